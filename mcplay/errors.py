@@ -1,0 +1,22 @@
+"""The error that mcplay raises for anything a user can put right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class McplayError(ValueError):
+    """Bad input or an unusable file. The message is one line that names the cause."""
+
+
+def unknown(kind: str, given: object, choices: Iterable[str], more: str = "") -> McplayError:
+    """The error for a name that is not among `choices`, with the nearest one if any is near."""
+    names = list(choices)
+    near = difflib.get_close_matches(str(given).lower(), names, n=1)
+    hint = f" Did you mean {near[0]}?" if near else ""
+    return McplayError(f"Unknown {kind} {given!r}.{hint} Choose from {', '.join(names)}{more}.")
+
+
+def reason(error: BaseException) -> str:
+    """Another library's exception as a short phrase on one line."""
+    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return " ".join(text.split()).rstrip(".")

@@ -1,0 +1,42 @@
+"""Finding a game from its name, a Gymnasium id or an environment object."""
+
+import dataclasses
+from functools import cache
+from typing import TYPE_CHECKING, TypeAlias
+
+from mcplay.games import blackjack, one_state
+from mcplay.games.game import Game
+from mcplay.games.names import BUILT_IN, GYMNASIUM_IDS
+
+if TYPE_CHECKING:
+    import gymnasium
+
+GameLike: TypeAlias = "str | Game | gymnasium.Env"
+
+_SPELLINGS = {name: name for name in BUILT_IN} | {
+    gymnasium_id.lower(): name for name, gymnasium_id in GYMNASIUM_IDS.items()
+}
+
+
+def get_game(game: GameLike) -> Game:
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, str):
+        return _named(_SPELLINGS.get(game.strip().lower(), game.strip()))
+
+    from mcplay.games import environments
+
+    twin = environments.built_in_twin(game)
+    return _named(twin) if twin else environments.from_object(game)
+
+
+@cache
+def _named(name: str) -> Game:
+    if name in blackjack.RULES:
+        return blackjack.make_game(name)
+    if name == "one-state":
+        return one_state.make_game(name)
+
+    from mcplay.games import environments  # Blackjack has no need to load Gymnasium
+
+    return dataclasses.replace(environments.from_id(GYMNASIUM_IDS.get(name, name)), name=name)

@@ -1,0 +1,139 @@
+"""Gymnasium environments as games.
+
+The cliff is one of them: a 4 × 12 board, from the bottom left corner to the bottom right. Each
+move costs 1. Stepping on the cliff between them costs 100 and returns the walker to the start;
+the episode goes on. On the slippery cliff a move goes ahead, to its left or to its right with
+chance 1/3 each.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
+from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+
+from mcplay.errors import McplayError, reason, unknown
+from mcplay.games import audit
+from mcplay.games.game import Game, check_size
+from mcplay.games.names import BUILT_IN
+from mcplay.games.space import Space
+
+_ACTION_NAMES: dict[type, tuple[str, ...]] = {
+    CliffWalkingEnv: ("up", "right", "down", "left"),
+    FrozenLakeEnv: ("left", "down", "right", "up"),
+    TaxiEnv: ("south", "north", "east", "west", "pick up", "drop off"),
+}
+
+
+def from_id(env_id: str) -> Game:
+    return _describe(make(env_id), env_id, partial(make, env_id))
+
+
+def from_object(env: gym.Env) -> Game:
+    if not isinstance(env, gym.Env):
+        raise McplayError(
+            f"A game is a name or a single Gymnasium environment, not {type(env).__name__}."
+        )
+    # Its options and wrappers may make it another game than its id stands for.
+    name = f"{env.spec.id if env.spec else type(env.unwrapped).__name__} (object)"
+    return _describe(env, name, partial(_same, env))
+
+
+def built_in_twin(env: Any) -> str | None:
+    """The built-in game that plays just as `env` does, if there is one."""
+    if not isinstance(env, gym.Env) or audit.tampering(env) or _time_limit(env):
+        return None
+    core = env.unwrapped
+    if type(core) is BlackjackEnv:
+        natural = "blackjack-natural" if core.natural else "blackjack-plain"
+        return "blackjack" if core.sab else natural
+    if type(core) is CliffWalkingEnv:
+        fresh = CliffWalkingEnv(is_slippery=core.is_slippery)
+        if core.P == fresh.P and (core.initial_state_distrib == fresh.initial_state_distrib).all():
+            return "cliff-slippery" if core.is_slippery else "cliff"
+    return None
+
+
+def make(env_id: str) -> gym.Env:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return gym.make(env_id, disable_env_checker=True)
+    except (gym.error.DeprecatedEnv, gym.error.VersionNotFound):
+        namespace, name, _ = parse_env_id(env_id.rpartition(":")[2])
+        newest = get_env_id(namespace, name, find_highest_version(namespace, name))
+        raise McplayError(f"Gymnasium does not offer {env_id} now. Use {newest}.") from None
+    except Exception as error:  # an environment's own constructor can raise anything
+        if env_id in gym.registry or ":" in env_id:
+            raise McplayError(f"Gymnasium cannot make {env_id}: {reason(error)}.") from error
+        for known in gym.registry:
+            if known.lower() == env_id.lower():
+                return make(known)
+        more = ", or a Gymnasium id such as FrozenLake-v1"
+        raise unknown("game", env_id, BUILT_IN, more) from None
+
+
+def make_registered(env_id: str) -> gym.Env:
+    """`make` for an id that comes from a file: `module:Name` would import the module."""
+    if ":" in env_id or env_id not in gym.registry:
+        raise McplayError(
+            f"The save does not hold the environment {env_id}. Name the game again, "
+            "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
+        )
+    return make(env_id)
+
+
+def _same(env: gym.Env) -> gym.Env:
+    return env
+
+
+def _describe(env: gym.Env, name: str, make_env: Callable[[], gym.Env]) -> Game:
+    observations = _space(env.observation_space, name, "observations")
+    actions = _space(env.action_space, name, "actions")
+    check_size(name, observations, actions)
+    try:
+        table, why_no_table = audit.trusted_table(env, observations, actions), ""
+    except audit.UntrustedError as doubt:
+        table, why_no_table = None, str(doubt)
+    core = env.unwrapped
+    same_moves = env.action_space is core.action_space and not audit.tampering(env)
+    return Game(
+        name,
+        observations,
+        actions,
+        table,
+        time_limit=_time_limit(env),
+        action_names=_ACTION_NAMES.get(type(core), ()) if same_moves else (),
+        board=_board(core) if table and same_moves else (),
+        make_env=None if table else make_env,
+        why_no_table=why_no_table,
+    )
+
+
+def _space(space: gym.Space, name: str, what: str) -> Space:
+    is_tuple = isinstance(space, gym.spaces.Tuple)
+    parts: Any = space.spaces if isinstance(space, gym.spaces.Tuple) else (space,)
+    for part in parts:
+        if not isinstance(part, gym.spaces.Discrete):
+            kind = "continuous" if isinstance(part, gym.spaces.Box) else type(part).__name__
+            wrapper = f"gymnasium.wrappers.Discretize{what[:-1].title()}"
+            raise McplayError(
+                f"{name} has {kind} {what}, and a table needs Discrete ones or a tuple of them. "
+                f"Wrap it (see {wrapper}) and pass the environment to mcplay.train."
+            )
+    return Space(tuple(int(p.n) for p in parts), tuple(int(p.start) for p in parts), is_tuple)
+
+
+def _time_limit(env: gym.Env) -> int | None:
+    limits = [w._max_episode_steps for w in audit.wrappers(env) if type(w) is gym.wrappers.TimeLimit]
+    return int(min(limits)) if limits else None
+
+
+def _board(core: gym.Env) -> tuple[str, ...]:
+    if type(core) is CliffWalkingEnv:
+        return ("F" * 12,) * 3 + ("S" + "C" * 10 + "G",)
+    if type(core) is FrozenLakeEnv:
+        return tuple(b"".join(row).decode() for row in core.desc.tolist())
+    return ()

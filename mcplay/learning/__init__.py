@@ -1,0 +1,1 @@
+"""The agents. They see sampled episodes only: nothing here imports the solver."""

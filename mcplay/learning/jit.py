@@ -1,0 +1,64 @@
+"""How the core is compiled, and a cache whose troubles never stop training."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# The kernels allocate nothing, so they can do without reference counts (`_nrt`), which would
+# otherwise be updated for every array in every tuple at every call.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+
+def inlined(function: F) -> F:
+    """Compile a function that only other compiled functions call."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(**_OPTIONS, **options)(function)
+
+
+def compiled(function: F) -> F:
+    """Compile a function that Python calls too, and keep the machine code for next time."""
+    if numba.config.DISABLE_JIT:
+        return np.errstate(over="ignore")(function)  # the generator overflows on purpose
+    dispatcher = numba.njit(**_OPTIONS, forceinline=True, no_cfunc_wrapper=True)(function)
+    with contextlib.suppress(RuntimeError):  # there is no folder to write a cache to
+        dispatcher._cache = _ForgivingCache(function)
+    return dispatcher
+
+
+def interpreted(function: F) -> F:
+    """A compiled function's Python original, for when one call costs more than it saves."""
+    return getattr(function, "py_func", function)
+
+
+def awaits_caching(function: Any) -> bool:
+    """Whether another process could usefully compile `function` for this one."""
+    cache = getattr(function, "_cache", None)
+    return isinstance(cache, _ForgivingCache) and not function.signatures and cache.is_empty()
+
+
+class _ForgivingCache(FunctionCache):
+    """numba's own cache raises on a damaged file or a full disk. This one compiles again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, result)
+
+    def is_empty(self) -> bool:
+        try:
+            return not self._cache_file._load_index()
+        except Exception:
+            return True

@@ -1,0 +1,152 @@
+"""Every setting, declared once with its range and help, for the CLI, the form and the save."""
+
+import math
+import numbers
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from typing import Any
+
+from mcplay.errors import McplayError, unknown
+
+METHODS = {
+    "on-policy": "ε-greedy Monte Carlo control (section 5.4)",
+    "exploring-starts": "Monte Carlo with exploring starts (section 5.3)",
+    "off-policy": "weighted importance sampling (section 5.7)",
+    "focused": "exploring starts where one more episode is worth most",
+    "sarsa": "on-policy one-step TD, a baseline (section 6.4)",
+    "q-learning": "off-policy one-step TD, a baseline (section 6.5)",
+}
+ONE_STEP = ("sarsa", "q-learning")
+CHOOSES_STARTS = ("exploring-starts", "focused")
+MONTE_CARLO = tuple(method for method in METHODS if method not in ONE_STEP)
+EXPLORES = tuple(method for method in METHODS if method not in CHOOSES_STARTS)
+ESTIMATORS = ("weighted", "ordinary", "per-decision", "discount-aware", "discount-aware-weighted")
+
+
+@dataclass(frozen=True)
+class Option:
+    """What one setting may be. `check` takes a value, or its text, and returns it clean."""
+
+    label: str
+    help: str
+    kind: type = float
+    low: float = 0
+    high: float = 1
+    choices: tuple[str, ...] = ()
+    methods: tuple[str, ...] = tuple(METHODS)
+
+    def check(self, name: str, value: Any) -> Any:
+        if self.choices:
+            choice = str(value).strip().lower().replace("_", "-")
+            if choice not in self.choices:
+                raise unknown(name, value, self.choices)
+            return choice
+        if self.kind is bool:
+            if value not in (True, False):
+                raise McplayError(f"{name} must be true or false, not {value!r}.")
+            return bool(value)
+        number = _exactly(value)
+        if number is None or not self.low <= number <= self.high or not self._fits(number):
+            raise McplayError(f"{name} must be {self.range}, not {value!r}.")
+        return self.kind(number)
+
+    @property
+    def range(self) -> str:
+        whole = "whole " * (self.kind is int)
+        return f"a {whole}number from {int(self.low):,} to {int(self.high):,}"
+
+    def _fits(self, number: Decimal) -> bool:
+        return self.kind is float or number == number.to_integral_value()
+
+
+def _exactly(value: Any) -> Decimal | None:
+    """`1e6`, `1_000_000` or a number, without the rounding that would change a large seed."""
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+        return None
+    if not isinstance(value, str):
+        value = int(value) if isinstance(value, numbers.Integral) else float(value)
+    try:
+        number = Decimal(value)
+    except ArithmeticError:
+        return None
+    return number if number.is_finite() and math.isfinite(number) else None
+
+
+EPISODES = Option("Episodes", "How many episodes to play.", int, 1, 10**12)
+ESTIMATOR = Option("Estimator", "How off-policy returns are averaged.", choices=ESTIMATORS)
+
+
+def _setting(default: Any, *option: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*option, **more)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How an agent learns. The defaults here are the book's; `defaults.py` has each game's."""
+
+    method: str = _setting("on-policy", "Method", "How the agent learns.", choices=tuple(METHODS))
+    textbook: bool = _setting(
+        False, "Textbook", "The book's algorithm as printed: plain averages from Q = 0.", bool
+    )
+    seed: int = _setting(0, "Seed", "The same seed gives the same run.", int, 0, 2**64 - 1)
+    gamma: float = _setting(1.0, "γ", "Discount: what a reward one step later is worth.")
+    epsilon: float = _setting(
+        0.1, "ε", "Chance of a random action instead of the greedy one.", methods=EXPLORES
+    )
+    epsilon_half_life: int = _setting(
+        0,
+        "ε half-life",
+        "Episodes until ε is halfway to its floor. 0 keeps ε constant.",
+        int,
+        high=10**12,
+        methods=EXPLORES,
+    )
+    epsilon_floor: float = _setting(
+        0.0, "ε floor", "What a decaying ε falls towards.", methods=EXPLORES
+    )
+    visits: str = _setting(
+        "first",
+        "Visits",
+        "Learn from a pair's first visit in an episode, or from every visit.",
+        choices=("first", "every"),
+        methods=MONTE_CARLO,
+    )
+    recency: float = _setting(
+        0.0,
+        "Recency",
+        "Favour later returns: w in the step size (w+1)/(n+w). 0 is the plain average.",
+        high=1000,
+        methods=MONTE_CARLO,
+    )
+    alpha: float = _setting(0.5, "α", "Step size of the one-step methods.", methods=ONE_STEP)
+    initial_q: float = _setting(
+        0.0, "First Q", "The value of an action not yet tried.", low=-1e9, high=1e9
+    )
+    max_steps: int = _setting(
+        1000, "Step cap", "An episode is cut after this many steps.", int, 1, 1_000_000
+    )
+    cuts: str = _setting(
+        "end",
+        "Cut episodes",
+        "Treat a cut as the end, or close the return with the current estimate.",
+        choices=("end", "estimate"),
+        methods=MONTE_CARLO,
+    )
+
+    def __post_init__(self) -> None:
+        for name, option in OPTIONS.items():
+            object.__setattr__(self, name, option.check(name, getattr(self, name)))
+        if self.epsilon_half_life and self.epsilon_floor > self.epsilon:
+            raise McplayError(
+                f"epsilon_floor ({self.epsilon_floor:g}) is above epsilon ({self.epsilon:g})."
+            )
+
+
+OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
+
+
+def checked(name: str, value: Any) -> Any:
+    """A clean value for the setting `name`."""
+    if name not in OPTIONS:
+        raise unknown("setting", name, OPTIONS)
+    return OPTIONS[name].check(name, value)

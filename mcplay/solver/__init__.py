@@ -1,0 +1,1 @@
+"""The truth: exact values from the outcome table, by dynamic programming."""

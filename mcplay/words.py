@@ -1,0 +1,33 @@
+"""Numbers and names as people read them, alike in the CLI, the app and the figures."""
+
+import math
+
+
+def number(value: float | None, signed: bool = False) -> str:
+    """A value with as many decimals as its size calls for: -0.0431, -64.71, -13, -65,375."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    size = abs(value)
+    if size >= 1e9:
+        return f"{value:{'+' if signed else ''}.2e}"
+    decimals = 0 if size >= 1000 or value == round(value) else 2 if size >= 2 else 4
+    return f"{value:{'+' if signed and value else ''}z,.{decimals}f}"
+
+
+def compact(count: float) -> str:
+    """A count in at most five characters: 950, 12.5k, 1M."""
+    count = float(f"{count:.3g}")
+    for unit, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if count >= unit:
+            return f"{count / unit:.3g}{suffix}"
+    return f"{count:.3g}"
+
+
+def plural(count: int, noun: str) -> str:
+    """1 hand, 2,000 hands."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Someone else's text on one line, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else "?" for c in text)
