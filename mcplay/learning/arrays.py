@@ -15,14 +15,28 @@ ANY_ACTION = -1
 # What `totals` counts. Floats count exactly up to 2**53, far past the limit on episodes.
 EPISODES, STEPS, CUT, REWARD = range(4)
 
-# The columns of a trace, which has a row for each step of an episode.
-TARGET, WEIGHT, WEIGHT_SUM, BEFORE, AFTER, GREEDY = range(6)
-NO_TRACE = np.zeros((0, 6))
+PAIR = np.dtype(
+    [
+        ("q", "f8"),
+        ("n", "i8"),  # how many returns it averages
+        ("C", "f8"),  # their total weight
+        ("variance", "f8"),  # their variance
+        ("share", "f8"),  # the sum of their squared shares in q: 1/n for a plain average
+        ("first_visit", "i8"),  # scratch, for the episode in hand
+    ]
+)
+"""What an agent knows about one observation and action."""
 
-# The columns of a tally: sums over episodes of x (weighted returns) and w (their weights).
-X, W, XX, XW, WW, OPEN_X, OPEN_W, SCALE, SAMPLES = range(9)
+TRACE = np.dtype([(name, "f8") for name in ("G", "W", "C", "before", "after", "greedy")])
+"""What the learner did with one step. For one-step methods G is the TD target."""
 
-PLAN_LENGTH = 1024
+NO_TRACE = np.zeros(0, TRACE)
+
+TALLY = np.dtype(
+    [(name, "f8") for name in ("x", "w", "xx", "xw", "ww", "open_x", "open_w")]
+    + [(name, "i8") for name in ("scale", "samples", "first_visit")]
+)
+"""For one predicted value: sums over episodes of weighted returns x and weights w."""
 
 
 class Dice(NamedTuple):
@@ -62,39 +76,31 @@ class Policy(NamedTuple):
 
 
 class Learner(NamedTuple):
-    """What an agent knows. All but `greedy` are (observations, actions)."""
+    """What an agent knows."""
 
-    q: np.ndarray
-    counts: np.ndarray  # n: the returns averaged so far
-    weights: np.ndarray  # C: their total weight
-    variance: np.ndarray  # of those returns
-    share: np.ndarray  # the sum of their squared shares in q, which is 1/n for a plain average
-    greedy: np.ndarray  # (observations,) follows from q
-    first_visit: np.ndarray  # scratch
+    pairs: np.ndarray  # (observations, actions) of PAIR
+    greedy: np.ndarray  # (observations,) the best action by q, or UNDECIDED
 
     @classmethod
     def knowing(cls, q: np.ndarray) -> "Learner":
+        pairs = np.zeros(q.shape, PAIR)
+        pairs["q"] = q
         undecided = q.min(axis=1) == q.max(axis=1)
-        return cls(
-            np.array(q, np.float64, order="C"),
-            np.zeros(q.shape, np.int64),
-            *np.zeros((3, *q.shape)),
-            np.where(undecided, UNDECIDED, q.argmax(axis=1)).astype(np.int32),
-            np.zeros(q.shape, np.int32),
-        )
+        return cls(pairs, np.where(undecided, UNDECIDED, q.argmax(axis=1)).astype(np.int32))
 
 
 class Focus(NamedTuple):
     """What the focused method knows besides Q."""
 
     met: np.ndarray  # (observations,) visits in episodes that began at the game's own start
-    plan: np.ndarray  # (PLAN_LENGTH,) the pairs to start from next
+    plan: np.ndarray  # (a power of two, 2) the states and actions to start from next
     worth: np.ndarray  # (live observations, actions) scratch
 
     @classmethod
     def empty(cls, n_observations: int, n_live: int, n_actions: int) -> "Focus":
-        met, plan = np.zeros(n_observations, np.int64), np.zeros(PLAN_LENGTH, np.int64)
-        return cls(met, plan, np.zeros((n_live, n_actions)))
+        # Planning takes time in proportion to the pairs, so a plan has at least as many starts.
+        plan = np.zeros((max(1 << (n_live * n_actions).bit_length(), 256), 2), np.int64)
+        return cls(np.zeros(n_observations, np.int64), plan, np.zeros((n_live, n_actions)))
 
 
 class Rule(NamedTuple):
@@ -149,19 +155,18 @@ class Estimator(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    """What prediction has seen: a row of sums (X, W, …) for each thing that it estimates."""
+    """What prediction has seen."""
 
-    v: np.ndarray  # (observations + 1, 9); the last row is for the start of an episode
-    q: np.ndarray  # (observations * actions, 9)
-    first_v: np.ndarray  # scratch
-    first_q: np.ndarray  # scratch
+    v: np.ndarray  # (observations + 1,) of TALLY; the last is for the start of an episode
+    q: np.ndarray  # (observations, actions) of TALLY
 
     @classmethod
     def empty(cls, n_observations: int, n_actions: int) -> "Tallies":
-        sizes = (n_observations + 1, n_observations * n_actions)
-        return cls(*(np.zeros((n, 9)) for n in sizes), *(np.zeros(n, np.int32) for n in sizes))
+        return cls(
+            np.zeros(n_observations + 1, TALLY), np.zeros((n_observations, n_actions), TALLY)
+        )
 
 
 def generator(seed: int) -> np.ndarray:
-    """The whole state of the core's random generator."""
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    """The whole state of the core's random generator: its place, and a key for the starts."""
+    return np.random.SeedSequence(seed).generate_state(2, np.uint64)

@@ -8,6 +8,7 @@ being negative.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,9 @@ from mcplay.learning.arrays import (
 from mcplay.learning.jit import compiled, inlined
 
 uint = np.uint64
+signed: Any = np.int64  # int() would leave an unsigned number unsigned
 _HALF, _LOW_HALF = uint(32), uint(2**32 - 1)
+_STRIDE = uint(0x9E3779B97F4A7C15)
 _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of them stay finite
 _RESCALE = 100  # prediction keeps weights within 2 ** ±100, and counts the doublings apart
 
@@ -37,18 +40,29 @@ _RESCALE = 100  # prediction keeps weights within 2 ** ±100, and counts the dou
 
 
 @inlined
-def _random_bits(rng: np.ndarray) -> np.uint64:
-    """64 random bits, by the SplitMix64 generator."""
-    rng[0] += uint(0x9E3779B97F4A7C15)
-    z = rng[0]
+def _scramble(z: np.uint64) -> np.uint64:
+    """SplitMix64: of a counter that goes up by _STRIDE, this makes 64 random bits each time."""
     z = (z ^ (z >> uint(30))) * uint(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> uint(27))) * uint(0x94D049BB133111EB)
     return z ^ (z >> uint(31))
 
 
 @inlined
-def _random_below(n: int, rng: np.ndarray) -> int:
-    return int(((_random_bits(rng) >> _HALF) * uint(n)) >> _HALF)
+def _random_bits(rng: np.ndarray) -> np.uint64:
+    rng[0] += _STRIDE
+    return _scramble(rng[0])
+
+
+@inlined
+def _start_bits(rng: np.ndarray, number: int) -> np.uint64:
+    """The luck for the start of episode `number`, which can be had before its turn."""
+    return _scramble(rng[1] + uint(number) * _STRIDE)
+
+
+@inlined
+def _below(n: int, bits: np.uint64) -> int:
+    """A whole number below n, from the low 32 bits."""
+    return signed(((bits & _LOW_HALF) * uint(n)) >> _HALF)
 
 
 @inlined
@@ -82,7 +96,7 @@ def epsilon_greedy(greedy: int, epsilon: float, n_actions: int, luck: float) -> 
     if greedy == UNDECIDED:
         return int(luck * n_actions), 1 / n_actions
     each = epsilon / n_actions
-    slot = int(min(luck / (each + 1e-300), n_actions))  # the slots past the actions' are greedy
+    slot = int(min(luck * (1 / (each + 1e-300)), n_actions))  # the slots past the actions' are greedy
     action = slot if slot < n_actions else greedy
     return action, each + (1 - epsilon) * (action == greedy)
 
@@ -107,14 +121,17 @@ def roll_out(
     first_action: int,
     t: int,
     until: int,
-) -> tuple[int, int]:
-    """Play on from `state` at time `t`, to the end or to time `until`; return both anew."""
-    n_actions = policy.chances.shape[1]
+) -> tuple[int, int, float]:
+    """Play on from `state` at time `t` to the end, or to time `until`.
+
+    Return the state and the time then, and the rewards earned on the way.
+    """
+    n_actions, earned = policy.chances.shape[1], 0.0
     s = dice.observed[uint(state)]
     episode.observation[uint(t)] = s
     while state != END and t < until:
         bits = _random_bits(rng)
-        luck = int(bits & _LOW_HALF) / 2.0**32
+        luck = signed(bits & _LOW_HALF) / 2.0**32
         if t == 0 and first_action != ANY_ACTION:
             a, chance = first_action, 1 / n_actions
         elif len(policy.chances):
@@ -126,31 +143,39 @@ def roll_out(
         episode.action[uint(t)] = a
         episode.chance[uint(t)] = chance
         episode.reward[uint(t)] = dice.reward[outcome]
+        earned += dice.reward[outcome]
         t += 1
         episode.observation[uint(t)] = s
-    return state, t
+    return state, t, earned
 
 
 @inlined
-def _own_start(dice: Dice, rng: np.ndarray) -> int:
-    return dice.next[_draw(dice, len(dice.first) - 2, _random_bits(rng) >> _HALF)]
+def _own_start(dice: Dice, bits: np.uint64) -> tuple[int, int]:
+    """A first state as the game deals it, and no first action."""
+    return signed(dice.next[_draw(dice, len(dice.first) - 2, bits >> _HALF)]), ANY_ACTION
 
 
 @inlined
-def _exploring_start(dice: Dice, pair: int, n_actions: int) -> tuple[int, int]:
-    entry = np.uint32(pair) // np.uint32(n_actions)
-    return dice.entries[entry], pair - int(entry) * n_actions
+def _exploring_start(dice: Dice, n_actions: int, bits: np.uint64) -> tuple[int, int]:
+    """Any first state and action, all equally likely."""
+    state = dice.entries[uint(_below(len(dice.entries), bits >> _HALF))]
+    return signed(state), _below(n_actions, bits)
 
 
 @inlined
-def _count(totals: np.ndarray, episode: Episode, steps: int) -> None:
-    earned = 0.0
-    for t in range(steps):
-        earned += episode.reward[uint(t)]
+def _count(totals: np.ndarray, episode: Episode, steps: int, earned: float) -> None:
     totals[at.EPISODES] += 1
     totals[at.STEPS] += steps
     totals[at.CUT] += episode.observation[uint(steps)] != END
     totals[at.REWARD] += earned
+
+
+@inlined
+def _earned(episode: Episode, steps: int) -> float:
+    earned = 0.0
+    for t in range(steps):
+        earned += episode.reward[t]
+    return earned
 
 
 # Control
@@ -159,15 +184,17 @@ def _count(totals: np.ndarray, episode: Episode, steps: int) -> None:
 @inlined
 def _move_towards(learner: Learner, s: np.uint64, a: np.uint64, target: float, step: float) -> None:
     """Q(S, A) ← Q(S, A) + step · [target - Q(S, A)], then π(S) ← argmax Q(S, ·)."""
-    error = target - learner.q[s, a]
-    learner.q[s, a] = target if step == 1 else learner.q[s, a] + step * error
-    learner.counts[s, a] += 1
-    learner.variance[s, a] = (1 - step) * (learner.variance[s, a] + step * error * error)
-    learner.share[s, a] = (1 - step) ** 2 * learner.share[s, a] + step**2
+    pair = learner.pairs[s, a]
+    error = target - pair["q"]
+    pair["q"] = target if step == 1 else pair["q"] + step * error
+    pair["n"] += 1
+    pair["variance"] = (1 - step) * (pair["variance"] + step * error * error)
+    pair["share"] = (1 - step) * (1 - step) * pair["share"] + step * step
 
-    best, highest, lowest = 0, learner.q[s, 0], learner.q[s, 0]
-    for other in range(1, learner.q.shape[1]):
-        value = learner.q[s, uint(other)]
+    best, highest = 0, learner.pairs[s, 0]["q"]
+    lowest = highest
+    for other in range(1, learner.pairs.shape[1]):
+        value = learner.pairs[s, uint(other)]["q"]
         best = other if value > highest else best
         highest, lowest = max(highest, value), min(lowest, value)
     best = best if highest > lowest else UNDECIDED
@@ -177,18 +204,13 @@ def _move_towards(learner: Learner, s: np.uint64, a: np.uint64, target: float, s
 
 @inlined
 def _best_value(learner: Learner, s: int) -> float:
-    return 0.0 if s == END else learner.q[s, max(learner.greedy[s], 0)]
+    return 0.0 if s == END else learner.pairs[s, max(learner.greedy[s], 0)]["q"]
 
 
 @inlined
-def _note(
-    trace: np.ndarray, t: int, learner: Learner, episode: Episode, G: float, W: float, before: float
-) -> None:
-    if len(trace):
-        s, a = episode.observation[t], episode.action[t]
-        trace[t, at.TARGET], trace[t, at.WEIGHT], trace[t, at.BEFORE] = G, W, before
-        trace[t, at.WEIGHT_SUM], trace[t, at.AFTER] = learner.weights[s, a], learner.q[s, a]
-        trace[t, at.GREEDY] = max(learner.greedy[s], 0)
+def _note(row: Any, pair: Any, G: float, W: float, before: float, greedy: int) -> None:
+    row["G"], row["W"], row["C"] = G, W, pair["C"]
+    row["before"], row["after"], row["greedy"] = before, pair["q"], max(greedy, 0)
 
 
 @inlined
@@ -196,25 +218,28 @@ def learn(learner: Learner, rule: Rule, episode: Episode, steps: int, trace: np.
     """The backward pass of Monte Carlo control: the boxes of sections 5.3, 5.4 and 5.7.
 
     On-policy, W stays 1 and C counts the returns, so Q is their average. With recency w, C fades
-    by n/(n+w) before each new return, which makes that step size (w+1)/(n+1+w).
+    by n/(n+w) before each new return, which gives the nth return the step size (w+1)/(n+w).
     """
-    for t in range(steps - 1, -1, -1):  # backwards, so that the earliest time is written last
-        learner.first_visit[uint(episode.observation[uint(t)]), episode.action[uint(t)]] = t
+    if not rule.every_visit:
+        for t in range(steps - 1, -1, -1):  # backwards, so that the earliest is written last
+            s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
+            learner.pairs[s, a]["first_visit"] = t
 
     G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
     W = 1.0
     for t in range(steps - 1, -1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
+        pair = learner.pairs[s, a]
+        before = pair["q"]
         G = rule.gamma * G + episode.reward[uint(t)]
-        before = learner.q[s, a]
-        if rule.every_visit or learner.first_visit[s, a] == t:
-            n = learner.counts[s, a]
-            fade = n / (n + rule.recency) if rule.recency else 1.0
-            C = learner.weights[s, a] = fade * learner.weights[s, a] + W
-            _move_towards(learner, s, a, G, W / C)
-        _note(trace, t, learner, episode, G, W, before)
+        if rule.every_visit or pair["first_visit"] == t:
+            fade = pair["n"] / (pair["n"] + rule.recency) if rule.recency else 1.0
+            pair["C"] = fade * pair["C"] + W
+            _move_towards(learner, s, a, G, W / pair["C"])
+        if len(trace):
+            _note(trace[t], pair, G, W, before, learner.greedy[s])
         if rule.off_policy:
-            if int(a) != max(learner.greedy[s], 0):
+            if signed(a) != max(learner.greedy[s], 0):
                 break  # π would not have done this, so every earlier return has weight 0
             W = min(W / episode.chance[uint(t)], _HEAVIEST)
 
@@ -223,10 +248,12 @@ def learn(learner: Learner, rule: Rule, episode: Episode, steps: int, trace: np.
 def _one_step_update(
     learner: Learner, rule: Rule, episode: Episode, t: int, onward: float, trace: np.ndarray
 ) -> None:
-    s, a = uint(episode.observation[t]), uint(episode.action[t])
-    target, before = episode.reward[t] + rule.gamma * onward, learner.q[s, a]
+    s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
+    pair = learner.pairs[s, a]
+    target, before = episode.reward[uint(t)] + rule.gamma * onward, pair["q"]
     _move_towards(learner, s, a, target, rule.alpha)
-    _note(trace, t, learner, episode, target, 1.0, before)
+    if len(trace):
+        _note(trace[t], pair, target, 1.0, before, learner.greedy[s])
 
 
 @inlined
@@ -238,7 +265,7 @@ def learn_step(
     Sarsa needs the next action, so its update of each step comes one step later.
     """
     if not rule.off_policy and t > 0:
-        onward = learner.q[episode.observation[t], episode.action[t]]
+        onward = learner.pairs[episode.observation[t], episode.action[t]]["q"]
         _one_step_update(learner, rule, episode, t - 1, onward, trace)
     if rule.off_policy or last:
         onward = _best_value(learner, episode.observation[t + 1])
@@ -264,7 +291,7 @@ def learn_given(
     else:
         learn(learner, rule, episode, steps, trace)
     if last:
-        _count(totals, episode, steps)
+        _count(totals, episode, steps, _earned(episode, steps))
 
 
 # Focused starts
@@ -272,60 +299,69 @@ def learn_given(
 _OWN_START_EVERY = 16  # episodes; these show how often play meets each state
 _EVEN_SHARE = 0.05  # of the planned starts, spread evenly in case the estimates mislead
 _PRIOR_SAMPLES = 2.0  # imagined returns with the typical variance, added to every pair's
+_DOUBT = 1.5  # errors are taken as larger than measured, since returns also drift with the policy
 
 
 @inlined
-def _squared_error(learner: Learner, s: int, a: int, typical: float) -> float:
-    n = learner.counts[s, a]
-    variance = (n * learner.variance[s, a] + _PRIOR_SAMPLES * typical) / (n + _PRIOR_SAMPLES)
-    return variance * (learner.share[s, a] if n else 1.0)
+def _squared_error(pair: Any, typical: float) -> float:
+    variance = pair["n"] * pair["variance"] + _PRIOR_SAMPLES * typical
+    return variance / (pair["n"] + _PRIOR_SAMPLES) * (pair["share"] if pair["n"] else 1.0)
 
 
 @inlined
-def _plan_starts(dice: Dice, learner: Learner, focus: Focus, rng: np.ndarray) -> None:
-    """Share the next starts among pairs by how much one more return is expected to gain.
+def _weigh_starts(dice: Dice, learner: Learner, focus: Focus) -> float:
+    """Put in `focus.worth` what one more return of each pair is expected to gain; give the sum.
 
     A gap d between two actions, known with standard error σ, leaves an expected loss that falls
     by φ(d/σ) for each unit that σ falls. One more return of an action with standard error e,
     from n returns, lowers σ by e²/2nσ. The loss counts as often as play meets the state.
     """
     n_live, n_actions = focus.worth.shape
-    typical, met = 1e-12, 1.0
-    for s in dice.observed:
-        met += focus.met[s]
+    typical, met, total = 1e-12, 1.0, 1e-300
+    for state in dice.entries:
+        met += focus.met[dice.observed[state]]
         for a in range(n_actions):
-            typical += learner.variance[s, a] / (len(dice.observed) * n_actions)
+            typical += learner.pairs[dice.observed[state], a]["variance"] / focus.worth.size
 
-    total = 1e-300
     for i in range(n_live):
         s = dice.observed[dice.entries[i]]
-        best = max(learner.greedy[s], 0)
-        best_error = _squared_error(learner, s, best, typical)
         often = focus.met[s] / met + 0.1 / n_live
-        focus.worth[i, best] = 0.0
+        greedy = max(learner.greedy[s], 0)
+        best = learner.pairs[s, greedy]
+        best_error = _squared_error(best, typical)
+        focus.worth[i, greedy] = 0.0
         for a in range(n_actions):
-            if a != best:
-                error = _squared_error(learner, s, a, typical)
-                gap, spread = learner.q[s, best] - learner.q[s, a], error + best_error
+            if a != greedy:
+                rival = learner.pairs[s, a]
+                error = _squared_error(rival, typical)
+                gap, spread = best["q"] - rival["q"], error + best_error
                 slope = often * math.exp(-gap * gap / (2 * _DOUBT * spread)) / math.sqrt(spread)
-                focus.worth[i, a] = slope * error / (learner.counts[s, a] + 1)
-                focus.worth[i, best] += slope * best_error / (learner.counts[s, best] + 1)
+                focus.worth[i, a] = slope * error / (rival["n"] + 1)
+                focus.worth[i, greedy] += slope * best_error / (best["n"] + 1)
+                total += focus.worth[i, a]
+        total += focus.worth[i, greedy]
+    return total
+
+
+@inlined
+def _plan_starts(dice: Dice, learner: Learner, focus: Focus, rng: np.ndarray) -> None:
+    """Share the next starts by worth: lay the pairs end to end and take one at each whole step."""
+    n_live, n_actions = focus.worth.shape
+    room = len(focus.plan)
+    per_worth = room * (1 - _EVEN_SHARE) / _weigh_starts(dice, learner, focus)
+    filled, reach = 0, _below(2**20, _random_bits(rng)) / 2**20
+    for i in range(n_live):
         for a in range(n_actions):
-            total += focus.worth[i, a]
-
-    # Systematic sampling: lay the pairs end to end, and take one at every whole step.
-    filled, reach = 0, _random_below(2**20, rng) / 2**20
-    for pair in range(n_live * n_actions):
-        share = focus.worth[pair // n_actions, pair % n_actions] / total
-        reach += len(focus.plan) * ((1 - _EVEN_SHARE) * share + _EVEN_SHARE / focus.worth.size)
-        while filled < min(int(reach), len(focus.plan)):
-            focus.plan[filled] = pair
-            filled += 1
-    for slot in range(filled, len(focus.plan)):  # nothing is known to be worth more
-        focus.plan[slot] = _random_below(focus.worth.size, rng)
+            reach += per_worth * focus.worth[i, a] + room * _EVEN_SHARE / focus.worth.size
+            while filled + 1 <= reach and filled < room:
+                focus.plan[filled, 0], focus.plan[filled, 1] = dice.entries[i], a
+                filled += 1
+    for slot in range(filled, room):  # when no pair is known to be worth more than another
+        state, a = _exploring_start(dice, n_actions, _random_bits(rng))
+        focus.plan[slot, 0], focus.plan[slot, 1] = state, a
 
 
-_DOUBT = 1.5
+# Training
 
 
 @compiled
@@ -342,37 +378,42 @@ def train(
     trace: np.ndarray,
 ) -> int:
     """Play and learn whole episodes until either total is reached; return the last's length."""
-    n_actions, cap = learner.q.shape[1], len(episode.action)
-    steps = 0
-    while totals[at.EPISODES] < until_episode and totals[at.STEPS] < until_step:
-        number = int(totals[at.EPISODES])
-        if rule.focused and number % len(focus.plan) == 0:
-            _plan_starts(dice, learner, focus, rng)
-
+    n_actions, cap = learner.pairs.shape[1], len(episode.action)
+    number, steps = int(totals[at.EPISODES]), 0
+    upcoming = _own_start(dice, _start_bits(rng, number))
+    while number < until_episode and totals[at.STEPS] < until_step:
         scouting = rule.focused and number % _OWN_START_EVERY == 0
-        if scouting or not rule.chooses_starts:
-            state, first_action = _own_start(dice, rng), ANY_ACTION
-        elif rule.focused:  # an odd stride takes each slot once, and mixes neighbours
-            pair = focus.plan[number * 389 % at.PLAN_LENGTH]
-            state, first_action = _exploring_start(dice, pair, n_actions)
-        else:
-            state = dice.entries[_random_below(len(dice.entries), rng)]
-            first_action = _random_below(n_actions, rng)
+        if not rule.chooses_starts:
+            # Dealing one episode ahead gives the processor work to do while it waits for this one.
+            (state, first_action), upcoming = upcoming, _own_start(dice, _start_bits(rng, number + 1))
+        elif not rule.focused:
+            state, first_action = _exploring_start(dice, n_actions, _start_bits(rng, number))
+        elif scouting:
+            if number % len(focus.plan) == 0:
+                _plan_starts(dice, learner, focus, rng)
+            state, first_action = _own_start(dice, _start_bits(rng, number))
+        else:  # an odd stride takes each slot once, and keeps a pair's turns apart
+            slot = uint(number * 389 & (len(focus.plan) - 1))
+            state, first_action = focus.plan[slot, 0], focus.plan[slot, 1]
 
-        policy = Policy(learner.q[:0], learner.greedy, epsilon_at(rule, number))
-        steps = 0
-        while state != END and steps < cap:
-            until = steps + 1 if rule.one_step else cap
-            state, steps = roll_out(dice, policy, rng, episode, state, first_action, steps, until)
-            if rule.one_step:
+        policy = Policy(focus.worth[:0], learner.greedy, epsilon_at(rule, number))
+        if rule.one_step:
+            steps, earned = 0, 0.0
+            while state != END and steps < cap:
+                state, steps, reward = roll_out(
+                    dice, policy, rng, episode, state, first_action, steps, steps + 1
+                )
                 learn_step(learner, rule, episode, steps - 1, state == END or steps == cap, trace)
-        if not rule.one_step:
+                earned += reward
+        else:
+            _, steps, earned = roll_out(dice, policy, rng, episode, state, first_action, 0, cap)
             learn(learner, rule, episode, steps, trace)
 
         if scouting:
             for t in range(steps):
                 focus.met[episode.observation[t]] += 1
-        _count(totals, episode, steps)
+        _count(totals, episode, steps, earned)
+        number += 1
     return steps
 
 
@@ -380,9 +421,17 @@ def train(
 
 
 @inlined
-def _tally(
-    tally: np.ndarray, row: np.uint64, x: float, w: float, scale: int, weighted: bool, first: bool
-) -> None:
+def _rescale(tally: Any, scale: int) -> None:
+    factor = 2.0 ** float(min(tally["scale"] - scale, 0))
+    tally["x"], tally["w"] = tally["x"] * factor, tally["w"] * factor
+    tally["open_x"], tally["open_w"] = tally["open_x"] * factor, tally["open_w"] * factor
+    factor *= factor
+    tally["xx"], tally["xw"] = tally["xx"] * factor, tally["xw"] * factor
+    tally["ww"], tally["scale"] = tally["ww"] * factor, scale
+
+
+@inlined
+def _tally(tally: Any, x: float, w: float, scale: int, weighted: bool, first: bool) -> None:
     """Add x · 2**scale, of weight w · 2**scale, to the average Σx / Σw.
 
     An episode's visits are gathered until its `first` one, as only whole episodes are independent
@@ -391,27 +440,24 @@ def _tally(
     if not weighted:
         w = 1.0
         if scale:
-            x = max(-1e140, min(1e140, x * 2.0 ** min(scale, 700)))
-    elif scale != tally[row, at.SCALE] and w > 0:
-        if scale < tally[row, at.SCALE] and tally[row, at.W] + tally[row, at.OPEN_W] > 0:
-            factor = 2.0 ** (scale - tally[row, at.SCALE])
+            x = max(-1e140, min(1e140, x * 2.0 ** float(min(scale, 700))))
+    elif scale != tally["scale"] and w > 0:
+        if scale < tally["scale"] and tally["w"] + tally["open_w"] > 0:
+            factor = 2.0 ** float(scale - tally["scale"])
             x, w = x * factor, w * factor
         else:
-            factor = 2.0 ** min(tally[row, at.SCALE] - scale, 0)
-            for column in range(at.SCALE):
-                tally[row, column] *= factor * factor if at.XX <= column <= at.WW else factor
-            tally[row, at.SCALE] = scale
+            _rescale(tally, scale)
 
-    x, w = x + tally[row, at.OPEN_X], w + tally[row, at.OPEN_W]
+    x, w = x + tally["open_x"], w + tally["open_w"]
     if first:
-        tally[row, at.X] += x
-        tally[row, at.W] += w
-        tally[row, at.XX] += x * x
-        tally[row, at.XW] += x * w
-        tally[row, at.WW] += w * w
-        tally[row, at.SAMPLES] += 1
+        tally["x"] += x
+        tally["w"] += w
+        tally["xx"] += x * x
+        tally["xw"] += x * w
+        tally["ww"] += w * w
+        tally["samples"] += 1
         x = w = 0.0
-    tally[row, at.OPEN_X], tally[row, at.OPEN_W] = x, w
+    tally["open_x"], tally["open_w"] = x, w
 
 
 @inlined
@@ -429,33 +475,33 @@ def evaluate(
     `stop` = 1 - γ gives the flat partial returns, each with its own ratio (5.9 and 5.10).
     `stop` = 1 weighs each reward by the ratios up to it (5.15). With b = π, x is just G.
     """
-    n_actions = uint(estimator.target.shape[1])
     for t in range(steps - 1, -1, -1):
-        s = uint(episode.observation[uint(t)])
-        tallies.first_v[s] = t
-        tallies.first_q[s * n_actions + uint(episode.action[uint(t)])] = t
+        s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
+        tallies.v[s]["first_visit"] = t
+        tallies.q[s, a]["first_visit"] = t
 
     x, w, scale, unit = 0.0, 1.0, 0, 1.0  # x and w are in units of 2**scale, and 1 is `unit`
     for t in range(steps - 1, -1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
-        pair = s * n_actions + a
         w = estimator.stop * unit + (1 - estimator.stop) * w
         x = episode.reward[uint(t)] * w + estimator.gamma * x
-        if estimator.every_visit or tallies.first_q[pair] == t:
-            _tally(tallies.q, pair, x, w, scale, estimator.weighted, tallies.first_q[pair] == t)
+        first = tallies.q[s, a]["first_visit"] == t
+        if first or estimator.every_visit:
+            _tally(tallies.q[s, a], x, w, scale, estimator.weighted, first)
 
         ratio = estimator.target[s, a] / episode.chance[uint(t)]
         x, w = ratio * x, ratio * w
-        if estimator.every_visit or tallies.first_v[s] == t:
-            _tally(tallies.v, s, x, w, scale, estimator.weighted, tallies.first_v[s] == t)
+        first = tallies.v[s]["first_visit"] == t
+        if first or estimator.every_visit:
+            _tally(tallies.v[s], x, w, scale, estimator.weighted, first)
 
         size = max(w, abs(x), estimator.stop * unit)
         if size > 2.0**_RESCALE or (0 < size < 2.0**-_RESCALE) or (scale > 0 and size == 0):
             shift = math.frexp(size)[1] if size else -scale
             x, w, scale = math.ldexp(x, -shift), math.ldexp(w, -shift), scale + shift
-            unit = 2.0 ** min(-scale, 1000)
+            unit = 2.0 ** float(min(-scale, 1000))
     if from_start:
-        _tally(tallies.v, uint(len(tallies.v) - 1), x, w, scale, estimator.weighted, True)
+        _tally(tallies.v[-1], x, w, scale, estimator.weighted, True)
 
 
 @compiled
@@ -464,7 +510,7 @@ def evaluate_given(
 ) -> None:
     """Evaluate an episode that was played elsewhere."""
     evaluate(tallies, estimator, episode, steps, True)
-    _count(totals, episode, steps)
+    _count(totals, episode, steps, _earned(episode, steps))
 
 
 @compiled
@@ -486,14 +532,17 @@ def predict(
     If `exploring`, every second episode begins at a random pair instead.
     """
     while totals[at.EPISODES] < until_episode and totals[at.STEPS] < until_step:
-        from_start = not (exploring and int(totals[at.EPISODES]) % 2)
-        if from_start:
-            state, first_action = _own_start(dice, rng) if start == END else start, ANY_ACTION
+        number = int(totals[at.EPISODES])
+        from_start = not (exploring and number % 2)
+        if not from_start:
+            n_actions = behavior.chances.shape[1]
+            state, first_action = _exploring_start(dice, n_actions, _start_bits(rng, number))
+        elif start == END:
+            state, first_action = _own_start(dice, _start_bits(rng, number))
         else:
-            state = dice.entries[_random_below(len(dice.entries), rng)]
-            first_action = _random_below(behavior.chances.shape[1], rng)
-        _, steps = roll_out(
+            state, first_action = start, ANY_ACTION
+        _, steps, earned = roll_out(
             dice, behavior, rng, episode, state, first_action, 0, len(episode.action)
         )
         evaluate(tallies, estimator, episode, steps, from_start)
-        _count(totals, episode, steps)
+        _count(totals, episode, steps, earned)
