@@ -1,0 +1,33 @@
+"""Monte Carlo reinforcement learning, measured against the exact solution. See docs/api.md."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from mcplay.errors import McplayError
+
+if TYPE_CHECKING:
+    from mcplay.api.agent import Agent, load, train
+    from mcplay.api.measuring import learn_from, predict, score, solve
+
+__all__ = ["Agent", "McplayError", "learn_from", "load", "predict", "score", "solve", "train"]
+
+# Imported on first use, so that `mcplay --help` and the home screen do not wait for NumPy.
+_HOMES = {
+    "Agent": "agent",
+    "load": "agent",
+    "train": "agent",
+    "learn_from": "measuring",
+    "predict": "measuring",
+    "score": "measuring",
+    "solve": "measuring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcplay' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"mcplay.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,6 +4,7 @@ import dataclasses
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
+from mcplay.errors import McplayError
 from mcplay.games import blackjack, one_state
 from mcplay.games.game import Game
 from mcplay.games.names import BUILT_IN, GYMNASIUM_IDS
@@ -28,6 +29,20 @@ def get_game(game: GameLike) -> Game:
 
     twin = environments.built_in_twin(game)
     return _named(twin) if twin else environments.from_object(game)
+
+
+def make_registered(env_id: str) -> "gymnasium.Env":
+    """The environment for an id that comes from a file: `module:Name` would import the module."""
+    import gymnasium
+
+    from mcplay.games import environments
+
+    if ":" in env_id or env_id not in gymnasium.registry:
+        raise McplayError(
+            f"The save does not hold the environment {env_id}. Name the game again, "
+            "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
+        )
+    return environments.make(env_id)
 
 
 @cache

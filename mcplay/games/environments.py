@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
@@ -75,16 +76,6 @@ def make(env_id: str) -> gym.Env:
         raise unknown("game", env_id, BUILT_IN, more) from None
 
 
-def make_registered(env_id: str) -> gym.Env:
-    """`make` for an id that comes from a file: `module:Name` would import the module."""
-    if ":" in env_id or env_id not in gym.registry:
-        raise McplayError(
-            f"The save does not hold the environment {env_id}. Name the game again, "
-            "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
-        )
-    return make(env_id)
-
-
 def _same(env: gym.Env) -> gym.Env:
     return env
 
@@ -127,7 +118,9 @@ def _space(space: gym.Space, name: str, what: str) -> Space:
 
 
 def _time_limit(env: gym.Env) -> int | None:
-    limits = [w._max_episode_steps for w in audit.wrappers(env) if type(w) is gym.wrappers.TimeLimit]
+    limits = [
+        w._max_episode_steps for w in audit.wrappers(env) if type(w) is gym.wrappers.TimeLimit
+    ]
     return int(min(limits)) if limits else None
 
 
@@ -135,5 +128,5 @@ def _board(core: gym.Env) -> tuple[str, ...]:
     if type(core) is CliffWalkingEnv:
         return ("F" * 12,) * 3 + ("S" + "C" * 10 + "G",)
     if type(core) is FrozenLakeEnv:
-        return tuple(b"".join(row).decode() for row in core.desc.tolist())
+        return tuple(b"".join(row).decode() for row in np.asarray(core.desc).tolist())
     return ()

@@ -62,9 +62,7 @@ class Episode(NamedTuple):
 
     @classmethod
     def empty(cls, steps: int) -> "Episode":
-        return cls(
-            np.zeros(steps + 1, np.int32), np.zeros(steps, np.uint32), *np.zeros((2, steps))
-        )
+        return cls(np.zeros(steps + 1, np.int32), np.zeros(steps, np.uint32), *np.zeros((2, steps)))
 
 
 class Policy(NamedTuple):
@@ -118,6 +116,7 @@ class Rule(NamedTuple):
     epsilon_floor: float
     recency: float
     alpha: float
+    even_share: float
 
     @classmethod
     def of(cls, settings: Settings) -> "Rule":
@@ -136,7 +135,16 @@ class Rule(NamedTuple):
             epsilon_floor=settings.epsilon_floor,
             recency=settings.recency,
             alpha=settings.alpha,
+            even_share=settings.even_share,
         )
+
+
+def epsilon_at(rule: Rule, episodes: float) -> float:
+    """ε after that many episodes. It depends on no planned total, so a run can go on for ever."""
+    if rule.epsilon_half_life == 0:
+        return rule.epsilon
+    left = rule.epsilon_half_life / (rule.epsilon_half_life + episodes)
+    return rule.epsilon_floor + (rule.epsilon - rule.epsilon_floor) * left
 
 
 class Estimator(NamedTuple):

@@ -2,11 +2,14 @@
 
 import contextlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+
+from mcplay.learning import arrays
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,6 +39,13 @@ def interpreted(function: F) -> F:
     return getattr(function, "py_func", function)
 
 
+def bound(function: F, *example: Any) -> F:
+    """`function` for arguments of just these types, without the look at each call's own."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return function.compile(tuple(map(numba.typeof, example)))  # type: ignore[attr-defined]
+
+
 def awaits_caching(function: Any) -> bool:
     """Whether another process could usefully compile `function` for this one."""
     cache = getattr(function, "_cache", None)
@@ -56,6 +66,10 @@ class _ForgivingCache(FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with contextlib.suppress(Exception):
             super().save_overload(signature, result)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba watches the kernels' own file alone, and they compile in parts of this one too.
+        return *super()._index_key(signature, codegen), Path(arrays.__file__).stat().st_mtime
 
     def is_empty(self) -> bool:
         try:

@@ -81,13 +81,7 @@ def _draw(dice: Dice, row: int, bits: np.uint64) -> np.uint64:
 # Playing
 
 
-@inlined
-def epsilon_at(rule: Rule, episodes: float) -> float:
-    """ε after that many episodes. It depends on no planned total, so a run can go on for ever."""
-    if rule.epsilon_half_life == 0:
-        return rule.epsilon
-    left = rule.epsilon_half_life / (rule.epsilon_half_life + episodes)
-    return rule.epsilon_floor + (rule.epsilon - rule.epsilon_floor) * left
+_epsilon_at = inlined(at.epsilon_at)
 
 
 @inlined
@@ -96,7 +90,9 @@ def epsilon_greedy(greedy: int, epsilon: float, n_actions: int, luck: float) -> 
     if greedy == UNDECIDED:
         return int(luck * n_actions), 1 / n_actions
     each = epsilon / n_actions
-    slot = int(min(luck * (1 / (each + 1e-300)), n_actions))  # the slots past the actions' are greedy
+    slot = int(
+        min(luck * (1 / (each + 1e-300)), n_actions)
+    )  # the slots past the actions' are greedy
     action = slot if slot < n_actions else greedy
     return action, each + (1 - epsilon) * (action == greedy)
 
@@ -296,10 +292,9 @@ def learn_given(
 
 # Focused starts
 
-_OWN_START_EVERY = 16  # episodes; these show how often play meets each state
-_EVEN_SHARE = 0.05  # of the planned starts, spread evenly in case the estimates mislead
-_PRIOR_SAMPLES = 2.0  # imagined returns with the typical variance, added to every pair's
-_DOUBT = 1.5  # errors are taken as larger than measured, since returns also drift with the policy
+_OWN_START_EVERY = 32  # episodes; these show how often play meets each state
+_PRIOR_SAMPLES = 30.0  # imagined returns with the typical variance, added to every pair's
+_WIDTH = 1.2  # 2 would be the normal curve; narrower found better Blackjack policies
 
 
 @inlined
@@ -310,7 +305,7 @@ def _squared_error(pair: Any, typical: float) -> float:
 
 @inlined
 def _weigh_starts(dice: Dice, learner: Learner, focus: Focus) -> float:
-    """Put in `focus.worth` what one more return of each pair is expected to gain; give the sum.
+    """Put in `focus.worth` how much each pair deserves another start, and return the sum.
 
     A gap d between two actions, known with standard error σ, leaves an expected loss that falls
     by φ(d/σ) for each unit that σ falls. One more return of an action with standard error e,
@@ -335,24 +330,25 @@ def _weigh_starts(dice: Dice, learner: Learner, focus: Focus) -> float:
                 rival = learner.pairs[s, a]
                 error = _squared_error(rival, typical)
                 gap, spread = best["q"] - rival["q"], error + best_error
-                slope = often * math.exp(-gap * gap / (2 * _DOUBT * spread)) / math.sqrt(spread)
+                slope = often * math.exp(-gap * gap / (_WIDTH * spread)) / math.sqrt(spread)
                 focus.worth[i, a] = slope * error / (rival["n"] + 1)
                 focus.worth[i, greedy] += slope * best_error / (best["n"] + 1)
-                total += focus.worth[i, a]
-        total += focus.worth[i, greedy]
+        for a in range(n_actions):
+            focus.worth[i, a] *= focus.worth[i, a]  # squared, so the best get most of the starts
+            total += focus.worth[i, a]
     return total
 
 
 @inlined
-def _plan_starts(dice: Dice, learner: Learner, focus: Focus, rng: np.ndarray) -> None:
+def _plan_starts(dice: Dice, learner: Learner, focus: Focus, rule: Rule, rng: np.ndarray) -> None:
     """Share the next starts by worth: lay the pairs end to end and take one at each whole step."""
     n_live, n_actions = focus.worth.shape
     room = len(focus.plan)
-    per_worth = room * (1 - _EVEN_SHARE) / _weigh_starts(dice, learner, focus)
+    per_worth = room * (1 - rule.even_share) / _weigh_starts(dice, learner, focus)
     filled, reach = 0, _below(2**20, _random_bits(rng)) / 2**20
     for i in range(n_live):
         for a in range(n_actions):
-            reach += per_worth * focus.worth[i, a] + room * _EVEN_SHARE / focus.worth.size
+            reach += per_worth * focus.worth[i, a] + room * rule.even_share / focus.worth.size
             while filled + 1 <= reach and filled < room:
                 focus.plan[filled, 0], focus.plan[filled, 1] = dice.entries[i], a
                 filled += 1
@@ -385,18 +381,21 @@ def train(
         scouting = rule.focused and number % _OWN_START_EVERY == 0
         if not rule.chooses_starts:
             # Dealing one episode ahead gives the processor work to do while it waits for this one.
-            (state, first_action), upcoming = upcoming, _own_start(dice, _start_bits(rng, number + 1))
+            (state, first_action), upcoming = (
+                upcoming,
+                _own_start(dice, _start_bits(rng, number + 1)),
+            )
         elif not rule.focused:
             state, first_action = _exploring_start(dice, n_actions, _start_bits(rng, number))
         elif scouting:
             if number % len(focus.plan) == 0:
-                _plan_starts(dice, learner, focus, rng)
+                _plan_starts(dice, learner, focus, rule, rng)
             state, first_action = _own_start(dice, _start_bits(rng, number))
         else:  # an odd stride takes each slot once, and keeps a pair's turns apart
             slot = uint(number * 389 & (len(focus.plan) - 1))
             state, first_action = focus.plan[slot, 0], focus.plan[slot, 1]
 
-        policy = Policy(focus.worth[:0], learner.greedy, epsilon_at(rule, number))
+        policy = Policy(focus.worth[:0], learner.greedy, _epsilon_at(rule, number))
         if rule.one_step:
             steps, earned = 0, 0.0
             while state != END and steps < cap:

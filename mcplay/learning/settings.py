@@ -119,6 +119,12 @@ class Settings:
         methods=MONTE_CARLO,
     )
     alpha: float = _setting(0.5, "α", "Step size of the one-step methods.", methods=ONE_STEP)
+    even_share: float = _setting(
+        0.5,
+        "Even share",
+        "The part of focused starts that is spread evenly, in case the estimates mislead.",
+        methods=("focused",),
+    )
     initial_q: float = _setting(
         0.0, "First Q", "The value of an action not yet tried.", low=-1e9, high=1e9
     )

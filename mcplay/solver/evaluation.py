@@ -71,6 +71,18 @@ def ways_to(table: OutcomeTable, used: np.ndarray, goals: list[int]) -> np.ndarr
     return np.array(way)
 
 
+def reachable(table: OutcomeTable, policy: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """(states,) whether the policy can get there, after a pair that `first` gives any chance."""
+    used = ((policy > 0) | (first > 0)).ravel()[table.pair] & (table.next != END)
+    onward = defaultdict(list)
+    for state, following in zip(table.state[used].tolist(), table.next[used].tolist(), strict=True):
+        onward[state].append(following)
+    reached = np.flatnonzero(first.any(axis=1)).tolist()
+    for state in reached:
+        reached.extend(onward.pop(state, ()))
+    return np.bincount(reached, minlength=table.n_states) > 0
+
+
 def visits(
     table: OutcomeTable, policy: np.ndarray, steps: int | None, first: np.ndarray | None = None
 ) -> tuple[np.ndarray, float]:

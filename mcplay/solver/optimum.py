@@ -92,8 +92,12 @@ def start_value(table: OutcomeTable, v: np.ndarray) -> float:
     return round(float(table.start[starts] @ v[starts]), 10) + 0.0
 
 
-@lru_cache(maxsize=32)
 def solve(game: Game, gamma: float = 1.0) -> Solution:
+    return _solve(game, float(gamma))
+
+
+@lru_cache(maxsize=32)
+def _solve(game: Game, gamma: float) -> Solution:
     table = game.require_table("An exact solution")
     steps = evaluation.horizon(table, game.time_limit)
     q, actions = _iterate_values(table, gamma, steps) if steps else _iterate_policies(table, gamma)

@@ -10,6 +10,9 @@ from mcplay.solver import evaluation
 from mcplay.solver.optimum import TIE, NoOptimumError, solve, start_value
 from mcplay.words import number
 
+NEAR_TIE = 0.02
+"""Actions closer than this take some 10,000 returns of ±1 each to tell apart."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -35,8 +38,9 @@ class Score:
         return regret if regret > TIE else 0.0
 
     def as_dict(self) -> dict[str, object]:
-        names = ("value", "optimal_value", "regret", "finishes", "exact", "interval")
-        return {name: getattr(self, name) for name in names}
+        names = ("value", "optimal_value", "regret", "finishes", "exact")
+        interval = self.interval if self.finishes else None
+        return {name: getattr(self, name) for name in names} | {"interval": interval}
 
     def __str__(self) -> str:
         if self.value is None:
@@ -87,6 +91,13 @@ def expected_visits(game: Game, policy: np.ndarray) -> tuple[np.ndarray, float]:
     visits = np.zeros(game.shape)
     np.add.at(visits, table.observed, by_state)
     return visits, unfinished
+
+
+def wrong_cells(game: Game, actions: np.ndarray) -> np.ndarray:
+    """(observations,) what taking `actions` costs there. 0 where they are optimal, or not known."""
+    if optimal_value(game) is None:
+        return np.zeros(len(actions))
+    return np.take_along_axis(solve(game).gaps, actions[:, None], axis=1)[:, 0]
 
 
 def mistakes(game: Game, policy: np.ndarray) -> list[Mistake]:

@@ -1,0 +1,3 @@
+from mcplay.cli import main
+
+main()

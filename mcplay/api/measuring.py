@@ -1,0 +1,127 @@
+"""Exact solutions, scores, prediction, and checking one's own code."""
+
+from typing import Any
+
+from mcplay.api.agent import Agent, load
+from mcplay.errors import McplayError
+from mcplay.files.places import PathLike
+from mcplay.files.policies import find_policy
+from mcplay.games.catalog import GameLike, get_game
+from mcplay.learning.settings import ESTIMATOR, Settings, checked
+from mcplay.solver import optimum
+from mcplay.solver.optimum import Solution
+from mcplay.solver.scoring import Score, exact_score
+from mcplay.training import homework
+from mcplay.training.prediction import Prediction
+
+
+def solve(game: GameLike, gamma: float = 1.0) -> Solution:
+    """The exact solution: `.value`, `.q`, `.v` and `.act(observation)`."""
+    return optimum.solve(get_game(game), checked("gamma", gamma))
+
+
+def score(
+    policy: Any,
+    game: "GameLike | None" = None,
+    *,
+    epsilon: float = 0.0,
+    saves: PathLike | None = None,
+) -> Score:
+    """How good an agent's or a save's greedy policy is; with `game`, any policy that it can play.
+
+    With `epsilon`, the policy takes a random action that often.
+    """
+    if game is None:
+        if not isinstance(policy, Agent | str) and not hasattr(policy, "__fspath__"):
+            raise McplayError("Say which game this policy is for: mcplay.score(policy, game).")
+        policy = policy if isinstance(policy, Agent) else load(policy, saves=saves)
+        if not epsilon:
+            return policy.run.score()
+    played = policy.run.game if game is None else get_game(game)
+    return exact_score(played, find_policy(played, _plain(policy), epsilon, folder=saves))
+
+
+def predict(
+    game: GameLike,
+    policy: Any,
+    behavior: Any = None,
+    *,
+    estimator: str = "weighted",
+    episodes: int | float | None = None,
+    **options: Any,
+) -> Prediction:
+    """Estimate a policy's values: on-policy, or from the episodes of a `behavior` policy.
+
+    A policy is a built-in's name, a save, an agent, an array or a function. `options` are those
+    of `new_prediction`.
+    """
+    prediction = new_prediction(game, policy, behavior, estimator=estimator, **options)
+    return prediction.play(prediction.default_episodes if episodes is None else episodes)
+
+
+def new_prediction(
+    game: GameLike,
+    policy: Any,
+    behavior: Any = None,
+    *,
+    estimator: str = "weighted",
+    start: Any = None,
+    exploring_starts: bool = False,
+    gamma: float = 1.0,
+    visits: str = "first",
+    epsilon: float = 0.0,
+    behavior_epsilon: float = 0.0,
+    seed: int = 0,
+    max_steps: int | None = None,
+    saves: PathLike | None = None,
+) -> Prediction:
+    """A prediction with no episodes yet. `behavior_epsilon` alone softens the target itself."""
+    played = get_game(game)
+    target = find_policy(played, _plain(policy), epsilon, gamma, saves)
+    behaving = target if behavior is None else _plain(behavior)
+    if start is not None:
+        space = played.observations
+        start = space.parse(start) if isinstance(start, str) else space.index(start)
+    return Prediction(
+        played,
+        target,
+        find_policy(played, behaving, behavior_epsilon, gamma, saves),
+        estimator=estimator,
+        gamma=gamma,
+        visits=visits,
+        start=start,
+        exploring_starts=exploring_starts,
+        seed=seed,
+        max_steps=max_steps,
+    )
+
+
+def learn_from(
+    game: GameLike,
+    episodes: homework.Episodes,
+    *,
+    target: Any = None,
+    estimator: str = "weighted",
+    **settings: Any,
+) -> homework.Learned:
+    """Run the book's update rules on your own episodes: `.q`, `.counts` and `.returns`.
+
+    An episode is a list of (observation, action, reward). For `method="off-policy"`, or to
+    estimate a `target` policy, each step also gives the chance that its action had.
+    """
+    played = get_game(game)
+    chosen = {name: checked(name, value) for name, value in settings.items()}
+    if chosen.get("method") == "off-policy":
+        chosen.setdefault("visits", "every")  # as in section 5.7
+    book = Settings(**chosen)
+    if target is None:
+        return homework.learn_from(played, episodes, book)
+    policy = find_policy(played, _plain(target), gamma=book.gamma)
+    estimator = ESTIMATOR.check("estimator", estimator)
+    return homework.evaluate_from(played, episodes, book, policy, estimator)
+
+
+def _plain(policy: Any) -> Any:
+    if isinstance(policy, Solution):
+        return policy.policy
+    return policy.run if isinstance(policy, Agent) else policy

@@ -1,0 +1,76 @@
+"""Printing. Results go to stdout and everything else to stderr; no text is read as markup."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mcplay.words import number, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from mcplay.solver.scoring import Score
+
+
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(_finite(value), allow_nan=False))
+
+
+def print_facts(facts: Iterable[tuple[str, object]]) -> None:
+    for label, value in facts:
+        say(f"{label:<10}{value}")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> None:
+    """Columns that are never wrapped or cut. `align` has < or > for each.
+
+    A row with fewer cells than the header lets its last one run on.
+    """
+    from rich.cells import cell_len
+
+    lines = [list(header), *([printable(cell) for cell in row] for row in rows)]
+    widths = [
+        max(cell_len(line[i]) for line in lines if len(line) == len(header) or i < len(line) - 1)
+        for i in range(len(header))
+    ]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        space = " " * (width - cell_len(cell))
+        return cell + space if side == "<" else space + cell
+
+    first, *rest = ("  ".join(map(padded, line, widths, align)).rstrip() for line in lines)
+    click.echo("\n".join([click.style(first, bold=True), *rest]))
+
+
+def score_facts(score: "Score") -> list[tuple[str, object]]:
+    if not score.exact:
+        return [("value", f"{score}, 95% interval" if score.finishes else score)]
+    value = f"{score} (exact)" if score.finishes else "none: the greedy policy may never finish"
+    optimum, regret = number(score.optimal_value), number(score.regret)
+    return [("value", value), ("optimum", optimum), ("regret", regret)]
+
+
+def _finite(value: Any) -> Any:
+    """JSON has null, but no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

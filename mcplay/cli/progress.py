@@ -1,0 +1,102 @@
+"""Long work in the foreground: a progress bar, and signals that stop it without losing it."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from mcplay.cli.output import console, note
+
+if TYPE_CHECKING:
+    from mcplay.training.process import Process
+
+_STOPS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+class Stop:
+    """Whether a signal has asked the work to stop."""
+
+    signal = 0
+
+    def __bool__(self) -> bool:
+        return self.signal != 0
+
+    @property
+    def exit_status(self) -> int:
+        return 128 + self.signal if self else 0
+
+
+@contextlib.contextmanager
+def _handling(handler: Callable[[int, Any], None]) -> Iterator[None]:
+    # A signal that was ignored on purpose, as by nohup, stays ignored.
+    wanted = [number for number in _STOPS if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handler) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+@contextlib.contextmanager
+def stoppable() -> Iterator[Stop]:
+    """Within this, Ctrl+C, SIGTERM and a closed terminal only ask the work to stop."""
+    stop = Stop()
+    with _handling(lambda number, _: setattr(stop, "signal", number)):
+        yield stop
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on stderr, if that is a terminal. Call the result with how much is done."""
+    from rich import progress
+
+    screen = console(stderr=True)
+    columns = (progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        *columns,
+        console=screen,
+        transient=True,
+        refresh_per_second=5,
+        disable=not screen.is_terminal,
+    )
+    task = bar.add_task(label, total=total)
+    bar.start()
+    try:
+        yield lambda done: bar.update(task, completed=done)
+    finally:
+        with contextlib.suppress(
+            OSError
+        ):  # the terminal may be gone, and the work is not saved yet
+            if not bar.disable:
+                bar.stop()
+
+
+def prepare(process: "Process") -> None:
+    """Get the core ready, and say so if that takes a compile."""
+
+    def leave(number: int, _: Any) -> None:
+        # Nothing can be lost yet, and an exception would surface somewhere inside the compiler.
+        note("mcplay: Interrupted.")
+        os._exit(128 + number)
+
+    with _handling(leave):
+        if console(stderr=True).is_terminal and process.awaits_compiling():
+            note("Compiling the core. This takes a few seconds, once.")
+        process.prepare()
+
+
+def play(process: "Process", episodes: int, label: str, stop: Stop) -> None:
+    """Play that many more episodes under a progress bar, or as many as come before a stop."""
+    began = process.episodes
+    with progress_bar(label, episodes) as show:
+
+        def go_on() -> bool:
+            show(process.episodes - began)
+            return not stop
+
+        process.play(episodes, go_on)

@@ -1,0 +1,48 @@
+"""Where files live."""
+
+import itertools
+import os
+from pathlib import Path
+
+import platformdirs
+
+from mcplay.errors import McplayError
+
+SUFFIX = ".npz"
+_LONGEST_NAME = 200  # bytes; file systems allow 255
+
+PathLike = str | os.PathLike[str]
+
+
+def data_folder() -> Path:
+    """For the player's record and preferences."""
+    return Path(os.environ.get("MCPLAY_HOME") or platformdirs.user_data_dir("mcplay", False))
+
+
+def saves_folder(chosen: PathLike | None = None) -> Path:
+    if folder := chosen or os.environ.get("MCPLAY_SAVES"):
+        return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 - leaves ~nobody alone
+    here = Path("saves")
+    return here.absolute() if here.is_dir() else data_folder() / "saves"
+
+
+def save_path(save: PathLike, folder: PathLike | None = None) -> Path:
+    """Where SAVE is: a path that ends in .npz, or else a name in the saves folder."""
+    name = os.fspath(save).strip()
+    if not name.isprintable():
+        raise McplayError(f"A save's name cannot hold control characters, as {name!r} does.")
+    if name.lower().endswith(SUFFIX):
+        return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
+    if not name.strip("."):
+        raise McplayError("A save needs a name.")
+    if "/" in name or "\\" in name:
+        raise McplayError(f"A save's name has no slash. To give a path, end it in {SUFFIX}: {name}")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise McplayError(f"A save's name is at most {_LONGEST_NAME} bytes long.")
+    return saves_folder(folder) / (name + SUFFIX)
+
+
+def unused(path: Path) -> Path:
+    """`path`, or if that is taken the first free one of name-2, name-3, …"""
+    others = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+    return next(p for p in itertools.chain([path], others) if not os.path.lexists(p))

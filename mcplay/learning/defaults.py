@@ -1,0 +1,90 @@
+"""The settings that each kind of game gets unless told otherwise. docs/methods.md says why."""
+
+from typing import Any
+
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+from mcplay.learning.settings import CHOOSES_STARTS, OPTIONS, Settings, checked
+
+# For each kind of game: what all methods get, then what each gets besides.
+_TUNED: dict[str, dict[str, dict[str, Any]]] = {
+    "short": {  # no episode comes back to a state, as in Blackjack
+        "all": {},
+        "on-policy": {"recency": 1},
+        "exploring-starts": {"recency": 0.3},
+        "off-policy": {"epsilon": 0.5},
+        "focused": {"recency": 0.2, "even_share": 0.03},
+        "sarsa": {"epsilon": 0.2, "alpha": 0.003},
+        "q-learning": {"epsilon": 0.3, "alpha": 0.003},
+    },
+    "cliff": {
+        "all": {"recency": 10, "cuts": "estimate"},
+        "exploring-starts": {"max_steps": 200},
+        "focused": {"max_steps": 200},
+        "off-policy": {"epsilon": 0.3, "recency": 20, "initial_q": -1000},
+        "sarsa": {"alpha": 0.05},
+    },
+    "cliff-slippery": {
+        "all": {"recency": 8, "cuts": "estimate", "epsilon": 0.05, "alpha": 0.02},
+        "exploring-starts": {"max_steps": 300},
+        "focused": {"max_steps": 300},
+        "off-policy": {"epsilon": 0.03, "recency": 5, "initial_q": -1000},
+    },
+    "other": {
+        "all": {"gamma": 0.99, "recency": 10, "cuts": "estimate", "alpha": 0.05},
+        "exploring-starts": {"recency": 6},
+        "focused": {"recency": 6},
+    },
+}
+# Where the book leaves a number open, --textbook takes the tuned one.
+_OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
+
+
+def _kind(game: Game) -> str:
+    if game.name in _TUNED and game.board:
+        return game.name
+    return "short" if game.table and not game.table.has_cycles else "other"
+
+
+def default_episodes(game: Game) -> int:
+    if game.table is None:
+        return 20_000
+    return {"short": 1_000_000, "cliff": 50_000}.get(_kind(game), 300_000)
+
+
+def settings_for(game: Game, **chosen: Any) -> Settings:
+    """The defaults for this game and method, overridden by what is `chosen` and not None."""
+    chosen = {name: checked(name, value) for name, value in chosen.items() if value is not None}
+    method = chosen.get("method", Settings.method)
+    for name in chosen:
+        if method not in OPTIONS[name].methods:
+            users = ", ".join(OPTIONS[name].methods)
+            raise McplayError(f"{name} has no effect on {method}. It is a setting of {users}.")
+    if method in CHOOSES_STARTS:
+        game.require_table(
+            f"The method {method}", "Use on-policy, off-policy, sarsa or q-learning."
+        )
+
+    kind = _TUNED[_kind(game)]
+    tuned = kind["all"] | kind.get(method, {})
+    if method == "on-policy" and game.table and game.time_limit:
+        tuned["cuts"] = "end"  # as the exact score does, which suits a policy that is acted on
+    if chosen.get("textbook"):
+        tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
+    if method == "off-policy":
+        tuned["visits"] = "every"  # as in section 5.7
+    if game.time_limit:
+        tuned["max_steps"] = min(game.time_limit, OPTIONS["max_steps"].high)
+    tuned = {name: value for name, value in tuned.items() if method in OPTIONS[name].methods}
+    return Settings(**tuned | chosen)
+
+
+def command_options(game: Game, settings: Settings) -> list[str]:
+    """The shortest command-line options that give these settings."""
+    usual = settings_for(game, method=settings.method, textbook=settings.textbook)
+    words = ["--method", settings.method] + ["--textbook"] * settings.textbook
+    for name, option in OPTIONS.items():
+        value = getattr(settings, name)
+        if settings.method in option.methods and value != getattr(usual, name):
+            words += ["--" + name.replace("_", "-"), str(value).removesuffix(".0")]
+    return words

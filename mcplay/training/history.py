@@ -1,0 +1,86 @@
+"""A run's learning curve, in the same fixed space however long the run is."""
+
+import bisect
+import copy
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcplay.games.game import Game
+from mcplay.games.policy import deterministic
+from mcplay.learning import arrays as at
+from mcplay.solver.scoring import exact_value
+
+# Twenty round numbers to each tenfold, evenly spaced on a log axis. Part of the save format.
+_STEPS = (100, 112, 125, 140, 160, 180, 200, 224, 250, 280, 315, 355, 400, 450, 500, 560, 630, 710, 800, 900)  # fmt: skip  # noqa: E501
+CHECKPOINTS = sorted({step * 10**power // 100 for power in range(12) for step in _STEPS} | {10**12})
+
+VALUE = 4
+"""The column of `History.rows` after the run's totals."""
+
+_SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkpoints
+
+
+def next_checkpoint(episodes: int) -> int:
+    return CHECKPOINTS[bisect.bisect_right(CHECKPOINTS, episodes)]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One entry per checkpoint, and a last one for now."""
+
+    episodes: np.ndarray
+    reward: np.ndarray  # mean training reward per episode, over about the last third of the run
+    cut: np.ndarray  # the share of those episodes that were cut
+    value: np.ndarray  # exact value of the greedy policy; -inf: may never finish; NaN: not known
+
+
+class History:
+    """Totals and the greedy policy at each checkpoint.
+
+    Scoring a policy can take longer than the training between two checkpoints, so policies wait
+    until someone asks for the curve.
+    """
+
+    def __init__(self, game: Game, rows: np.ndarray | None = None) -> None:
+        self.game = game
+        self.rows = np.zeros((len(CHECKPOINTS), 5)) if rows is None else rows
+        self._unscored: dict[int, np.ndarray] = {}
+
+    def copy(self) -> "History":
+        twin = copy.copy(self)
+        twin.rows, twin._unscored = self.rows.copy(), dict(self._unscored)
+        return twin
+
+    def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
+        """Note the run's state, if it is at a checkpoint."""
+        row = bisect.bisect_left(CHECKPOINTS, totals[at.EPISODES])
+        if CHECKPOINTS[row] == totals[at.EPISODES]:
+            self.rows[row, :VALUE], self.rows[row, VALUE] = totals, math.nan
+            table = self.game.table
+            if table and row % min(1 + len(table.pair) // _SCORED_OUTCOMES, 20) == 0:
+                self._unscored[row] = greedy.copy()
+
+    def scored_rows(self) -> np.ndarray:
+        scored, value = None, None
+        for row, greedy in self._unscored.items():
+            if scored is None or (greedy != scored).any():
+                policy = deterministic(np.maximum(greedy, 0), self.game.actions.size)
+                scored, value = greedy, exact_value(self.game, policy)
+            self.rows[row, VALUE] = -math.inf if value is None else value
+        self._unscored.clear()
+        return self.rows
+
+    def curve(self, totals: np.ndarray, value_now: float) -> Curve:
+        past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[at.EPISODES])]
+        rows = np.vstack([np.zeros(5), past, [*totals, value_now]])
+        rows = rows[: 1 if totals[at.EPISODES] == 0 else None]
+        episodes = rows[:, at.EPISODES]
+        window_starts = np.minimum(episodes[1:] / 1.5, np.maximum(episodes[1:] - 30, 0))
+        since = np.searchsorted(episodes, window_starts, side="right") - 1
+        window = rows[1:, :VALUE] - rows[since, :VALUE]
+        means = window / window[:, [at.EPISODES]]
+        return Curve(
+            episodes[1:].astype(np.int64), means[:, at.REWARD], means[:, at.CUT], rows[1:, VALUE]
+        )
