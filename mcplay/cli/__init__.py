@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from mcplay.cli import inspect, interactive, predict, train
+from mcplay.cli import experiments, inspect, interactive, predict, tables, train
 from mcplay.cli.options import saves_option
 from mcplay.errors import McplayError, reason
 from mcplay.words import printable
@@ -43,6 +43,8 @@ for command in (
     inspect.solve,
     inspect.show,
     inspect.list_saves,
+    *tables.COMMANDS,
+    *experiments.COMMANDS,
 ):
     mcplay.add_command(command)
 

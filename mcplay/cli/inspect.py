@@ -65,7 +65,7 @@ def show(save: str, everything: bool, as_json: bool) -> None:
     agent = mcplay.load(save, saves=options.chosen_folder())
     run, game = agent.run, agent.run.game
     if as_json:
-        path = agent.origin and agent.origin.path
+        path = agent.origin.path if agent.origin else None
         output.print_json(run_json(run, path) | {"epsilon_changes": run.epsilon_changes})
         return
     marks = dict.fromkeys(wrong_cells(game, run.actions).nonzero()[0].tolist(), "*")

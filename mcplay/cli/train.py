@@ -49,7 +49,9 @@ def train(
     episodes = episodes or default_episodes(run.game)
     goal = run.goal(episodes)
     folder = options.chosen_folder()
-    path = places.save_path(save, folder) if save is not None else origin and origin.path
+    path = origin.path if origin else None
+    if save is not None:
+        path = places.save_path(save, folder)
     if path:
         writing.check_free(path, force or (origin is not None and origin.still_at(path)))
 

@@ -48,14 +48,16 @@ class EpisodeTrace:
         observations: list[int] = episode.observation[: length + 1].tolist()
         steps = []
         for t, (*numbers, greedy) in enumerate(trace[:length].tolist()):
-            pair = observations[t], int(episode.action[t])
+            pair: tuple[int, int] = observations[t], int(episode.action[t])
             played = float(episode.reward[t]), observations[t + 1], float(episode.chance[t])
             first, reached = pair not in seen, greedy >= 0
             seen.add(pair)
             marks = first, reached, reached and (first or every_visit)
             G, W, C, before, after = numbers
-            greedy = int(greedy) if reached else -1
-            steps.append(Step(t, *pair, *played, *marks, G, W, C, before, after, greedy))
+            greedy = greedy if reached else -1
+            steps.append(
+                Step(t, pair[0], pair[1], *played, *marks, G, W, C, before, after, int(greedy))
+            )
         return cls(number, settings, tuple(steps))
 
     @property
