@@ -1,0 +1,91 @@
+"""The player's record: results, accuracy and trouble spots, for each game."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from mcplay.files.store import Store
+
+_OWED_PER_MISTAKE, _MOST_OWED = 2, 6
+
+
+@dataclass
+class Spot:
+    """One situation."""
+
+    met: int = 0
+    wrong: int = 0
+    cost: float = 0.0
+    owed: int = 0  # right answers still to give before the drill lets it go
+
+    @property
+    def urgency(self) -> float:
+        return self.owed * self.cost / max(self.wrong, 1) + 1e-12
+
+
+@dataclass
+class Record:
+    rounds: int = 0
+    wins: int = 0
+    losses: int = 0
+    score: float = 0.0
+    spots: dict[int, Spot] = field(default_factory=dict)  # by the observation's number
+
+    @property
+    def decisions(self) -> int:
+        return sum(spot.met for spot in self.spots.values())
+
+    @property
+    def accuracy(self) -> float | None:
+        wrong = sum(spot.wrong for spot in self.spots.values())
+        return 1 - wrong / self.decisions if self.decisions else None
+
+    @property
+    def cost(self) -> float:
+        return sum(spot.cost for spot in self.spots.values())
+
+    @property
+    def trouble(self) -> list[tuple[int, Spot]]:
+        """Situations that were ever got wrong: those still owed first, then by cost."""
+        wrong = [(observation, spot) for observation, spot in self.spots.items() if spot.wrong]
+        return sorted(wrong, key=lambda item: (not item[1].owed, -item[1].cost))
+
+    def add_round(self, reward: float) -> None:
+        self.merge(Record(1, int(reward > 0), int(reward < 0), reward))
+
+    def add_decision(self, observation: int, cost: float) -> None:
+        self.merge(Record(spots={observation: Spot(1, int(cost > 0), cost)}))
+
+    def merge(self, later: "Record") -> None:
+        self.rounds += later.rounds
+        self.wins += later.wins
+        self.losses += later.losses
+        self.score += later.score
+        for observation, new in later.spots.items():
+            spot = self.spots.setdefault(observation, Spot())
+            spot.met += new.met
+            spot.wrong += new.wrong
+            spot.cost += new.cost
+            paid = max(spot.owed - (new.met - new.wrong), 0)
+            spot.owed = min(paid + _OWED_PER_MISTAKE * new.wrong, _MOST_OWED)
+
+
+Records = defaultdict[str, Record]
+"""By the game's name."""
+
+
+def record_store(warn: Callable[[str], None]) -> Store[Records]:
+    return Store("record", _decode, lambda all_: {g: asdict(r) for g, r in all_.items()}, warn)
+
+
+def _decode(saved: dict[str, Any]) -> Records:
+    records: Records = defaultdict(Record)
+    for game, fields in saved.items():
+        spots = {int(observation): Spot(**spot) for observation, spot in fields["spots"].items()}
+        record = records[game] = Record(**fields | {"spots": spots})
+        counts = [record.rounds, record.wins, record.losses, abs(record.score)]
+        counts += [count for spot in spots.values() for count in vars(spot).values()]
+        if not all(0 <= count < 1e15 for count in counts):
+            raise ValueError(game)
+    return records

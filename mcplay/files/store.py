@@ -1,0 +1,80 @@
+"""A small JSON file that several open apps can share, and that is never lost to damage."""
+
+import json
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from mcplay.errors import McplayError, reason
+from mcplay.files import places
+from mcplay.files.writing import move, writing
+
+T = TypeVar("T")
+_FORMAT = 1
+_PATIENCE = 2  # seconds to wait for another app to finish writing
+
+
+class Store(Generic[T]):
+    """`decode` makes a T of the JSON, of `{}` at first, and raises if it is not as it should be."""
+
+    def __init__(
+        self,
+        name: str,
+        decode: Callable[[Any], T],
+        encode: Callable[[T], Any],
+        warn: Callable[[str], None],
+    ) -> None:
+        self.path = places.data_folder() / f"{name}.json"
+        self._decode, self._encode, self._warn = decode, encode, warn
+
+    def read(self) -> T:
+        """The contents. If they cannot be had, warn and give empty ones."""
+        try:
+            return self._parse()
+        except _DamagedError:
+            return self.update(lambda _: None)
+        except OSError as error:
+            self._warn(f"Cannot read {self.path}: {reason(error)}.")
+            return self._decode({})
+
+    def update(self, change: Callable[[T], None]) -> T:
+        """Apply `change` to what is in the file now, which another app may have added to."""
+        from filelock import FileLock
+
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), timeout=_PATIENCE):
+                contents = self._parse_or_set_aside()
+                change(contents)
+                whole = {"format": _FORMAT, "contents": self._encode(contents)}
+                with writing(self.path, force=True) as file:
+                    file.write(json.dumps(whole).encode())
+                return contents
+        except McplayError as error:
+            self._warn(str(error))
+        except OSError as error:
+            self._warn(f"Cannot write {self.path}: {reason(error)}.")
+        return self._decode({})
+
+    def _parse(self) -> T:
+        try:
+            whole = json.loads(self.path.read_bytes())
+            if whole["format"] != _FORMAT:
+                raise _DamagedError
+            return self._decode(whole["contents"])
+        except FileNotFoundError:
+            return self._decode({})
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            raise _DamagedError from error
+
+    def _parse_or_set_aside(self) -> T:
+        try:
+            return self._parse()
+        except _DamagedError:
+            aside = places.unused(self.path.with_stem(f"{self.path.stem}-damaged"))
+            move(self.path, aside)
+            self._warn(f"{self.path.name} could not be understood. It is kept as {aside}.")
+            return self._decode({})
+
+
+class _DamagedError(Exception):
+    pass

@@ -1,0 +1,44 @@
+"""New rounds of either game: at random, in identical copies, or from a person's trouble spots."""
+
+import random
+
+from mcplay.errors import McplayError
+from mcplay.files.record import Record
+from mcplay.games.game import Game
+from mcplay.games.names import PLAYABLE
+from mcplay.match.cards import CardRound, Deal
+from mcplay.match.round import Round
+from mcplay.match.walk import Walk
+
+
+def check_playable(game: Game) -> Game:
+    if game.name not in PLAYABLE:
+        raise McplayError(
+            f"{game.name} can be watched, but not played. Choose from {', '.join(PLAYABLE)}."
+        )
+    return game
+
+
+def new_round(game: Game, luck: int, start: int | None = None) -> Round:
+    """Rounds with the same `luck` get the same cards or slips, whatever is played in them."""
+    if game.rules is None:
+        return Walk(game, luck, start)
+    rng = random.Random(luck)
+    return CardRound(game, Deal.shuffled(rng) if start is None else Deal.showing(game, start, rng))
+
+
+def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:
+    """A situation that the person gets wrong, the likelier the more it has cost them."""
+    spots = {s: spot.urgency for s, spot in record.spots.items() if spot.owed and s in game.live}
+    return rng.choices(list(spots), list(spots.values()))[0] if spots else None
+
+
+def record_of(played: Round, scored: bool) -> Record:
+    """What a round adds to the record. Drills and abandoned rounds add only their decisions."""
+    record = Record()
+    if scored and played.done:
+        record.add_round(played.reward)
+    for decision in played.decisions:
+        if not decision.hinted:
+            record.add_decision(decision.observation, decision.cost)
+    return record

@@ -1,0 +1,104 @@
+"""One episode played a move at a time, with each move measured against perfect play."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mcplay.games.game import Game
+from mcplay.games.table import END
+from mcplay.solver.optimum import TIE, solve
+from mcplay.solver.scoring import NEAR_TIE
+from mcplay.words import number
+
+
+@dataclass(frozen=True)
+class Decision:
+    observation: int
+    action: int
+    best: int
+    cost: float  # V*(s) - Q*(s, a)
+    luck: float  # R + V*(s') - Q*(s, a)
+    hinted: bool = False
+
+    def verdict(self, game: Game) -> str:
+        """What a coach would say."""
+        where, best = game.describe(self.observation), game.action_name(self.best)
+        chosen = game.action_name(self.action)
+        if not self.cost:
+            return f"Good: {chosen} is best on {where}."
+        if self.cost < NEAR_TIE:
+            return f"A near tie on {where}: {best} is better by only {number(self.cost)}."
+        return f"On {where}, {best} is better: {chosen} costs {number(self.cost)} on average."
+
+
+@dataclass(frozen=True)
+class Account:
+    """A score split exactly: score = expected - cost + luck + unplayed."""
+
+    score: float
+    expected: float  # by perfect play, before any luck
+    cost: float  # of the decisions
+    luck: float
+    unplayed: float  # what a round that was stopped would still have cost
+
+    @classmethod
+    def of(cls, rounds: Iterable["Round"]) -> "Account":
+        parts = [vars(played.account()).values() for played in rounds]
+        return cls(*map(sum, zip([0.0] * 5, *parts, strict=True)))
+
+
+class Round(ABC):
+    def __init__(self, game: Game, state: int) -> None:
+        self.game = game
+        self.solution = solve(game)
+        self.state = self._first_state = state
+        self.reward = 0.0
+        self.decisions: list[Decision] = []
+        self.lost = False  # stopped, for going round in circles
+        self._hinted = False
+
+    @property
+    def done(self) -> bool:
+        return self.state == END or self.lost
+
+    @property
+    def observation(self) -> int:
+        return int(self.solution.table.observed[self.state])
+
+    def hint(self) -> str:
+        """The best move and its lead. The move that follows is not put down to the player."""
+        self._hinted = True
+        q = self.solution.state_q[self.state]
+        best = int(self.solution.state_actions[self.state])
+        rival = max((a for a in range(len(q)) if a != best), key=lambda a: q[a])
+        lead, name = q[best] - q[rival], self.game.action_name
+        if lead <= TIE:
+            return f"{name(best).capitalize()} or {name(rival)}: both are worth {number(q[best])}."
+        worth = f"worth {number(q[best])}, against {number(q[rival])} for {name(rival)}"
+        return f"{name(best).capitalize()}: {worth}{', a near tie' * int(lead < NEAR_TIE)}."
+
+    def act(self, action: int) -> Decision:
+        assert not self.done
+        observation, before = self.observation, self.state
+        q = float(self.solution.state_q[before, action])
+        self.state, reward = self._move(action)
+        self.reward += reward
+        cost, luck = self._worth(before) - q, reward + self._worth(self.state) - q
+        best = int(self.solution.state_actions[before])
+        decision = Decision(observation, action, best, cost * (cost > TIE), luck, self._hinted)
+        self.decisions.append(decision)
+        self._hinted = False
+        return decision
+
+    def account(self) -> Account:
+        expected = self.solution.value
+        luck = self._worth(self._first_state) - expected + sum(d.luck for d in self.decisions)
+        cost = sum(d.cost for d in self.decisions)
+        return Account(self.reward, expected, cost, luck, -self._worth(self.state))
+
+    def _worth(self, state: int) -> float:
+        return 0.0 if state == END else float(self.solution.state_q[state].max())
+
+    @abstractmethod
+    def _move(self, action: int) -> tuple[int, float]:
+        """The next state and the reward."""
