@@ -7,9 +7,25 @@ from mcplay.errors import McplayError
 
 if TYPE_CHECKING:
     from mcplay.api.agent import Agent, load, train
+    from mcplay.api.experiments import compare, figure
     from mcplay.api.measuring import learn_from, predict, score, solve
+    from mcplay.api.tables import export, grade, import_table
 
-__all__ = ["Agent", "McplayError", "learn_from", "load", "predict", "score", "solve", "train"]
+__all__ = [
+    "Agent",
+    "McplayError",
+    "compare",
+    "export",
+    "figure",
+    "grade",
+    "import_table",
+    "learn_from",
+    "load",
+    "predict",
+    "score",
+    "solve",
+    "train",
+]
 
 # Imported on first use, so that `mcplay --help` and the home screen do not wait for NumPy.
 _HOMES = {
@@ -20,6 +36,11 @@ _HOMES = {
     "predict": "measuring",
     "score": "measuring",
     "solve": "measuring",
+    "compare": "experiments",
+    "figure": "experiments",
+    "export": "tables",
+    "grade": "tables",
+    "import_table": "tables",
 }
 
 

@@ -56,4 +56,4 @@ def _about_the_edge(run: Run) -> Iterator[str]:
             "exploring there means falling."
         )
     elif run.method in ("off-policy", "q-learning") and run.score().regret == 0:
-        yield "Off-policy learns the edge path, but falls as it explores, so it earns less meanwhile."
+        yield "Off-policy learns the edge path, but falls as it explores and so earns less."

@@ -1,0 +1,237 @@
+"""Advancing runs on a thread, at a pace that a person can follow, with copies for the screen."""
+
+import contextlib
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from mcplay.errors import reason
+from mcplay.learning.settings import EPISODES
+from mcplay.training import warm_up
+from mcplay.training.process import Process
+
+P = TypeVar("P", bound=Process)
+V = TypeVar("V")
+R = TypeVar("R")
+
+SHOW_SECONDS = 30
+"""How long a run takes at the usual pace. Every tenfold of episodes gets an equal part of it."""
+
+SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16)
+_HEAD_START = 3  # episodes; a geometric pace cannot begin from 0
+_FRAME_SECONDS, _FRAME_SECONDS_FLAT_OUT = 0.1, 0.25
+
+
+@dataclass(frozen=True)
+class Frame(Generic[V]):
+    """How things stand. It shares nothing with the thread."""
+
+    views: Sequence[V]
+    episodes: int
+    goal: int
+    state: str  # loading, compiling, running, paused, done or failed
+    speed: float  # a multiple of the usual pace; inf is flat out
+    rate: float  # episodes a second
+    error: str = ""
+
+
+class Trainer(Generic[P, V]):
+    """Only its thread touches the processes. Other threads `call` on it, and read `frame`."""
+
+    def __init__(
+        self,
+        processes: Sequence[P],
+        goal: int,
+        view: Callable[[P, bool], V],
+        published: Callable[[], object],
+        paused: bool = False,
+        speed: float = 1,
+    ) -> None:
+        """`view(process, at_goal)` copies a process; `published()` is called after each frame."""
+        self.processes = processes
+        self.frame: Frame[V] | None = None
+        self._view, self._published = view, published
+        self._paused, self._speed = paused, speed
+        self._waiting_for, self._error = "loading", ""
+        self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._stopping = False
+        self._ready = False
+        self._next_frame = 0.0
+        self._lately = [(time.monotonic(), self._episodes)]
+        self._set_goal(goal)
+        self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self, wait: float | None = 2.0) -> bool:
+        """End the thread. True if it has ended, and so the processes are free to use."""
+        self._stopping = True
+        self._calls.put(lambda: None)
+        if self._thread.is_alive():
+            self._thread.join(wait)
+        return not self._thread.is_alive()
+
+    def call(self, function: Callable[[], R]) -> Future[R]:
+        """Run `function` on the thread, between two chunks. A frame follows."""
+        future: Future[R] = Future()
+
+        def serve() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(function())
+                except Exception as error:
+                    future.set_exception(error)
+
+        self._calls.put(serve)
+        return future
+
+    def pause(self) -> Future[bool]:
+        """The result is whether it was running."""
+
+        def hold() -> bool:
+            running, self._paused = not self._paused and self._episodes < self._goal, True
+            return running
+
+        return self.call(hold)
+
+    def resume(self) -> None:
+        self.call(lambda: setattr(self, "_paused", False))
+
+    def toggle(self) -> None:
+        """Pause or go on; at the goal, go on to ten times as many."""
+
+        def flip() -> None:
+            self._paused = not self._paused and self._episodes < self._goal
+            self._extend()
+
+        self.call(flip)
+
+    def change_speed(self, notches: int) -> None:
+        def shift() -> None:
+            now = SPEEDS.index(self._speed) if self._speed in SPEEDS else len(SPEEDS)
+            if now + notches <= len(SPEEDS):
+                self._speed = (*SPEEDS, math.inf)[max(now + notches, 0)]
+
+        self.call(shift)
+
+    def flat_out(self) -> None:
+        """Go as fast as can be or, if it is doing so, at the usual pace again."""
+
+        def switch() -> None:
+            racing = self._speed == math.inf and not self._paused and self._episodes < self._goal
+            self._speed, self._paused = 1 if racing else math.inf, False
+            self._extend()
+
+        self.call(switch)
+
+    @property
+    def _episodes(self) -> int:
+        return min((process.episodes for process in self.processes), default=0)
+
+    def _set_goal(self, goal: int) -> None:
+        self._goal, self._due = min(goal, int(EPISODES.high)), float(self._episodes)
+        self._growth = math.log((goal + _HEAD_START) / (self._due + _HEAD_START)) / SHOW_SECONDS
+
+    def _extend(self) -> None:
+        if self._episodes >= self._goal:
+            self._set_goal(10 * self._goal)
+
+    def _work(self) -> None:
+        self._waiting_for = "" if self._paused else "loading"
+        self._publish()
+        last = time.monotonic()
+        while not self._stopping:
+            idle = self._paused or bool(self._error) or self._episodes >= self._goal
+            behind = self._speed == math.inf or self._episodes < int(self._due)
+            called = self._serve(None if idle else 0 if behind else _FRAME_SECONDS)
+            now = time.monotonic()
+            before = self._episodes
+            if idle:
+                self._lately = [(now, before)]
+            elif not called or not (self._paused or self._stopping):
+                self._try(lambda seconds=now - last: self._advance(seconds))  # type: ignore[misc]
+            last = now
+            arrived = before < self._goal <= self._episodes
+            if (
+                called
+                or arrived
+                or self._error
+                or (self._episodes > before and now >= self._next_frame)
+            ):
+                self._publish()
+
+    def _serve(self, wait: float | None) -> bool:
+        """Run any calls, waiting up to `wait` seconds for the first. Say if there were any."""
+        called = False
+        with contextlib.suppress(queue.Empty):
+            while not self._stopping:
+                self._calls.get(block=not called and wait != 0, timeout=wait or None)()
+                called = True
+        return called
+
+    def _try(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception as error:  # a stepped environment can raise anything; the run is kept
+            self._error = reason(error)
+
+    def prepare(self) -> None:
+        """Load the core, compiling it first if need be. Only for the thread, as within `call`."""
+        if self._ready:
+            return
+        if kernel := self.processes[0].awaits_compiling():
+            self._waiting_for = "compiling"
+            with warm_up.start(kernel) as compiler:
+                self._publish()
+                while compiler.poll() is None and not self._stopping:
+                    if self._serve(0.05):
+                        self._publish()
+                compiler.kill()
+        if not self._stopping:
+            for process in self.processes:
+                process.prepare()
+            self._ready, self._waiting_for = True, ""
+
+    def _advance(self, seconds: float) -> None:
+        if not self._ready:
+            self.prepare()
+            self._next_frame = 0
+            return
+        until = self._goal
+        if self._speed != math.inf:
+            # Never get far ahead of what the machine has managed, or slowing down would not show.
+            due = max(min(self._due, 2.0 * self._episodes + 10), self._episodes) + _HEAD_START
+            self._due = due * math.exp(self._growth * self._speed * min(seconds, 0.5)) - _HEAD_START
+            until = min(until, int(self._due))
+        slowest = min(self.processes, key=lambda process: process.episodes)
+        slowest.advance(until)
+        for process in self.processes:  # keep a race level
+            if process.episodes < slowest.episodes:
+                process.advance(slowest.episodes)
+
+    def _publish(self) -> None:
+        if self._stopping:
+            return
+        began, episodes = time.monotonic(), self._episodes
+        self._lately = [*self._lately[-8:], (began, episodes)]
+        then, episodes_then = self._lately[0]
+        done = episodes >= self._goal
+        views: Any = self.frame.views if self.frame else ()
+        try:
+            views = [self._view(process, done) for process in self.processes]
+        except Exception as error:
+            self._error = reason(error)
+        busy = "done" if done else "paused" if self._paused else self._waiting_for or "running"
+        state = "failed" if self._error else busy
+        rate = (episodes - episodes_then) / max(began - then, 1e-3) if state == "running" else 0.0
+        self.frame = Frame(views, episodes, self._goal, state, self._speed, rate, self._error)
+        self._published()
+        # A large game's frames are dear, and then come less often.
+        least = _FRAME_SECONDS_FLAT_OUT if self._speed == math.inf else _FRAME_SECONDS * 0.9
+        self._next_frame = began + max(least, 8 * (time.monotonic() - began))
