@@ -1,0 +1,191 @@
+"""The numbers behind the named figures, computed afresh. Nothing here draws.
+
+Each function returns plain data. Blackjack's grids are indexed as Gymnasium's observation is:
+[total, dealer's card, soft].
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mcplay.experiments.saved import Data, policy_of, values_of
+from mcplay.experiments.statistics import Mean
+from mcplay.experiments.workers import Leash, Watch, run_jobs
+from mcplay.files.policies import find_policy
+from mcplay.games import layout, policy
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.learning.settings import OPTIONS
+from mcplay.match.levels import METHOD
+from mcplay.solver import evaluation
+from mcplay.solver.optimum import TIE, solve, start_value
+from mcplay.solver.scoring import exact_value
+from mcplay.training.prediction import Prediction
+from mcplay.training.run import Run
+
+T = TypeVar("T")
+
+_CLIFF_EPSILON, _AGENTS_EPSILON = 0.1, 0.3
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How much play a figure rests on: `seeds` runs of `episodes` for each of its lines."""
+
+    seed: int
+    episodes: int
+    seeds: int
+    watch: Watch = lambda share: True
+
+    def each(self, job: Callable[[Any, int, Leash], T], *kinds: Any) -> dict[Any, list[T]]:
+        """For each kind, the results of `job(kind, seed, leash)` over the seeds."""
+        # Two values of `seed` share no run, or the figure would hardly change with it.
+        first = self.seed * self.seeds
+        seeds = [(first + n) % (int(OPTIONS["seed"].high) + 1) for n in range(self.seeds)]
+        jobs = [partial(job, kind, seed) for seed in seeds for kind in kinds]
+        finished, stopped_by = run_jobs(jobs, self.episodes, watch=self.watch)
+        if stopped_by:
+            raise stopped_by
+        results = list(finished.values())
+        return {kind: results[place :: len(kinds)] for place, kind in enumerate(kinds)}
+
+
+def stick_20_values(sample: Sample) -> Data:
+    """Figure 5.1: first-visit prediction, early and late in one run."""
+    game = get_game("blackjack")
+    stages = [max(sample.episodes // 50, 1), sample.episodes]
+
+    def job(name: str, seed: int, leash: Leash) -> Data:
+        prediction, estimates = Prediction(game, find_policy(game, name), seed=seed), []
+        for episodes in stages:
+            leash.play(prediction, episodes)
+            estimates.append(prediction.v.estimate)
+        return {"stages": stages, "estimates": np.array(estimates), "exact": prediction.v.exact}
+
+    return sample.each(job, "stick-20")["stick-20"][0]
+
+
+def learned_blackjack(sample: Sample) -> Data:
+    """Figure 5.2: the policy and values that exploring starts arrive at."""
+
+    def job(method: str, seed: int, leash: Leash) -> Run:
+        run = Run.new(get_game("blackjack"), method=method, seed=seed)
+        leash.play(run, sample.episodes)
+        return run
+
+    run = sample.each(job, "exploring-starts")["exploring-starts"][0]
+    return policy_of(run) | {"values": values_of(run)["values"]}
+
+
+def sampling_errors(sample: Sample) -> Data:
+    """Figure 5.3: the mean squared error of each estimator, for one Blackjack state."""
+    game = get_game("blackjack")
+    start = game.observations.index((13, 2, 1))
+    episodes, estimates, exact = _estimates(sample, game, "stick-20", start, "ordinary", "weighted")
+    # As in the book, the weighted estimate is 0 until some episode has a weight.
+    errors = {name: (np.nan_to_num(runs) - exact) ** 2 for name, runs in estimates.items()}
+    mean_errors = {name: squares.mean(axis=0) for name, squares in errors.items()}
+    return {"checkpoints": episodes, "exact": exact, "mean_squared_error": mean_errors}
+
+
+def infinite_variance(sample: Sample) -> Data:
+    """Figure 5.4: each run's ordinary estimate of always going left."""
+    game = get_game("one-state")
+    episodes, estimates, exact = _estimates(sample, game, "always-left", None, "ordinary")
+    return {"checkpoints": episodes, "exact": exact, "estimates": estimates["ordinary"]}
+
+
+def cliff_walkers(sample: Sample) -> Data:
+    """Each method's training reward, and every run's greedy path and its value."""
+    game = get_game("cliff")
+
+    def job(method: str, seed: int, leash: Leash) -> Run:
+        run = Run.new(game, method=method, seed=seed, epsilon=_CLIFF_EPSILON, epsilon_half_life=0)
+        leash.play(run, sample.episodes)
+        return run
+
+    methods = {}
+    for method, runs in sample.each(job, "on-policy", "sarsa", "q-learning").items():
+        curves = [run.curve() for run in runs]
+        methods[method] = {
+            "reward": _means(np.array([curve.reward for curve in curves]), solve(game).value),
+            "paths": [layout.greedy_path(game, run.actions) for run in runs],
+            "values": [run.score().value for run in runs],
+        }
+    return {
+        "checkpoints": curves[0].episodes,
+        "epsilon": _CLIFF_EPSILON,
+        "optimal_value": solve(game).value,
+        "best_epsilon_greedy": best_epsilon_greedy(game, _CLIFF_EPSILON),
+        "methods": methods,
+    }
+
+
+def three_agents(sample: Sample) -> Data:
+    """The exact value of each agent's play, at every tenfold of training."""
+    game = get_game("blackjack-plain")
+    tenfolds = [10**power for power in range(2, 13) if 10**power < sample.episodes]
+    checkpoints = [*tenfolds, sample.episodes]
+
+    def job(agent: str, seed: int, leash: Leash) -> list[Any]:
+        explores = agent == "epsilon-greedy"
+        settings = {"epsilon": _AGENTS_EPSILON, "epsilon_half_life": 0} if explores else {}
+        run, values = Run.new(game, method=METHOD[agent], seed=seed, **settings), []
+        for episodes in checkpoints:
+            leash.play(run, episodes)
+            played = policy.soften(run.policy, _AGENTS_EPSILON * explores)
+            values.append((exact_value(game, played), exact_value(game, run.policy)))
+        return values
+
+    values = {agent: np.array(runs) for agent, runs in sample.each(job, *METHOD).items()}
+    best = solve(game).value
+    agents = {agent: _means(runs[..., 0], best) for agent, runs in values.items()}
+    agents["epsilon-greedy, played greedily"] = _means(values["epsilon-greedy"][..., 1], best)
+    return {
+        "checkpoints": checkpoints,
+        "epsilon": _AGENTS_EPSILON,
+        "optimal_value": solve(game).value,
+        "best_epsilon_greedy": best_epsilon_greedy(game, _AGENTS_EPSILON),
+        "agents": agents,
+    }
+
+
+def best_epsilon_greedy(game: Game, epsilon: float) -> float:
+    """The most that an agent can earn while it explores: policy iteration, as in section 5.4."""
+    solution = solve(game)
+    table, actions = solution.table, solution.state_actions
+    steps = evaluation.horizon(table, game.time_limit)
+    while True:
+        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon)
+        v = evaluation.state_values(table, soft, 1.0, steps)
+        q = evaluation.action_values(table, v, 1.0)
+        beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE
+        if not beaten.any():
+            return start_value(table, v)
+        actions = np.where(beaten, q.argmax(axis=1), actions)
+
+
+def _estimates(
+    sample: Sample, game: Game, target: str, start: int | None, *estimators: str
+) -> tuple[np.ndarray, dict[str, np.ndarray], Any]:
+    """Checkpoints, each estimator's (runs, checkpoints) from random play, and the exact value."""
+    new = partial(Prediction, game, find_policy(game, target), policy.uniform(game), start=start)
+
+    def job(estimator: str, seed: int, leash: Leash) -> dict[int, float]:
+        prediction = new(estimator=estimator, seed=seed)
+        leash.play(prediction, sample.episodes)
+        last = np.nan if prediction.estimate is None else prediction.estimate
+        return dict(prediction.curve) | {sample.episodes: last}
+
+    curves = sample.each(job, *estimators)
+    estimates = {name: np.array([[*run.values()] for run in runs]) for name, runs in curves.items()}
+    return np.array([*curves[estimators[0]][0]]), estimates, new().exact
+
+
+def _means(runs: np.ndarray, most: float) -> dict[str, np.ndarray]:
+    """The mean, low and high at each checkpoint of (runs, checkpoints). NaN for no interval."""
+    means = np.array([Mean.of(column, most=most) for column in runs.T], dtype=np.float64)
+    return dict(zip(Mean._fields, means.T, strict=True))

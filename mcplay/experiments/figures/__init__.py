@@ -1,0 +1,1 @@
+"""Pictures for slides. Only `canvas`, `catalog` and `names` do without matplotlib."""

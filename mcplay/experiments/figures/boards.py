@@ -1,0 +1,107 @@
+"""Boards: their squares, and arrows, paths and values on them."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+from mcplay.experiments.figures import canvas
+from mcplay.experiments.figures.lines import signed
+from mcplay.experiments.saved import Data
+from mcplay.games import layout
+from mcplay.games.game import Game
+from mcplay.words import compact
+
+_HEADINGS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+_WIDEST_LETTERED = 16  # squares; on a larger board nobody could read the text
+_PATH: Data = {"color": canvas.SKY, "linewidth": 9, "alpha": 0.55, "solid_capstyle": "round"}
+
+
+def squares(axes: Axes, game: Game, size: float = 13) -> None:
+    """The empty board, with its start, goal and dangers named."""
+    tiles = np.array([list(row) for row in game.board])
+    rows, columns = tiles.shape
+    danger = np.ma.masked_equal(np.isin(tiles, ("C", "H")), False)
+    axes.imshow(danger, cmap=ListedColormap([canvas.GREY]), interpolation="none")
+    grid: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 0.8, "clip_on": False}
+    axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, **grid)
+    axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, **grid)
+    axes.set(xticks=[], yticks=[], xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
+    axes.spines[:].set_visible(False)
+    for row, column in np.argwhere(tiles == "G"):
+        axes.text(column, row, "G", size=size + 2, weight="bold", **canvas.CENTRED)
+    for row, column in np.argwhere(tiles == "S"):
+        axes.text(column - 0.44, row + 0.46, "S", size=size - 2, weight="bold", va="bottom")
+    for row, column in np.argwhere(tiles == "H") if _lettered(game) else ():
+        axes.text(column, row, "hole", size=size - 2, color="white", **canvas.CENTRED)
+    if len(cliff := np.argwhere(tiles == "C")):
+        row, column = cliff.mean(axis=0)
+        plain = {"facecolor": canvas.GREY, "linewidth": 0, "pad": 2}
+        axes.text(column, row, "the cliff", size=size, color="white", bbox=plain, **canvas.CENTRED)
+
+
+def walk(axes: Axes, game: Game, path: list[int], finishes: bool, **look: Any) -> None:
+    """A path of `layout.greedy_path`, on into the goal if that is where it ends."""
+    rows, columns = np.divmod(path, len(game.board[0]))
+    points = list(zip(columns.tolist(), rows.tolist(), strict=True))
+    x, y = points[-1]
+    for goal_y, row in enumerate(game.board if finishes else ()):
+        if "G" in row and abs(row.index("G") - x) + abs(goal_y - y) == 1:
+            points.append((x + (row.index("G") - x) * 0.65, y + (goal_y - y) * 0.65))
+    axes.plot(*zip(*points, strict=True), **look)
+
+
+def arrows(axes: Axes, game: Game, policy: Data) -> list[Any]:
+    """The greedy move on each square. Return the key."""
+    squares(axes, game)
+    actions, width = policy["actions"].ravel(), len(game.board[0])
+    visited = policy["visited"].ravel()[game.live]
+    known, unknown = game.live[visited], game.live[~visited]
+    key: list[Any] = []
+
+    table = game.require_table("A board")
+    if len(table.pair) == table.n_states * table.n_actions:  # no move slips, so there is one path
+        walk(axes, game, layout.greedy_path(game, actions), policy["finishes"], **_PATH)
+        key.append(Line2D([], [], label="the path from the start", **_PATH))
+    wrong = known[policy["gaps"].ravel()[known] > 0]
+    for row, column in zip(*np.divmod(wrong, width), strict=True):
+        axes.add_artist(Rectangle((column - 0.33, row - 0.33), 0.66, 0.66, **canvas.WRONG))
+    if len(wrong):
+        key.append(Patch(label="not optimal", **canvas.WRONG))
+    if len(known):
+        across, down = np.array([_HEADINGS[game.action_name(a)] for a in actions[known]]).T
+        size: Data = {
+            "units": "xy",
+            "scale_units": "xy",
+            "scale": 2.1,
+            "width": 0.05,
+            "headwidth": 4,
+        }
+        rows, columns = np.divmod(known, width)
+        axes.quiver(columns, rows, across, down, angles="xy", pivot="middle", zorder=3, **size)
+    if len(unknown):
+        rows, columns = np.divmod(unknown, width)
+        dot: Data = {"marker": "o", "linestyle": "", "color": canvas.GREY, "markersize": 4}
+        key += axes.plot(columns, rows, label="never visited", **dot)
+    return key
+
+
+def heat(axes: Axes, game: Game, values: np.ndarray, scale: Normalize) -> Any:
+    """A value on each square, as a shade and as a number. Return the image."""
+    values = np.where(np.isfinite(values), values, np.nan).reshape(len(game.board), -1)
+    image = axes.imshow(values, cmap="Blues", norm=scale, interpolation="none", alpha=0.75)
+    squares(axes, game)
+    for row, column in np.argwhere(np.isfinite(values)) if _lettered(game) else ():
+        value = values[row, column]
+        text = "-" * int(value < 0) + compact(abs(value)) if abs(value) >= 10 else f"{value:z.2f}"
+        ink = "white" if scale(value) > 0.8 else canvas.INK
+        size = 12 if min(values.shape) <= 8 else 7
+        axes.text(column, row, signed(text), size=size, color=ink, **canvas.CENTRED)
+    return image
+
+
+def _lettered(game: Game) -> bool:
+    return max(len(game.board), len(game.board[0])) <= _WIDEST_LETTERED

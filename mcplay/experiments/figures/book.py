@@ -1,0 +1,174 @@
+"""Drawing the named figures from the numbers of `examples`."""
+
+import collections
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mcplay.experiments.figures import boards, canvas, cards, lines
+from mcplay.experiments.figures.lines import signed
+from mcplay.experiments.saved import Data
+from mcplay.games.catalog import get_game
+from mcplay.words import number, plural
+
+_WALKERS = {"on-policy": "Monte Carlo", "sarsa": "Sarsa", "q-learning": "Q-learning"}
+
+
+def stick_20_values(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "More episodes bring the estimates to the true values",
+        "Blackjack, sticking on 20 or 21: first-visit Monte Carlo prediction",
+        "5.1",
+    )
+    stages = (f"After {plural(episodes, 'episode')}" for episodes in data["stages"])
+    cards.surfaces(figure, dict(zip(stages, data["estimates"], strict=True)), data["exact"])
+
+
+def learned_blackjack(figure: Figure, data: Data) -> None:
+    regret = np.format_float_positional(data["regret"], 2, fractional=False, trim="-")
+    _headline(
+        figure,
+        data,
+        "The Blackjack policy and values that exploring starts learn",
+        f"{data['episodes']:,} episodes; exact value {signed(number(data['value']))}, "
+        f"regret {regret}",
+        "5.2",
+    )
+    figure.set_layout_engine("none")
+    charts = figure.add_gridspec(2, 1, left=0.13, right=0.5, top=0.81, bottom=0.09, hspace=0.17)
+    hills = figure.add_gridspec(2, 1, left=0.54, right=0.95, top=0.85, bottom=0.04, hspace=0)
+    for row, (soft, hand) in enumerate(cards.HANDS):
+        axes = figure.add_subplot(charts[row])
+        cards.chart(axes, data, soft, 11 + soft)
+        axes.text(-0.22, 0.5, hand, size=15, rotation=90, transform=axes.transAxes, va="center")
+        cards.surface(figure, hills[row], data["values"], soft, cards.span_of(data["values"]))
+    axes.set_xlabel("dealer shows")
+    figure.legend(
+        handles=cards.chart_key(data, 11), loc="center left", bbox_to_anchor=(0.12, 0.84), ncols=4,
+        fontsize=13, handlelength=1.2, columnspacing=1.2,
+    )  # fmt: skip
+    figure.text(0.76, 0.84, "Value of the best action", size=15, **canvas.CENTRED)
+
+
+def sampling_errors(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "Weighted importance sampling has the lower error early on",
+        f"stick-20 from soft 13 v 2 (exactly {signed(number(data['exact']))}), from random play",
+        "5.3",
+    )
+    errors = data["mean_squared_error"]
+    linear, logarithmic = figure.subplots(1, 2)
+    for axes in (linear, logarithmic):
+        for series, (name, error) in enumerate(errors.items()):
+            look = lines.style(1 - series, marker="")
+            axes.plot(data["checkpoints"], error, label=f"{name} importance sampling", **look)
+        lines.over_episodes(axes, data["checkpoints"])
+    linear.set(title="As in the book", ylabel="mean squared error", ylim=(0, None))
+    logarithmic.set_title("The same on a log scale")
+    lines.errors_scale(logarithmic, list(errors.values()))
+    figure.legend(handles=linear.lines, loc="outside lower center", ncols=2, handlelength=3)
+
+
+def infinite_variance(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "With infinite variance, ordinary importance sampling does not settle",
+        "One state: the value of always going left, from 50/50 play",
+        "5.4",
+    )
+    axes, top = figure.subplots(), 3
+    for series, estimates in enumerate(data["estimates"]):
+        look = lines.style(series, marker="", linewidth=1.6)
+        axes.plot(data["checkpoints"], estimates, **look)
+    axes.axhline(data["exact"], color=canvas.INK, linewidth=1.5)
+    beside: Data = {"xycoords": axes.get_yaxis_transform(), "va": "center"}
+    axes.annotate(f" exact: {number(data['exact'])}", (1, data["exact"]), **beside)
+    lines.over_episodes(axes, data["checkpoints"])
+    highest = data["estimates"].max()
+    cut = f" (highest, off the top: {highest:,.1f})" if highest > top else ""
+    axes.set(ylim=(-0.03, top), ylabel="each run's estimate" + cut)
+
+
+def cliff_walkers(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "On-policy methods keep off the edge, and earn more while exploring",
+        f"Cliff walking with ε = {data['epsilon']:g}, {data['episodes']:,} episodes; "
+        "bands are 95% intervals",
+    )
+    game, grid = get_game("cliff"), figure.add_gridspec(3, 2, width_ratios=(1, 1.35))
+    rewards = figure.add_subplot(grid[:, 1])
+    for series, (method, found) in enumerate(data["methods"].items()):
+        board, look = figure.add_subplot(grid[series, 0]), lines.style(series)
+        boards.squares(board, game, size=12)
+        walks = collections.Counter(zip(map(tuple, found["paths"]), found["values"], strict=True))
+        for path, value in walks:
+            boards.walk(board, game, [*path], value is not None, color=look["color"], alpha=0.2)
+        (path, value), count = walks.most_common(1)[0]
+        boards.walk(board, game, [*path], value is not None, **look, linewidth=3.5, markevery=[0])
+        steps = "a loop" if value is None else plural(len(path), "step")
+        title = f"{_WALKERS[method]}: {steps} ({count} of {plural(data['seeds'], 'run')})"
+        board.set_title(title, size=14, loc="left")
+
+        reward = found["reward"]
+        label = f"{_WALKERS[method]}, ending at {signed(format(reward['mean'][-1], '.1f'))}"
+        lines.band(rewards, data["checkpoints"], reward, series, label=label, markevery=0.12)
+    board.set_xlabel("Bold: the commonest greedy path. Faint: the others.", size=12)
+
+    lines.over_episodes(rewards, data["checkpoints"])
+    means = [found["reward"]["mean"] for found in data["methods"].values()]
+    lines.returns_scale(rewards, np.append(means, data["optimal_value"]))
+    _ceilings(rewards, data)
+    rewards.set_title("Reward per episode while training", size=14, loc="left")
+    rewards.legend(loc="lower right", handlelength=3, fontsize=13)
+
+
+def three_agents(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "Three Monte Carlo agents learn Blackjack",
+        "blackjack-plain: the exact value of each agent's play; bands are 95% intervals",
+    )
+    names = {
+        "greedy": "greedy (exploring starts)",
+        "epsilon-greedy": f"ε-greedy, with its random moves (ε = {data['epsilon']:g})",
+    }
+    axes = figure.subplots()
+    for series, (agent, value) in enumerate(data["agents"].items()):
+        label = names.get(agent, agent.replace("epsilon", "ε"))
+        lines.band(axes, data["checkpoints"], value, series, label=label, markersize=8)
+    lines.over_episodes(axes, data["checkpoints"], "hands of training")
+    axes.set_ylabel("expected return per hand")
+    _ceilings(axes, data)
+    axes.set_ylim(top=data["optimal_value"] + 0.015)
+    axes.legend(loc="lower right", handlelength=3.5)
+
+
+def _ceilings(axes: Axes, data: Data) -> None:
+    optimum, exploring = data["optimal_value"], data["best_epsilon_greedy"]
+    lines.level(axes, optimum, f"optimum: {signed(number(optimum))}")
+    lines.level(axes, exploring, f"best with ε = {data['epsilon']:g}: {signed(number(exploring))}")
+
+
+def _headline(figure: Figure, data: Data, title: str, about: str, in_the_book: str = "") -> None:
+    runs = [f"{data['seeds']:,} runs"] * (data["seeds"] > 1)
+    source = f". After Sutton & Barto, figure {in_the_book}" if in_the_book else ""
+    canvas.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
+
+
+DRAW = {
+    "5.1": stick_20_values,
+    "5.2": learned_blackjack,
+    "5.3": sampling_errors,
+    "5.4": infinite_variance,
+    "cliff": cliff_walkers,
+    "agents": three_agents,
+}

@@ -1,0 +1,109 @@
+"""Drawing a comparison."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mcplay.experiments.figures import canvas, lines
+from mcplay.learning.settings import CHOOSES_STARTS
+from mcplay.words import number, plural
+
+if TYPE_CHECKING:
+    from mcplay.experiments.comparison import Comparison, Row
+
+_SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
+
+
+def draw(figure: Figure, comparison: "Comparison") -> None:
+    variants = _best(comparison.by_variant)
+    _headline(figure, comparison, len(variants))
+    solved, episodes = comparison.optimal_value is not None, comparison.plan.checkpoints
+    rows = [row for rows in variants for row in rows]
+    endless = any(row["never_finish"] for row in rows)
+    shares = ["optimal"] * solved + ["never_finish"] * endless
+
+    mosaic = [["main", "reward"], *(["main", share] for share in shares[:1])]
+    if len(shares) == 2:
+        mosaic[1] = shares
+    panels = figure.subplot_mosaic(mosaic, height_ratios=(1.8, 1)[: len(mosaic)])  # type: ignore[arg-type]
+    main, measure = panels["main"], "regret" if solved else "value"
+    _means(main, variants, measure)
+    if solved:
+        lines.errors_scale(main, [row["regret"] for row in rows])
+        title = "Regret of the greedy policy"
+    else:
+        lines.returns_scale(main, [row["value"] for row in rows])
+        title = f"{'Exact' if comparison.plan.game.table else 'Sampled'} value of the greedy policy"
+    _title(main, title + " (hollow: of those that finish)" * endless)
+    if all(row[measure] is None for row in rows):
+        main.text(0.5, 0.5, "No policy finishes", transform=main.transAxes, **canvas.CENTRED)
+        main.set_yticks([])
+
+    _means(panels["reward"], variants, "reward")
+    lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
+    own_starts = any(row["method"] in CHOOSES_STARTS for row in rows)
+    _title(panels["reward"], "Training reward" + ", from each method's own starts" * own_starts)
+    for share in shares:
+        axes = panels[share]
+        for series, own in enumerate(variants):
+            axes.plot(episodes, [row[share] for row in own], **lines.style(series), markersize=5)
+        axes.set(ylim=(-0.07, 1.07), yticks=(0, 0.5, 1))
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        _title(axes, _SHARES[share])
+    for name, axes in panels.items():
+        lines.over_episodes(axes, episodes, "episodes" if name in mosaic[-1] else None)
+
+    handles, labels = main.get_legend_handles_labels()
+    across = max(1, 105 // (max(map(len, labels)) + 9))
+    figure.legend(
+        handles, labels, loc="outside lower center", ncols=across, handlelength=3.2, fontsize=13
+    )
+
+
+def _means(axes: Axes, variants: list[list["Row"]], name: str) -> None:
+    for series, rows in enumerate(variants):
+        episodes = np.array([row["episodes"] for row in rows])
+        y = {
+            part: np.array([row[column] for row in rows], dtype=np.float64)
+            for part, column in (("mean", name), ("low", f"{name}_low"), ("high", f"{name}_high"))
+        }
+        label = canvas.shortened(rows[0]["variant"], 90)
+        size = 5 if name == "reward" else 7
+        lines.band(axes, episodes, y, series, label=label, markersize=size)
+        if name != "reward":  # a mean that leaves out the worst runs must not pass for the others
+            part = np.array([row["never_finish"] > 0 for row in rows])
+            look = lines.style(series, linestyle="", markerfacecolor="white")
+            axes.plot(episodes[part], y["mean"][part], markersize=8, markeredgewidth=1.6, **look)
+
+
+def _best(variants: list[list["Row"]]) -> list[list["Row"]]:
+    """As many as can be told apart, in their own order."""
+
+    def rank(place: int) -> tuple[float, float]:
+        last = variants[place][-1]
+        return last["never_finish"], math.inf if last["value"] is None else -last["value"]
+
+    chosen = sorted(range(len(variants)), key=rank)[: lines.MOST_SERIES]
+    return [variants[place] for place in sorted(chosen)]
+
+
+def _title(axes: Axes, text: str) -> None:
+    axes.set_title(text, size=14, loc="left")
+
+
+def _headline(figure: Figure, comparison: "Comparison", shown: int) -> None:
+    plan = comparison.plan
+    facts = [f"Means over {plural(plan.seeds, 'seed')}, with 95% intervals"]
+    if plan.seeds == 1:
+        facts = ["One seed each"]
+    if not comparison.complete:
+        facts = [f"Stopped after {comparison.finished:,} of {plan.size:,} runs; 95% intervals"]
+    if comparison.optimal_value is not None:
+        facts.append(f"the optimum is {lines.signed(number(comparison.optimal_value))}")
+    if shown < len(comparison.by_variant):
+        facts.append(f"the best {shown} of {len(comparison.by_variant):,} variants")
+    canvas.headline(figure, f"Learning {plan.game.name}", "; ".join(facts) + ".")

@@ -1,0 +1,216 @@
+"""What a comparison will run, checked in full before any of it starts."""
+
+import copy
+import dataclasses
+import itertools
+import math
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from mcplay.errors import McplayError, reason
+from mcplay.games.catalog import GameLike, get_game
+from mcplay.games.game import Game
+from mcplay.learning.defaults import default_episodes, settings_for
+from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
+
+MAX_RUNS = 100_000
+SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
+USUAL_SEEDS = 20
+
+_CLASSIC = ("on-policy", "exploring-starts", "off-policy")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each variant is run with `seeds` seeds, which count up from its own."""
+
+    game: Game
+    variants: tuple[Settings, ...]
+    varied: tuple[str, ...]  # the settings that tell variants of one method apart
+    seeds: int
+    episodes: int
+    command: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_size(self.size)
+        if max(variant.seed for variant in self.variants) + self.seeds - 1 > OPTIONS["seed"].high:
+            raise McplayError(f"The last seed would be above {OPTIONS['seed'].high:,}.")
+
+    @property
+    def size(self) -> int:
+        return len(self.variants) * self.seeds
+
+    @property
+    def checkpoints(self) -> list[int]:
+        """100, 200, 500, 1,000, … and the end. Tenfolds alone where a score has to be sampled."""
+        steps = (1, 2, 5) if self.game.table else (1,)
+        rounds = (step * 10**power for power in range(2, 13) for step in steps)
+        return [*(episodes for episodes in rounds if episodes < self.episodes), self.episodes]
+
+    def runs(self) -> list[Settings]:
+        """Seed by seed, so that a comparison that is stopped early has as much of each variant."""
+        return [
+            dataclasses.replace(variant, seed=variant.seed + offset)
+            for offset in range(self.seeds)
+            for variant in self.variants
+        ]
+
+    def columns(self, variant: Settings) -> dict[str, Any]:
+        """What names a variant in a table. A setting that its method lacks is None."""
+        values = {name: getattr(variant, name) for name in self.varied}
+        return {
+            "variant": self.label(variant),
+            "method": variant.method,
+            **dict.fromkeys(self.varied),
+            **_applying(values, variant.method),
+        }
+
+    def label(self, variant: Settings) -> str:
+        shown = _applying({name: getattr(variant, name) for name in self.varied}, variant.method)
+        pairs = (f"{name}={_text(value)}" for name, value in shown.items())
+        return " ".join([variant.method, *pairs])
+
+
+def make_plan(
+    game: GameLike,
+    methods: str | Iterable[str] | None = None,
+    seeds: int | None = None,
+    episodes: int | float | None = None,
+    vary: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Plan:
+    """Each method with each combination of the varied values that it has a use for.
+
+    A setting is varied if it is in `vary`, or is given several values.
+    """
+    played = unshared_game(game)
+    if "method" in settings:
+        raise McplayError("A comparison takes methods, not method.")
+    fixed, grid = _sorted_out(settings, {} if vary is None else vary)
+    if methods is None:
+        methods = _CLASSIC[:1] if grid else _CLASSIC if played.table else _CLASSIC[::2]
+    names = _distinct("method", methods)
+    for name in (*fixed, *grid):
+        if not set(names) & set(OPTIONS[name].methods):
+            users = ", ".join(OPTIONS[name].methods)
+            raise McplayError(
+                f"{name} has no effect on {' or '.join(names)}. It is a setting of {users}."
+            )
+    count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
+    length = EPISODES.check("episodes", default_episodes(played) if episodes is None else episodes)
+
+    grids = {method: _applying(grid, method) for method in names}
+    _check_size(count * sum(math.prod(map(len, own.values())) for own in grids.values()))
+    variants = tuple(
+        settings_for(
+            played, method=method, **_applying(fixed, method), **dict(zip(own, values, strict=True))
+        )
+        for method, own in grids.items()
+        for values in itertools.product(*own.values())
+    )
+    command = _command(played, names, count, length, grid, fixed)
+    return Plan(played, variants, tuple(grid), count, length, command)
+
+
+def unshared_game(game: GameLike) -> Game:
+    """The game, such that no two runs ever step the same environment object."""
+    played = get_game(game)
+    if played.make_env is None or isinstance(game, str):
+        return played
+    try:
+        original = copy.deepcopy(played.make_env())
+    except Exception as error:  # an environment can hold anything, such as a window or a socket
+        raise McplayError(
+            f"Each run needs its own copy of {played.name}, which cannot be copied: "
+            f"{reason(error)}. Register it with Gymnasium and give its id."
+        ) from None
+    return dataclasses.replace(played, make_env=partial(copy.deepcopy, original))
+
+
+def is_object(game_name: str) -> bool:
+    """Whether that is the name of an environment object, which no command line can give."""
+    return game_name.endswith("(object)")
+
+
+def _sorted_out(
+    settings: Mapping[str, Any], vary: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The settings that have one value, and those that have a list of them."""
+    if not isinstance(vary, Mapping):
+        raise McplayError("vary maps settings to their values, as in {'epsilon': [0, 0.1]}.")
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in vary.keys() & given.keys():
+        raise McplayError(f"{name} is given twice. Leave out one of the two.")
+    varied = {name: value for name, value in given.items() if is_several(value)} | dict(vary)
+    if "method" in varied:
+        raise McplayError("To compare methods, list them under methods.")
+    if "seed" in varied:
+        raise McplayError("Seeds are not listed: seeds says how many, and seed is the first.")
+    fixed = {name: checked(name, value) for name, value in given.items() if name not in varied}
+    return fixed, {name: _distinct(name, values) for name, values in varied.items()}
+
+
+def is_several(value: Any) -> bool:
+    return "," in value if isinstance(value, str) else isinstance(value, Iterable)
+
+
+def _distinct(name: str, given: Any) -> list[Any]:
+    """Clean values of one setting, from a list of them or from text with commas."""
+    if isinstance(given, str):
+        if re.search(r"\d,0\d", given):  # 1,000 or 0,05, which would be read as two values
+            raise McplayError(
+                f"In {name} {given!r} a comma separates values. Write numbers as 1000 and 0.05."
+            )
+        words = [word.strip() for word in given.split(",") if word.strip()]
+        flags = {"true": True, "false": False} if name == "textbook" else {}
+        given = [flags.get(word.lower(), word) for word in words]
+    elif not isinstance(given, Iterable):
+        given = [given]
+    values: dict[Any, None] = {}
+    for value in given:
+        if (clean := checked(name, value)) in values:
+            raise McplayError(f"{name} {_text(clean)} is listed twice.")
+        values[clean] = None
+        _check_size(len(values))
+    if not values:
+        raise McplayError(f"Give at least one {name} to compare.")
+    return list(values)
+
+
+def _applying(by_setting: Mapping[str, Any], method: str) -> dict[str, Any]:
+    return {name: value for name, value in by_setting.items() if method in OPTIONS[name].methods}
+
+
+def _check_size(runs: int) -> None:
+    if runs > MAX_RUNS:
+        raise McplayError(
+            f"A comparison has at most {MAX_RUNS:,} runs, and this one would have {runs:,} or more."
+        )
+
+
+def _text(value: Any) -> str:
+    return str(value).lower().removesuffix(".0")
+
+
+def _command(
+    game: Game,
+    methods: list[str],
+    seeds: int,
+    episodes: int,
+    grid: Mapping[str, list[Any]],
+    fixed: Mapping[str, Any],
+) -> str | None:
+    if is_object(game.name):
+        return None
+    words = ["mcplay", "compare", game.name, "--methods", ",".join(methods)]
+    words += ["--seeds", str(seeds), "--episodes", str(episodes)]
+    for name, values in grid.items():
+        words += ["--vary", f"{name}={','.join(map(_text, values))}"]
+    for name, value in fixed.items():
+        flag = "--" + name.replace("_", "-")
+        words += [flag] * value if isinstance(value, bool) else [flag, _text(value)]
+    return shlex.join(words)
