@@ -25,7 +25,7 @@ def squares(axes: Axes, game: Game, size: float = 13) -> None:
     tiles = np.array([list(row) for row in game.board])
     rows, columns = tiles.shape
     danger = np.ma.masked_equal(np.isin(tiles, ("C", "H")), False)
-    axes.imshow(danger, cmap=ListedColormap([canvas.GREY]), interpolation="none")
+    axes.imshow(danger, cmap=ListedColormap([canvas.GREY]), interpolation="none", zorder=2.5)
     grid: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 0.8, "clip_on": False}
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, **grid)
     axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, **grid)
@@ -39,8 +39,7 @@ def squares(axes: Axes, game: Game, size: float = 13) -> None:
         axes.text(column, row, "hole", size=size - 2, color="white", **canvas.CENTRED)
     if len(cliff := np.argwhere(tiles == "C")):
         row, column = cliff.mean(axis=0)
-        plain = {"facecolor": canvas.GREY, "linewidth": 0, "pad": 2}
-        axes.text(column, row, "the cliff", size=size, color="white", bbox=plain, **canvas.CENTRED)
+        axes.text(column, row, "the cliff", size=size, color="white", **canvas.CENTRED)
 
 
 def walk(axes: Axes, game: Game, path: list[int], finishes: bool, **look: Any) -> None:
@@ -94,10 +93,12 @@ def heat(axes: Axes, game: Game, values: np.ndarray, scale: Normalize) -> Any:
     values = np.where(np.isfinite(values), values, np.nan).reshape(len(game.board), -1)
     image = axes.imshow(values, cmap="Blues", norm=scale, interpolation="none", alpha=0.75)
     squares(axes, game)
-    for row, column in np.argwhere(np.isfinite(values)) if _lettered(game) else ():
+    for square in game.live if _lettered(game) else ():
+        row, column = divmod(square, values.shape[1])
         value = values[row, column]
-        text = "-" * int(value < 0) + compact(abs(value)) if abs(value) >= 10 else f"{value:z.2f}"
-        ink = "white" if scale(value) > 0.8 else canvas.INK
+        text = "-" * int(value < 0) + compact(abs(value)) if abs(value) >= 1 else f"{value:z.2f}"
+        text = "?" if np.isnan(value) else text
+        ink = "white" if scale(value) > 0.85 else canvas.INK
         size = 12 if min(values.shape) <= 8 else 7
         axes.text(column, row, signed(text), size=size, color=ink, **canvas.CENTRED)
     return image

@@ -58,7 +58,7 @@ def draw(figure: Figure, comparison: "Comparison") -> None:
         lines.over_episodes(axes, episodes, "episodes" if name in mosaic[-1] else None)
 
     handles, labels = main.get_legend_handles_labels()
-    across = max(1, 105 // (max(map(len, labels)) + 9))
+    across = max(1, 125 // (max(map(len, labels)) + 9))
     figure.legend(
         handles, labels, loc="outside lower center", ncols=across, handlelength=3.2, fontsize=13
     )

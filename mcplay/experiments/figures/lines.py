@@ -69,10 +69,10 @@ def returns_scale(axes: Axes, values: ArrayLike) -> None:
     finite = np.array(values, dtype=np.float64).ravel()
     finite = finite[np.isfinite(finite)]
     if len(finite) and finite.min() < -20 * max(abs(finite.max()), 1):
-        axes.set_yscale("symlog", linthresh=1)
         best = finite.max()
+        axes.set_yscale("symlog", linthresh=10 ** math.ceil(math.log10(max(best, 1))))
         axes.set_ylim(finite.min() * 1.5, best / 1.7 if best < -2 else max(best * 2.5, 1))
-        _plain_powers(axes, finite.min() / min(best, -1) < 40)
+        _plain_powers(axes, best < -2 and finite.min() / best < 40)
 
 
 def errors_scale(axes: Axes, values: ArrayLike) -> None:
@@ -99,8 +99,7 @@ def _plain_powers(axes: Axes, narrow: bool) -> None:
     if narrow:
         steps = [sign * step for sign in (1, -1) for step in _ROUND]
         low, high = axes.get_ylim()
-        linear = 1 if low < 0 else 0
-        axes.set_yticks([step for step in steps if low <= step <= high and abs(step) >= linear])
+        axes.set_yticks([step for step in steps if low <= step <= high])
     axes.yaxis.set_major_formatter(lambda value, _: signed(_tick(value)))
     axes.yaxis.set_minor_locator(ticker.NullLocator())
 

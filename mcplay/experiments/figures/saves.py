@@ -12,9 +12,11 @@ from mcplay.experiments.figures import boards, canvas, cards, lines
 from mcplay.experiments.figures.lines import signed
 from mcplay.experiments.saved import Data
 from mcplay.games.game import Game
+from mcplay.learning.settings import CHOOSES_STARTS
 from mcplay.training.run import Run
 from mcplay.words import number, plural
 
+_EXACT = "Exact, for optimal play"
 _MOST_NAMED = 24  # ticks on an axis of states or actions
 _MOST_VECTOR = 5_000  # points; more would make an SVG or PDF too heavy to open
 
@@ -46,51 +48,55 @@ def values(figure: Figure, data: Data, run: Run, name: str) -> None:
     _headline(figure, "Values", run, name, about)
     own = "Learned" if run.imported_from is None else "In the table"
     if game.rules:
-        cards.surfaces(figure, {own: learned}, exact, "Exact, for optimal play")
+        cards.surfaces(figure, {own: learned}, exact, _EXACT)
     elif game.board:
-        tables = {own: learned} | ({} if exact is None else {"Exact, for optimal play": exact})
-        both = np.ma.masked_invalid([*tables.values()])
-        # A few wild estimates would wash out all the other squares.
-        scale = Normalize(float(np.percentile(both.compressed(), 5)), both.max(), clip=True)
-        wide = len(game.board[0]) > 1.5 * len(game.board)
-        shape = (len(tables), 1) if wide else (1, len(tables))
-        panels = figure.subplots(*shape, squeeze=False).ravel()
-        for axes, (title, table) in zip(panels, tables.items(), strict=True):
-            image = boards.heat(axes, game, table, scale)
-            axes.set_title(title)
-        extend = "min" if both.min() < scale.vmin else "neither"
-        figure.colorbar(image, ax=panels, shrink=0.7, extend=extend)
+        _value_boards(figure, game, own, learned, exact)
     else:
         _value_points(figure, game, own, learned.ravel(), None if exact is None else exact.ravel())
 
 
 def curve(figure: Figure, data: Data, run: Run, name: str) -> None:
     _headline(figure, "Learning curve", run, name)
-    axes, episodes, value = figure.subplots(), data["checkpoints"], data["value"]
-    scored = ~np.isnan(value)
+    episodes, value, best = data["checkpoints"], data["value"], data["optimal_value"]
+    scored = ~np.isnan(value)  # a game with no outcome table has no exact values
+    panels = figure.subplots(1, 2 if scored.any() else 1, squeeze=False)[0]
+    key: dict[str, Any] = {}
     if scored.any():
         shown = np.where(np.isfinite(value), value, np.nan)[scored]
-        look = lines.style(0, markersize=4, zorder=3)
-        axes.plot(episodes[scored], shown, label="exact value of the greedy policy", **look)
-    label = "training reward per episode" + ", from chosen starts" * (run.epsilon is None)
-    axes.plot(
-        episodes, data["reward"], label=label, **lines.style(1, marker="s" * (len(episodes) < 30))
-    )
-    if len(endless := episodes[np.isneginf(value)]):
-        look = {"marker": "x", "linestyle": "", "color": canvas.INK, "clip_on": False}
-        floor, label = axes.get_xaxis_transform(), "the greedy policy may never finish"
-        axes.plot(endless, np.full(len(endless), 0.015), transform=floor, label=label, **look)
-    for place, (episode, _, _) in enumerate(run.epsilon_changes):
-        label = "_" * bool(place) + "ε changed"  # a legend leaves out what begins with _
-        axes.axvline(episode, color=canvas.GREY, linestyle=":", linewidth=1.5, label=label)
+        panels[0].plot(episodes[scored], shown, **lines.style(0, markersize=4))
+        panels[0].set_title("Exact value of the greedy policy", loc="left")
+        lines.returns_scale(panels[0], [*value, best])
 
-    best = data["optimal_value"]
-    if best is not None:
-        axes.axhline(best, color=canvas.INK, linewidth=1, label=f"optimum: {signed(number(best))}")
-    lines.over_episodes(axes, episodes)
-    lines.returns_scale(axes, [*value, *data["reward"], best])
-    axes.set_ylabel("return")
-    figure.legend(loc="outside lower center", ncols=3, handlelength=2.5, fontsize=13)
+    look = lines.style(1, linestyle="-", marker="s" * (len(episodes) < 30))
+    panels[-1].plot(episodes, data["reward"], **look)
+    starts = ", from chosen starts" * (run.method in CHOOSES_STARTS)
+    panels[-1].set_title("Training reward per episode" + starts, loc="left")
+    lines.returns_scale(panels[-1], [*data["reward"], best])
+
+    for axes in panels:
+        lines.over_episodes(axes, episodes)
+        for episode, _, _ in run.epsilon_changes:
+            key["ε changed"] = axes.axvline(episode, color=canvas.GREY, linestyle=":")
+        if best is not None:
+            label = f"optimum: {signed(number(best))}"
+            key[label] = axes.axhline(best, color=canvas.INK, linewidth=1)
+    if np.isneginf(value).any():
+        key["the greedy policy may never finish"] = _endless(panels[0], episodes, value)
+    if key:
+        figure.legend([*key.values()], [*key], loc="outside lower center", ncols=3)
+
+
+def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray) -> Any:
+    """Crosses in a strip below the scale, as these policies have no value to be placed by."""
+    low, high = axes.get_ylim()
+    ticks = [tick for tick in axes.get_yticks() if low <= tick <= high]
+    axes.set_yticks(ticks if np.isfinite(value).any() else [])
+    bottom = (axes.transScale + axes.transLimits).inverted().transform((0, -0.08))[1]
+    axes.axhspan(bottom, low, color=canvas.PALE, zorder=1.9)
+    axes.set_ylim(bottom, high)
+    at = episodes[np.isneginf(value)]
+    heights, across = np.full(len(at), 0.037), axes.get_xaxis_transform()
+    return axes.plot(at, heights, "x", color=canvas.INK, transform=across)[0]
 
 
 def _choices(axes: Axes, game: Game, data: Data) -> list[Any]:
@@ -106,11 +112,28 @@ def _choices(axes: Axes, game: Game, data: Data) -> list[Any]:
     ):
         if len(states):
             key += _points(axes, states, actions[states], len(known), label=label, **look)
-    _states_across(axes, game, len(known))
+    _states_across(axes, game, known)
     axes.set(ylabel="action", ylim=(game.actions.size - 0.5, -0.5))
     _name_ticks(axes.yaxis, game.actions.size, game.action_name)
     axes.grid(True, axis="y")
     return key
+
+
+def _value_boards(
+    figure: Figure, game: Game, own: str, learned: np.ndarray, exact: np.ndarray | None
+) -> None:
+    tables = {own: learned} | ({} if exact is None else {_EXACT: exact})
+    both = np.ma.masked_invalid([*tables.values()])
+    # The shades follow the exact values, or a few wild estimates would wash out all the rest.
+    reach = np.ptp(both[-1].compressed()) / 2
+    low, high = max(both.min(), both[-1].min() - reach), min(both.max(), both[-1].max() + reach)
+    wide = len(game.board[0]) > 1.5 * len(game.board)
+    panels = figure.subplots(*((len(tables), 1) if wide else (1, len(tables))), squeeze=False)
+    for axes, (title, table) in zip(panels.flat, tables.items(), strict=True):
+        image = boards.heat(axes, game, table, Normalize(low, high))
+        axes.set_title(title + " (?: never visited)" * bool(np.isnan(table[game.live]).any()))
+    beyond = ("neither", "min", "max", "both")[(both.min() < low) + 2 * (both.max() > high)]
+    figure.colorbar(image, ax=panels, shrink=0.7, extend=beyond, panchor=False)
 
 
 def _value_points(
@@ -120,7 +143,7 @@ def _value_points(
     panels = figure.subplots(1, 1 if exact is None else 2, squeeze=False)[0]
     dots = {"marker": "o", "color": canvas.BLUE, "alpha": 0.7}
     _points(panels[0], known, learned[known], len(known), **dots)
-    _states_across(panels[0], game, len(known))
+    _states_across(panels[0], game, known)
     for axes in panels:
         axes.set_ylabel(f"value {own.lower()}")
         axes.grid(True)
@@ -137,16 +160,20 @@ def _points(axes: Axes, x: np.ndarray, y: np.ndarray, of: int, **look: Any) -> l
     return axes.plot(x, y, linestyle="", markersize=size, rasterized=of > _MOST_VECTOR, **look)
 
 
-def _states_across(axes: Axes, game: Game, known: int) -> None:
-    count, unvisited = game.observations.size, len(game.live) - known
-    axes.set_xlim(-0.5 - count / 100, count * 1.01 - 0.5)
+def _states_across(axes: Axes, game: Game, known: np.ndarray) -> None:
+    count, unvisited = game.observations.size, len(game.live) - len(known)
+    first, last = known[[0, -1]] if len(known) else (0, count - 1)
+    margin = 0.5 + (last - first) / 100
+    axes.set_xlim(first - margin, last + margin)
     axes.set_xlabel("state" + f" ({unvisited:,} never visited, and left out)" * bool(unvisited))
     _name_ticks(axes.xaxis, count, game.observations.text, 8)
 
 
 def _name_ticks(axis: Any, count: int, name: Any, most: int = _MOST_NAMED) -> None:
     axis.set_major_locator(ticker.MaxNLocator(most, integer=True, min_n_ticks=1))
-    axis.set_major_formatter(lambda at, _: name(int(at)) if 0 <= at < count else "")
+    axis.set_major_formatter(
+        lambda at, _: canvas.shortened(name(int(at)), 24) if 0 <= at < count else ""
+    )
 
 
 def _headline(figure: Figure, what: str, run: Run, name: str, about: str = "") -> None:

@@ -1,0 +1,129 @@
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import mcplay
+from mcplay import McplayError
+from mcplay.games.catalog import get_game
+from mcplay.training.run import Run
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+def texts(path="f.svg"):
+    return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def drawn(name, **arguments):
+    mcplay.figure(name, "f.svg", force=True, **arguments)
+    return texts()
+
+
+def imported(game, q):
+    return mcplay.Agent(Run.imported(get_game(game), np.nan_to_num(q), "theirs.npy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "label"),
+    [
+        ("5.1", {"episodes": 100}, "After 2 episodes"),
+        ("5.2", {"episodes": 1000}, "not optimal"),
+        ("5.3", {"episodes": 123, "seeds": 1}, "weighted importance sampling"),
+        ("5.4", {"episodes": 100}, " exact: 1"),
+        ("cliff", {"episodes": 2000, "seeds": 2}, "Q-learning: 13 steps (2 of 2 runs)"),
+        ("agents", {"episodes": 100, "seeds": 1}, "optimum: −0.0466"),
+    ],
+)
+def test_each_named_figure_is_drawn_even_from_little_play(name, size, label):
+    assert label in drawn(name, **size)
+
+
+@pytest.mark.parametrize(
+    ("kind", "begins"), [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("svg", b"<?xml")]
+)
+def test_the_ending_gives_the_format_and_the_seed_the_bytes(kind, begins):
+    first, again = (mcplay.figure("5.4", f"{n}.{kind}", episodes=100).path for n in "ab")
+    assert first.read_bytes().startswith(begins)
+    assert first.read_bytes() == again.read_bytes()
+
+
+def test_a_chart_has_a_letter_in_each_cell_and_marks_the_wrong_one():
+    q = mcplay.solve("blackjack").q
+    right = drawn("policy", save=imported("blackjack", q))
+    # In the book's chart 110 hard and 63 soft hands hit, of 280.
+    assert (right.count("H"), right.count("S")) == (80 + 27 + 63, 280 - 170)
+    assert "not optimal" not in right
+
+    q[20, 10, 0] = 0, 1
+    assert "not optimal" in drawn("policy", save=imported("blackjack", q))
+    gaps = mcplay.figure("policy", save=imported("blackjack", q)).data["gaps"]
+    assert np.argwhere(gaps).tolist() == [[20, 10, 0]]
+
+
+def test_a_boards_values_are_on_its_squares_and_not_on_the_cliff():
+    agent = imported("cliff", mcplay.solve("cliff").q * 2)
+    data = mcplay.figure("values", "f.svg", save=agent).data
+    assert (data["values"][36], data["exact"][36]) == (-26, -13)
+    assert np.isnan(data["values"][37:]).all()
+    assert texts().count("−26") == 3  # the start, and the two other squares 13 steps from the goal
+
+
+def test_an_imported_table_has_no_curve():
+    with pytest.raises(McplayError, match="no learning curve"):
+        mcplay.figure("curve", "f.png", save=imported("cliff", np.zeros((48, 4))))
+    assert not list(Path().glob("*.png"))
+
+
+def test_a_looping_policy_is_said_to_loop():
+    agent = mcplay.train("cliff", "off-policy", 100, textbook=True)
+    assert "the greedy policy may never finish" in drawn("curve", save=agent)
+    assert {"the path from the start", "not optimal"} <= set(drawn("policy", save=agent))
+
+
+def test_a_curve_ends_at_the_saves_score_and_marks_a_change_of_epsilon():
+    agent = mcplay.train("cliff", "q-learning", 1000)
+    agent.run.change_epsilon(0)
+    data = mcplay.figure("curve", "f.svg", save=agent.train(9000)).data
+    assert [data[name][-1] for name in ("checkpoints", "value", "reward")] == [10_000, -13, -13]
+    assert {"ε changed", "optimum: −13"} <= set(texts())
+
+
+def test_a_game_with_no_board_shows_its_actions_and_values_by_state():
+    agent = mcplay.train("Taxi-v4", episodes=300)
+    assert {"pick up", "drop off", "not optimal"} <= set(drawn("policy", save=agent))
+    assert "where they agree" in drawn("values", save=agent)
+
+
+def test_a_game_with_no_table_claims_nothing_exact():
+    env = gym.wrappers.TransformReward(gym.make("Blackjack-v1"), lambda reward: 2 * reward)
+    agent = mcplay.train(env, episodes=200)
+    for name in ("policy", "values", "curve"):
+        words = " ".join(drawn(name, save=agent)).lower()
+        assert "200 episodes" in words
+        assert "exact" not in words and "optim" not in words
+
+
+def test_a_saves_name_stays_text():
+    name = "$x_ & <b>_$ [v2] 名"
+    mcplay.train("blackjack", episodes=1000).save(name)
+    assert f"Values of {name}" in drawn("values", save=name)
+
+
+def test_a_comparison_says_what_its_figure_leaves_out():
+    comparison = mcplay.compare(
+        "cliff", "off-policy", textbook=True, epsilon=np.arange(13) / 20, seeds=2, episodes=100
+    )
+    comparison.plot("f.svg")
+    assert "Seeds that never finish" in texts()
+    assert any("the best 12 of 13 variants" in text for text in texts())
+
+
+def test_without_matplotlib_the_refusal_comes_before_the_work(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
+    with pytest.raises(McplayError, match=r"plot extra.*pip install matplotlib"):
+        mcplay.figure("5.4", "f.png", episodes=1e12)
+    assert mcplay.figure("5.4", episodes=100).data["exact"] == pytest.approx(1)
