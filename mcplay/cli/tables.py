@@ -1,3 +1,171 @@
+"""`mcplay score`, `export` and `import`."""
+
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from mcplay.cli import options, output, progress
+from mcplay.errors import McplayError
+from mcplay.words import number
+
+if TYPE_CHECKING:
+    from mcplay.files.grading import Grade
+
+game_option = click.option(
+    "--game", metavar="GAME", help="Needed unless the file names its game or is for Blackjack."
+)
+
+
+@click.command()
+@click.argument("names", metavar="SAVE_OR_FILE...", nargs=-1, required=True)
+@game_option
+@options.json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
+@options.force_option
+@options.saves_option
+def score(
+    names: tuple[str, ...],
+    game: str | None,
+    as_json: bool,
+    as_csv: bool,
+    out: str | None,
+    force: bool,
+) -> None:
+    """Score saves, tables and strategy charts exactly.
+
+    Give saves, files (.npy, .npz, JSON, CSV), folders, or with --game built-in policies such as
+    optimal, random and stick-20. Each gets a row with its value, its regret and its costliest
+    mistakes, or with the reason why it cannot be read. The exit status is 1 if none can be.
+    """
+    from mcplay.api.tables import expanded
+    from mcplay.files import grading, spreadsheet
+    from mcplay.games.catalog import get_game
+
+    if as_json and as_csv:
+        raise click.UsageError("Choose --json or --csv, not both.")
+    played = None if game is None else get_game(game)
+    report = None if out is None else expanded(out).absolute()
+    if report:
+        grading.check_report(report, force)
+    found, grades = grading.inputs(names, report), []
+    with progress.progress_bar("scoring", len(found)) as show:
+        for name in found:
+            grades.append(grading.grade(name, played, options.chosen_folder()))
+            show(len(grades))
+
+    failed = [grade for grade in grades if grade.error]
+    if as_json:
+        output.print_json([grade.as_dict() for grade in grades])
+    elif as_csv:
+        sys.stdout.write(spreadsheet.csv_text(grading.csv_rows(grades)))
+    elif len(grades) > 1:
+        _print_many(grades)
+    elif not failed:
+        _print_one(grades[0])
+    if report:
+        grading.write_report(grades, report, force)
+    written = f" The results are in {report}." if report else ""
+    if len(grades) == len(failed) == 1:
+        raise McplayError(f"Cannot score {failed[0].path}. {failed[0].error}{written}")
+    if len(grades) == len(failed):
+        raise McplayError(f"None of the {len(grades):,} could be scored.{written}")
+    if failed or report:
+        output.note(f"Scored {len(grades) - len(failed):,} of {len(grades):,}.{written}")
+
+
+def _print_one(grade: "Grade") -> None:
+    assert grade.game and grade.score
+    facts = [("scored", grade.path), ("game", grade.game.name), *output.score_facts(grade.score)]
+    facts += [("wrong in", _wrong(grade))] * bool(grade.wrong_states)
+    facts += [("mistake", mistake) for mistake in grade.costliest()]
+    output.print_facts(facts + [("note", note) for note in grade.notes])
+
+
+def _wrong(grade: "Grade") -> str:
+    return f"{grade.wrong_states:,} of the states that it reaches"
+
+
+def _print_many(grades: list["Grade"]) -> None:
+    rows = [
+        [
+            *(g.path, g.game.name, str(g.score), number(g.score.regret), f"{g.wrong_states:,}"),
+            "; ".join(g.costliest(2)),
+        ]
+        if g.game and g.score
+        else [g.path, g.error or ""]
+        for g in grades
+    ]
+    header = ("name", "game", "value", "regret", "wrong", "costliest mistakes")
+    output.print_table(header, rows, "<<>>><")
+
+    # A class makes the same few omissions, so each note is said once, with whom it is about.
+    about: dict[str, list[str]] = {}
+    for grade in grades:
+        for note in grade.notes:
+            about.setdefault(note, []).append(grade.path)
+    scored = sum(grade.score is not None for grade in grades)
+    for position, (note, paths) in enumerate(about.items()):
+        if position == 0:
+            output.say("")
+        output.say(f"{'all' if len(paths) == scored > 1 else ', '.join(paths)}: {note}")
+
+
+@click.command()
+@click.argument("save")
+@click.argument("file")
+@click.option(
+    "--what",
+    type=click.Choice(["q", "policy", "curve"], case_sensitive=False),
+    default="q",
+    help="The Q-table (the default), the policy as a chart, or the learning curve.",
+)
+@options.force_option
+@options.saves_option
+@options.json_option
+def export(save: str, file: str, what: str, force: bool, as_json: bool) -> None:
+    """Write a save's Q-table, policy or learning curve.
+
+    FILE ends in .csv, or for a Q-table in .json or .npy.
+    """
+    import mcplay
+    from mcplay.files.export import TITLES
+
+    path = mcplay.export(save, file, what, force=force, saves=options.chosen_folder())
+    if as_json:
+        output.print_json({"what": what, "path": str(path)})
+    else:
+        output.say(f"Wrote the {TITLES[what]} to {path}")
+
+
+@click.command("import")
+@click.argument("file")
+@game_option
+@click.option("--save", metavar="SAVE", help="Keep it there. By default, under the file's name.")
+@options.force_option
+@options.saves_option
+@options.json_option
+def import_table(file: str, game: str | None, save: str | None, force: bool, as_json: bool) -> None:
+    """Make a save of a table or a strategy chart.
+
+    FILE is a NumPy array, JSON or CSV. The save can be shown, inspected and played against.
+    """
+    import mcplay
+    from mcplay.api.tables import expanded
+    from mcplay.cli.train import run_facts
+
+    agent = mcplay.import_table(file, game)
+    name = expanded(file).name.rpartition(".")[0] or expanded(file).name
+    path = agent.save(name if save is None else save, force=force, saves=options.chosen_folder())
+    run = agent.run
+    if as_json:
+        facts = {"game": run.game.name, **run.score().as_dict()}
+        output.print_json({**facts, "path": str(path), "notes": agent.notes})
+    else:
+        notes = [("note", note) for note in agent.notes]
+        scored = output.score_facts(run.score())
+        output.print_facts([*run_facts(run), *scored, *notes, ("saved", path)])
+
+
+COMMANDS: list[click.Command] = [score, export, import_table]

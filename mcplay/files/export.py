@@ -40,7 +40,7 @@ def export(run: Run, path: Path, what: str = "q", force: bool = False) -> None:
 
 def _listed(run: Run) -> list[int]:
     """Every state, but for Blackjack's impossible hands where they hold the 0 that import fills."""
-    listed = run.q.any(axis=1) | (run.game.rules is None)
+    listed = np.logical_or(run.q.any(axis=1), run.game.rules is None)
     listed[run.game.live] = True
     return np.flatnonzero(listed).tolist()
 

@@ -1,0 +1,79 @@
+"""Tables out, tables in, and grading. See docs/tables.md."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from mcplay.api.agent import Agent, load
+from mcplay.errors import McplayError
+from mcplay.files import export as exporting
+from mcplay.files import grading
+from mcplay.files.grading import Grade
+from mcplay.files.places import PathLike
+from mcplay.files.tables.draft import Table
+from mcplay.files.tables.reading import open_file
+from mcplay.games.catalog import GameLike, get_game
+from mcplay.training.run import Run
+
+
+class ImportedAgent(Agent):
+    """An agent from someone's table. Its `notes` say what was filled in, skipped or interpreted."""
+
+    def __init__(self, table: Table, source: str) -> None:
+        super().__init__(Run.imported(table.game, table.q, source))
+        self.notes = table.notes
+
+
+def import_table(file: PathLike, game: "GameLike | None" = None) -> ImportedAgent:
+    """Read a Q-table, a policy or a strategy chart from a .npy, .npz, JSON or CSV file.
+
+    `game` can be left out for Blackjack, and for JSON that names its game.
+    """
+    path = expanded(file)
+    table = open_file(path, None if game is None else get_game(game))
+    if not isinstance(table, Table):
+        raise McplayError(f"{path} is a save already. Give its path wherever a save is asked for.")
+    return ImportedAgent(table, path.name)
+
+
+def export(
+    agent: Agent | PathLike,
+    file: PathLike,
+    what: str = "q",
+    *,
+    force: bool = False,
+    saves: PathLike | None = None,
+) -> Path:
+    """Write an agent's or a save's "q" (.csv, .json, .npy), "policy" or "curve" (.csv)."""
+    run = (agent if isinstance(agent, Agent) else load(agent, saves=saves)).run
+    path = expanded(file).absolute()
+    exporting.export(run, path, what, force)
+    return path
+
+
+def grade(
+    inputs: PathLike | Iterable[PathLike],
+    game: "GameLike | None" = None,
+    *,
+    out: PathLike | None = None,
+    force: bool = False,
+    saves: PathLike | None = None,
+) -> list[Grade]:
+    """Score files, folders, saves and built-in policies. One that fails has an `error`.
+
+    With `out`, the grades are also written to that .csv or .json file.
+    """
+    played = None if game is None else get_game(game)
+    report = None if out is None else expanded(out)
+    if report:
+        grading.check_report(report, force)
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    found = grading.inputs(map(os.path.expanduser, names), report)
+    grades = [grading.grade(name, played, saves) for name in found]
+    if report:
+        grading.write_report(grades, report, force)
+    return grades
+
+
+def expanded(file: PathLike) -> Path:
+    return Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone

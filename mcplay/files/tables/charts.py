@@ -1,0 +1,180 @@
+"""Policies drawn as a grid: Blackjack strategy charts, and boards of arrows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from mcplay.errors import McplayError
+from mcplay.files.tables import hands, labels
+from mcplay.files.tables.draft import Draft
+from mcplay.files.tables.sheet import Row, is_counter
+
+_CARDS_IN_A_HEADER = 7  # fewer than all ten, so that a chart that lacks some is told which
+_WIDEST = 100  # columns; three charts side by side take about 40
+
+
+@dataclass
+class _Block:
+    """One chart of those that stand side by side."""
+
+    labels: list[int]  # columns
+    dealers: dict[int, tuple[int, ...]] = field(default_factory=dict)  # column: cards
+    flag: int | None = None  # the column, if any, that says whether a hand is soft
+
+    @property
+    def cards(self) -> set[int]:
+        return {card for cards in self.dealers.values() for card in cards}
+
+
+def _blocks(row: Row) -> list[_Block]:
+    """The charts that this row heads, if it lists the dealer's cards."""
+    if not 2 < len(row.cells) <= _WIDEST:
+        return []
+    found = [hands.dealer_cards(cell) for cell in row.cells]
+    if sum(map(bool, found)) < 2 or len(set().union(*found)) < _CARDS_IN_A_HEADER:
+        return []
+    if any((labels.whole(cell) or 0) > 11 for cell in row.cells):
+        return []
+    blocks: list[_Block] = []
+    since: list[int] = []
+    for column, cards in enumerate(found):
+        if not cards:
+            since += [column] * (row.cells[column] != "0")  # Gymnasium's arrays have a card 0
+            continue
+        if not blocks or (since and set(cards) <= blocks[-1].cards and len(blocks[-1].cards) == 10):
+            flags = [c for c in since[:-1] + since[1:] if re.search("(?i)ace|soft", row.cells[c])]
+            blocks.append(_Block(since, flag=next(iter(flags), None)))
+        blocks[-1].dealers[column], since = cards, []
+    return blocks
+
+
+def is_chart(rows: list[Row]) -> bool:
+    return any(map(_blocks, rows[:100]))
+
+
+def has_moves(row: Row) -> bool:
+    return sum(cell.isalpha() and hands.is_move(cell) for cell in row.cells[:_WIDEST]) > 5
+
+
+def read_chart(draft: Draft, rows: list[Row]) -> None:
+    blocks: list[_Block] = []
+    sections: dict[int, str] = {}  # by the column in which the heading stands
+    for number, row in enumerate(rows):
+        draft.where = row.where
+        header = _blocks(row)
+        if headings := _headings(row, bool(header)):
+            sections = headings if not header or len(header) == 1 else sections | headings
+        if header:
+            if not blocks and len(header[0].labels) > 1:
+                below = [later.at(0) for later in rows[number + 1 :]]
+                header[0].labels = header[0].labels[is_counter(below) :]
+            blocks = header
+        elif not headings:
+            entered = list(_entered(draft, row, blocks, sections)) if blocks else []
+            if not any(entered) and any(map(str.isalnum, "".join(row.cells))):
+                draft.note("skipped text", " ".join(row.filled))
+
+
+def _headings(row: Row, is_header: bool) -> dict[int, str]:
+    if not is_header and any(len(cell) < 4 and hands.is_move(cell) for cell in row.cells):
+        return {}
+    if not is_header and len(row.filled) > 6:
+        return {}
+    found = {column: hands.section_of(cell) for column, cell in enumerate(row.cells) if cell}
+    return {column: kind for column, kind in found.items() if kind}
+
+
+def _entered(
+    draft: Draft, row: Row, blocks: list[_Block], sections: dict[int, str]
+) -> Iterator[bool]:
+    """Enter the row's moves in each chart, and say whether it had a hand there."""
+    shift = int(not blocks[0].labels)  # a header without a corner cell stands one to the left
+    for block in blocks:
+        first, last = min(block.dealers), max(block.dealers)
+        columns = [column + shift for column in block.labels] if block.labels else [0]
+        parts = {column: row.at(column) for column in columns if row.at(column)}
+        longer = len(row.cells) > max(blocks[-1].dealers) + shift + 1
+        while parts and _goes_on(",".join(parts.values()), row.at(first + shift), longer):
+            parts[first + shift], shift = row.at(first + shift), shift + 1
+        cells = [(cards, row.at(column + shift)) for column, cards in block.dealers.items()]
+        moves = sum(hands.is_move(text) for _, text in cells)
+        draft.recognised |= 2 * moves > len(cells)
+
+        for column, part in list(parts.items()):
+            kind = hands.kind_of(part) if column == block.flag else hands.section_of(part)
+            if kind and len(parts) > 1:  # a cell that is merged down the side holds for later rows
+                sections[column] = kind
+                del parts[column]
+        section = sections.get(max((c for c in sections if c <= last), default=-1))
+        if section is None and len(blocks) == 1 and len(sections) == 1:
+            (section,) = sections.values()
+        said = list(parts.values())
+        label = ",".join(said)
+        found = hands.hands_of(label, section)
+        if not found and len(said) > 1 and not re.search(r"\d", "".join(said[:-1])):
+            found = hands.hands_of(label := said[-1], section)  # after a caption such as "Player"
+        if not found and 2 * moves > len(block.dealers):
+            raise McplayError(
+                f"cannot tell which hand {label[:30]!r} is. Write it as 16, hard 16, A,7 or soft 18"
+                if label
+                else "there are moves, but no hand"
+            )
+        if found:
+            draft.where = f"{row.where} ({label})"
+            if enter_hands(draft, found, label):
+                for cards, text in cells:
+                    for state in found.states(cards):
+                        draft.choose(state, text)
+                if len(blocks) == 1 and hands.is_move(row.at(last + shift + 1)) and longer:
+                    raise McplayError("there are more moves than dealer's cards")
+        yield bool(found)
+
+
+def _goes_on(label: str, cell: str, longer: bool) -> bool:
+    """Whether a cell is the rest of a label: in `A,7,S,D,…` the comma was left unquoted."""
+    if not cell or len(label) > 20 or hands.is_move(cell):
+        return False
+    found = hands.hands_of(f"{label},{cell}")
+    return found is not None and (longer or found.kind != hands.HARD)
+
+
+def enter_hands(draft: Draft, found: hands.Hands, label: str) -> bool:
+    """Whether this game has such hands. If not, they are noted as skipped."""
+    if found.kind == hands.PAIRS:
+        draft.note("skipped pairs, as the game has no splitting", label)
+    elif found.kind == hands.SURRENDER:
+        draft.note("skipped the surrender table")
+    return found.kind in hands.TOTALS
+
+
+def board_rows(draft: Draft, rows: list[Row]) -> list[Row]:
+    """The rows of a board of moves without its labels, or nothing if that is not what this is."""
+    game = draft.game
+    if not game.board or len(rows) > len(game.board) + 20:
+        return []
+    height, width = len(game.board), len(game.board[0])
+    rows = [row for row in rows if len(row.filled) > 1 or _is_square(draft, row.filled[0])]
+    if len(rows) == height + 1 and is_counter(rows[0].cells[-width:]):
+        rows = rows[1:]
+    if len(rows) != height:
+        return []
+    if max(len(row.cells) for row in rows) > width:
+        if not is_counter([row.at(0) for row in rows]):
+            return []
+        rows = [Row(row.where, row.cells[1:]) for row in rows]
+    cells = [cell for row in rows for cell in row.filled]
+    fits = max(len(row.cells) for row in rows) == width
+    return rows if fits and 2 * sum(_is_square(draft, cell) for cell in cells) > len(cells) else []
+
+
+def _is_square(draft: Draft, cell: str) -> bool:
+    # 0.0 and 1.0 are how a Q-table looks before it has learned anything.
+    return "." not in cell and labels.action_of(draft.game, cell) is not None
+
+
+def read_board(draft: Draft, rows: list[Row]) -> None:
+    width = len(draft.game.board[0])
+    for number, row in enumerate(rows):
+        draft.where = row.where
+        for column in range(width):
+            draft.choose(number * width + column, row.at(column))

@@ -1,0 +1,205 @@
+"""JSON: mappings of states, nested arrays, and tables as pandas writes them."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from mcplay.errors import McplayError
+from mcplay.files.tables import arrays, columns, labels, sheet
+from mcplay.files.tables.draft import Draft
+from mcplay.files.tables.sheet import Row
+
+_TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
+_DEEPEST = 40  # levels; a state has at most 30 parts
+
+
+def parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_conflicts)
+    except json.JSONDecodeError as error:
+        printed = text.lstrip("{ \r\n").startswith(("(", "'")) or "array(" in text
+        hint = ". Write it with json.dump and str(state) as keys, not with print" * printed
+        where = f"line {error.lineno}, column {error.colno}"
+        raise McplayError(f"it is not valid JSON at {where} ({error.msg}){hint}") from None
+    except RecursionError:
+        raise McplayError("its JSON is nested too deeply to be a table") from None
+    except McplayError:
+        raise
+    except ValueError:
+        raise McplayError("it holds a number with thousands of digits") from None
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise McplayError(f"the key {key[:60]!r} is there twice, with different values")
+    return found
+
+
+def named_game(data: Any) -> str | None:
+    names = (data.get(key) for key in ("game", "env", "env_id")) if isinstance(data, dict) else ()
+    return next((name for name in names if isinstance(name, str)), None)
+
+
+def read(draft: Draft, data: Any) -> None:
+    game, order = draft.game, None
+    if isinstance(data, dict) and {"columns", "data"} <= set(data):  # pandas, orient="split"
+        return _read_split(draft, data)
+    if isinstance(data, dict):
+        keys = {"".join(labels.words(key)): key for key in data if key[:1].isalpha()}
+        inner = next((keys[name] for name in _TABLE_KEYS if name in keys), None)
+        if inner is not None and isinstance(data[inner], dict | list) and "state" not in keys:
+            order, data = _action_order(draft, data.get("actions")), data[inner]
+    if not isinstance(data, dict | list) or not data:
+        raise McplayError("it holds no table")
+
+    if isinstance(data, dict) and _is_by_column(draft, data):
+        _read_by_column(draft, data)
+    elif isinstance(data, dict):
+        for key, value in data.items():
+            _enter(draft, key, value, order)
+    elif all(isinstance(item, dict) for item in data):  # pandas, orient="records"
+        names = list(data[0])
+        _read_rows(draft, names, [[item.get(name) for name in names] for item in data])
+    elif all(_is_item(item) for item in data) and not _is_array(data):  # list(Q.items())
+        for key, value in data:
+            _enter(draft, _text(key), value, order)
+    elif not _is_array(data):
+        raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
+    else:
+        array = _as_array(data)
+        if order and array.shape[-1] == len(order):
+            array = array[..., np.argsort(order)]
+        arrays.read(draft, array)
+
+
+def _action_order(draft: Draft, names: Any) -> list[int] | None:
+    """The actions that the entries of each list are for, if the file says."""
+    if not isinstance(names, list):
+        return None
+    game = draft.game
+    found = labels.actions_of(game, [_text(name) for name in names])
+    order = [action for action in found if action is not None]
+    if len(order) == len(found) and sorted(order) == list(range(game.actions.size)):
+        return order
+    if game.action_names or len(names) != game.actions.size:
+        raise McplayError(f"its actions are not those of {game.name}: {labels.action_list(game)}")
+    return None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join('…' if isinstance(v, dict) else str(v) for v in value)}]"
+    return "" if value is None else str(value).strip()
+
+
+def _number(value: Any) -> float:
+    if type(value) is float:
+        return value
+    return math.nan if value is None else sheet.number_reader(())(_text(value))
+
+
+def _is_item(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2
+
+
+def _is_array(data: list[Any]) -> bool:
+    level = data
+    for _ in range(_DEEPEST):
+        lengths = {len(item) if isinstance(item, list) else None for item in level}
+        if len(lengths) != 1 or lengths == {None}:
+            return lengths == {None} and not any(isinstance(item, dict) for item in level)
+        level = [inner for item in level for inner in item]
+    return False
+
+
+def _as_array(data: list[Any]) -> np.ndarray:
+    cells = np.array(data, dtype=object)
+    try:
+        return cells.astype(np.float64)  # null becomes NaN
+    except (ValueError, OverflowError):
+        return cells.astype("U30")
+
+
+def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, depth: int = 0) -> None:
+    game = draft.game
+    draft.where = f"key {key[:60]!r}"
+    if isinstance(value, dict) and depth < _DEEPEST and _is_partial(draft, key, value):
+        for part, inner in value.items():  # Q[total][dealer][ace]
+            _enter(draft, f"{key}, {part}", inner, order, depth + 1)
+        return
+    if isinstance(value, str) and value.lstrip().startswith(("[", "array(")):
+        value = columns.numbers_in(value)
+    if not depth and key[:1].isalpha() and not any(map(str.isdigit, key)):
+        if not isinstance(value, dict | list):
+            draft.note("skipped keys", key)
+            return
+    state, action, _ = draft.key(key, isinstance(value, float))
+    if action is not None:
+        draft.value(state, action, _number(value))
+    elif isinstance(value, list):
+        values = [_number(item) for item in value]
+        if order and len(order) == len(values):
+            values = [values[order.index(action)] for action in range(len(order))]
+        draft.values(state, values)
+    elif isinstance(value, dict):
+        actions = labels.actions_of(game, list(value))
+        if None in actions:
+            name = list(value)[actions.index(None)]
+            raise McplayError(
+                f"{name[:30]!r} is not one of the actions, {labels.action_list(game)}"
+            )
+        values = [0.0] * game.actions.size
+        for action, item in zip(actions, value.values(), strict=True):
+            assert action is not None
+            values[action] = _number(item)
+            draft.value(state, action, values[action])
+        if len(actions) == len(values):
+            draft.values(state, values)
+    else:
+        draft.choose(state, _text(int(value) if isinstance(value, bool) else value))
+
+
+def _is_partial(draft: Draft, key: str, value: dict[str, Any]) -> bool:
+    """Whether a key is only the first part of its states."""
+    if labels.key_of(draft.game, key) is None:
+        return bool(value) and (draft.game.observations.is_tuple or bool(draft.game.board))
+    return bool(draft.game.board) and any(isinstance(v, dict | list) for v in value.values())
+
+
+def _is_by_column(draft: Draft, data: dict[str, Any]) -> bool:
+    """Whether the keys name a table's columns, which is how pandas writes one unless told."""
+    sizes = {len(column) if isinstance(column, dict | list) else 0 for column in data.values()}
+    if len(sizes) > 1 or len(data) > draft.game.actions.size + 100:
+        return False
+    game, names = draft.game, list(data)
+    if not columns.has_header(game, [Row("", ["", *names]), Row("", ["", ""])]) or not min(sizes):
+        return False
+    return sizes != {game.actions.size} or not all(name[:1].isdigit() for name in names)
+
+
+def _read_by_column(draft: Draft, data: dict[str, Any]) -> None:
+    table = [c if isinstance(c, dict) else dict(enumerate(c)) for c in data.values()]
+    index = {key: None for column in table for key in column}
+    _read_rows(draft, ["", *data], [[key, *(c.get(key) for c in table)] for key in index])
+
+
+def _read_split(draft: Draft, data: dict[str, Any]) -> None:
+    names, rows, index = data["columns"], data["data"], data.get("index")
+    lists = [names, rows, index or [], *(rows if isinstance(rows, list) else ())]
+    if not all(isinstance(part, list) for part in lists) or (index and len(index) != len(rows)):
+        raise McplayError("its columns, index and data do not make a table")
+    if index:
+        names, rows = ["", *names], [[key, *row] for key, row in zip(index, rows, strict=True)]
+    _read_rows(draft, names, rows)
+
+
+def _read_rows(draft: Draft, names: list[Any], rows: list[list[Any]]) -> None:
+    lines = [Row(f"entry {n}", list(map(_text, row))) for n, row in enumerate([names, *rows])]
+    lines = [Row("its keys", lines[0].cells), *(line for line in lines[1:] if line.filled)]
+    if not lines[0].filled:
+        raise McplayError("it holds no table")
+    columns.read(draft, lines)

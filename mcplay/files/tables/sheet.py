@@ -1,0 +1,142 @@
+"""Text as rows of cells, and cells as numbers."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from mcplay.errors import McplayError, reason
+
+_SAMPLE = 200  # lines
+_NO_NUMBER = {"", "nan", "na", "n/a", "#n/a", "none", "null", "-", "–"}
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
+
+
+class Row(NamedTuple):
+    """A row that is not empty, without the empty cells at its end."""
+
+    where: str
+    cells: list[str]
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def rows_of(text: str) -> list[Row]:
+    lines = io.StringIO(text, newline=None).readlines()
+    separator = _separator([line for line in lines[:_SAMPLE] if line.strip()])
+    if separator is None:
+        spaced = re.compile(r'"[^"]{0,200}"|\([^()]*\)|\S+')
+        split: Iterable[list[str]] = (spaced.findall(line.removeprefix("#")) for line in lines)
+    else:
+        split = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, number = [], 0
+    try:
+        for number, raw in enumerate(split, 1):
+            cells = [cell.strip().strip("\"'\u200b\ufeff") for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(Row(f"row {number}", _rejoined(cells) if separator == "," else cells))
+    except csv.Error as error:
+        raise McplayError(f"row {number + 1} is not CSV ({reason(error)})") from None
+    return rows
+
+
+def _separator(lines: list[str]) -> str | None:
+    """Commas also stand in `A,7`, `(13, 2, 1)` and `0,25`, so any other separator comes first."""
+    bare = [re.sub(r'"[^"]*"|\([^()]*\)', "", line[:2000]) for line in lines]
+    counts = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
+    spaced = sum(len(line.split()) > 2 for line in bare)
+    most = max(counts.values())
+    if 2 * most < spaced or not most:
+        return None
+    return next(mark for mark, count in counts.items() if 2 * count > most)
+
+
+def _rejoined(cells: list[str]) -> list[str]:
+    """A program that prints `(13, 2, False),0.5` leaves the commas in its tuples unquoted."""
+    if all(
+        cell.count("(") + cell.count("[") <= cell.count(")") + cell.count("]") for cell in cells
+    ):
+        return cells
+    groups: list[list[str]] = []
+    depth = 0
+    for cell in cells:
+        if depth <= 0:
+            groups.append([])
+        groups[-1].append(cell)
+        depth = max(depth, 0) + sum(map(cell.count, "([")) - sum(map(cell.count, ")]"))
+    return cells if depth > 0 else [", ".join(group) for group in groups]
+
+
+def transposed(rows: list[Row]) -> list[Row]:
+    """The columns as rows, or nothing if the rows are too ragged to be a table."""
+    rows = [row for row in rows if len(row.filled) > 1]
+    width = max((len(row.cells) for row in rows), default=0)
+    if width * len(rows) > 4 * sum(len(row.cells) for row in rows):
+        return []
+    columns = (Row(f"column {i + 1}", [row.at(i) for row in rows]) for i in range(width))
+    return [column for column in columns if column.filled]
+
+
+def without_margin(rows: list[Row]) -> list[Row]:
+    """Without the empty columns to the left of the table. A title may stand in them."""
+    starts = (row.cells.index(row.filled[0]) for row in rows if len(row.filled) > 1)
+    margin = min(starts, default=0)
+    if not margin:
+        return rows
+    return [Row(row.where, row.cells[margin:] or row.filled) for row in rows]
+
+
+def is_counter(cells: list[str]) -> bool:
+    """Whether a column only numbers the rows, as pandas and R do."""
+    first = int(cells[:1] == ["1"])
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
+
+
+def number_reader(cells: Iterable[str]) -> Callable[[str], float]:
+    """How to read these cells. Whether `1,250` is above a thousand depends on the others."""
+    marked = [_bare(cell) for cell in cells if "," in cell or "." in cell]
+    decimal = ""
+    if any("," in cell for cell in marked):
+        clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]
+        marks = {max(",.", key=cell.rfind) for cell in clear}
+        decimal = marks.pop() if len(marks) == 1 else "either" if marks else "unknown"
+
+    def read(cell: str) -> float:
+        text = cell if cell.isascii() and not decimal else _bare(cell)
+        if decimal == "," or (decimal == "either" and text.rfind(",") > text.rfind(".")):
+            text = _ungrouped(text, ".", ",")
+        elif decimal:
+            text = _ungrouped(text, ",", ".")
+        if decimal in ("either", "unknown") and _GROUPED[","].fullmatch(_bare(cell)):
+            raise McplayError(f"the comma in {cell} could mark decimals or thousands. Use a point")
+        try:
+            return float(text)
+        except ValueError:
+            if text.lower() in _NO_NUMBER:
+                return math.nan
+            wrapped = re.fullmatch(r"(?:np\.float\d+|tensor)\((.{1,40})\)", text)
+            if wrapped:
+                return read(wrapped[1])
+            raise McplayError(f"{cell[:30]!r} is not a number") from None
+
+    return read
+
+
+def _bare(cell: str) -> str:
+    return re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", cell).replace("−", "-")
+
+
+def _ungrouped(text: str, thousands: str, decimal: str) -> str:
+    whole, mark, fraction = text.partition(decimal)
+    if _GROUPED[thousands].fullmatch(whole):
+        whole = whole.replace(thousands, "")
+    return whole + "." * bool(mark) + fraction
