@@ -159,9 +159,8 @@ def _print_comparison(comparison: "Comparison", everything: bool) -> None:
 def _facts(comparison: "Comparison", rows: list["Row"], endless: bool) -> list[tuple[str, object]]:
     plan, best = comparison.plan, comparison.optimal_value
     how = "exact" if plan.game.table else "sampled"
-    value = f"{how}, of the greedy policy: the mean of {plural(plan.seeds, 'seed')} ± 95%"
-    if not comparison.complete or plan.seeds == 1:
-        value = f"{how}, of the greedy policy"
+    seeds = plural(plan.seeds, "seed") if comparison.complete else "the seeds done"
+    value = f"{how}, of the greedy policy: {_mean_of(seeds, plan.seeds)}"
     reward = "per training episode, since the checkpoint before"
     if any(row["method"] in CHOOSES_STARTS for row in rows):
         reward += ", from each method's own starts"
@@ -173,6 +172,10 @@ def _facts(comparison: "Comparison", rows: list["Row"], endless: bool) -> list[t
     if endless:
         facts.append(("note", "Means are of the seeds that finish. The median counts them all."))
     return facts + [("wrote", path) for path in comparison.files]
+
+
+def _mean_of(seeds: str, count: int) -> str:
+    return f"the mean of {seeds} ± its 95% interval" if count > 1 else seeds
 
 
 def _tenfolds(episodes: int) -> set[int]:
@@ -252,15 +255,9 @@ def _print_agents(data: dict[str, Any]) -> None:
     output.print_table(header, rows, "<" + ">" * (len(header) - 1))
     output.say("")
     exploring = f"{number(data['best_epsilon_greedy'])} for an agent with ε = {data['epsilon']:g}"
-    output.print_facts(
-        [
-            (
-                "value",
-                f"exact, on blackjack-plain: the mean of {plural(data['seeds'], 'seed')} ± 95%",
-            ),
-            ("optimum", f"{number(data['optimal_value'])}, or {exploring}"),
-        ]
-    )
+    over = _mean_of(plural(data["seeds"], "seed"), data["seeds"])
+    optimum = f"{number(data['optimal_value'])}, or {exploring}"
+    output.print_facts([("value", f"exact, on blackjack-plain: {over}"), ("optimum", optimum)])
 
 
 def _plain(data: Any) -> Any:

@@ -1,8 +1,6 @@
 """The folder that a comparison is written to."""
 
 import contextlib
-import csv
-import io
 import itertools
 import json
 from collections.abc import Iterator
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mcplay.experiments import plan_file
 from mcplay.experiments.figures.canvas import NoMatplotlibError
+from mcplay.files.spreadsheet import csv_bytes
 from mcplay.files.writing import check_free, writing
 
 if TYPE_CHECKING:
@@ -28,13 +27,15 @@ def write(comparison: "Comparison", folder: Path, force: bool) -> str | None:
     """Write the numbers and then the figure. Return why there is no figure, if there is none."""
     check(folder, force)
     runs, summary, settings, picture = (folder / name for name in FILES)
-    for path, rows in ((runs, comparison.each_run()), (summary, iter(comparison.summary))):
-        _write_csv(path, rows, force)
-        comparison.files += (path,)
     about = plan_file.as_dict(comparison.plan) | {"complete": comparison.complete}
-    with writing(settings, force) as file:
-        file.write(json.dumps(about, indent=2).encode() + b"\n")
-    comparison.files += (settings,)
+    for path, content in (
+        (runs, _csv(comparison.each_run())),
+        (summary, _csv(iter(comparison.summary))),
+        (settings, json.dumps(about, indent=2).encode() + b"\n"),
+    ):
+        with writing(path, force) as file:
+            file.write(content)
+        comparison.files += (path,)
 
     try:
         comparison.plot(picture, force=force)
@@ -46,11 +47,7 @@ def write(comparison: "Comparison", folder: Path, force: bool) -> str | None:
     return None
 
 
-def _write_csv(path: Path, rows: Iterator["Row"], force: bool) -> None:
+def _csv(rows: Iterator["Row"]) -> bytes:
     first = next(rows)
-    with writing(path, force) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
-        writer = csv.DictWriter(text, list(first), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(itertools.chain([first], rows))
-        text.detach()  # `writing` closes the file itself
+    cells = ([*row.values()] for row in itertools.chain([first], rows))
+    return csv_bytes(itertools.chain([[*first]], cells))

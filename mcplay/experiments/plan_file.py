@@ -45,16 +45,18 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
             raise ValueError
     except (OSError, McplayError) as error:
         raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
+    except json.JSONDecodeError as error:
+        raise McplayError(f"Cannot read {path}: it is not JSON. {reason(error)}.") from None
     except (ValueError, TypeError, KeyError, RecursionError):
         raise McplayError(f"Cannot read {path}: it is not a comparison's settings.") from None
 
     if game is None and (is_object(name) or ":" in name):  # `module:Id` would import the module
         raise McplayError(f"{path} cannot make the game {name}. Give the game as well.")
     played = unshared_game(name if game is None else game)
-    if played.name != name:
+    if game is not None and played.name != name:
         raise McplayError(f"{path} is a comparison on {name}, not on {played.name}.")
     for variant in variants:
         if variant.method in CHOOSES_STARTS:
             played.require_table(f"The method {variant.method}")
-    command = shlex.join(["mcplay", "compare", name, "--rerun", str(path)])
+    command = shlex.join(["mcplay", "compare", played.name, "--rerun", str(path)])
     return Plan(played, variants, varied, seeds, episodes, None if is_object(name) else command)

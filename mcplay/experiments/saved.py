@@ -11,6 +11,8 @@ from mcplay.training.run import Run
 
 Data = dict[str, Any]
 
+_MASKED = 1e90  # beyond this, a number in someone's table stands for "never take this action"
+
 
 def policy_of(run: Run) -> Data:
     """The greedy action's number, what it costs there, and whether the table has an opinion."""
@@ -28,6 +30,10 @@ def values_of(run: Run) -> Data:
     known = np.isin(np.arange(game.observations.size), game.live) & run.visited
     if not known.any():
         raise McplayError("This save has played no episodes, so it has no values yet.")
+    rows = run.q[game.live]
+    if run.imported_from is not None and (rows >= 0).all() and np.allclose(rows.sum(axis=1), 1):
+        raise McplayError("This table holds choices and no values. Draw its policy instead.")
+    known &= np.abs(run.q.max(axis=1)) < _MASKED
     try:
         exact = solve(game, gamma).flat_q.max(axis=1) if game.table else None
     except NoOptimumError:

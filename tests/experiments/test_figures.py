@@ -78,6 +78,11 @@ def test_an_imported_table_has_no_curve():
     assert not list(Path().glob("*.png"))
 
 
+def test_a_strategy_chart_has_no_values_to_draw():
+    with pytest.raises(McplayError, match="no values"):
+        mcplay.figure("values", save=imported("blackjack", mcplay.solve("blackjack").policy))
+
+
 def test_a_looping_policy_is_said_to_loop():
     agent = mcplay.train("cliff", "off-policy", 100, textbook=True)
     assert "the greedy policy may never finish" in drawn("curve", save=agent)

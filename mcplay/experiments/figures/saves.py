@@ -43,7 +43,9 @@ def policy(figure: Figure, data: Data, run: Run, name: str) -> None:
 def values(figure: Figure, data: Data, run: Run, name: str) -> None:
     game, learned, exact = run.game, data["values"], data["exact"]
     about = f"Highest Q of each state, γ = {data['gamma']:g}"
-    if run.method in ("on-policy", "sarsa") and run.epsilon and exact is not None:
+    if run.imported_from is not None:  # whose own γ is not known
+        about = f"Highest Q of each state; exact values are for γ = {data['gamma']:g}"
+    elif run.method in ("on-policy", "sarsa") and run.epsilon and exact is not None:
         about += ", counting its random moves"
     _headline(figure, "Values", run, name, about)
     own = "Learned" if run.imported_from is None else "In the table"
