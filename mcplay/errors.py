@@ -8,11 +8,14 @@ class McplayError(ValueError):
     """Bad input or an unusable file. The message is one line that names the cause."""
 
 
-def unknown(kind: str, given: object, choices: Iterable[str], more: str = "") -> McplayError:
-    """The error for a name that is not among `choices`, with the nearest one if any is near."""
+def unknown(
+    kind: str, given: object, choices: Iterable[str], more: str = "", also: Iterable[str] = ()
+) -> McplayError:
+    """The error for a name that is not among `choices`, with the nearest of those or of `also`."""
     names = list(choices)
-    near = difflib.get_close_matches(str(given).lower(), names, n=1)
-    hint = f" Did you mean {near[0]}?" if near else ""
+    spellings = {name.lower(): name for name in (*also, *names)}
+    near = difflib.get_close_matches(str(given).lower(), spellings, n=1)
+    hint = f" Did you mean {spellings[near[0]]}?" if near else ""
     return McplayError(f"Unknown {kind} {given!r}.{hint} Choose from {', '.join(names)}{more}.")
 
 

@@ -15,7 +15,7 @@ from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv
 
 from mcplay.errors import McplayError
 from mcplay.games.space import Space
-from mcplay.games.table import END, OutcomeTable
+from mcplay.games.table import END, OutcomeTable, ways_to
 
 _HARMLESS = (
     standard.OrderEnforcing,
@@ -24,7 +24,7 @@ _HARMLESS = (
     standard.TimeLimit,
 )
 _GYMNASIUMS_OWN = (BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv)
-_RESETS, _STEPS, _LONGEST_EPISODE = 1_000, 20_000, 5_000
+_RESETS, _STEPS, _GUIDED_STEPS, _LONGEST_EPISODE = 1_000, 25_000, 5_000, 5_000
 
 
 class UntrustedError(Exception):
@@ -90,17 +90,19 @@ def _starts(core: Any, observations: Space) -> dict[int, float]:
 
 
 def _compare_with_play(core: Any, table: OutcomeTable, observations: Space, moves: list) -> None:
-    """Play at random, and object to anything that the table makes impossible or far-fetched."""
+    """Play, and object to anything that the table makes impossible or far-fetched."""
     core.reset(seed=0)
     starts = Counter(observations.index(core.reset()[0]) for _ in range(_RESETS))
     trials: list[tuple[Counter, dict]] = [
         (starts, dict(zip(table.observed.tolist(), table.start, strict=True)))
     ]
     seen: dict[tuple[int, int], Counter] = defaultdict(Counter)
-    here = END
+    here, way = END, _way_to_the_best_ending(table)
     for step, action in enumerate(np.random.default_rng(0).integers(len(moves), size=_STEPS)):
         if here == END or step % _LONGEST_EPISODE == 0:
             here = observations.index(core.reset()[0])
+        if step < _GUIDED_STEPS and way.get(here, -1) >= 0:  # random play may never get that far
+            action = way[here]
         following, reward, terminated, truncated, _ = core.step(moves[action])
         if truncated and not terminated:
             raise UntrustedError("it cuts episodes short in a way that P does not show")
@@ -117,6 +119,14 @@ def _compare_with_play(core: Any, table: OutcomeTable, observations: Space, move
         trials.append((counts, chances))
     if _far_fetched(trials):
         raise UntrustedError("it does not play as its P table says")
+
+
+def _way_to_the_best_ending(table: OutcomeTable) -> dict[int, int]:
+    """For each observation, an action that heads there, or -1."""
+    ends = table.next == END
+    best = table.reward.max(where=ends, initial=-math.inf)
+    way = ways_to(table, ~ends | (table.reward == best), [END])
+    return dict(zip(table.observed.tolist(), way.tolist(), strict=True))
 
 
 def _far_fetched(trials: list[tuple[Counter, dict]]) -> bool:

@@ -22,13 +22,17 @@ _SPELLINGS = {name: name for name in BUILT_IN} | {
 def get_game(game: GameLike) -> Game:
     if isinstance(game, Game):
         return game
+    if isinstance(game, str) and game.strip().lower() in _SPELLINGS:
+        return _built_in(_SPELLINGS[game.strip().lower()])
+
+    from mcplay.games import environments  # Blackjack has no need to load Gymnasium
+
     if isinstance(game, str):
-        return _named(_SPELLINGS.get(game.strip().lower(), game.strip()))
-
-    from mcplay.games import environments
-
+        env_id = environments.proper_id(game.strip())
+        twin = _SPELLINGS.get(env_id.lower())
+        return _built_in(twin) if twin else environments.from_id(env_id)
     twin = environments.built_in_twin(game)
-    return _named(twin) if twin else environments.from_object(game)
+    return _built_in(twin) if twin else environments.from_object(game)
 
 
 def make_registered(env_id: str) -> "gymnasium.Env":
@@ -46,12 +50,12 @@ def make_registered(env_id: str) -> "gymnasium.Env":
 
 
 @cache
-def _named(name: str) -> Game:
+def _built_in(name: str) -> Game:
     if name in blackjack.RULES:
         return blackjack.make_game(name)
     if name == "one-state":
         return one_state.make_game(name)
 
-    from mcplay.games import environments  # Blackjack has no need to load Gymnasium
+    from mcplay.games import environments
 
-    return dataclasses.replace(environments.from_id(GYMNASIUM_IDS.get(name, name)), name=name)
+    return dataclasses.replace(environments.from_id(GYMNASIUM_IDS[name]), name=name)

@@ -6,6 +6,7 @@ the episode goes on. On the slippery cliff a move goes ahead, to its left or to 
 chance 1/3 each.
 """
 
+import re
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
+from gymnasium.envs.registration import get_env_id
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcplay.errors import McplayError, reason, unknown
@@ -28,9 +29,41 @@ _ACTION_NAMES: dict[type, tuple[str, ...]] = {
     TaxiEnv: ("south", "north", "east", "west", "pick up", "drop off"),
 }
 
+_made: dict[str, tuple[object, Game]] = {}
+
+
+def proper_id(given: str) -> str:
+    """An id as Gymnasium registers it, from one in any letter case or with no version."""
+    if given in gym.registry or ":" in given:  # module:Name-v0 is registered by being imported
+        return given
+    family = re.sub(r"-v\d+$", "", given.lower())
+    versions = [
+        spec
+        for spec in gym.registry.values()
+        if get_env_id(spec.namespace, spec.name, None).lower() == family
+    ]
+    if not versions:
+        more = ", or a Gymnasium id such as FrozenLake-v1"
+        raise unknown("game", given, BUILT_IN, more, also=gym.registry)
+    for spec in versions:
+        if spec.id.lower() == given.lower():
+            return spec.id
+    newest = max(versions, key=lambda spec: spec.version or 0).id
+    if family != given.lower():
+        raise McplayError(f"Gymnasium does not offer {given} now. Use {newest}.")
+    return newest
+
 
 def from_id(env_id: str) -> Game:
-    return _describe(make(env_id), env_id, partial(make, env_id))
+    """The same game each time, until the id is registered anew, as in a notebook."""
+    if env_id not in _made or _made[env_id][0] is not _registration(env_id):
+        game = _describe(make(env_id), env_id, partial(make, env_id))
+        _made[env_id] = _registration(env_id), game
+    return _made[env_id][1]
+
+
+def _registration(env_id: str) -> object:
+    return gym.registry.get(env_id.rpartition(":")[2])
 
 
 def from_object(env: gym.Env) -> Game:
@@ -62,18 +95,8 @@ def make(env_id: str) -> gym.Env:
     try:
         with warnings.catch_warnings(action="ignore"):
             return gym.make(env_id, disable_env_checker=True)
-    except (gym.error.DeprecatedEnv, gym.error.VersionNotFound):
-        namespace, name, _ = parse_env_id(env_id.rpartition(":")[2])
-        newest = get_env_id(namespace, name, find_highest_version(namespace, name))
-        raise McplayError(f"Gymnasium does not offer {env_id} now. Use {newest}.") from None
     except Exception as error:  # an environment's own constructor can raise anything
-        if env_id in gym.registry or ":" in env_id:
-            raise McplayError(f"Gymnasium cannot make {env_id}: {reason(error)}.") from error
-        for known in gym.registry:
-            if known.lower() == env_id.lower():
-                return make(known)
-        more = ", or a Gymnasium id such as FrozenLake-v1"
-        raise unknown("game", env_id, BUILT_IN, more) from None
+        raise McplayError(f"Gymnasium cannot make {env_id}: {reason(error)}.") from error
 
 
 def _same(env: gym.Env) -> gym.Env:

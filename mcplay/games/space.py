@@ -69,31 +69,41 @@ class Space:
 def shaped(flat: np.ndarray, *spaces: Space) -> np.ndarray:
     """A view of `flat` that is indexed by the spaces' own values: `q[observation][action]`."""
     array = flat.reshape([count for space in spaces for count in space.shape])
-    return _OffsetArray.wrap(array, tuple(start for space in spaces for start in space.starts))
+    starts = tuple(start for space in spaces for start in space.starts)
+    plain = not any(starts) and not any(space.is_tuple for space in spaces)
+    return array if plain else _ByValue.wrap(array, starts)
 
 
-class _OffsetArray(np.ndarray):
-    """An array whose whole-number indices begin at `starts`, as `Discrete(n, start=...)` does."""
+class _ByValue(np.ndarray):
+    """An array that takes a space's values as indices.
+
+    Whole numbers begin at `starts`, as in `Discrete(n, start=...)`. The True of `(13, 2, True)` is
+    1, where NumPy would take it for a mask.
+    """
 
     starts: tuple[int, ...] = ()
 
     @classmethod
-    def wrap(cls, array: Any, starts: tuple[int, ...]) -> Any:
-        if not any(starts):
-            return array
+    def wrap(cls, array: np.ndarray, starts: tuple[int, ...]) -> np.ndarray:
         view = array.view(cls)
         view.starts = starts
         return view
 
     def __getitem__(self, key: Any) -> Any:
         plain = np.asarray(self)
-        keys = key if isinstance(key, tuple) else (key,)
-        if not self.starts or not all(isinstance(k, int | np.integer) for k in keys):
-            return plain[key]
-        index = tuple(k - start for k, start in zip(keys, self.starts, strict=False))
-        if min(index, default=0) < 0:
-            raise IndexError(f"index {key} is below this table's first, {self.starts}")
-        return self.wrap(plain[index], self.starts[len(keys) :])
+        given = key if isinstance(key, tuple) else (key,)
+        keys: Any = tuple(int(k) if isinstance(k, bool | np.bool_) else k for k in given)
+        if not all(isinstance(k, int | np.integer) for k in keys):
+            return plain[keys]
+        if any(self.starts):
+            keys = tuple(k - self.starts[axis] for axis, k in enumerate(keys))
+            if min(keys, default=0) < 0:
+                raise IndexError(f"index {key} is below this table's first, {self.starts}")
+        rest = self.starts[len(keys) :]
+        return self.wrap(plain[keys], rest) if any(rest) or len(rest) > 1 else plain[keys]
+
+    def copy(self, order: Any = "C") -> Any:
+        return self.wrap(np.asarray(self).copy(order), self.starts)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(np.asarray(self))

@@ -1,6 +1,7 @@
 """The outcome table: all that can follow each state and action. Sampler and solver share it."""
 
 import graphlib
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -111,17 +112,40 @@ class OutcomeTable:
         return dict(zip(observations.tolist(), states.tolist(), strict=True))
 
     @cached_property
-    def has_cycles(self) -> bool:
-        """Whether an episode can come back to a state."""
+    def longest(self) -> int | None:
+        """The most steps that an episode can have; None if it can come back to a state."""
         order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
         for state, following in zip(self.state.tolist(), self.next.tolist(), strict=True):
             order.add(state, following)
         try:
             order.prepare()
         except graphlib.CycleError:
-            return True
-        return False
+            return None
+        steps = -1  # the first round holds END alone
+        while order.is_active():
+            order.done(*order.get_ready())
+            steps += 1
+        return steps
+
+    @property
+    def has_cycles(self) -> bool:
+        return self.longest is None
 
     def outcomes(self, state: int, action: int) -> range:
         pair = state * self.n_actions + action
         return range(self.first_outcome[pair], self.first_outcome[pair + 1])
+
+
+def ways_to(table: OutcomeTable, used: np.ndarray, goals: list[int]) -> np.ndarray:
+    """(states,) the first action on a shortest chain of `used` outcomes to a goal, or -1."""
+    arrivals = defaultdict(list)
+    for pair, following in zip(table.pair[used].tolist(), table.next[used].tolist(), strict=True):
+        arrivals[following].append(divmod(pair, table.n_actions))
+    way = [-1] * table.n_states
+    reached = list(goals)
+    for goal in reached:
+        for state, action in arrivals.pop(goal, ()):
+            if way[state] < 0:
+                way[state] = action
+                reached.append(state)
+    return np.array(way)

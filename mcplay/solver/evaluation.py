@@ -8,10 +8,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from mcplay.games.table import END, OutcomeTable
+from mcplay.games.table import END, OutcomeTable, ways_to
+from mcplay.solver import linear
 
-_DENSE_UP_TO = 300  # states; below it, importing SciPy takes longer than it saves
 _LONGEST_VISIT_COUNT = 1_000  # steps over which a policy that does not finish is followed
+_MOST_SWEEPS = 100  # beyond this many, solving the equations is quicker than iterating them
 
 
 def action_values(table: OutcomeTable, v: np.ndarray, gamma: float) -> np.ndarray:
@@ -22,8 +23,10 @@ def action_values(table: OutcomeTable, v: np.ndarray, gamma: float) -> np.ndarra
 
 
 def horizon(table: OutcomeTable, time_limit: int | None) -> int | None:
-    """A number of steps that no episode exceeds, if there is one."""
-    return time_limit or (None if table.has_cycles else table.n_states)
+    """How many steps to look ahead, or None for all the way to the end."""
+    if time_limit and (table.longest is None or time_limit < table.longest):
+        return time_limit
+    return table.longest if table.longest and table.longest <= _MOST_SWEEPS else None
 
 
 def state_values(
@@ -32,20 +35,18 @@ def state_values(
     """v(s) of `policy` (states, actions), over `steps` steps or, with None, to the end."""
     state, following, chance, reward = _under(table, policy)
     n = table.n_states
-    expected = np.bincount(state, chance * reward, n)
-    if steps is not None:
-        v = np.zeros(n + 1)
-        for _ in range(steps):
-            longer = expected + gamma * np.bincount(state, chance * v[following], n)
-            if (longer == v[:n]).all():
-                break
-            v[:n] = longer
-        return v[:n]
-
-    # Solve v = r + γPv. Leaving out the endless states keeps the system regular.
-    endless = may_never_finish(table, policy) if gamma == 1 else np.zeros(n, dtype=bool)
-    keep = (following != END) & ~endless[state]
-    v = _solve(state[keep], following[keep], gamma * chance[keep], expected)
+    endless = np.zeros(n, dtype=bool)
+    if steps is None and gamma == 1 and table.has_cycles:
+        endless = may_never_finish(table, policy)
+    goes_on = (following != END) & ~endless[state]  # leaving them out keeps the system regular
+    chain = linear.Chain(
+        state[goes_on],
+        following[goes_on],
+        gamma * chance[goes_on],
+        reward=np.bincount(state, chance * reward, n),
+        ending=np.bincount(state, chance * np.where(goes_on, 1 - gamma, 1), n),
+    )
+    v = linear.to_the_end(chain) if steps is None else linear.within(chain, steps)
     return np.where(endless, -np.inf, v)
 
 
@@ -54,21 +55,6 @@ def may_never_finish(table: OutcomeTable, policy: np.ndarray) -> np.ndarray:
     used = policy.ravel()[table.pair] > 0
     trapped = ways_to(table, used, [END]) < 0
     return trapped | (ways_to(table, used, np.flatnonzero(trapped).tolist()) >= 0)
-
-
-def ways_to(table: OutcomeTable, used: np.ndarray, goals: list[int]) -> np.ndarray:
-    """(states,) the first action on a shortest chain of `used` outcomes to a goal, or -1."""
-    arrivals = defaultdict(list)
-    for pair, following in zip(table.pair[used].tolist(), table.next[used].tolist(), strict=True):
-        arrivals[following].append(divmod(pair, table.n_actions))
-    way = [-1] * table.n_states
-    reached = list(goals)
-    for goal in reached:
-        for state, action in arrivals.pop(goal, ()):
-            if way[state] < 0:
-                way[state] = action
-                reached.append(state)
-    return np.array(way)
 
 
 def reachable(table: OutcomeTable, policy: np.ndarray, first: np.ndarray) -> np.ndarray:
@@ -92,7 +78,7 @@ def visits(
     """
     now = table.start[:, None] * policy if first is None else first
     total = np.zeros_like(now)
-    for _ in range(steps or _LONGEST_VISIT_COUNT):
+    for _ in range(min(steps or _LONGEST_VISIT_COUNT, 10 * _LONGEST_VISIT_COUNT)):
         total += now
         arriving = np.bincount(
             table.next + 1, now.ravel()[table.pair] * table.chance, table.n_states + 1
@@ -119,17 +105,3 @@ def _under(table: OutcomeTable, policy: np.ndarray) -> tuple[np.ndarray, ...]:
     chance = policy.ravel()[table.pair] * table.chance
     used = np.flatnonzero(chance)
     return table.state[used], table.next[used], chance[used], table.reward[used]
-
-
-def _solve(rows: np.ndarray, columns: np.ndarray, p: np.ndarray, r: np.ndarray) -> np.ndarray:
-    """The v for which (I - P) v = r, with P given by its entries."""
-    n = len(r)
-    if n <= _DENSE_UP_TO:
-        matrix = np.eye(n)
-        np.subtract.at(matrix, (rows, columns), p)
-        return np.linalg.solve(matrix, r)
-
-    from scipy import sparse
-
-    matrix = sparse.eye_array(n) - sparse.coo_array((p, (rows, columns)), shape=(n, n))
-    return sparse.linalg.spsolve(sparse.csc_array(matrix), r)

@@ -10,11 +10,13 @@ from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.policy import deterministic
 from mcplay.games.space import Value, shaped
-from mcplay.games.table import END, OutcomeTable
+from mcplay.games.table import END, OutcomeTable, ways_to
 from mcplay.solver import evaluation
 
 TIE = 1e-9
 """Values closer than this differ by rounding alone."""
+
+_ROUNDING, _WORST_ROUNDING = 1e-12, 1e-7  # relative
 
 
 class NoOptimumError(McplayError):
@@ -125,23 +127,34 @@ def _iterate_values(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.n
 
 def _iterate_policies(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """Policy iteration (section 4.3), from a policy that finishes wherever one can."""
+
+    def values(actions: np.ndarray) -> np.ndarray:
+        return evaluation.state_values(table, deterministic(actions, table.n_actions), gamma, None)
+
     actions = _finishing_actions(table)
-    finishing = None
+    v, slack, scale = values(actions), _ROUNDING, np.abs(table.reward).max()
+    finishing, tried = np.isfinite(v), set()
     while True:
-        v = evaluation.state_values(table, deterministic(actions, table.n_actions), gamma, None)
         q = evaluation.action_values(table, v, gamma)
-        if finishing is not None and np.isinf(v[finishing]).any():
-            return np.full_like(q, np.inf), actions  # improving led into a loop, so the loop pays
-        finishing = np.isfinite(v)
-        actions, before = _improved(q, actions), actions
-        if (actions == before).all():
+        better = _improved(q, actions, slack, scale)
+        if (better == actions).all():
             return q, actions
+        tried.add(hash(actions.tobytes()))
+        after = values(better)
+        if np.isfinite(after[finishing]).all() and hash(better.tobytes()) not in tried:
+            actions, v = better, after
+        elif slack < _WORST_ROUNDING:
+            slack *= 10  # the gain may have been rounding's, as between two ways to dawdle
+        else:
+            return np.full_like(q, np.inf), actions  # improving leads into a loop: the loop pays
 
 
-def _improved(q: np.ndarray, actions: np.ndarray) -> np.ndarray:
+def _improved(
+    q: np.ndarray, actions: np.ndarray, slack: float = _ROUNDING, scale: float = 0
+) -> np.ndarray:
     # An action stays unless it is beaten. Among equals, another could be one that only dawdles.
     current = np.take_along_axis(q, actions[:, None], axis=1)[:, 0]
-    beaten = ~np.isclose(current, q.max(axis=1), rtol=1e-12, atol=0)
+    beaten = ~np.isclose(current, q.max(axis=1), rtol=slack, atol=slack * scale)
     return np.where(beaten, q.argmax(axis=1), actions)
 
 
@@ -149,7 +162,7 @@ def _finishing_actions(table: OutcomeTable) -> np.ndarray:
     """In each state, an action that heads for the end and risks no state that has no way out."""
     safe = np.ones(len(table.pair), dtype=bool)
     while True:
-        way = evaluation.ways_to(table, safe, [END])
+        way = ways_to(table, safe, [END])
         risky = np.append(way < 0, False)[table.next]
         still_safe = np.bincount(table.pair, risky)[table.pair] == 0
         if (still_safe == safe).all():

@@ -1,0 +1,90 @@
+"""Solving v = r + Pv, where P is given by its entries and its rows sum to at most 1."""
+
+import math
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+DENSE_UP_TO = 300  # states; below it, importing SciPy takes longer than it saves
+_ELIMINATED_UP_TO = 2_000  # states
+_LONGEST_TRUSTED = 1e6  # expected steps; each tenfold costs an ordinary solver one of 16 digits
+_LEAK = 1e-13
+
+
+class Chain(NamedTuple):
+    """Where a policy goes, and what it earns."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    chances: np.ndarray
+    reward: np.ndarray  # (states,) expected on the next step
+    ending: np.ndarray  # (states,) 1 - the row's sum, found without subtracting
+
+    def dense(self) -> np.ndarray:
+        matrix = np.zeros((len(self.reward),) * 2)
+        np.add.at(matrix, (self.rows, self.columns), self.chances)
+        return matrix
+
+
+def to_the_end(chain: Chain) -> np.ndarray:
+    """r + Pr + P²r + …, for a chain that ends with certainty."""
+    v, steps = _factorise(chain)
+    longest = steps.max() if np.all(steps > 0.5) else math.inf
+    if longest > _LONGEST_TRUSTED and len(v) <= _ELIMINATED_UP_TO:
+        return _eliminate(chain)
+    if longest > 1 / _LEAK:  # no digit is left; a slight discount keeps at least the sign right
+        return _factorise(chain._replace(chances=chain.chances * (1 - _LEAK)))[0]
+    return v
+
+
+def within(chain: Chain, steps: int) -> np.ndarray:
+    """The first `steps` terms of that sum."""
+    n = len(chain.reward)
+    if n <= DENSE_UP_TO and steps > 20 * n + 1000:  # by repeated squaring
+        step = np.block([[chain.dense(), chain.reward[:, None]], [np.zeros(n), 1]])
+        return np.linalg.matrix_power(step, steps)[:n, n]
+    v = np.zeros(n)
+    for _ in range(steps):
+        v, before = chain.reward + np.bincount(chain.rows, chain.chances * v[chain.columns], n), v
+        if (v == before).all():
+            break
+    return v
+
+
+def _factorise(chain: Chain) -> np.ndarray:
+    """(2, states) the values and the expected numbers of steps; NaN if rounding hides the end."""
+    n = len(chain.reward)
+    sides = np.column_stack([chain.reward, np.ones(n)])
+    if n <= DENSE_UP_TO:
+        try:
+            return np.linalg.solve(np.eye(n) - chain.dense(), sides).T
+        except np.linalg.LinAlgError:
+            return np.full((2, n), math.nan)
+
+    from scipy import sparse
+
+    onward = sparse.coo_array((chain.chances, (chain.rows, chain.columns)), shape=(n, n))
+    with warnings.catch_warnings(action="ignore"):  # a singular system gives NaN
+        return sparse.linalg.spsolve(sparse.csc_array(sparse.eye_array(n) - onward), sides).T
+
+
+@np.errstate(all="ignore")
+def _eliminate(chain: Chain) -> np.ndarray:
+    """Remove one state at a time, as Grassmann, Taksar and Heyman do.
+
+    No chance is ever subtracted from another, so a way out of 1e-20 is not lost to rounding.
+    """
+    p, n = np.column_stack([chain.ending, chain.dense()]), len(chain.reward)
+    reward = chain.reward.copy()
+    for k in reversed(range(n)):
+        onward = p[k, : k + 1]  # to the end or an earlier state; the rest is coming back to k
+        leaving = onward.sum()
+        onward /= leaving
+        reward[k] /= leaving
+        arriving = np.flatnonzero(p[:k, k + 1])
+        reward[arriving] += p[arriving, k + 1] * reward[k]
+        p[arriving, : k + 1] += p[arriving, k + 1, None] * onward
+    for k in range(1, n):
+        reward[k] += p[k, 1 : k + 1] @ reward[:k]
+    return reward
