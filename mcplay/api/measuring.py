@@ -13,6 +13,7 @@ from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score, exact_score
 from mcplay.training import homework
 from mcplay.training.prediction import Prediction
+from mcplay.training.stepping import sampled_score
 
 
 def solve(game: GameLike, gamma: float = 1.0) -> Solution:
@@ -31,6 +32,8 @@ def score(
 
     With `epsilon`, the policy takes a random action that often.
     """
+    if game is None and isinstance(policy, Solution):
+        game = policy.game
     if game is None:
         if not isinstance(policy, Agent | str) and not hasattr(policy, "__fspath__"):
             raise McplayError("Say which game this policy is for: mcplay.score(policy, game).")
@@ -38,7 +41,8 @@ def score(
         if not epsilon:
             return policy.run.score()
     played = policy.run.game if game is None else get_game(game)
-    return exact_score(played, find_policy(played, _plain(policy), epsilon, folder=saves))
+    chances = find_policy(played, _plain(policy), epsilon, folder=saves)
+    return exact_score(played, chances) if played.table else sampled_score(played, chances)
 
 
 def predict(
@@ -114,10 +118,12 @@ def learn_from(
     if chosen.get("method") == "off-policy":
         chosen.setdefault("visits", "every")  # as in section 5.7
     book = Settings(**chosen)
+    estimator = ESTIMATOR.check("estimator", estimator)
     if target is None:
+        if estimator != "weighted":
+            raise McplayError(f"The estimator {estimator} needs a target policy to estimate.")
         return homework.learn_from(played, episodes, book)
     policy = find_policy(played, _plain(target), gamma=book.gamma)
-    estimator = ESTIMATOR.check("estimator", estimator)
     return homework.evaluate_from(played, episodes, book, policy, estimator)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcplay.cli import options, output, progress
-from mcplay.errors import McplayError
+from mcplay.errors import McplayError, reason
 from mcplay.words import compact, plural
 
 if TYPE_CHECKING:
@@ -56,21 +56,29 @@ def train(
         writing.check_free(path, force or (origin is not None and origin.still_at(path)))
 
     progress.prepare(run)
-    steps_before, failure = run.steps, None
+    steps_before, failures = run.steps, []
     with progress.stoppable() as stop:
-        progress.play(run, episodes, f"{run.game.name}, {run.method}", stop)
-        if path is None and (stop or run.seconds > _WORTH_KEEPING):
+        try:
+            progress.play(run, episodes, f"{run.game.name}, {run.method}", stop)
+        except Exception as error:  # a stepped environment can raise anything
+            if run.game.table or run.steps == steps_before:
+                raise
+            failures.append(f"{run.game.name} failed: {reason(error)}.")
+        crashed = bool(failures)
+        if path is None and (stop or crashed or run.seconds > _WORTH_KEEPING):
             path = saves.usual_path(run, folder)
         try:
             if path:
                 saves.save(run, path, force, origin)
         except McplayError as error:
             assert path is not None
-            path, failure = saves.rescue(run, path), error
+            path = saves.rescue(run, path)
+            failures.append(str(error))
 
-    _report(run, run.steps - steps_before, path, as_json)
-    if failure:
-        raise McplayError(f"{failure} This run is in {path} instead.")
+    if not crashed:
+        _report(run, run.steps - steps_before, path, as_json)
+    if failures:
+        raise McplayError(f"{' '.join(failures)} The run so far is in {path}.")
     if stop and run.episodes < goal:
         again = f"mcplay train --resume {shlex.quote(str(path))} --episodes {goal - run.episodes}"
         output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
@@ -98,7 +106,8 @@ def open_run(
         agent = load(resume, game=game, saves=options.chosen_folder())
     agent.run.check_trainable()
     for name, value in options.given(settings).items():
-        if name == "epsilon":
+        # The run's own ε, as when a command line is repeated, must not restart its decay.
+        if name == "epsilon" and (value != agent.settings.epsilon or agent.run.epsilon is None):
             agent.run.change_epsilon(value)
         elif value != getattr(agent.settings, name):
             raise McplayError(

@@ -32,7 +32,7 @@ def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) 
         path = places.save_path(given, folder)
         if not path.exists():
             raise unknown("policy", str(given), policy_names(game), ", or the name of a save")
-        return saves.load(path, game).policy
+        given = saves.load(path)
     if isinstance(given, Run):
         if (given.game.observations, given.game.actions) != (game.observations, game.actions):
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")

@@ -65,10 +65,16 @@ def to_arrays(run: Run) -> dict[str, Any]:
         if game.table:
             arrays |= {f"table_{name}": getattr(game.table, name) for name in _TABLE}
         else:
-            score = run.score()
-            about["sampled_score"] = score.interval if score.finishes else None
+            about["sampled_score"] = _sampled_interval(run)
             about["env_random_state"] = run.env_random_state
     return {"format": np.array(FORMAT), "about": np.array(json.dumps(about)), **arrays}
+
+
+def _sampled_interval(run: Run) -> tuple[float, float] | None:
+    try:
+        return run.score().interval if run.score().finishes else None
+    except Exception:  # the environment can raise anything, and the table must be kept even so
+        return None
 
 
 def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
@@ -118,6 +124,7 @@ def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
         _read_focus(file, run, game.table)
     if game.table is None and saved_game.table is None:
         run.env_random_state = about["env_random_state"]
+    if game.table is None and game is saved_game:  # another environment has another score
         low, high = map(float, about["sampled_score"] or (-math.inf, math.inf))
         run.known_score = Score(
             (low + high) / 2 if math.isfinite(high) else None, None, (low, high)
@@ -165,7 +172,7 @@ def _game(file: NpzFile, about: dict[str, Any]) -> Game:
     )
     cells = "".join(game.board)
     _require("".join((*game.action_names, game.why_no_table)).isprintable(), "game")
-    _require(len(game.action_names) in (0, game.actions.size), "game")
+    _require(len(game.action_names) in (0, game.actions.size) and all(game.action_names), "game")
     _require(len(cells) in (0, game.observations.size) and set(cells) <= set("SGCHF"), "board")
     _require(len(set(map(len, game.board))) <= 1 and all(game.board), "board")
     if "table_start" not in file:

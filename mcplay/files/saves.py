@@ -40,7 +40,7 @@ class Origin:
 
 def save(run: Run, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
     arrays = save_format.to_arrays(run)
-    with writing(path, force or (origin is not None and origin.still_at(path))) as file:
+    with writing(path, lambda: force or (origin is not None and origin.still_at(path))) as file:
         np.savez(file, **arrays)
     return Origin.of(path)
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,14 +30,17 @@ def check_free(path: Path, force: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def writing(path: Path, force: bool = False) -> Iterator[BinaryIO]:
-    """A file to write to, which takes the place of `path` only once it is complete."""
+def writing(path: Path, force: bool | Callable[[], bool] = False) -> Iterator[BinaryIO]:
+    """A file to write to, which takes the place of `path` only once it is complete.
+
+    A `force` that is a function is asked at that last moment.
+    """
     with _explained(path), _draft(path) as (draft, file):
         yield file
         file.flush()
         os.fsync(file.fileno())
         file.close()
-        move(draft, path, force)
+        move(draft, path, force() if callable(force) else force)
 
 
 def move(source: Path, target: Path, force: bool = False) -> None:

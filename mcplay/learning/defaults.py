@@ -73,8 +73,9 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
         tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
     if method == "off-policy":
         tuned["visits"] = "every"  # as in section 5.7
-    if game.time_limit:
-        tuned["max_steps"] = min(game.time_limit, OPTIONS["max_steps"].high)
+    longest = (game.table and game.table.longest) or 0
+    if cap := game.time_limit or (longest > Settings.max_steps and longest):
+        tuned["max_steps"] = min(cap, OPTIONS["max_steps"].high)
     tuned = {name: value for name, value in tuned.items() if method in OPTIONS[name].methods}
     return Settings(**tuned | chosen)
 

@@ -1,13 +1,15 @@
 """How the core is compiled, and a cache whose troubles never stop training."""
 
 import contextlib
+import pickle
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from mcplay.learning import arrays
 
@@ -52,8 +54,23 @@ def awaits_caching(function: Any) -> bool:
     return isinstance(cache, _ForgivingCache) and not function.signatures and cache.is_empty()
 
 
+class _CheckedFiles(IndexDataCacheFile):
+    """Machine code under zlib's checksum. numba would load damaged code, and crash in it."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        super()._save_data(name, zlib.compress(self._dump(data), 1))
+
+    def _load_data(self, name: str) -> Any:
+        return pickle.loads(zlib.decompress(super()._load_data(name)))
+
+
 class _ForgivingCache(FunctionCache):
     """numba's own cache raises on a damaged file or a full disk. This one compiles again."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

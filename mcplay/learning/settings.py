@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from typing import Any
@@ -60,11 +61,15 @@ class Option:
 
 
 def _exactly(value: Any) -> Decimal | None:
-    """`1e6`, `1_000_000` or a number, without the rounding that would change a large seed."""
+    """A number, or text such as 1e6, 1_000_000, 1,000,000 or 1M. A large seed is not rounded."""
     if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
         return None
     if not isinstance(value, str):
         value = int(value) if isinstance(value, numbers.Integral) else float(value)
+    elif re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value.strip()):
+        value = value.replace(",", "")
+    elif short := re.fullmatch(r"([\d.]+)([kmbt])", value.strip().lower()):
+        value = f"{short[1]}e{3 + 3 * 'kmbt'.index(short[2])}"
     try:
         number = Decimal(value)
     except ArithmeticError:

@@ -282,7 +282,8 @@ class Prediction(Process):
         return self.behavior.tolist()
 
     def _record(self) -> None:
-        if next_checkpoint(self.episodes - 1) == self.episodes:
+        noted = self.curve[-1][0] if self.curve else 0
+        if noted < self.episodes == next_checkpoint(self.episodes - 1):
             x, w = self._tallies.v[-1].item()[:2]
             self.curve.append((self.episodes, x / w if w else math.nan))
 

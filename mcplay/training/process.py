@@ -74,17 +74,19 @@ class Process(ABC):
             self._stepper.take_up(self.env_random_state, self.steps)
         while self.episodes < until and self.steps < until_step:
             stop = min(until, next_checkpoint(self.episodes))
-            if self._stepper:
-                play_one = self._stepped_player(self._stepper)
-                for _ in range(stop - self.episodes):
-                    play_one()
-                    if time.perf_counter() - began > _CHUNK_SECONDS:
-                        until_step = 0
-                        break
-                self.env_random_state = self._stepper.random_state
-            else:
-                self._play_compiled(stop, until_step)
-            self._record()
+            try:
+                if self._stepper:
+                    play_one = self._stepped_player(self._stepper)
+                    for _ in range(stop - self.episodes):
+                        play_one()
+                        if time.perf_counter() - began > _CHUNK_SECONDS:
+                            until_step = 0
+                            break
+                    self.env_random_state = self._stepper.put_down(self.steps)
+                else:
+                    self._play_compiled(stop, until_step)
+            finally:  # Ctrl+C surfaces just here, and a save with a checkpoint missing is damaged
+                self._record()
         self.seconds += time.perf_counter() - began
 
     def awaits_compiling(self) -> str | None:

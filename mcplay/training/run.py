@@ -111,7 +111,7 @@ class Run(Process):
             self.known_score = (
                 exact_score(self.game, self.policy)
                 if self.game.table
-                else sampled_score(self.game, self.actions, self.settings.seed)
+                else sampled_score(self.game, self.policy, self.settings.seed + self.steps)
             )
         return self.known_score
 

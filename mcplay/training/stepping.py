@@ -1,8 +1,10 @@
 """Playing episodes through Gymnasium's own `step`, for a game that has no outcome table."""
 
+import bisect
 import itertools
 import math
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,10 +33,16 @@ class Stepper:
         self._numbers = _Numbers(game.observations)
         self._moves = [game.actions.value(action) for action in range(game.actions.size)]
         self._luck: Iterator[float] = iter(())
+        self._left_at: tuple[dict, int] | None = None
 
     def take_up(self, random_state: dict | None, steps: int) -> None:
         """Go on from just after step number `steps`, whoever has used the environment since."""
-        self._env.reset(seed=self._seed)
+        left_at, self._left_at = self._left_at, None
+        if left_at == (random_state, steps) and random_state == self._random_state:
+            return
+        # Never the same seed twice: an environment that keeps a generator of its own, which
+        # cannot be restored, would play the same episodes again.
+        self._env.reset(seed=self._seed + steps)
         if random_state is not None:
             try:
                 self._env.np_random.bit_generator.state = random_state
@@ -46,8 +54,13 @@ class Stepper:
         )
         self._luck = itertools.islice(itertools.chain.from_iterable(blocks), steps % _BLOCK, None)
 
+    def put_down(self, steps: int) -> dict:
+        """The random state to take up again from, after a whole episode."""
+        self._left_at = self._random_state, steps
+        return self._left_at[0]
+
     @property
-    def random_state(self) -> dict:
+    def _random_state(self) -> dict:
         return dict(self._env.np_random.bit_generator.state)
 
     def player(
@@ -96,13 +109,14 @@ class _Numbers(dict):
         return number
 
 
-def sampled_score(game: Game, actions: np.ndarray, seed: int) -> Score:
-    """The mean return of a deterministic policy over fresh episodes, with a 95% interval."""
+def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
+    """The mean return of `policy` (observations, actions) in fresh episodes, with 95% interval."""
     stepper = Stepper(game, seed + 1)
     stepper.take_up(None, 0)
     episode = Episode.empty(min(game.time_limit or _SCORE_CAP, 100 * _SCORE_CAP) + 1)
-    chosen = actions.tolist()
-    play = stepper.player(episode, lambda s, _: (chosen[s], 1.0))
+    running = policy.cumsum(axis=1)
+    bounds = cache(lambda s: (running[s] / running[s, -1]).tolist())
+    play = stepper.player(episode, lambda s, luck: (bisect.bisect_right(bounds(s), luck), 1.0))
     returns: list[float] = []
     played = 0
     while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):

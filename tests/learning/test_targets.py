@@ -1,0 +1,91 @@
+"""How well the defaults learn. They were tuned on seeds below 200; these are from 1000 up."""
+
+import math
+from statistics import median
+
+import pytest
+
+import mcplay
+from mcplay.games.names import BUILT_IN
+from mcplay.learning.settings import METHODS
+from tests.environments import stepped
+from tests.marks import heavy
+
+pytestmark = heavy
+BLACKJACK = -0.04311311
+
+
+def values(game, method, episodes=None, seeds=20, **settings):
+    """Worst first."""
+    scores = (
+        mcplay.score(mcplay.train(game, method, episodes, seed=1000 + seed, **settings))
+        for seed in range(seeds)
+    )
+    return sorted(score.value if score.finishes else -math.inf for score in scores)
+
+
+@pytest.mark.parametrize(
+    ("method", "episodes", "regret"),
+    [
+        ("on-policy", 1e6, 0.0025),
+        ("exploring-starts", 1e6, 0.001),
+        ("off-policy", 1e6, 0.001),
+        ("focused", 1e5, 0.0015),
+    ],
+)
+def test_blackjack(method, episodes, regret):
+    assert BLACKJACK - median(values("blackjack", method, episodes)) <= regret
+
+
+def test_focused_starts_are_worth_three_times_as_many_plain_ones():
+    focused = median(values("blackjack", "focused", 1e5, seeds=60))
+    assert focused >= median(values("blackjack", "exploring-starts", 3e5, seeds=60))
+
+
+@pytest.mark.parametrize(
+    ("method", "value"),
+    [("on-policy", -17), ("exploring-starts", -13), ("off-policy", -13), ("focused", -13)],
+)
+def test_cliff_on_19_seeds_of_20(method, value):
+    assert values("cliff", method, 50_000)[1] >= value
+
+
+@pytest.mark.parametrize(
+    ("game", "episodes", "value"),
+    [("FrozenLake-v1", 1e6, 0.72), ("Taxi-v4", 1e6, 7.8), ("cliff-slippery", 2e6, -68)],
+)
+def test_exploring_starts_on_harder_games(game, episodes, value):
+    assert median(values(game, "exploring-starts", episodes, seeds=3)) >= value
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_the_default_method_ends_with_a_policy_that_finishes(game):
+    assert values(game, "on-policy", seeds=4)[0] > -100
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("game", "value"), [("FrozenLake-v1", 0.6), ("Taxi-v4", 7)])
+def test_every_method_is_sensible_on_other_games(game, value, method):
+    assert median(values(game, method, seeds=5)) >= value
+
+
+def test_a_stepped_game_is_learned():
+    agent = mcplay.train(stepped("FrozenLake-v1", is_slippery=False), episodes=4000, seed=1000)
+    assert mcplay.score(agent).value == 1
+
+
+def test_the_textbook_fails_where_the_book_does():
+    assert values("cliff", "off-policy", 1000, seeds=5, textbook=True)[-1] == -math.inf
+    assert median(values("cliff", "exploring-starts", 5000, textbook=True)) < -13
+
+
+def test_example_6_6_q_learning_finds_the_edge_but_earns_less_than_sarsa():
+    def runs(method):
+        return [
+            mcplay.train("cliff", method, 500, textbook=True, seed=s) for s in range(1000, 1020)
+        ]
+
+    sarsa, q_learning = runs("sarsa"), runs("q-learning")
+    assert {mcplay.score(agent).value for agent in q_learning} == {-13}
+    assert -60 < median(agent.curve.reward[-1] for agent in q_learning) < -40  # the book: about -50
+    assert -32 < median(agent.curve.reward[-1] for agent in sarsa) < -20  # about -25
