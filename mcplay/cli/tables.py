@@ -88,6 +88,8 @@ def _wrong(grade: "Grade") -> str:
 
 
 def _print_many(grades: list["Grade"]) -> None:
+    from mcplay.files.tables.draft import some
+
     rows = [
         [
             *(g.path, g.game.name, str(g.score), number(g.score.regret), f"{g.wrong_states:,}"),
@@ -106,10 +108,10 @@ def _print_many(grades: list["Grade"]) -> None:
         for note in grade.notes:
             about.setdefault(note, []).append(grade.path)
     scored = sum(grade.score is not None for grade in grades)
-    for position, (note, paths) in enumerate(about.items()):
-        if position == 0:
-            output.say("")
-        output.say(f"{'all' if len(paths) == scored > 1 else ', '.join(paths)}: {note}")
+    if about:
+        output.say("")
+    for note, paths in about.items():
+        output.say(f"{'all' if len(paths) == scored > 1 else some(paths, len(paths))}: {note}")
 
 
 @click.command()

@@ -71,8 +71,8 @@ def read_chart(draft: Draft, rows: list[Row]) -> None:
             blocks = header
         elif not headings:
             entered = list(_entered(draft, row, blocks, sections)) if blocks else []
-            if not any(entered) and any(map(str.isalnum, "".join(row.cells))):
-                draft.note("skipped text", " ".join(row.filled))
+            if not any(entered):
+                draft.skip(row.filled)
 
 
 def _headings(row: Row, is_header: bool) -> dict[int, str]:
@@ -153,23 +153,25 @@ def board_rows(draft: Draft, rows: list[Row]) -> list[Row]:
     if not game.board or len(rows) > len(game.board) + 20:
         return []
     height, width = len(game.board), len(game.board[0])
-    rows = [row for row in rows if len(row.filled) > 1 or _is_square(draft, row.filled[0])]
+
+    def is_move(cell: str) -> bool:
+        return labels.action_of(game, cell) is not None
+
+    rows = [row for row in rows if len(row.filled) > 1 or is_move(row.filled[0])]
     if len(rows) == height + 1 and is_counter(rows[0].cells[-width:]):
         rows = rows[1:]
     if len(rows) != height:
         return []
     if max(len(row.cells) for row in rows) > width:
-        if not is_counter([row.at(0) for row in rows]):
+        # With labels and decimals, it is the first few rows of a Q-table.
+        if not is_counter([row.at(0) for row in rows]) or re.search(
+            r"\d[.,]\d", "".join(rows[0].cells)
+        ):
             return []
         rows = [Row(row.where, row.cells[1:]) for row in rows]
     cells = [cell for row in rows for cell in row.filled]
     fits = max(len(row.cells) for row in rows) == width
-    return rows if fits and 2 * sum(_is_square(draft, cell) for cell in cells) > len(cells) else []
-
-
-def _is_square(draft: Draft, cell: str) -> bool:
-    # 0.0 and 1.0 are how a Q-table looks before it has learned anything.
-    return "." not in cell and labels.action_of(draft.game, cell) is not None
+    return rows if fits and 2 * sum(map(is_move, cells)) > len(cells) else []
 
 
 def read_board(draft: Draft, rows: list[Row]) -> None:

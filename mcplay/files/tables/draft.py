@@ -55,6 +55,11 @@ class Draft:
         """Things noted under one text are listed together."""
         self._notes.setdefault(text, {}).update({thing[:40]: None} if thing else {})
 
+    def skip(self, cells: list[str]) -> None:
+        """A title, a key or a footnote. A rule of dashes is not worth a note."""
+        if any(map(str.isalnum, text := " ".join(cells)[:100])):
+            self.note("skipped text", text)
+
     def key(self, text: str, with_action: bool = False) -> labels.Key:
         key = labels.need_key(self.game, text, with_action)
         self.recognised = True

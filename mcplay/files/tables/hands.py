@@ -130,8 +130,11 @@ def _several(text: str, section: str | None) -> Hands | None:
             totals = range(total, whole.stop) if upwards else range(whole.start, total + 1)
             return Hands(end.kind, totals)
     for joint in re.finditer(rf"{_TO}|( ?(?:[,/&]|and|or) ?| )", text):
-        first = _one(text[: joint.start()], section)
-        if first and (last := _one(text[joint.end() :], first.kind)) and first.kind == last.kind:
+        before, after = text[: joint.start()], text[joint.end() :]
+        if before.startswith("a") and not after.startswith("a"):
+            after = f"a,{after}"  # A,2-6 ends at A,6
+        first = _one(before, section)
+        if first and (last := _one(after, first.kind)) and first.kind == last.kind:
             if first.kind == PAIRS:
                 return first
             low, high = sorted((first.totals[0], last.totals[0]))

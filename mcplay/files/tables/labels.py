@@ -118,6 +118,13 @@ def action_of(game: Game, text: str) -> int | None:
         return None
 
 
+def need_action(game: Game, text: str) -> int:
+    action = action_of(game, text)
+    if action is None:
+        raise McplayError(f"{text[:30]!r} is not one of the actions, {action_list(game)}")
+    return action
+
+
 def actions_of(game: Game, texts: list[str]) -> list[int | None]:
     """For a set of labels. pandas numbers columns from 0, whatever the actions are called."""
     counted = [str(action) for action in range(game.actions.size)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables import arrays, columns, labels, sheet
+from mcplay.files.tables import arrays, columns, headers, labels, sheet
 from mcplay.files.tables.draft import Draft
 from mcplay.files.tables.sheet import Row
 
@@ -46,7 +46,9 @@ def named_game(data: Any) -> str | None:
 
 def read(draft: Draft, data: Any) -> None:
     game, order = draft.game, None
-    if isinstance(data, dict) and {"columns", "data"} <= set(data):  # pandas, orient="split"
+    if (
+        isinstance(data, dict) and "data" in data and {"columns", "index"} & set(data)
+    ):  # pandas, orient="split"
         return _read_split(draft, data)
     if isinstance(data, dict):
         keys = {"".join(labels.words(key)): key for key in data if key[:1].isalpha()}
@@ -58,15 +60,14 @@ def read(draft: Draft, data: Any) -> None:
 
     if isinstance(data, dict) and _is_by_column(draft, data):
         _read_by_column(draft, data)
+    elif isinstance(data, dict) and _is_by_row(draft, data):
+        _read_records(draft, [{"": key, **record} for key, record in data.items()])
     elif isinstance(data, dict):
-        for key, value in data.items():
-            _enter(draft, key, value, order)
+        _enter_all(draft, list(data.items()), order)
     elif all(isinstance(item, dict) for item in data):  # pandas, orient="records"
-        names = list(data[0])
-        _read_rows(draft, names, [[item.get(name) for name in names] for item in data])
+        _read_records(draft, data)
     elif all(_is_item(item) for item in data) and not _is_array(data):  # list(Q.items())
-        for key, value in data:
-            _enter(draft, _text(key), value, order)
+        _enter_all(draft, [(_text(key), value) for key, value in data], order)
     elif not _is_array(data):
         raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
     else:
@@ -124,20 +125,35 @@ def _as_array(data: list[Any]) -> np.ndarray:
         return cells.astype("U30")
 
 
-def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, depth: int = 0) -> None:
-    game = draft.game
+def _enter_all(draft: Draft, items: list[tuple[str, Any]], order: list[int] | None) -> None:
+    # A lone number is an action in a policy, but a value if the keys are state-action pairs.
+    by_pair = any(
+        type(value) in (int, float) and labels.action_of(draft.game, str(value)) is None
+        for key, value in items
+        if not _is_remark(key, value)
+    )
+    for key, value in items:
+        if _is_remark(key, value):
+            draft.note("skipped keys", key)
+        else:
+            _enter(draft, key, value, order, by_pair)
+
+
+def _is_remark(key: str, value: Any) -> bool:
+    return (
+        key[:1].isalpha() and not any(map(str.isdigit, key)) and not isinstance(value, dict | list)
+    )
+
+
+def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, by_pair: bool) -> None:
     draft.where = f"key {key[:60]!r}"
-    if isinstance(value, dict) and depth < _DEEPEST and _is_partial(draft, key, value):
+    if isinstance(value, dict) and key.count(",") < _DEEPEST and _is_partial(draft, key, value):
         for part, inner in value.items():  # Q[total][dealer][ace]
-            _enter(draft, f"{key}, {part}", inner, order, depth + 1)
+            _enter(draft, f"{key[:200]}, {part}", inner, order, by_pair)
         return
     if isinstance(value, str) and value.lstrip().startswith(("[", "array(")):
         value = columns.numbers_in(value)
-    if not depth and key[:1].isalpha() and not any(map(str.isdigit, key)):
-        if not isinstance(value, dict | list):
-            draft.note("skipped keys", key)
-            return
-    state, action, _ = draft.key(key, isinstance(value, float))
+    state, action, _ = draft.key(key, by_pair)
     if action is not None:
         draft.value(state, action, _number(value))
     elif isinstance(value, list):
@@ -146,21 +162,21 @@ def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, depth: i
             values = [values[order.index(action)] for action in range(len(order))]
         draft.values(state, values)
     elif isinstance(value, dict):
-        actions = labels.actions_of(game, list(value))
-        if None in actions:
-            name = list(value)[actions.index(None)]
-            raise McplayError(
-                f"{name[:30]!r} is not one of the actions, {labels.action_list(game)}"
-            )
-        values = [0.0] * game.actions.size
-        for action, item in zip(actions, value.values(), strict=True):
-            assert action is not None
-            values[action] = _number(item)
-            draft.value(state, action, values[action])
-        if len(actions) == len(values):
-            draft.values(state, values)
+        _enter_actions(draft, state, value)
     else:
         draft.choose(state, _text(int(value) if isinstance(value, bool) else value))
+
+
+def _enter_actions(draft: Draft, state: int, given: dict[str, Any]) -> None:
+    game, by_action = draft.game, {}
+    for (name, item), found in zip(
+        given.items(), labels.actions_of(game, list(given)), strict=True
+    ):
+        action = labels.need_action(game, name) if found is None else found
+        by_action[action] = _number(item)
+        draft.value(state, action, by_action[action])
+    if len(by_action) == game.actions.size:
+        draft.values(state, [by_action[action] for action in sorted(by_action)])
 
 
 def _is_partial(draft: Draft, key: str, value: dict[str, Any]) -> bool:
@@ -176,9 +192,24 @@ def _is_by_column(draft: Draft, data: dict[str, Any]) -> bool:
     if len(sizes) > 1 or len(data) > draft.game.actions.size + 100:
         return False
     game, names = draft.game, list(data)
-    if not columns.has_header(game, [Row("", ["", *names]), Row("", ["", ""])]) or not min(sizes):
+    if not min(sizes) or not headers.names_columns(game, names):
         return False
-    return sizes != {game.actions.size} or not all(name[:1].isdigit() for name in names)
+    return sizes != {game.actions.size} or not all(map(headers.is_data, names))
+
+
+def _is_by_row(draft: Draft, data: dict[str, Any]) -> bool:
+    """Whether the keys only number some records, as with pandas' orient="index"."""
+    game, records = draft.game, list(data.values())
+    if not all(isinstance(record, dict) for record in records) or not sheet.is_counter(list(data)):
+        return False
+    flat = game.observations.is_tuple and len(data) == game.observations.size
+    beyond_actions = None in labels.actions_of(game, list(records[0]))
+    return (flat or beyond_actions) and headers.names_columns(game, list(records[0]))
+
+
+def _read_records(draft: Draft, records: list[dict[str, Any]]) -> None:
+    names = list(records[0])[: draft.game.actions.size + _DEEPEST]
+    _read_rows(draft, names, [[record.get(name) for name in names] for record in records])
 
 
 def _read_by_column(draft: Draft, data: dict[str, Any]) -> None:
@@ -187,8 +218,10 @@ def _read_by_column(draft: Draft, data: dict[str, Any]) -> None:
     _read_rows(draft, ["", *data], [[key, *(c.get(key) for c in table)] for key in index])
 
 
-def _read_split(draft: Draft, data: dict[str, Any]) -> None:
-    names, rows, index = data["columns"], data["data"], data.get("index")
+def _read_split(draft: Draft, data: Any) -> None:
+    names, rows, index = data.get("columns"), data["data"], data.get("index")
+    if names is None and isinstance(rows, list):  # a Series
+        names, rows = ["0"], [[item] for item in rows]
     lists = [names, rows, index or [], *(rows if isinstance(rows, list) else ())]
     if not all(isinstance(part, list) for part in lists) or (index and len(index) != len(rows)):
         raise McplayError("its columns, index and data do not make a table")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mcplay.errors import McplayError, reason
 from mcplay.files import saves
-from mcplay.files.tables import arrays, charts, columns, mappings, sheet
+from mcplay.files.tables import arrays, charts, columns, headers, mappings, sheet
 from mcplay.files.tables.draft import Draft, Table
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
@@ -21,7 +21,8 @@ MOST_BYTES = 2_000_000
 BYTES_PER_PAIR = 200  # for games so large that this comes to more
 MOST_SAVE_BYTES = 500_000_000  # a save can hold the outcome table of the largest game
 
-_PICKLES = (b"\x80", b"(dp", b"(lp", b"ccollections\n", b"ccopy_reg\n", b"cnumpy")
+_MOST_DEALER_ROWS = 24  # with titles, in a chart that has the dealer down its side
+_PICKLES = (b"\x80", b"}q", b"]q", b"(dp", b"(lp", b"ccollections\n", b"ccopy_reg\n", b"cnumpy")
 _OTHER_KINDS = {
     (
         b"\x1f\x8b",
@@ -144,17 +145,14 @@ def _read_sheet(draft: Draft, rows: list[sheet.Row]) -> None:
     game = draft.game
     if not rows:
         raise McplayError("it is empty")
+    turned = sheet.transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
     if board := charts.board_rows(draft, rows):
         charts.read_board(draft, board)
-    elif columns.is_sideways(game, rows):
-        columns.read(draft, sheet.transposed(rows) or rows)
-    elif game.rules and charts.is_chart(rows):
-        charts.read_chart(draft, rows)
-    elif columns.has_header(game, rows):
+    elif headers.is_sideways(game, rows):
         columns.read(draft, rows)
-    elif game.rules and charts.is_chart(turned := sheet.transposed(rows)):
-        charts.read_chart(draft, turned)
-    elif not game.rules and charts.is_chart(rows) and any(map(charts.has_moves, rows[:100])):
+    elif game.rules and (chart := next(filter(charts.is_chart, (rows, turned)), None)):
+        charts.read_chart(draft, chart)
+    elif charts.is_chart(rows) and any(map(charts.has_moves, rows[:100])):
         raise McplayError(f"it is a Blackjack chart, not a table for {game.name}")
     else:
         columns.read(draft, rows)

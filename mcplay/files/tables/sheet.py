@@ -106,6 +106,7 @@ def number_reader(cells: Iterable[str]) -> Callable[[str], float]:
     marked = [_bare(cell) for cell in cells if "," in cell or "." in cell]
     decimal = ""
     if any("," in cell for cell in marked):
+        marked = [cell.strip("()") for cell in marked]
         clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]
         marks = {max(",.", key=cell.rfind) for cell in clear}
         decimal = marks.pop() if len(marks) == 1 else "either" if marks else "unknown"
@@ -123,9 +124,9 @@ def number_reader(cells: Iterable[str]) -> Callable[[str], float]:
         except ValueError:
             if text.lower() in _NO_NUMBER:
                 return math.nan
-            wrapped = re.fullmatch(r"(?:np\.float\d+|tensor)\((.{1,40})\)", text)
-            if wrapped:
-                return read(wrapped[1])
+            if wrapped := re.fullmatch(r"(np\.float\d+|tensor)?\(([^()]{1,40})\)", cell):
+                # Bare brackets are a spreadsheet's accounting format for a minus sign.
+                return read(wrapped[2] if wrapped[1] else f"-{wrapped[2]}")
             raise McplayError(f"{cell[:30]!r} is not a number") from None
 
     return read

@@ -1,0 +1,175 @@
+"""What each column of a table holds, from its header or, where it has none, from its width."""
+
+import re
+from dataclasses import dataclass, field
+
+from mcplay.errors import McplayError
+from mcplay.files.tables import labels
+from mcplay.files.tables.draft import Draft
+from mcplay.files.tables.sheet import Row, is_counter
+from mcplay.games.game import Game
+from mcplay.words import plural
+
+_WITHIN = 50  # rows from the top
+_MOST_OTHERS = 100  # columns besides the actions'
+_ROLES = {
+    "state": r"(s|states?|obs|observations?|key|square|cell)( (id|index|number|key|tuple))?",
+    "value": r"(q|action|mean|avg)( ?(values?|vals?|table))|q( s a)?|values?|val|estimate",
+    "action": r"((best|greedy|optimal|chosen|recommended) )?(action|move|play)( name| id)?"
+    r"|a|act|best|greedy|policy|pi|decision|strategy",
+    "counter": r"|index|unnamed \d+|id",
+}
+_BLACKJACK_ROLES = {
+    "dealer": r".*(dealer|up ?card|showing).*",
+    "soft": r".*\b(use?able|ace|soft|type|kind)\b.*|.*(use?able|issoft|handtype).*",
+    "hand": r".*(player|total|sum|hand).*",
+}
+_BOARD_ROLES = {"row": r"rows?", "column": r"col(umn)?s?", "axis": r"[xy]"}
+
+
+@dataclass
+class Columns:
+    """The role "last" is an unnamed last column: actions, lists of values, or single values."""
+
+    header: Row
+    roles: dict[str, int] = field(default_factory=dict)
+    values: list[int] = field(default_factory=list)  # by action, where each has a column
+    others: list[int] = field(default_factory=list)
+
+    def having(self, *roles: str) -> list[int]:
+        return [self.roles[role] for role in roles if role in self.roles]
+
+
+def is_data(cell: str) -> bool:
+    return bool(re.match(r"[-−+(\[.]*(\d|np\.)", cell))
+
+
+def is_list(cell: str) -> bool:
+    return cell.startswith(("[", "array("))
+
+
+def role_of(game: Game, name: str) -> str | None:
+    roles = _ROLES | (_BLACKJACK_ROLES if game.rules else _BOARD_ROLES if game.board else {})
+    said = " ".join(labels.words(name[:60]))
+    return next((role for role, pattern in roles.items() if re.fullmatch(pattern, said)), None)
+
+
+def names_columns(game: Game, names: list[str]) -> bool:
+    """Whether these could be the names of a table's columns."""
+    return _columns(game, Row("", ["", *names]), True) is not None
+
+
+def find(game: Game, rows: list[Row]) -> tuple[int, Columns] | None:
+    """The header's place among the rows, and what it says."""
+    first = True
+    wide = any(len(row.cells) > 1 for row in rows[-_WITHIN:])
+    for number, row in enumerate(rows[:_WITHIN]):
+        if first and number + 1 < len(rows) and _heads_items(game, row, rows[number + 1]):
+            last = len(row.cells) - 1
+            return number, Columns(row, {"state": last - 1, "last": last})
+        # A lone word above a wider table is its title, and a lone 0 may be the first of a list.
+        lone = len(row.cells) == 1 and (
+            wide or (row.cells == ["0"] and len(rows) - number <= game.observations.size)
+        )
+        if not lone and (found := _columns(game, row, first)):
+            lower = _columns(game, rows[number + 1], False) if number + 1 < len(rows) else None
+            fuller = lower and len(lower.roles) + len(lower.values) > len(found.roles) + len(
+                found.values
+            )
+            return (number + 1, lower) if lower and fuller else (number, found)
+        first = first and ((wide and lone) or not all(map(is_data, row.filled)))
+    return None
+
+
+def _heads_items(game: Game, row: Row, below: Row) -> bool:
+    """`DataFrame(Q.items())` calls its two columns 0 and 1, as if they were two actions."""
+    if row.cells not in (["0", "1"], ["", "0", "1"]) or len(below.cells) != len(row.cells):
+        return False
+    state, last = below.cells[-2:]
+    no_q_table = len(row.cells) == 3 and game.actions.size != 2
+    return is_list(last) or (state.startswith("(") and "," in state) or no_q_table
+
+
+def _columns(game: Game, row: Row, first: bool) -> Columns | None:
+    """What the columns hold, if this row is a header. Only the `first` can be bare numbers."""
+    cells, count = row.cells, game.actions.size
+    if len(cells) > count + _MOST_OTHERS:
+        return None
+    found = Columns(row)
+    actions = labels.actions_of(game, cells)
+    columns = {a: c for c, a in enumerate(actions) if a is not None}
+    if len(columns) == count:
+        found.values = [columns[action] for action in range(count)]
+    elif cells[-1] == "0":  # all that pandas calls a Series
+        found.roles["last"] = len(cells) - 1
+    named = {*found.values, *found.roles.values()}
+    # A first row of 0.0 and 1.0 is a header only under an empty corner.
+    if any(is_data(cells[c]) and (not first or ("." in cells[c] and cells[0])) for c in named):
+        return None
+    for column, cell in enumerate(cells):
+        if column in named:
+            continue
+        if is_data(cell):
+            return None
+        role = role_of(game, cell)
+        again = found.values and actions[column] is not None and not role
+        if again or (role in found.roles and role != "axis"):
+            role = "twice"
+        if role and role != "counter":
+            found.roles[role] = column
+        else:
+            found.others.append(column)
+    return found if found.values or found.having("last", "action", "value") else None
+
+
+def is_sideways(game: Game, rows: list[Row]) -> bool:
+    """Whether the actions run down and the states across, as `DataFrame(Q)` has them."""
+    count = game.actions.size
+    rows = [row for row in rows[: count + _WITHIN] if len(row.filled) > 1]
+    if not count < len(rows) <= count + len(game.observations.shape) + 1:
+        return False
+    names = labels.actions_of(game, [row.at(0) for row in rows[-count:]])
+    above = labels.action_of(game, rows[-count - 1].at(0))
+    return set(names) == set(range(count)) and above is None and len(rows[-1].cells) > count + 1
+
+
+def imply(draft: Draft, rows: list[Row]) -> tuple[int, Columns]:
+    """For a table with no header that `find` knows: its first row, and what its width implies."""
+    game, count, size = draft.game, draft.game.actions.size, draft.game.observations.size
+    wide = any(len(row.cells) > 1 for row in rows[-_WITHIN:])
+
+    def is_entry(row: Row) -> bool:
+        if len(row.cells) == 1:
+            return not wide and labels.action_of(game, row.cells[0]) is not None
+        return any(map(is_data, row.cells[:2]))
+
+    first = next((number for number, row in enumerate(rows) if is_entry(row)), None)
+    if first is None:
+        raise McplayError("it has no rows of states with their values or actions")
+    cells, above = rows[first].cells, rows[first - 1]
+    if first and len(above.cells) == len(cells) > 1:
+        draft.where = above.where
+        if game.action_names:
+            raise McplayError(
+                "the header has neither a column named action, nor one for each of "
+                f"{labels.action_list(game)}"
+            )
+        draft.note("read these columns as the actions in order", ", ".join(above.cells[-count:]))
+
+    draft.where = rows[first].where
+    body = [row for row in rows[first:] if len(row.cells) == len(cells)]
+    numbered = len(cells) > 1 and is_counter([row.at(0) for row in body]) and len(body) > 1
+    whole = numbered or cells[0].startswith(("(", "["))
+    parts = 1 if whole else len(game.observations.shape)
+    found = Columns(Row(rows[first].where, [""] * len(cells)))
+    if len(cells) == parts + count or (len(cells) == count and len(body) == size and not whole):
+        found.values = list(range(len(cells) - count, len(cells)))
+    elif len(cells) in (1, parts + 1):
+        found.roles["last"] = len(cells) - 1
+    else:
+        raise McplayError(
+            f"there are {plural(len(cells), 'cell')} under no header that names them, and "
+            f"{game.name} has {plural(size, 'state')} of {plural(count, 'action')}"
+        )
+    found.others = list(range(len(cells) - (len(found.values) or 1)))
+    return first, found
