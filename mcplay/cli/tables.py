@@ -78,13 +78,10 @@ def score(
 def _print_one(grade: "Grade") -> None:
     assert grade.game and grade.score
     facts = [("scored", grade.path), ("game", grade.game.name), *output.score_facts(grade.score)]
-    facts += [("wrong in", _wrong(grade))] * bool(grade.wrong_states)
+    if grade.wrong_states:
+        facts.append(("wrong in", f"{grade.wrong_states:,} of the states that it reaches"))
     facts += [("mistake", mistake) for mistake in grade.costliest()]
     output.print_facts(facts + [("note", note) for note in grade.notes])
-
-
-def _wrong(grade: "Grade") -> str:
-    return f"{grade.wrong_states:,} of the states that it reaches"
 
 
 def _print_many(grades: list["Grade"]) -> None:
@@ -92,7 +89,7 @@ def _print_many(grades: list["Grade"]) -> None:
 
     rows = [
         [
-            *(g.path, g.game.name, str(g.score), number(g.score.regret), f"{g.wrong_states:,}"),
+            *(g.path, g.game.name, str(g.score), number(g.score.regret), number(g.wrong_states)),
             "; ".join(g.costliest(2)),
         ]
         if g.game and g.score

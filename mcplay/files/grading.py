@@ -32,7 +32,7 @@ class Grade:
     game: Game | None = None
     score: Score | None = None
     mistakes: tuple[Mistake, ...] = ()  # the costliest first
-    wrong_states: int = 0  # of those that the policy reaches
+    wrong_states: int | None = None  # of those that the policy reaches, if the optimum is known
     notes: tuple[str, ...] = ()
     error: str | None = None
 
@@ -58,9 +58,13 @@ class Grade:
             return []
         # Where the walk never ends, a cost would depend on how long one watched it.
         return [
-            mistake.describe(self.game) + f" (costs {mistake.cost:.2g})" * self.score.finishes
+            mistake.describe(self.game) + f" (costs {_rounded(mistake.cost)})" * self.score.finishes
             for mistake in self.mistakes[:count]
         ]
+
+
+def _rounded(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 10 else f"{cost:.2g}"
 
 
 def inputs(names: Iterable[str], leave_out: Path | None = None) -> list[str]:
@@ -114,7 +118,8 @@ def _graded(
 ) -> Grade:
     # With no regret, any gap is an artefact of the time limit or of rounding.
     wrong = mistakes(game, policy) if game.table and score.regret != 0 else []
-    states = len({mistake.observation for mistake in wrong})
+    known = score.optimal_value is not None
+    states = len({mistake.observation for mistake in wrong}) if known else None
     return Grade(name, game, score, tuple(wrong[:COSTLIEST]), states, notes)
 
 

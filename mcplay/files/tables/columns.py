@@ -9,7 +9,7 @@ from mcplay.files.tables.headers import Columns, is_data, is_list
 from mcplay.files.tables.sheet import Row
 from mcplay.words import plural
 
-_NO_ENTRY = re.compile(r"(?i)#.*|(grand )?(totals?|sum|mean|average)\W*")
+_NO_ENTRY = re.compile(r"(?i)#[^!?/]*|# .*|(grand )?(totals?|sum|mean|average)\W*")
 _PLAINLY_SOFT_OR_HARD = ("0", "1", "true", "false", "hard", "soft")
 
 
@@ -40,7 +40,7 @@ def read(draft: Draft, rows: list[Row]) -> None:
             elif action is not None and by_pair:
                 draft.value(state, action, read_number(row.at(numeric[0])))
             else:
-                draft.choose(state, row.at(columns.roles.get("action", width - 1)))
+                draft.choose(state, row.at(columns.having("action", "last")[0]))
 
 
 def numbers_in(text: str) -> list[float]:
@@ -67,6 +67,8 @@ def _split(draft: Draft, rows: list[Row]) -> tuple[Columns, list[Row]]:
     if 0 in columns.values and {len(row.cells) for row in body} == {len(names) + 1}:
         names.insert(0, "")  # R, and pandas when it prints, do not head the column of states
         columns.values, columns.others = [column + 1 for column in columns.values], [0]
+    if sheet.is_counter([row.at(len(names)) for row in body]):
+        names.append("")  # pandas' unnamed index, moved to the end
     return columns, body
 
 
@@ -137,7 +139,8 @@ def _keys_in(
     if by_pair and "action" in columns.roles:
         action = labels.need_action(draft.game, row.at(columns.roles["action"]))
     plain = len(cells) == 3 and cells[0].isdecimal() and cells[2].lower() in _PLAINLY_SOFT_OR_HARD
-    if keys[:2] == columns.having("hand", "dealer") and not (plain and cells[1].isdecimal()):
+    by_hand = len(keys) > 1 and keys[:2] == columns.having("hand", "dealer")
+    if by_hand and not (plain and cells[1].isdecimal()):
         return [(state, action) for state in _hands(draft, *cells)]
     key = draft.key(",".join(cells), with_action=by_pair and action is None)
     return [(key.state, key.action if action is None else action)]

@@ -47,6 +47,7 @@ class Draft:
         self.recognised = False  # whether anything in the file has fitted the game
         self._live = _live(game)
         self._values: dict[tuple[int, int], tuple[float, str]] = {}
+        self._blanks: dict[tuple[int, ...], str] = {}  # pairs given as NaN, and where
         self._choices: dict[int, tuple[int, str]] = {}
         self._array: np.ndarray | None = None
         self._notes: dict[str, dict[str, None]] = {}
@@ -70,8 +71,7 @@ class Draft:
     def array(self, q: np.ndarray) -> None:
         """A whole (observations, actions) table at once. NaN is no value."""
         self.recognised, self._array = True, q
-        for state in np.flatnonzero(np.isnan(q).any(axis=1) & ~np.isnan(q).all(axis=1))[:1000]:
-            self._check_whole(state, q[state].tolist())
+        self._blanks = dict.fromkeys(map(tuple, np.argwhere(np.isnan(q)).tolist()), "")
 
     def values(self, state: int, values: Sequence[float]) -> None:
         """A value for each action, in order. NaN is no value."""
@@ -81,15 +81,16 @@ class Draft:
                 f"there are {plural(len(values), 'value')}, "
                 f"and {self.game.name} has {plural(count, 'action')}"
             )
-        self._check_whole(state, values)
         for action, value in enumerate(values):
             self.value(state, action, value)
 
     def value(self, state: int, action: int, value: float) -> None:
-        if not math.isnan(value):
-            before, where = self._values.setdefault((state, action), (value, self.where))
-            if before != value:
-                raise McplayError(f"{self.game.describe(state)} has other values in {where}")
+        if math.isnan(value):
+            self._blanks[state, action] = self.where
+            return
+        before, where = self._values.setdefault((state, action), (value, self.where))
+        if before != value:
+            raise McplayError(f"{self.game.describe(state)} has other values in {where}")
 
     def choose(self, state: int, text: str) -> None:
         """The action that a policy takes. What it says of states that never arise is ignored."""
@@ -113,14 +114,16 @@ class Draft:
         )
         return Table(self.game, q, tuple(notes))
 
-    def _check_whole(self, state: int, values: Sequence[float]) -> None:
-        lacking = [action for action, value in enumerate(values) if math.isnan(value)]
-        if 0 < len(lacking) < len(values) and state in self._live:
-            # As 0 it could be the best action; left out it never is.
-            raise McplayError(
-                f"{self.game.describe(state)} has no number for "
-                f"{self.game.action_name(lacking[0])}, so its best action is not known"
-            )
+    def _check_blanks(self, q: np.ndarray) -> None:
+        """As 0, a blank beside other values could be the best action. Left out, it never is."""
+        partly = (~np.isnan(q).all(axis=1)).tolist()
+        for (state, action), where in self._blanks.items():
+            if partly[state] and state in self._live and math.isnan(q[state, action]):
+                self.where = where
+                raise McplayError(
+                    f"{self.game.describe(state)} has no number for "
+                    f"{self.game.action_name(action)}, so its best action is not known"
+                )
 
     def _action(self, state: int, text: str) -> int:
         game = self.game
@@ -155,6 +158,7 @@ class Draft:
             ]
         if np.isnan(q[game.live]).all():
             raise McplayError(f"it has no values for any state that arises in {game.name}")
+        self._check_blanks(q)
         if (masked := np.isneginf(q)).any():
             q[masked] = -LARGEST
             self.note(f"read -inf as {-LARGEST:g}")

@@ -26,6 +26,7 @@ _CARD = "|".join(sorted(_CARDS, key=len, reverse=True))
 _FILLER = re.compile(
     r"\b(dealer|player|up ?card|up|cards?|shows|showing|totals?|hands?|vs?|of)(['’]?s)?\b\.?"
 )
+_FRACTION = re.compile(r"\d\.0*[1-9]")
 _TO = r" ?(?:-|\.\.+|to|through|thru) ?"
 _AND_UP = re.compile(r"(.+?) ?(?:\+|(?:or|and|&) (?:more|up|higher|above|over|better))|>= ?(.+)")
 _AND_DOWN = re.compile(r"(.+?) ?(?:-|(?:or|and|&) (?:less|lower|below|under|down))|<= ?(.+)")
@@ -70,7 +71,7 @@ def _tidy(text: str) -> str:
 @lru_cache(maxsize=1024)
 def dealer_cards(text: str) -> tuple[int, ...]:
     """The cards, with ace = 1, that `7`, `Ace`, `vs 10`, `J/Q/K` or `2-6` means. Else ()."""
-    if len(text) > 40:
+    if len(text) > 40 or _FRACTION.search(text):
         return ()
     text = _tidy(re.sub(r"^d(?=\d|a$)|(?<=[a-z]{2})(?=\d)|_", " ", text.lower()))
     ends = [_DEALER_CARDS.get(word) for word in re.split(_TO, text)]

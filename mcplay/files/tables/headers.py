@@ -72,7 +72,8 @@ def find(game: Game, rows: list[Row]) -> tuple[int, Columns] | None:
             wide or (row.cells == ["0"] and len(rows) - number <= game.observations.size)
         )
         if not lone and (found := _columns(game, row, first)):
-            lower = _columns(game, rows[number + 1], False) if number + 1 < len(rows) else None
+            below = rows[min(number + 1, len(rows) - 1)]
+            lower = _columns(game, below, not below.cells[0])
             fuller = lower and len(lower.roles) + len(lower.values) > len(found.roles) + len(
                 found.values
             )

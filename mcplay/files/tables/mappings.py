@@ -57,6 +57,7 @@ def read(draft: Draft, data: Any) -> None:
             order, data = _action_order(draft, data.get("actions")), data[inner]
     if not isinstance(data, dict | list) or not data:
         raise McplayError("it holds no table")
+    sheet.check_count(len(data), "entries", sheet.most_rows(game))
 
     if isinstance(data, dict) and _is_by_column(draft, data):
         _read_by_column(draft, data)
@@ -168,15 +169,10 @@ def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, by_pair:
 
 
 def _enter_actions(draft: Draft, state: int, given: dict[str, Any]) -> None:
-    game, by_action = draft.game, {}
-    for (name, item), found in zip(
-        given.items(), labels.actions_of(game, list(given)), strict=True
-    ):
-        action = labels.need_action(game, name) if found is None else found
-        by_action[action] = _number(item)
-        draft.value(state, action, by_action[action])
-    if len(by_action) == game.actions.size:
-        draft.values(state, [by_action[action] for action in sorted(by_action)])
+    actions = labels.actions_of(draft.game, list(given))
+    for (name, item), found in zip(given.items(), actions, strict=True):
+        action = labels.need_action(draft.game, name) if found is None else found
+        draft.value(state, action, _number(item))
 
 
 def _is_partial(draft: Draft, key: str, value: dict[str, Any]) -> bool:

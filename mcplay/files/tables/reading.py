@@ -107,7 +107,7 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
                 raise McplayError(cause)
         if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             if status.st_size > MOST_SAVE_BYTES:
-                _check_size("it has", status.st_size, game)
+                raise McplayError(f"it is over {MOST_SAVE_BYTES:,} bytes, the limit for a save")
             return _archive_reader(file, game), None
         _check_size("it has", status.st_size, game)
         data = start + file.read(status.st_size)
@@ -123,7 +123,8 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
     if bracketed or path.suffix.lower() == ".json":
         parsed = mappings.parse(text)
         return partial(mappings.read, data=parsed), mappings.named_game(parsed)
-    return partial(_read_sheet, rows=sheet.without_margin(sheet.rows_of(text))), None
+    rows = sheet.rows_of(text, sheet.most_rows(game))
+    return partial(_read_sheet, rows=sheet.without_margin(rows)), None
 
 
 def _archive_reader(file: io.BufferedReader, game: Game | None) -> Reader | None:

@@ -4,11 +4,13 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from mcplay.errors import McplayError, reason
+from mcplay.games.game import Game
 
+MOST_ROWS = 10_000
 _SAMPLE = 200  # lines
 _NO_NUMBER = {"", "nan", "na", "n/a", "#n/a", "none", "null", "-", "–"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
@@ -28,7 +30,17 @@ class Row(NamedTuple):
         return [cell for cell in self.cells if cell]
 
 
-def rows_of(text: str) -> list[Row]:
+def most_rows(game: Game | None) -> int:
+    """Room for a row for each state and action, twice over."""
+    return max(MOST_ROWS, 2 * math.prod(game.shape) if game else 0)
+
+
+def check_count(count: int, what: str, most: int) -> None:
+    if count > most:
+        raise McplayError(f"it has more than {most:,} {what}, the limit for this game")
+
+
+def rows_of(text: str, most: int) -> list[Row]:
     lines = io.StringIO(text, newline=None).readlines()
     separator = _separator([line for line in lines[:_SAMPLE] if line.strip()])
     if separator is None:
@@ -36,12 +48,15 @@ def rows_of(text: str) -> list[Row]:
         split: Iterable[list[str]] = (spaced.findall(line.removeprefix("#")) for line in lines)
     else:
         split = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, number = [], 0
+    rows: list[Row] = []
+    number = 0
     try:
         for number, raw in enumerate(split, 1):
             cells = [cell.strip().strip("\"'\u200b\ufeff") for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
+            check_count(len(cells), "columns", most)
+            check_count(len(rows) + bool(cells), "rows", most)
             if cells:
                 rows.append(Row(f"row {number}", _rejoined(cells) if separator == "," else cells))
     except csv.Error as error:
@@ -62,9 +77,7 @@ def _separator(lines: list[str]) -> str | None:
 
 def _rejoined(cells: list[str]) -> list[str]:
     """A program that prints `(13, 2, False),0.5` leaves the commas in its tuples unquoted."""
-    if all(
-        cell.count("(") + cell.count("[") <= cell.count(")") + cell.count("]") for cell in cells
-    ):
+    if not any(cell[:1] in ("(", "[") for cell in cells):
         return cells
     groups: list[list[str]] = []
     depth = 0
@@ -101,12 +114,11 @@ def is_counter(cells: list[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
-def number_reader(cells: Iterable[str]) -> Callable[[str], float]:
+def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
     """How to read these cells. Whether `1,250` is above a thousand depends on the others."""
-    marked = [_bare(cell) for cell in cells if "," in cell or "." in cell]
     decimal = ""
-    if any("," in cell for cell in marked):
-        marked = [cell.strip("()") for cell in marked]
+    if any("," in cell for cell in cells):
+        marked = [_bare(cell).strip("()") for cell in cells if "," in cell or "." in cell]
         clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]
         marks = {max(",.", key=cell.rfind) for cell in clear}
         decimal = marks.pop() if len(marks) == 1 else "either" if marks else "unknown"

@@ -36,6 +36,8 @@ VALUES = {
     "unquoted tuples": table("state,stick,hit", lambda n, s, q: [s, *q]),
     "multi-index": table(",,,0,1", lambda n, s, q: [*s, *q]),
     "row numbers": table(",state,q_0,q_1", lambda n, s, q: [n, quoted(s), *q]),
+    "row numbers last": table("state,0,1,", lambda n, s, q: [quoted(s), *q, n]),
+    "two header rows": [["Details", "Values"], *KEYED],
     "hit first": table("State,Q(hit),Q(stand)", lambda n, s, q: [quoted(s), *q[::-1]]),
     "named parts": table(
         "usableAce,Dealer Showing,player_sum,stick,hit,visits",
@@ -140,6 +142,8 @@ def test_a_policy_may_leave_out_only_the_states_that_it_never_reaches():
         ("state,0,1,2,3\n36,1,2,x,4\n", "row 2, 'x' is not a number"),
         ("state,0,1,2,3\n\n36,1,2,,4\n", "row 3, row 3, column 0 has no number for down"),
         ("state,0,1,2,3\n36,1,2,inf,4\n", "infinite or beyond 1e+99 in row 3, column 0"),
+        ("s,a,q\n36,0,-1.5\n36,1,nan\n", "row 3, row 3, column 0 has no number for right"),
+        ("state,action\n#REF!,up\n", "row 2, '#REF!' is not a state"),
         ("state,0,1,2,3\n48,1,2,3,4\n", "row 2, 48 is outside"),
         ("state,0,1,2,3\n36,1,2,3,4\n36,1,2,3,5\n", "row 3, row 3, column 0 has other values in"),
         ("state,0,1,2,3\n36,-1,5,2,3,4\n", "row 2, there are 6 cells"),
@@ -157,6 +161,10 @@ def test_a_policy_may_leave_out_only_the_states_that_it_never_reaches():
 )
 def test_refusals(text, said):
     assert said in refusal(text, "cliff")
+
+
+def test_a_hand_without_a_dealer_is_refused():
+    assert "row 2, '16' is not a state" in refusal("hand,action\n16,hit\n")
 
 
 def test_dealers_counted_from_0_are_refused():
