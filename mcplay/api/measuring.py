@@ -7,6 +7,7 @@ from mcplay.errors import McplayError
 from mcplay.files.places import PathLike
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
+from mcplay.games.policy import soften
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
@@ -82,14 +83,16 @@ def new_prediction(
     """A prediction with no episodes yet. `behavior_epsilon` alone softens the target itself."""
     played = get_game(game)
     target = find_policy(played, _plain(policy), epsilon, gamma, saves)
-    behaving = target if behavior is None else _plain(behavior)
+    behaving = (
+        target if behavior is None else find_policy(played, _plain(behavior), 0, gamma, saves)
+    )
     if start is not None:
         space = played.observations
         start = space.parse(start) if isinstance(start, str) else space.index(start)
     return Prediction(
         played,
         target,
-        find_policy(played, behaving, behavior_epsilon, gamma, saves),
+        soften(behaving, checked("epsilon", behavior_epsilon)),
         estimator=estimator,
         gamma=gamma,
         visits=visits,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 
     from mcplay.solver.scoring import Score
 
+_IN_ASCII = str.maketrans(
+    dict(zip("↑→↓←–•", "^>v<-*", strict=True))
+    | {"ε": "epsilon", "γ": "gamma", "±": "+/-", "…": "..."}
+)
+
 
 def console(stderr: bool = False) -> "Console":
     from rich.console import Console
@@ -22,11 +28,11 @@ def console(stderr: bool = False) -> "Console":
 
 
 def say(text: str) -> None:
-    click.echo(printable(text))
+    click.echo(_legible(printable(text)))
 
 
 def note(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(_legible(printable(text)), err=True)
 
 
 def print_json(value: Any) -> None:
@@ -45,7 +51,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str
     """
     from rich.cells import cell_len
 
-    lines = [list(header), *([printable(cell) for cell in row] for row in rows)]
+    lines = [
+        list(map(_legible, header)),
+        *([_legible(printable(cell)) for cell in row] for row in rows),
+    ]
     widths = [
         max(cell_len(line[i]) for line in lines if len(line) == len(header) or i < len(line) - 1)
         for i in range(len(header))
@@ -65,6 +74,11 @@ def score_facts(score: "Score") -> list[tuple[str, object]]:
     value = f"{score} (exact)" if score.finishes else "none: the greedy policy may never finish"
     optimum, regret = number(score.optimal_value), number(score.regret)
     return [("value", value), ("optimum", optimum), ("regret", regret)]
+
+
+def _legible(text: str) -> str:
+    """Where the terminal has no arrows, a policy of question marks would say nothing."""
+    return text if "utf" in (sys.stdout.encoding or "utf").lower() else text.translate(_IN_ASCII)
 
 
 def _finite(value: Any) -> Any:

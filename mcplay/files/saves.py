@@ -48,6 +48,7 @@ def save(run: Run, path: Path, force: bool = False, origin: Origin | None = None
 def rescue(run: Run, wanted: Path) -> Path:
     """Save without replacing anything: at `wanted`, beside it, or wherever there is room."""
     folders = (wanted.parent, places.data_folder() / "saves", Path(tempfile.gettempdir()))
+    failures = []
     for folder in folders:
         while True:
             try:
@@ -55,9 +56,9 @@ def rescue(run: Run, wanted: Path) -> Path:
             except TakenError:
                 continue  # another process took that name just now
             except McplayError as error:
-                failure = error
+                failures.append(error)
                 break
-    raise failure
+    raise failures[0]
 
 
 def usual_path(run: Run, folder: places.PathLike | None) -> Path:

@@ -36,13 +36,17 @@ _TUNED: dict[str, dict[str, dict[str, Any]]] = {
         "focused": {"recency": 6},
     },
 }
+# From Q = 0, off-policy passes on a lake stop at once, and the first lucky action is kept for ever.
+_TUNED["lake"] = _TUNED["other"] | {"off-policy": {"initial_q": 1, "recency": 30}}
 # Where the book leaves a number open, --textbook takes the tuned one.
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
 
 
 def _kind(game: Game) -> str:
-    if game.name in _TUNED and game.board:
+    if game.name in ("cliff", "cliff-slippery"):
         return game.name
+    if game.board and "C" not in "".join(game.board):
+        return "lake"
     return "short" if game.table and not game.table.has_cycles else "other"
 
 

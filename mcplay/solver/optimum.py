@@ -1,5 +1,6 @@
 """The optimal policy and its values."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -119,7 +120,7 @@ def _iterate_values(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.n
     for _ in range(steps):
         q = evaluation.action_values(table, v, gamma)
         actions = _improved(q, actions)
-        v, before = q.max(axis=1), v
+        v, before = _highest(q), v
         if (v == before).all():
             break
     return q, actions
@@ -134,15 +135,22 @@ def _iterate_policies(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np
     actions = _finishing_actions(table)
     v, slack, scale = values(actions), _ROUNDING, np.abs(table.reward).max()
     finishing, tried = np.isfinite(v), set()
+    # A round carries news only one step, so in a large game cheap sweeps carry it further.
+    sweeps = math.isqrt(table.n_states) // 4
     while True:
         q = evaluation.action_values(table, v, gamma)
         better = _improved(q, actions, slack, scale)
         if (better == actions).all():
             return q, actions
+        for _ in range(sweeps):
+            q = evaluation.action_values(table, _highest(q), gamma)
+            better = _improved(q, better, slack, scale)
         tried.add(hash(actions.tobytes()))
         after = values(better)
         if np.isfinite(after[finishing]).all() and hash(better.tobytes()) not in tried:
             actions, v = better, after
+        elif sweeps:
+            sweeps = 0
         elif slack < _WORST_ROUNDING:
             slack *= 10  # the gain may have been rounding's, as between two ways to dawdle
         else:
@@ -153,9 +161,18 @@ def _improved(
     q: np.ndarray, actions: np.ndarray, slack: float = _ROUNDING, scale: float = 0
 ) -> np.ndarray:
     # An action stays unless it is beaten. Among equals, another could be one that only dawdles.
-    current = np.take_along_axis(q, actions[:, None], axis=1)[:, 0]
-    beaten = ~np.isclose(current, q.max(axis=1), rtol=slack, atol=slack * scale)
-    return np.where(beaten, q.argmax(axis=1), actions)
+    current = q[np.arange(len(q)), actions]
+    best = _highest(q)
+    with np.errstate(invalid="ignore"):  # where every action is -inf, none is beaten
+        beaten = np.flatnonzero(best - current > slack * (np.abs(best) + scale))
+    actions = actions.copy()
+    actions[beaten] = q[beaten].argmax(axis=1)
+    return actions
+
+
+def _highest(q: np.ndarray) -> np.ndarray:
+    """`q.max(axis=1)`, which NumPy is many times slower at when the rows are short."""
+    return np.ascontiguousarray(q.T).max(axis=0)
 
 
 def _finishing_actions(table: OutcomeTable) -> np.ndarray:
