@@ -1,7 +1,9 @@
 """The player's record: results, accuracy and trouble spots, for each game."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -46,6 +48,11 @@ class Record:
         return sum(spot.cost for spot in self.spots.values())
 
     @property
+    def owed(self) -> dict[int, Spot]:
+        """The situations that are waiting to be drilled."""
+        return {observation: spot for observation, spot in self.spots.items() if spot.owed}
+
+    @property
     def trouble(self) -> list[tuple[int, Spot]]:
         """Situations that were ever got wrong: those still owed first, then by cost."""
         wrong = [(observation, spot) for observation, spot in self.spots.items() if spot.wrong]
@@ -75,8 +82,43 @@ Records = defaultdict[str, Record]
 """By the game's name."""
 
 
-def record_store(warn: Callable[[str], None]) -> Store[Records]:
-    return Store("record", _decode, lambda all_: {g: asdict(r) for g, r in all_.items()}, warn)
+class RecordBook:
+    """The record on disk. Additions are written on a thread, so a slow disk delays no player."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._store = Store("record", _decode, _encode, warn)
+        self._unwritten: list[tuple[str, Record]] = []
+        self._writing = threading.RLock()
+        self._scribe = ThreadPoolExecutor(1, "record")
+
+    def read(self) -> Records:
+        with self._writing:
+            records = self._store.read()
+            _merge(records, self._unwritten)
+            return records
+
+    def add(self, game: str, record: Record) -> None:
+        self._unwritten.append((game, record))
+        self._scribe.submit(self._write)
+
+    def close(self) -> None:
+        self._scribe.shutdown()
+        self._write()
+
+    def _write(self) -> None:
+        with self._writing:
+            batch = list(self._unwritten)
+            if batch and self._store.update(lambda records: _merge(records, batch)) is not None:
+                del self._unwritten[: len(batch)]
+
+
+def _merge(records: Records, additions: list[tuple[str, Record]]) -> None:
+    for game, record in additions:
+        records[game].merge(record)
+
+
+def _encode(records: Records) -> dict[str, Any]:
+    return {game: asdict(record) for game, record in records.items()}
 
 
 def _decode(saved: dict[str, Any]) -> Records:

@@ -31,13 +31,16 @@ class Store(Generic[T]):
         try:
             return self._parse()
         except _DamagedError:
-            return self.update(lambda _: None)
+            return self.update(lambda _: None) or self._decode({})
         except OSError as error:
             self._warn(f"Cannot read {self.path}: {reason(error)}.")
             return self._decode({})
 
-    def update(self, change: Callable[[T], None]) -> T:
-        """Apply `change` to what is in the file now, which another app may have added to."""
+    def update(self, change: Callable[[T], None]) -> T | None:
+        """Apply `change` to what is in the file now, which another app may have added to.
+
+        Return the new contents, or warn and return None.
+        """
         from filelock import FileLock
 
         try:
@@ -53,7 +56,7 @@ class Store(Generic[T]):
             self._warn(str(error))
         except OSError as error:
             self._warn(f"Cannot write {self.path}: {reason(error)}.")
-        return self._decode({})
+        return None
 
     def _parse(self) -> T:
         try:

@@ -78,6 +78,12 @@ class CardRound(Round):
     def hand(self) -> Hand:
         return hand_of(self.cards)
 
+    def story(self) -> str:
+        dealer = hand_of(self.deal.dealer)
+        if self.hand.bust:
+            return f"bust with {self.hand.total}"
+        return f"{self.hand.total} v {'bust' if dealer.bust else dealer.total}"
+
     def _move(self, action: int) -> tuple[int, float]:
         if action == HIT:
             self.cards.append(self.deal.hits[len(self.decisions)])

@@ -95,8 +95,8 @@ class Contest:
         if not skill and not luck:
             return "You played equally well, and had the same luck."
         better = "better" if skill > 0 else "worse"
-        played = f"{number(abs(skill))} {better} than" if skill else "as well as"
+        played = f"{abs(skill):.2f} {better} than" if skill else "as well as"
         if not luck:
             return f"You played {played} the agent, and luck had no part."
         side = "your" if luck > 0 else "its"
-        return f"You played {played} the agent, and luck was on {side} side by {number(abs(luck))}."
+        return f"You played {played} the agent, and luck was on {side} side by {abs(luck):.2f}."

@@ -29,7 +29,7 @@ def new_round(game: Game, luck: int, start: int | None = None) -> Round:
 
 def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:
     """A situation that the person gets wrong, the likelier the more it has cost them."""
-    spots = {s: spot.urgency for s, spot in record.spots.items() if spot.owed and s in game.live}
+    spots = {s: spot.urgency for s, spot in record.owed.items() if s in game.live}
     return rng.choices(list(spots), list(spots.values()))[0] if spots else None
 
 
@@ -39,6 +39,6 @@ def record_of(played: Round, scored: bool) -> Record:
     if scored and played.done:
         record.add_round(played.reward)
     for decision in played.decisions:
-        if not decision.hinted:
+        if decision.cost or not decision.hinted:
             record.add_decision(decision.observation, decision.cost)
     return record

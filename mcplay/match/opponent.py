@@ -10,7 +10,6 @@ from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.games.table import END
-from mcplay.match.levels import METHOD
 from mcplay.match.round import Round
 from mcplay.solver.evaluation import ways_to
 from mcplay.solver.optimum import solve
@@ -60,8 +59,3 @@ class Opponent:
     def _trapped(self) -> np.ndarray:
         table = self.game.require_table("A match")
         return ways_to(table, self.policy[table.observed].ravel()[table.pair] > 0, [END]) < 0
-
-
-def untrained(game: Game, kind: str) -> Run:
-    """The run that becomes an opponent of this kind. Its seed is fixed, and so is its strength."""
-    return Run.new(game, method=METHOD[kind])

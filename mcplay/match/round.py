@@ -46,6 +46,11 @@ class Account:
         parts = [vars(played.account()).values() for played in rounds]
         return cls(*map(sum, zip([0.0] * 5, *parts, strict=True)))
 
+    def in_hundredths(self) -> "Account":
+        """Rounded so that the parts still add up, which luck sees to."""
+        score, expected, cost, _, unplayed = (round(part, 2) for part in vars(self).values())
+        return Account(score, expected, cost, score - expected + cost - unplayed, unplayed)
+
 
 class Round(ABC):
     def __init__(self, game: Game, state: int) -> None:
@@ -65,8 +70,16 @@ class Round(ABC):
     def observation(self) -> int:
         return int(self.solution.table.observed[self.state])
 
+    @property
+    def mistakes(self) -> int:
+        return sum(decision.cost > 0 for decision in self.decisions)
+
+    @abstractmethod
+    def story(self) -> str:
+        """How a finished round went, in a few words."""
+
     def hint(self) -> str:
-        """The best move and its lead. The move that follows is not put down to the player."""
+        """The best move and its lead. Following it earns the player no credit."""
         self._hinted = True
         q = self.solution.state_q[self.state]
         best = int(self.solution.state_actions[self.state])

@@ -7,6 +7,7 @@ from mcplay.games import layout
 from mcplay.games.game import Game
 from mcplay.games.table import END
 from mcplay.match.round import Round
+from mcplay.words import plural
 
 
 class Stride(NamedTuple):
@@ -44,6 +45,11 @@ class Walk(Round):
     @property
     def falls(self) -> int:
         return sum(step.fell_at is not None for step in self.strides)
+
+    def story(self) -> str:
+        return plural(len(self.strides), "step") + f", {plural(self.falls, 'fall')}" * (
+            self.falls > 0
+        )
 
     def _move(self, action: int) -> tuple[int, float]:
         table = self.solution.table

@@ -69,6 +69,10 @@ class Trainer(Generic[P, V]):
     def start(self) -> None:
         self._thread.start()
 
+    @property
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
     def stop(self, wait: float | None = 2.0) -> bool:
         """End the thread. True if it has ended, and so the processes are free to use."""
         self._stopping = True

@@ -1,0 +1,29 @@
+"""Playing alone: ordinary rounds, or a drill of the situations that the person gets wrong."""
+
+import random
+
+from mcplay.files.record import Record
+from mcplay.games.game import Game
+from mcplay.match.dealing import drill_start, new_round
+from mcplay.match.round import Decision, Round
+
+
+class Practice:
+    def __init__(self, game: Game, record: Record, rng: random.Random, drill: bool = False) -> None:
+        """`record` is the person's so far. Whoever adds to it steers the drill."""
+        self.game, self.record, self._rng = game, record, rng
+        self.scored: list[Round] = []  # the ordinary rounds that are over
+        self.drilling = drill
+        self.next_round()
+
+    def next_round(self) -> None:
+        """Deal again. The drill ends when no situation is left in it."""
+        start = drill_start(self.game, self.record, self._rng) if self.drilling else None
+        self.drilling = start is not None
+        self.person = new_round(self.game, self._rng.getrandbits(64), start)
+
+    def act(self, action: int) -> Decision:
+        decision = self.person.act(action)
+        if self.person.done and not self.drilling:
+            self.scored.append(self.person)
+        return decision

@@ -1,0 +1,72 @@
+"""The frame of a dialog, and a question."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from mcplay.tui.pictures.sheet import Sheet
+from mcplay.tui.screens.base import Bindings, Surface, quiet_key
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.words import printable
+
+T = TypeVar("T")
+
+
+class Button(NamedTuple):
+    key: str
+    label: str
+    action: str
+
+
+class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
+    """Its result is None if it is cancelled."""
+
+    BINDINGS: ClassVar[Bindings] = [quiet_key("escape", "close")]
+
+    def __init__(self, title: str, *buttons: Button, cancel: str = "Close") -> None:
+        super().__init__()
+        self._title, self._buttons = title, [*buttons, Button("esc", cancel, "close")]
+        for button in buttons:
+            self._bindings.bind(button.key, button.action)
+
+    def contents(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            frame.border_title = Content(printable(self._title))
+            yield from self.body()
+            yield Canvas(self._paint_buttons, "buttons")
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_close(self, result: T | None = None) -> None:
+        if self.is_active:
+            self.dismiss(result)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self and event.chain == 1:
+            self.perform("close")
+
+    def _paint_buttons(self, sheet: Sheet) -> None:
+        x = 0
+        for button in self._buttons:
+            x = sheet.button(x, sheet.height - 1, *button)
+
+
+class Question(Dialog[str]):
+    """Its result is the key of the answer."""
+
+    def __init__(
+        self, title: str, text: str, answers: Sequence[tuple[str, str]], cancel: str
+    ) -> None:
+        buttons = (Button(key, label, f"close({key!r})") for key, label in answers)
+        super().__init__(title, *buttons, cancel=cancel)
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        yield Static(printable(self._text), markup=False)

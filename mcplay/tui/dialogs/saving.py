@@ -1,0 +1,94 @@
+"""Naming a file, and the questions that keep work from being lost."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mcplay.errors import McplayError
+from mcplay.files import places
+from mcplay.files.keeper import Keeper
+from mcplay.files.writing import TakenError
+from mcplay.tui.dialogs.dialog import Question
+from mcplay.tui.dialogs.form import Field, Form
+from mcplay.tui.screens.base import Page
+from mcplay.words import plural
+
+if TYPE_CHECKING:
+    from mcplay.tui.screens.live import Live
+
+_COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
+
+
+class NameForm(Form[Path]):
+    def __init__(self, verb: str, path: Path, folder: str | None, problem: str = "") -> None:
+        self._folder, self._problem, self._first = folder, problem, path
+        field = Field("name", "Name", "A name in the saves folder, or a path that ends in .npz.")
+        at_home = path.parent == places.saves_folder(folder) and not path.stem.endswith(".npz")
+        super().__init__(verb, verb, [field], {"name": path.stem if at_home else path})
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        return {"name": ""}
+
+    def read(self, values: dict[str, str]) -> tuple[Path, str]:
+        path = places.save_path(values["name"], self._folder)
+        return path, f"✗ {self._problem}" if self._problem and path == self._first else str(path)
+
+
+async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -> bool:
+    """Call `write(force)`, with force only by consent. Say whether the file was written."""
+    try:
+        await write(False)
+    except TakenError as taken:
+        text, answers = f"{taken.path} exists already.", [("y", "Replace it")]
+        if not await page.app.push_screen_wait(Question("Replace?", text, answers, "Keep it")):
+            return False
+        await write(True)
+    return True
+
+
+async def save_as(page: "Live[Any, Any]", keeper: Keeper) -> bool:
+    """Ask where, until the run is saved or the person gives up."""
+    path, problem = keeper.path, ""
+
+    def write(path: Path, force: bool) -> Awaitable[Path]:
+        return page.call(partial(keeper.save, path, force))
+
+    while chosen := await page.app.push_screen_wait(
+        NameForm("Save", path, page.app.saves, problem)
+    ):
+        path, problem = chosen, ""
+        try:
+            if await write_asking(page, partial(write, path)):
+                page.app.say(f"Saved in {path}")
+                return True
+        except McplayError as error:
+            problem = f"{error} Try another place."
+    return False
+
+
+async def settle(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
+    """Have each unsaved run saved or given up. False if the person would rather stay."""
+    unsaved = [keeper for keeper in keepers if keeper.unsaved]
+    if not unsaved:
+        return True
+    runs = "This run" if len(unsaved) == 1 else f"These {len(unsaved)} runs"
+    text = f"{runs} of {plural(unsaved[0].run.episodes, 'episode')} would be lost."
+    answers = [("s", "Save"), ("d", "Discard")]
+    answer = await page.app.push_screen_wait(Question("Not saved", text, answers, "Stay"))
+    if answer == "s":
+        for keeper in unsaved:
+            if not await save_as(page, keeper):
+                return False
+    return answer is not None
+
+
+async def settle_if_costly(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
+    """Before starting afresh. A run that its settings bring back in a moment is only mentioned."""
+    runs = [keeper.run for keeper in keepers if keeper.unsaved]
+    if any(run.seconds > _COSTLY or run.epsilon_changes for run in runs):
+        return await settle(page, keepers)
+    if runs:
+        methods, seed = ", ".join(run.method for run in runs), runs[0].settings.seed
+        page.app.say(f"Dropped: {methods}, seed {seed}. The same settings repeat it exactly.", 3)
+    return True

@@ -1,0 +1,156 @@
+"""The forms that start a run, a race or a prediction, each showing its command line."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mcplay.api.line_ups import MOST_RACERS, new_predictions, racers
+from mcplay.errors import McplayError
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.games.names import BUILT_IN
+from mcplay.learning.defaults import command_options, default_episodes, settings_for
+from mcplay.learning.settings import EPISODES, METHODS, OPTIONS, Settings
+from mcplay.solver.policies import policy_names
+from mcplay.training.run import Run
+from mcplay.tui.dialogs.form import Field, Form, T
+
+_GAMES = (*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4")
+_NOBODY = "(nobody)"
+
+
+class _StartForm(Form[T]):
+    def __init__(self, title: str, game: Game, fields: list[Field], chosen: dict[str, Any]) -> None:
+        self._game = game
+        about = "Any other Gymnasium id can be given on the command line."
+        games = Field("game", "Game", about, list(dict.fromkeys([*_GAMES, game.name])))
+        fields = [games, *fields, Field.of("episodes", EPISODES)]
+        super().__init__(title, "Start", fields, {"game": game.name} | chosen)
+
+    def game(self, values: dict[str, str]) -> Game:
+        return self._game if values["game"] == self._game.name else get_game(values["game"])
+
+    def explain(self, field: Field, value: str) -> str:
+        return METHODS[value] + "." if value in METHODS and field.choices else field.help
+
+    def command(self, game: Game, words: Sequence[str]) -> str:
+        episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
+        return shlex.join(["mcplay", "watch", game.name, *words, *episodes])
+
+
+def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
+    usual = settings_for(game, method=settings.method, textbook=settings.textbook)
+    chosen = {name: value for name, value in vars(settings).items() if value != vars(usual)[name]}
+    chosen |= {"episodes": episodes} if episodes != default_episodes(game) else {}
+    return chosen | {"textbook": settings.textbook}
+
+
+def _settings_in(values: dict[str, str]) -> dict[str, Any]:
+    settings = {name: value for name, value in values.items() if name in OPTIONS}
+    return settings | {"textbook": values["textbook"] == "yes"}
+
+
+class SettingsForm(_StartForm[tuple[Run, int]]):
+    def __init__(self, game: Game, settings: Settings, episodes: int) -> None:
+        chosen = _unusual(game, settings, episodes) | {"method": settings.method}
+        fields = [Field.of(name, option) for name, option in OPTIONS.items()]
+        super().__init__("Settings", game, fields, chosen)
+        self.first_field = "method"
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        game, method = self.game(chosen), chosen["method"]
+        usual = vars(settings_for(game, method=method, textbook=chosen["textbook"] == "yes"))
+        applying = {name: usual[name] for name in OPTIONS if method in OPTIONS[name].methods}
+        return applying | {"game": game.name, "episodes": default_episodes(game)}
+
+    def read(self, values: dict[str, str]) -> tuple[tuple[Run, int], str]:
+        game = self.game(values)
+        run = Run.new(game, **_settings_in(values))
+        episodes = EPISODES.check("episodes", values["episodes"])
+        return (run, episodes), self.command(game, command_options(game, run.settings))
+
+
+class RaceForm(_StartForm[tuple[Game, list[str], dict[str, Any], int]]):
+    def __init__(
+        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
+    ) -> None:
+        self._lanes = [f"racer_{n}" for n in range(1, MOST_RACERS + 1)]
+        fields = [
+            Field(lane, f"Racer {lane[-1]}", "An empty lane.", [*METHODS, _NOBODY])
+            for lane in self._lanes
+        ]
+        names = dict.fromkeys(["textbook", "seed", "gamma", "epsilon", *shared])
+        fields += [Field.of(name, OPTIONS[name]) for name in names]
+        lanes = dict(zip(self._lanes, [*methods, *[_NOBODY] * MOST_RACERS], strict=False))
+        chosen = (
+            shared | lanes | {"episodes": episodes if episodes != default_episodes(game) else None}
+        )
+        super().__init__("Race", game, fields, chosen)
+        self.first_field = self._lanes[0]
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        own = dict.fromkeys(self.fields, "each method's own")
+        return own | {"textbook": False, "seed": 0, "episodes": default_episodes(self.game(chosen))}
+
+    def read(self, values: dict[str, str]) -> tuple[Any, str]:
+        game = self.game(values)
+        methods = [values[lane] for lane in self._lanes if values[lane] != _NOBODY]
+        shared = _settings_in(self.chosen | {"textbook": values["textbook"]})
+        racers(game, methods, **shared)
+        episodes = EPISODES.check("episodes", values["episodes"])
+        words = ["--race", ",".join(methods), *_flags(shared)]
+        return (game, methods, shared, episodes), self.command(game, words)
+
+
+class PredictForm(_StartForm[tuple[Game, dict[str, Any], int | None]]):
+    def __init__(self, game: Game, options: dict[str, Any], episodes: int | None) -> None:
+        fields = [
+            Field("policy", "Policy", ""),
+            Field("epsilon", "Policy ε", "Add this much random play to the policy."),
+            Field("behavior", "Behaviour", ""),
+            Field("behavior_epsilon", "Behaviour ε", "Add this much random play to the behaviour."),
+            Field("start", "From", "Start every episode there: 13,2,1 or 36."),
+            Field(
+                "exploring_starts",
+                "Any start",
+                "Start every second episode anywhere.",
+                ("no", "yes"),
+            ),
+            *(Field.of(name, OPTIONS[name]) for name in ("gamma", "visits", "seed", "max_steps")),
+        ]
+        self._estimator = options.get("estimator")
+        super().__init__("Predict", game, fields, options | {"episodes": episodes})
+        self.first_field = "policy"
+
+    def explain(self, field: Field, value: str) -> str:
+        if field.name not in ("policy", "behavior"):
+            return field.help
+        role = "To evaluate" if field.name == "policy" else "Whose episodes are used"
+        return f"{role}: {', '.join(policy_names(self.game(self.chosen)))}, or a save."
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        usual = {"behavior": "the policy itself", "start": "the game's own start", "gamma": 1}
+        usual |= {"exploring_starts": False, "visits": "first", "policy": ""}
+        usual |= dict.fromkeys(("episodes", "max_steps"), "to suit")
+        return dict.fromkeys(self.fields, 0) | usual
+
+    def read(self, values: dict[str, str]) -> tuple[Any, str]:
+        options: dict[str, Any] = self.chosen | {
+            "exploring_starts": values["exploring_starts"] == "yes"
+        }
+        game, episodes = self.game(options), options.pop("episodes", None)
+        del options["game"]
+        if "policy" not in options:
+            raise McplayError("Name the policy to evaluate.")
+        options |= {"estimator": self._estimator} if self._estimator else {}
+        new_predictions(game, saves=self.app.saves, **options)
+        episodes = episodes and EPISODES.check("episodes", episodes)
+        return (game, options, episodes), self.command(game, _flags(options))
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = "--from" if name == "start" else "--" + name.replace("_", "-")
+        words += [flag] * value if isinstance(value, bool) else [flag, str(value).strip()]
+    return words

@@ -1,0 +1,35 @@
+"""Running the app in a real terminal, and leaving it in good order whatever happens."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+from mcplay.tui.app import McplayApp
+
+
+def run(app: McplayApp) -> int:
+    """Return the exit status."""
+
+    def leave(number: int, _: Any) -> None:
+        app.exit(return_code=128 + number)
+        if app._loop:
+            app._loop.call_soon_threadsafe(lambda: None)  # it may be asleep
+
+    def hung_up(number: int, _: Any) -> None:
+        # With the terminal gone, Textual could wait for ever to write to it.
+        signal.signal(number, signal.SIG_IGN)
+        try:
+            app.keep_everything()
+        finally:
+            os._exit(128 + number)
+
+    for name, handler in (("SIGTERM", leave), ("SIGINT", leave), ("SIGHUP", hung_up)):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), handler)
+    sys.setswitchinterval(0.001)  # a key should not wait long for the trainer's Python code
+    try:
+        app.run()
+    finally:
+        app.keep_everything()
+    return app.return_code or 0

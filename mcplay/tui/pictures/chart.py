@@ -1,0 +1,147 @@
+"""A chart in Braille dots, over a log axis of episodes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcplay.tui.pictures.scales import Scale
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, width_of
+from mcplay.words import compact, number
+
+_GUTTER = 8
+_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_SETTLED = 0.4  # of the way along the axis so far; the wild values before it do not set the scale
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    episodes: np.ndarray
+    values: np.ndarray  # NaN: not known; infinite: the policy may never finish
+    ink: str
+    sign: str = ""  # repeated along the line, so that lines differ by more than colour
+    sampled: bool = False  # drawn as loose dots
+
+
+@dataclass(frozen=True)
+class Chart:
+    series: Sequence[Series]
+    goal: int
+    title: Sequence[Part] = ()
+    reference: tuple[str, float | None] = ("", None)
+    marks: Sequence[tuple[int, str]] = ()  # episode and label
+    logarithmic: bool = False
+
+    def draw(self, sheet: Sheet) -> None:
+        plot = Box(_GUTTER, 1, sheet.width - _GUTTER - 1, sheet.height - 2)
+        if plot.width < 10 or plot.height < 2:
+            return
+        scale = self._scale(plot.height)
+        self._draw_legend(sheet)
+        self._draw_axes(sheet, plot, scale)
+        for series in self.series:
+            self._draw_line(sheet, plot, scale, series)
+        for place, series in enumerate(self.series):
+            self._draw_signs(sheet, plot, scale, series, place)
+        free = sheet.width
+        for episode, label in reversed(self.marks):  # where labels would collide, the latest wins
+            x = min(self._column(plot, episode), sheet.width - len(label) - 1)
+            if x + len(label) < free:
+                free = x
+                sheet.put(x, plot.y, "┊" + label, "bold secondary")
+
+    def _column(self, plot: Box, episode: int) -> int:
+        return plot.x + int(self._across(episode) * (plot.width - 1))
+
+    def _across(self, episodes: np.ndarray | int) -> np.ndarray:
+        return np.log(np.maximum(episodes, 1)) / math.log(max(self.goal, 10))
+
+    def _scale(self, rows: int) -> Scale:
+        shown = [s.values[s.episodes >= s.episodes.max(initial=1) ** _SETTLED] for s in self.series]
+        values = np.concatenate([*shown, np.array([self.reference[1]], dtype=float)])
+        values = values[np.isfinite(values)]
+        return Scale.logarithmic(values) if self.logarithmic else Scale.fitting(values, rows)
+
+    def _draw_legend(self, sheet: Sheet) -> None:
+        entries = [
+            (f"{s.sign or ('···' if s.sampled else '⠒⠒')} {s.name}  ", s.ink)
+            for s in self.series
+            if s.name
+        ]
+        if self.reference[1] is not None:
+            entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
+        if any(np.isinf(series.values).any() for series in self.series):
+            entries.append(("× loops  ", "muted"))
+        end = sheet.link(0, 0, self.title, "chart") if self.title else 0
+        sheet.line(max(end + 2, sheet.width - width_of(entries)), 0, entries)
+
+    def _draw_axes(self, sheet: Sheet, plot: Box, scale: Scale) -> None:
+        bottom, level = plot.y + plot.height, self.reference[1]
+        sheet.fill(Box(plot.x - 1, plot.y, 1, plot.height), "faint", "│")
+        sheet.put(plot.x - 1, bottom, "└" + "─" * plot.width, "faint")
+        labelled = set()
+        for tick in [level, *scale.ticks] if level is not None else scale.ticks:
+            share = float(scale.share(np.array(tick)))
+            row = plot.y + int(_dot_row(share, plot) // 4)
+            if -1e-9 <= share <= 1 + 1e-9 and row not in labelled:
+                labelled.add(row)
+                label = number(tick) if tick is level else _tick_label(tick)
+                sheet.line(0, row, [(f"{label:>{_GUTTER - 1}}", "muted"), ("┤", "faint")])
+                if tick is level:
+                    sheet.put(plot.x, row, "╌" * plot.width, "muted")
+        for power in range(int(math.log10(max(self.goal, 10))) + 1):
+            label = compact(10**power)
+            x = min(self._column(plot, 10**power), sheet.width - len(label) - 1)
+            sheet.put(x, bottom, label, "muted")
+        sheet.put(0, bottom, "episode", "muted")
+        for episode, _ in self.marks:
+            sheet.fill(Box(self._column(plot, episode), plot.y, 1, plot.height), "secondary", "┊")
+
+    def _trace(self, plot: Box, scale: Scale, series: Series) -> np.ndarray:
+        """For each column of dots, the row of the series' dot: NaN for none, inf where it loops."""
+        known = ~np.isnan(series.values)
+        if not known.any():
+            return np.full(2 * plot.width, np.nan)
+        x = (self._across(series.episodes[known]) * (2 * plot.width - 1)).round()
+        values, columns = series.values[known], np.arange(2 * plot.width)
+        loops = np.isinf(values)
+        rows = _dot_row(scale.share(np.where(loops, np.nan, values)), plot)
+        latest = np.maximum(np.searchsorted(x, columns, side="right") - 1, 0)
+        between = np.interp(columns, x, rows)
+        trace = np.where(loops[latest], np.inf, np.where(np.isnan(between), rows[latest], between))
+        return np.where((columns >= x[0]) & (columns <= x[-1]), trace, np.nan)
+
+    def _draw_line(self, sheet: Sheet, plot: Box, scale: Scale, series: Series) -> None:
+        trace = self._trace(plot, scale, series)
+        for column in np.unique(np.flatnonzero(np.isinf(trace)) // 2).tolist():
+            sheet.put(plot.x + column, plot.y + plot.height - 1, "×", series.ink)
+        trace = np.where(np.isinf(trace), np.nan, trace.round())
+        if series.sampled:
+            trace[1::2] = np.nan
+        before = np.append(np.nan, trace[:-1])
+        rows = np.arange(4 * plot.height)[:, None]
+        lit = (rows == trace) | ((rows - before) * (rows - trace) < 0)
+        cells = np.einsum("aibj,ij->ab", lit.reshape(plot.height, 4, plot.width, 2), _DOT_BITS)
+        for (row, column), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0], strict=True):
+            sheet.put(plot.x + column, plot.y + row, chr(0x2800 + bits), series.ink)
+
+    def _draw_signs(
+        self, sheet: Sheet, plot: Box, scale: Scale, series: Series, place: int
+    ) -> None:
+        if series.sign:
+            trace = self._trace(plot, scale, series)
+            for column in range(2 * place + 1, plot.width, 14):
+                if 0 <= trace[2 * column] < 4 * plot.height:
+                    row = plot.y + int(trace[2 * column].round() // 4)
+                    sheet.put(plot.x + column, row, series.sign, f"bold {series.ink}")
+
+
+def _dot_row(share: np.ndarray | float, plot: Box) -> np.ndarray:
+    """The scale's ends fall in the middle of the first and last rows, beside their labels."""
+    return np.round(1 + np.asarray(share) * (4 * plot.height - 3))
+
+
+def _tick_label(value: float) -> str:
+    return f"{'-' * (value < 0)}{compact(abs(value))}" if abs(value) >= 1e4 else f"{value:z.4g}"

@@ -1,0 +1,76 @@
+"""One observation, close up."""
+
+from collections.abc import Sequence
+
+from mcplay.training.prediction import Prediction
+from mcplay.training.snapshot import Snapshot, small
+from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.words import compact, number
+
+_MOST_ACTIONS = 6
+
+
+def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
+    run, solution = snapshot.run, snapshot.solution
+    q, counts, errors = (table[observation] for table in (run.q, run.counts, run.standard_errors))
+    rows = [
+        [
+            ("▶ " if action == run.actions[observation] else "  ") + run.game.action_name(action),
+            number(q[action]),
+            number(errors[action]),
+            compact(counts[action]),
+            number(snapshot.true_q[observation, action]),
+            number(solution.gaps[observation, action] if solution else None),
+        ]
+        for action in sorted((-q).argsort(kind="stable")[:_MOST_ACTIONS].tolist())
+    ]
+    header = [run.game.describe(observation), "Q", "± s.e.", "count", "true Q", "cost"]
+    y = _draw_table(sheet, header, rows)
+    y = sheet.wrap(0, y, sheet.width, snapshot.verdict(observation), "accent")
+    if solution and run.epsilon and run.method in ("on-policy", "sarsa"):
+        aside = "On-policy Q allows for the random moves to come, so it can lie below the true Q."
+        sheet.wrap(0, y, sheet.width, aside, "muted")
+
+
+def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
+    """What the inspector shows while no cell is chosen."""
+    game, solution, wrong = snapshot.game, snapshot.solution, snapshot.wrong_cells()
+    sheet.put(0, sheet.height - 1, "Click a cell, or use the arrows, to look at it.", "muted")
+    if solution is None or not wrong:
+        sheet.put(0, 0, "No visited cell is wrong." * (solution is not None), "bold primary")
+        return
+    finishes = snapshot.score is not None and snapshot.score.finishes
+    widths = [32 - sheet.width, 8, 8, 16]
+    header = [f"{len(wrong):,} wrong", "plays", "should", "cost/episode"]
+    sheet.row(0, 0, header, widths, "bold primary")
+    for y, s in enumerate(wrong[: max(sheet.height - 3, 0)], 1):
+        actions = (game.action_name(int(a[s])) for a in (snapshot.run.actions, solution.actions))
+        cost = small(snapshot.losses[s] * snapshot.met[s]) if finishes and snapshot.met[s] else "–"
+        sheet.row(0, y, [game.describe(s), *actions, cost], widths)
+        sheet.targets.append((Box(0, y, sheet.width, 1), f"select({s})"))
+
+
+def draw_predicted(sheet: Sheet, prediction: Prediction, observation: int) -> None:
+    game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
+    entries = [("V", v, (observation,))] + [
+        (f"Q {game.action_name(action)}", q, (observation, action))
+        for action in range(min(game.actions.size, _MOST_ACTIONS))
+    ]
+    rows = [
+        [
+            name,
+            *(number(a[at]) for a in (e.estimate, e.standard_error, e.exact)),
+            compact(e.samples[at]),
+        ]
+        for name, e, at in entries
+    ]
+    _draw_table(sheet, [game.describe(observation), "estimate", "± s.e.", "exact", "count"], rows)
+
+
+def _draw_table(sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
+    figures = len(header) - 1
+    column = max(min((sheet.width - 17) // figures, 11), 1)
+    widths = [-17, *[column] * figures]
+    for y, row in enumerate([header, *rows]):
+        sheet.row(0, y, row, widths, "" if y else "bold primary")
+    return len(rows) + 1 + (sheet.height > len(rows) + 5)

@@ -1,0 +1,124 @@
+"""A grid of characters to draw on. Nothing put on it is ever read as markup."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from mcplay.words import printable
+
+Part = tuple[str, str]
+"""Some text and its ink.
+
+An ink is "bold accent on felt", or any part of that. Colours are the theme's variables, and
+"surface/cool/0.4" is one that lies 40% of the way from the first to the second.
+"""
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
+
+
+def width_of(parts: Sequence[Part]) -> int:
+    return sum(cell_len(text) for text, _ in parts)
+
+
+def clip(text: str, width: int) -> str:
+    """`text`, ending in … if it is wider than that."""
+    if cell_len(text) <= width:
+        return text
+    text = text[: max(width, 0)]
+    while text and cell_len(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+class Sheet:
+    """What falls outside is dropped, so no size of terminal can make drawing fail."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self.text = [[" "] * width for _ in range(height)]
+        self.inks = [[""] * width for _ in range(height)]
+        self.papers = [[""] * width for _ in range(height)]
+        self.targets: list[tuple[Box, str]] = []  # and the action that a click there runs
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    def put(self, x: int, y: int, text: str, ink: str = "") -> int:
+        """Write from (x, y), and return the x just after."""
+        cells = _cells(text)
+        first, last = max(x, 0), min(x + len(cells), self.width)
+        if 0 <= y < self.height and first < last:
+            ink, _, paper = f" {ink}".partition(" on ")
+            self.text[y][first:last] = cells[first - x : last - x]
+            self.inks[y][first:last] = [ink] * (last - first)
+            if paper:
+                self.papers[y][first:last] = [paper] * (last - first)
+        return x + len(cells)
+
+    def line(self, x: int, y: int, parts: Sequence[Part]) -> int:
+        for text, ink in parts:
+            x = self.put(x, y, text, ink)
+        return x
+
+    def centre(self, box: Box, parts: Sequence[Part]) -> None:
+        """Write on the box's middle row, or the upper of the two."""
+        self.line(box.x + (box.width - width_of(parts)) // 2, box.y + (box.height - 1) // 2, parts)
+
+    def fill(self, box: Box, ink: str, character: str = " ") -> None:
+        for y in range(box.y, box.y + box.height):
+            self.put(box.x, y, character * box.width, ink)
+
+    def wrap(self, x: int, y: int, width: int, text: str, ink: str = "") -> int:
+        """Write a paragraph, and return the y just below."""
+        for line in textwrap.wrap(text, max(width, 1)):
+            self.put(x, y, line, ink)
+            y += 1
+        return y
+
+    def row(
+        self, x: int, y: int, cells: Sequence[str], widths: Sequence[int], ink: str = ""
+    ) -> int:
+        """A row of a table. A negative width puts its cell on the left, and others on the right."""
+        for cell, width in zip(cells, widths, strict=False):
+            cell = clip(cell, abs(width))
+            gap = " " * (abs(width) - cell_len(cell))
+            x = self.put(x, y, cell + gap if width < 0 else gap + cell, ink)
+        return x
+
+    def link(self, x: int, y: int, parts: Sequence[Part], action: str) -> int:
+        end = self.line(x, y, parts)
+        self.targets.append((Box(x, y, end - x, 1), action))
+        return end
+
+    def button(self, x: int, y: int, key: str, label: str, action: str, live: bool = True) -> int:
+        inks = ("bold accent on panel", "on panel") if live else ("faint on surface",) * 2
+        return self.link(x, y, [(f" {key} ", inks[0]), (f"{label} ", inks[1])], action) + 1
+
+    def action_at(self, x: int, y: int) -> str | None:
+        return next((action for box, action in reversed(self.targets) if box.holds(x, y)), None)
+
+
+def _cells(text: str) -> Sequence[str]:
+    """One string for each column: a wide character's second is empty."""
+    if not text.isprintable():
+        text = printable(text)
+    if text.isascii():
+        return text
+    cells: list[str] = []
+    for character in text:
+        if size := cell_len(character):
+            cells += [character, ""][:size]
+        elif cells:
+            cells[-1] += character
+    return cells

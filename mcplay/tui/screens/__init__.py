@@ -1,0 +1,1 @@
+"""One module for each full screen, and the bases that they share."""

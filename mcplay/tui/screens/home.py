@@ -1,0 +1,104 @@
+"""The home screen. It imports the others only when asked for them, so that it appears at once."""
+
+import importlib
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+
+from mcplay.games.names import BUILT_IN, PLAYABLE
+from mcplay.tui.pictures.cards import draw_hand
+from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.pictures.tabs import draw_game_tabs
+from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.widgets.canvas import Canvas
+
+_LOGO = (
+    "                  ▄▄             ",
+    "█▀▄▀▄ ▄▀▀▀  █▀▀▄   █   ▀▀▀▄ █   █",
+    "█ █ █ █     █  █   █  ▄▀▀▀█ ▀▄ ▄▀",
+    "▀ ▀ ▀  ▀▀▀  █▀▀   ▀▀▀  ▀▀▀▀  ▄█  ",
+)
+_MENU = (
+    ("p", "Play", "Play it yourself, with hints and a coach."),
+    ("w", "Watch", "See an agent learn, beside the exact solution."),
+    ("m", "Match", "Take on an agent, with the same luck for both."),
+    ("s", "Saves", "Resume, play against or export a saved agent."),
+    ("r", "Race", "Let up to four methods learn side by side."),
+    ("v", "Predict", "See a given policy's values being estimated."),
+    ("o", "Record", "Your results, accuracy and trouble spots."),
+)
+_WIDTH = 72
+
+
+class Home(Page):
+    ABOUT = "Choose a game with ← and →, then what to do with it. Everything can be clicked too."
+    BINDINGS: ClassVar[Bindings] = [
+        key("right", "turn(1)", "Game", "Choose the next game.", "←→"),
+        quiet_key("left", "turn(-1)"),
+        key("down", "point(1)", "Choose", "Move down the menu.", "↑↓"),
+        quiet_key("up", "point(-1)"),
+        key("enter,space", "open", "Open", "Open what is chosen.", "enter"),
+        *(quiet_key(k, f"open({i})", name, tip) for i, (k, name, tip) in enumerate(_MENU)),
+        key("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, game: str) -> None:
+        super().__init__()
+        self.game = game if game in PLAYABLE else PLAYABLE[0]
+        self.chosen = 0
+
+    def body(self) -> ComposeResult:
+        yield Canvas(self._paint, "menu")
+
+    def heading(self) -> list[str]:
+        return ["Home"]
+
+    def on_mount(self) -> None:
+        # While the menu is being read, load what its choices will need.
+        self.set_timer(0.2, lambda: importlib.import_module("mcplay.tui.screens.watch"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "back"
+
+    def action_turn(self, by: int) -> None:
+        self.action_game((PLAYABLE.index(self.game) + by) % len(PLAYABLE))
+
+    def action_game(self, index: int) -> None:
+        self.game = PLAYABLE[index]
+        self.redraw()
+
+    def action_point(self, by: int) -> None:
+        self.chosen = (self.chosen + by) % len(_MENU)
+        self.redraw()
+
+    def action_open(self, index: int | None = None) -> None:
+        self.chosen = self.chosen if index is None else index
+        self.redraw()
+        self.app.prefer(game=self.game)
+        self.open(_MENU[self.chosen][1].lower(), self.game)
+
+    def open(self, screen: str, *arguments: Any, **options: Any) -> None:
+        """Call `show` in the module of that screen."""
+        importlib.import_module(f"mcplay.tui.screens.{screen}").show(self, *arguments, **options)
+
+    def _paint(self, sheet: Sheet) -> None:
+        gap = 2 if sheet.height >= 32 else 1
+        height = 12 + gap * (len(_MENU) + 1)
+        x, y = (sheet.width - _WIDTH) // 2, max((sheet.height - height) // 2, 0)
+        for row, line in enumerate(_LOGO):
+            sheet.line(x + 1, y + row, [(line[:11], "accent"), (line[11:], "primary")])
+        sheet.put(x + 1, y + 5, "Monte Carlo learning, measured against the truth.", "muted")
+        draw_hand(sheet, Box(x + 54, y + 1, 17, 5), [None, ("K", "♥"), ("A", "♠")], 7)
+
+        y += 7 + gap
+        draw_game_tabs(sheet, x + 1, y, self.game)
+        sheet.put(x + 2, y + 1, BUILT_IN[self.game] + ".", "muted")
+
+        for index, (letter, name, tip) in enumerate(_MENU):
+            top, chosen = y + 2 + gap + index * gap, index == self.chosen
+            band = Box(x + 1, top, _WIDTH - 2, 1)
+            sheet.fill(band, "on panel" if chosen else "")
+            parts = [("▶ " if chosen else "  ", "accent"), (f"{letter}  ", "bold accent")]
+            parts += [(f"{name:<10}", "bold"), (tip, "" if chosen else "muted")]
+            sheet.line(x + 2, top, parts)
+            sheet.targets.append((band, f"open({index})"))

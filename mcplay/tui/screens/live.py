@@ -1,0 +1,158 @@
+"""What the screens that show learning as it happens share: a trainer, and the keys that pace it."""
+
+import asyncio
+import contextlib
+import math
+import textwrap
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual.message import Message
+
+from mcplay.files.keeper import Keeper
+from mcplay.training.process import Process
+from mcplay.training.trainer import Frame, Trainer
+from mcplay.tui.dialogs import saving
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.words import compact
+
+P = TypeVar("P", bound=Process)
+V = TypeVar("V")
+R = TypeVar("R")
+
+_STATES = {
+    "loading": ("loading…", "muted"),
+    "compiling": ("compiling…", "bold accent"),
+    "paused": ("▮▮ paused", "bold accent"),
+    "done": ("✓ done", "bold success"),
+    "failed": ("✗ stopped", "bold error"),
+}
+
+
+class Live(Page, Generic[P, V]):
+    WHEN_DONE: ClassVar[str] = "Space goes on for ten times as many episodes."
+    BINDINGS: ClassVar[Bindings] = [
+        key("space", "pause", "Pause", "Pause or go on. Once done, go ten times as far."),
+        key("plus,equals_sign", "speed(1)", "Faster", "Double the pace.", "+"),
+        key("minus,underscore", "speed(-1)", "Slower", "Halve the pace.", "-"),
+        key("f", "flat_out", "Flat out", "As fast as the machine can, or back to the usual pace."),
+        key("o", "settings", "Settings", "Choose the game, the method and its settings."),
+        quiet_key("r", "restart", "Restart", "Begin again with the same settings."),
+    ]
+
+    class Advanced(Message):
+        pass
+
+    trainer: Trainer[P, V]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frame: Frame[V] | None = None
+        self.keepers: list[Keeper] = []
+
+    def view(self, process: P, at_goal: bool) -> V:
+        """A copy for the screen. It is made on the trainer's thread."""
+        raise NotImplementedError
+
+    @property
+    def views(self) -> Sequence[V]:
+        return self.frame.views if self.frame else ()
+
+    def train(
+        self,
+        processes: Sequence[P],
+        goal: int,
+        keepers: Sequence[Keeper] = (),
+        paused: bool = False,
+    ) -> None:
+        """Start on these, in place of whatever was being trained."""
+        speed = self.frame.speed if self.frame and self.frame.speed != math.inf else 1
+        self._let_go()
+        self.keepers = list(keepers)
+        self.app.keepers += self.keepers
+        self.frame = None
+        self.trainer = Trainer(processes, goal, self.view, self._post_advanced, paused, speed)
+        self.app.enlist(self.trainer)
+
+    async def call(self, function: Callable[[], R]) -> R:
+        """Run `function` where it is safe to touch the processes."""
+        return await asyncio.wrap_future(self.trainer.call(function))
+
+    @contextlib.asynccontextmanager
+    async def held(self) -> AsyncIterator[None]:
+        """Training waits meanwhile."""
+        trainer = self.trainer
+        was_running = await asyncio.wrap_future(trainer.pause())
+        try:
+            yield
+        finally:
+            if was_running:
+                trainer.resume()
+
+    async def may_leave(self) -> bool:
+        async with self.held():
+            return await saving.settle(self, self.keepers)
+
+    def leaving(self) -> None:
+        self._let_go()
+
+    def on_live_advanced(self) -> None:
+        if self.trainer.frame is not self.frame:
+            self.frame = self.trainer.frame
+            self.redraw()
+
+    def action_pause(self) -> None:
+        self.trainer.toggle()
+
+    def action_speed(self, notches: int) -> None:
+        self.trainer.change_speed(notches)
+
+    def action_flat_out(self) -> None:
+        self.trainer.flat_out()
+
+    def status(self) -> list[Part]:
+        frame = self.frame
+        if frame is None:
+            return [_STATES["loading"]]
+        pace = f"{frame.speed:g}×" if frame.speed >= 1 else f"1/{1 / frame.speed:g}×"
+        pace = "flat out" if frame.speed == math.inf else pace
+        if frame.state == "running":
+            return [
+                (f"{compact(round(frame.rate))}/s  ", "muted"),
+                ("-", "bold accent"),
+                (f" ▶ {pace} ", "bold success"),
+                ("+", "bold accent"),
+            ]
+        return [_STATES[frame.state], (f"  {pace}" * (frame.speed != 1), "muted")]
+
+    def paint_title(self, sheet: Sheet) -> None:
+        super().paint_title(sheet)
+        for x, character in enumerate(sheet.text[0][-17:], sheet.width - 17):
+            if character in ("+", "-") and self.frame and self.frame.state == "running":
+                sheet.targets.append((Box(x - 1, 0, 3, 1), f"speed({character}1)"))
+
+    def remarks(self) -> list[Part]:
+        """What there is to say about the learning."""
+        return []
+
+    def paint_remarks(self, sheet: Sheet) -> None:
+        frame, y = self.frame, 0
+        remarks = self.remarks() if self.views else []
+        if frame and frame.state == "failed":
+            remarks = [(f"Training stopped: {frame.error}. What it has learned is kept.", "error")]
+        elif frame and frame.state == "compiling":
+            remarks = [("Compiling the core. This takes a few seconds, once.", "accent")]
+        elif frame and frame.state == "done":
+            remarks.append((self.WHEN_DONE, "muted"))
+        for text, ink in remarks:
+            if not y or y + len(textwrap.wrap(text, sheet.width)) <= sheet.height:
+                y = sheet.wrap(0, y, sheet.width, text, ink)
+
+    def _post_advanced(self) -> None:
+        self.post_message(self.Advanced())
+
+    def _let_go(self) -> None:
+        if hasattr(self, "trainer"):
+            self.trainer.stop(wait=0)
+        self.app.keepers = [keeper for keeper in self.app.keepers if keeper not in self.keepers]

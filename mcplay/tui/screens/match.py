@@ -1,0 +1,106 @@
+"""A match against an agent."""
+
+import random
+from typing import ClassVar
+
+from mcplay.match.contest import Contest
+from mcplay.match.dealing import record_of
+from mcplay.match.opponent import Opponent
+from mcplay.match.round import Round
+from mcplay.match.terms import Terms
+from mcplay.tui.dialogs.opponent import OpponentForm
+from mcplay.tui.dialogs.result import Result
+from mcplay.tui.pictures.facts import draw_facts
+from mcplay.tui.pictures.sheet import Sheet
+from mcplay.tui.screens.base import Bindings, Page, key
+from mcplay.tui.screens.table import Table
+from mcplay.words import number
+
+
+def show(page: Page, game: str | Terms, at_once: bool = False) -> None:
+    """Agree on the terms, unless told to begin `at_once`, and play."""
+    terms = game if isinstance(game, Terms) else Terms(game)
+
+    def begin(agreed: tuple[Terms, Opponent] | None) -> None:
+        if agreed:
+            page.app.push_screen(Match(*agreed))
+
+    if at_once and (opponent := terms.ready_opponent()):
+        begin((terms, opponent))
+    else:
+        page.app.push_screen(OpponentForm(terms, at_once), begin)
+
+
+class Match(Table):
+    ABOUT = (
+        "You and the agent get the same cards, or the same slips. It moves only after you, so it "
+        "gives nothing away. The result says how much was skill and how much was luck."
+    )
+    BINDINGS: ClassVar[Bindings] = [
+        key("o", "opponent", "Opponent", "Choose another opponent, strength or length."),
+    ]
+    sitting: Contest
+
+    def __init__(self, terms: Terms, opponent: Opponent) -> None:
+        super().__init__(terms.game)
+        self._rng = random.Random(terms.seed)
+        self._begin(terms, opponent)
+
+    def heading(self) -> list[str]:
+        return ["Match", self.game_name, f"against {self.sitting.opponent.name}"]
+
+    @property
+    def agent(self) -> Round:
+        return self.sitting.agent
+
+    @property
+    def next_label(self) -> str:
+        last = len(self.sitting.rounds) == self.sitting.length
+        return "Result" if last else "Next hand" if self.with_cards else "Next race"
+
+    def round_ended(self) -> None:
+        self.app.records.add(self.game_name, record_of(self.sitting.person, scored=True))
+
+    def go_on(self) -> None:
+        if self.sitting.over:
+            self.app.push_screen(Result(self.sitting), self.perform)
+        else:
+            self.sitting.next_round()
+
+    def action_rematch(self) -> None:
+        self._begin(self.terms, self.sitting.opponent)
+
+    def action_drill(self) -> None:
+        self.app.home.open("play", self.game_name, drill=True)
+
+    def action_opponent(self) -> None:
+        form = OpponentForm(self.terms, at_once=False)
+        self.app.push_screen(form, lambda agreed: self._begin(*agreed) if agreed else None)
+
+    def paint_scores(self, sheet: Sheet) -> None:
+        contest, name = self.sitting, "Hand" if self.with_cards else "Race"
+        shown = contest.finished[: -1 if self.unshown else None]
+        if not self.with_cards and (self.unshown or not contest.person.done):
+            shown = contest.rounds  # on a board, the score so far gives nothing away
+        sides = list(zip(*shown, strict=True)) or [(), ()]
+        rows = [
+            ["score", *(number(sum(r.reward for r in side), signed=True) for side in sides)],
+            ["mistakes", *(f"{sum(r.mistakes for r in side):,}" for side in sides)],
+        ]
+        y = draw_facts(sheet, 0, [f"{name} {len(contest.rounds)} of {contest.length}"], []) - 1
+        y = draw_facts(sheet, y, ["", "you", "agent"], rows, column=7)
+        score = contest.opponent.score
+        value = number(score.value) if score.finishes else "loops"
+        rows = [["agent", value], ["perfect play", number(score.optimal_value)]]
+        y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
+        latest = [
+            [f"{name.lower()} {n}", *(number(r.reward, signed=True) for r in pair)]
+            for n, pair in enumerate(shown, 1)
+        ]
+        if latest:
+            draw_facts(sheet, y, ["Latest", "you", "agent"], latest[::-1][: sheet.height], column=7)
+
+    def _begin(self, terms: Terms, opponent: Opponent) -> None:
+        self.terms, self.sitting = terms, Contest(opponent, terms.rounds, self._rng)
+        self.clear()
+        self.redraw()

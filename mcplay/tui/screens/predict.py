@@ -1,0 +1,156 @@
+"""Watching a given policy's values being estimated."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mcplay.api.line_ups import new_predictions
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.training.prediction import Prediction
+from mcplay.tui.dialogs.settings import PredictForm
+from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.inspector import draw_predicted
+from mcplay.tui.pictures.lenses import CountLens, HeatLens, Lens
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.screens.base import Bindings, Page, key
+from mcplay.tui.screens.microscope import Microscope
+from mcplay.tui.themes import SERIES
+from mcplay.words import compact, number
+
+_SIGNS = {
+    "weighted": "W",
+    "ordinary": "O",
+    "per-decision": "P",
+    "discount-aware": "D",
+    "discount-aware-weighted": "A",
+}
+_LESSONS: dict[str, dict[str, Any]] = {
+    "cards": {"policy": "stick-20", "behavior": "random"},
+    "board": {"policy": "optimal", "behavior_epsilon": 0.2, "gamma": 0.9, "exploring_starts": True},
+}
+
+
+def show(
+    page: Page, game: str, options: dict[str, Any] | None = None, episodes: int | None = None
+) -> None:
+    played = get_game(game)
+    options = options or _LESSONS["cards" if played.rules else "board"]
+    page.app.push_screen(Predict(played, options, episodes))
+
+
+class Predict(Microscope[Prediction, Prediction]):
+    ABOUT = (
+        "The grid is the policy's value in each state, estimated from episodes. Off-policy, every "
+        "estimator is given the same episodes, and the chart shows each one's value of the start."
+    )
+    LENSES = ("Estimate", "Exact", "Visits", "Error")
+    FOOTER = ("pause", "flat_out", "settings", "estimator")
+    BINDINGS: ClassVar[Bindings] = [
+        key("e", "estimator", "Estimator", "Show the next estimator's values in the grid."),
+    ]
+
+    def __init__(self, game: Game, options: dict[str, Any], episodes: int | None) -> None:
+        super().__init__()
+        self.game, self.options, self.episodes = game, options, episodes
+        self.chosen = 0
+
+    def on_mount(self) -> None:
+        self.action_restart()
+
+    def view(self, process: Prediction, at_goal: bool) -> Prediction:
+        _ = process.exact  # worked out here, once, and not by each copy
+        return process.copy()
+
+    @property
+    def shown(self) -> Prediction:
+        return self.views[self.chosen % len(self.views)]
+
+    def heading(self) -> list[str]:
+        behavior = self.options.get("behavior")
+        return [
+            "Predict",
+            self.game.name,
+            self.options["policy"] + f" from {behavior}" * bool(behavior),
+        ]
+
+    def action_restart(self) -> None:
+        predictions = new_predictions(self.game, saves=self.app.saves, **self.options)
+        self.train(predictions, self.episodes or predictions[0].default_episodes)
+
+    def action_settings(self) -> None:
+        async def choose() -> None:
+            async with self.held():
+                form = PredictForm(self.game, self.options, self.episodes)
+                if chosen := await self.app.push_screen_wait(form):
+                    self.point_at(None)
+                    self.game, self.options, self.episodes = chosen
+                    self.action_restart()
+
+        self.converse(choose)
+
+    def action_estimator(self, index: int | None = None) -> None:
+        self.chosen = self.chosen + 1 if index is None else index
+        self.redraw()
+
+    def figures(self) -> list[tuple[str, str]]:
+        shown = self.shown
+        estimate = f"{number(shown.estimate)} ± {number(shown.standard_error)}"
+        return [
+            ("episode", compact(shown.episodes)),
+            (shown.estimator if len(self.views) > 1 else "estimate", estimate),
+            ("exact", number(shown.exact)),
+            ("γ", f"{shown.gamma:g}"),
+        ]
+
+    def remarks(self) -> list[Part]:
+        notes = [(note, "accent") for note in self.shown.notes]
+        key = "  ".join(f"{_SIGNS[p.estimator]}:\u00a0{p.estimator}" for p in self.views)
+        return [(key, "muted")] * (len(self.views) > 3) + notes
+
+    def lens(self, name: str) -> Lens:
+        v = self.shown.flat_v
+        if name == "Visits":
+            return CountLens(v.samples)
+        if name == "Error":
+            return HeatLens(v.estimate - v.exact, around_zero=True)
+        return HeatLens(v.estimate if name == "Estimate" else v.exact)
+
+    def listed(self) -> np.ndarray:
+        return self.game.live if self.game.table else np.flatnonzero(self.shown.flat_v.samples)
+
+    def list_columns(self) -> Sequence[str]:
+        self._listed = self.shown.flat_v
+        return ["estimate", "± s.e.", "exact", "count"]
+
+    def list_row(self, observation: int) -> Sequence[str]:
+        *values, samples = (array[observation] for array in vars(self._listed).values())
+        return [*map(number, values), compact(samples)]
+
+    def paint_inspector(self, sheet: Sheet) -> None:
+        if self.cursor is not None:
+            draw_predicted(sheet, self.shown, self.cursor)
+            return
+        widths = [18 - sheet.width, 9, 9]
+        sheet.row(0, 0, ["Value of the start", "estimate", "± s.e."], widths, "bold primary")
+        for y, p in enumerate(self.views, 1):
+            name = f"{'▶' if p is self.shown else ' '} {_SIGNS[p.estimator]} {p.estimator}"
+            row = [name, number(p.estimate), number(p.standard_error)]
+            sheet.row(0, y, row, widths, SERIES[y - 1])
+            sheet.targets.append((Box(0, y, sheet.width, 1), f"estimator({y - 1})"))
+        sheet.row(0, len(self.views) + 1, ["    exact", number(self.shown.exact)], widths, "bold")
+
+    def paint_chart(self, sheet: Sheet) -> None:
+        assert self.frame is not None
+        series = []
+        for prediction, ink in zip(self.views, SERIES, strict=False):
+            episodes, values = np.array(prediction.curve).reshape(-1, 2).T
+            name, sign = prediction.estimator, _SIGNS[prediction.estimator]
+            if len(self.views) == 1:
+                name, sign = "estimate", ""
+            series.append(Series(name * (len(self.views) <= 3), episodes, values, ink, sign))
+        start = self.shown.start
+        title = f"Value of {'the start' if start is None else self.game.describe(start)}"
+        exact = "exact", self.shown.exact
+        Chart(series, self.frame.goal, [(title, "bold primary")], exact).draw(sheet)

@@ -1,0 +1,174 @@
+"""Up to four methods learning side by side."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+
+from mcplay.api.line_ups import racers
+from mcplay.files.keeper import Keeper
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.learning.defaults import default_episodes
+from mcplay.training.run import Run
+from mcplay.training.snapshot import Snapshot
+from mcplay.tui.dialogs import saving
+from mcplay.tui.dialogs.settings import RaceForm
+from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.grid import draw_grid
+from mcplay.tui.pictures.lenses import PolicyLens
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens.live import Live
+from mcplay.tui.themes import SERIES
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.words import number
+
+_CHARTS = ("Regret of the greedy policy", "Reward while training", "Value of the greedy policy")
+_USUAL = {
+    "cards": ("on-policy", "exploring-starts", "off-policy", "focused"),
+    "board": ("on-policy", "off-policy", "q-learning"),
+}
+
+
+def show(
+    page: Page,
+    game: str,
+    methods: Sequence[str] = (),
+    shared: dict[str, Any] | None = None,
+    episodes: int | None = None,
+) -> None:
+    played = get_game(game)
+    methods = methods or _USUAL["cards" if played.rules else "board"]
+    page.app.push_screen(Race(played, methods, shared or {}, episodes or default_episodes(played)))
+
+
+class Race(Live[Run, Snapshot]):
+    ABOUT = (
+        "Every racer gets the same number of episodes. Value is the exact worth of its greedy "
+        "policy. Earns is its reward while it trains, exploring included."
+    )
+    FOOTER = ("pause", "flat_out", "settings", "chart", "inspect(0)")
+    BINDINGS: ClassVar[Bindings] = [
+        key("g,v", "chart", "Chart", "Switch between regret, training reward and value."),
+        key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
+        *(quiet_key(str(n + 1), f"inspect({n})") for n in (1, 2, 3)),
+        key("s", "save", "Save", "Save each racer in turn."),
+    ]
+
+    def __init__(
+        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
+    ) -> None:
+        super().__init__()
+        self.game, self.methods, self.shared, self.episodes = game, methods, shared, episodes
+        self.chart_shown = 0
+
+    def body(self) -> ComposeResult:
+        yield Canvas(self._paint_racers, "racers")
+        yield Canvas(self.paint_remarks, "remarks")
+        yield Canvas(self._paint_chart, "chart")
+
+    def on_mount(self) -> None:
+        self._begin()
+
+    def view(self, process: Run, at_goal: bool) -> Snapshot:
+        return Snapshot.of(process, sample=at_goal)
+
+    def heading(self) -> list[str]:
+        return ["Race", self.game.name, f"episode {self.frame.episodes if self.frame else 0:,}"]
+
+    def remarks(self) -> list[Part]:
+        said: dict[str, list[str]] = {}
+        for lane, snapshot in enumerate(self.views, 1):
+            for sentence in snapshot.insights[:1]:
+                said.setdefault(sentence, []).append(str(lane))
+        return [
+            (f"{', '.join(lanes)}: {sentence}", SERIES[int(lanes[0]) - 1])
+            for sentence, lanes in said.items()
+        ]
+
+    def action_chart(self) -> None:
+        self.chart_shown = (self.chart_shown + 1) % len(_CHARTS)
+        self.redraw("chart")
+
+    def action_inspect(self, lane: int) -> None:
+        if lane < len(self.views):
+            self.trainer.pause()
+            self.app.home.open("watch", self.views[lane].run.copy(), paused=True)
+
+    def action_save(self) -> None:
+        async def save() -> None:
+            async with self.held():
+                for keeper in self.keepers:
+                    if not await saving.save_as(self, keeper):
+                        return
+
+        self.converse(save)
+
+    def action_restart(self) -> None:
+        self.converse(lambda: self._replace(self.game, self.methods, self.shared, self.episodes))
+
+    def action_settings(self) -> None:
+        async def choose() -> None:
+            async with self.held():
+                form = RaceForm(self.game, self.methods, self.shared, self.episodes)
+                if chosen := await self.app.push_screen_wait(form):
+                    await self._replace(*chosen)
+
+        self.converse(choose)
+
+    async def _replace(self, *race: Any) -> None:
+        async with self.held():
+            if await saving.settle_if_costly(self, self.keepers):
+                self.game, self.methods, self.shared, self.episodes = race
+                self._begin()
+
+    def _begin(self) -> None:
+        runs = racers(self.game, self.methods, **self.shared)
+        self.set_class(not self.game.board, "-no-board")
+        self.train(runs, self.episodes, [Keeper(run, None, self.app.saves) for run in runs])
+
+    def _paint_racers(self, sheet: Sheet) -> None:
+        for lane, snapshot in enumerate(self.views):
+            width = (sheet.width + 1) // len(self.views)
+            box, run, score = (
+                Box(lane * width, 0, width - 1, sheet.height),
+                snapshot.run,
+                snapshot.score,
+            )
+            sheet.centre(
+                box._replace(height=1), [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}")]
+            )
+            value = "–" if score is None else number(score.value) if score.finishes else "loops"
+            figures = [("value", value), ("earns", number(snapshot.curve.reward[-1:].sum()))]
+            figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
+            if self.game.board:
+                draw_grid(
+                    sheet, box._replace(y=1, height=box.height - 3), self.game, PolicyLens(snapshot)
+                )
+                rows = [figures[:1] + figures[2:], figures[1:2]]
+            else:
+                figures[1:1] = [("regret", number(score.regret if score else None))]
+                rows = [[figure] for figure in figures]
+            for y, row in enumerate(rows, sheet.height - 2 if self.game.board else 1):
+                parts = [
+                    p for name, text in row for p in ((f" {name} ", "muted"), (f"{text} ", "bold"))
+                ]
+                sheet.centre(Box(box.x, y, box.width, 1), parts)
+            sheet.targets.append((box, f"inspect({lane})"))
+
+    def _paint_chart(self, sheet: Sheet) -> None:
+        if not self.frame or not self.views:
+            return
+        score = self.views[0].score
+        best = score.optimal_value if score else None
+        shown = 1 if best is None else self.chart_shown
+        series = [
+            Series(
+                "", s.curve.episodes, (s.regrets, s.curve.reward, s.curve.value)[shown], ink, str(n)
+            )
+            for n, (s, ink) in enumerate(zip(self.views, SERIES, strict=False), 1)
+        ]
+        title = [("g ", "accent"), (_CHARTS[shown], "bold primary")]
+        optimum = "optimum", best if shown else None
+        Chart(series, self.frame.goal, title, optimum, logarithmic=not shown).draw(sheet)

@@ -1,0 +1,212 @@
+"""The list of saves."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.widgets import DataTable
+
+from mcplay.errors import McplayError
+from mcplay.files import places, saves, writing
+from mcplay.files.export import export
+from mcplay.files.keeper import Keeper
+from mcplay.files.saves import Listed, Origin
+from mcplay.games import layout
+from mcplay.match.terms import Terms
+from mcplay.training.snapshot import Snapshot
+from mcplay.tui.dialogs.dialog import Question
+from mcplay.tui.dialogs.export import ExportForm
+from mcplay.tui.dialogs.saving import NameForm, write_asking
+from mcplay.tui.pictures.grid import draw_grid
+from mcplay.tui.pictures.lenses import PolicyLens
+from mcplay.tui.pictures.sheet import Part, Sheet, clip
+from mcplay.tui.screens.base import Bindings, Page, key
+from mcplay.tui.screens.watch import Watch
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.words import compact, number, plural, printable
+
+_COLUMNS = {"game": 17, "method": 16, "episodes": 8, "value": 8}
+_BATCH = 40
+
+
+def show(page: Page, _game: str = "") -> None:
+    page.app.push_screen(Saves())
+
+
+class Saves(Page):
+    ABOUT = "Value is the exact worth of the save's greedy policy, or with ≈ a sampled one."
+    AUTO_FOCUS = "DataTable"
+    BINDINGS: ClassVar[Bindings] = [
+        key("r", "open(False)", "Resume", "Go on training it."),
+        key("m", "match", "Match", "Play against it."),
+        key("n", "rename", "Rename"),
+        key("d,delete", "delete", "Delete"),
+        key("x", "export", "Export", "Write its Q-table, policy or learning curve to a file."),
+        key("i", "open(True)", "Inspect", "Look at it without training. Enter does the same."),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.listed: list[Listed] = []
+        self.complete = False
+        self._preview: Snapshot | None = None
+        self._table = DataTable[Text](cursor_type="row", cell_padding=1)
+
+    def body(self) -> ComposeResult:
+        yield self._table
+        yield Canvas(self._paint_preview, "preview")
+        yield Canvas(self._paint_details, "details")
+
+    def heading(self) -> list[str]:
+        return ["Saves"]
+
+    def status(self) -> list[Part]:
+        return [(plural(len(self.listed), "save") + "…" * (not self.complete), "muted")]
+
+    @property
+    def chosen(self) -> Listed | None:
+        return self.listed[self._table.cursor_row] if self.listed else None
+
+    def on_mount(self) -> None:
+        self.reload()
+
+    def on_resize(self) -> None:
+        self._fill(self.chosen.path if self.chosen else None)
+        self.call_after_refresh(self._load_preview)
+
+    def on_data_table_row_selected(self) -> None:
+        self.perform("open(True)")
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._preview = None
+        self.redraw()
+        self._load_preview()
+
+    @work(exclusive=True, group="listing")
+    async def reload(self, select: Path | None = None) -> None:
+        """Read the folder a few saves at a time, so that a long list shows at once."""
+        row, self.listed, self.complete = self._table.cursor_row, [], False
+        self._fill(None)
+        found = saves.listing(places.saves_folder(self.app.saves))
+        try:
+            while batch := await asyncio.to_thread(lambda: list(itertools.islice(found, _BATCH))):
+                self.listed += batch
+                self._table.add_rows(map(self._cells, batch))
+                self.redraw("title")
+        except McplayError as error:
+            self.app.complain(str(error))
+        paths = [listed.path for listed in self.listed]
+        if select in paths or row:
+            self._table.move_cursor(row=paths.index(select) if select in paths else row)
+        self.complete = True
+        self.on_data_table_row_highlighted()
+
+    def action_open(self, paused: bool) -> None:
+        async def watch(path: Path) -> None:
+            origin, run = Origin.of(path), await asyncio.to_thread(saves.load, path)
+            await self.app.push_screen_wait(
+                Watch(Keeper(run, origin, self.app.saves), None, paused)
+            )
+            self.reload(path)
+
+        self._with_chosen(watch)
+
+    def action_match(self) -> None:
+        async def challenge(path: Path) -> None:
+            run = await asyncio.to_thread(saves.load, path)
+            self.app.home.open("match", Terms(run.game.name, agent=(path.stem, run)), at_once=True)
+
+        self._with_chosen(challenge)
+
+    def action_rename(self) -> None:
+        async def rename(path: Path) -> None:
+            new = await self.app.push_screen_wait(NameForm("Rename", path, self.app.saves))
+            if new and new != path:
+                await write_asking(
+                    self, lambda force: asyncio.to_thread(writing.move, path, new, force)
+                )
+                self.reload(new)
+
+        self._with_chosen(rename)
+
+    def action_delete(self) -> None:
+        async def delete(path: Path) -> None:
+            question = Question(
+                "Delete?", f"{path} will be gone for good.", [("y", "Delete")], "Keep"
+            )
+            if await self.app.push_screen_wait(question):
+                saves.delete(path)
+                self.reload()
+
+        self._with_chosen(delete)
+
+    def action_export(self) -> None:
+        async def write(path: Path) -> None:
+            run = await asyncio.to_thread(saves.load, path)
+            chosen = await self.app.push_screen_wait(ExportForm(path.stem))
+            if chosen and await write_asking(
+                self, lambda f: asyncio.to_thread(export, run, *chosen, f)
+            ):
+                self.app.say(f"Wrote {chosen[0]}")
+
+        self._with_chosen(write)
+
+    def _with_chosen(self, steps: Callable[[Path], Awaitable[None]]) -> None:
+        if chosen := self.chosen:
+            self.converse(lambda: steps(chosen.path))
+
+    @work(exclusive=True, group="preview")
+    async def _load_preview(self) -> None:
+        chosen = self.chosen
+        if chosen and not chosen.error and self.query_one("#preview").display:
+            with contextlib.suppress(McplayError):
+                self._preview = await asyncio.to_thread(
+                    lambda: Snapshot.of(saves.load(chosen.path))
+                )
+                self.redraw("preview")
+
+    @property
+    def _name_width(self) -> int:
+        return min(max(self.app.size.width - sum(_COLUMNS.values()) - 12, 8), 60)
+
+    def _fill(self, select: Path | None) -> None:
+        self._table.clear(columns=True)
+        for label, width in ({"name": self._name_width} | _COLUMNS).items():
+            side = "right" if label in ("episodes", "value") else "left"
+            self._table.add_column(Text(label, justify=side), width=width)  # type: ignore[arg-type]
+        self._table.add_rows(map(self._cells, self.listed))
+        if select:
+            self._table.move_cursor(row=[listed.path for listed in self.listed].index(select))
+
+    def _cells(self, listed: Listed) -> list[Text]:
+        name, score = Text(clip(printable(listed.path.stem), self._name_width)), listed.score
+        if score is None:
+            return [name, Text("✗ cannot open"), Text(), Text(), Text()]
+        value = "≈" * (not score.exact) + number(score.value) if score.finishes else "loops"
+        figures = (Text(text, justify="right") for text in (compact(listed.episodes), value))
+        return [name, Text(printable(listed.game)), Text(listed.method), *figures]
+
+    def _paint_preview(self, sheet: Sheet) -> None:
+        if self._preview and layout.panels(self._preview.game):
+            draw_grid(sheet, sheet.box, self._preview.game, PolicyLens(self._preview))
+            sheet.targets.clear()
+
+    def _paint_details(self, sheet: Sheet) -> None:
+        chosen = self.chosen
+        if chosen is None:
+            folder = places.saves_folder(self.app.saves)
+            text = f"No saves yet. Watch an agent learn, and press s. They go in {folder}"
+            sheet.wrap(0, 0, sheet.width, text * self.complete, "accent")
+        elif chosen.score is None:
+            sheet.wrap(0, 0, sheet.width, f"It cannot be opened: {chosen.error}", "error")
+        else:
+            score = chosen.score
+            regret = f", regret {number(score.regret)}" * (score.regret is not None)
+            sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, value {score}{regret}")
+            sheet.wrap(0, 1, sheet.width, str(chosen.path), "muted")

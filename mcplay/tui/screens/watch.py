@@ -1,0 +1,237 @@
+"""Watching one agent learn."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from mcplay.files.keeper import Keeper
+from mcplay.files.saves import Origin
+from mcplay.games.catalog import get_game
+from mcplay.games.names import PLAYABLE
+from mcplay.learning.defaults import default_episodes
+from mcplay.learning.settings import EXPLORES
+from mcplay.match.terms import Terms
+from mcplay.training.run import Run
+from mcplay.training.snapshot import Snapshot
+from mcplay.tui.dialogs import saving
+from mcplay.tui.dialogs.settings import SettingsForm
+from mcplay.tui.pictures import inspector
+from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.lenses import CountLens, HeatLens, Lens, PolicyLens
+from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens.episode import Episode
+from mcplay.tui.screens.microscope import Microscope
+from mcplay.words import compact, number
+
+_EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
+_NEEDS_TRAINING = ("pause", "speed", "flat_out", "restart", "reseed", "step", "epsilon")
+_ACTIONS_LISTED = 16
+
+
+def show(
+    page: Page,
+    run: Run | str,
+    episodes: int | None = None,
+    origin: Origin | None = None,
+    paused: bool = False,
+) -> None:
+    """Watch that run, or a new one of that game, for that many more episodes."""
+    run = Run.new(get_game(run)) if isinstance(run, str) else run
+    page.app.push_screen(Watch(Keeper(run, origin, page.app.saves), episodes, paused))
+
+
+class Watch(Microscope[Run, Snapshot]):
+    ABOUT = (
+        "The grid is what the agent has learned so far. Value is the exact worth of always taking "
+        "its best action, and regret is how far that falls short of perfect play."
+    )
+    LENSES = ("Policy", "Value", "Visits", "Error")
+    FOOTER = ("pause", "flat_out", "settings", "step", "save", "match")
+    WHEN_DONE = "w finds a wrong cell, and space goes on for ten times as many episodes."
+    BINDINGS: ClassVar[Bindings] = [
+        key("e", "step", "Step", "Step through the next episode, and its updates."),
+        key("s", "save", "Save", "Save this run."),
+        key("m", "match", "Match", "Play against this agent as it is now."),
+        key("w", "wrong", "Wrong cell", "Go to the costliest wrong cell, then to the next."),
+        quiet_key("right_square_bracket", "epsilon(1)", "Raise ε", "Explore more from now on."),
+        quiet_key("left_square_bracket", "epsilon(-1)", "Lower ε", "Explore less from now on."),
+        quiet_key("g", "chart", "Chart", "Switch the chart between reward and regret."),
+        quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
+    ]
+
+    def __init__(self, keeper: Keeper, episodes: int | None, paused: bool) -> None:
+        super().__init__()
+        self._first = keeper, episodes, paused
+        self.game, self.settings, self.method = (
+            keeper.run.game,
+            keeper.run.settings,
+            keeper.run.method,
+        )
+        self.regret_shown = False
+
+    def on_mount(self) -> None:
+        self._begin(*self._first)
+
+    def view(self, process: Run, at_goal: bool) -> Snapshot:
+        return Snapshot.of(process, sample=at_goal)
+
+    def heading(self) -> list[str]:
+        return ["Watch", self.game.name, self.method + ", textbook" * self.settings.textbook]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "match":
+            return self.game.name in PLAYABLE
+        if action == "epsilon":
+            return self.method in EXPLORES
+        if action in ("wrong", "chart"):
+            return self.game.table is not None
+        return self.method != "imported" or action not in _NEEDS_TRAINING
+
+    def action_restart(self) -> None:
+        self.converse(lambda: self._replace(Run(self.game, self.settings), self._episodes))
+
+    def action_reseed(self) -> None:
+        settings = dataclasses.replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
+        self.converse(lambda: self._replace(Run(self.game, settings), self._episodes))
+
+    def action_settings(self) -> None:
+        async def choose() -> None:
+            async with self.held():
+                form = SettingsForm(self.game, self.settings, self._episodes)
+                if chosen := await self.app.push_screen_wait(form):
+                    await self._replace(*chosen)
+
+        self.converse(choose)
+
+    def action_save(self) -> None:
+        async def save() -> None:
+            async with self.held():
+                await saving.save_as(self, self.keepers[0])
+
+        self.converse(save)
+
+    def action_match(self) -> None:
+        async def challenge() -> None:
+            self.trainer.pause()
+            run = await self.call(self.keepers[0].run.copy)
+            name = run.method + f" after {compact(run.episodes)}" * (run.episodes > 0)
+            self.app.home.open("match", Terms(self.game.name, agent=(name, run)), at_once=True)
+
+        self.converse(challenge)
+
+    def action_step(self) -> None:
+        async def step_through() -> None:
+            self.trainer.pause()
+            run = self.keepers[0].run
+            again: bool | None = True
+            while again:
+                await self.call(self.trainer.prepare)
+                again = await self.app.push_screen_wait(
+                    Episode(run.game, await self.call(run.step))
+                )
+
+        if self.frame and self.frame.state != "compiling":
+            self.converse(step_through)
+
+    def action_epsilon(self, way: int) -> None:
+        run = self.keepers[0].run
+
+        def change() -> None:
+            beyond = [e for e in _EPSILONS[::way] if way * (e - (run.epsilon or 0)) > 1e-9]
+            if beyond:
+                run.change_epsilon(beyond[0])
+
+        self.trainer.call(change)
+
+    def action_wrong(self) -> None:
+        wrong = self.views[0].wrong_cells() if self.views else []
+        if wrong:
+            after = wrong.index(self.cursor) + 1 if self.cursor in wrong else 0
+            self.point_at(wrong[after % len(wrong)])
+        else:
+            self.app.say("No visited cell is wrong.")
+
+    def action_chart(self) -> None:
+        self.regret_shown = not self.regret_shown
+        self.redraw("chart")
+
+    def figures(self) -> list[tuple[str, str]]:
+        assert self.frame is not None
+        run, score = self.views[0].run, self.views[0].score
+        figures = [
+            ("episode", f"{run.episodes:,}" if run.episodes < 1e7 else compact(run.episodes))
+        ]
+        figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
+        if score is None:
+            figures.append(("value", "sampled when done"))
+        else:
+            figures.append(("value", "loops" if score.exact and not score.finishes else str(score)))
+            if score.exact:
+                figures.append(("regret", number(score.regret)))
+        figures += [("cut", compact(run.cut))] if run.cut else []
+        if run.imported_from is not None:
+            return [*figures[1:], ("from", run.imported_from)]
+        return [*figures, ("seed", str(run.settings.seed))]
+
+    def remarks(self) -> list[Part]:
+        return [(sentence, "accent") for sentence in self.views[0].insights]
+
+    def lens(self, name: str) -> Lens:
+        snapshot = self.views[0]
+        if name == "Policy":
+            return PolicyLens(snapshot)
+        if name == "Visits":
+            return CountLens(snapshot.run.counts.sum(axis=1))
+        if name == "Value":
+            return HeatLens(snapshot.values)
+        return HeatLens(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
+
+    def listed(self) -> np.ndarray:
+        return self.game.live if self.game.table else np.flatnonzero(self.views[0].run.visited)
+
+    def list_columns(self) -> Sequence[str]:
+        return [self.game.action_name(a) for a in range(min(self.game.shape[1], _ACTIONS_LISTED))]
+
+    def list_row(self, observation: int) -> Sequence[str]:
+        return [number(q) for q in self.views[0].run.q[observation, :_ACTIONS_LISTED].tolist()]
+
+    def paint_inspector(self, sheet: Sheet) -> None:
+        if self.cursor is None:
+            inspector.draw_wrong_cells(sheet, self.views[0])
+        else:
+            inspector.draw_learned(sheet, self.views[0], self.cursor)
+
+    def paint_chart(self, sheet: Sheet) -> None:
+        assert self.frame is not None
+        snapshot = self.views[0]
+        curve, best = snapshot.curve, snapshot.score.optimal_value if snapshot.score else None
+        marks = [(episode, f"ε={after:g}") for episode, _, after in snapshot.run.epsilon_changes]
+        as_regret = self.regret_shown and best is not None
+        title = [("g ", "accent"), ("Regret" if as_regret else "Reward", "bold primary")]
+        if as_regret:
+            series = [Series("of the greedy policy", curve.episodes, snapshot.regrets, "accent")]
+        else:
+            series = [Series("training", curve.episodes, curve.reward, "primary", sampled=True)]
+            if self.game.table:
+                series.append(Series("greedy, exact", curve.episodes, curve.value, "accent"))
+        optimum = "optimum", None if as_regret else best
+        goal = max(self.frame.goal, self.frame.episodes)
+        Chart(series, goal, title[best is None :], optimum, marks, as_regret).draw(sheet)
+
+    def _begin(self, keeper: Keeper, episodes: int | None, paused: bool = False) -> None:
+        run = keeper.run
+        if run.game is not self.game:
+            self.point_at(None)
+        self.game, self.settings, self.method = run.game, run.settings, run.method
+        self._episodes = episodes or default_episodes(run.game)
+        goal = run.episodes + self._episodes
+        self.train([run], goal, [keeper], paused or run.imported_from is not None)
+        self.refresh_bindings()
+
+    async def _replace(self, run: Run, episodes: int) -> None:
+        async with self.held():
+            if await saving.settle_if_costly(self, self.keepers):
+                self._begin(Keeper(run, None, self.app.saves), episodes)

@@ -1,0 +1,36 @@
+"""The footer."""
+
+from textual.app import ComposeResult
+from textual.widgets import Footer
+from textual.widgets._footer import FooterKey
+
+_ALWAYS = ("escape", "question_mark", "q")
+
+
+class KeyFooter(Footer):
+    """As many of the keys as fit, those for the `first` actions before the others.
+
+    Help and the way out are never left off.
+    """
+
+    def __init__(self, first: tuple[str, ...]) -> None:
+        super().__init__(compact=True, show_command_palette=False)
+        self._first = first
+
+    def compose(self) -> ComposeResult:
+        keys = [key for key in super().compose() if isinstance(key, FooterKey)]
+        keys.sort(key=lambda key: (*self._first, key.action).index(key.action))
+        keys.sort(key=lambda key: key.key == self.app.COMMAND_PALETTE_BINDING)
+        kept = [key for key in keys if key.key in _ALWAYS]
+        room = self.app.size.width - 1 - sum(map(_width, kept))
+        for key in keys:
+            if key not in kept and (room := room - _width(key)) >= -2:
+                yield key
+        yield from kept
+
+    def on_resize(self) -> None:
+        self.refresh(recompose=True)
+
+
+def _width(key: FooterKey) -> int:
+    return len(key.key_display) + len(key.description) + 3
