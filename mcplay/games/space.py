@@ -105,6 +105,12 @@ class _ByValue(np.ndarray):
     def copy(self, order: Any = "C") -> Any:
         return self.wrap(np.asarray(self).copy(order), self.starts)
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        plain = np.asarray(self)  # so that a pickled table opens without mcplay, where it can
+        if any(self.starts):
+            return self.wrap, (plain, self.starts)
+        return plain.__reduce_ex__(protocol)
+
     def __iter__(self) -> Iterator[Any]:
         return iter(np.asarray(self))
 

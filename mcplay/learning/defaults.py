@@ -32,6 +32,8 @@ _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     },
     "other": {
         "all": {"gamma": 0.99, "recency": 10, "cuts": "estimate", "alpha": 0.05},
+        # Closed with its own discounted estimate, a loop can look better than any way out of it.
+        "on-policy": {"cuts": "end"},
         "exploring-starts": {"recency": 6},
         "focused": {"recency": 6},
     },
@@ -71,8 +73,6 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
 
     kind = _TUNED[_kind(game)]
     tuned = kind["all"] | kind.get(method, {})
-    if method == "on-policy" and game.table and game.time_limit:
-        tuned["cuts"] = "end"  # as the exact score does, which suits a policy that is acted on
     if chosen.get("textbook"):
         tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
     if method == "off-policy":

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -34,11 +36,13 @@ def test_true_and_false_index_a_table_as_1_and_0():
     assert np.array_equal(q[q > 5], plain[plain > 5])
     assert np.array_equal(q.argmax(-1), plain.argmax(-1))
     assert q.max() == plain.max()
+    assert type(pickle.loads(pickle.dumps(q))) is np.ndarray
 
 
 def test_a_table_is_indexed_from_its_spaces_own_starts():
     q = shaped(np.arange(6), Space((2,), (5,), False), Space((3,), (-1,), False))
     assert (q[5][-1], q[5, 1], q[6, -1], q.copy()[6][1]) == (0, 2, 3, 5)
+    assert pickle.loads(pickle.dumps(q))[6, 1] == 5
     for outside in (4, 7):
         with pytest.raises(IndexError):
             q[outside]

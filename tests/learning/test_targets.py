@@ -6,7 +6,9 @@ from statistics import median
 import pytest
 
 import mcplay
+from mcplay.games.catalog import get_game
 from mcplay.games.names import BUILT_IN
+from mcplay.learning.defaults import settings_for
 from mcplay.learning.settings import METHODS
 from tests.environments import stepped
 from tests.marks import heavy
@@ -72,6 +74,14 @@ def test_every_method_is_sensible_on_other_games(game, value, method):
 def test_a_stepped_game_is_learned():
     agent = mcplay.train(stepped("FrozenLake-v1", is_slippery=False), episodes=4000, seed=1000)
     assert mcplay.score(agent).value == 1
+
+
+def test_what_a_stepped_game_gets_by_default_learns_games_where_every_step_costs():
+    """Tried on the games' tables, where the same rules run a hundred times as fast."""
+    usual = settings_for(get_game(stepped("CliffWalking-v1")))
+    options = {name: getattr(usual, name) for name in ("gamma", "cuts", "recency", "epsilon")}
+    assert values("cliff", "on-policy", 20_000, **options)[1] >= -19
+    assert median(values("Taxi-v4", "on-policy", 20_000, **options)) > -30
 
 
 def test_the_textbook_fails_where_the_book_does():
