@@ -33,19 +33,10 @@ def state_values(
     table: OutcomeTable, policy: np.ndarray, gamma: float, steps: int | None
 ) -> np.ndarray:
     """v(s) of `policy` (states, actions), over `steps` steps or, with None, to the end."""
-    state, following, chance, reward = _under(table, policy)
-    n = table.n_states
-    endless = np.zeros(n, dtype=bool)
+    endless = np.zeros(table.n_states, dtype=bool)
     if steps is None and gamma == 1 and table.has_cycles:
         endless = may_never_finish(table, policy)
-    goes_on = (following != END) & ~endless[state]  # leaving them out keeps the system regular
-    chain = linear.Chain(
-        state[goes_on],
-        following[goes_on],
-        gamma * chance[goes_on],
-        reward=np.bincount(state, chance * reward, n),
-        ending=np.bincount(state, chance * np.where(goes_on, 1 - gamma, 1), n),
-    )
+    chain = _chain(table, policy, gamma, endless)
     v = linear.to_the_end(chain) if steps is None else linear.within(chain, steps)
     return np.where(endless, -np.inf, v)
 
@@ -86,6 +77,10 @@ def visits(
         now = arriving[1:, None] * policy
         if now.sum() < 1e-12:
             return total, 0.0
+    if steps is None and not now[endless := may_never_finish(table, policy)].any():
+        rest = linear.visits(_chain(table, policy, 1.0, endless), now.sum(axis=1))
+        if np.all(rest > -1e-6):
+            return total + np.where(rest > 1e-12, rest, 0)[:, None] * policy, 0.0
     return total, float(now.sum())
 
 
@@ -100,8 +95,18 @@ def by_observation(
     return np.where(totals > 0, sums, np.nan)
 
 
-def _under(table: OutcomeTable, policy: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The outcomes that `policy` can meet, with its own choice in their chances."""
+def _chain(
+    table: OutcomeTable, policy: np.ndarray, gamma: float, endless: np.ndarray
+) -> linear.Chain:
+    """Where `policy` goes. It stops at the `endless` states, which keeps the system regular."""
     chance = policy.ravel()[table.pair] * table.chance
     used = np.flatnonzero(chance)
-    return table.state[used], table.next[used], chance[used], table.reward[used]
+    state, following, chance = table.state[used], table.next[used], chance[used]
+    goes_on = (following != END) & ~endless[state]
+    return linear.Chain(
+        state[goes_on],
+        following[goes_on],
+        gamma * chance[goes_on],
+        reward=np.bincount(state, chance * table.reward[used], table.n_states),
+        ending=np.bincount(state, chance * np.where(goes_on, 1 - gamma, 1), table.n_states),
+    )

@@ -38,6 +38,11 @@ def to_the_end(chain: Chain) -> np.ndarray:
     return v
 
 
+def visits(chain: Chain, start: np.ndarray) -> np.ndarray:
+    """start + start·P + start·P² + …; NaN or worse if the chain all but never ends."""
+    return _factorise(chain._replace(rows=chain.columns, columns=chain.rows, reward=start))[0]
+
+
 def within(chain: Chain, steps: int) -> np.ndarray:
     """The first `steps` terms of that sum."""
     n = len(chain.reward)

@@ -163,8 +163,8 @@ class Prediction(Process):
         if self.game.table is None:
             return 10_000
         table = self.game.table
-        steps = evaluation.visits(table, self.behavior[table.observed], self.game.time_limit)
-        length = self.cap / 40 if steps[1] > 0.5 and self.cap == _CAP else steps[0].sum()
+        visits, _ = evaluation.visits(table, self.behavior[table.observed], self.game.time_limit)
+        length = min(visits.sum(), self.cap)
         return min(_DEFAULT_EPISODES, 10 ** int(math.log10(_DEFAULT_STEPS / length)))
 
     def copy(self) -> Self:

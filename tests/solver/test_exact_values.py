@@ -11,10 +11,11 @@ import mcplay
 from mcplay import McplayError
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
+from mcplay.games.policy import uniform
 from mcplay.games.space import Space
 from mcplay.games.table import OutcomeTable
 from mcplay.solver.policies import built_in_policy
-from mcplay.solver.scoring import exact_value, mistakes
+from mcplay.solver.scoring import exact_value, expected_visits, mistakes
 from tests.environments import Tabular, corridor
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -196,3 +197,10 @@ def test_the_costs_of_a_policys_mistakes_sum_to_its_regret(policy):
     costs = [mistake.cost for mistake in mistakes(game, built_in_policy(game, policy))]
     assert costs == sorted(costs, reverse=True)
     assert sum(costs) == pytest.approx(mcplay.score(policy, game).regret, abs=1e-8)
+
+
+def test_mistakes_of_a_slow_policy_still_sum_to_its_regret():
+    game = get_game("cliff")
+    assert expected_visits(game, uniform(game))[0].sum() == pytest.approx(6453, abs=0.5)
+    cost = sum(mistake.cost for mistake in mistakes(game, uniform(game)))
+    assert cost == pytest.approx(65_375.13 - 13, abs=0.01)
