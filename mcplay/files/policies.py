@@ -1,11 +1,14 @@
-"""A policy from whatever names one: a built-in, a save, a run, an array or a function."""
+"""A policy from whatever names one: a built-in, a save, a table, a run, an array or a function."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
 from mcplay.files import places, saves
+from mcplay.files.tables.reading import open_file
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning.settings import checked
@@ -28,13 +31,21 @@ def find_policy(
 def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) -> np.ndarray:
     if isinstance(given, str) and (built_in := built_in_policy(game, given, gamma)) is not None:
         return built_in
-    if isinstance(given, str) or hasattr(given, "__fspath__"):
-        path = places.save_path(given, folder)
-        if not path.exists():
-            raise unknown("policy", str(given), policy_names(game), ", or the name of a save")
-        given = saves.load(path)
+    if isinstance(given, str | os.PathLike):
+        given = _open(game, given, folder)
     if isinstance(given, Run):
         if (given.game.observations, given.game.actions) != (game.observations, game.actions):
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")
         return given.policy
     return policy.from_function(game, given) if callable(given) else policy.from_array(game, given)
+
+
+def _open(game: Game, name: places.PathLike, folder: places.PathLike | None) -> Run:
+    file = Path(name)
+    if file.suffix.lower() not in ("", places.SUFFIX) and file.is_file():
+        table = open_file(file, game)
+        return table if isinstance(table, Run) else Run.imported(game, table.q, file.name)
+    path = places.save_path(name, folder)
+    if not path.exists():
+        raise unknown("policy", str(name), policy_names(game), ", a save or a table's file")
+    return saves.load(path)

@@ -78,3 +78,10 @@ def test_a_save_of_a_stepped_game_is_scored_anew_on_another_environment():
     assert mcplay.score(agent.save("doors")).value == 1
     doubled = gym.wrappers.TransformReward(Doors(), lambda reward: 2 * reward)
     assert mcplay.score(mcplay.load("doors", game=doubled)).value == 2
+
+
+def test_a_tables_file_is_a_policy():
+    agent = mcplay.train("cliff", "q-learning", 5000)
+    mcplay.export(agent, "theirs.csv")
+    assert mcplay.score("theirs.csv", "cliff").value == -13
+    assert mcplay.predict("cliff", "theirs.csv", episodes=10).estimate == -13
