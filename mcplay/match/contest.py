@@ -4,7 +4,8 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 
-from mcplay.match.dealing import new_round
+from mcplay.files.record import Record
+from mcplay.match.dealing import new_round, record_of
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account, Decision, Round
 from mcplay.words import number
@@ -25,6 +26,7 @@ class Contest:
     def __init__(self, opponent: Opponent, length: int, rng: random.Random) -> None:
         self.opponent, self.length, self.game = opponent, length, opponent.game
         self.rounds: list[tuple[Round, Round]] = []  # the person's and the agent's
+        self.news = Record()  # what the person's latest move adds to their record
         self._luck = random.Random(rng.getrandbits(64))
         self._whims = random.Random(rng.getrandbits(64))
         self.next_round()
@@ -52,6 +54,7 @@ class Contest:
     def act(self, action: int) -> Decision:
         """The person's move. On a board the agent answers it; with cards it waits for the end."""
         decision = self.person.act(action)
+        self.news = record_of(self.person, scored=True)
         if self.game.board and not self.agent.done:
             self.opponent.move(self.agent, self._whims)
         while self.person.done and not self.agent.done:

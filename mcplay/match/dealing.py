@@ -34,11 +34,10 @@ def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:
 
 
 def record_of(played: Round, scored: bool) -> Record:
-    """What a round adds to the record. Drills and abandoned rounds add only their decisions."""
-    record = Record()
+    """What a round's latest move adds to the record. A round that is not `scored` has no result."""
+    record, decision = Record(), played.decisions[-1]
     if scored and played.done:
         record.add_round(played.reward)
-    for decision in played.decisions:
-        if decision.cost or not decision.hinted:
-            record.add_decision(decision.observation, decision.cost)
+    if decision.cost or not decision.hinted:
+        record.add_decision(decision.observation, decision.cost)
     return record

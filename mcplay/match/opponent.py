@@ -9,9 +9,8 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
-from mcplay.games.table import END
+from mcplay.games.table import END, ways_to
 from mcplay.match.round import Round
-from mcplay.solver.evaluation import ways_to
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import Score, exact_score
 from mcplay.training.run import Run

@@ -4,15 +4,16 @@ import random
 
 from mcplay.files.record import Record
 from mcplay.games.game import Game
-from mcplay.match.dealing import drill_start, new_round
+from mcplay.match.dealing import drill_start, new_round, record_of
 from mcplay.match.round import Decision, Round
 
 
 class Practice:
     def __init__(self, game: Game, record: Record, rng: random.Random, drill: bool = False) -> None:
-        """`record` is the person's so far. Whoever adds to it steers the drill."""
+        """`record` is the person's so far. Each move is added to it, and steers the drill."""
         self.game, self.record, self._rng = game, record, rng
         self.scored: list[Round] = []  # the ordinary rounds that are over
+        self.news = Record()  # what the latest move added to the record
         self.drilling = drill
         self.next_round()
 
@@ -24,6 +25,8 @@ class Practice:
 
     def act(self, action: int) -> Decision:
         decision = self.person.act(action)
+        self.news = record_of(self.person, scored=not self.drilling)
+        self.record.merge(self.news)
         if self.person.done and not self.drilling:
             self.scored.append(self.person)
         return decision

@@ -35,7 +35,7 @@ def draw_board(sheet: Sheet, box: Box, board: Sequence[str], bare: bool = False)
     """
     rows, columns = len(board), len(board[0])
     width = max(min(box.width // columns, _LARGEST[0]), 1)
-    height = max(min(box.height // rows, _LARGEST[1], width // 2 + (width == 4)), 1)
+    height = max(min(box.height // rows, _LARGEST[1], width // 2 + (width in (3, 4))), 1)
     width = min(width, 3 * height + 1)
     left = box.x + (box.width - width * columns) // 2
     top = box.y + max(box.height - height * rows, 0) // 2

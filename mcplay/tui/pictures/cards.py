@@ -13,6 +13,17 @@ Face = tuple[str, str] | None
 
 _SIZES = ((17, 11), (13, 9), (11, 7), (7, 5), (5, 3))
 _CORNER = 3  # columns of a covered card that must still show
+_PIPS = {  # on a large card: which of seven rows have a pip at each side, and in the middle
+    "2": ("", "06"),
+    "3": ("", "036"),
+    "4": ("06", ""),
+    "5": ("06", "3"),
+    "6": ("036", ""),
+    "7": ("036", "1"),
+    "8": ("036", "15"),
+    "9": ("0246", "3"),
+    "10": ("0246", "15"),
+}
 
 
 class Seat(NamedTuple):
@@ -65,7 +76,13 @@ def _draw_card(sheet: Sheet, box: Box, face: Face) -> None:
         sheet.put(x + 1, y + 1, rank + suit, ink)
         return
     sheet.put(x + 1, y + 1, rank, ink)
-    sheet.centre(box, [(suit, ink)])
+    if height >= 9 and rank in _PIPS:
+        top, middle, reach = y + (height - 7) // 2, x + width // 2, width // 2 - 4
+        for offset, rows in zip((-reach, 0, reach), _PIPS[rank] + _PIPS[rank][:1], strict=True):
+            for row in map(int, rows):
+                sheet.put(middle + offset, top + row, suit, ink)
+    else:
+        sheet.centre(box, [(f"{suit} {rank} {suit}" if height >= 9 else suit, ink)])
     sheet.put(x + width - 1 - len(rank), y + height - 2, rank, ink)
     if height > 5:
         sheet.put(x + 1, y + 2, suit, ink)

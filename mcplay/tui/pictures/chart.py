@@ -41,10 +41,11 @@ class Chart:
         scale = self._scale(plot.height)
         self._draw_legend(sheet)
         self._draw_axes(sheet, plot, scale)
-        for series in self.series:
-            self._draw_line(sheet, plot, scale, series)
-        for place, series in enumerate(self.series):
-            self._draw_signs(sheet, plot, scale, series, place)
+        traces = [self._trace(plot, scale, series) for series in self.series]
+        for series, trace in zip(self.series, traces, strict=True):
+            _draw_line(sheet, plot, series, trace)
+        for place, trace in enumerate(traces):
+            self._draw_signs(sheet, plot, place, trace)
         free = sheet.width
         for episode, label in reversed(self.marks):  # where labels would collide, the latest wins
             x = min(self._column(plot, episode), sheet.width - len(label) - 1)
@@ -113,29 +114,29 @@ class Chart:
         trace = np.where(loops[latest], np.inf, np.where(np.isnan(between), rows[latest], between))
         return np.where((columns >= x[0]) & (columns <= x[-1]), trace, np.nan)
 
-    def _draw_line(self, sheet: Sheet, plot: Box, scale: Scale, series: Series) -> None:
-        trace = self._trace(plot, scale, series)
+    def _draw_signs(self, sheet: Sheet, plot: Box, place: int, trace: np.ndarray) -> None:
+        """The series' own sign, and × at the chart's worst edge. Series take turns in columns."""
+        series, turns = self.series[place], sum(not s.sampled for s in self.series)
+        worst = plot.y if self.logarithmic else plot.y + plot.height - 1
         for column in np.unique(np.flatnonzero(np.isinf(trace)) // 2).tolist():
-            sheet.put(plot.x + column, plot.y + plot.height - 1, "×", series.ink)
-        trace = np.where(np.isinf(trace), np.nan, trace.round())
-        if series.sampled:
-            trace[1::2] = np.nan
-        before = np.append(np.nan, trace[:-1])
-        rows = np.arange(4 * plot.height)[:, None]
-        lit = (rows == trace) | ((rows - before) * (rows - trace) < 0)
-        cells = np.einsum("aibj,ij->ab", lit.reshape(plot.height, 4, plot.width, 2), _DOT_BITS)
-        for (row, column), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0], strict=True):
-            sheet.put(plot.x + column, plot.y + row, chr(0x2800 + bits), series.ink)
+            if (column - place) % turns == 0:
+                sheet.put(plot.x + column, worst, "×", series.ink)
+        for column in range(2 * place + 1, plot.width, 14) if series.sign else ():
+            if 0 <= trace[2 * column] < 4 * plot.height - 0.5:
+                row = plot.y + int(trace[2 * column].round() // 4)
+                sheet.put(plot.x + column, row, series.sign, f"bold {series.ink}")
 
-    def _draw_signs(
-        self, sheet: Sheet, plot: Box, scale: Scale, series: Series, place: int
-    ) -> None:
-        if series.sign:
-            trace = self._trace(plot, scale, series)
-            for column in range(2 * place + 1, plot.width, 14):
-                if 0 <= trace[2 * column] < 4 * plot.height:
-                    row = plot.y + int(trace[2 * column].round() // 4)
-                    sheet.put(plot.x + column, row, series.sign, f"bold {series.ink}")
+
+def _draw_line(sheet: Sheet, plot: Box, series: Series, trace: np.ndarray) -> None:
+    trace = np.where(np.isinf(trace), np.nan, trace.round())
+    if series.sampled:
+        trace[1::2] = np.nan
+    before = np.append(np.nan, trace[:-1])
+    rows = np.arange(4 * plot.height)[:, None]
+    lit = (rows == trace) | ((rows - before) * (rows - trace) < 0)
+    cells = np.einsum("aibj,ij->ab", lit.reshape(plot.height, 4, plot.width, 2), _DOT_BITS)
+    for (row, column), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0], strict=True):
+        sheet.put(plot.x + column, plot.y + row, chr(0x2800 + bits), series.ink)
 
 
 def _dot_row(share: np.ndarray | float, plot: Box) -> np.ndarray:
@@ -144,4 +145,8 @@ def _dot_row(share: np.ndarray | float, plot: Box) -> np.ndarray:
 
 
 def _tick_label(value: float) -> str:
-    return f"{'-' * (value < 0)}{compact(abs(value))}" if abs(value) >= 1e4 else f"{value:z.4g}"
+    return (
+        f"{'-' * (value < 0)}{compact(abs(value))}"
+        if abs(value) >= 1e4
+        else f"{value:z.4g}".replace("e-0", "e-")
+    )

@@ -10,8 +10,9 @@ from mcplay.tui.pictures.board import draw_board
 from mcplay.tui.pictures.lenses import UNSEEN, Lens
 from mcplay.tui.pictures.sheet import Box, Sheet
 
-_LIST_WIDTHS = (-16, 11)
+_LIST_WIDTHS = (-14, 10)
 _FIGURE = 9
+_CURSOR = "bold background on foreground"
 
 
 def draw_grid(sheet: Sheet, box: Box, game: Game, lens: Lens, cursor: int | None = None) -> int:
@@ -24,7 +25,7 @@ def draw_grid(sheet: Sheet, box: Box, game: Game, lens: Lens, cursor: int | None
     for observation, place in places.items():
         text, ink = lens.cell(observation, place.width)
         if observation == cursor:
-            ink = "bold background on foreground"
+            ink = _CURSOR
         elif game.board and (text, ink) == UNSEEN:
             ink = "faint"
         sheet.fill(place, ink)
@@ -47,14 +48,17 @@ def draw_list(
     rows = max(box.height - 1, 1)
     at = int(np.searchsorted(states, cursor or 0))
     first = max(min(at - rows // 2, len(states) - rows), 0)
-    widths = [*_LIST_WIDTHS, *[_FIGURE] * len(columns)]
+    fitting = max((box.width - sum(map(abs, _LIST_WIDTHS))) // _FIGURE, 0)
+    widths = [*_LIST_WIDTHS, *[_FIGURE] * min(len(columns), fitting)]
+    sheet.row(box.x, box.y, ["", "", *columns], widths, "muted")
     shown = f"{first + 1:,}-{min(first + rows, len(states)):,} of {len(states):,}"
-    sheet.row(box.x, box.y, [shown if len(states) else "", "", *columns], widths, "muted")
+    sheet.put(box.x, box.y, shown if len(states) else "", "muted")
     for y, observation in enumerate(states[first : first + rows].tolist(), box.y + 1):
         text, ink = lens.cell(observation, _LIST_WIDTHS[1] - 2)
         cells = [game.describe(observation), text + " ", *figures(observation)]
-        sheet.row(box.x, y, cells, widths, "reverse" if observation == cursor else "")
-        sheet.row(box.x - _LIST_WIDTHS[0], y, cells[1:2], widths[1:], ink)
+        sheet.row(box.x, y, cells, widths, _CURSOR if observation == cursor else "")
+        if observation != cursor:
+            sheet.row(box.x - _LIST_WIDTHS[0], y, cells[1:2], widths[1:], ink)
         sheet.targets.append((Box(box.x, y, box.width, 1), f"select({observation})"))
     return _LIST_WIDTHS[1] - 2
 

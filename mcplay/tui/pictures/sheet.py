@@ -40,6 +40,10 @@ def clip(text: str, width: int) -> str:
     return text + "…"
 
 
+def wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, max(width, 1), break_on_hyphens=False)
+
+
 class Sheet:
     """What falls outside is dropped, so no size of terminal can make drawing fail."""
 
@@ -81,7 +85,7 @@ class Sheet:
 
     def wrap(self, x: int, y: int, width: int, text: str, ink: str = "") -> int:
         """Write a paragraph, and return the y just below."""
-        for line in textwrap.wrap(text, max(width, 1)):
+        for line in wrapped(text, width):
             self.put(x, y, line, ink)
             y += 1
         return y

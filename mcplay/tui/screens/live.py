@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import math
-import textwrap
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
@@ -13,7 +12,7 @@ from mcplay.files.keeper import Keeper
 from mcplay.training.process import Process
 from mcplay.training.trainer import Frame, Trainer
 from mcplay.tui.dialogs import saving
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
 from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
 from mcplay.words import compact
 
@@ -146,7 +145,7 @@ class Live(Page, Generic[P, V]):
         elif frame and frame.state == "done":
             remarks.append((self.WHEN_DONE, "muted"))
         for text, ink in remarks:
-            if not y or y + len(textwrap.wrap(text, sheet.width)) <= sheet.height:
+            if not y or y + len(wrapped(text, sheet.width)) <= sheet.height:
                 y = sheet.wrap(0, y, sheet.width, text, ink)
 
     def _post_advanced(self) -> None:

@@ -4,7 +4,6 @@ import random
 from typing import ClassVar
 
 from mcplay.match.contest import Contest
-from mcplay.match.dealing import record_of
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms
@@ -58,9 +57,6 @@ class Match(Table):
         last = len(self.sitting.rounds) == self.sitting.length
         return "Result" if last else "Next hand" if self.with_cards else "Next race"
 
-    def round_ended(self) -> None:
-        self.app.records.add(self.game_name, record_of(self.sitting.person, scored=True))
-
     def go_on(self) -> None:
         if self.sitting.over:
             self.app.push_screen(Result(self.sitting), self.perform)
@@ -95,7 +91,7 @@ class Match(Table):
         y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
         latest = [
             [f"{name.lower()} {n}", *(number(r.reward, signed=True) for r in pair)]
-            for n, pair in enumerate(shown, 1)
+            for n, pair in enumerate(contest.finished[: -1 if self.unshown else None], 1)
         ]
         if latest:
             draw_facts(sheet, y, ["Latest", "you", "agent"], latest[::-1][: sheet.height], column=7)

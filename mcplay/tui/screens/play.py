@@ -31,7 +31,6 @@ class Play(Table):
     def __init__(self, game_name: str, seed: int | None, drill: bool) -> None:
         super().__init__(game_name)
         self._seed, self._drill_first = seed, drill
-        self._noted = False
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._sit_down)
@@ -48,31 +47,17 @@ class Play(Table):
         asked = self.sitting and self.sitting.drilling and self.sitting.person.decisions
         return super().may_go_on or bool(asked and not self.with_cards)
 
-    def round_ended(self) -> None:
-        from mcplay.match.dealing import record_of
-
-        if self.sitting and self.sitting.person.decisions and not self._noted:
-            addition = record_of(self.sitting.person, scored=not self.sitting.drilling)
-            self.sitting.record.merge(addition)
-            self.app.records.add(self.game_name, addition)
-            self._noted = True
-
-    on_unmount = round_ended
-
     def go_on(self, drill: bool | None = None) -> None:
         assert self.sitting is not None
-        self.round_ended()
         wanted = self.sitting.drilling = self.sitting.drilling if drill is None else drill
         self.sitting.next_round()
-        self._noted = False
         self._explain_drill(wanted, "That was the last: you have them all right now.")
 
     def action_drill(self) -> None:
         if self.sitting is None:
             return
         self.clear()
-        undrilled = not self.sitting.record.owed and not self.sitting.person.mistakes
-        if undrilled and not self.sitting.drilling:
+        if not self.sitting.record.owed and not self.sitting.drilling:
             self._explain_drill(True)
         else:
             self.go_on(not self.sitting.drilling)

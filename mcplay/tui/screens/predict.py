@@ -106,7 +106,7 @@ class Predict(Microscope[Prediction, Prediction]):
 
     def remarks(self) -> list[Part]:
         notes = [(note, "accent") for note in self.shown.notes]
-        key = "  ".join(f"{_SIGNS[p.estimator]}:\u00a0{p.estimator}" for p in self.views)
+        key = "  ".join(f"{_SIGNS[p.estimator]}={p.estimator}" for p in self.views)
         return [(key, "muted")] * (len(self.views) > 3) + notes
 
     def lens(self, name: str) -> Lens:

@@ -131,30 +131,8 @@ class Race(Live[Run, Snapshot]):
     def _paint_racers(self, sheet: Sheet) -> None:
         for lane, snapshot in enumerate(self.views):
             width = (sheet.width + 1) // len(self.views)
-            box, run, score = (
-                Box(lane * width, 0, width - 1, sheet.height),
-                snapshot.run,
-                snapshot.score,
-            )
-            sheet.centre(
-                box._replace(height=1), [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}")]
-            )
-            value = "–" if score is None else number(score.value) if score.finishes else "loops"
-            figures = [("value", value), ("earns", number(snapshot.curve.reward[-1:].sum()))]
-            figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
-            if self.game.board:
-                draw_grid(
-                    sheet, box._replace(y=1, height=box.height - 3), self.game, PolicyLens(snapshot)
-                )
-                rows = [figures[:1] + figures[2:], figures[1:2]]
-            else:
-                figures[1:1] = [("regret", number(score.regret if score else None))]
-                rows = [[figure] for figure in figures]
-            for y, row in enumerate(rows, sheet.height - 2 if self.game.board else 1):
-                parts = [
-                    p for name, text in row for p in ((f" {name} ", "muted"), (f"{text} ", "bold"))
-                ]
-                sheet.centre(Box(box.x, y, box.width, 1), parts)
+            box = Box(lane * width, 0, width - 1, sheet.height)
+            _draw_racer(sheet, box, lane, snapshot)
             sheet.targets.append((box, f"inspect({lane})"))
 
     def _paint_chart(self, sheet: Sheet) -> None:
@@ -172,3 +150,24 @@ class Race(Live[Run, Snapshot]):
         title = [("g ", "accent"), (_CHARTS[shown], "bold primary")]
         optimum = "optimum", best if shown else None
         Chart(series, self.frame.goal, title, optimum, logarithmic=not shown).draw(sheet)
+
+
+def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
+    run, score = snapshot.run, snapshot.score
+    figures = {
+        "value": "–" if score is None else number(score.value) if score.finishes else "loops"
+    }
+    if run.game.board:
+        board = box._replace(y=1, height=box.height - 3)
+        draw_grid(sheet, board, run.game, PolicyLens(snapshot))
+    else:
+        figures["regret"] = number(score.regret if score else None)
+    exploring = "earns" if run.epsilon is None else f"earns ε={run.epsilon:.2g}"
+    figures[exploring] = number(snapshot.curve.reward[-1:].sum())
+
+    sheet.centre(box._replace(height=1), [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}")])
+    width = min(box.width, 22)
+    x = box.x + (box.width - width) // 2
+    for y, (name, figure) in enumerate(figures.items(), box.height - 2 if run.game.board else 1):
+        sheet.put(x, y, name, "muted")
+        sheet.put(x + width - len(figure), y, figure, "bold")

@@ -70,9 +70,6 @@ class Table(Page):
     def next_label(self) -> str:
         return "Next hand" if self.with_cards else "Walk again"
 
-    def round_ended(self) -> None:
-        raise NotImplementedError
-
     def go_on(self) -> None:
         raise NotImplementedError
 
@@ -89,11 +86,10 @@ class Table(Page):
         decision = sitting.act(sitting.game.action_names.index(name))
         verdict = decision.verdict(sitting.game), "accent" if decision.cost else "success"
         self.advice = verdict if self.coaching else ("", "")
-        if sitting.person.done:
-            self.round_ended()
-            if self.app.animation_level != "none":
-                self.unshown = rounds.left_to_show(sitting.person, self.agent)
-                self._beat = self.set_interval(_BEAT[self.with_cards], self._show_one_more)
+        self.app.records.add(self.game_name, sitting.news)
+        if sitting.person.done and self.app.animation_level != "none":
+            self.unshown = rounds.left_to_show(sitting.person, self.agent)
+            self._beat = self.set_interval(_BEAT[self.with_cards], self._show_one_more)
         self.redraw()
 
     action_walk = action_card

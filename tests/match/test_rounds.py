@@ -1,0 +1,127 @@
+import random
+
+import numpy as np
+import pytest
+
+import mcplay
+from mcplay.games.blackjack import HIT, STICK
+from mcplay.games.catalog import get_game
+from mcplay.games.names import PLAYABLE
+from mcplay.match.cards import CardRound, Deal, deal_behind
+from mcplay.match.contest import Contest
+from mcplay.match.dealing import new_round
+from mcplay.match.opponent import Opponent
+from mcplay.match.round import Account
+from mcplay.match.terms import Terms
+from mcplay.training.run import Run
+
+OPTIMA = dict(zip(PLAYABLE, (-0.04311311, -0.04655598, -0.02572918, -13, -64.70918), strict=True))
+
+
+def play(contest, choose):
+    while not contest.over:
+        if contest.person.done:
+            contest.next_round()
+        contest.act(choose(contest.person))
+    return contest
+
+
+@pytest.mark.parametrize("name", PLAYABLE)
+def test_the_agents_own_moves_give_exactly_its_score(name):
+    game = get_game(name)
+    run = mcplay.train(name, "exploring-starts", 30_000, seed=1).run
+    contest = Contest(Opponent.from_run(game, run, "greedy", "it"), 40, random.Random(1))
+    play(contest, lambda played: run.actions[played.observation])
+    assert [mine.reward for mine, _ in contest.rounds] == [its.reward for _, its in contest.rounds]
+    assert contest.accounts()[0] == contest.accounts()[1]
+
+
+@pytest.mark.parametrize("name", PLAYABLE)
+def test_a_score_is_exactly_expectation_less_cost_plus_luck(name):
+    game, rng = get_game(name), random.Random(2)
+    best = mcplay.solve(name).actions
+    contest = Contest(Opponent.optimal(game), 25, rng)
+    play(
+        contest,
+        lambda p: rng.randrange(game.shape[1]) if rng.random() < 0.2 else best[p.observation],
+    )
+    person, agent = contest.accounts()
+    for account in (person, agent, person.in_hundredths()):
+        assert account.score == pytest.approx(account.expected - account.cost + account.luck)
+    assert person.expected == pytest.approx(25 * OPTIMA[name], abs=1e-3)
+    assert agent.cost == 0 < person.cost
+    costs = [habit.cost for habit in contest.habits()]
+    assert costs == sorted(costs, reverse=True) and sum(costs) == pytest.approx(person.cost)
+    if name == "cliff":
+        assert person.luck == agent.luck == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("blackjack", -0.07585166), ("blackjack-natural", -0.05846774)]
+)
+def test_hands_dealt_card_by_card_have_the_exact_value_and_luck_averages_out(name, value):
+    game, hands = get_game(name), []
+    for luck in range(6000):
+        hands.append(hand := new_round(game, luck))
+        while not hand.done:
+            hand.act(HIT if hand.hand.total < 17 else STICK)
+    account = Account.of(hands)
+    assert account.score / 6000 == pytest.approx(value, abs=0.04)
+    assert account.cost / 6000 == pytest.approx(OPTIMA[name] - value, abs=0.004)
+
+
+def test_the_dealer_and_the_hits_are_the_same_however_many_cards_are_taken():
+    contest = Contest(Opponent.optimal(get_game("blackjack")), 200, random.Random(3))
+    play(contest, lambda hand: HIT if hand.hand.total < 15 else STICK)
+    assert any(len(mine.cards) != len(its.cards) for mine, its in contest.rounds)
+    for mine, its in contest.rounds:
+        assert mine.deal.dealer == its.deal.dealer
+        assert all(a == b for a, b in zip(mine.cards, its.cards, strict=False))
+
+
+def test_both_walkers_slip_at_the_same_steps():
+    game, slips = get_game("cliff-slippery"), []
+    for luck in range(300):
+        walks = [new_round(game, luck, start=17) for _ in range(2)]  # open ground all round
+        walks[0].act(0), walks[1].act(1)
+        assert walks[0].strides[0].slipped == walks[1].strides[0].slipped
+        slips.append(walks[0].strides[0].slipped)
+    assert np.mean(slips) == pytest.approx(2 / 3, abs=0.08)
+
+
+def test_a_lost_agents_account_still_adds_up():
+    game = get_game("cliff")
+    stuck = Opponent.from_run(game, Run.imported(game, np.zeros((48, 4)), ""), "greedy", "it")
+    moves = iter([0, *[1] * 11, 2])
+    contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
+    agent = contest.accounts()[1]
+    assert contest.times_lost == 1 and len(contest.agent.decisions) == 4
+    assert agent.score == -4 == agent.expected - agent.cost + agent.luck + agent.unplayed
+
+
+def test_a_drill_can_deal_every_situation():
+    game, rng = get_game("blackjack"), random.Random(4)
+    for observation in game.live.tolist():
+        assert CardRound(game, Deal.showing(game, observation, rng)).observation == observation
+
+
+@pytest.mark.parametrize("name", ["blackjack", "blackjack-plain", "blackjack-natural"])
+@pytest.mark.parametrize("method", ["off-policy", "exploring-starts"])
+def test_the_cards_shown_for_a_training_episode_give_that_episode(name, method):
+    game, rng = get_game(name), random.Random(5)
+    run = Run.new(game, method=method)
+    for _ in range(500):
+        steps = [(step.observation, step.action, step.reward) for step in run.step().steps]
+        hand = CardRound(game, deal_behind(game, steps, rng))
+        assert [hand.act(a).observation for _, a, _ in steps] == [s for s, _, _ in steps]
+        assert hand.done and hand.reward == steps[-1][2]
+
+
+@pytest.mark.parametrize("name", ["blackjack", "cliff", "cliff-slippery"])
+@pytest.mark.parametrize("kind", ["greedy", "epsilon-greedy", "off-policy"])
+def test_a_master_is_stronger_than_a_novice_and_finishes(name, kind):
+    def value(level):
+        terms = Terms(name, kind, level)
+        return terms.trained_opponent(terms.untrained().play(terms.episodes)).score.value
+
+    assert value("master") > (value("novice") or -np.inf)

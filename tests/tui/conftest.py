@@ -1,0 +1,121 @@
+import asyncio
+import contextlib
+import threading
+import time
+
+import pytest
+from textual import events
+from textual.keys import key_to_character
+
+import mcplay
+from mcplay.tui.app import McplayApp
+
+PATIENCE = 60  # seconds; only a failing test waits that long
+
+
+class Seat:
+    """A person at the app: what they see, and what they can do."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        return self.app.screen
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.lines)
+
+    @property
+    def prose(self):
+        """The screen with wrapped lines joined."""
+        return " ".join(self.text.replace("│", " ").split())
+
+    @property
+    def notices(self):
+        return " ".join(notice.message for notice in self.app._notifications)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline and self.app._exception is None, self.text
+            await asyncio.sleep(0.005)
+
+    async def sees(self, *phrases):
+        await self.until(lambda: all(phrase in self.prose for phrase in phrases))
+
+    async def on(self, screen):
+        await self.until(lambda: type(self.screen).__name__ == screen and self.screen.is_mounted)
+        await self.settled()
+
+    async def settled(self):
+        for _ in range(3):  # a key goes from the app to the screen and back
+            await self.pilot.pause(0)
+
+    async def press(self, *keys):
+        """Unlike the pilot's own, this does not wait for the trainer to leave the CPU idle."""
+        for key in keys:
+            self.mash(key)
+            await self.settled()
+
+    def mash(self, *keys):
+        """Keys that all arrive before the app has answered the first."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key_to_character(key)))
+
+    async def type(self, text):
+        for character in text:
+            self.app.post_message(events.Key(character, character))
+        await self.settled()
+
+    async def click(self, phrase, dx=0):
+        await self.sees(phrase)
+        y = max(y for y, line in enumerate(self.lines) if phrase in line)
+        await self.click_at(self.lines[y].index(phrase) + dx, y)
+
+    async def click_at(self, x, y):
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self.settled()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+
+    async def finish(self):
+        """Run flat out to the goal."""
+        await self.until(lambda: self.screen.frame is not None)
+        if self.screen.frame.state != "done":
+            await self.press("f")
+        await self.sees("✓ done")
+
+
+def trainer_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "trainer"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled():
+    mcplay.train("blackjack", episodes=1)
+    mcplay.predict("blackjack", "dealer", episodes=1)
+
+
+@pytest.fixture
+def app():
+    """Open the app as the command line does, and check that it leaves no thread behind."""
+
+    @contextlib.asynccontextmanager
+    async def running(*start, size=(80, 24), animated=False):
+        opened = McplayApp(*start)
+        opened.animation_level = "full" if animated else "none"
+        async with opened.run_test(size=size) as pilot:
+            seat = Seat(pilot)
+            await seat.settled()
+            yield seat
+        assert not trainer_threads()
+
+    return running

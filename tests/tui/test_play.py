@@ -1,0 +1,114 @@
+import pytest
+
+from mcplay.match.cards import Card, CardRound, Deal
+
+
+def cards(text):
+    return tuple(Card(word[:-1], word[-1]) for word in text.split())
+
+
+async def deal(seat, player, dealer, hits="K♣"):
+    await seat.sees("Hit or stick?")
+    sitting = seat.screen.sitting
+    sitting.person = CardRound(sitting.game, Deal(cards(player), cards(hits), cards(dealer)))
+    seat.screen.redraw()
+
+
+async def test_the_hole_card_stays_down_until_the_player_sticks(app):
+    async with app("play", "blackjack") as seat:
+        await deal(seat, "10♠ 9♠", "6♥ Q♦ 2♥")
+        await seat.sees("Dealer shows 6", "You hard 19", "╳╳╳")
+        assert "Q" not in seat.text and "♦" not in seat.text
+        await seat.press("s")
+        await seat.sees("Dealer hard 18", "You win 1.", "score +1", "19 v 18")
+        assert "Q" in seat.text and "╳" not in seat.text
+
+
+async def test_the_dealer_plays_out_and_a_quick_player_need_not_wait(app):
+    async with app("play", "blackjack", animated=True) as seat:
+        await deal(seat, "10♠ 9♠", "2♥ 2♦ 2♣ 2♠ 3♥ 3♦ 4♣")
+        await seat.press("s")
+        await seat.sees("The dealer plays", "Dealer hard 6", "score 0")
+        await seat.press("space")
+        assert seat.screen.unshown == 0
+        await seat.sees("Hit or stick?", "score +1")
+
+
+@pytest.mark.parametrize("held", ["h", "s"])
+async def test_a_held_key_stops_at_the_end_of_the_hand(app, held):
+    async with app("play", "blackjack", 5) as seat:
+        await seat.sees("Hit or stick?")
+        first = seat.screen.sitting.person
+        seat.mash(*[held] * 40)
+        await seat.sees("hands 1")
+        assert seat.screen.sitting.person is first
+        seat.mash(*["space"] * 40)
+        await seat.sees("Hit or stick?")
+        assert seat.screen.sitting.person.decisions == []
+        assert len(seat.screen.sitting.scored) == 1
+
+
+async def test_hint_and_coach(app):
+    async with app("play", "blackjack") as seat:
+        await deal(seat, "10♠ 6♠", "10♥ 9♦")
+        await seat.press("i")
+        await seat.sees("Hint. Hit:", "a near tie")
+        await seat.press("c", "s")
+        await seat.sees("A near tie on hard 16 v 10", "0.0065")
+
+
+async def test_a_hand_can_be_played_by_mouse(app):
+    async with app("play", "blackjack") as seat:
+        await deal(seat, "10♠ 2♠", "10♥ 9♦", hits="8♣")
+        await seat.click("h Hit")
+        await seat.click("s Stick")
+        await seat.sees("You win 1.")
+        await seat.click("Next hand")
+        await seat.sees("Hit or stick?", "accuracy 100%")
+
+
+@pytest.mark.parametrize("keys", [("up", "right", "down"), "wds", "klj"])
+async def test_the_shortest_walk_on_each_set_of_keys(app, keys):
+    up, right, down = keys
+    async with app("play", "cliff") as seat:
+        await seat.sees("Walk to the goal")
+        seat.mash(up, *[right] * 11, *[down] * 5)
+        await seat.sees("Home in 13 steps: -13.", "accuracy 100%")
+        assert sum(line.count("→") for line in seat.lines[1:14]) == 11
+
+
+async def test_a_fall_is_shown_and_a_click_takes_a_step(app):
+    async with app("play", "cliff") as seat:
+        await seat.click("GOAL")
+        await seat.sees("You fell!", "score -100")
+        assert any("×" in line and "GOAL" in line for line in seat.lines)
+        assert seat.screen.sitting.person.observation == 36
+
+
+async def test_mistakes_are_drilled_and_the_record_outlives_the_app(app):
+    async with app("play", "blackjack") as seat:
+        await seat.sees("Hit or stick?")
+        await seat.press("t")
+        await seat.sees("Nothing to drill")
+        await deal(seat, "10♠ K♠", "6♥ 9♦ 5♦")
+        await seat.press("h")
+        await seat.sees("You lose 1.", "to drill 1")
+    async with app("record", "blackjack") as seat:
+        await seat.sees("hard 20 v 6 stick 1 of 1", "lost 1", "accuracy 0%")
+        await seat.press("t")
+        for _ in range(2):
+            await seat.sees("Drill ›", "Dealer shows 6", "You hard 20")
+            await seat.press("s")
+            await seat.sees("Good: stick is best")
+            await seat.press("space")
+        await seat.sees("you have them all right now", "Play ›")
+        await seat.press("escape")
+        await seat.sees("hard 20 v 6 stick 1 of 3", "hands 1", "accuracy 66%")
+
+
+async def test_a_walk_that_is_left_halfway_still_counts_its_mistakes(app):
+    async with app("play", "cliff") as seat:
+        await seat.sees("Walk to the goal")
+        await seat.press("right")
+    async with app("record", "cliff") as seat:
+        await seat.sees("row 3, column 0 up 1 of 1 100", "walks 0")

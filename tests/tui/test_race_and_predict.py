@@ -1,0 +1,58 @@
+import pytest
+
+import mcplay
+
+
+async def test_the_cliff_race_says_why_the_paths_differ(app):
+    async with app("race", "cliff") as seat:
+        await seat.finish()
+        await seat.sees("1: On-policy avoids the edge", "2, 3: Off-policy learns the edge path")
+        await seat.sees("Regret of the greedy policy", "10k")
+        for snapshot in seat.screen.views:
+            alone = mcplay.train("cliff", snapshot.run.method, 50_000)
+            assert snapshot.run.q.tobytes() == alone.run.q.tobytes()
+        await seat.press("g")
+        await seat.sees("Reward while training", "-13┤")
+        await seat.click("q-learning")
+        await seat.sees("Watch › cliff · q-learning", "regret 0")
+        await seat.press("escape")
+        await seat.on("Race")
+        await seat.press("escape")
+        await seat.sees("These 3 runs of 50,000 episodes would be lost.")
+
+
+async def test_the_race_form(app):
+    async with app("race", "blackjack", ["sarsa"], {"epsilon": 0.5}, 100) as seat:
+        await seat.press("o")
+        await seat.sees("mcplay watch blackjack --race sarsa --epsilon 0.5 --episodes 100")
+        await seat.press("left")
+        await seat.sees("epsilon has no effect on focused")
+        await seat.press("down", "right", "enter")
+        await seat.sees("1 focused", "2 on-policy", "earns ε=0.5")
+
+
+async def test_estimators_close_on_example_5_4(app):
+    options = {"policy": "stick-20", "behavior": "random", "start": "13,2,1"}
+    async with app("predict", "blackjack", options, 200_000, size=(140, 40)) as seat:
+        await seat.finish()
+        await seat.sees("exact -0.2772", "Value of soft 13 v 2", "W weighted", "O ordinary")
+        for prediction in seat.screen.views:
+            assert prediction.estimate == pytest.approx(-0.277204, abs=0.03)
+        await seat.press("e")
+        await seat.sees("▶ O ordinary")
+        await seat.press("left")
+        await seat.sees("Q stick", "Q hit")
+
+
+async def test_the_prediction_form_refuses_a_behaviour_that_does_not_cover(app):
+    async with app("predict", "blackjack") as seat:
+        await seat.press("o")
+        await seat.on("PredictForm")
+        await seat.press("down", "down")
+        await seat.type("dealer")
+        await seat.sees("does not cover the target")
+        await seat.press("down")
+        await seat.type("0.3")
+        await seat.sees("--behavior dealer --behavior-epsilon 0.3")
+        await seat.press("enter")
+        await seat.sees("stick-20 from dealer")

@@ -1,0 +1,55 @@
+import random
+
+import pytest
+
+import mcplay
+from mcplay.match.terms import Terms
+
+KEYS = [
+    *"abcdefghijklmnoprstvwxy1234",
+    *["up", "down", "left", "right", "space", "enter", "escape"] * 3,
+    *("tab", "backspace", "end", "plus", "minus", "question_mark", "ctrl+p", "ctrl+t"),
+    *("left_square_bracket", "right_square_bracket"),
+]
+SIZES = [(80, 24), (80, 24), (81, 25), (119, 37), (120, 38), (200, 60), (79, 23), (20, 5), (1, 1)]
+STARTS = [
+    (),
+    ("play", "blackjack"),
+    ("play", "cliff-slippery"),
+    ("watch", "blackjack", 3000),
+    ("watch", "cliff", 300),
+    ("watch", "Taxi-v4", 100),
+    ("race", "cliff", (), None, 300),
+    ("predict", "blackjack", None, 3000),
+    ("match", Terms("blackjack", level="novice", length=2), True),
+    ("match", Terms("cliff", level="novice"), True),
+    ("saves",),
+    ("record", "cliff"),
+]
+
+
+async def rummage(seat, rng, bursts):
+    """Keys, clicks and resizes, several at a time. Return the screens that came up."""
+    seen = set()
+    for _ in range(bursts):
+        roll = rng.random()
+        if roll < 0.1:
+            await seat.resize(*rng.choice(SIZES))
+        elif roll < 0.25:
+            await seat.click_at(*(rng.randrange(side) for side in seat.app.size))
+        else:
+            seat.mash(*rng.choices(KEYS, k=rng.choice([1, 1, 2, 6])))
+            await seat.settled()
+        seen.add(type(seat.screen).__name__)
+        if seat.app._exit:  # a click can land on Quit
+            break
+    return seen
+
+
+@pytest.mark.parametrize("seed", range(len(STARTS)))
+async def test_random_keys_clicks_and_resizes_raise_nothing(app, seed):
+    mcplay.train("blackjack", episodes=100).save("[b]one")
+    mcplay.train("cliff", episodes=10).save("two")
+    async with app(*STARTS[seed], animated=True) as seat:
+        assert await rummage(seat, random.Random(seed), 30)
+    assert seat.app._exception is None

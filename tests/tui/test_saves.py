@@ -1,0 +1,154 @@
+import errno
+import os
+
+import pytest
+
+import mcplay
+from mcplay.games.catalog import get_game
+from mcplay.training.run import Run
+
+
+def names(folder):
+    return sorted(path.stem for path in folder.glob("*.npz"))
+
+
+def fresh():
+    return Run.new(get_game("blackjack"), seed=4)
+
+
+async def name_it(seat, name):
+    await seat.on("NameForm")
+    await seat.press("ctrl+shift+a", "backspace")
+    await seat.type(name)
+    await seat.press("enter")
+
+
+async def test_leaving_asks_and_each_answer_is_obeyed(app, saves):
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.press("escape")
+        await seat.sees("would be lost")
+        await seat.press("escape")
+        await seat.on("Watch")
+        await seat.press("escape")
+        await seat.on("Question")
+        await seat.press("s")
+        await name_it(seat, "run[b] 二")
+        await seat.on("Home")
+        await seat.press("w")
+        await seat.finish()
+        await seat.press("q")
+        await seat.click("d Discard")
+        await seat.until(lambda: seat.app._exit)
+    assert names(saves) == ["run[b] 二"] and seat.app.farewell == []
+
+
+@pytest.mark.parametrize("keys", [(), ("space",), ("f",)], ids=["paced", "paused", "flat out"])
+async def test_quitting_at_once_keeps_a_run_that_resumes_exactly(app, saves, keys):
+    async with app("watch", fresh(), 10**11) as seat:
+        await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
+        await seat.press(*keys)
+        seat.mash("ctrl+q")
+        await seat.until(lambda: seat.app._exit)
+    assert seat.app.farewell == [f"Your run is saved in {saves / 'blackjack-on-policy.npz'}"]
+    kept = mcplay.load("blackjack-on-policy").train(1000)
+    assert kept.q.tobytes() == mcplay.train("blackjack", episodes=kept.episodes, seed=4).q.tobytes()
+
+
+async def test_a_crash_keeps_the_run(app, saves):
+    with pytest.raises(ZeroDivisionError):
+        async with app("watch", fresh(), 1000) as seat:
+            await seat.finish()
+            seat.app.call_later(lambda: 1 / 0)
+            await seat.app._exception_event.wait()
+    assert mcplay.load("blackjack-on-policy").episodes == 1000
+
+
+async def test_another_save_is_replaced_only_by_consent(app):
+    mcplay.train("cliff", episodes=5).save("taken")
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.press("s")
+        await name_it(seat, "taken")
+        await seat.sees("exists already")
+        await seat.press("enter", "escape")
+        await seat.on("NameForm")
+        assert mcplay.load("taken").game == "cliff"
+        await seat.press("enter")
+        await seat.click("Replace it")
+        await seat.until(lambda: "Saved in" in seat.notices)
+        assert mcplay.load("taken").game == "blackjack"
+
+
+async def test_after_a_full_disk_the_run_can_be_saved_elsewhere(app, monkeypatch, tmp_path):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", full)
+            await seat.press("s")
+            await name_it(seat, "mine")
+            await seat.sees("No space left on device")
+        await name_it(seat, "elsewhere/mine.npz")
+        await seat.until(lambda: "Saved in" in seat.notices)
+    assert mcplay.load(tmp_path / "elsewhere" / "mine.npz").episodes == 1000
+
+
+async def test_the_list_shows_names_literally_and_a_damaged_save_hides_nothing(app, saves):
+    mcplay.train("cliff", "q-learning", 2000).save("[v2] :smile:")
+    (saves / "broken.npz").write_bytes(b"PK\x03\x04 cut short")
+    async with app("saves") as seat:
+        await seat.sees("[v2] :smile: cliff q-learning 2k -13", "broken ✗ cannot open", "2 saves")
+        await seat.click("broken")
+        await seat.sees("It cannot be opened")
+        await seat.press("r")
+        await seat.until(lambda: "Cannot open" in seat.notices)
+
+
+async def test_resume_saves_back_to_its_own_file(app, saves):
+    mcplay.train("cliff", "off-policy", 100).save("mine")
+    async with app("saves") as seat:
+        await seat.sees("1 save", "100 episodes")
+        await seat.press("r")
+        await seat.on("Watch")
+        await seat.finish()
+        await seat.press("s")
+        await seat.on("NameForm")
+        await seat.press("enter")
+        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.press("escape")
+        await seat.sees("50,100 episodes")
+        await seat.press("m")
+        await seat.sees("against mine")
+    assert names(saves) == ["mine"]
+    assert (mcplay.load("mine").q == mcplay.train("cliff", "off-policy", 50_100).q).all()
+
+
+async def test_rename_export_and_delete(app, saves, tmp_path):
+    agent = mcplay.train("blackjack", episodes=100)
+    agent.save("old")
+    async with app("saves") as seat:
+        await seat.sees("100 episodes")
+        await seat.press("n")
+        await name_it(seat, "a/b")
+        await seat.sees("has no slash")
+        await name_it(seat, "new")
+        await seat.sees("new blackjack")
+        assert names(saves) == ["new"]
+        await seat.press("x")
+        await seat.sees("new-q.csv")
+        await seat.press("enter")
+        await seat.until(lambda: "Wrote" in seat.notices)
+        assert (mcplay.import_table(tmp_path / "new-q.csv", "blackjack").q == agent.q).all()
+        seat.mash("d", "d", "d", "enter")
+        await seat.sees("gone for good")
+        await seat.press("escape")
+        await seat.on("Saves")
+        assert names(saves) == ["new"]
+        await seat.press("d")
+        await seat.on("Question")
+        await seat.press("y")
+        await seat.sees("No saves yet")
+    assert names(saves) == []

@@ -1,0 +1,53 @@
+"""Each screen as text, small and large. After a deliberate change: pytest --snapshot-update."""
+
+import pytest
+
+import mcplay
+from mcplay.match.terms import Terms
+from mcplay.tui.screens.live import Live
+
+DUEL = ("match", Terms("blackjack", "optimal", length=2, seed=11), True)
+SCENES = {
+    "home": ((), "", "Monte Carlo"),
+    "blackjack": (("play", "blackjack", 3), "c s", "hands 1"),
+    "cliff": (("play", "cliff"), "up right right down", "You fell!"),
+    "rules": (("play", "blackjack-natural", 3), "r", "House edge"),
+    "help": (("play", "cliff"), "question_mark", "Help: Play"),
+    "opponent": (("match", Terms("cliff", "optimal")), "", "exact value"),
+    "match": (DUEL, "s", "The agent:"),
+    "result": (DUEL, "s space s space", "Where the scores"),
+    "record": (("play", "cliff"), "right up up o", "Trouble spots"),
+    "watch": (("watch", "blackjack", 20_000), "", "done"),
+    "inspector": (("watch", "cliff", 2000), "2 left up", "row 2, column 0"),
+    "list": (("watch", "Taxi-v4", 300), "", "done"),
+    "episode": (("watch", "cliff", 2000), "e b space space", "learning 2/"),
+    "settings": (("watch", "cliff", 2000), "o", "mcplay watch"),
+    "race": (("race", "cliff", (), None, 2000), "", "done"),
+    "predict": (("predict", "blackjack", None, 20_000), "", "done"),
+    "saves": (("saves",), "", "2,000 episodes"),
+}
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
+@pytest.mark.parametrize("scene", SCENES)
+async def test_screen(app, snapshot, scene, size):
+    start, keys, sign = SCENES[scene]
+    if scene == "saves":
+        mcplay.train("cliff", "q-learning", 2000).save("mine")
+    async with app(*start, size=size) as seat:
+        if isinstance(seat.screen, Live):
+            await seat.finish()
+        await seat.until(lambda: getattr(seat.screen, "sitting", True))
+        for key in keys.split():
+            await seat.press(key)
+            if key == "e":
+                await seat.on("Episode")
+        await seat.sees(sign)
+        if scene == "saves" and size[1] > 24:
+            await seat.sees("GOAL")
+        await seat.until(lambda: "? Help" in seat.text or seat.screen.is_modal)
+        await seat.pilot.pause()
+        lines = seat.text.splitlines()
+    if scene == "saves":
+        lines[-3:-1] = ["(the save's path)", ""]
+    assert "\n".join(lines) == snapshot

@@ -1,0 +1,201 @@
+import re
+import shlex
+
+import gymnasium
+import numpy as np
+import pytest
+
+import mcplay
+from mcplay.games.blackjack import OBSERVATIONS
+from mcplay.games.catalog import get_game
+from mcplay.training.run import Run
+from tests.tui.conftest import trainer_threads
+
+
+def new(game="blackjack", **settings):
+    return Run.new(get_game(game), **settings)
+
+
+def shown(seat):
+    return seat.screen.views[0].run
+
+
+def table_with(*wrong):
+    """The optimal table, with its two actions swapped in those states."""
+    q = np.nan_to_num(mcplay.solve("blackjack").q)
+    for state in wrong:
+        q[state] = q[state][::-1].copy()
+    return Run.imported(get_game("blackjack"), q, "[b]mine")
+
+
+@pytest.mark.parametrize("method", ["on-policy", "off-policy", "focused", "sarsa"])
+async def test_watching_pausing_and_stepping_change_nothing(app, method):
+    async with app("watch", new(method=method, seed=7), 200_000) as seat:
+        await seat.press("plus", "plus", "plus", "plus")
+        await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes > 10)
+        await seat.press("e")
+        await seat.on("Episode")
+        await seat.press("b", "b", "escape")
+        await seat.sees("paused")
+        await seat.press("minus", "space")
+        await seat.finish()
+        headless = mcplay.train("blackjack", method, 200_000, seed=7)
+        assert shown(seat).q.tobytes() == headless.run.q.tobytes()
+        await seat.sees("episode 200,000", f"value {mcplay.score(headless)}", "-0.0431┤")
+
+
+async def test_it_starts_slowly_and_pausing_stops_it(app):
+    async with app("watch", "blackjack") as seat:
+        await seat.sees("▶ 1×")
+        await seat.until(lambda: seat.screen.frame.episodes > 0)
+        await seat.press("space")
+        await seat.sees("paused")
+        assert 0 < shown(seat).episodes < 10_000
+        assert sum(line.count("·") for line in seat.lines[4:14]) == 280 - shown(seat).visited.sum()
+
+
+async def test_wrong_cells_near_ties_and_their_cost(app):
+    async with app("watch", table_with((12, 4, 0), (20, 10, 0))) as seat:
+        await seat.sees("from [b]mine")
+        grid = "".join(seat.lines[4:14])
+        assert (grid.count("H*"), grid.count("H~"), grid.count("*")) == (1, 1, 1)
+        await seat.press("w")
+        await seat.sees("hard 20 v 10", "Wrong: stick is better")
+        await seat.click("H~")
+        await seat.sees("hard 12 v 4", "A near tie: stick is better, but only by 0.0025.")
+        await seat.press("up")
+        await seat.sees("hard 13 v 4", "Right: stick is best.")
+        await seat.press(*["right"] * 7)
+        assert seat.screen.cursor == OBSERVATIONS.index((13, 1, 1))
+        await seat.press("escape")
+        await seat.sees("optimum")
+
+
+async def test_each_view_of_the_grid(app):
+    async with app("watch", new("cliff", method="q-learning"), 20_000) as seat:
+        await seat.finish()
+        assert seat.text.count("▶") == 11 + 1  # the edge path, and the legend
+        await seat.sees("Off-policy learns the edge path")
+        await seat.click("Value")
+        await seat.until(lambda: re.search(r"-12(\.0+)? +-11(\.0+)? +-10", seat.text))
+        await seat.press("v")
+        await seat.sees("log scale")
+        await seat.press("4")
+        await seat.until(lambda: "log scale" not in seat.text)
+        assert abs(seat.screen.lens("Error").values[36]) < 1e-6
+        await seat.press("right")
+        await seat.sees("row 3, column 0", "-113 100", "Right: up is best.")
+
+
+async def test_the_textbook_failure_is_explained(app):
+    async with app("watch", new("cliff", method="off-policy", textbook=True), 300) as seat:
+        await seat.finish()
+        await seat.sees("value loops", "The greedy policy loops: at Q = 0", "× loops")
+
+
+async def test_cut_episodes_are_counted_and_explained(app):
+    async with app("watch", new("cliff", max_steps=5), 300) as seat:
+        await seat.finish()
+        await seat.sees("cut 300", "Most episodes (100% lately) are being cut at 5 steps")
+
+
+async def test_stepping_shows_the_real_update(app):
+    run = new(method="off-policy", seed=3).play(5000)
+    while (twin := run.copy()).step().stopped_at is None:
+        run.play(1)
+    changed = np.argwhere(twin.counts != run.counts).tolist()
+    before = run.q.copy()
+    async with app("watch", run, None, None, True) as seat:
+        await seat.sees("paused")
+        await seat.press("e")
+        await seat.sees(f"no. {twin.episodes:,}", "Dealer shows")
+        await seat.press("b")
+        await seat.sees("The episode is over.")
+        await seat.press("b")
+        await seat.sees("The pass stops here", "every earlier step has weight 0")
+        for s, a in changed:
+            (row,) = (line for line in seat.lines[10:19] if run.game.describe(s) in line)
+            old, now = map(float, row.split()[-2:])
+            assert (old, now) == pytest.approx((before[s, a], twin.q[s, a]), abs=1e-5)
+        await seat.press("e")
+        await seat.sees(f"no. {twin.episodes + 1:,}")
+
+
+async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(app, cli):
+    async with app("watch", "cliff") as seat:
+        await seat.press("o")
+        await seat.sees("mcplay watch cliff --method on-policy", "Recency")
+        await seat.press("left")
+        await seat.sees("--method q-learning", "α")
+        assert "Recency" not in seat.text
+        await seat.press("down", "down", "down", "down")
+        await seat.type("nan")
+        await seat.press("enter")
+        await seat.sees("epsilon must be a number from 0 to 1, not 'nan'")
+        await seat.press(*["backspace"] * 3)
+        await seat.type("0.25")
+        await seat.click("Episodes")
+        await seat.until(lambda: seat.screen.focused.name == "episodes")
+        await seat.type("2e3")
+        await seat.sees("--episodes 2e3")
+        command = shlex.split(re.search(r"mcplay watch .*2e3", seat.prose)[0])
+        await seat.press("enter")
+        await seat.sees("Watch › cliff · q-learning")
+        await seat.finish()
+        watched = shown(seat)
+    assert cli("train", *command[2:], "--save", "same").status == 0
+    assert watched.settings.epsilon == 0.25
+    assert mcplay.load("same").run.q.tobytes() == watched.q.tobytes()
+
+
+async def test_a_change_of_epsilon_is_marked_and_saved(app):
+    async with app("watch", new().play(500), 1000, None, True) as seat:
+        await seat.sees("ε 0.1")
+        await seat.press("right_square_bracket", "right_square_bracket")
+        await seat.finish()
+        await seat.sees("┊ε=0.2")
+        await seat.press("s")
+        await seat.on("NameForm")
+        await seat.press("enter")
+        await seat.until(lambda: "Saved in" in seat.notices)
+    assert mcplay.load("blackjack-on-policy").run.epsilon_changes == [(500, 0.1, 0.2)]
+
+
+async def test_ten_quick_restarts_leave_one_trainer(app):
+    async with app("watch", "blackjack") as seat:
+        for _ in range(10):
+            old = seat.screen.trainer
+            await seat.press("f", "r")
+            await seat.until(lambda old=old: seat.screen.trainer is not old)
+        await seat.until(lambda: len(trainer_threads()) == 1)
+        assert len(seat.app.keepers) == 1
+
+
+async def test_straight_to_a_match_and_back(app):
+    async with app("watch", new("cliff", method="exploring-starts"), 20_000) as seat:
+        await seat.finish()
+        await seat.press("m")
+        await seat.sees("against exploring-starts after 20k", "agent -13")
+        await seat.press("q")
+        await seat.sees("This run of 20,000 episodes would be lost.")
+        await seat.press("escape")
+        await seat.on("Match")
+        await seat.press("escape")
+        await seat.sees("episode 20,000")
+
+
+async def test_a_game_with_no_board_is_a_list(app):
+    async with app("watch", new("Taxi-v4", method="q-learning"), 100) as seat:
+        await seat.finish()
+        await seat.sees("1-10 of 400", "south north east west pick up drop off")
+        await seat.press("down", "right", "right")
+        await seat.sees("16-25 of 400", "true Q")
+
+
+async def test_a_game_with_no_table_gets_a_sampled_score(app):
+    env = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda r: 2 * r)
+    async with app("watch", new(env), 50) as seat:
+        await seat.finish()
+        await seat.sees("(sampled)")
+        await seat.press("down")
+        await seat.sees("The true values are not known")
