@@ -12,6 +12,9 @@ UNDECIDED = -1
 ANY_ACTION = -1
 """As an episode's first action: leave it to the policy."""
 
+LUCK = 2**32
+"""An action is chosen by a whole number below this."""
+
 # What `totals` counts. Floats count exactly up to 2**53, far past the limit on episodes.
 EPISODES, STEPS, CUT, REWARD = range(4)
 
@@ -69,8 +72,15 @@ class Policy(NamedTuple):
     """The given `chances` (observations, actions) if there are any, else ε-greedy."""
 
     chances: np.ndarray
+    bounds: np.ndarray  # (observations, actions - 1) the luck at which each next action begins
     greedy: np.ndarray
     epsilon: float
+
+    @classmethod
+    def given(cls, chances: np.ndarray) -> "Policy":
+        running = chances.cumsum(axis=1)
+        bounds = np.round(LUCK * running[:, :-1] / running[:, -1:]).astype(np.int64)
+        return cls(chances, bounds, np.zeros(0, np.int32), 0.0)
 
 
 class Learner(NamedTuple):

@@ -36,11 +36,6 @@ def compiled(function: F) -> F:
     return dispatcher
 
 
-def interpreted(function: F) -> F:
-    """A compiled function's Python original, for when one call costs more than it saves."""
-    return getattr(function, "py_func", function)
-
-
 def bound(function: F, *example: Any) -> F:
     """`function` for arguments of just these types, without the look at each call's own."""
     if numba.config.DISABLE_JIT:

@@ -16,6 +16,7 @@ from mcplay.games.table import END
 from mcplay.learning import arrays as at
 from mcplay.learning.arrays import (
     ANY_ACTION,
+    LUCK,
     UNDECIDED,
     Dice,
     Episode,
@@ -32,6 +33,7 @@ uint = np.uint64
 signed: Any = np.int64  # int() would leave an unsigned number unsigned
 _HALF, _LOW_HALF = uint(32), uint(2**32 - 1)
 _STRIDE = uint(0x9E3779B97F4A7C15)
+_GOLDEN = 0x61C88647
 _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of them stay finite
 _RESCALE = 100  # prediction keeps weights within 2 ** ±100, and counts the doublings apart
 
@@ -84,27 +86,24 @@ def _draw(dice: Dice, row: int, bits: np.uint64) -> np.uint64:
 _epsilon_at = inlined(at.epsilon_at)
 
 
-@inlined
-def epsilon_greedy(greedy: int, epsilon: float, n_actions: int, luck: float) -> tuple[int, float]:
-    """An action and the chance that it had, for `luck` uniform in [0, 1)."""
+@compiled
+def epsilon_greedy(epsilon: float, n_actions: int, greedy: int, luck: int) -> tuple[int, float]:
+    """An action and the chance that it had, from 32 random bits."""
+    # Steps of the golden ratio spread any run of values of `luck` evenly over the actions.
+    at_random = ((luck * _GOLDEN) & (LUCK - 1)) * n_actions >> 32
     if greedy == UNDECIDED:
-        return int(luck * n_actions), 1 / n_actions
-    each = epsilon / n_actions
-    slot = int(
-        min(luck * (1 / (each + 1e-300)), n_actions)
-    )  # the slots past the actions' are greedy
-    action = slot if slot < n_actions else greedy
-    return action, each + (1 - epsilon) * (action == greedy)
+        return at_random, 1 / n_actions
+    action = at_random if luck < int(epsilon * LUCK) else greedy
+    return action, epsilon / n_actions + (1 - epsilon) * (action == greedy)
 
 
 @inlined
-def by_chances(chances: np.ndarray, luck: float) -> tuple[int, float]:
-    """An action and the chance that it had, from a row of chances."""
-    action, below = 0, 0.0
-    for candidate in range(len(chances)):
-        action = candidate if (below <= luck) & (chances[candidate] > 0) else action
-        below += chances[candidate]
-    return action, chances[action]
+def by_chances(bounds: np.ndarray, luck: int) -> int:
+    """An action, from 32 random bits and a row of `Policy.bounds`."""
+    action = 0
+    for bound in bounds:
+        action += bound <= luck
+    return action
 
 
 @inlined
@@ -127,13 +126,16 @@ def roll_out(
     episode.observation[uint(t)] = s
     while state != END and t < until:
         bits = _random_bits(rng)
-        luck = signed(bits & _LOW_HALF) / 2.0**32
+        luck = signed(bits & _LOW_HALF)
         if t == 0 and first_action != ANY_ACTION:
             a, chance = first_action, 1 / n_actions
         elif len(policy.chances):
-            a, chance = by_chances(policy.chances[uint(s)], luck)
+            a = by_chances(policy.bounds[uint(s)], luck)
+            chance = policy.chances[uint(s), uint(a)]
         else:
-            a, chance = epsilon_greedy(policy.greedy[uint(s)], policy.epsilon, n_actions, luck)
+            a, chance = epsilon_greedy(
+                policy.epsilon, n_actions, signed(policy.greedy[uint(s)]), luck
+            )
         outcome = _draw(dice, state * n_actions + a, bits >> _HALF)
         state, s = dice.next[outcome], dice.seen[outcome]
         episode.action[uint(t)] = a
@@ -181,11 +183,14 @@ def _earned(episode: Episode, steps: int) -> float:
 def _move_towards(learner: Learner, s: np.uint64, a: np.uint64, target: float, step: float) -> None:
     """Q(S, A) ← Q(S, A) + step · [target - Q(S, A)], then π(S) ← argmax Q(S, ·)."""
     pair = learner.pairs[s, a]
-    error = target - pair["q"]
-    pair["q"] = target if step == 1 else pair["q"] + step * error
+    before = pair["q"]
+    error = target - before
+    pair["q"] = target if step == 1 else before + step * error
     pair["n"] += 1
     pair["variance"] = (1 - step) * (pair["variance"] + step * error * error)
     pair["share"] = (1 - step) * (1 - step) * pair["share"] + step * step
+    if pair["q"] == before:
+        return
 
     best, highest = 0, learner.pairs[s, 0]["q"]
     lowest = highest
@@ -273,10 +278,10 @@ def learn_given(
     learner: Learner,
     rule: Rule,
     episode: Episode,
-    steps: int,
-    last: bool,
     totals: np.ndarray,
     trace: np.ndarray,
+    last: bool,
+    steps: int,
 ) -> None:
     """Learn from the first `steps` steps of an episode that was played elsewhere.
 
@@ -381,10 +386,8 @@ def train(
         scouting = rule.focused and number % _OWN_START_EVERY == 0
         if not rule.chooses_starts:
             # Dealing one episode ahead gives the processor work to do while it waits for this one.
-            (state, first_action), upcoming = (
-                upcoming,
-                _own_start(dice, _start_bits(rng, number + 1)),
-            )
+            state, first_action = upcoming
+            upcoming = _own_start(dice, _start_bits(rng, number + 1))
         elif not rule.focused:
             state, first_action = _exploring_start(dice, n_actions, _start_bits(rng, number))
         elif scouting:
@@ -395,7 +398,7 @@ def train(
             slot = uint(number * 389 & (len(focus.plan) - 1))
             state, first_action = focus.plan[slot, 0], focus.plan[slot, 1]
 
-        policy = Policy(focus.worth[:0], learner.greedy, _epsilon_at(rule, number))
+        policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, _epsilon_at(rule, number))
         if rule.one_step:
             steps, earned = 0, 0.0
             while state != END and steps < cap:
@@ -430,14 +433,17 @@ def _rescale(tally: Any, scale: int) -> None:
 
 
 @inlined
-def _tally(tally: Any, x: float, w: float, scale: int, weighted: bool, first: bool) -> None:
+def _tally(tally: Any, x: float, w: float, scale: int, how: Estimator, first: bool) -> None:
     """Add x · 2**scale, of weight w · 2**scale, to the average Σx / Σw.
 
     An episode's visits are gathered until its `first` one, as only whole episodes are independent
-    and so fit for a standard error.
+    and so fit for a standard error. A visit that does not count adds 0, which is quicker than
+    asking whether to add it.
     """
-    if not weighted:
-        w = 1.0
+    counts = first | how.every_visit
+    x, w = x * counts, w * counts
+    if not how.weighted:
+        w = 1.0 * counts
         if scale:
             x = max(-1e140, min(1e140, x * 2.0 ** float(min(scale, 700))))
     elif scale != tally["scale"] and w > 0:
@@ -447,16 +453,16 @@ def _tally(tally: Any, x: float, w: float, scale: int, weighted: bool, first: bo
         else:
             _rescale(tally, scale)
 
-    x, w = x + tally["open_x"], w + tally["open_w"]
-    if first:
-        tally["x"] += x
-        tally["w"] += w
-        tally["xx"] += x * x
-        tally["xw"] += x * w
-        tally["ww"] += w * w
-        tally["samples"] += 1
-        x = w = 0.0
-    tally["open_x"], tally["open_w"] = x, w
+    if how.every_visit:
+        x, w = x + tally["open_x"], w + tally["open_w"]
+        tally["open_x"], tally["open_w"] = (0.0, 0.0) if first else (x, w)
+        x, w = x * first, w * first
+    tally["x"] += x
+    tally["w"] += w
+    tally["xx"] += x * x
+    tally["xw"] += x * w
+    tally["ww"] += w * w
+    tally["samples"] += first
 
 
 @inlined
@@ -485,22 +491,20 @@ def evaluate(
         w = estimator.stop * unit + (1 - estimator.stop) * w
         x = episode.reward[uint(t)] * w + estimator.gamma * x
         first = tallies.q[s, a]["first_visit"] == t
-        if first or estimator.every_visit:
-            _tally(tallies.q[s, a], x, w, scale, estimator.weighted, first)
+        _tally(tallies.q[s, a], x, w, scale, estimator, first)
 
         ratio = estimator.target[s, a] / episode.chance[uint(t)]
         x, w = ratio * x, ratio * w
         first = tallies.v[s]["first_visit"] == t
-        if first or estimator.every_visit:
-            _tally(tallies.v[s], x, w, scale, estimator.weighted, first)
+        _tally(tallies.v[s], x, w, scale, estimator, first)
 
         size = max(w, abs(x), estimator.stop * unit)
-        if size > 2.0**_RESCALE or (0 < size < 2.0**-_RESCALE) or (scale > 0 and size == 0):
+        if (size > 2.0**_RESCALE) | (size < 2.0**-_RESCALE) & ((size > 0) | (scale > 0)):
             shift = math.frexp(size)[1] if size else -scale
             x, w, scale = math.ldexp(x, -shift), math.ldexp(w, -shift), scale + shift
             unit = 2.0 ** float(min(-scale, 1000))
     if from_start:
-        _tally(tallies.v[-1], x, w, scale, estimator.weighted, True)
+        _tally(tallies.v[-1], x, w, scale, estimator, True)
 
 
 @compiled

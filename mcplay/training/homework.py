@@ -41,9 +41,8 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
     for episode in played:
         length = len(episode.action)
         for steps in range(1 if rule.one_step else length, length + 1):
-            kernels.learn_given(
-                learner, rule, episode, steps, steps == length, totals, empty_trace(0)
-            )
+            last = steps == length
+            kernels.learn_given(learner, rule, episode, totals, empty_trace(0), last, steps)
     q, counts = learner.pairs["q"], learner.pairs["n"]
     return _learned(game, q, counts, q.max(axis=1), played, settings)
 
@@ -78,7 +77,7 @@ def _learned(
     scratch, returns = Learner.knowing(np.zeros(game.shape)), []
     for episode in played:
         trace = empty_trace(len(episode.action))
-        kernels.learn_given(scratch, rule, episode, len(trace), True, np.zeros(4), trace)
+        kernels.learn_given(scratch, rule, episode, np.zeros(4), trace, True, len(trace))
         returns.append(trace["G"].tolist())
     q, counts = (shaped(table.copy(), game.observations, game.actions) for table in (q, counts))
     return Learned(q, counts, returns, shaped(v, game.observations))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from mcplay.learning.settings import ESTIMATOR, checked
 from mcplay.solver import evaluation
 from mcplay.training.history import next_checkpoint
 from mcplay.training.process import Process
-from mcplay.training.stepping import Stepper
+from mcplay.training.stepping import Choose, Stepper, chooser
 from mcplay.words import number, plural
 
 _CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
@@ -78,6 +78,7 @@ class Prediction(Process):
         self._estimator = Estimator.named(
             self.estimator, self.target, self.gamma, checked("visits", visits)
         )
+        self._behaving = Policy.given(self.behavior)
         self._tallies = Tallies.empty(*game.shape)
         self._start_state = END
         if start is not None or exploring_starts:
@@ -250,7 +251,7 @@ class Prediction(Process):
         assert self.game.table is not None
         kernels.predict(
             dice_for(self.game.table),
-            Policy(self.behavior, np.zeros(0, np.int32), 0.0),
+            self._behaving,
             self._tallies,
             self._estimator,
             self._start_state,
@@ -271,15 +272,14 @@ class Prediction(Process):
     def _stepped_player(self, stepper: Stepper) -> Callable[[], None]:
         from mcplay.learning import jit, kernels
 
-        by_chances, behavior = jit.interpreted(kernels.by_chances), self._behavior_rows
-        play = stepper.player(self._episode, lambda s, luck: by_chances(behavior[s], luck))
+        play = stepper.player(self._episode, self._choose)
         given = self._tallies, self._estimator, self._episode
         evaluate = jit.bound(kernels.evaluate_given, *given, 0, self.totals)
         return lambda: evaluate(*given, play(), self.totals)
 
     @cached_property
-    def _behavior_rows(self) -> Any:
-        return self.behavior.tolist()
+    def _choose(self) -> Choose:
+        return chooser(self._behaving)
 
     def _record(self) -> None:
         noted = self.curve[-1][0] if self.curve else 0

@@ -16,8 +16,8 @@ from mcplay.learning.settings import EPISODES
 from mcplay.training.history import next_checkpoint
 from mcplay.training.stepping import Stepper
 
-# A chunk is about 20 ms, after which the caller can look, stop or pause.
-_CHUNK_STEPS = 700_000
+# A chunk is 10 to 20 ms, after which the caller can look, stop or pause.
+_CHUNK_STEPS = 450_000
 _CHUNK_SECONDS = 0.02
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -173,31 +174,30 @@ class Run(Process):
         from mcplay.learning import kernels
 
         rule = Rule.of(Settings())
-        kernels.learn_given(self.learner, rule, self._episode, 0, False, self.totals, at.NO_TRACE)
+        kernels.epsilon_greedy(0.0, 1, 0, 0)
+        kernels.learn_given(self.learner, rule, self._episode, self.totals, at.NO_TRACE, False, 0)
 
     def _stepped_player(self, stepper: Stepper) -> Callable[[], None]:
         from mcplay.learning import jit, kernels
 
         learner, episode, totals, trace = self.learner, self._episode, self.totals, self._trace
         rule = Rule.of(self.settings)
-        learn = jit.bound(kernels.learn_given, learner, rule, episode, 0, False, totals, trace)
-        epsilon_greedy = jit.interpreted(kernels.epsilon_greedy)
+        given = learner, rule, episode, totals, trace
+        learn = partial(jit.bound(kernels.learn_given, *given, False, 0), *given)
+        epsilon_greedy = jit.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
         greedy, n_actions, epsilon = learner.greedy.data, self.game.actions.size, rule.epsilon
 
-        def choose(s: int, luck: float) -> tuple[int, float]:
-            return epsilon_greedy(greedy[s], epsilon, n_actions, luck)
+        def choose(s: int, luck: int) -> tuple[int, float]:
+            return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
 
-        def after_step(steps: int) -> None:
-            learn(learner, rule, episode, steps, False, totals, trace)
-
-        play = stepper.player(episode, choose, after_step if rule.one_step else None)
+        play = stepper.player(episode, choose, partial(learn, False) if rule.one_step else None)
 
         def play_one() -> None:
             nonlocal epsilon
             if rule.epsilon_half_life:
                 epsilon = at.epsilon_at(rule, self.episodes)
             self._last_length = play()
-            learn(learner, rule, episode, self._last_length, True, totals, trace)
+            learn(True, self._last_length)
 
         return play_one
 

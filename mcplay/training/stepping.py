@@ -13,11 +13,11 @@ from mcplay.errors import McplayError, reason
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.games.table import END, MAX_REWARD
-from mcplay.learning.arrays import Episode
+from mcplay.learning.arrays import LUCK, Episode, Policy
 from mcplay.solver.scoring import Score
 
-Choose = Callable[[int, float], tuple[int, float]]
-"""From an observation's number and luck in [0, 1), to an action's number and its chance."""
+Choose = Callable[[int, int], tuple[int, float]]
+"""From an observation's number and 32 random bits, to an action's number and its chance."""
 
 _BLOCK = 2048
 _SCORE_EPISODES, _SCORE_STEPS, _SCORE_LEAST_EPISODES, _SCORE_CAP = 2_000, 100_000, 30, 10_000
@@ -32,7 +32,7 @@ class Stepper:
         self._env = game.make_env()
         self._numbers = _Numbers(game.observations)
         self._moves = [game.actions.value(action) for action in range(game.actions.size)]
-        self._luck: Iterator[float] = iter(())
+        self._luck: Iterator[int] = iter(())
         self._left_at: tuple[dict, int] | None = None
 
     def take_up(self, random_state: dict | None, steps: int) -> None:
@@ -49,7 +49,7 @@ class Stepper:
             except (TypeError, ValueError, KeyError, OverflowError) as error:
                 raise McplayError(f"The saved random state is unusable: {reason(error)}.") from None
         blocks = (
-            np.random.default_rng([self._seed, block]).random(_BLOCK).tolist()
+            np.random.default_rng([self._seed, block]).integers(LUCK, size=_BLOCK).tolist()
             for block in itertools.count(steps // _BLOCK)
         )
         self._luck = itertools.islice(itertools.chain.from_iterable(blocks), steps % _BLOCK, None)
@@ -109,14 +109,23 @@ class _Numbers(dict):
         return number
 
 
+def chooser(policy: Policy) -> Choose:
+    row = cache(lambda s: (policy.bounds[s].tolist(), policy.chances[s].tolist()))
+
+    def choose(s: int, luck: int) -> tuple[int, float]:
+        bounds, chances = row(s)
+        action = bisect.bisect_right(bounds, luck)
+        return action, chances[action]
+
+    return choose
+
+
 def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
     """The mean return of `policy` (observations, actions) in fresh episodes, with 95% interval."""
     stepper = Stepper(game, seed + 1)
     stepper.take_up(None, 0)
     episode = Episode.empty(min(game.time_limit or _SCORE_CAP, 100 * _SCORE_CAP) + 1)
-    running = policy.cumsum(axis=1)
-    bounds = cache(lambda s: (running[s] / running[s, -1]).tolist())
-    play = stepper.player(episode, lambda s, luck: (bisect.bisect_right(bounds(s), luck), 1.0))
+    play = stepper.player(episode, chooser(Policy.given(policy)))
     returns: list[float] = []
     played = 0
     while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):

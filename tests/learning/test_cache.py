@@ -20,7 +20,7 @@ def train(**environment):
 def test_damaged_and_unwritable_caches(tmp_path):
     cache = tmp_path / "cache"
     value = train(NUMBA_CACHE_DIR=str(cache))
-    (index,), (code,) = cache.rglob("*.nbi"), cache.rglob("*.nbc")
+    (index,), (code,) = cache.rglob("*.train-*.nbi"), cache.rglob("*.train-*.nbc")
 
     with code.open("r+b") as file:  # a lost block, in what would still unpickle
         file.seek(4096)
