@@ -1,5 +1,7 @@
 """The commands that open the app. Each checks what it was given before the screen is taken over."""
 
+import gc
+import os
 import sys
 from typing import Any
 
@@ -102,9 +104,13 @@ def launch(screen: str | None = None, *arguments: Any) -> int:
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise McplayError("The app needs a terminal. Without one, use mcplay train; see --help.")
 
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next tick to be shown
+    gc.disable()  # imports make little garbage, and looking for it would delay the first frame
     from mcplay.tui.app import McplayApp
     from mcplay.tui.launch import run
 
+    gc.freeze()
+    gc.enable()
     app = McplayApp(screen, *arguments, saves=options.chosen_folder())
     status = run(app)
     for line in app.farewell:

@@ -33,7 +33,8 @@ class Play(Table):
         self._seed, self._drill_first = seed, drill
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._sit_down)
+        # Loading the game takes longer than all else, so the empty table is shown first.
+        self.call_after_refresh(self.set_timer, 0.02, self._sit_down)
 
     def heading(self) -> list[str]:
         return ["Drill" if self.sitting and self.sitting.drilling else "Play", self.game_name]

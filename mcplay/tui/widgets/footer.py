@@ -1,6 +1,10 @@
 """The footer."""
 
+from typing import Any
+
 from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.timer import Timer
 from textual.widgets import Footer
 from textual.widgets._footer import FooterKey
 
@@ -16,6 +20,7 @@ class KeyFooter(Footer):
     def __init__(self, first: tuple[str, ...]) -> None:
         super().__init__(compact=True, show_command_palette=False)
         self._first = first
+        self._rebuilding: Timer | None = None
 
     def compose(self) -> ComposeResult:
         keys = [key for key in super().compose() if isinstance(key, FooterKey)]
@@ -29,7 +34,14 @@ class KeyFooter(Footer):
         yield from kept
 
     def on_resize(self) -> None:
-        self.refresh(recompose=True)
+        self.bindings_changed(self.screen)
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        """Rebuilding holds up all drawing, so it is done once, just after the screen is shown."""
+        self._bindings_ready = True
+        if self._rebuilding:
+            self._rebuilding.stop()
+        self._rebuilding = self.set_timer(0.02, self.recompose)
 
 
 def _width(key: FooterKey) -> int:
