@@ -1,0 +1,104 @@
+"""Training and prediction, through the API."""
+
+import random
+from functools import partial
+from typing import Any
+
+import gymnasium
+
+import mcplay
+from benchmarks import peers
+from benchmarks.report import in_turns, report, seconds
+from mcplay.learning.settings import ESTIMATORS
+from mcplay.words import compact
+
+CLASSIC = ("on-policy", "exploring-starts", "off-policy")
+
+
+def run() -> None:
+    mcplay.train("blackjack", episodes=1)
+    mcplay.predict("blackjack", "dealer", episodes=1)
+    hands = _against_peers("blackjack", "Blackjack-v1", 0, 5_000_000, 40, 1000)
+    steps = _against_peers("cliff", "CliffWalking-v1", 1, 1_000_000, 50, 300)
+    _prediction()
+    for method in ("on-policy", "q-learning"):
+        for env_id in ("FrozenLake-v1", "Blackjack-v1"):
+            _stepped(env_id, method)
+    _comparison(hands["loop"])
+    for name, rates in (("blackjack", hands), ("cliff", steps)):
+        ratio = rates["focused"] / rates["exploring-starts"]
+        report(f"{name}, focused / exploring-starts", compact(rates["focused"]) + "/s", ratio, 0.5)
+
+
+def _rate(game: Any, method: str, episodes: int, unit: int) -> float:
+    """Episodes (0) or steps (1) a second of a whole call, from an empty table and a new seed."""
+    agents, seed = [], random.getrandbits(32)
+    spent = seconds(lambda: agents.append(mcplay.train(game, method, episodes, seed=seed)))
+    return (agents[0].episodes, agents[0].steps)[unit] / spent
+
+
+def _against_peers(
+    game: str, env_id: str, unit: int, episodes: int, over_envpool: int, over_loop: int
+) -> dict[str, float]:
+    shape = peers.best_envpool_shape(env_id)
+    rivals = {m: partial(_rate, game, m, episodes, unit) for m in (*CLASSIC, "focused")}
+    rivals["EnvPool"] = lambda: peers.envpool_stepping(env_id, *shape)[unit]
+    rivals["loop"] = lambda: peers.plain_loop(env_id)[unit]
+    rates = in_turns(rivals, 7, max)  # EnvPool has slow spells, which should not count against it
+    print(f"  EnvPool does best with {shape[1]} x {shape[0]} environments, {shape[2]} thread(s)")
+    for peer, least in (("EnvPool", over_envpool), ("loop", over_loop)):
+        for method in CLASSIC:
+            detail = (
+                f"{compact(rates[method])} / {compact(rates[peer])} {('hands', 'steps')[unit]}/s"
+            )
+            report(f"{game}, {method} / {peer}", detail, rates[method] / rates[peer], least)
+    return rates
+
+
+def _prediction() -> None:
+    cases = {
+        "blackjack": (3_000_000, {"policy": "stick-20", "behavior": "random"}),
+        "cliff": (500_000, {"policy": "optimal", "behavior_epsilon": 0.3, "gamma": 0.9}),
+    }
+    for game, (episodes, options) in cases.items():
+        rivals = {name: partial(_predicting, game, name, episodes, options) for name in ESTIMATORS}
+        rates = in_turns(rivals | {"training": partial(_rate, game, "off-policy", episodes, 1)})
+        for name in ESTIMATORS:
+            detail, ratio = f"{compact(rates[name])} steps/s", rates[name] / rates["training"]
+            report(f"{game}, {name} / training", detail, ratio, 0.5)
+
+
+def _predicting(game: str, estimator: str, episodes: int, options: dict[str, Any]) -> float:
+    done = []
+    predict = partial(mcplay.predict, game, estimator=estimator, episodes=episodes, **options)
+    spent = seconds(lambda: done.append(predict()))
+    return done[0].steps / spent
+
+
+def _stepped(env_id: str, method: str) -> None:
+    """The wrapper hides the table. With ε = 1 both sides play alike, so reset as often."""
+    env = gymnasium.Wrapper(gymnasium.wrappers.TransformReward(gymnasium.make(env_id), float))
+    agent = mcplay.train(env, method, 10, epsilon=1)
+    assert agent.run.game.table is None
+    moves = random.choices(range(env.action_space.n), k=20_000)
+
+    def training() -> float:
+        before = agent.steps
+        spent = seconds(lambda: agent.train(len(moves) * agent.episodes // agent.steps))
+        return (agent.steps - before) / spent
+
+    rates = in_turns({"alone": partial(peers.stepping_alone, env, moves), "ours": training}, 9)
+    detail = f"{compact(rates['ours'])} steps/s"
+    report(f"stepped {env_id}, {method}, time", detail, rates["alone"] / rates["ours"], most=1.3)
+
+
+def _comparison(loop_hands: float) -> None:
+    def sweep(workers: int) -> float:
+        return seconds(lambda: mcplay.compare("blackjack", CLASSIC, workers=workers).final)
+
+    times = in_turns({"one": partial(sweep, 1), "two": partial(sweep, 2)}, 3)
+    detail = f"{times['one']:.2f} / {times['two']:.2f} s"
+    report("compare, two threads / one", detail, times["one"] / times["two"], 1.7)
+    loop = 60_000 / loop_hands
+    detail = f"{times['two']:.2f} / {loop:.2f} s"
+    report("compare, 60M hands / loop's 60k, time", detail, times["two"] / loop, most=1)
