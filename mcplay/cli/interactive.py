@@ -47,7 +47,7 @@ def watch(
     policy: str | None,
     **chosen: Any,
 ) -> int:
-    """Watch an agent learn, several race, or a policy's values being estimated."""
+    """Watch an agent learn, methods race, or values being estimated."""
     from mcplay.api.line_ups import new_predictions, racers
     from mcplay.games.catalog import get_game
 

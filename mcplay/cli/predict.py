@@ -11,7 +11,9 @@ from mcplay.words import number
 if TYPE_CHECKING:
     from mcplay.training.prediction import Estimates, Prediction
 
-POLICY_HELP = "optimal, random, always-ACTION, a save, or for Blackjack stick-20 or dealer."
+POLICY_HELP = (
+    "optimal, random, always-ACTION, a save, a table's file, or for Blackjack stick-20 or dealer."
+)
 _ROWS_SHOWN = 20
 
 

@@ -77,7 +77,8 @@ class Sheet:
 
     def centre(self, box: Box, parts: Sequence[Part]) -> None:
         """Write on the box's middle row, or the upper of the two."""
-        self.line(box.x + (box.width - width_of(parts)) // 2, box.y + (box.height - 1) // 2, parts)
+        x = box.x + (box.width - width_of(parts) + 1) // 2
+        self.line(x, box.y + (box.height - 1) // 2, parts)
 
     def fill(self, box: Box, ink: str, character: str = " ") -> None:
         for y in range(box.y, box.y + box.height):
