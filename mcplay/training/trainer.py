@@ -34,10 +34,11 @@ class Frame(Generic[V]):
     views: Sequence[V]
     episodes: int
     goal: int
-    state: str  # loading, compiling, running, paused, done or failed
+    state: str  # loading, running, paused, done or failed
     speed: float  # a multiple of the usual pace; inf is flat out
     rate: float  # episodes a second
-    error: str = ""
+    error: str
+    compiling: bool  # which goes on while it is paused
 
 
 class Trainer(Generic[P, V]):
@@ -57,7 +58,7 @@ class Trainer(Generic[P, V]):
         self.frame: Frame[V] | None = None
         self._view, self._published = view, published
         self._paused, self._speed = paused, speed
-        self._waiting_for, self._error = "loading", ""
+        self._compiling, self._error = False, ""
         self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._stopping = False
         self._ready = False
@@ -147,7 +148,6 @@ class Trainer(Generic[P, V]):
             self._set_goal(10 * self._goal)
 
     def _work(self) -> None:
-        self._waiting_for = "" if self._paused else "loading"
         self._publish()
         last = time.monotonic()
         while not self._stopping:
@@ -190,7 +190,7 @@ class Trainer(Generic[P, V]):
         if self._ready:
             return
         if kernel := self.processes[0].awaits_compiling():
-            self._waiting_for = "compiling"
+            self._compiling = True
             with warm_up.start(kernel) as compiler:
                 self._publish()
                 while compiler.poll() is None and not self._stopping:
@@ -200,7 +200,7 @@ class Trainer(Generic[P, V]):
         if not self._stopping:
             for process in self.processes:
                 process.prepare()
-            self._ready, self._waiting_for = True, ""
+            self._ready, self._compiling = True, False
 
     def _advance(self, seconds: float) -> None:
         if not self._ready:
@@ -231,10 +231,12 @@ class Trainer(Generic[P, V]):
             views = [self._view(process, done) for process in self.processes]
         except Exception as error:
             self._error = reason(error)
-        busy = "done" if done else "paused" if self._paused else self._waiting_for or "running"
-        state = "failed" if self._error else busy
+        moving = "paused" if self._paused else "running" if self._ready else "loading"
+        state = "failed" if self._error else "done" if done else moving
         rate = (episodes - episodes_then) / max(began - then, 1e-3) if state == "running" else 0.0
-        self.frame = Frame(views, episodes, self._goal, state, self._speed, rate, self._error)
+        self.frame = Frame(
+            views, episodes, self._goal, state, self._speed, rate, self._error, self._compiling
+        )
         self._published()
         # A large game's frames are dear, and then come less often.
         least = _FRAME_SECONDS_FLAT_OUT if self._speed == math.inf else _FRAME_SECONDS * 0.9

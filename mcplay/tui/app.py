@@ -2,11 +2,13 @@
 
 import dataclasses
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.screen import Screen
 
 from mcplay.errors import McplayError
@@ -20,6 +22,12 @@ from mcplay.words import printable
 if TYPE_CHECKING:
     from mcplay.files.keeper import Keeper
     from mcplay.training.trainer import Trainer
+
+
+class _Palette(CommandPalette):
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        """Textual's raises if enter is pressed twice in quick succession."""
+        return super().dismiss() if self.is_active else AwaitComplete.nothing()
 
 
 class McplayApp(App[None], inherit_bindings=False):
@@ -97,13 +105,22 @@ class McplayApp(App[None], inherit_bindings=False):
         self.prefer(dark=not self.preferences.dark)
         self.theme = (DARK if self.preferences.dark else LIGHT).name
 
+    def action_command_palette(self) -> None:
+        if isinstance(self.screen, Page):
+            self.push_screen(_Palette())
+
+    async def run_action(self, *action: Any, **more: Any) -> bool:
+        # A key that was pressed on one screen can arrive just as the next is being set up.
+        return self.screen.is_mounted and await super().run_action(*action, **more)
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for binding in screen.commands() if isinstance(screen, Page) else ():
-            if binding.action != "app.command_palette" and isinstance(screen, Page):
+        if not isinstance(screen, Page):
+            return
+        for binding in screen.commands():
+            if binding.action != "app.command_palette":
                 tip = f"{binding.tooltip} Key: {self.get_key_display(binding)}".strip()
-                yield SystemCommand(
-                    binding.description, tip, partial(screen.perform, binding.action)
-                )
+                once = cache(partial(screen.perform, binding.action))  # however often enter comes
+                yield SystemCommand(binding.description, tip, once)
 
     def _warn_once(self, text: str) -> None:
         if text not in self._warned:

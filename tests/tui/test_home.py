@@ -46,10 +46,10 @@ async def test_help_lists_the_keys_and_runs_one(app):
 async def test_palette_runs_the_same_actions(app):
     async with app("play", "blackjack") as seat:
         await seat.press("ctrl+p")
-        await seat.on("CommandPalette")
+        await seat.on("_Palette")
         await seat.type("coach")
         await seat.until(lambda: seat.screen.query_one("CommandList").option_count == 1)
-        await seat.press("enter")
+        seat.mash("enter", "enter")
         await seat.sees("coach on")
 
 

@@ -79,7 +79,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
             frame = self._train(terms).frame
             if frame and frame.error:
                 raise McplayError(frame.error)
-            if frame and frame.state == "compiling":
+            if frame and frame.compiling:
                 return None, "Compiling the core. This takes a few seconds, once."
             if frame is None or frame.state != "done":
                 return None, f"Training: {(frame.episodes if frame else 0) / terms.episodes:.0%}"

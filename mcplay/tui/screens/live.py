@@ -22,7 +22,6 @@ R = TypeVar("R")
 
 _STATES = {
     "loading": ("loading…", "muted"),
-    "compiling": ("compiling…", "bold accent"),
     "paused": ("▮▮ paused", "bold accent"),
     "done": ("✓ done", "bold success"),
     "failed": ("✗ stopped", "bold error"),
@@ -140,7 +139,7 @@ class Live(Page, Generic[P, V]):
         remarks = self.remarks() if self.views else []
         if frame and frame.state == "failed":
             remarks = [(f"Training stopped: {frame.error}. What it has learned is kept.", "error")]
-        elif frame and frame.state == "compiling":
+        elif frame and frame.compiling:
             remarks = [("Compiling the core. This takes a few seconds, once.", "accent")]
         elif frame and frame.state == "done":
             remarks.append((self.WHEN_DONE, "muted"))

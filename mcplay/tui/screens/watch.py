@@ -133,7 +133,7 @@ class Watch(Microscope[Run, Snapshot]):
                     Episode(run.game, await self.call(run.step))
                 )
 
-        if self.frame and self.frame.state != "compiling":
+        if self.frame and not self.frame.compiling:
             self.converse(step_through)
 
     def action_epsilon(self, way: int) -> None:
