@@ -1,12 +1,11 @@
 """Knowing whether an open run has work that is not on disk, and putting it there."""
 
-import contextlib
 from pathlib import Path
 
-from mcplay.errors import McplayError
 from mcplay.files import places, saves
 from mcplay.files.saves import Origin
 from mcplay.training.run import Run
+from mcplay.words import plural
 
 
 class Keeper:
@@ -19,6 +18,15 @@ class Keeper:
         return self.run.episodes > 0 and self._kept != self._progress()
 
     @property
+    def at_stake(self) -> str:
+        """What would be lost, as the subject of a sentence."""
+        if self.origin is None:
+            return f"This run of {plural(self.run.episodes, 'episode')}"
+        since = self.run.episodes - self._kept[0]
+        work = f"The {plural(since, 'episode')}" if since else "The change of ε"
+        return f"{work} since the save {self.origin.path.stem}"
+
+    @property
     def path(self) -> Path:
         """Where it came from or went last, or else a free name."""
         return self.origin.path if self.origin else saves.usual_path(self.run, self.folder)
@@ -29,12 +37,10 @@ class Keeper:
         return path
 
     def rescue(self) -> Path:
-        """Save with nobody there to ask: over its own file if it has one, but over no other."""
-        with contextlib.suppress(McplayError):
-            return self.save(self.path)
+        """Save with nobody there to ask: and so over no file, not even its own."""
         path = saves.rescue(self.run, self.path)
         self._kept = self._progress()
         return path
 
-    def _progress(self) -> object:
+    def _progress(self) -> tuple[int, object]:
         return self.run.episodes, self.run.settings

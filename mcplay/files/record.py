@@ -61,8 +61,8 @@ class Record:
     def add_round(self, reward: float) -> None:
         self.merge(Record(1, int(reward > 0), int(reward < 0), reward))
 
-    def add_decision(self, observation: int, cost: float) -> None:
-        self.merge(Record(spots={observation: Spot(1, int(cost > 0), cost)}))
+    def add_decision(self, observation: int, cost: float, wrong: bool) -> None:
+        self.merge(Record(spots={observation: Spot(1, int(wrong), cost)}))
 
     def merge(self, later: "Record") -> None:
         self.rounds += later.rounds

@@ -97,9 +97,13 @@ class Contest:
             return "Its policy goes round in circles, so it was stopped."
         if not skill and not luck:
             return "You played equally well, and had the same luck."
-        better = "better" if skill > 0 else "worse"
-        played = f"{abs(skill):.2f} {better} than" if skill else "as well as"
+        played = f"{abs(skill):.2f} {_how(skill)} than" if skill else "as well as"
         if not luck:
-            return f"You played {played} the agent, and luck had no part."
-        side = "your" if luck > 0 else "its"
-        return f"You played {played} the agent, and luck was on {side} side by {abs(luck):.2f}."
+            return f"You played {played} the agent, and had the same luck."
+        return (
+            f"You played {played} the agent. Your luck was {abs(luck):.2f} {_how(luck)} than its."
+        )
+
+
+def _how(lead: float) -> str:
+    return "better" if lead > 0 else "worse"

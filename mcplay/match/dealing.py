@@ -39,5 +39,5 @@ def record_of(played: Round, scored: bool) -> Record:
     if scored and played.done:
         record.add_round(played.reward)
     if decision.cost or not decision.hinted:
-        record.add_decision(decision.observation, decision.cost)
+        record.add_decision(decision.observation, decision.cost, decision.wrong)
     return record

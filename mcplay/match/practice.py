@@ -13,6 +13,7 @@ class Practice:
         """`record` is the person's so far. Each move is added to it, and steers the drill."""
         self.game, self.record, self._rng = game, record, rng
         self.scored: list[Round] = []  # the ordinary rounds that are over
+        self.drilled: list[Decision] = []
         self.news = Record()  # what the latest move added to the record
         self.drilling = drill
         self.next_round()
@@ -27,6 +28,8 @@ class Practice:
         decision = self.person.act(action)
         self.news = record_of(self.person, scored=not self.drilling)
         self.record.merge(self.news)
-        if self.person.done and not self.drilling:
+        if self.drilling:
+            self.drilled.append(decision)
+        elif self.person.done:
             self.scored.append(self.person)
         return decision

@@ -20,36 +20,41 @@ class Decision:
     luck: float  # R + V*(s') - Q*(s, a)
     hinted: bool = False
 
+    @property
+    def wrong(self) -> bool:
+        """The worse side of a near tie has a cost, but is no mistake."""
+        return self.cost >= NEAR_TIE
+
     def verdict(self, game: Game) -> str:
         """What a coach would say."""
         where, best = game.describe(self.observation), game.action_name(self.best)
         chosen = game.action_name(self.action)
         if not self.cost:
             return f"Good: {chosen} is best on {where}."
-        if self.cost < NEAR_TIE:
+        if not self.wrong:
             return f"A near tie on {where}: {best} is better by only {number(self.cost)}."
-        return f"On {where}, {best} is better: {chosen} costs {number(self.cost)} on average."
+        average = " on average" * (self.cost != round(self.cost))
+        return f"On {where}, {best} is better: {chosen} costs {number(self.cost)}{average}."
 
 
 @dataclass(frozen=True)
 class Account:
-    """A score split exactly: score = expected - cost + luck + unplayed."""
+    """For rounds that were played to the end, exactly: score = expected - cost + luck."""
 
     score: float
     expected: float  # by perfect play, before any luck
     cost: float  # of the decisions
     luck: float
-    unplayed: float  # what a round that was stopped would still have cost
 
     @classmethod
     def of(cls, rounds: Iterable["Round"]) -> "Account":
         parts = [vars(played.account()).values() for played in rounds]
-        return cls(*map(sum, zip([0.0] * 5, *parts, strict=True)))
+        return cls(*map(sum, zip([0.0] * 4, *parts, strict=True)))
 
     def in_hundredths(self) -> "Account":
         """Rounded so that the parts still add up, which luck sees to."""
-        score, expected, cost, _, unplayed = (round(part, 2) for part in vars(self).values())
-        return Account(score, expected, cost, score - expected + cost - unplayed, unplayed)
+        score, expected, cost, _ = (round(part, 2) for part in vars(self).values())
+        return Account(score, expected, cost, score - expected + cost)
 
 
 class Round(ABC):
@@ -72,7 +77,7 @@ class Round(ABC):
 
     @property
     def mistakes(self) -> int:
-        return sum(decision.cost > 0 for decision in self.decisions)
+        return sum(decision.wrong for decision in self.decisions)
 
     @abstractmethod
     def story(self) -> str:
@@ -107,7 +112,7 @@ class Round(ABC):
         expected = self.solution.value
         luck = self._worth(self._first_state) - expected + sum(d.luck for d in self.decisions)
         cost = sum(d.cost for d in self.decisions)
-        return Account(self.reward, expected, cost, luck, -self._worth(self.state))
+        return Account(self.reward, expected, cost, luck)
 
     def _worth(self, state: int) -> float:
         return 0.0 if state == END else float(self.solution.state_q[state].max())

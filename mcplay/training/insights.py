@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mcplay.games import layout
+from mcplay.games.game import Game
 from mcplay.solver.scoring import NEAR_TIE, expected_visits, mistakes
 from mcplay.training.run import Run
 from mcplay.words import number
@@ -11,6 +12,11 @@ from mcplay.words import number
 def insights(run: Run) -> list[str]:
     """The most pressing first."""
     return list(_insights(run)) if run.episodes else []
+
+
+def slips(game: Game) -> bool:
+    table = game.require_table("A board")
+    return len(table.pair) > table.n_states * table.n_actions
 
 
 def _insights(run: Run) -> Iterator[str]:
@@ -36,6 +42,8 @@ def _insights(run: Run) -> Iterator[str]:
         yield f"The greedy policy loops or dawdles: {late:.0%} of its episodes run out of time."
     elif game.name == "cliff":
         yield from _about_the_edge(run)
+    elif game.board and slips(game):
+        yield "Moves slip to either side, so an arrow into a wall can be the safest way to go."
     elif game.rules and score.regret and run.episodes >= 10_000:
         wrong = mistakes(game, run.policy)
         if all(mistake.gap < NEAR_TIE for mistake in wrong):
@@ -56,4 +64,4 @@ def _about_the_edge(run: Run) -> Iterator[str]:
             "exploring there means falling."
         )
     elif run.method in ("off-policy", "q-learning") and run.score().regret == 0:
-        yield "Off-policy learns the edge path, but falls as it explores and so earns less."
+        yield "Learning off-policy finds the edge path, but it falls while it explores."

@@ -9,11 +9,10 @@ from mcplay.games import layout
 from mcplay.games.game import Game
 from mcplay.learning.settings import CHOOSES_STARTS
 from mcplay.solver.optimum import NoOptimumError, Solution, solve
-from mcplay.solver.scoring import NEAR_TIE, Score, expected_visits
+from mcplay.solver.scoring import Score, expected_visits
 from mcplay.training.history import Curve
-from mcplay.training.insights import insights
+from mcplay.training.insights import insights, slips
 from mcplay.training.run import Run
-from mcplay.words import number
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +46,15 @@ class Snapshot:
             return np.broadcast_to(np.nan, self.game.shape)
         return _true_q(self.solution, self.run.method in CHOOSES_STARTS)
 
+    @cached_property
+    def has_values(self) -> bool:
+        """An imported strategy chart has none: its table only marks each choice with a 1."""
+        return self.run.imported_from is None or not np.isin(self.run.q, (0, 1)).all()
+
     @property
     def values(self) -> np.ndarray:
         """(observations,) the greedy action's Q. NaN where the agent has never been."""
-        return np.where(self.run.visited, self.run.q.max(axis=1), np.nan)
+        return np.where(self.run.visited & self.has_values, self.run.q.max(axis=1), np.nan)
 
     @property
     def regrets(self) -> np.ndarray:
@@ -67,56 +71,16 @@ class Snapshot:
 
     @cached_property
     def path(self) -> list[int]:
-        return layout.greedy_path(self.game, self.run.actions) if self.game.board else []
+        """Where the greedy policy walks, on a board where no move slips."""
+        if not self.game.board or slips(self.game):
+            return []
+        return layout.greedy_path(self.game, self.run.actions)
 
     def wrong_cells(self) -> list[int]:
         """Visited observations where the greedy action is not optimal, the costliest first."""
         wrong = np.flatnonzero((self.losses > 0) & self.run.visited)
         losses = np.minimum(self.losses[wrong], 1e18)  # an action that never finishes loses inf
         return wrong[np.lexsort((-losses, -losses * self.met[wrong]))].tolist()
-
-    def verdict(self, observation: int) -> str:
-        """Whether the greedy action is right there, and how much that matters."""
-        if self.solution is None:
-            return "The true values are not known for this game."
-        name, gaps = self.game.action_name, self.solution.gaps[observation]
-        chosen, best = int(self.run.actions[observation]), int(self.solution.actions[observation])
-        if not self.run.visited[observation]:
-            return (
-                f"Never visited, so the agent knows nothing here. The best action is {name(best)}."
-            )
-        if not gaps[chosen]:
-            rivals = [action for action in np.argsort(gaps).tolist() if action != chosen]
-            return f"Right: {name(chosen)} is best." + "".join(
-                _runner_up(name(rival), gaps[rival]) for rival in rivals[:1]
-            )
-        gap, met = float(gaps[chosen]), float(self.met[observation])
-        text = f"Wrong: {name(best)} is better, by {number(gap)} each time."
-        if gap < NEAR_TIE:
-            text = f"A near tie: {name(best)} is better, but only by {number(gap)}."
-        if not met:
-            return f"{text} The greedy policy never comes here, so it costs nothing."
-        if not (self.score and self.score.finishes):
-            return text
-        often = f"once in {1 / met:,.0f} episodes" if met < 0.5 else f"{met:.2g} times an episode"
-        return f"{text} It comes up {often}, so it costs {small(gap * met)} an episode."
-
-
-def _runner_up(action: str, gap: float) -> str:
-    if not gap:
-        return f" So is {action}."
-    if gap < NEAR_TIE:
-        return f" It is a near tie, though: {action} is worse by only {number(gap)}."
-    return f" Choosing {action} would cost {number(gap)} each time."
-
-
-def small(cost: float) -> str:
-    """Two significant digits, however many zeros come first."""
-    return (
-        np.format_float_positional(cost, 2, fractional=False, trim="-")
-        if cost < 2
-        else number(cost)
-    )
 
 
 @lru_cache(maxsize=8)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
@@ -65,6 +66,13 @@ class McplayApp(App[None], inherit_bindings=False):
         screen, arguments = self._start
         if screen:
             self.home.open(screen, *arguments)
+
+    async def on_event(self, event: events.Event) -> None:
+        """While the terminal is too small to show the screen, keys do not act on it."""
+        if not isinstance(event, events.Key) or (self.size.width >= 80 and self.size.height >= 24):
+            await super().on_event(event)
+        elif event.key in ("q", "ctrl+q", "ctrl+c"):
+            self.exit()
 
     def on_unmount(self) -> None:
         self.keep_everything()

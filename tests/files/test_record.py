@@ -13,7 +13,7 @@ from mcplay.match.dealing import drill_start
 def won():
     record = Record()
     record.add_round(1)
-    record.add_decision(36, 0.5)
+    record.add_decision(36, 0.5, True)
     return record
 
 
@@ -66,9 +66,9 @@ def test_damage_is_set_aside_and_never_overwritten(name, text):
 
 def test_the_drill_deals_in_proportion_to_cost():
     record, rng = Record(), random.Random(0)
-    record.add_decision(24, 3.0)
-    record.add_decision(25, 1.0)
-    record.add_decision(26, 0.0)
+    record.add_decision(24, 3.0, True)
+    record.add_decision(25, 1.0, True)
+    record.add_decision(26, 0.01, False)
     dealt = Counter(drill_start(get_game("cliff"), record, rng) for _ in range(2000))
     assert set(dealt) == {24, 25}
     assert dealt[24] / 2000 == pytest.approx(0.75, abs=0.03)

@@ -89,14 +89,13 @@ def test_both_walkers_slip_at_the_same_steps():
     assert np.mean(slips) == pytest.approx(2 / 3, abs=0.08)
 
 
-def test_a_lost_agents_account_still_adds_up():
+def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
     game = get_game("cliff")
     stuck = Opponent.from_run(game, Run.imported(game, np.zeros((48, 4)), ""), "greedy", "it")
     moves = iter([0, *[1] * 11, 2])
     contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
-    agent = contest.accounts()[1]
     assert contest.times_lost == 1 and len(contest.agent.decisions) == 4
-    assert agent.score == -4 == agent.expected - agent.cost + agent.luck + agent.unplayed
+    assert contest.headline() == "You win: the agent got lost."
 
 
 def test_a_drill_can_deal_every_situation():

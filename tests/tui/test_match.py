@@ -37,7 +37,7 @@ async def test_the_form_shows_each_opponents_exact_value(app):
         await seat.press("down")
         await seat.type("0")
         await seat.press("enter")
-        await seat.sees("The length must be a whole number from 1 to 1,000")
+        await seat.sees("Length must be a whole number from 1 to 1,000")
         await seat.press("backspace", "3", "enter")
         await seat.sees("against epsilon-greedy novice, ε = 0.1", "Hand 1 of 3")
 
@@ -50,7 +50,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
             await seat.sees("Hit or stick?")
             assert seat.text.count("╭") == 6 and contest.agent.decisions == []
             await seat.press("s")
-            await seat.sees("The agent: ")
+            await seat.sees("Agent: ")
             assert seat.text.count("╭") == 2 + len(contest.agent.cards) + len(
                 contest.person.deal.dealer
             )
@@ -69,9 +69,25 @@ async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
         await seat.press("up", "right", "right", "right")
         await seat.sees("The agent is lost.")
         await seat.press(*["right"] * 8, "down", "space")
-        await seat.sees("You win: the agent got lost.")
+        await seat.sees("You win: the agent got lost.", "score -13.00 lost")
         await seat.press("r")
         await seat.sees("Walk to the goal")
+
+
+async def test_leaving_midway_asks_and_offers_the_result_so_far(app):
+    async with app("match", Terms("blackjack", "optimal", length=30), True) as seat:
+        await seat.on("Match")
+        await seat.press("s", "space", "s", "q")
+        await seat.sees("The match is not over.")
+        await seat.press("r")
+        await seat.sees("what perfect play expects -0.09 -0.09")
+        await seat.press("escape")
+        await seat.sees("Hand 2 of 30")
+        assert not seat.app._exit
+        await seat.press("escape")
+        await seat.on("Question")
+        await seat.press("y")
+        await seat.on("Home")
 
 
 async def test_a_save_can_be_chosen_as_the_opponent(app):

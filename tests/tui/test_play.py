@@ -54,7 +54,7 @@ async def test_hint_and_coach(app):
         await seat.press("i")
         await seat.sees("Hint. Hit:", "a near tie")
         await seat.press("c", "s")
-        await seat.sees("A near tie on hard 16 v 10", "0.0065")
+        await seat.sees("A near tie on hard 16 v 10", "0.0065", "accuracy 100%", "to drill 0")
 
 
 async def test_a_hand_can_be_played_by_mouse(app):
@@ -99,7 +99,7 @@ async def test_mistakes_are_drilled_and_the_record_outlives_the_app(app):
         for _ in range(2):
             await seat.sees("Drill ›", "Dealer shows 6", "You hard 20")
             await seat.press("s")
-            await seat.sees("Good: stick is best")
+            await seat.sees("Good: stick is best", "This drill")
             await seat.press("space")
         await seat.sees("you have them all right now", "Play ›")
         await seat.press("escape")

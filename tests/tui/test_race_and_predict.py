@@ -6,10 +6,10 @@ import mcplay
 async def test_the_cliff_race_says_why_the_paths_differ(app):
     async with app("race", "cliff") as seat:
         await seat.finish()
-        await seat.sees("1: On-policy avoids the edge", "2, 3: Off-policy learns the edge path")
+        await seat.sees("1: On-policy avoids the edge", "2, 3: Learning off-policy finds the edge")
         await seat.sees("Regret of the greedy policy", "10k")
         for snapshot in seat.screen.views:
-            alone = mcplay.train("cliff", snapshot.run.method, 50_000)
+            alone = mcplay.train("cliff", snapshot.run.method, 50_000, epsilon=0.1)
             assert snapshot.run.q.tobytes() == alone.run.q.tobytes()
         await seat.press("g")
         await seat.sees("Reward while training", "-13┤")
@@ -26,9 +26,9 @@ async def test_the_race_form(app):
         await seat.press("o")
         await seat.sees("mcplay watch blackjack --race sarsa --epsilon 0.5 --episodes 100")
         await seat.press("left")
-        await seat.sees("epsilon has no effect on focused")
+        await seat.sees("ε has no effect on focused")
         await seat.press("down", "right", "enter")
-        await seat.sees("1 focused", "2 on-policy", "earns ε=0.5")
+        await seat.sees("1 focused", "2 on-policy ε=0.5")
 
 
 async def test_estimators_close_on_example_5_4(app):

@@ -55,6 +55,18 @@ async def test_quitting_at_once_keeps_a_run_that_resumes_exactly(app, saves, key
     assert kept.q.tobytes() == mcplay.train("blackjack", episodes=kept.episodes, seed=4).q.tobytes()
 
 
+async def test_quitting_at_once_leaves_the_resumed_save_as_it_was(app, saves):
+    mcplay.train("blackjack", episodes=100).save("lecture")
+    async with app("saves") as seat:
+        await seat.sees("100 episodes")
+        await seat.press("r")
+        await seat.on("Watch")
+        await seat.finish()
+        await seat.press("escape")
+        await seat.sees("The 999,900 episodes since the save lecture would be lost.")
+    assert [mcplay.load(name).episodes for name in names(saves)] == [100, 1_000_000]
+
+
 async def test_a_crash_keeps_the_run(app, saves):
     with pytest.raises(ZeroDivisionError):
         async with app("watch", fresh(), 1000) as seat:
@@ -119,11 +131,11 @@ async def test_resume_saves_back_to_its_own_file(app, saves):
         await seat.press("enter")
         await seat.until(lambda: "Saved in" in seat.notices)
         await seat.press("escape")
-        await seat.sees("50,100 episodes")
+        await seat.sees("50,000 episodes")
         await seat.press("m")
         await seat.sees("against mine")
     assert names(saves) == ["mine"]
-    assert (mcplay.load("mine").q == mcplay.train("cliff", "off-policy", 50_100).q).all()
+    assert (mcplay.load("mine").q == mcplay.train("cliff", "off-policy", 50_000).q).all()
 
 
 async def test_rename_export_and_delete(app, saves, tmp_path):

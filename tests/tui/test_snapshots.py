@@ -14,7 +14,7 @@ SCENES = {
     "rules": (("play", "blackjack-natural", 3), "r", "House edge"),
     "help": (("play", "cliff"), "question_mark", "Help: Play"),
     "opponent": (("match", Terms("cliff", "optimal")), "", "exact value"),
-    "match": (DUEL, "s", "The agent:"),
+    "match": (DUEL, "s", "Agent:"),
     "result": (DUEL, "s space s space", "Where the scores"),
     "record": (("play", "cliff"), "right up up o", "Trouble spots"),
     "watch": (("watch", "blackjack", 20_000), "", "done"),
@@ -49,5 +49,5 @@ async def test_screen(app, snapshot, scene, size):
         await seat.pilot.pause()
         lines = seat.text.splitlines()
     if scene == "saves":
-        lines[-3:-1] = ["(the save's path)", ""]
+        lines[-4:-1] = [lines[-4][:50].rstrip(), "(the save's date and path)", ""]
     assert "\n".join(lines) == snapshot

@@ -68,14 +68,14 @@ async def test_wrong_cells_near_ties_and_their_cost(app):
         await seat.press(*["right"] * 7)
         assert seat.screen.cursor == OBSERVATIONS.index((13, 1, 1))
         await seat.press("escape")
-        await seat.sees("optimum")
+        await seat.sees("not trained", "Not optimal: 2 cells")
 
 
 async def test_each_view_of_the_grid(app):
     async with app("watch", new("cliff", method="q-learning"), 20_000) as seat:
         await seat.finish()
         assert seat.text.count("▶") == 11 + 1  # the edge path, and the legend
-        await seat.sees("Off-policy learns the edge path")
+        await seat.sees("Learning off-policy finds the edge path")
         await seat.click("Value")
         await seat.until(lambda: re.search(r"-12(\.0+)? +-11(\.0+)? +-10", seat.text))
         await seat.press("v")
@@ -91,6 +91,16 @@ async def test_the_textbook_failure_is_explained(app):
     async with app("watch", new("cliff", method="off-policy", textbook=True), 300) as seat:
         await seat.finish()
         await seat.sees("value loops", "The greedy policy loops: at Q = 0", "× loops")
+
+
+async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
+    # At ε = 0.3 the best ε-greedy policy takes the top path.
+    async with app("watch", new("cliff", epsilon=0.3), 50_000) as seat:
+        await seat.finish()
+        await seat.press("right", "up")
+        await seat.sees(
+            "row 2, column 0", "Right while it explores, at ε = 0.3.", "once an episode"
+        )
 
 
 async def test_cut_episodes_are_counted_and_explained(app):
@@ -131,7 +141,7 @@ async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(ap
         await seat.press("down", "down", "down", "down")
         await seat.type("nan")
         await seat.press("enter")
-        await seat.sees("epsilon must be a number from 0 to 1, not 'nan'")
+        await seat.sees("ε must be a number from 0 to 1, not 'nan'")
         await seat.press(*["backspace"] * 3)
         await seat.type("0.25")
         await seat.click("Episodes")

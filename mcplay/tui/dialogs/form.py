@@ -118,7 +118,9 @@ class Form(Dialog[T]):
             chosen = {name: value for name, value in self.chosen.items() if name in defaults}
             result, line = self.read(defaults | chosen)
         except McplayError as error:
-            line, failed = f"✗ {error}", True
+            name, space, rest = str(error).partition(" ")
+            label = self.fields[name].label if name in self.fields else name
+            line, failed = f"✗ {label}{space}{rest}", True
         self._outcome.update(printable(line))
         self._outcome.set_class(failed, "-failed")
         self.on_descendant_focus()
@@ -131,6 +133,8 @@ class Form(Dialog[T]):
     def on_descendant_focus(self) -> None:
         if self.focused and (name := self.focused.name) in self.fields:
             self._help.update(self.explain(self.fields[name], self.editors[name].value))
+            for other, row in self._rows.items():
+                row.set_class(other == name, "-current")
 
     @on(events.Click, ".label")
     def _label_clicked(self, event: events.Click) -> None:

@@ -71,7 +71,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
             self._terms,
             kind=values["kind"],
             level=values.get("level", self._terms.level),
-            length=levels.LENGTH.check("The length", values["length"]),
+            length=levels.LENGTH.check("length", values["length"]),
             agent=None if name == _FRESH else (name, self._agents[name]),
         )
         opponent = terms.ready_opponent()

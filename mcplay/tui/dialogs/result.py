@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 
 from mcplay.match.contest import Contest
+from mcplay.match.round import Account
 from mcplay.tui.dialogs.dialog import Button, Dialog
 from mcplay.tui.pictures.facts import draw_facts, hundredths
 from mcplay.tui.pictures.sheet import Sheet
@@ -10,16 +11,18 @@ from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import number
 
 _MISTAKES_SHOWN = 5
+_PARTS = ("what perfect play expects", "cost of decisions", "luck", "score")
 
 
 class Result(Dialog[str]):
     """Its result is the match screen's action for what comes next."""
 
     def __init__(self, contest: Contest) -> None:
+        wrong = any(person.mistakes for person, _ in contest.finished)
         super().__init__(
             "Result",
             Button("r", "Rematch", "close('rematch')"),
-            Button("t", "Drill mistakes", "close('drill')"),
+            *[Button("t", "Drill mistakes", "close('drill')")] * wrong,
             Button("o", "Opponent", "close('opponent')"),
             Button("b", "Leave", "close('back')"),
         )
@@ -32,17 +35,9 @@ class Result(Dialog[str]):
         contest, game = self._contest, self._contest.game
         sheet.put(0, 0, contest.headline(), "bold accent")
         y = sheet.wrap(0, 1, sheet.width, contest.moral())
-        sides = [account.in_hundredths() for account in contest.accounts()]
-        lines = {
-            "what perfect play expects": [side.expected for side in sides],
-            "cost of decisions": [-side.cost for side in sides],
-            "luck": [side.luck for side in sides],
-            "still to pay when it was stopped": [side.unplayed for side in sides],
-            "score": [side.score for side in sides],
-        }
-        if not contest.times_lost:
-            del lines["still to pay when it was stopped"]
-        rows = [[label, *(hundredths(v, True) for v in values)] for label, values in lines.items()]
+        person, agent = map(_column, contest.accounts())
+        agent = ["–", "–", "–", "lost"] if contest.times_lost else agent
+        rows = list(zip(_PARTS, person, agent, strict=True))
         y = draw_facts(
             sheet, y + 1, ["Where the scores came from", "you", "agent"], rows, column=12
         )
@@ -60,3 +55,10 @@ class Result(Dialog[str]):
         ]
         title = ["Your costliest mistakes", "better", "times", "cost"]
         draw_facts(sheet, y, title if habits else ["You made no mistakes."], habits, column=12)
+
+
+def _column(account: Account) -> list[str]:
+    parts = account.in_hundredths()
+    return [
+        hundredths(part, True) for part in (parts.expected, -parts.cost, parts.luck, parts.score)
+    ]

@@ -72,8 +72,8 @@ async def settle(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
     unsaved = [keeper for keeper in keepers if keeper.unsaved]
     if not unsaved:
         return True
-    runs = "This run" if len(unsaved) == 1 else f"These {len(unsaved)} runs"
-    text = f"{runs} of {plural(unsaved[0].run.episodes, 'episode')} would be lost."
+    runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
+    text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
     answers = [("s", "Save"), ("d", "Discard")]
     answer = await page.app.push_screen_wait(Question("Not saved", text, answers, "Stay"))
     if answer == "s":
@@ -91,4 +91,6 @@ async def settle_if_costly(page: "Live[Any, Any]", keepers: Sequence[Keeper]) ->
     if runs:
         methods, seed = ", ".join(run.method for run in runs), runs[0].settings.seed
         page.app.say(f"Dropped: {methods}, seed {seed}. The same settings repeat it exactly.", 3)
+    elif origin := keepers[0].origin:
+        page.app.say(f"Begun afresh. The save {origin.path.stem} is as it was.", 3)
     return True

@@ -31,7 +31,7 @@ class _StartForm(Form[T]):
         return self._game if values["game"] == self._game.name else get_game(values["game"])
 
     def explain(self, field: Field, value: str) -> str:
-        return METHODS[value] + "." if value in METHODS and field.choices else field.help
+        return f"Learn by {METHODS[value]}." if value in METHODS and field.choices else field.help
 
     def command(self, game: Game, words: Sequence[str]) -> str:
         episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
@@ -109,7 +109,11 @@ class PredictForm(_StartForm[tuple[Game, dict[str, Any], int | None]]):
             Field("epsilon", "Policy ε", "Add this much random play to the policy."),
             Field("behavior", "Behaviour", ""),
             Field("behavior_epsilon", "Behaviour ε", "Add this much random play to the behaviour."),
-            Field("start", "From", "Start every episode there: 13,2,1 or 36."),
+            Field(
+                "start",
+                "From",
+                "Total, dealer's card and 1 if soft, as 13,2,1; or a square, as 36.",
+            ),
             Field(
                 "exploring_starts",
                 "Any start",

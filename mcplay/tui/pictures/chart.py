@@ -116,11 +116,11 @@ class Chart:
 
     def _draw_signs(self, sheet: Sheet, plot: Box, place: int, trace: np.ndarray) -> None:
         """The series' own sign, and × at the chart's worst edge. Series take turns in columns."""
-        series, turns = self.series[place], sum(not s.sampled for s in self.series)
+        series, turns = self.series[place], len(self.series)
         worst = plot.y if self.logarithmic else plot.y + plot.height - 1
         for column in np.unique(np.flatnonzero(np.isinf(trace)) // 2).tolist():
-            if (column - place) % turns == 0:
-                sheet.put(plot.x + column, worst, "×", series.ink)
+            if column % (3 * turns) == 3 * place or not series.sign:
+                sheet.put(plot.x + column, worst, series.sign + "×", series.ink)
         for column in range(2 * place + 1, plot.width, 14) if series.sign else ():
             if 0 <= trace[2 * column] < 4 * plot.height - 0.5:
                 row = plot.y + int(trace[2 * column].round() // 4)

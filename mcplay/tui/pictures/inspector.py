@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mcplay.training.prediction import Prediction
-from mcplay.training.snapshot import Snapshot, small
+from mcplay.training.snapshot import Snapshot
+from mcplay.training.verdict import small, verdict
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.words import compact, number
 
@@ -16,7 +17,7 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
     rows = [
         [
             ("▶ " if action == run.actions[observation] else "  ") + run.game.action_name(action),
-            number(q[action]),
+            number(q[action] if snapshot.has_values else None),
             number(errors[action]),
             compact(counts[action]),
             number(snapshot.true_q[observation, action]),
@@ -26,9 +27,12 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
     ]
     header = [run.game.describe(observation), "Q", "± s.e.", "count", "true Q", "cost"]
     y = _draw_table(sheet, header, rows)
-    y = sheet.wrap(0, y, sheet.width, snapshot.verdict(observation), "accent")
+    y = sheet.wrap(0, y, sheet.width, verdict(snapshot, observation), "accent")
+    if solution and run.settings.gamma != 1:
+        aside = f"These are at γ = {run.settings.gamma:g}. Value and regret are undiscounted."
+        y = sheet.wrap(0, y, sheet.width, aside, "muted")
     if solution and run.epsilon and run.method in ("on-policy", "sarsa"):
-        aside = "On-policy Q allows for the random moves to come, so it can lie below the true Q."
+        aside = "On-policy Q counts the random moves to come, so it lies below the truth."
         sheet.wrap(0, y, sheet.width, aside, "muted")
 
 

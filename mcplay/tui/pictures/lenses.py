@@ -13,6 +13,7 @@ from mcplay.words import compact, number
 
 UNSEEN: Part = ("·", "faint on surface")
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
+_LEAST_SIZE = 0.005  # so that rounding noise does not get the whole range of colours
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -38,7 +39,7 @@ class PolicyLens:
             arrow = layout.symbol(self.game, action)
             if observation in self.path:
                 return _ON_PATH[arrow] + mark, "bold on cool"
-            return arrow + mark, "error" if mark == "*" else ""
+            return arrow + mark, "error" if mark == "*" and width > 1 else ""
         if self.game.rules is None:
             return self.game.action_name(action) + mark, "error" if mark == "*" else ""
         paper = "bold error on chasm" if mark == "*" else f"on {('cool', 'warm')[action]}"
@@ -48,7 +49,7 @@ class PolicyLens:
         legend = [("*", "bold error"), (" wrong ~ near tie ", "muted")] * self.known
         if self.game.rules:
             legend = [("H", "on warm"), ("it ", ""), ("S", "on cool"), ("tick ", ""), *legend]
-        elif self.game.board:
+        elif self.path:
             legend = [("▶", "bold on cool"), (" path ", "muted"), *legend]
         return [*legend, ("· unvisited", "muted")]
 
@@ -61,7 +62,9 @@ class HeatLens:
         known = values[np.isfinite(values)]
         self.low = float(known.min()) if len(known) else 0.0
         self.high = float(known.max()) if len(known) else 0.0
-        self.size = max(-self.low, self.high, 1e-9)
+        self.size = max(-self.low, self.high, _LEAST_SIZE)
+        if around_zero and len(known):  # errors, of which a few are always far above the rest
+            self.size = max(float(np.quantile(np.abs(known), 0.9)), _LEAST_SIZE)
         if around_zero or self.low < 0 < self.high:
             self.low, self.high = -self.size, self.size
 
@@ -70,11 +73,16 @@ class HeatLens:
         return (self._text(value, width), self._ink(value)) if math.isfinite(value) else UNSEEN
 
     def legend(self, width: int) -> list[Part]:
-        levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 7))
-        unit = f", cells ×{self._unit(width):g}" if width < 6 else ""
+        levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 5))
+        unit = f" ×{self._unit(width):g}" * (width < 6) + ", X≥10" * (width < 4)
         ramp = [(" ", self._ink(level)) for level in levels]
         low, high = (_fit(end, 5) for end in (self.low, self.high))
-        return [(f"{low} ", "muted"), *ramp, (f" {high}{unit}", "muted")]
+        return [
+            (f"{low} ", "muted"),
+            *ramp,
+            (f" {high}", "muted"),
+            (" cells" * bool(unit) + unit, ""),
+        ]
 
     def _unit(self, width: int) -> float:
         """What the last digit of a cell that is too narrow for a whole number counts."""
@@ -83,14 +91,16 @@ class HeatLens:
     def _text(self, value: float, width: int) -> str:
         if width >= 6:
             return _fit(value, width - 1)
-        digits = max(width - 2, 1)
-        count = min(round(abs(value) / self._unit(width)), 10**digits - 1)
-        return f"{'-' * (value < 0 and count > 0)}{count}".rjust(digits + 1)
+        count = round(value / self._unit(width))
+        if width > 3:
+            return str(count) if len(str(count)) <= width else "-" * (count < 0) + "X"
+        # A raised minus leaves a gap between two cells, where a full one would join them.
+        return ("⁻" if count < 0 else " ") + (str(abs(count)) if abs(count) < 10 else "X")
 
     def _ink(self, value: float) -> str:
         low, high = math.asinh(self.low), math.asinh(self.high)
         share = 2 * (math.asinh(value) - low) / (high - low) - 1 if high > low else 0
-        return f"on surface/{'cool' if share > 0 else 'warm'}/{abs(share):.1f}"
+        return f"on surface/{'cool' if share > 0 else 'warm'}/{min(abs(share), 1):.1f}"
 
 
 class CountLens:
@@ -104,13 +114,15 @@ class CountLens:
         if not count:
             return UNSEEN
         share = math.log(count / self.low) / math.log(max(self.high / self.low, 2))
-        if width < 5:
-            return _bar(share)[0] * min(width, 2), _bar(share)[1]
-        return compact(float(f"{count:.2g}")), f"on surface/cool/{share:.1f}"
+        if width < 4:
+            return _bar(share)
+        brief = compact(float(f"{count:.2g}"))
+        brief = brief if len(brief) < width else compact(float(f"{count:.1g}"))
+        return brief, f"on surface/cool/{share:.1f}"
 
     def legend(self, width: int) -> list[Part]:
         shares = np.linspace(0, 1, len(_BARS))
-        ramp = [_bar(s) if width < 5 else (" ", f"on surface/cool/{s:.1f}") for s in shares]
+        ramp = [_bar(s) if width < 4 else (" ", f"on surface/cool/{s:.1f}") for s in shares]
         ends = f"{compact(self.low)} ", f" {compact(self.high)}, log scale"
         return [(ends[0], "muted"), *ramp, (ends[1], "muted")]
 

@@ -58,7 +58,7 @@ def news(person: AnyRound, agent: AnyRound, unshown: int) -> Part:
     text = f"You win {size}." if won else f"You lose {size}." if lost else "A draw."
     if agent:
         moves = ", ".join(agent.game.action_name(move.action) for move in agent.decisions)
-        text += f" The agent: {moves}."
+        text += f" Agent: {moves}, for {number(agent.reward, signed=True)}."
     return text, "success" if won else "error" if lost else ""
 
 

@@ -50,4 +50,5 @@ class Scale:
 
 def _tenfolds(low: float, high: float) -> list[float]:
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    return [tick for m in (1, 3) for p in powers if low <= (tick := float(f"{m}e{p}")) <= high]
+    steps = (1, 3) if high > 30 * low else (1, 2, 5, 4, 3)
+    return [tick for m in steps for p in powers if low <= (tick := float(f"{m}e{p}")) <= high]

@@ -38,7 +38,7 @@ class Surface(Screen[T], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from self.contents()
         yield Static(
-            "mcplay needs a terminal of 80 × 24.\nPlease make this one larger.", id="small"
+            "mcplay needs a terminal of 80 × 24.\nMake this one larger, or q quits.", id="small"
         )
 
     def contents(self) -> ComposeResult:

@@ -19,6 +19,8 @@ from mcplay.tui.screens.base import Bindings, Page, key
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import compact, number, plural
 
+_TRAIL = 300  # steps
+
 
 class Episode(Page):
     """Its result is true if another episode is wanted."""
@@ -88,18 +90,18 @@ class Episode(Page):
             upto = self.learned[-1].t + 1 if self.learned else self.shown
             strides = [
                 stride(self.game, step.observation, step.action, step.following, step.reward)
-                for step in steps[:upto]
+                for step in steps[max(upto - _TRAIL, 0) : upto]
             ]
             squares = draw_board(sheet, sheet.box, self.game.board)
             draw_walkers(sheet, squares, [Walker.agent(steps[0].observation, strides)])
 
     def _paint_lines(self, sheet: Sheet) -> None:
         method, learned = self.trace.settings.method, {step.t for step in self.learned}
-        columns = {"t": 6, "": 2, "state": -17, "action": -8, "reward": 7}
-        columns |= {"target": 9} if method in ONE_STEP else {"G": 8, "first": 6, "C": 6}
+        columns = {"t": 6, "": 2, "state": -17, "action": -8, "R": 5}
+        columns |= {"target": 9} if method in ONE_STEP else {"G": 8, "first": 7, "C": 7}
         if method == "off-policy":
             del columns["C"]
-            columns |= {"action": -7, "reward": 6, "t": 4, "": 1, "G": 7, "W": 6, "C": 6}
+            columns |= {"action": -6, "t": 4, "first": 6, "W": 6, "C": 6}
         columns |= {"old Q": 9, "new Q": 9}
         spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
         widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
@@ -119,7 +121,7 @@ class Episode(Page):
 
     def _cells(self, step: Step, learned: bool) -> dict[str, str]:
         cells = {"t": str(step.t), "state": self.game.describe(step.observation)}
-        cells |= {"action": self.game.action_name(step.action), "reward": number(step.reward)}
+        cells |= {"action": self.game.action_name(step.action), "R": number(step.reward)}
         if learned:
             cells |= {"G": number(step.G), "target": number(step.G)}
             cells |= {"first": "yes" if step.first_visit else "no"}

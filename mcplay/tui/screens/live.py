@@ -29,9 +29,10 @@ _STATES = {
 
 
 class Live(Page, Generic[P, V]):
-    WHEN_DONE: ClassVar[str] = "Space goes on for ten times as many episodes."
     BINDINGS: ClassVar[Bindings] = [
-        key("space", "pause", "Pause", "Pause or go on. Once done, go ten times as far."),
+        key("space", "pause('running')", "Pause", "Stop for now."),
+        key("space", "pause('paused')", "Go on", "Go on from here."),
+        key("space", "pause('done')", "More", "Go on to ten times as many episodes."),
         key("plus,equals_sign", "speed(1)", "Faster", "Double the pace.", "+"),
         key("minus,underscore", "speed(-1)", "Slower", "Halve the pace.", "-"),
         key("f", "flat_out", "Flat out", "As fast as the machine can, or back to the usual pace."),
@@ -72,6 +73,7 @@ class Live(Page, Generic[P, V]):
         self.frame = None
         self.trainer = Trainer(processes, goal, self.view, self._post_advanced, paused, speed)
         self.app.enlist(self.trainer)
+        self.refresh_bindings()
 
     async def call(self, function: Callable[[], R]) -> R:
         """Run `function` where it is safe to touch the processes."""
@@ -97,10 +99,21 @@ class Live(Page, Generic[P, V]):
 
     def on_live_advanced(self) -> None:
         if self.trainer.frame is not self.frame:
-            self.frame = self.trainer.frame
+            before, self.frame = self._stage, self.trainer.frame
             self.redraw()
+            if self._stage != before:
+                self.refresh_bindings()
 
-    def action_pause(self) -> None:
+    @property
+    def _stage(self) -> str:
+        return (
+            self.frame.state if self.frame and self.frame.state in ("paused", "done") else "running"
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "pause" or parameters == (self._stage,)
+
+    def action_pause(self, _stage: str) -> None:
         self.trainer.toggle()
 
     def action_speed(self, notches: int) -> None:
@@ -141,8 +154,6 @@ class Live(Page, Generic[P, V]):
             remarks = [(f"Training stopped: {frame.error}. What it has learned is kept.", "error")]
         elif frame and frame.compiling:
             remarks = [("Compiling the core. This takes a few seconds, once.", "accent")]
-        elif frame and frame.state == "done":
-            remarks.append((self.WHEN_DONE, "muted"))
         for text, ink in remarks:
             if not y or y + len(wrapped(text, sheet.width)) <= sheet.height:
                 y = sheet.wrap(0, y, sheet.width, text, ink)

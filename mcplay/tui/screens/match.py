@@ -1,12 +1,14 @@
 """A match against an agent."""
 
 import random
+from collections.abc import Sequence
 from typing import ClassVar
 
 from mcplay.match.contest import Contest
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms
+from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.opponent import OpponentForm
 from mcplay.tui.dialogs.result import Result
 from mcplay.tui.pictures.facts import draw_facts
@@ -63,6 +65,19 @@ class Match(Table):
         else:
             self.sitting.next_round()
 
+    async def may_leave(self) -> bool:
+        contest = self.sitting
+        if contest.over or not contest.rounds[0][0].decisions:
+            return True
+        answers = [("y", "Leave"), *[("r", "Result so far")] * bool(contest.finished)]
+        text = "The match is not over. Your moves are in your record already."
+        answer = await self.app.push_screen_wait(Question("Leave?", text, answers, "Play on"))
+        if answer == "r":
+            then = await self.app.push_screen_wait(Result(contest))
+            self.perform(None if then == "back" else then)
+            return then == "back"
+        return answer is not None
+
     def action_rematch(self) -> None:
         self._begin(self.terms, self.sitting.opponent)
 
@@ -80,7 +95,7 @@ class Match(Table):
             shown = contest.rounds  # on a board, the score so far gives nothing away
         sides = list(zip(*shown, strict=True)) or [(), ()]
         rows = [
-            ["score", *(number(sum(r.reward for r in side), signed=True) for side in sides)],
+            ["score", *map(_score, sides)],
             ["mistakes", *(f"{sum(r.mistakes for r in side):,}" for side in sides)],
         ]
         y = draw_facts(sheet, 0, [f"{name} {len(contest.rounds)} of {contest.length}"], []) - 1
@@ -90,7 +105,7 @@ class Match(Table):
         rows = [["agent", value], ["perfect play", number(score.optimal_value)]]
         y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
         latest = [
-            [f"{name.lower()} {n}", *(number(r.reward, signed=True) for r in pair)]
+            [f"{name.lower()} {n}", *(_score([played]) for played in pair)]
             for n, pair in enumerate(contest.finished[: -1 if self.unshown else None], 1)
         ]
         if latest:
@@ -100,3 +115,9 @@ class Match(Table):
         self.terms, self.sitting = terms, Contest(opponent, terms.rounds, self._rng)
         self.clear()
         self.redraw()
+
+
+def _score(rounds: Sequence[Round]) -> str:
+    if any(played.lost for played in rounds):
+        return "lost"
+    return number(sum(played.reward for played in rounds), signed=True)

@@ -88,9 +88,13 @@ class Play(Table):
             y = draw_facts(sheet, y, ["This walk"], now)
         rows = [(name, f"{len(shown):,}"), ("score", number(account.score, signed=True))]
         rows += [("perfect play", hundredths(account.expected, True))]
-        rows += [("mistakes", hundredths(-account.cost, True))]
+        rows += [("mistakes cost", hundredths(-account.cost, True))]
         rows += [("luck", hundredths(account.luck, True))]
-        y = draw_facts(sheet, y, ["This sitting"], rows)
+        if self.sitting.drilling:
+            wrong = sum(decision.wrong for decision in self.sitting.drilled)
+            rows = [("right", f"{len(self.sitting.drilled) - wrong:,}"), ("wrong", f"{wrong:,}")]
+            rows += [("answers to go", f"{sum(spot.owed for spot in record.owed.values()):,}")]
+        y = draw_facts(sheet, y, ["This drill" if self.sitting.drilling else "This sitting"], rows)
         rows = [(name, f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         y = draw_facts(sheet, y, ["Your record"], [*rows, ("to drill", f"{len(record.owed):,}")])
         latest = [(played.story(), number(played.reward, signed=True)) for played in shown[-40:]]

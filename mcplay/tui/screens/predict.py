@@ -1,5 +1,6 @@
 """Watching a given policy's values being estimated."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -107,6 +108,10 @@ class Predict(Microscope[Prediction, Prediction]):
     def remarks(self) -> list[Part]:
         notes = [(note, "accent") for note in self.shown.notes]
         key = "  ".join(f"{_SIGNS[p.estimator]}={p.estimator}" for p in self.views)
+        for first, second in itertools.combinations(self.views, 2):
+            if first.episodes > 100 and first.estimate == second.estimate:
+                same = f"{first.estimator} and {second.estimator}"
+                notes.append((f"Here {same} give the same estimate, so share a line.", "muted"))
         return [(key, "muted")] * (len(self.views) > 3) + notes
 
     def lens(self, name: str) -> Lens:

@@ -39,7 +39,9 @@ def show(
     episodes: int | None = None,
 ) -> None:
     played = get_game(game)
-    methods = methods or _USUAL["cards" if played.rules else "board"]
+    if not methods:  # the lesson for that game, on a board with the same exploring for all
+        methods = _USUAL["cards" if played.rules else "board"]
+        shared = None if played.rules else {"epsilon": 0.1}
     page.app.push_screen(Race(played, methods, shared or {}, episodes or default_episodes(played)))
 
 
@@ -48,7 +50,7 @@ class Race(Live[Run, Snapshot]):
         "Every racer gets the same number of episodes. Value is the exact worth of its greedy "
         "policy. Earns is its reward while it trains, exploring included."
     )
-    FOOTER = ("pause", "flat_out", "settings", "chart", "inspect(0)")
+    FOOTER = ("pause", "flat_out", "settings", "chart", "save", "inspect")
     BINDINGS: ClassVar[Bindings] = [
         key("g,v", "chart", "Chart", "Switch between regret, training reward and value."),
         key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
@@ -162,12 +164,12 @@ def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
         draw_grid(sheet, board, run.game, PolicyLens(snapshot))
     else:
         figures["regret"] = number(score.regret if score else None)
-    exploring = "earns" if run.epsilon is None else f"earns ε={run.epsilon:.2g}"
-    figures[exploring] = number(snapshot.curve.reward[-1:].sum())
+    figures["earns"] = number(snapshot.curve.reward[-1:].sum())
 
-    sheet.centre(box._replace(height=1), [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}")])
-    width = min(box.width, 22)
-    x = box.x + (box.width - width) // 2
-    for y, (name, figure) in enumerate(figures.items(), box.height - 2 if run.game.board else 1):
-        sheet.put(x, y, name, "muted")
-        sheet.put(x + width - len(figure), y, figure, "bold")
+    epsilon = "" if run.epsilon is None else f" ε={run.epsilon:.2g}"
+    name = [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}"), (epsilon, "muted")]
+    sheet.centre(box._replace(height=1), name)
+    for y, (label, figure) in enumerate(figures.items(), box.height - 2 if run.game.board else 1):
+        sheet.centre(
+            Box(box.x, y, box.width, 1), [(f"{label:<6}", "muted"), (f"{figure:>8}", "bold")]
+        )

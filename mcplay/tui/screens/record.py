@@ -25,7 +25,7 @@ def show(page: Page, game: str) -> None:
 
 class RecordPage(Page):
     ABOUT = (
-        "Accuracy is the share of your moves that were the best ones, hints apart. A trouble spot "
+        "Accuracy is the share of your moves that were best, or a near tie. A trouble spot "
         "stays in the drill until you have got it right twice for each time you got it wrong."
     )
     BINDINGS: ClassVar[Bindings] = [
@@ -106,7 +106,7 @@ class RecordPage(Page):
             )
             sheet.put(0, 0, text, "accent")
             return
-        widths = [35 - sheet.width, 6, 12, 9, 8]
+        widths = [35 - min(sheet.width, 60), 6, 12, 9, 8]
         sheet.row(0, 0, ["Trouble spots", "best", "wrong", "cost", "drill"], widths, "bold primary")
         for y, (s, spot) in enumerate(trouble[: max(sheet.height - 3, 0)], 1):
             row = [game.describe(s), game.action_name(best[s]), f"{spot.wrong:,} of {spot.met:,}"]

@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import itertools
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -43,7 +45,7 @@ class Saves(Page):
     ABOUT = "Value is the exact worth of the save's greedy policy, or with ≈ a sampled one."
     AUTO_FOCUS = "DataTable"
     BINDINGS: ClassVar[Bindings] = [
-        key("r", "open(False)", "Resume", "Go on training it."),
+        key("r,space", "open(False)", "Resume", "Go on training it."),
         key("m", "match", "Match", "Play against it."),
         key("n", "rename", "Rename"),
         key("d,delete", "delete", "Delete"),
@@ -185,7 +187,10 @@ class Saves(Page):
             self._table.move_cursor(row=[listed.path for listed in self.listed].index(select))
 
     def _cells(self, listed: Listed) -> list[Text]:
-        name, score = Text(clip(printable(listed.path.stem), self._name_width)), listed.score
+        stem, score = printable(listed.path.stem), listed.score
+        if cell_len(stem) > self._name_width:  # names that begin alike differ at the end
+            stem = clip(stem, self._name_width - cell_len(stem[-6:])) + stem[-6:]
+        name = Text(stem)
         if score is None:
             return [name, Text("✗ cannot open"), Text(), Text(), Text()]
         value = "≈" * (not score.exact) + number(score.value) if score.finishes else "loops"
@@ -209,4 +214,7 @@ class Saves(Page):
             score = chosen.score
             regret = f", regret {number(score.regret)}" * (score.regret is not None)
             sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, value {score}{regret}")
+            if stamp := Origin.of(chosen.path).stamp:
+                when = time.strftime("%Y-%m-%d %H:%M", time.localtime(stamp[-1] / 1e9))
+                sheet.put(sheet.width - len(when), 0, when, "muted")
             sheet.wrap(0, 1, sheet.width, str(chosen.path), "muted")

@@ -84,7 +84,7 @@ class Table(Page):
         if sitting is None or sitting.person.done:
             return
         decision = sitting.act(sitting.game.action_names.index(name))
-        verdict = decision.verdict(sitting.game), "accent" if decision.cost else "success"
+        verdict = decision.verdict(sitting.game), "accent" if decision.wrong else "success"
         self.advice = verdict if self.coaching else ("", "")
         self.app.records.add(self.game_name, sitting.news)
         if sitting.person.done and self.app.animation_level != "none":

@@ -24,7 +24,7 @@ from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
 from mcplay.tui.screens.episode import Episode
 from mcplay.tui.screens.microscope import Microscope
-from mcplay.words import compact, number
+from mcplay.words import compact, number, plural
 
 _EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
 _NEEDS_TRAINING = ("pause", "speed", "flat_out", "restart", "reseed", "step", "epsilon")
@@ -50,7 +50,6 @@ class Watch(Microscope[Run, Snapshot]):
     )
     LENSES = ("Policy", "Value", "Visits", "Error")
     FOOTER = ("pause", "flat_out", "settings", "step", "save", "match")
-    WHEN_DONE = "w finds a wrong cell, and space goes on for ten times as many episodes."
     BINDINGS: ClassVar[Bindings] = [
         key("e", "step", "Step", "Step through the next episode, and its updates."),
         key("s", "save", "Save", "Save this run."),
@@ -65,11 +64,8 @@ class Watch(Microscope[Run, Snapshot]):
     def __init__(self, keeper: Keeper, episodes: int | None, paused: bool) -> None:
         super().__init__()
         self._first = keeper, episodes, paused
-        self.game, self.settings, self.method = (
-            keeper.run.game,
-            keeper.run.settings,
-            keeper.run.method,
-        )
+        run = keeper.run
+        self.game, self.settings, self.method = run.game, run.settings, run.method
         self.regret_shown = False
 
     def on_mount(self) -> None:
@@ -88,7 +84,11 @@ class Watch(Microscope[Run, Snapshot]):
             return self.method in EXPLORES
         if action in ("wrong", "chart"):
             return self.game.table is not None
-        return self.method != "imported" or action not in _NEEDS_TRAINING
+        trainable = self.method != "imported" or action not in _NEEDS_TRAINING
+        return trainable and super().check_action(action, parameters)
+
+    def status(self) -> list[Part]:
+        return [] if self.method == "imported" else super().status()
 
     def action_restart(self) -> None:
         self.converse(lambda: self._replace(Run(self.game, self.settings), self._episodes))
@@ -165,6 +165,7 @@ class Watch(Microscope[Run, Snapshot]):
             ("episode", f"{run.episodes:,}" if run.episodes < 1e7 else compact(run.episodes))
         ]
         figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
+        figures += [("γ", f"{run.settings.gamma:g}")] if run.settings.gamma != 1 else []
         if score is None:
             figures.append(("value", "sampled when done"))
         else:
@@ -177,7 +178,15 @@ class Watch(Microscope[Run, Snapshot]):
         return [*figures, ("seed", str(run.settings.seed))]
 
     def remarks(self) -> list[Part]:
-        return [(sentence, "accent") for sentence in self.views[0].insights]
+        snapshot = self.views[0]
+        remarks = [(sentence, "accent") for sentence in snapshot.insights]
+        if self.method == "imported":
+            remarks.append(("An imported table can be inspected and played, but not trained.", ""))
+        if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):
+            remarks.append(
+                (f"Not optimal: {plural(wrong, 'cell')}. w inspects the costliest.", "muted")
+            )
+        return remarks
 
     def lens(self, name: str) -> Lens:
         snapshot = self.views[0]
@@ -196,7 +205,8 @@ class Watch(Microscope[Run, Snapshot]):
         return [self.game.action_name(a) for a in range(min(self.game.shape[1], _ACTIONS_LISTED))]
 
     def list_row(self, observation: int) -> Sequence[str]:
-        return [number(q) for q in self.views[0].run.q[observation, :_ACTIONS_LISTED].tolist()]
+        row = self.views[0].run.q[observation, :_ACTIONS_LISTED].tolist()
+        return [f"{q:z.3f}" if abs(q) < 1000 else number(q) for q in row]
 
     def paint_inspector(self, sheet: Sheet) -> None:
         if self.cursor is None:
@@ -205,7 +215,8 @@ class Watch(Microscope[Run, Snapshot]):
             inspector.draw_learned(sheet, self.views[0], self.cursor)
 
     def paint_chart(self, sheet: Sheet) -> None:
-        assert self.frame is not None
+        if self.frame is None or self.method == "imported":
+            return
         snapshot = self.views[0]
         curve, best = snapshot.curve, snapshot.score.optimal_value if snapshot.score else None
         marks = [(episode, f"ε={after:g}") for episode, _, after in snapshot.run.epsilon_changes]
@@ -226,10 +237,12 @@ class Watch(Microscope[Run, Snapshot]):
         if run.game is not self.game:
             self.point_at(None)
         self.game, self.settings, self.method = run.game, run.settings, run.method
+        if run.epsilon_changes:  # a restart begins as this run did
+            self.settings = dataclasses.replace(run.settings, epsilon=run.epsilon_changes[0][1])
         self._episodes = episodes or default_episodes(run.game)
-        goal = run.episodes + self._episodes
+        unfinished = episodes is None and run.episodes < self._episodes
+        goal = self._episodes if unfinished else run.episodes + self._episodes
         self.train([run], goal, [keeper], paused or run.imported_from is not None)
-        self.refresh_bindings()
 
     async def _replace(self, run: Run, episodes: int) -> None:
         async with self.held():

@@ -24,7 +24,7 @@ class KeyFooter(Footer):
 
     def compose(self) -> ComposeResult:
         keys = [key for key in super().compose() if isinstance(key, FooterKey)]
-        keys.sort(key=lambda key: (*self._first, key.action).index(key.action))
+        keys.sort(key=lambda key: (*self._first, _name(key)).index(_name(key)))
         keys.sort(key=lambda key: key.key == self.app.COMMAND_PALETTE_BINDING)
         kept = [key for key in keys if key.key in _ALWAYS]
         room = self.app.size.width - 1 - sum(map(_width, kept))
@@ -42,6 +42,10 @@ class KeyFooter(Footer):
         if self._rebuilding:
             self._rebuilding.stop()
         self._rebuilding = self.set_timer(0.02, self.recompose)
+
+
+def _name(key: FooterKey) -> str:
+    return key.action.partition("(")[0]
 
 
 def _width(key: FooterKey) -> int:
