@@ -107,11 +107,11 @@ def cliff_walkers(sample: Sample) -> Data:
         leash.play(run, sample.episodes)
         return run
 
-    methods = {}
+    methods, ceiling = {}, best_epsilon_greedy(game, _CLIFF_EPSILON)
     for method, runs in sample.each(job, "on-policy", "sarsa", "q-learning").items():
         curves = [run.curve() for run in runs]
         methods[method] = {
-            "reward": _means(np.array([curve.reward for curve in curves]), solve(game).value),
+            "reward": _means(np.array([curve.reward for curve in curves]), ceiling),
             "paths": [layout.greedy_path(game, run.actions) for run in runs],
             "values": [run.score().value for run in runs],
         }
@@ -119,7 +119,7 @@ def cliff_walkers(sample: Sample) -> Data:
         "checkpoints": curves[0].episodes,
         "epsilon": _CLIFF_EPSILON,
         "optimal_value": solve(game).value,
-        "best_epsilon_greedy": best_epsilon_greedy(game, _CLIFF_EPSILON),
+        "best_epsilon_greedy": ceiling,
         "methods": methods,
     }
 

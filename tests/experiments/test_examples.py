@@ -77,6 +77,7 @@ def test_cliff_q_learning_takes_the_edge_and_earns_least():
     assert q["reward"]["mean"][-1] < -40
     for careful in (carlo, sarsa):
         assert set(careful["values"]) <= {-15, -17, -19}
+        assert max(careful["reward"]["high"]) < -20.7077 + 0.2
         assert -24 < careful["reward"]["mean"][-1] < -20.7077 + 0.2
 
 

@@ -132,3 +132,31 @@ def test_without_matplotlib_the_refusal_comes_before_the_work(monkeypatch):
     with pytest.raises(McplayError, match=r"plot extra.*pip install matplotlib"):
         mcplay.figure("5.4", "f.png", episodes=1e12)
     assert mcplay.figure("5.4", episodes=100).data["exact"] == pytest.approx(1)
+
+
+def test_a_near_tie_is_not_called_a_mistake():
+    q = np.array(mcplay.solve("blackjack").q)
+    q[12, 4, 0] = q[12, 4, 0, ::-1]
+    shown = drawn("policy", save=imported("blackjack", q))
+    assert "near tie" in shown and "not optimal" not in shown
+
+
+def test_a_curve_that_never_finishes_has_a_tick_at_the_optimum():
+    agent = mcplay.train("cliff", "off-policy", 5, textbook=True)
+    assert np.isneginf(agent.curve.value).all()
+    assert "−13" in drawn("curve", save=agent)
+
+
+def test_a_scale_of_losses_has_no_room_for_gains():
+    from matplotlib.figure import Figure
+
+    from mcplay.experiments.figures.lines import returns_scale
+
+    axes = Figure().subplots()
+    returns_scale(axes, [-50, -2])
+    assert -2 < axes.get_ylim()[1] < -1
+
+
+def test_unvisited_states_are_counted_in_words():
+    agent = mcplay.train(gym.Wrapper(gym.make("CliffWalking-v1")), episodes=1, max_steps=1)
+    assert "state (not shown: 47 unvisited states)" in drawn("policy", save=agent)

@@ -65,11 +65,10 @@ def arrows(axes: Axes, game: Game, policy: Data) -> list[Any]:
     if len(table.pair) == table.n_states * table.n_actions:  # no move slips, so there is one path
         walk(axes, game, layout.greedy_path(game, actions), policy["finishes"], **_PATH)
         key.append(Line2D([], [], label="the path from the start", **_PATH))
-    wrong = known[policy["gaps"].ravel()[known] > 0]
-    for row, column in zip(*np.divmod(wrong, width), strict=True):
-        axes.add_artist(Rectangle((column - 0.33, row - 0.33), 0.66, 0.66, **canvas.WRONG))
-    if len(wrong):
-        key.append(Patch(label="not optimal", **canvas.WRONG))
+    for name, where, look in canvas.faults(policy["gaps"].ravel()[known]):
+        for row, column in zip(*np.divmod(known[where], width), strict=True):
+            axes.add_artist(Rectangle((column - 0.33, row - 0.33), 0.66, 0.66, **look))
+        key.append(Patch(label=name, **look))
     if len(known):
         across, down = np.array([_HEADINGS[game.action_name(a)] for a in actions[known]]).T
         size: Data = {

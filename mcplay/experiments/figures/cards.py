@@ -19,7 +19,8 @@ _HIT, _STICK = "#F6D28B", canvas.BLUE  # light and dark, so that they differ in 
 
 
 def chart(axes: Axes, policy: Data, soft: int, lowest: int) -> None:
-    """H and S for each total from `lowest`, with a box round each that is not optimal."""
+    """H and S for each total from `lowest`, with a box round each that is not the best."""
+    faults = canvas.faults(np.where(policy["visited"], policy["gaps"], 0))
     for total in range(lowest, 22):
         for card in range(1, 11):
             cell = total, card, soft
@@ -29,11 +30,11 @@ def chart(axes: Axes, policy: Data, soft: int, lowest: int) -> None:
                 letter, fill, ink = "?", canvas.PALE, canvas.GREY
             corner = card - 0.5, total - 0.5
             axes.add_artist(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white"))
-            wrong = policy["visited"][cell] and policy["gaps"][cell] > 0
-            if wrong:
+            box = next((look for _, where, look in faults if where[cell]), None)
+            if box:
                 ink, inside = canvas.INK, (card - 0.44, total - 0.44)
-                axes.add_artist(Rectangle(inside, 0.88, 0.88, zorder=2, **canvas.WRONG))
-            weight = "bold" if wrong else "normal"
+                axes.add_artist(Rectangle(inside, 0.88, 0.88, zorder=2, **box))
+            weight = "bold" if box else "normal"
             axes.text(
                 card, total, letter, color=ink, weight=weight, size=12, **canvas.CENTRED
             ).set_in_layout(False)
@@ -48,8 +49,8 @@ def chart_key(policy: Data, lowest: int) -> list[Patch]:
     shown = np.zeros(policy["visited"].shape, dtype=bool)
     shown[lowest:22, 1:, 0] = shown[_LOWEST:22, 1:, 1] = True
     key = [Patch(facecolor=_HIT, label="H  hit"), Patch(facecolor=_STICK, label="S  stick")]
-    if (shown & policy["visited"] & (policy["gaps"] > 0)).any():
-        key.append(Patch(label="not optimal", **canvas.WRONG))
+    faults = canvas.faults(policy["gaps"][shown & policy["visited"]])
+    key += [Patch(label=name, **look) for name, _, look in faults]
     if (shown & ~policy["visited"]).any():
         key.append(Patch(facecolor=canvas.PALE, label="?  never visited, so it sticks"))
     return key

@@ -71,8 +71,8 @@ def returns_scale(axes: Axes, values: ArrayLike) -> None:
     if len(finite) and finite.min() < -20 * max(abs(finite.max()), 1):
         best = finite.max()
         axes.set_yscale("symlog", linthresh=10 ** math.ceil(math.log10(max(best, 1))))
-        axes.set_ylim(finite.min() * 1.5, best / 1.7 if best < -2 else max(best * 2.5, 1))
-        _plain_powers(axes, best < -2 and finite.min() / best < 40)
+        axes.set_ylim(finite.min() * 1.5, best / 1.7 if best <= -1 else max(best * 2.5, 0.3))
+        _plain_powers(axes, best <= -1 and finite.min() / best < 40)
 
 
 def errors_scale(axes: Axes, values: ArrayLike) -> None:

@@ -83,16 +83,16 @@ def curve(figure: Figure, data: Data, run: Run, name: str) -> None:
             label = f"optimum: {signed(number(best))}"
             key[label] = axes.axhline(best, color=canvas.INK, linewidth=1)
     if np.isneginf(value).any():
-        key["the greedy policy may never finish"] = _endless(panels[0], episodes, value)
+        key["the greedy policy may never finish"] = _endless(panels[0], episodes, value, best)
     if key:
         figure.legend([*key.values()], [*key], loc="outside lower center", ncols=3)
 
 
-def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray) -> Any:
+def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | None) -> Any:
     """Crosses in a strip below the scale, as these policies have no value to be placed by."""
     low, high = axes.get_ylim()
     ticks = [tick for tick in axes.get_yticks() if low <= tick <= high]
-    axes.set_yticks(ticks if np.isfinite(value).any() else [])
+    axes.set_yticks(ticks if np.isfinite(value).any() else [] if best is None else [best])
     bottom = (axes.transScale + axes.transLimits).inverted().transform((0, -0.08))[1]
     axes.axhspan(bottom, low, color=canvas.PALE, zorder=1.9)
     axes.set_ylim(bottom, high)
@@ -110,7 +110,14 @@ def _choices(axes: Axes, game: Game, data: Data) -> list[Any]:
     key = []
     for states, label, look in (
         (known[~wrong], right, {"marker": "o", "color": canvas.BLUE}),
-        (known[wrong], "not optimal", {"marker": "x", "color": canvas.VERMILION, "mew": 2}),
+        *(
+            (
+                known[where],
+                name,
+                {"marker": "x", "color": box["edgecolor"], "mew": box["linewidth"]},
+            )
+            for name, where, box in canvas.faults(gaps[known])
+        ),
     ):
         if len(states):
             key += _points(axes, states, actions[states], len(known), label=label, **look)
@@ -167,7 +174,8 @@ def _states_across(axes: Axes, game: Game, known: np.ndarray) -> None:
     first, last = known[[0, -1]] if len(known) else (0, count - 1)
     margin = 0.5 + (last - first) / 100
     axes.set_xlim(first - margin, last + margin)
-    axes.set_xlabel("state" + f" ({unvisited:,} never visited, and left out)" * bool(unvisited))
+    left_out = f" (not shown: {plural(unvisited, 'unvisited state')})"
+    axes.set_xlabel("state" + left_out * bool(unvisited))
     _name_ticks(axes.xaxis, count, game.observations.text, 8)
 
 
@@ -182,7 +190,7 @@ def _headline(figure: Figure, what: str, run: Run, name: str, about: str = "") -
     made = "imported" if run.imported_from else f"{run.method}, {plural(run.episodes, 'episode')}"
     if not about:
         score = run.score()
-        about = "The greedy policy may never finish"
+        about = "The greedy policy may never finish" if score.scored else "Not scored"
         if score.finishes:
             about = f"{'Exact value' if score.exact else 'Value'} {signed(str(score))}"
         if score.regret is not None:
