@@ -22,4 +22,10 @@ def unknown(
 def reason(error: BaseException) -> str:
     """Another library's exception as a short phrase on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return " ".join(text.split()).rstrip(".")
+    return "no key " * isinstance(error, KeyError) + " ".join(text.split()).rstrip(".")
+
+
+def named(error: BaseException) -> str:
+    """`reason`, after the kind of an exception that mcplay did not expect."""
+    kind = "" if isinstance(error, McplayError) else f"{type(error).__name__}: "
+    return kind + reason(error)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.files import saves as save_files
-from mcplay.files.places import PathLike, save_path
+from mcplay.files.places import PathLike, is_table_file, save_path
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.space import Value, shaped
 from mcplay.learning.defaults import default_episodes
@@ -68,9 +69,7 @@ class Agent:
     def act(self, observation: Any) -> Value:
         """The greedy action. Ties go to the lowest."""
         game = self.run.game
-        return game.actions.value(
-            max(self.run.learner.greedy[game.observations.index(observation)], 0)
-        )
+        return game.actions.value(max(self.run.learner.greedy[game.state(observation)], 0))
 
     def train(self, episodes: int | float) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
@@ -104,5 +103,9 @@ def train(
 
 def load(save: PathLike, *, game: "GameLike | None" = None, saves: PathLike | None = None) -> Agent:
     """Open a save. `game` is needed only to train on with an environment that it cannot hold."""
+    if is_table_file(save, saves):
+        raise McplayError(
+            f"{save} is not a save. If it is a table, import it first: mcplay import."
+        )
     origin = save_files.Origin.of(save_path(save, saves))
     return Agent(save_files.load(origin.path, None if game is None else get_game(game)), origin)

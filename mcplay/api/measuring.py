@@ -1,13 +1,15 @@
 """Exact solutions, scores, prediction, and checking one's own code."""
 
+import os
 from typing import Any
 
 from mcplay.api.agent import Agent, load
 from mcplay.errors import McplayError
-from mcplay.files.places import PathLike
+from mcplay.files.places import PathLike, is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.policy import soften
+from mcplay.learning.defaults import check_effect
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
@@ -15,6 +17,10 @@ from mcplay.solver.scoring import Score, exact_score
 from mcplay.training import homework
 from mcplay.training.prediction import Prediction
 from mcplay.training.stepping import sampled_score
+
+# The other settings say how episodes are played, and `learn_from` is given them ready-made.
+_OF_PREDICTION = ("gamma", "visits", "textbook")
+_OF_UPDATES = (*_OF_PREDICTION, "method", "recency", "alpha", "initial_q")
 
 
 def solve(game: GameLike, gamma: float = 1.0) -> Solution:
@@ -36,7 +42,8 @@ def score(
     if game is None and isinstance(policy, Solution):
         game = policy.game
     if game is None:
-        if not isinstance(policy, Agent | str) and not hasattr(policy, "__fspath__"):
+        is_save = isinstance(policy, str | os.PathLike) and not is_table_file(policy, saves)
+        if not is_save and not isinstance(policy, Agent):
             raise McplayError("Say which game this policy is for: mcplay.score(policy, game).")
         policy = policy if isinstance(policy, Agent) else load(policy, saves=saves)
         if not epsilon:
@@ -57,7 +64,7 @@ def predict(
 ) -> Prediction:
     """Estimate a policy's values: on-policy, or from the episodes of a `behavior` policy.
 
-    A policy is a built-in's name, a save, an agent, an array or a function. `options` are those
+    A policy is a built-in's name, a save, an agent, a table or a function. `options` are those
     of `new_prediction`.
     """
     prediction = new_prediction(game, policy, behavior, estimator=estimator, **options)
@@ -86,9 +93,6 @@ def new_prediction(
     behaving = (
         target if behavior is None else find_policy(played, _plain(behavior), 0, gamma, saves)
     )
-    if start is not None:
-        space = played.observations
-        start = space.parse(start) if isinstance(start, str) else space.index(start)
     return Prediction(
         played,
         target,
@@ -96,7 +100,7 @@ def new_prediction(
         estimator=estimator,
         gamma=gamma,
         visits=visits,
-        start=start,
+        start=None if start is None else played.state(start),
         exploring_starts=exploring_starts,
         seed=seed,
         max_steps=max_steps,
@@ -111,7 +115,7 @@ def learn_from(
     estimator: str = "weighted",
     **settings: Any,
 ) -> homework.Learned:
-    """Run the book's update rules on your own episodes: `.q`, `.counts` and `.returns`.
+    """Run the book's update rules on your own episodes: `.q`, `.v`, `.counts` and `.returns`.
 
     An episode is a list of (observation, action, reward). For `method="off-policy"`, or to
     estimate a `target` policy, each step also gives the chance that its action had.
@@ -121,6 +125,12 @@ def learn_from(
     if chosen.get("method") == "off-policy":
         chosen.setdefault("visits", "every")  # as in section 5.7
     book = Settings(**chosen)
+    for name, value in chosen.items():
+        if name not in _OF_UPDATES:
+            raise McplayError(f"{name} has no effect on episodes that have been played already.")
+        if target is not None and name not in _OF_PREDICTION and value != "off-policy":
+            raise McplayError(f"{name} has no effect on the estimate of a target policy.")
+    check_effect(chosen, book.method)
     estimator = ESTIMATOR.check("estimator", estimator)
     if target is None:
         if estimator != "weighted":

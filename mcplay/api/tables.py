@@ -1,17 +1,18 @@
 """Tables out, tables in, and grading. See docs/tables.md."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from mcplay.api.agent import Agent, load
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
 from mcplay.files import grading
 from mcplay.files.grading import Grade
-from mcplay.files.places import PathLike
+from mcplay.files.places import PathLike, path_text
 from mcplay.files.tables.draft import Table
-from mcplay.files.tables.reading import open_file
+from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.training.run import Run
 
@@ -24,13 +25,19 @@ class ImportedAgent(Agent):
         self.notes = table.notes
 
 
-def import_table(file: PathLike, game: "GameLike | None" = None) -> ImportedAgent:
+def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
     """Read a Q-table, a policy or a strategy chart from a .npy, .npz, JSON or CSV file.
 
-    `game` can be left out for Blackjack, and for JSON that names its game.
+    `file` may also be the dict or array itself. `game` can be left out for Blackjack, and for
+    JSON that names its game.
     """
+    played = None if game is None else get_game(game)
+    if not isinstance(file, str | os.PathLike):
+        return ImportedAgent(
+            read_object(file, played), f"a Python {type(file).__name__.strip('_')}"
+        )
     path = expanded(file)
-    table = open_file(path, None if game is None else get_game(game))
+    table = open_file(path, played)
     if not isinstance(table, Table):
         raise McplayError(f"{path} is a save already. Give its path wherever a save is asked for.")
     return ImportedAgent(table, path.name)
@@ -67,7 +74,10 @@ def grade(
     report = None if out is None else expanded(out)
     if report:
         grading.check_report(report, force)
-    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    given: Any = inputs
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    wanted = "grade files, folders and names (mcplay.score takes other policies)"
+    names = [path_text(name, wanted) for name in (given if several else [given])]
     found = grading.inputs(map(os.path.expanduser, names), report)
     grades = [grading.grade(name, played, saves) for name in found]
     if report:
@@ -76,4 +86,5 @@ def grade(
 
 
 def expanded(file: PathLike) -> Path:
-    return Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
+    name = path_text(file, "a file's path")
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - leaves ~nobody alone

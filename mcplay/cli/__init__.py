@@ -12,7 +12,7 @@ import click
 
 from mcplay.cli import experiments, inspect, interactive, predict, tables, train
 from mcplay.cli.options import saves_option
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError, named
 from mcplay.words import printable
 
 
@@ -64,7 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         if isinstance(error, McplayError):
             _fail(str(error), 1)
-        _fail(f"{type(error).__name__}: {reason(error)}. Set MCPLAY_DEBUG=1 to see where.", 1)
+        _fail(f"{named(error)}. Set MCPLAY_DEBUG=1 to see where.", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

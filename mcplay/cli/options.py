@@ -5,11 +5,24 @@ from typing import Any, TypeVar
 
 import click
 
+from mcplay.cli import output
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS, Option
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+def data_option(kind: str, help_text: str) -> Any:
+    """A flag such as --json, under which stdout carries nothing but the data."""
+
+    def reserve(_: click.Context, __: click.Parameter, chosen: bool) -> bool:
+        if chosen:
+            output.reserve_stdout()
+        return chosen
+
+    return click.option(f"--{kind}", f"as_{kind}", is_flag=True, callback=reserve, help=help_text)
+
+
+json_option = data_option("json", "Print one JSON value.")
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 
 

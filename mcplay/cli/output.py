@@ -1,5 +1,6 @@
 """Printing. Results go to stdout and everything else to stderr; no text is read as markup."""
 
+import contextlib
 import json
 import math
 import sys
@@ -35,8 +36,19 @@ def note(text: str) -> None:
     click.echo(_legible(printable(text)), err=True)
 
 
+def reserve_stdout() -> None:
+    """Until the command ends, send to stderr whatever an environment prints."""
+    context = click.get_current_context().find_root()
+    context.meta.setdefault("stdout", sys.stdout)
+    context.with_resource(contextlib.redirect_stdout(sys.stderr))
+
+
+def print_data(text: str) -> None:
+    click.echo(text, click.get_current_context().meta.get("stdout"), nl=False)
+
+
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(_finite(value), allow_nan=False))
+    print_data(json.dumps(_finite(value), allow_nan=False) + "\n")
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:

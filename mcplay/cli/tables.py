@@ -1,6 +1,5 @@
 """`mcplay score`, `export` and `import`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -21,7 +20,7 @@ game_option = click.option(
 @click.argument("names", metavar="SAVE_OR_FILE...", nargs=-1, required=True)
 @game_option
 @options.json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@options.data_option("csv", "Print CSV.")
 @click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
 @options.force_option
 @options.saves_option
@@ -59,7 +58,7 @@ def score(
     if as_json:
         output.print_json([grade.as_dict() for grade in grades])
     elif as_csv:
-        sys.stdout.write(spreadsheet.csv_text(grading.csv_rows(grades)))
+        output.print_data(spreadsheet.csv_text(grading.csv_rows(grades)))
     elif len(grades) > 1:
         _print_many(grades)
     elif not failed:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcplay.cli import options, output, progress
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError, named
 from mcplay.words import compact, plural
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def train(
         except Exception as error:  # a stepped environment can raise anything
             if run.game.table or run.steps == steps_before:
                 raise
-            failures.append(f"{run.game.name} failed: {reason(error)}.")
+            failures.append(f"{run.game.name} failed: {named(error)}.")
         crashed = bool(failures)
         if path is None and (stop or crashed or run.seconds > _WORTH_KEEPING):
             path = saves.usual_path(run, folder)
@@ -80,7 +80,9 @@ def train(
     if failures:
         raise McplayError(f"{' '.join(failures)} The run so far is in {path}.")
     if stop and run.episodes < goal:
-        again = f"mcplay train --resume {shlex.quote(str(path))} --episodes {goal - run.episodes}"
+        stepped = [run.game.name] * (run.game.table is None)  # a save cannot make it by itself
+        rest = ["--resume", str(path), "--episodes", str(goal - run.episodes)]
+        again = shlex.join(["mcplay", "train", *stepped, *rest])
         output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
         return stop.exit_status
     return 0

@@ -14,7 +14,7 @@ from typing import Any
 from mcplay.errors import McplayError, reason
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
-from mcplay.learning.defaults import default_episodes, settings_for
+from mcplay.learning.defaults import check_effect, default_episodes, settings_for
 from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
 
 MAX_RUNS = 100_000
@@ -94,21 +94,21 @@ def make_plan(
     if methods is None:
         methods = _CLASSIC[:1] if grid else _CLASSIC if played.table else _CLASSIC[::2]
     names = _distinct("method", methods)
-    for name in (*fixed, *grid):
-        if not set(names) & set(OPTIONS[name].methods):
-            users = ", ".join(OPTIONS[name].methods)
-            raise McplayError(
-                f"{name} has no effect on {' or '.join(names)}. It is a setting of {users}."
-            )
+    check_effect((*fixed, *grid), *names)
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
     length = EPISODES.check("episodes", default_episodes(played) if episodes is None else episodes)
 
     grids = {method: _applying(grid, method) for method in names}
     _check_size(count * sum(math.prod(map(len, own.values())) for own in grids.values()))
+
+    def variant(method: str, varied: dict[str, Any]) -> Settings:
+        chosen = _applying(fixed, method) | varied
+        if varied.get("epsilon_half_life") == 0 and "epsilon_floor" in fixed:
+            del chosen["epsilon_floor"]  # it is meant for the variants that decay
+        return settings_for(played, method=method, **chosen)
+
     variants = tuple(
-        settings_for(
-            played, method=method, **_applying(fixed, method), **dict(zip(own, values, strict=True))
-        )
+        variant(method, dict(zip(own, values, strict=True)))
         for method, own in grids.items()
         for values in itertools.product(*own.values())
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError, named, reason
 from mcplay.files import places
 from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.tables.draft import Table
@@ -110,7 +110,7 @@ def grade(name: str, game: Game | None = None, folder: places.PathLike | None = 
     except Exception as error:  # one student's file must not cost the others their grades
         if os.environ.get("MCPLAY_DEBUG"):
             raise
-        return Grade(name, error=f"It cannot be read ({type(error).__name__}: {reason(error)}).")
+        return Grade(name, error=f"It cannot be read ({named(error)}).")
 
 
 def _graded(

@@ -1,5 +1,6 @@
 """Where files live."""
 
+import contextlib
 import itertools
 import os
 from pathlib import Path
@@ -26,9 +27,24 @@ def saves_folder(chosen: PathLike | None = None) -> Path:
     return here.absolute() if here.is_dir() else data_folder() / "saves"
 
 
+def path_text(given: object, wanted: str) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise McplayError(f"Give {wanted}, not this {type(given).__name__}.")
+    return os.fspath(given)
+
+
+def is_table_file(name: PathLike, folder: PathLike | None = None) -> bool:
+    """Whether SAVE names no save, but a file such as q.csv."""
+    with contextlib.suppress(McplayError):
+        if os.path.exists(save_path(name, folder)):  # noqa: PTH110 - never raises
+            return False
+    path = os.path.expanduser(path_text(name, "an agent or a save"))  # noqa: PTH111
+    return Path(path).suffix.lower() not in ("", SUFFIX) and os.path.isfile(path)  # noqa: PTH113
+
+
 def save_path(save: PathLike, folder: PathLike | None = None) -> Path:
     """Where SAVE is: a path that ends in .npz, or else a name in the saves folder."""
-    name = os.fspath(save).strip()
+    name = path_text(save, "a save's name or path").strip()
     if not name.isprintable():
         raise McplayError(f"A save's name cannot hold control characters, as {name!r} does.")
     if name.lower().endswith(SUFFIX):

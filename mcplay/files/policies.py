@@ -1,4 +1,4 @@
-"""A policy from whatever names one: a built-in, a save, a table, a run, an array or a function."""
+"""A policy from whatever names one: a built-in, a save, a file, a run, a table or a function."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.errors import McplayError, unknown
 from mcplay.files import places, saves
-from mcplay.files.tables.reading import open_file
+from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning.settings import checked
@@ -37,7 +37,9 @@ def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) 
         if (given.game.observations, given.game.actions) != (game.observations, game.actions):
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")
         return given.policy
-    return policy.from_function(game, given) if callable(given) else policy.from_array(game, given)
+    if callable(given):
+        return policy.from_function(game, given)
+    return policy.from_table(game, read_object(given, game).q)
 
 
 def _open(game: Game, name: places.PathLike, folder: places.PathLike | None) -> Run:

@@ -22,7 +22,7 @@ from mcplay.games.table import MAX_OUTCOMES, OutcomeTable
 from mcplay.learning import arrays as at
 from mcplay.learning.arrays import Learner
 from mcplay.learning.settings import EPISODES, Settings, checked
-from mcplay.solver.scoring import Score
+from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.training.history import CHECKPOINTS, VALUE, History
 from mcplay.training.run import Run
 
@@ -65,16 +65,18 @@ def to_arrays(run: Run) -> dict[str, Any]:
         if game.table:
             arrays |= {f"table_{name}": getattr(game.table, name) for name in _TABLE}
         else:
-            about["sampled_score"] = _sampled_interval(run)
+            score = _sampled_score(run)
+            about["sampled_score"] = score.interval if score.finishes else None
+            about["scored"] = score.scored
             about["env_random_state"] = run.env_random_state
     return {"format": np.array(FORMAT), "about": np.array(json.dumps(about)), **arrays}
 
 
-def _sampled_interval(run: Run) -> tuple[float, float] | None:
+def _sampled_score(run: Run) -> Score:
     try:
-        return run.score().interval if run.score().finishes else None
+        return run.score()
     except Exception:  # the environment can raise anything, and the table must be kept even so
-        return None
+        return NOT_SCORED
 
 
 def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
@@ -96,7 +98,7 @@ def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
 
     shape = game.observations.shape + game.actions.shape
     q = _array(file, "q", "f", shape)
-    _require(np.all(np.abs(q) < 1e100), "q, which holds NaN or infinity,")
+    _require(np.all(np.abs(q) < 1e100), "q, which holds NaN or infinity")
     run.learner = Learner.knowing(q.reshape(game.shape))
     for name, field in _STATISTICS.items():
         values = _array(file, name, at.PAIR[field].kind, shape).reshape(game.shape)
@@ -126,9 +128,8 @@ def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
         run.env_random_state = about["env_random_state"]
     if game.table is None and game is saved_game:  # another environment has another score
         low, high = map(float, about["sampled_score"] or (-math.inf, math.inf))
-        run.known_score = Score(
-            (low + high) / 2 if math.isfinite(high) else None, None, (low, high)
-        )
+        score = Score((low + high) / 2 if math.isfinite(high) else None, None, (low, high))
+        run.known_score = score if about.get("scored", True) else NOT_SCORED
     return run
 
 
@@ -198,7 +199,7 @@ def _array(
     file: NpzFile, name: str, kind: str, shape: tuple[int, ...] | None, most_bytes: int = 0
 ) -> np.ndarray:
     """One array, refused before it is read if it would inflate to more than it should be."""
-    _require(name in file, f"{name}, which is missing,")
+    _require(name in file, f"{name}, which is missing")
     most_bytes = most_bytes or 8 * math.prod(shape or ())
     assert file.zip is not None
     _require(file.zip.getinfo(f"{name}.npy").file_size <= most_bytes + 1024, f"{name}'s size")
@@ -215,4 +216,4 @@ def _whole(value: Any, least: int) -> int:
 
 def _require(condition: Any, what: str) -> None:
     if not condition:
-        raise DamagedError(f"its {what} is not as mcplay writes it")
+        raise DamagedError(f"there is a fault in its {what}")

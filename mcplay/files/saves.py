@@ -84,8 +84,10 @@ def load(path: Path, game: Game | None = None) -> Run:
         cause = reason(error)
     except zipfile.BadZipFile as error:
         cause = f"it is damaged or cut short ({reason(error)})"
+    except (TypeError, LookupError, AttributeError):
+        cause = "it is damaged: its parts are not laid out as a save's are"
     except Exception as error:  # altered bytes can make zip, npy or JSON raise almost anything
-        cause = f"it is damaged ({type(error).__name__}: {reason(error)[:80]})"
+        cause = f"it is damaged ({reason(error)[:80]})"
     raise McplayError(f"Cannot open {path}: {cause}.")
 
 

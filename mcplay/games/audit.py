@@ -73,7 +73,7 @@ def trusted_table(env: gym.Env, observations: Space, actions: Space) -> OutcomeT
         raise UntrustedError("its P is not a table of outcomes that mcplay can read") from error
     if type(core) not in _GYMNASIUMS_OWN:
         try:
-            _compare_with_play(core, table, observations, moves)
+            _compare_with_play(core, table, observations, actions.moves(core.action_space))
         except McplayError as error:
             raise UntrustedError("it leaves its own observation space") from error
     return table

@@ -7,9 +7,11 @@ chance 1/3 each.
 """
 
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -18,7 +20,7 @@ from gymnasium.envs.registration import get_env_id
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcplay.errors import McplayError, reason, unknown
-from mcplay.games import audit
+from mcplay.games import audit, old_gym
 from mcplay.games.game import Game, check_size
 from mcplay.games.names import BUILT_IN
 from mcplay.games.space import Space
@@ -57,9 +59,19 @@ def proper_id(given: str) -> str:
 def from_id(env_id: str) -> Game:
     """The same game each time, until the id is registered anew, as in a notebook."""
     if env_id not in _made or _made[env_id][0] is not _registration(env_id):
+        _look_here_for(env_id)
         game = _describe(make(env_id), env_id, partial(make, env_id))
         _made[env_id] = _registration(env_id), game
     return _made[env_id][1]
+
+
+def _look_here_for(env_id: str) -> None:
+    """Let `module:Name-v0` find its module in the current folder. No file's id comes this way."""
+    module, colon, _ = env_id.partition(":")
+    top = Path(module.partition(".")[0])
+    if colon and top.name.isidentifier() and (top.is_dir() or top.with_suffix(".py").is_file()):
+        here = str(Path.cwd())
+        sys.path += [here] * (here not in sys.path)  # last, so that it hides no installed package
 
 
 def _registration(env_id: str) -> object:
@@ -108,7 +120,8 @@ def _describe(env: gym.Env, name: str, make_env: Callable[[], gym.Env]) -> Game:
     actions = _space(env.action_space, name, "actions")
     check_size(name, observations, actions)
     try:
-        table, why_no_table = audit.trusted_table(env, observations, actions), ""
+        with old_gym.explained(name):
+            table, why_no_table = audit.trusted_table(env, observations, actions), ""
     except audit.UntrustedError as doubt:
         table, why_no_table = None, str(doubt)
     core = env.unwrapped
@@ -127,15 +140,22 @@ def _describe(env: gym.Env, name: str, make_env: Callable[[], gym.Env]) -> Game:
 
 
 def _space(space: gym.Space, name: str, what: str) -> Space:
+    if isinstance(space, gym.spaces.MultiDiscrete) and space.nvec.ndim == 1:
+        return Space(tuple(space.nvec.tolist()), tuple(space.start.tolist()), True)
     is_tuple = isinstance(space, gym.spaces.Tuple)
     parts: Any = space.spaces if isinstance(space, gym.spaces.Tuple) else (space,)
     for part in parts:
         if not isinstance(part, gym.spaces.Discrete):
             kind = "continuous" if isinstance(part, gym.spaces.Box) else type(part).__name__
-            wrapper = f"gymnasium.wrappers.Discretize{what[:-1].title()}"
+            # Gymnasium's own binning takes only a flat box with finite bounds.
+            bins = (
+                isinstance(space, gym.spaces.Box) and space.is_bounded() and len(space.shape) == 1
+            )
+            one = what[:-1].title()
+            how = f"Discretize{one}(env, bins)" if bins else f"Transform{one}(env, function, space)"
             raise McplayError(
                 f"{name} has {kind} {what}, and a table needs Discrete ones or a tuple of them. "
-                f"Wrap it (see {wrapper}) and pass the environment to mcplay.train."
+                f"Pass gymnasium.wrappers.{how} to mcplay.train; docs/api.md has an example."
             )
     return Space(tuple(int(p.n) for p in parts), tuple(int(p.start) for p in parts), is_tuple)
 

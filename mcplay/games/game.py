@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -71,6 +71,21 @@ class Game:
                 f"{self.why_no_table}. {instead}".rstrip()
             )
         return self.table
+
+    @property
+    def state_hint(self) -> str:
+        """For a message about a state that cannot be read."""
+        if self.rules is not None:
+            return "Write it as 13,2,1: the total, the dealer's card (ace = 1), and 1 if soft or 0."
+        return f"Write it as {self.observations.text(self.live[len(self.live) // 2])}."
+
+    def state(self, given: Any) -> int:
+        """The number of an observation that someone gives, as a value or as text."""
+        space = self.observations
+        try:
+            return space.parse(given) if isinstance(given, str) else space.index(given)
+        except McplayError as error:
+            raise McplayError(f"{error} {self.state_hint}") from None
 
     def action_name(self, action: int) -> str:
         return self.action_names[action] if self.action_names else self.actions.text(action)

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError
 from mcplay.games.game import Game
+
+_ASKED_AGAIN = 4_000  # in all; ε = 0.01 between two actions gets through about once in 10⁸
 
 
 def deterministic(actions: np.ndarray, n_actions: int) -> np.ndarray:
@@ -31,46 +33,55 @@ def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
     """`function(observation)` gives an action, or a list or array of every action's chance."""
     chances = uniform(game)
     for index in game.live.tolist():
-        observation = game.observations.value(index)
-        answer = function(observation)
-        try:
-            if np.ndim(answer) == 0 or (game.actions.is_tuple and isinstance(answer, tuple)):
-                chances[index] = np.arange(game.actions.size) == game.actions.index(answer)
-            else:
-                chances[index] = np.reshape(answer, game.actions.size)
-        except (TypeError, ValueError):
+        chances[index] = _ask(game, function, index)
+    policy = from_chances(game, chances)
+    for index in game.live[np.arange(_ASKED_AGAIN) * len(game.live) // _ASKED_AGAIN].tolist():
+        if not np.abs(_ask(game, function, index) - chances[index]).max() < 1e-6:
             raise McplayError(
-                f"For {observation} the policy gave {answer!r}, "
-                f"which is neither an action nor {game.actions.size} chances."
-            ) from None
-    return _checked(game, chances)
+                f"The policy gives different answers for {game.describe(index)}. Have it return "
+                "every action's chance instead of drawing one, or pass the greedy policy with "
+                "epsilon=."
+            )
+    return policy
 
 
-def from_array(game: Game, array: Any) -> np.ndarray:
-    """An array indexed by observation, of actions or of every action's chance."""
+def _ask(game: Game, function: Callable[[Any], Any], index: int) -> np.ndarray:
+    observation, actions = game.observations.value(index), game.actions
+    answer = function(observation)
     try:
-        array = np.asarray(array, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise McplayError(f"A policy array holds numbers: {reason(error)}.") from None
-    by_observation = game.observations.shape
-    if array.shape in (by_observation, game.shape[:1]) and not game.actions.is_tuple:
-        actions = array.ravel() - game.actions.starts[0]
-        return _checked(game, deterministic(actions, game.actions.size))
-    if array.shape in (by_observation + game.actions.shape, game.shape):
-        return _checked(game, array.reshape(game.shape))
-    raise McplayError(
-        f"A policy for {game.name} has shape {by_observation} (actions) or "
-        f"{by_observation + game.actions.shape} (chances), not {array.shape}."
-    )
+        in_parts = actions.is_tuple and (
+            isinstance(answer, tuple) or np.size(answer) < actions.size
+        )
+        if in_parts or np.ndim(answer) == 0:
+            return (np.arange(actions.size) == actions.index(answer)).astype(np.float64)
+        return np.asarray(answer, np.float64).reshape(actions.size)
+    except (TypeError, ValueError):
+        raise McplayError(
+            f"For {observation} the policy gave {answer!r}, "
+            f"which is neither an action nor {actions.size} chances."
+        ) from None
 
 
-def _checked(game: Game, chances: np.ndarray) -> np.ndarray:
+def from_table(game: Game, table: np.ndarray) -> np.ndarray:
+    """(observations, actions) chances as they are, or the greedy policy of action values.
+
+    Chances that are a little off are refused, as their likeliest action is not what was meant.
+    """
+    rows = table[game.live]
+    rows = rows[rows.any(axis=1)]
+    nearly = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= 0.25)
+    if 2 * nearly.sum() > len(rows) and (rows[nearly] % 1).any():
+        return from_chances(game, table)
+    return greedy(table)
+
+
+def from_chances(game: Game, chances: np.ndarray) -> np.ndarray:
     rows = chances[game.live]
     sound = (rows >= 0).all(axis=1) & np.isclose(rows.sum(axis=1), 1, rtol=0, atol=1e-5)
     if not sound.all():
         raise McplayError(
             f"In {game.describe(game.live[sound.argmin()])} the policy has neither an action nor "
-            "chances that sum to 1. For a Q-table, pass q.argmax(-1)."
+            "chances that sum to 1. If it is a Q-table, pass mcplay.import_table(q, game)."
         )
     policy = uniform(game)
     policy[game.live] = rows / rows.sum(axis=1, keepdims=True)

@@ -16,7 +16,7 @@ Value = int | tuple[int, ...]
 
 @dataclass(frozen=True)
 class Space:
-    """One of Gymnasium's `Discrete` spaces, or a tuple of them."""
+    """One of Gymnasium's `Discrete` spaces, or a tuple of them, as `MultiDiscrete` also is."""
 
     shape: tuple[int, ...]
     starts: tuple[int, ...]
@@ -50,14 +50,18 @@ class Space:
         value = tuple(map(int, parts))
         return value if self.is_tuple else value[0]
 
+    def moves(self, space: Any) -> list[Any]:
+        """Every value, in the form that an environment with this Gymnasium `space` is given it."""
+        values = map(self.value, range(self.size))
+        return [np.array(v, space.dtype) if hasattr(space, "nvec") else v for v in values]
+
     def parse(self, text: str) -> int:
         """The number of a value written as `13,2,1`, `(13, 2, True)` or `36`."""
         words = re.split(r"[\s,]+", text.lower().strip().strip("()[] "))
         try:
             parts = tuple(int({"true": "1", "false": "0"}.get(word, word)) for word in words)
         except ValueError:
-            example = self.text(self.size // 2)
-            raise McplayError(f"Cannot read {text!r} as a state. Write it as {example}.") from None
+            raise McplayError(f"Cannot read {text!r} as a state.") from None
         return self.index(parts if self.is_tuple or len(parts) > 1 else parts[0])
 
     def text(self, index: int) -> str:

@@ -1,5 +1,6 @@
 """The settings that each kind of game gets unless told otherwise. docs/methods.md says why."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from mcplay.errors import McplayError
@@ -58,14 +59,23 @@ def default_episodes(game: Game) -> int:
     return {"short": 1_000_000, "cliff": 50_000}.get(_kind(game), 300_000)
 
 
+def check_effect(names: Iterable[str], *methods: str) -> None:
+    """Refuse a setting that none of these methods has."""
+    for name in names:
+        if not set(methods) & set(OPTIONS[name].methods):
+            users = ", ".join(OPTIONS[name].methods)
+            raise McplayError(
+                f"{name} has no effect on {' or '.join(methods)}. It is a setting of {users}."
+            )
+
+
 def settings_for(game: Game, **chosen: Any) -> Settings:
     """The defaults for this game and method, overridden by what is `chosen` and not None."""
     chosen = {name: checked(name, value) for name, value in chosen.items() if value is not None}
     method = chosen.get("method", Settings.method)
-    for name in chosen:
-        if method not in OPTIONS[name].methods:
-            users = ", ".join(OPTIONS[name].methods)
-            raise McplayError(f"{name} has no effect on {method}. It is a setting of {users}.")
+    check_effect(chosen, method)
+    if chosen.get("epsilon_floor") and not chosen.get("epsilon_half_life"):
+        raise McplayError("epsilon_floor has no effect on a constant ε. Set epsilon_half_life too.")
     if method in CHOOSES_STARTS:
         game.require_table(
             f"The method {method}", "Use on-policy, off-policy, sarsa or q-learning."

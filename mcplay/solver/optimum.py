@@ -77,7 +77,7 @@ class Solution:
         return shaped(self.flat_q.max(axis=1), self.game.observations)
 
     def act(self, observation: Any) -> Value:
-        return self.game.actions.value(self.actions[self.game.observations.index(observation)])
+        return self.game.actions.value(self.actions[self.game.state(observation)])
 
     def observed_q(self, first: np.ndarray | None) -> np.ndarray:
         """Q* by observation, with look-alike states weighed as episodes from `first` meet them."""

@@ -21,6 +21,7 @@ class Score:
     value: float | None  # None for a policy that may never finish
     optimal_value: float | None
     interval: tuple[float, float] | None = None  # 95%, for a sampled score alone
+    scored: bool = True  # False if the environment failed, so that nothing is known
 
     @property
     def exact(self) -> bool:
@@ -40,14 +41,20 @@ class Score:
     def as_dict(self) -> dict[str, object]:
         names = ("value", "optimal_value", "regret", "finishes", "exact")
         interval = self.interval if self.finishes else None
-        return {name: getattr(self, name) for name in names} | {"interval": interval}
+        found = {name: getattr(self, name) for name in names} | {"interval": interval}
+        return found if self.scored else found | {"finishes": None}
 
     def __str__(self) -> str:
+        if not self.scored:
+            return "not scored"
         if self.value is None:
             return "never finishes" if self.exact else "did not finish (sampled)"
         if self.interval is None:
             return number(self.value)
         return f"{number(self.value)} ± {number(self.interval[1] - self.value)} (sampled)"
+
+
+NOT_SCORED = Score(None, None, (-math.inf, math.inf), scored=False)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Mistake:
 
     def describe(self, game: Game) -> str:
         action, better = game.action_name(self.action), game.action_name(self.better)
-        return f"{game.describe(self.observation)}: {action}, should {better}"
+        return f"{game.describe(self.observation)}: {action}, but {better} is better"
 
 
 def exact_value(game: Game, policy: np.ndarray, gamma: float = 1.0) -> float | None:

@@ -28,7 +28,7 @@ class Learned:
     q: np.ndarray
     counts: np.ndarray
     returns: list[list[float]]  # G after each step of each episode
-    v: np.ndarray  # a target policy's estimate, else the best Q
+    v: np.ndarray  # a target policy's estimate, else the mean return. NaN where there is none
 
 
 def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
@@ -43,8 +43,9 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
         for steps in range(1 if rule.one_step else length, length + 1):
             last = steps == length
             kernels.learn_given(learner, rule, episode, totals, empty_trace(0), last, steps)
-    q, counts = learner.pairs["q"], learner.pairs["n"]
-    return _learned(game, q, counts, q.max(axis=1), played, settings)
+    returns = _returns(game, played, settings)
+    v = _mean_returns(game, played, returns, settings.visits)
+    return _learned(game, learner.pairs["q"], learner.pairs["n"], v, returns)
 
 
 def evaluate_from(
@@ -59,17 +60,17 @@ def evaluate_from(
     for episode in played:
         kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(4))
     q, v = (Estimates.of(tally, np.array(math.nan)) for tally in (tallies.q, tallies.v[:-1]))
-    return _learned(game, q.estimate, q.samples, v.estimate, played, settings)
+    return _learned(game, q.estimate, q.samples, v.estimate, _returns(game, played, settings))
 
 
 def _learned(
-    game: Game,
-    q: np.ndarray,
-    counts: np.ndarray,
-    v: np.ndarray,
-    played: list[Episode],
-    settings: Settings,
+    game: Game, q: np.ndarray, counts: np.ndarray, v: np.ndarray, returns: list[list[float]]
 ) -> Learned:
+    q, counts = (shaped(table.copy(), game.observations, game.actions) for table in (q, counts))
+    return Learned(q, counts, returns, shaped(v, game.observations))
+
+
+def _returns(game: Game, played: list[Episode], settings: Settings) -> list[list[float]]:
     from mcplay.learning import kernels
 
     # An on-policy pass reaches every step, which the method's own pass may not have done.
@@ -79,8 +80,20 @@ def _learned(
         trace = empty_trace(len(episode.action))
         kernels.learn_given(scratch, rule, episode, np.zeros(4), trace, True, len(trace))
         returns.append(trace["G"].tolist())
-    q, counts = (shaped(table.copy(), game.observations, game.actions) for table in (q, counts))
-    return Learned(q, counts, returns, shaped(v, game.observations))
+    return returns
+
+
+def _mean_returns(
+    game: Game, played: list[Episode], returns: list[list[float]], visits: str
+) -> np.ndarray:
+    """Section 5.1's V of whatever policy played the episodes."""
+    sums, counts = np.zeros((2, game.observations.size))
+    for episode, following in zip(played, returns, strict=True):
+        states = episode.observation[:-1]
+        steps = np.unique(states, return_index=True)[1] if visits == "first" else slice(None)
+        np.add.at(sums, states[steps], np.array(following)[steps])
+        np.add.at(counts, states[steps], 1)
+    return sums / np.where(counts, counts, np.nan)
 
 
 def _read(game: Game, episodes: Episodes, needs_chances: bool) -> list[Episode]:
@@ -94,7 +107,7 @@ def _read(game: Game, episodes: Episodes, needs_chances: bool) -> list[Episode]:
             try:
                 observation, action, reward, *rest = row
                 (chance,) = rest if rest or needs_chances else (1.0,)
-                episode.observation[t] = game.observations.index(observation)
+                episode.observation[t] = game.state(observation)
                 episode.action[t] = game.actions.index(action)
                 if not (abs(reward) <= MAX_REWARD and 1e-30 <= chance <= 1):
                     raise McplayError(

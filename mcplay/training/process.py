@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games import old_gym
 from mcplay.games.game import Game
 from mcplay.learning import arrays as at
 from mcplay.learning.arrays import Episode
@@ -77,11 +78,12 @@ class Process(ABC):
             try:
                 if self._stepper:
                     play_one = self._stepped_player(self._stepper)
-                    for _ in range(stop - self.episodes):
-                        play_one()
-                        if time.perf_counter() - began > _CHUNK_SECONDS:
-                            until_step = 0
-                            break
+                    with old_gym.explained(self.game.name):
+                        for _ in range(stop - self.episodes):
+                            play_one()
+                            if time.perf_counter() - began > _CHUNK_SECONDS:
+                                until_step = 0
+                                break
                     self.env_random_state = self._stepper.put_down(self.steps)
                 else:
                     self._play_compiled(stop, until_step)

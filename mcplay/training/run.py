@@ -100,7 +100,9 @@ class Run(Process):
         before = self.epsilon
         if before is None:
             raise McplayError(f"{self.method} has no ε to change.")
-        self.settings = dataclasses.replace(self.settings, epsilon=epsilon, epsilon_half_life=0)
+        self.settings = dataclasses.replace(
+            self.settings, epsilon=epsilon, epsilon_half_life=0, epsilon_floor=0
+        )
         if self.epsilon_changes and self.epsilon_changes[-1][0] == self.episodes:
             before = self.epsilon_changes.pop()[1]
         if before != self.settings.epsilon:

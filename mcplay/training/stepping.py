@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError, reason
+from mcplay.games import old_gym
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.games.table import END, MAX_REWARD
@@ -31,7 +32,7 @@ class Stepper:
         self._game, self._seed = game, seed
         self._env = game.make_env()
         self._numbers = _Numbers(game.observations)
-        self._moves = [game.actions.value(action) for action in range(game.actions.size)]
+        self._moves = game.actions.moves(self._env.action_space)
         self._luck: Iterator[int] = iter(())
         self._left_at: tuple[dict, int] | None = None
 
@@ -42,7 +43,8 @@ class Stepper:
             return
         # Never the same seed twice: an environment that keeps a generator of its own, which
         # cannot be restored, would play the same episodes again.
-        self._env.reset(seed=self._seed + steps)
+        with old_gym.explained(self._game.name):
+            self._env.reset(seed=self._seed + steps)
         if random_state is not None:
             try:
                 self._env.np_random.bit_generator.state = random_state
@@ -129,7 +131,8 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
     returns: list[float] = []
     played = 0
     while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):
-        steps = play()
+        with old_gym.explained(game.name):
+            steps = play()
         if steps == len(episode.action):
             return Score(None, None, (-math.inf, math.inf))
         played += steps

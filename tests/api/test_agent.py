@@ -60,10 +60,10 @@ def test_an_agent_its_save_and_a_solution_need_no_game():
 @pytest.mark.parametrize(
     ("policy", "message"),
     [
-        (np.zeros((4, 48)), "has shape"),
-        (np.full(48, 4), "neither an action"),
-        (np.full((48, 4), -1.0), r"q\.argmax"),
-        (np.full((48, 4), np.nan), "sum to 1"),
+        (np.zeros((5, 48)), "has shape"),
+        (np.full(48, 4), "not one of the actions"),
+        (np.tile([0.9, 0.025, 0.025, 0.025], (48, 1)), "sum to 1.*import_table"),
+        (np.full((48, 4), np.nan), "no values"),
         (lambda observation: "up", "gave 'up'"),
         ("optimel", "Did you mean optimal"),
     ],

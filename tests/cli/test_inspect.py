@@ -31,7 +31,7 @@ def test_show_marks_and_names_a_mistake(cli):
     Agent(Run.imported(get_game("blackjack"), q, "a test")).save("rash")
     shown = cli("show", "rash").out
     assert "20 S S S S S S S S S H*" in shown
-    assert "hard 20 v 10: hit, should stick" in shown
+    assert "hard 20 v 10: hit, but stick is better" in shown
 
 
 def test_show_marks_what_was_never_visited(cli):
@@ -91,3 +91,25 @@ def test_predict_a_save_and_report_a_cap(cli):
 )
 def test_bad_input_gets_one_line(cli, line, words):
     assert words in cli(*line.split()).refusal
+
+
+@pytest.mark.parametrize("state", ["13,A,1", "13,2"])
+def test_an_unreadable_hand_is_explained(cli, state):
+    refusal = cli("predict", "blackjack", "--policy", "dealer", "--from", state).refusal
+    assert "13,2,1: the total, the dealer's card" in refusal
+
+
+def test_a_table_is_not_taken_for_a_save(cli):
+    path = mcplay.export(mcplay.train("cliff", episodes=1), "work/q.csv")
+    assert "import it first" in cli("show", path).refusal
+    with pytest.raises(mcplay.McplayError, match="Say which game"):
+        mcplay.score("work/q.csv")
+
+
+def test_a_damaged_save_is_listed_in_plain_words(cli):
+    path = mcplay.train("cliff", episodes=1).save("a")
+    with np.load(path) as file:
+        arrays = dict(file)
+    np.savez(path, **arrays | {"about": np.array("[]")})
+    listed = cli("list").out
+    assert "damaged" in listed and "Error" not in listed

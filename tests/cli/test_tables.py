@@ -52,7 +52,7 @@ def test_a_folder_gives_a_row_for_each_file(cli, homework):
 
 def test_the_table_shows_results_reasons_and_notes(cli, homework):
     _, ana, ben, cy, _, note = cli("score", homework).out.splitlines()
-    assert "-0.0431" in ana and "-0.3501" in ben and "hit, should stick" in ben
+    assert "-0.0431" in ana and "-0.3501" in ben and "hit, but stick is better" in ben
     assert "not valid JSON" in cy
     assert note.startswith("all: took the game to be blackjack")
 
@@ -65,7 +65,7 @@ def test_a_lone_mistake_costs_the_whole_regret(cli):
     (mistake,) = row["mistakes"]
     assert (mistake["state"], mistake["action"], mistake["better"]) == ("16,1,0", "stick", "hit")
     assert mistake["cost"] == pytest.approx(row["regret"], abs=1e-9)
-    assert "hard 16 v A: stick, should hit" in cli("score", "one.csv").out
+    assert "hard 16 v A: stick, but hit is better" in cli("score", "one.csv").out
 
 
 def test_a_policy_that_never_finishes(cli):

@@ -2,6 +2,8 @@ import errno
 import os
 import shlex
 import signal
+import sys
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -185,3 +187,40 @@ def test_an_environment_that_breaks_does_not_take_the_run_with_it(cli, monkeypat
     register(monkeypatch, Brittle)
     assert "the hinge broke" in cli("train", "Mine-v0").refusal
     assert [mcplay.load(path).episodes for path in saves.iterdir()] == [30]
+
+
+@pytest.fixture
+def own_game(monkeypatch):
+    """The id of a talkative game, whose module is in the current folder."""
+    Path("homework.py").write_text(
+        "import gymnasium\n"
+        "from tests.environments import Doors\n"
+        "gymnasium.register('Own-v0', lambda: print('hello') or Doors())\n"
+    )
+    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder not in ("", ".")])
+    yield "homework:Own-v0"
+    sys.modules.pop("homework", None)
+    gym.registry.pop("Own-v0", None)
+
+
+def test_a_games_prints_stay_out_of_the_json(cli, own_game):
+    done = cli("train", own_game, "--episodes", 10, "--json")
+    assert (done.json["episodes"], done.err.split()[0]) == (10, "hello")
+
+
+def test_a_stepped_run_is_finished_by_the_command_given(cli, own_game, after_first_chunk):
+    inherited = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        after_first_chunk(lambda: signal.raise_signal(signal.SIGTERM))
+        stopped = cli("train", own_game, "--episodes", 600, "--save", "a")
+    finally:
+        signal.signal(signal.SIGTERM, inherited)
+    assert cli(*shlex.split(stopped.err.partition("To finish: mcplay")[2])).status == 0
+    assert mcplay.load("a").episodes == 600
+
+
+def test_a_run_whose_game_fails_is_not_scored(cli, own_game, after_first_chunk, monkeypatch):
+    after_first_chunk(lambda: monkeypatch.setattr(Doors, "step", lambda *_: {}["oops"]))
+    assert "failed: KeyError" in cli("train", own_game, "--episodes", 600, "--save", "a").err
+    assert "not scored" in cli("list").out
+    assert cli("show", "a", "--json").json["finishes"] is None

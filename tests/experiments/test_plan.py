@@ -74,3 +74,8 @@ def test_each_run_gets_its_own_copy_of_an_environment():
 def test_a_bad_plan_is_refused_with_its_cause(arguments, cause):
     with pytest.raises(McplayError, match=cause):
         make_plan("cliff", **arguments)
+
+
+def test_a_floor_goes_to_the_variants_that_decay():
+    plan = make_plan("cliff", epsilon_floor=0.01, epsilon_half_life=[0, 100])
+    assert [variant.epsilon_floor for variant in plan.variants] == [0, 0.01]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gymnasium import wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
-from gymnasium.spaces import Discrete, MultiBinary, Tuple
+from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Tuple
 
 import mcplay
 from mcplay import McplayError
@@ -68,7 +68,8 @@ def test_a_game_has_its_proper_name_however_it_is_typed(typed, name):
         ("Blackjack-v0", "Use Blackjack-v1"),
         ("taxi-v3", "Use Taxi-v4"),
         ("FrozenLake-v9", "Use FrozenLake-v1"),
-        ("CartPole-v1", "continuous observations.*DiscretizeObservation"),
+        ("CartPole-v1", "continuous observations.*TransformObservation"),
+        ("MountainCar-v0", "continuous observations.*DiscretizeObservation"),
         ("no_such_module:Game-v0", "cannot make"),
         (42, "not int"),
     ],
@@ -201,3 +202,35 @@ def test_an_honest_table_of_ones_own_is_believed():
         for s in range(12)
     }
     assert get_game(Tabular(P)).table is not None
+
+
+class Mirror(gym.Env):
+    """Pays 1 for the action that is the observation negated."""
+
+    observation_space = MultiDiscrete([2, 3], start=[1, -1])
+    action_space = MultiDiscrete([2, 3], start=[-2, -1])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.seen = self.np_random.integers([1, -1], [3, 2])
+        return self.seen, {}
+
+    def step(self, action):
+        return self.seen, float((-action == self.seen).all()), True, False, {}
+
+
+def test_multi_discrete_spaces_are_tuples():
+    agent = mcplay.train(Mirror(), episodes=2000, epsilon=1)
+    assert agent.act(np.array([2, -1])) == (-2, 1)
+    assert mcplay.score(agent).value == 1
+    assert mcplay.score(lambda seen: -np.array(seen), Mirror()).value == 1
+
+
+@pytest.mark.parametrize("method", ["step", "reset"])
+def test_the_old_gym_api_is_named(method):
+    old = {"step": lambda self, action: ((1, 0), 0.0, True, {}), "reset": lambda self: (1, 0)}
+    env = type("Old", (Mirror,), {method: old[method]})()
+    with pytest.raises(McplayError, match="old Gym API"):
+        mcplay.train(env, episodes=1)
+    with pytest.raises(McplayError, match="old Gym API"):
+        mcplay.score("random", env)

@@ -41,7 +41,8 @@ def by_the_book(episodes, shape, method, gamma, visits="first"):
     [("on-policy", "first"), *((method, "every") for method in METHODS)],
 )
 def test_control_on_given_episodes(episodes, method, visits, gamma):
-    learned = mcplay.learn_from("cliff", episodes, method=method, gamma=gamma, visits=visits)
+    own = {} if method in ("sarsa", "q-learning") else {"visits": visits}
+    learned = mcplay.learn_from("cliff", episodes, method=method, gamma=gamma, **own)
     assert learned.q == pytest.approx(by_the_book(episodes, (48, 4), method, gamma, visits))
 
 

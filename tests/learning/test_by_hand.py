@@ -113,3 +113,29 @@ def test_spaces_with_offsets():
 def test_bad_homework_is_refused(episodes, options, message):
     with pytest.raises(McplayError, match=message):
         mcplay.learn_from("cliff", episodes, **options)
+
+
+@pytest.mark.parametrize(
+    ("visits", "value"), [("first", (-3 - 8) / 2), ("every", (-3 - 2 - 8) / 3)]
+)
+def test_v_is_the_average_return(visits, value):
+    episodes = [[(0, UP, -1), (1, UP, -3), (0, LEFT, -2)], [(0, DOWN, -8)], []]
+    v = mcplay.learn_from("cliff", episodes, gamma=0.5, visits=visits).v
+    assert v[:2].tolist() == pytest.approx([value, -4])
+    assert np.isnan(v[2:]).all()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"alpha": 0.1},
+        {"epsilon": 0.3},
+        {"seed": 1},
+        {"method": "sarsa", "recency": 1},
+        {"target": "random", "initial_q": 1},
+        {"target": "random", "method": "sarsa"},
+    ],
+)
+def test_a_setting_with_no_effect_is_refused(options):
+    with pytest.raises(McplayError, match=f"{[*options][-1]} has no effect"):
+        mcplay.learn_from("cliff", [[(36, UP, -1, 0.5)]], **options)

@@ -61,6 +61,7 @@ def test_a_large_seed_is_not_rounded():
         ("cliff", {"method": "focused", "epsilon": 0.2}, "no effect on focused"),
         ("cliff", {"epsilom": 0.2}, "Did you mean epsilon"),
         ("cliff", {"epsilon_half_life": 10, "epsilon_floor": 0.5}, "above epsilon"),
+        ("cliff", {"epsilon_floor": 0.01}, "Set epsilon_half_life too"),
         (Doors(), {"method": "exploring-starts"}, "no P table. Use on-policy"),
         (Doors(), {"method": "focused"}, "no P table. Use on-policy"),
     ],

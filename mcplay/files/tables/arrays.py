@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mcplay.errors import McplayError, reason
+from mcplay.files.tables import hands
 from mcplay.files.tables.draft import Draft
 
 PICKLE = (
@@ -78,6 +79,8 @@ def read(draft: Draft, array: np.ndarray) -> None:
         cells = (array + 0 if array.dtype.kind == "b" else array).ravel().tolist()
         for state, cell in enumerate(cells):
             draft.choose(state, str(cell).strip())
+        if game.rules:
+            hands.check_indexing(array)
     else:
         draft.recognised = bool(game.rules) and array.shape[-2:] == (2, 2)
         raise McplayError(

@@ -1,7 +1,7 @@
 """Policies drawn as a grid: Blackjack strategy charts, and boards of arrows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
@@ -11,6 +11,7 @@ from mcplay.files.tables.sheet import Row, is_counter
 
 _CARDS_IN_A_HEADER = 7  # fewer than all ten, so that a chart that lacks some is told which
 _WIDEST = 100  # columns; three charts side by side take about 40
+_FLAG = re.compile("(?i)ace|soft|is.?hard")
 
 
 @dataclass
@@ -20,6 +21,7 @@ class _Block:
     labels: list[int]  # columns
     dealers: dict[int, tuple[int, ...]] = field(default_factory=dict)  # column: cards
     flag: int | None = None  # the column, if any, that says whether a hand is soft
+    flag_name: str = ""
 
     @property
     def cards(self) -> set[int]:
@@ -41,9 +43,13 @@ def _blocks(row: Row) -> list[_Block]:
         if not cards:
             since += [column] * (row.cells[column] != "0")  # Gymnasium's arrays have a card 0
             continue
-        if not blocks or (since and set(cards) <= blocks[-1].cards and len(blocks[-1].cards) == 10):
-            flags = [c for c in since[:-1] + since[1:] if re.search("(?i)ace|soft", row.cells[c])]
-            blocks.append(_Block(since, flag=next(iter(flags), None)))
+        again = bool(blocks) and len(blocks[-1].cards) == 10
+        if not blocks or (again and since):
+            flags = [c for c in since[:-1] + since[1:] if _FLAG.search(row.cells[c])]
+            name = " ".join(labels.words(row.cells[flags[0]])) if flags else ""
+            blocks.append(_Block(since, flag=next(iter(flags), None), flag_name=name))
+        elif again and cards != (10,) and sum(map(bool, found[column:])) >= _CARDS_IN_A_HEADER:
+            blocks.append(_Block(blocks[-1].labels))  # two charts share one column of hands
         blocks[-1].dealers[column], since = cards, []
     return blocks
 
@@ -57,6 +63,7 @@ def has_moves(row: Row) -> bool:
 
 
 def read_chart(draft: Draft, rows: list[Row]) -> None:
+    rows = _labels_on_top(draft, rows)
     blocks: list[_Block] = []
     sections: dict[int, str] = {}  # by the column in which the heading stands
     for number, row in enumerate(rows):
@@ -75,7 +82,57 @@ def read_chart(draft: Draft, rows: list[Row]) -> None:
                 draft.skip(row.filled)
 
 
+def _labels_on_top(draft: Draft, rows: list[Row]) -> list[Row]:
+    """With any dealer's cards and captions that stand below their tables moved above them."""
+    if _stand_below(rows, lambda row: bool(_blocks(row))):
+        rows = _raised(rows, lambda row: bool(_blocks(row)))
+    # Captions name each kind once, and are shorter than a footnote that mentions one.
+    captions = [row for row in rows if _is_caption(row)]
+    kinds = [kind for row in captions for kind in _headings(row, False).values()]
+    each_once = kinds.count(hands.HARD) == kinds.count(hands.SOFT) == 1
+    if each_once and _stand_below(rows, _is_caption):
+        if len(max(captions[-1].filled, key=len).split()) > 5:
+            raise McplayError(
+                f"{captions[-1].where} may be a caption. Put a heading above each table"
+            )
+        draft.note("read each caption as naming the table above it")
+        rows = _raised(rows, _is_caption)
+    return rows
+
+
+def _is_caption(row: Row) -> bool:
+    return not _blocks(row) and bool(_headings(row, False))
+
+
+def _is_body(row: Row) -> bool:
+    return sum(map(hands.is_move, row.cells[:_WIDEST])) > 5 and not _is_caption(row)
+
+
+def _stand_below(rows: list[Row], is_label: Callable[[Row], bool]) -> bool:
+    order = [is_label(row) for row in rows if is_label(row) or _is_body(row)]
+    return bool(order) and order[-1] and not order[0]
+
+
+def _raised(rows: list[Row], is_label: Callable[[Row], bool]) -> list[Row]:
+    done: list[Row] = []
+    table: list[Row] = []
+    for row in rows:
+        if is_label(row):
+            done += [row, *table]
+            table = []
+        else:
+            (table if table or _is_body(row) else done).append(row)
+    return done + table
+
+
 def _headings(row: Row, is_header: bool) -> dict[int, str]:
+    name, *answers = row.filled
+    if name.lower() in ("ace", "aces") and not answers:  # anywhere else it is a card
+        return {row.cells.index(name): hands.SOFT}
+    if len(answers) > 6 and hands.section_of(name) in hands.TOTALS:  # usable_ace,False,…,True
+        said = {c: hands.kind_of(cell, name) for c, cell in enumerate(row.cells) if cell in answers}
+        if all(said.values()):
+            return {column: kind for column, kind in said.items() if kind}
     if not is_header and any(len(cell) < 4 and hands.is_move(cell) for cell in row.cells):
         return {}
     if not is_header and len(row.filled) > 6:
@@ -101,7 +158,11 @@ def _entered(
         draft.recognised |= 2 * moves > len(cells)
 
         for column, part in list(parts.items()):
-            kind = hands.kind_of(part) if column == block.flag else hands.section_of(part)
+            kind = (
+                hands.kind_of(part, block.flag_name)
+                if column == block.flag
+                else hands.section_of(part)
+            )
             if kind and len(parts) > 1:  # a cell that is merged down the side holds for later rows
                 sections[column] = kind
                 del parts[column]

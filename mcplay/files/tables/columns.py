@@ -136,6 +136,9 @@ def _keys_in(
 ) -> list[tuple[int, int | None]]:
     """A row's states, each with the action that the row's value is for, if it is for one."""
     cells, action = [row.at(column) for column in keys], None
+    if (flag := columns.roles.get("soft")) in keys:
+        name = " ".join(labels.words(columns.header.cells[flag]))
+        cells[keys.index(flag)] = hands.kind_of(row.at(flag), name) or row.at(flag)
     if by_pair and "action" in columns.roles:
         action = labels.need_action(draft.game, row.at(columns.roles["action"]))
     plain = len(cells) == 3 and cells[0].isdecimal() and cells[2].lower() in _PLAINLY_SOFT_OR_HARD

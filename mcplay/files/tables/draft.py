@@ -167,6 +167,7 @@ class Draft:
                 f"a value is infinite or beyond {LARGEST:g} in {self._describe(huge)}"
             )
         if game.rules:
+            hands.check_indexing(q)
             self._fill_low_totals(q.reshape(*game.observations.shape, 2))
 
         lacking = np.isnan(q[game.live])
@@ -184,8 +185,6 @@ class Draft:
 
     def _fill_low_totals(self, by_hand: np.ndarray) -> None:
         given = ~np.isnan(by_hand).all(axis=3)
-        if given[:, 0].any() and not given[:, 10].any():
-            raise McplayError("its dealer's cards run from 0. Number them 1 (ace) to 10")
         if not given[:12].any() and given[12:22].any(axis=(1, 2)).all():
             # The book's table begins at 12, because below that the player always hits.
             by_hand[4:12, 1:, 0, STICK], by_hand[4:12, 1:, 0, HIT] = -1, 0

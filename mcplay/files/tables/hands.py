@@ -45,8 +45,8 @@ _MOVES = {
 }
 _DOUBLES = ("d", "db", "dd", "dbl", "double", "doubledown")
 _SPLITS = ("p", "sp", "split", "ph", "pd", "ps", "rp", "splithit")
-_SOFTNESS = dict.fromkeys(("soft", "true", "yes", "y", "usable", "1"), SOFT) | dict.fromkeys(
-    ("hard", "false", "no", "n", "unusable", "0"), HARD
+_ANSWERS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "0"), False
 )
 
 
@@ -82,20 +82,29 @@ def dealer_cards(text: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(cards)) if all(cards) else ()
 
 
-def kind_of(text: str) -> str | None:
-    """What a cell in a column such as `usable_ace` or `hand_type` says of the hand."""
-    return _SOFTNESS.get(text.lower().removesuffix(".0")) or section_of(text)
+def kind_of(text: str, column: str = "") -> str | None:
+    """What a cell in a `column` such as `usable_ace`, `is_hard` or `hand_type` says of the hand."""
+    word = text.lower().removesuffix(".0")
+    if word in _ANSWERS:
+        return SOFT if _ANSWERS[word] != (section_of(column) == HARD) else HARD
+    return {"usable": SOFT, "unusable": HARD}.get(word) or section_of(text)
 
 
 @lru_cache(maxsize=1024)
 def section_of(text: str) -> str | None:
-    """The part of a chart that a heading such as `Soft totals` begins."""
-    text = re.sub(r"\(.*\)", "", text[:100].lower().replace("_", " ")).strip(" :")
+    """The part of a chart that a heading such as `Soft totals` or `Usable ace: no` begins."""
+    text = text[:100].lower().replace("_", " ").strip()
+    asked = re.fullmatch(r"(.+?) ?[=:?(-]+ ?(\w+)\)?", text)
+    if asked and asked[2] in _ANSWERS and (asked[1] == "ace" or section_of(asked[1]) in TOTALS):
+        return None if asked[1] == "ace" and "-" in text else kind_of(asked[2], asked[1])
+    text = re.sub(r"\(.*\)", "", text).strip(" :")
+    text = re.sub(r"\b(not|non)[ -]soft\b", HARD, text)
     if re.search(r"[\d=]", text):  # a footnote, such as "Dealer stands on soft 17", or a key
         return None
     patterns = {
-        HARD: r"\bhard\b|\b(no|non|not|without)[ -](an? )?use?able ace",
-        SOFT: r"\bsoft\b|^(with )?(an? )?use?able ace",
+        HARD: r"\bhard\b|\b(no|non|not|without|un)[ -]?(an? )?use?able ace"
+        r"|^(has )?(no|without)( an)? aces?$|\bace (un|not )use?able",
+        SOFT: r"\bsoft\b|^(with |has )?(an? )?use?able ace|^with (an )?aces?$",
         PAIRS: r"\bpairs?\b|^split(s|ting)?$",
         SURRENDER: r"^(late |early )?surrender$",
     }
@@ -194,3 +203,19 @@ def move_of(text: str, state: int) -> tuple[int, str]:
     if code in _SPLITS:
         raise McplayError(f"{text!r} means split, but the hand is not written as a pair, as 8,8 is")
     raise McplayError(f"{text[:30]!r} is not a move. Write H or S")
+
+
+def check_indexing(table: np.ndarray) -> None:
+    """Entries for hands that cannot be, and none for their like that can, are indexed wrongly."""
+    table = table.reshape(*OBSERVATIONS.shape, -1)
+    # What soft 0 against no card holds is what the table was filled with.
+    said = ((table != table[0, 0, 1]) & (table == table)).any(axis=3)
+    if said[:, 0].any() and not said[:, 10].any():
+        raise McplayError("its dealer's cards run from 0. Number them 1 (ace) to 10")
+    if len(np.unique(table[:4])) > 4 and not said[21].any():
+        raise McplayError("its totals run from 0. Index it by the total itself, 4 to 21")
+    if said[4:11, :, 1].any() and not said[4:11, :, 0].any() and said[12:22, :, 0].any():
+        raise McplayError(
+            "it has soft totals below 12, which cannot be, and no hard ones. Mark a usable ace "
+            "with 1 or True, and not the lack of one"
+        )

@@ -21,7 +21,8 @@ _ROLES = {
 }
 _BLACKJACK_ROLES = {
     "dealer": r".*(dealer|up ?card|showing).*",
-    "soft": r".*\b(use?able|ace|soft|type|kind)\b.*|.*(use?able|issoft|handtype).*",
+    "soft": r".*\b(use?able|ace|soft|type|kind)\b.*|.*(use?able|issoft|handtype).*"
+    r"|(is )?hard( hand)?",
     "hand": r".*(player|total|sum|hand).*",
 }
 _BOARD_ROLES = {"row": r"rows?", "column": r"col(umn)?s?", "axis": r"[xy]"}
@@ -158,6 +159,12 @@ def imply(draft: Draft, rows: list[Row]) -> tuple[int, Columns]:
         draft.note("read these columns as the actions in order", ", ".join(above.cells[-count:]))
 
     draft.where = rows[first].where
+    from_1 = ["", *map(str, range(1, count + 1))]
+    if cells == from_1 and labels.action_of(game, cells[-1]) is None:
+        raise McplayError(
+            "the actions are numbered from 1. Number states and actions as Gymnasium does, with "
+            f"the actions {labels.action_list(game)}"
+        )
     body = [row for row in rows[first:] if len(row.cells) == len(cells)]
     numbered = len(cells) > 1 and is_counter([row.at(0) for row in body]) and len(body) > 1
     whole = numbered or cells[0].startswith(("(", "["))

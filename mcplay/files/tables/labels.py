@@ -82,15 +82,14 @@ def _hand(game: Game, parts: list[str], action: int | None) -> Key | None:
     card = next(iter(hands.dealer_cards(dealer)), whole(dealer))
     if kind not in hands.TOTALS or card is None or whole(total) is None:
         return None
-    state = game.observations.index((whole(total), card, int(kind == hands.SOFT)))
+    state = game.state((whole(total), card, int(kind == hands.SOFT)))
     return Key(state, action, whole(dealer) == 11)
 
 
 def need_key(game: Game, text: str, with_action: bool = False) -> Key:
     key = key_of(game, text, with_action)
     if key is None:
-        example = game.observations.value(int(game.live[len(game.live) // 2]))
-        raise McplayError(f"{text[:60]!r} is not a state of {game.name}, as {example} is")
+        raise McplayError(f"{text[:60]!r} is not a state of {game.name}. {game.state_hint}")
     return key
 
 
@@ -127,6 +126,9 @@ def need_action(game: Game, text: str) -> int:
 
 def actions_of(game: Game, texts: list[str]) -> list[int | None]:
     """For a set of labels. pandas numbers columns from 0, whatever the actions are called."""
+    points = {name[0]: name for name in _COMPASS}
+    if set(points) <= set(map(str.lower, texts)):  # by itself, S is a state or the start
+        texts = [points.get(text.lower(), text) for text in texts]
     counted = [str(action) for action in range(game.actions.size)]
     if [text for text in texts if whole(text) is not None] == counted:
         return [int(text) if text.isdecimal() else action_of(game, text) for text in texts]

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,17 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if found.setdefault(key, value) is not value and found[key] != value:
             raise McplayError(f"the key {key[:60]!r} is there twice, with different values")
     return found
+
+
+def plain(data: Any, tuple_actions: bool) -> Any:
+    """A table in memory as JSON would have it. pandas' tables have `to_dict`."""
+    if isinstance(data, Mapping) or hasattr(data, "to_dict"):
+        items = (data if isinstance(data, Mapping) else data.to_dict()).items()
+        return {str(key): plain(value, tuple_actions) for key, value in items}
+    data = data.tolist() if hasattr(data, "tolist") else data
+    if isinstance(data, tuple) and tuple_actions and all(isinstance(v, int) for v in data):
+        return str(data)
+    return [plain(item, tuple_actions) for item in data] if isinstance(data, list | tuple) else data
 
 
 def named_game(data: Any) -> str | None:

@@ -2,15 +2,19 @@
 
 import io
 import json
+import re
 import stat
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.files import saves
-from mcplay.files.tables import arrays, charts, columns, headers, mappings, sheet
+from mcplay.files.tables import arrays, charts, columns, headers, labels, mappings, sheet
 from mcplay.files.tables.draft import Draft, Table
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
@@ -35,6 +39,9 @@ _OTHER_KINDS = {
     _PICKLES: arrays.PICKLE,
 }
 
+_NUMBER_MEANS = re.compile(r"(?i)(?<![\w.])(\d) ?([=:]|means|is|for|-) ?([a-z]{2,})")
+_MEANS_NUMBER = re.compile(r"(?i)([a-z]{2,}) ?(=) ?(\d)(?!\.?\d)")
+
 Reader = Callable[[Draft], None]
 
 
@@ -57,9 +64,28 @@ def open_file(path: Path, game: Game | None = None) -> Table | Run:
             raise UnreadableError(path, str(error).removeprefix(f"Cannot open {path}: ")) from None
 
     try:
-        draft = Draft(game or (_known(named) if named else get_game("blackjack")))
+        return _read(reader, game, named)
     except McplayError as error:
-        raise UnreadableError(path, str(error)) from None
+        cause = str(error)
+        if "\ufffd" in cause:
+            cause = f"it is not in UTF-8, so {cause.partition('. ')[0]}. Save it as CSV UTF-8"
+        raise UnreadableError(path, cause) from None
+
+
+def read_object(table: Any, game: Game | None = None) -> Table:
+    """A dict or an array, read as the JSON or .npy file of it would be."""
+    try:
+        if isinstance(table, np.ndarray) and table.dtype.kind in "biufU":
+            return _read(partial(arrays.read, array=np.asarray(table)), game, None)
+        data = mappings.plain(table, bool(game and game.actions.is_tuple))
+        return _read(partial(mappings.read, data=data), game, None)
+    except McplayError as error:
+        cause = str(error).rstrip(".")
+        raise McplayError(f"Cannot read this {type(table).__name__}: {cause}.") from None
+
+
+def _read(reader: Reader, game: Game | None, named: str | None) -> Table:
+    draft = Draft(game or (_known(named) if named else get_game("blackjack")))
     if game and named and named != game.name:
         draft.note(f"it says that it is for {named[:60]}")
     elif not game and not named:
@@ -74,7 +100,7 @@ def open_file(path: Path, game: Game | None = None) -> Table | Run:
                 "it does not name its game, and is not a Blackjack table. "
                 "Say which with --game, such as --game cliff"
             )
-        raise UnreadableError(path, cause) from None
+        raise McplayError(cause) from None
 
 
 def _known(name: str) -> Game:
@@ -146,6 +172,7 @@ def _read_sheet(draft: Draft, rows: list[sheet.Row]) -> None:
     game = draft.game
     if not rows:
         raise McplayError("it is empty")
+    _check_legends(game, rows)
     turned = sheet.transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
     if board := charts.board_rows(draft, rows):
         charts.read_board(draft, board)
@@ -157,3 +184,19 @@ def _read_sheet(draft: Draft, rows: list[sheet.Row]) -> None:
         raise McplayError(f"it is a Blackjack chart, not a table for {game.name}")
     else:
         columns.read(draft, rows)
+
+
+def _check_legends(game: Game, rows: list[sheet.Row]) -> None:
+    """Numbers are read as Gymnasium's actions, so a key that says otherwise cannot be skipped."""
+    is_chart = charts.is_chart(rows)
+    for row in rows if game.action_names else ():
+        # In a chart, a key may also be two columns. Elsewhere `0,hit` is a state and its action.
+        text = ("=" if is_chart and len(row.filled) == 2 else ", ").join(row.filled)[:1000]
+        found = _NUMBER_MEANS.findall(text) + [m[::-1] for m in _MEANS_NUMBER.findall(text)]
+        for digit, mark, word in found:
+            action = labels.action_of(game, word)
+            if (mark == "=" or len(found) > 1) and action not in (None, int(digit)):
+                raise McplayError(
+                    f"{row.where} says that {digit} is {word}, but numbers are read as Gymnasium's "
+                    f"actions: {labels.action_list(game)}. Write the actions' names instead"
+                )

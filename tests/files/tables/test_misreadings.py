@@ -1,0 +1,108 @@
+"""Right tables in layouts that could be taken for wrong ones."""
+
+import numpy as np
+import pytest
+
+import mcplay
+from tests.files.tables.samples import (
+    DEALERS,
+    HANDS,
+    STATES,
+    best,
+    cliff_q,
+    lines,
+    moves,
+    read,
+    refusal,
+    wrong_states,
+)
+
+CARDS = ["", *DEALERS]
+SOFT, HARD = ([[total, *moves(total, soft)] for total in range(21, 11, -1)] for soft in (1, 0))
+
+
+@pytest.mark.parametrize(
+    ("soft", "hard"),
+    [
+        ("usable_ace=True", "usable_ace=False"),
+        ("Usable ace: 1", "Usable ace: 0"),
+        ("Usable ace (yes)", "Usable ace (no)"),
+        ("is_hard = no", "is_hard = yes"),
+        ("Usable ace", "Unusable ace"),
+        ("Ace", "No ace"),
+    ],
+)
+def test_headings(soft, hard):
+    assert wrong_states(read(lines([[soft], CARDS, *SOFT, [hard], CARDS, *HARD]))) == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [CARDS, *SOFT, ["Usable ace"], CARDS, *HARD, ["No usable ace"]],
+        [["Usable ace"], *SOFT, CARDS, ["No usable ace"], *HARD, CARDS],
+        [*HARD, CARDS, ["Hard"], *SOFT, CARDS, ["Soft"]],
+        [CARDS, *HARD, ["Soft"], *SOFT, ["Never stick on a low soft hand"]],
+    ],
+)
+def test_what_stands_below_a_table(rows):
+    assert wrong_states(read(lines(rows))) == []
+
+
+def test_a_pivot_with_softness_across_the_top():
+    rows = [["usable_ace", *[False] * 10, *[True] * 10], ["dealer", *DEALERS, *DEALERS]]
+    rows += [[t, *moves(t, False), *(moves(t, True) if t > 11 else [])] for t in range(4, 22)]
+    assert wrong_states(read(lines(rows))) == []
+
+
+@pytest.mark.parametrize("name", ["no_usable_ace", "isHard", "hard", "not_soft", "unusable_ace"])
+def test_a_negated_column(name):
+    rows = [[t, d, not soft, best(t, d, soft)] for t, d, soft in STATES]
+    assert wrong_states(read(lines([["player", "dealer", name, "action"], *rows]))) == []
+
+
+@pytest.mark.parametrize(
+    ("place", "cause"),
+    [
+        (lambda t, d, soft: (t, d - 1, int(soft)), "dealer's cards run from 0"),
+        (lambda t, d, soft: (t - 4, d, int(soft)), "totals run from 0"),
+        (lambda t, d, soft: (t, d, int(not soft)), "soft totals below 12"),
+    ],
+)
+@pytest.mark.parametrize("filler", [0.0, 1.0, np.nan])
+def test_an_array_indexed_another_way(place, cause, filler):
+    q, rng = np.full((32, 11, 2, 2), filler), np.random.default_rng(0)
+    for state in STATES:
+        q[place(*state)] = rng.normal(size=2)
+    with pytest.raises(mcplay.McplayError, match=cause):
+        mcplay.import_table(q, "blackjack")
+
+
+def test_a_policy_array_with_the_dealer_from_0():
+    actions = np.zeros((32, 11, 2), int)
+    actions[4:17, :10] = 1
+    with pytest.raises(mcplay.McplayError, match="run from 0"):
+        mcplay.score(actions, "blackjack")
+
+
+@pytest.mark.parametrize("key", ["{} = hit; {} = stand", "hit={} stick={}", "{},Hit\n{},Stand"])
+def test_a_key_must_agree_with_gymnasium(key):
+    rows = [[f"{'HS'[soft]}{total}", *moves(total, soft, codes="01")] for total, soft in HANDS]
+    chart = lines([CARDS, *rows])
+    assert wrong_states(read(chart + key.format(1, 0))) == []
+    assert "says that 0 is" in refusal(chart + key.format(0, 1))
+
+
+def test_compass_initials():
+    q = cliff_q()
+    rows = [["", *"NSEW"], *([s, *row] for s, row in enumerate(q[:, [0, 2, 1, 3]]))]
+    assert (read(lines(rows), "cliff").q == q).all()
+
+
+def test_numbering_from_1_is_named():
+    rows = [["", 1, 2, 3, 4], *([s, *row] for s, row in enumerate(cliff_q(), 1))]
+    assert "numbered from 1" in refusal(lines(rows), "cliff")
+
+
+def test_another_encoding_is_named():
+    assert "UTF-8" in refusal(lines([CARDS, ["4–11", *"H" * 10], *HARD]).encode("cp1252"))
