@@ -101,7 +101,10 @@ class Draft:
         if before != action:
             first, second = self.game.action_name(before), self.game.action_name(action)
             other = "in another column" if where == self.where else f"in {where}"
-            raise McplayError(f"{self.game.describe(state)} is {second} here, but {first} {other}")
+            hint = ". Hard and soft tables need the headings Hard and Soft" * bool(self.game.rules)
+            raise McplayError(
+                f"{self.game.describe(state)} is {second} here, but {first} {other}{hint}"
+            )
 
     def finish(self) -> Table:
         self.where = ""

@@ -93,7 +93,7 @@ def kind_of(text: str, column: str = "") -> str | None:
 @lru_cache(maxsize=1024)
 def section_of(text: str) -> str | None:
     """The part of a chart that a heading such as `Soft totals` or `Usable ace: no` begins."""
-    text = text[:100].lower().replace("_", " ").strip()
+    text = " ".join(text[:100].lower().replace("_", " ").split())
     asked = re.fullmatch(r"(.+?) ?[=:?(-]+ ?(\w+)\)?", text)
     if asked and asked[2] in _ANSWERS and (asked[1] == "ace" or section_of(asked[1]) in TOTALS):
         return None if asked[1] == "ace" and "-" in text else kind_of(asked[2], asked[1])

@@ -30,6 +30,7 @@ SOFT, HARD = ([[total, *moves(total, soft)] for total in range(21, 11, -1)] for 
         ("is_hard = no", "is_hard = yes"),
         ("Usable ace", "Unusable ace"),
         ("Ace", "No ace"),
+        ("Usable\xa0ace", "No  usable\xa0ace"),
     ],
 )
 def test_headings(soft, hard):
@@ -106,3 +107,7 @@ def test_numbering_from_1_is_named():
 
 def test_another_encoding_is_named():
     assert "UTF-8" in refusal(lines([CARDS, ["4–11", *"H" * 10], *HARD]).encode("cp1252"))
+
+
+def test_headings_that_say_nothing_are_named():
+    assert "headings Hard and Soft" in refusal(lines([["Mine"], CARDS, *SOFT, CARDS, *HARD]))
