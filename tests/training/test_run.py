@@ -131,7 +131,7 @@ def test_memory_and_save_size_do_not_grow_with_episodes():
     ("game", "options", "words"),
     [
         ("cliff", {}, "avoids the edge"),
-        ("cliff", {"method": "q-learning"}, "falls as it explores"),
+        ("cliff", {"method": "q-learning"}, "falls while it explores"),
         ("cliff", {"method": "off-policy", "textbook": True, "episodes": 500}, "at Q = 0"),
         ("cliff", {"max_steps": 5, "episodes": 100}, "cut at 5 steps"),
         ("Taxi-v4", {"episodes": 10}, "run out of time"),
