@@ -20,8 +20,8 @@ from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
-from mcplay.solver import evaluation
-from mcplay.solver.optimum import TIE, solve, start_value
+from mcplay.solver.exploring import best_while_exploring
+from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value
 from mcplay.training.prediction import Prediction
 from mcplay.training.run import Run
@@ -107,7 +107,7 @@ def cliff_walkers(sample: Sample) -> Data:
         leash.play(run, sample.episodes)
         return run
 
-    methods, ceiling = {}, best_epsilon_greedy(game, _CLIFF_EPSILON)
+    methods, ceiling = {}, best_while_exploring(game, _CLIFF_EPSILON)[0]
     for method, runs in sample.each(job, "on-policy", "sarsa", "q-learning").items():
         curves = [run.curve() for run in runs]
         methods[method] = {
@@ -148,24 +148,9 @@ def three_agents(sample: Sample) -> Data:
         "checkpoints": checkpoints,
         "epsilon": _AGENTS_EPSILON,
         "optimal_value": solve(game).value,
-        "best_epsilon_greedy": best_epsilon_greedy(game, _AGENTS_EPSILON),
+        "best_epsilon_greedy": best_while_exploring(game, _AGENTS_EPSILON)[0],
         "agents": agents,
     }
-
-
-def best_epsilon_greedy(game: Game, epsilon: float) -> float:
-    """The most that an agent can earn while it explores: policy iteration, as in section 5.4."""
-    solution = solve(game)
-    table, actions = solution.table, solution.state_actions
-    steps = evaluation.horizon(table, game.time_limit)
-    while True:
-        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon)
-        v = evaluation.state_values(table, soft, 1.0, steps)
-        q = evaluation.action_values(table, v, 1.0)
-        beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE
-        if not beaten.any():
-            return start_value(table, v)
-        actions = np.where(beaten, q.argmax(axis=1), actions)
 
 
 def _estimates(

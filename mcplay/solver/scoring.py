@@ -38,6 +38,13 @@ class Score:
         regret = round(self.optimal_value - self.value, 10)
         return regret if regret > TIE else 0.0
 
+    @property
+    def brief(self) -> str:
+        """For a narrow column. A sampled value has ≈."""
+        if self.value is None:
+            return "loops" if self.scored else "–"
+        return "≈" * (not self.exact) + number(self.value)
+
     def as_dict(self) -> dict[str, object]:
         names = ("value", "optimal_value", "regret", "finishes", "exact")
         interval = self.interval if self.finishes else None

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from mcplay.errors import reason
+from mcplay.errors import named
 from mcplay.learning.settings import EPISODES
 from mcplay.training import warm_up
 from mcplay.training.process import Process
@@ -183,7 +183,7 @@ class Trainer(Generic[P, V]):
         try:
             work()
         except Exception as error:  # a stepped environment can raise anything; the run is kept
-            self._error = reason(error)
+            self._error = named(error)
 
     def prepare(self) -> None:
         """Load the core, compiling it first if need be. Only for the thread, as within `call`."""
@@ -230,7 +230,7 @@ class Trainer(Generic[P, V]):
         try:
             views = [self._view(process, done) for process in self.processes]
         except Exception as error:
-            self._error = reason(error)
+            self._error = named(error)
         moving = "paused" if self._paused else "running" if self._ready else "loading"
         state = "failed" if self._error else "done" if done else moving
         rate = (episodes - episodes_then) / max(began - then, 1e-3) if state == "running" else 0.0

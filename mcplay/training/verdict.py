@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcplay.games.policy import soften
-from mcplay.solver import evaluation
+from mcplay.solver.exploring import best_while_exploring
+from mcplay.solver.optimum import TIE
 from mcplay.solver.scoring import NEAR_TIE
 from mcplay.training.snapshot import Snapshot
 from mcplay.words import number
@@ -63,9 +63,6 @@ def _suits_an_explorer(snapshot: Snapshot, observation: int) -> bool:
         return False
     if table.n_states > _QUICKLY_SOLVED:
         return False
-    policy, gamma = soften(run.policy, run.epsilon)[table.observed], run.settings.gamma
-    v = evaluation.state_values(
-        table, policy, gamma, evaluation.horizon(table, run.game.time_limit)
-    )
-    q = evaluation.action_values(table, v, gamma)[table.entries[observation]]
-    return bool(q[run.actions[observation]] >= q.max())
+    q = best_while_exploring(run.game, run.epsilon, run.settings.gamma)[1]
+    here = q[table.entries[observation]]
+    return bool(here[run.actions[observation]] >= here.max() - TIE)

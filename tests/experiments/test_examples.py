@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.experiments.examples import best_epsilon_greedy
 from mcplay.games.catalog import get_game
+from mcplay.solver.exploring import best_while_exploring
 
 # The lowest total to stick on against A, 2, …, 10: Sutton & Barto, figure 5.2.
 STICK_FROM = {0: [17, 13, 13, 12, 12, 12, 17, 17, 17, 17], 1: [19, *[18] * 7, 19, 19]}
@@ -21,7 +21,7 @@ STICK_FROM = {0: [17, 13, 13, 12, 12, 12, 17, 17, 17, 17], 1: [19, *[18] * 7, 19
     ],
 )
 def test_the_best_that_an_exploring_agent_can_do(game, epsilon, value):
-    assert best_epsilon_greedy(get_game(game), epsilon) == pytest.approx(value, rel=1e-4)
+    assert best_while_exploring(get_game(game), epsilon)[0] == pytest.approx(value, rel=1e-4)
 
 
 def test_5_1_error_falls_as_the_root_of_the_episodes():

@@ -33,8 +33,12 @@ class Seat:
 
     @property
     def prose(self):
-        """The screen with wrapped lines joined."""
-        return " ".join(self.text.replace("│", " ").split())
+        """The screen with wrapped lines joined, and a dialog's again without what lies beside it."""
+        lines = self.lines
+        for dialog in self.screen.query("#dialog"):
+            x, y, width, height = dialog.content_region
+            lines += [line[x : x + width] for line in lines[y : y + height]]
+        return " ".join(" ".join(lines).split())
 
     @property
     def notices(self):

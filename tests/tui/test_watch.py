@@ -94,7 +94,7 @@ async def test_the_textbook_failure_is_explained(app):
 
 
 async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
-    # At ε = 0.3 the best ε-greedy policy takes the top path.
+    # The best ε-greedy policy leaves the edge at once, though going along it is worth 2 more.
     async with app("watch", new("cliff", epsilon=0.3), 50_000) as seat:
         await seat.finish()
         await seat.press("right", "up")

@@ -101,8 +101,7 @@ class Match(Table):
         y = draw_facts(sheet, 0, [f"{name} {len(contest.rounds)} of {contest.length}"], []) - 1
         y = draw_facts(sheet, y, ["", "you", "agent"], rows, column=7)
         score = contest.opponent.score
-        value = number(score.value) if score.finishes else "loops"
-        rows = [["agent", value], ["perfect play", number(score.optimal_value)]]
+        rows = [["agent", score.brief], ["perfect play", number(score.optimal_value)]]
         y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
         latest = [
             [f"{name.lower()} {n}", *(_score([played]) for played in pair)]

@@ -156,9 +156,7 @@ class Race(Live[Run, Snapshot]):
 
 def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
     run, score = snapshot.run, snapshot.score
-    figures = {
-        "value": "–" if score is None else number(score.value) if score.finishes else "loops"
-    }
+    figures = {"value": score.brief if score else "–"}
     if run.game.board:
         board = box._replace(y=1, height=box.height - 3)
         draw_grid(sheet, board, run.game, PolicyLens(snapshot))

@@ -193,8 +193,7 @@ class Saves(Page):
         name = Text(stem)
         if score is None:
             return [name, Text("✗ cannot open"), Text(), Text(), Text()]
-        value = "≈" * (not score.exact) + number(score.value) if score.finishes else "loops"
-        figures = (Text(text, justify="right") for text in (compact(listed.episodes), value))
+        figures = (Text(text, justify="right") for text in (compact(listed.episodes), score.brief))
         return [name, Text(printable(listed.game)), Text(listed.method), *figures]
 
     def _paint_preview(self, sheet: Sheet) -> None:

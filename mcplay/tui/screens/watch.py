@@ -169,7 +169,7 @@ class Watch(Microscope[Run, Snapshot]):
         if score is None:
             figures.append(("value", "sampled when done"))
         else:
-            figures.append(("value", "loops" if score.exact and not score.finishes else str(score)))
+            figures.append(("value", score.brief if score.exact else str(score)))
             if score.exact:
                 figures.append(("regret", number(score.regret)))
         figures += [("cut", compact(run.cut))] if run.cut else []

@@ -1,0 +1,29 @@
+"""The best that an agent can do while it goes on exploring."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from mcplay.games import policy
+from mcplay.games.game import Game
+from mcplay.solver import evaluation
+from mcplay.solver.optimum import TIE, solve, start_value
+
+
+@lru_cache(maxsize=16)
+def best_while_exploring(
+    game: Game, epsilon: float, gamma: float = 1.0
+) -> tuple[float, np.ndarray]:
+    """The best ε-greedy policy's value, and its Q by state: policy iteration, as in section 5.4."""
+    solution = solve(game, gamma)
+    table, actions = solution.table, solution.state_actions
+    steps = evaluation.horizon(table, game.time_limit)
+    tried = set()
+    while actions.tobytes() not in tried:  # within a time limit, improving can go in a circle
+        tried.add(actions.tobytes())
+        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon)
+        v = evaluation.state_values(table, soft, gamma, steps)
+        q = evaluation.action_values(table, v, gamma)
+        beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE
+        actions = np.where(beaten, q.argmax(axis=1), actions)
+    return start_value(table, v), q
