@@ -2,6 +2,7 @@
 
 import random
 from functools import partial
+from itertools import product
 from typing import Any
 
 import gymnasium
@@ -62,10 +63,11 @@ def _prediction() -> None:
     }
     for game, (episodes, options) in cases.items():
         rivals = {name: partial(_predicting, game, name, episodes, options) for name in ESTIMATORS}
-        rates = in_turns(rivals | {"training": partial(_rate, game, "off-policy", episodes, 1)})
-        for name in ESTIMATORS:
-            detail, ratio = f"{compact(rates[name])} steps/s", rates[name] / rates["training"]
-            report(f"{game}, {name} / training", detail, ratio, 0.5)
+        methods = ("on-policy", "off-policy")
+        rates = in_turns(rivals | {m: partial(_rate, game, m, episodes, 1) for m in methods})
+        for method, name in product(methods, ESTIMATORS):
+            detail, ratio = f"{compact(rates[name])} steps/s", rates[name] / rates[method]
+            report(f"{game}, {name} / {method}", detail, ratio, 0.5)
 
 
 def _predicting(game: str, estimator: str, episodes: int, options: dict[str, Any]) -> float:

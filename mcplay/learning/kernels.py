@@ -101,8 +101,8 @@ def epsilon_greedy(epsilon: float, n_actions: int, greedy: int, luck: int) -> tu
 def by_chances(bounds: np.ndarray, luck: int) -> int:
     """An action, from 32 random bits and a row of `Policy.bounds`."""
     action = 0
-    for bound in bounds:
-        action += bound <= luck
+    for k in range(len(bounds)):
+        action += bounds[uint(k)] <= luck
     return action
 
 
@@ -440,10 +440,10 @@ def _tally(tally: Any, x: float, w: float, scale: int, how: Estimator, first: bo
     and so fit for a standard error. A visit that does not count adds 0, which is quicker than
     asking whether to add it.
     """
-    counts = first | how.every_visit
+    counts = 1.0 if first | how.every_visit else 0.0
     x, w = x * counts, w * counts
     if not how.weighted:
-        w = 1.0 * counts
+        w = counts
         if scale:
             x = max(-1e140, min(1e140, x * 2.0 ** float(min(scale, 700))))
     elif scale != tally["scale"] and w > 0:
@@ -534,6 +534,7 @@ def predict(
 
     If `exploring`, every second episode begins at a random pair instead.
     """
+    assert len(behavior.chances)  # which lets the compiler drop ε-greedy play from the rollout
     while totals[at.EPISODES] < until_episode and totals[at.STEPS] < until_step:
         number = int(totals[at.EPISODES])
         from_start = not (exploring and number % 2)

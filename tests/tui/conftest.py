@@ -33,7 +33,7 @@ class Seat:
 
     @property
     def prose(self):
-        """The screen with wrapped lines joined, and a dialog's again without what lies beside it."""
+        """The screen with wrapped lines joined, then a dialog's without what lies beside it."""
         lines = self.lines
         for dialog in self.screen.query("#dialog"):
             x, y, width, height = dialog.content_region

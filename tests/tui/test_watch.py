@@ -148,7 +148,7 @@ async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(ap
         await seat.until(lambda: seat.screen.focused.name == "episodes")
         await seat.type("2e3")
         await seat.sees("--episodes 2e3")
-        command = shlex.split(re.search(r"mcplay watch .*2e3", seat.prose)[0])
+        command = shlex.split(re.search(r"mcplay watch .*?2e3", seat.prose)[0])
         await seat.press("enter")
         await seat.sees("Watch › cliff · q-learning")
         await seat.finish()
