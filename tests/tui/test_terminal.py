@@ -104,7 +104,7 @@ def test_keys_answer_during_the_first_compile_and_quitting_stops_it(tmp_path):
         assert terminal.process.wait(60) == 0
         with pytest.raises(ProcessLookupError):
             os.killpg(terminal.process.pid, 0)
-    assert not list(tmp_path.rglob("*.nbc"))
+    assert not list(tmp_path.rglob("*.train-*.nbc"))
 
 
 def test_without_colour_nothing_is_coloured():

@@ -72,7 +72,7 @@ def returns_scale(axes: Axes, values: ArrayLike) -> None:
         best = finite.max()
         axes.set_yscale("symlog", linthresh=10 ** math.ceil(math.log10(max(best, 1))))
         axes.set_ylim(finite.min() * 1.5, best / 1.7 if best <= -1 else max(best * 2.5, 0.3))
-        _plain_powers(axes, best <= -1 and finite.min() / best < 40)
+        _plain_powers(axes, bool(best <= -1 and finite.min() / best < 40))
 
 
 def errors_scale(axes: Axes, values: ArrayLike) -> None:
@@ -91,7 +91,7 @@ def errors_scale(axes: Axes, values: ArrayLike) -> None:
     else:
         axes.set_yscale("log")
         axes.set_ylim(least / 1.8, most * 1.8)
-        _plain_powers(axes, most / least < 30)
+        _plain_powers(axes, bool(most / least < 30))
 
 
 def _plain_powers(axes: Axes, narrow: bool) -> None:
