@@ -41,7 +41,7 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
         await write(False)
     except TakenError as taken:
         text, answers = f"{taken.path} exists already.", [("y", "Replace it")]
-        if not await page.app.push_screen_wait(Question("Replace?", text, answers, "Keep it")):
+        if not await page.ask(Question("Replace?", text, answers, "Keep it")):
             return False
         await write(True)
     return True
@@ -54,9 +54,7 @@ async def save_as(page: "Live[Any, Any]", keeper: Keeper) -> bool:
     def write(path: Path, force: bool) -> Awaitable[Path]:
         return page.call(partial(keeper.save, path, force))
 
-    while chosen := await page.app.push_screen_wait(
-        NameForm("Save", path, page.app.saves, problem)
-    ):
+    while chosen := await page.ask(NameForm("Save", path, page.app.saves, problem)):
         path, problem = chosen, ""
         try:
             if await write_asking(page, partial(write, path)):
@@ -75,7 +73,7 @@ async def settle(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
     text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
     answers = [("s", "Save"), ("d", "Discard")]
-    answer = await page.app.push_screen_wait(Question("Not saved", text, answers, "Stay"))
+    answer = await page.ask(Question("Not saved", text, answers, "Stay"))
     if answer == "s":
         for keeper in unsaved:
             if not await save_as(page, keeper):

@@ -1,5 +1,6 @@
 """What all screens and dialogs share."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from mcplay.tui.app import McplayApp
 
 T = TypeVar("T")
+A = TypeVar("A")
 Bindings = list[BindingType]
 
 
@@ -64,6 +66,14 @@ class Surface(Screen[T], inherit_bindings=False):
         if not self._busy:
             self._busy = True
             self.run_worker(guarded())
+
+    async def ask(self, screen: Screen[A]) -> A:
+        """Within `converse`, open a screen and wait for its result.
+
+        Textual's `push_screen_wait` also runs the app's own pending work, which quitting would then
+        cancel along with the conversation.
+        """
+        return await asyncio.shield(self.app.push_screen(screen, wait_for_dismiss=True))
 
     def perform(self, action: str | None) -> None:
         """Run an action in its turn among the keys, if this is still the screen in front."""

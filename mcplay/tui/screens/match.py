@@ -71,9 +71,9 @@ class Match(Table):
             return True
         answers = [("y", "Leave"), *[("r", "Result so far")] * bool(contest.finished)]
         text = "The match is not over. Your moves are in your record already."
-        answer = await self.app.push_screen_wait(Question("Leave?", text, answers, "Play on"))
+        answer = await self.ask(Question("Leave?", text, answers, "Play on"))
         if answer == "r":
-            then = await self.app.push_screen_wait(Result(contest))
+            then = await self.ask(Result(contest))
             self.perform(None if then == "back" else then)
             return then == "back"
         return answer is not None

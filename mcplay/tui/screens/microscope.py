@@ -87,7 +87,7 @@ class Microscope(Live[P, V]):
 
     def point_at(self, observation: int | None) -> None:
         self.cursor = observation
-        self.query_one("#below").set_class(observation is not None, "-inspecting")
+        self.query("#below").set_class(observation is not None, "-inspecting")
         self.redraw("grid", "inspector")
 
     def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:

@@ -84,7 +84,7 @@ class Predict(Microscope[Prediction, Prediction]):
         async def choose() -> None:
             async with self.held():
                 form = PredictForm(self.game, self.options, self.episodes)
-                if chosen := await self.app.push_screen_wait(form):
+                if chosen := await self.ask(form):
                     self.point_at(None)
                     self.game, self.options, self.episodes = chosen
                     self.action_restart()

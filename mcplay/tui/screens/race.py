@@ -114,7 +114,7 @@ class Race(Live[Run, Snapshot]):
         async def choose() -> None:
             async with self.held():
                 form = RaceForm(self.game, self.methods, self.shared, self.episodes)
-                if chosen := await self.app.push_screen_wait(form):
+                if chosen := await self.ask(form):
                     await self._replace(*chosen)
 
         self.converse(choose)

@@ -58,11 +58,12 @@ class Saves(Page):
         self.listed: list[Listed] = []
         self.complete = False
         self._preview: Snapshot | None = None
+        self._canvas = Canvas(self._paint_preview, "preview")
         self._table = DataTable[Text](cursor_type="row", cell_padding=1)
 
     def body(self) -> ComposeResult:
         yield self._table
-        yield Canvas(self._paint_preview, "preview")
+        yield self._canvas
         yield Canvas(self._paint_details, "details")
 
     def heading(self) -> list[str]:
@@ -112,9 +113,7 @@ class Saves(Page):
     def action_open(self, paused: bool) -> None:
         async def watch(path: Path) -> None:
             origin, run = Origin.of(path), await asyncio.to_thread(saves.load, path)
-            await self.app.push_screen_wait(
-                Watch(Keeper(run, origin, self.app.saves), None, paused)
-            )
+            await self.ask(Watch(Keeper(run, origin, self.app.saves), None, paused))
             self.reload(path)
 
         self._with_chosen(watch)
@@ -128,7 +127,7 @@ class Saves(Page):
 
     def action_rename(self) -> None:
         async def rename(path: Path) -> None:
-            new = await self.app.push_screen_wait(NameForm("Rename", path, self.app.saves))
+            new = await self.ask(NameForm("Rename", path, self.app.saves))
             if new and new != path:
                 await write_asking(
                     self, lambda force: asyncio.to_thread(writing.move, path, new, force)
@@ -142,7 +141,7 @@ class Saves(Page):
             question = Question(
                 "Delete?", f"{path} will be gone for good.", [("y", "Delete")], "Keep"
             )
-            if await self.app.push_screen_wait(question):
+            if await self.ask(question):
                 saves.delete(path)
                 self.reload()
 
@@ -151,7 +150,7 @@ class Saves(Page):
     def action_export(self) -> None:
         async def write(path: Path) -> None:
             run = await asyncio.to_thread(saves.load, path)
-            chosen = await self.app.push_screen_wait(ExportForm(path.stem))
+            chosen = await self.ask(ExportForm(path.stem))
             if chosen and await write_asking(
                 self, lambda f: asyncio.to_thread(export, run, *chosen, f)
             ):
@@ -166,7 +165,7 @@ class Saves(Page):
     @work(exclusive=True, group="preview")
     async def _load_preview(self) -> None:
         chosen = self.chosen
-        if chosen and not chosen.error and self.query_one("#preview").display:
+        if chosen and not chosen.error and self._canvas.display:
             with contextlib.suppress(McplayError):
                 self._preview = await asyncio.to_thread(
                     lambda: Snapshot.of(saves.load(chosen.path))

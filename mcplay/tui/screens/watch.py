@@ -101,7 +101,7 @@ class Watch(Microscope[Run, Snapshot]):
         async def choose() -> None:
             async with self.held():
                 form = SettingsForm(self.game, self.settings, self._episodes)
-                if chosen := await self.app.push_screen_wait(form):
+                if chosen := await self.ask(form):
                     await self._replace(*chosen)
 
         self.converse(choose)
@@ -129,9 +129,7 @@ class Watch(Microscope[Run, Snapshot]):
             again: bool | None = True
             while again:
                 await self.call(self.trainer.prepare)
-                again = await self.app.push_screen_wait(
-                    Episode(run.game, await self.call(run.step))
-                )
+                again = await self.ask(Episode(run.game, await self.call(run.step)))
 
         if self.frame and not self.frame.compiling:
             self.converse(step_through)
