@@ -1,7 +1,7 @@
 """The app itself: its theme, its palette, and what must be kept when it ends."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -52,6 +52,7 @@ class McplayApp(App[None], inherit_bindings=False):
         self.farewell: list[str] = []  # to print once the terminal is back
         self.records = RecordBook(self._warn_once)
         self._start, self._warned = (screen, arguments), set[str]()
+        self._held_back: list[Callable[[], object]] | None = []  # None once a frame is out
         self._preferences_file = preferences_store(self._warn_once)
         self.preferences = self._preferences_file.read()
         self.register_theme(DARK)
@@ -66,6 +67,19 @@ class McplayApp(App[None], inherit_bindings=False):
         screen, arguments = self._start
         if screen:
             self.home.open(screen, *arguments)
+
+    def after_first_frame(self, work: Callable[[], object]) -> None:
+        """Keep work from delaying the start. `call_after_refresh` calls too early for that."""
+        if self._held_back is None:
+            work()
+        else:
+            self._held_back.append(work)
+
+    def post_display_hook(self) -> None:
+        if self._held_back is not None and not self._batch_count:  # a batch drops its frames
+            held_back, self._held_back = self._held_back, None
+            for work in held_back:
+                work()
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""

@@ -34,7 +34,7 @@ class Play(Table):
 
     def on_mount(self) -> None:
         # Loading the game takes longer than all else, so the empty table is shown first.
-        self.call_after_refresh(self.set_timer, 0.02, self._sit_down)
+        self.app.after_first_frame(lambda: self.call_after_refresh(self._sit_down))
 
     def heading(self) -> list[str]:
         return ["Drill" if self.sitting and self.sitting.drilling else "Play", self.game_name]

@@ -1,12 +1,15 @@
 """The footer."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Footer
 from textual.widgets._footer import FooterKey
+
+if TYPE_CHECKING:
+    from mcplay.tui.app import McplayApp
 
 _ALWAYS = ("escape", "question_mark", "q")
 
@@ -16,6 +19,8 @@ class KeyFooter(Footer):
 
     Help and the way out are never left off.
     """
+
+    app: "McplayApp"
 
     def __init__(self, first: tuple[str, ...]) -> None:
         super().__init__(compact=True, show_command_palette=False)
@@ -39,6 +44,9 @@ class KeyFooter(Footer):
     def bindings_changed(self, screen: Screen[Any]) -> None:
         """Rebuilding holds up all drawing, so it is done once, just after the screen is shown."""
         self._bindings_ready = True
+        self.app.after_first_frame(self._rebuild_soon)
+
+    def _rebuild_soon(self) -> None:
         if self._rebuilding:
             self._rebuilding.stop()
         self._rebuilding = self.set_timer(0.02, self.recompose)
