@@ -440,13 +440,11 @@ def _tally(tally: Any, x: float, w: float, scale: int, how: Estimator, first: bo
     and so fit for a standard error. A visit that does not count adds 0, which is quicker than
     asking whether to add it.
     """
-    counts = 1.0 if first | how.every_visit else 0.0
-    x, w = x * counts, w * counts
     if not how.weighted:
-        w = counts
+        w = 1.0
         if scale:
             x = max(-1e140, min(1e140, x * 2.0 ** float(min(scale, 700))))
-    elif scale != tally["scale"] and w > 0:
+    elif scale != tally["scale"] and w > 0 and (first or how.every_visit):
         if scale < tally["scale"] and tally["w"] + tally["open_w"] > 0:
             factor = 2.0 ** float(scale - tally["scale"])
             x, w = x * factor, w * factor
@@ -456,7 +454,7 @@ def _tally(tally: Any, x: float, w: float, scale: int, how: Estimator, first: bo
     if how.every_visit:
         x, w = x + tally["open_x"], w + tally["open_w"]
         tally["open_x"], tally["open_w"] = (0.0, 0.0) if first else (x, w)
-        x, w = x * first, w * first
+    x, w = (x, w) if first else (0.0, 0.0)
     tally["x"] += x
     tally["w"] += w
     tally["xx"] += x * x
@@ -498,8 +496,8 @@ def evaluate(
         first = tallies.v[s]["first_visit"] == t
         _tally(tallies.v[s], x, w, scale, estimator, first)
 
-        size = max(w, abs(x), estimator.stop * unit)
-        if (size > 2.0**_RESCALE) | (size < 2.0**-_RESCALE) & ((size > 0) | (scale > 0)):
+        size = w + abs(x) + estimator.stop * unit
+        if not 2.0**-_RESCALE <= (size or unit) <= 2.0**_RESCALE:
             shift = math.frexp(size)[1] if size else -scale
             x, w, scale = math.ldexp(x, -shift), math.ldexp(w, -shift), scale + shift
             unit = 2.0 ** float(min(-scale, 1000))
