@@ -3,6 +3,7 @@
 import random
 import time
 from collections import defaultdict
+from heapq import nlargest
 from itertools import cycle, product
 
 import gymnasium
@@ -57,10 +58,13 @@ def envpool_stepping(env_id: str, batch: int, batches: int, threads: int) -> tup
     return episodes / spent, steps / spent
 
 
-def best_envpool_shape(env_id: str) -> tuple[int, int, int]:
-    """One worker beside Python's own thread also fills two cores, and is often the faster."""
-    shapes = product((256, 1024, 4096, 16384), (1, 3), (1, 2))
-    return max(shapes, key=lambda shape: max(envpool_stepping(env_id, *shape)[1] for _ in range(2)))
+def best_envpool_shapes(env_id: str) -> list[tuple[int, int, int]]:
+    """The best three, as two short trials of each are too noisy to single one out.
+
+    One worker beside Python's own thread also fills two cores, and is often the faster.
+    """
+    shapes = product((64, 256, 1024, 4096, 16384), (1, 3), (1, 2))
+    return nlargest(3, shapes, lambda s: max(envpool_stepping(env_id, *s)[1] for _ in range(2)))
 
 
 def stepping_alone(env: gymnasium.Env, moves: list[int]) -> float:

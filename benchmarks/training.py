@@ -41,12 +41,12 @@ def _rate(game: Any, method: str, episodes: int, unit: int) -> float:
 def _against_peers(
     game: str, env_id: str, unit: int, episodes: int, over_envpool: int, over_loop: int
 ) -> dict[str, float]:
-    shape = peers.best_envpool_shape(env_id)
+    shapes = peers.best_envpool_shapes(env_id)
     rivals = {m: partial(_rate, game, m, episodes, unit) for m in (*CLASSIC, "focused")}
-    rivals["EnvPool"] = lambda: peers.envpool_stepping(env_id, *shape)[unit]
+    rivals["EnvPool"] = lambda: max(peers.envpool_stepping(env_id, *s)[unit] for s in shapes)
     rivals["loop"] = lambda: peers.plain_loop(env_id)[unit]
     rates = in_turns(rivals, 7, max)  # EnvPool has slow spells, which should not count against it
-    print(f"  EnvPool does best with {shape[1]} x {shape[0]} environments, {shape[2]} thread(s)")
+    print(f"  EnvPool does best with (batch, batches, threads) of {', '.join(map(str, shapes))}")
     for peer, least in (("EnvPool", over_envpool), ("loop", over_loop)):
         for method in CLASSIC:
             detail = (
