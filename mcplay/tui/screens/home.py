@@ -1,6 +1,7 @@
 """The home screen. It imports the others only when asked for them, so that it appears at once."""
 
 import importlib
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -55,7 +56,8 @@ class Home(Page):
 
     def on_mount(self) -> None:
         # While the menu is being read, load what its choices will need.
-        self.set_timer(0.2, lambda: importlib.import_module("mcplay.tui.screens.watch"))
+        load = partial(importlib.import_module, "mcplay.tui.screens.watch")
+        self.app.after_first_frame(lambda: self.set_timer(0.2, load))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "back"
