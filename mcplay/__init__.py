@@ -8,6 +8,7 @@ from mcplay.errors import McplayError
 if TYPE_CHECKING:
     from mcplay.api.agent import Agent, load, train
     from mcplay.api.experiments import compare, figure
+    from mcplay.api.games import game
     from mcplay.api.measuring import learn_from, predict, score, solve
     from mcplay.api.tables import export, grade, import_table
 
@@ -17,6 +18,7 @@ __all__ = [
     "compare",
     "export",
     "figure",
+    "game",
     "grade",
     "import_table",
     "learn_from",
@@ -32,6 +34,7 @@ _HOMES = {
     "Agent": "agent",
     "load": "agent",
     "train": "agent",
+    "game": "games",
     "learn_from": "measuring",
     "predict": "measuring",
     "score": "measuring",

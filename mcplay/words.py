@@ -1,6 +1,8 @@
 """Numbers and names as people read them, alike in the CLI, the app and the figures."""
 
 import math
+import shlex
+from collections.abc import Iterable
 
 
 def number(value: float | None, signed: bool = False) -> str:
@@ -25,7 +27,13 @@ def compact(count: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     """1 hand, 2,000 hands."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "" if count == 1 else "es" if noun.endswith(("sh", "ch", "s")) else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command as a person would type it."""
+    return shlex.join(words)
 
 
 def printable(text: str) -> str:

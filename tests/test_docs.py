@@ -15,13 +15,13 @@ pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 NOT_MCPLAY = ("python3 -m venv", "pip install", "python -m benchmarks")
 
 
-def open_headless(*start):
+def open_headless(first=None):
     async def look(pilot):
         await pilot.pause(0)
-        assert len(pilot.app.screen_stack) > 1
+        assert len(pilot.app.screen_stack) > bool(first)
         pilot.app.exit()
 
-    app = McplayApp(*start)
+    app = McplayApp(first)
     app.run(headless=True, auto_pilot=look)
     return app.return_code
 

@@ -69,7 +69,7 @@ class Agent:
     def act(self, observation: Any) -> Value:
         """The greedy action. Ties go to the lowest."""
         game = self.run.game
-        return game.actions.value(max(self.run.learner.greedy[game.state(observation)], 0))
+        return game.actions.value(self.run.q[game.state(observation)].argmax())
 
     def train(self, episodes: int | float) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
@@ -91,7 +91,10 @@ class Agent:
 
 
 def train(
-    game: GameLike, method: str = "on-policy", episodes: int | float | None = None, **settings: Any
+    game: GameLike,
+    method: str = Settings.method,
+    episodes: int | float | None = None,
+    **settings: Any,
 ) -> Agent:
     """Train a new agent on a built-in game, a Gymnasium id or an environment.
 

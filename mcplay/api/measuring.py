@@ -10,13 +10,14 @@ from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.policy import soften
 from mcplay.learning.defaults import check_effect
+from mcplay.learning.methods import METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score, exact_score
-from mcplay.training import homework
+from mcplay.training import given_episodes
+from mcplay.training.environment_player import sampled_score
 from mcplay.training.prediction import Prediction
-from mcplay.training.stepping import sampled_score
 
 # The other settings say how episodes are played, and `learn_from` is given them ready-made.
 _OF_PREDICTION = ("gamma", "visits", "textbook")
@@ -96,7 +97,7 @@ def new_prediction(
     return Prediction(
         played,
         target,
-        soften(behaving, checked("epsilon", behavior_epsilon)),
+        soften(behaving, checked("epsilon", behavior_epsilon), played.legal),
         estimator=estimator,
         gamma=gamma,
         visits=visits,
@@ -109,12 +110,12 @@ def new_prediction(
 
 def learn_from(
     game: GameLike,
-    episodes: homework.Episodes,
+    episodes: given_episodes.Episodes,
     *,
     target: Any = None,
     estimator: str = "weighted",
     **settings: Any,
-) -> homework.Learned:
+) -> given_episodes.Learned:
     """Run the book's update rules on your own episodes: `.q`, `.v`, `.counts` and `.returns`.
 
     An episode is a list of (observation, action, reward). For `method="off-policy"`, or to
@@ -122,22 +123,22 @@ def learn_from(
     """
     played = get_game(game)
     chosen = {name: checked(name, value) for name, value in settings.items()}
-    if chosen.get("method") == "off-policy":
+    if "method" in chosen and METHODS[chosen["method"]].weighs_returns:
         chosen.setdefault("visits", "every")  # as in section 5.7
     book = Settings(**chosen)
     for name, value in chosen.items():
         if name not in _OF_UPDATES:
             raise McplayError(f"{name} has no effect on episodes that have been played already.")
-        if target is not None and name not in _OF_PREDICTION and value != "off-policy":
+        if target is not None and name not in _OF_PREDICTION and value != OFF_POLICY.name:
             raise McplayError(f"{name} has no effect on the estimate of a target policy.")
     check_effect(chosen, book.method)
     estimator = ESTIMATOR.check("estimator", estimator)
     if target is None:
         if estimator != "weighted":
             raise McplayError(f"The estimator {estimator} needs a target policy to estimate.")
-        return homework.learn_from(played, episodes, book)
+        return given_episodes.learn_from(played, episodes, book)
     policy = find_policy(played, _plain(target), gamma=book.gamma)
-    return homework.evaluate_from(played, episodes, book, policy, estimator)
+    return given_episodes.evaluate_from(played, episodes, book, policy, estimator)
 
 
 def _plain(policy: Any) -> Any:

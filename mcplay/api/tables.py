@@ -8,12 +8,12 @@ from typing import Any
 from mcplay.api.agent import Agent, load
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
-from mcplay.files import grading
-from mcplay.files.grading import Grade
 from mcplay.files.places import PathLike, path_text
 from mcplay.files.tables.draft import Table
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
+from mcplay.grading import grades as grading
+from mcplay.grading.grades import Grade
 from mcplay.training.run import Run
 
 

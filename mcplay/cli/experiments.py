@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcplay.cli import options, output, progress
+from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
-from mcplay.learning.settings import CHOOSES_STARTS, METHODS, OPTIONS, Option
+from mcplay.learning.methods import METHODS
+from mcplay.learning.settings import OPTIONS, Option
 from mcplay.words import compact, number, plural
 
 if TYPE_CHECKING:
     from mcplay.experiments.comparison import Comparison, Row
+    from mcplay.games.game import Game
 
 _BAR = 10_000  # steps of a progress bar
 _ROWS_SHOWN = 40  # beyond this, only the last checkpoint is printed
@@ -49,8 +52,9 @@ def _setting_options(command: Any) -> Any:
 @options.force_option
 @options.saves_option
 @options.json_option
+@with_game_options
 def compare(
-    game: str | None,
+    game: "Game | None",
     methods: tuple[str, ...],
     vary: tuple[str, ...],
     rerun: str | None,
@@ -70,7 +74,7 @@ def compare(
     from mcplay.api.experiments import plan_for
     from mcplay.experiments import folder
     from mcplay.experiments.comparison import run_plan
-    from mcplay.experiments.figures import canvas
+    from mcplay.experiments.figures import slides
     from mcplay.training.run import Run
 
     listed = ",".join(methods) if methods else None
@@ -78,7 +82,7 @@ def compare(
     if out is not None:
         folder.check(Path(out), force)
     if picture is not None:
-        canvas.check(Path(picture), force)
+        slides.check(Path(picture), force)
 
     progress.prepare(Run(plan.game, plan.variants[0]))
     failure = None
@@ -162,7 +166,7 @@ def _facts(comparison: "Comparison", rows: list["Row"], endless: bool) -> list[t
     seeds = plural(plan.seeds, "seed") if comparison.complete else "the seeds done"
     value = f"{how}, of the greedy policy: {_mean_of(seeds, plan.seeds)}"
     reward = "per training episode, since the checkpoint before"
-    if any(row["method"] in CHOOSES_STARTS for row in rows):
+    if any(METHODS[row["method"]].chooses_starts for row in rows):
         reward += ", from each method's own starts"
     facts: list[tuple[str, object]] = [
         ("game", plan.game.name + f", optimum {number(best)}" * (best is not None)),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mcplay.cli import options, output
+from mcplay.cli.games import with_game_options
 from mcplay.cli.train import run_facts, run_json
 from mcplay.words import number
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 30
 _MISTAKES_SHOWN = 5
-_TILES = {"C": "#", "H": "#", "G": "G"}
+_TILES = {"C": "#", "H": "#", "#": "#", "G": "G"}
 
 all_option = click.option("--all", "everything", is_flag=True, help="List Q for every state.")
 
@@ -26,7 +27,8 @@ all_option = click.option("--all", "everything", is_flag=True, help="List Q for 
 @all_option
 @options.saves_option
 @options.json_option
-def solve(game: str, gamma: float | None, everything: bool, as_json: bool) -> None:
+@with_game_options
+def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) -> None:
     """Print a game's exact solution."""
     import mcplay
 
@@ -111,9 +113,7 @@ def list_saves(as_json: bool) -> None:
 def _print_policy(
     game: "Game", q: "np.ndarray", actions: "np.ndarray", marks: dict[int, str], everything: bool
 ) -> None:
-    from mcplay.games import layout
-
-    panels = layout.panels(game)
+    panels = game.panels
     if everything or not panels:
         states = game.live[: None if everything else _ROWS_SHOWN].tolist()
         names = [game.action_name(action) for action in range(game.actions.size)]
@@ -125,11 +125,12 @@ def _print_policy(
         if len(states) < len(game.live):
             output.say(f"… of {len(game.live):,} states. --all lists them all.")
     else:
+        tiles = "".join(panels[0].tiles)
 
         def cell(s: int) -> str:
-            if game.board and layout.tile(game, s) in _TILES:
-                return _TILES[layout.tile(game, s)] + " "
-            return layout.symbol(game, actions[s]) + marks.get(s, " ")
+            if tiles and tiles[s] in _TILES:
+                return _TILES[tiles[s]] + " "
+            return game.symbol(actions[s]) + marks.get(s, " ")
 
         blocks = [
             [f"   {panel.title}", "   " + "".join(f"{c[-2:]:<2}" for c in panel.columns)]
@@ -142,5 +143,10 @@ def _print_policy(
         ]
         for line in range(max(map(len, blocks))):
             output.say("".join(f"{''.join(b[line : line + 1]):<26}" for b in blocks).rstrip())
-    key = ["S stick, H hit; the dealer's card is across"] * bool(game.rules and not everything)
-    output.say("; ".join(key + ["* not optimal, ? never visited"] * bool(marks)))
+    key = []
+    if panels and not panels[0].tiles and not everything:
+        letters = (f"{game.symbol(a)} {game.action_name(a)}" for a in range(game.actions.size))
+        key += [", ".join(letters), f"{panels[0].across} is across"]
+    if marks:
+        key.append("* not optimal, ? never visited")
+    output.say("; ".join(key))

@@ -3,17 +3,21 @@
 import gc
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output
+from mcplay.cli.games import with_game_options
 from mcplay.cli.predict import POLICY_HELP
-from mcplay.cli.train import open_run, resume_option
+from mcplay.cli.train import requested_run, resume_option
 from mcplay.errors import McplayError
-from mcplay.games.names import PLAYABLE
 from mcplay.learning.settings import OPTIONS
 from mcplay.match import levels
+
+if TYPE_CHECKING:
+    from mcplay.games.game import Game
+    from mcplay.tui.app import Opening
 
 _luck_option: Any = options.declared("seed", OPTIONS["seed"], "The same seed deals the same luck.")
 _OF_PREDICTION = ("behavior", "behavior_epsilon", "estimator", "start", "exploring_starts")
@@ -25,9 +29,14 @@ _SHARED_WITH_PREDICTION = ("epsilon", "gamma", "visits", "seed", "max_steps")
 @click.option("--drill", is_flag=True, help="Begin with the situations that you get wrong.")
 @_luck_option
 @options.saves_option
-def play(game: str, drill: bool, seed: int | None) -> int:
+@with_game_options
+def play(game: "Game", drill: bool, seed: int | None) -> int:
     """Play Blackjack or walk the cliff, with hints and a coach."""
-    return launch("play", _playable(game), seed, drill)
+    from mcplay.match.dealing import check_playable
+    from mcplay.tui.screens.play import show
+
+    played = check_playable(game)
+    return launch(lambda app: show(app, played, seed, drill))
 
 
 @click.command()
@@ -39,8 +48,9 @@ def play(game: str, drill: bool, seed: int | None) -> int:
 @click.option("--policy", metavar="P", help=f"Watch prediction of this policy: {POLICY_HELP}")
 @options.prediction_options
 @options.saves_option
+@with_game_options
 def watch(
-    game: str | None,
+    game: "Game | None",
     episodes: int | None,
     resume: str | None,
     race: str | None,
@@ -48,8 +58,10 @@ def watch(
     **chosen: Any,
 ) -> int:
     """Watch an agent learn, methods race, or values being estimated."""
-    from mcplay.api.line_ups import new_predictions, racers
-    from mcplay.games.catalog import get_game
+    from mcplay.api.side_by_side import new_predictions, racers
+    from mcplay.tui.screens import predict as predict_screen
+    from mcplay.tui.screens import race as race_screen
+    from mcplay.tui.screens import watch as watch_screen
 
     chosen = options.given(chosen)
     if [resume, race, policy].count(None) < 2:
@@ -62,15 +74,18 @@ def watch(
             needs = "needs --policy" if name in _OF_PREDICTION else f"does not go with {other}"
             raise click.UsageError(f"{flag} {needs}.")
     if race is None and policy is None:
-        run, origin = open_run(game, resume, chosen)
-        return launch("watch", run, episodes and run.goal(episodes) - run.episodes, origin)
+        run, origin = requested_run(game, resume, chosen)
+        more = episodes and run.goal(episodes) - run.episodes
+        return launch(lambda app: watch_screen.show(app, run, more, origin))
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")
+    played = game
     if race is not None:
-        runs = racers(get_game(game), race.replace(",", " ").split(), **chosen)
-        return launch("race", game, [run.method for run in runs], chosen, episodes)
-    new_predictions(get_game(game), policy=policy, saves=options.chosen_folder(), **chosen)
-    return launch("predict", game, {"policy": policy} | chosen, episodes)
+        methods = [run.method for run in racers(played, race.replace(",", " ").split(), **chosen)]
+        return launch(lambda app: race_screen.show(app, played, methods, chosen, episodes))
+    chosen["policy"] = policy
+    new_predictions(played, saves=options.chosen_folder(), **chosen)
+    return launch(lambda app: predict_screen.show(app, played, chosen, episodes))
 
 
 @click.command()
@@ -81,26 +96,28 @@ def watch(
 @options.declared("length", levels.LENGTH)
 @_luck_option
 @options.saves_option
-def match(game: str | None, opponent: str | None, agent: str | None, **chosen: Any) -> int:
+@with_game_options
+def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen: Any) -> int:
     """Play against an agent, with the same luck for both."""
     from mcplay.files import places, saves
     from mcplay.match.terms import Terms
+    from mcplay.tui.screens.match import show
 
     if agent is not None:
         if opponent == "optimal" or chosen["level"]:
             raise click.UsageError("--agent goes with neither --level nor --opponent optimal.")
         path = places.save_path(agent, options.chosen_folder())
         chosen["agent"] = path.stem, saves.load(path)
-        game = game or chosen["agent"][1].game.name
+        game = game or chosen["agent"][1].game
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")
-    terms = Terms(_playable(game), **options.given(chosen | {"kind": opponent}))
+    terms = Terms(game, **options.given(chosen | {"kind": opponent}))
     terms.ready_opponent()
-    return launch("match", terms, True)
+    return launch(lambda app: show(app, terms, at_once=True))
 
 
-def launch(screen: str | None = None, *arguments: Any) -> int:
-    """Run the app from that screen, and return the exit status."""
+def launch(first: "Opening | None" = None) -> int:
+    """Run the app from Home or from the screen that `first` opens, and return the exit status."""
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise McplayError("The app needs a terminal. Without one, use mcplay train; see --help.")
 
@@ -111,18 +128,8 @@ def launch(screen: str | None = None, *arguments: Any) -> int:
 
     gc.freeze()
     gc.enable()
-    app = McplayApp(screen, *arguments, saves=options.chosen_folder())
+    app = McplayApp(first, options.chosen_folder())
     status = run(app)
     for line in app.farewell:
         output.note(line)
     return status
-
-
-def _playable(name: str) -> str:
-    if name in PLAYABLE:
-        return name  # without waiting for the games to load
-
-    from mcplay.games.catalog import get_game
-    from mcplay.match.dealing import check_playable
-
-    return check_playable(get_game(name)).name

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcplay.cli import options, output, progress
+from mcplay.cli.games import with_game_options
 from mcplay.learning.settings import OPTIONS
 from mcplay.words import number
 
 if TYPE_CHECKING:
+    from mcplay.games.game import Game
     from mcplay.training.prediction import Estimates, Prediction
 
 POLICY_HELP = (
@@ -27,8 +29,9 @@ _ROWS_SHOWN = 20
 @click.option("--all", "everything", is_flag=True, help="List every state, and Q for each action.")
 @options.saves_option
 @options.json_option
+@with_game_options
 def predict(
-    game: str, policy: str, episodes: int | None, everything: bool, as_json: bool, **chosen: Any
+    game: "Game", policy: str, episodes: int | None, everything: bool, as_json: bool, **chosen: Any
 ) -> int:
     """Estimate a policy's values from episodes, beside the exact ones."""
     from mcplay.api.measuring import new_prediction

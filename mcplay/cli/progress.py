@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mcplay.cli.output import console, note
 
 if TYPE_CHECKING:
-    from mcplay.training.process import Process
+    from mcplay.training.simulation import Simulation
 
 _STOPS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -76,7 +76,7 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
                 bar.stop()
 
 
-def prepare(process: "Process") -> None:
+def prepare(simulation: "Simulation") -> None:
     """Get the core ready, and say so if that takes a compile."""
 
     def leave(number: int, _: Any) -> None:
@@ -85,18 +85,18 @@ def prepare(process: "Process") -> None:
         os._exit(128 + number)
 
     with _handling(leave):
-        if console(stderr=True).is_terminal and process.awaits_compiling():
+        if console(stderr=True).is_terminal and simulation.awaits_compiling():
             note("Compiling the core. This takes a few seconds, once.")
-        process.prepare()
+        simulation.prepare()
 
 
-def play(process: "Process", episodes: int, label: str, stop: Stop) -> None:
+def play(simulation: "Simulation", episodes: int, label: str, stop: Stop) -> None:
     """Play that many more episodes under a progress bar, or as many as come before a stop."""
-    began = process.episodes
+    began = simulation.episodes
     with progress_bar(label, episodes) as show:
 
         def go_on() -> bool:
-            show(process.episodes - began)
+            show(simulation.episodes - began)
             return not stop
 
-        process.play(episodes, go_on)
+        simulation.play(episodes, go_on)

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from mcplay.cli import options, output, progress
+from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError
 from mcplay.words import number
 
 if TYPE_CHECKING:
-    from mcplay.files.grading import Grade
+    from mcplay.games.game import Game
+    from mcplay.grading.grades import Grade
 
 game_option = click.option(
     "--game", metavar="GAME", help="Needed unless the file names its game or is for Blackjack."
@@ -24,9 +26,10 @@ game_option = click.option(
 @click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
 @options.force_option
 @options.saves_option
+@with_game_options
 def score(
     names: tuple[str, ...],
-    game: str | None,
+    game: "Game | None",
     as_json: bool,
     as_csv: bool,
     out: str | None,
@@ -39,19 +42,18 @@ def score(
     mistakes, or with the reason why it cannot be read. The exit status is 1 if none can be.
     """
     from mcplay.api.tables import expanded
-    from mcplay.files import grading, spreadsheet
-    from mcplay.games.catalog import get_game
+    from mcplay.files import spreadsheet
+    from mcplay.grading import grades as grading
 
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv, not both.")
-    played = None if game is None else get_game(game)
     report = None if out is None else expanded(out).absolute()
     if report:
         grading.check_report(report, force)
     found, grades = grading.inputs(names, report), []
     with progress.progress_bar("scoring", len(found)) as show:
         for name in found:
-            grades.append(grading.grade(name, played, options.chosen_folder()))
+            grades.append(grading.grade(name, game, options.chosen_folder()))
             show(len(grades))
 
     failed = [grade for grade in grades if grade.error]
@@ -144,7 +146,10 @@ def export(save: str, file: str, what: str, force: bool, as_json: bool) -> None:
 @options.force_option
 @options.saves_option
 @options.json_option
-def import_table(file: str, game: str | None, save: str | None, force: bool, as_json: bool) -> None:
+@with_game_options
+def import_table(
+    file: str, game: "Game | None", save: str | None, force: bool, as_json: bool
+) -> None:
     """Make a save of a table or a strategy chart.
 
     FILE is a NumPy array, JSON or CSV. The save can be shown, inspected and played against.

@@ -1,17 +1,18 @@
 """`mcplay train`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output, progress
+from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError, named
-from mcplay.words import compact, plural
+from mcplay.words import command_line, compact, plural
 
 if TYPE_CHECKING:
     from mcplay.files.saves import Origin
+    from mcplay.games.game import Game
     from mcplay.training.run import Run
 
 _WORTH_KEEPING = 10  # seconds; a quicker run is as easy to repeat from its seed as to load
@@ -28,8 +29,9 @@ resume_option = click.option("--resume", metavar="SAVE", help="Go on from this s
 @options.force_option
 @options.saves_option
 @options.json_option
+@with_game_options
 def train(
-    game: str | None,
+    game: "Game | None",
     episodes: int | None,
     resume: str | None,
     save: str | None,
@@ -45,7 +47,7 @@ def train(
     from mcplay.files import places, saves, writing
     from mcplay.learning.defaults import default_episodes
 
-    run, origin = open_run(game, resume, settings)
+    run, origin = requested_run(game, resume, settings)
     episodes = episodes or default_episodes(run.game)
     goal = run.goal(episodes)
     folder = options.chosen_folder()
@@ -82,29 +84,28 @@ def train(
     if stop and run.episodes < goal:
         stepped = [run.game.name] * (run.game.table is None)  # a save cannot make it by itself
         rest = ["--resume", str(path), "--episodes", str(goal - run.episodes)]
-        again = shlex.join(["mcplay", "train", *stepped, *rest])
+        again = command_line(["mcplay", "train", *stepped, *rest])
         output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
         return stop.exit_status
     return 0
 
 
-def open_run(
-    game: str | None, resume: str | None, settings: dict[str, Any]
+def requested_run(
+    game: "Game | None", resume: str | None, settings: dict[str, Any]
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
-    from mcplay.games.catalog import get_game
     from mcplay.training.run import Run
 
     if resume is None:
         if game is None:
             raise click.UsageError("Name a game, such as blackjack or cliff, or --resume a save.")
-        return Run.new(get_game(game), **settings), None
+        return Run.new(game, **settings), None
 
     agent = load(resume, saves=options.chosen_folder())
     if game is not None:
-        if get_game(game).name != agent.game:
-            raise McplayError(f"{resume} is a run of {agent.game}, not of {game}.")
+        if game.name != agent.game:
+            raise McplayError(f"{resume} is a run of {agent.game}, not of {game.name}.")
         agent = load(resume, game=game, saves=options.chosen_folder())
     agent.run.check_trainable()
     for name, value in options.given(settings).items():
@@ -144,7 +145,7 @@ def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
 
 
 def _report(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
-    from mcplay.training.insights import insights
+    from mcplay.explanations.insights import insights
 
     if as_json:
         output.print_json(run_json(run, path) | {"seconds": run.seconds})

@@ -12,14 +12,14 @@ import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.experiments import folder, plan_file
-from mcplay.experiments.figures.canvas import slide
+from mcplay.experiments.figures.slides import slide
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.statistics import Mean
 from mcplay.experiments.trial import Trial, run_trial
 from mcplay.experiments.workers import WORKERS, Watch, run_jobs
 from mcplay.files.places import PathLike
-from mcplay.games.names import BUILT_IN
-from mcplay.learning.settings import CHOOSES_STARTS, Settings
+from mcplay.games.registry import BUILT_IN
+from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, optimal_value
 
 Row = dict[str, Any]
@@ -146,7 +146,7 @@ class Comparison:
         rewards = np.array([trial.reward[at] for trial in trials])
         cut = float(np.mean([trial.cut[at] for trial in trials]))
         ceiling = math.inf if best is None else best
-        whole_episodes = not cut and variant.method not in CHOOSES_STARTS
+        whole_episodes = not cut and not variant.how.chooses_starts
         return {
             "seeds": len(trials),
             **Mean.of(finishing, most=ceiling).columns("value"),

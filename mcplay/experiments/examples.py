@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mcplay.experiments.saved import Data, policy_of, values_of
+from mcplay.experiments.run_data import Data, policy_of, values_of
 from mcplay.experiments.statistics import Mean
-from mcplay.experiments.workers import Leash, Watch, run_jobs
+from mcplay.experiments.workers import JobControl, Watch, run_jobs
 from mcplay.files.policies import find_policy
-from mcplay.games import layout, policy
+from mcplay.games import policy
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
+from mcplay.learning.methods import EXPLORING_STARTS, ON_POLICY, Q_LEARNING, SARSA
 from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
 from mcplay.solver.exploring import best_while_exploring
@@ -40,8 +41,8 @@ class Sample:
     seeds: int
     watch: Watch = lambda share: True
 
-    def each(self, job: Callable[[Any, int, Leash], T], *kinds: Any) -> dict[Any, list[T]]:
-        """For each kind, the results of `job(kind, seed, leash)` over the seeds."""
+    def each(self, job: Callable[[Any, int, JobControl], T], *kinds: Any) -> dict[Any, list[T]]:
+        """For each kind, the results of `job(kind, seed, control)` over the seeds."""
         # Two values of `seed` share no run, or the figure would hardly change with it.
         first = self.seed * self.seeds
         seeds = [(first + n) % (int(OPTIONS["seed"].high) + 1) for n in range(self.seeds)]
@@ -58,10 +59,10 @@ def stick_20_values(sample: Sample) -> Data:
     game = get_game("blackjack")
     stages = [max(sample.episodes // 50, 1), sample.episodes]
 
-    def job(name: str, seed: int, leash: Leash) -> Data:
+    def job(name: str, seed: int, control: JobControl) -> Data:
         prediction, estimates = Prediction(game, find_policy(game, name), seed=seed), []
         for episodes in stages:
-            leash.play(prediction, episodes)
+            control.play(prediction, episodes)
             estimates.append(prediction.v.estimate)
         return {"stages": stages, "estimates": np.array(estimates), "exact": prediction.v.exact}
 
@@ -71,12 +72,12 @@ def stick_20_values(sample: Sample) -> Data:
 def learned_blackjack(sample: Sample) -> Data:
     """Figure 5.2: the policy and values that exploring starts arrive at."""
 
-    def job(method: str, seed: int, leash: Leash) -> Run:
+    def job(method: str, seed: int, control: JobControl) -> Run:
         run = Run.new(get_game("blackjack"), method=method, seed=seed)
-        leash.play(run, sample.episodes)
+        control.play(run, sample.episodes)
         return run
 
-    run = sample.each(job, "exploring-starts")["exploring-starts"][0]
+    run = sample.each(job, EXPLORING_STARTS.name)[EXPLORING_STARTS.name][0]
     return policy_of(run) | {"values": values_of(run)["values"]}
 
 
@@ -102,17 +103,17 @@ def cliff_walkers(sample: Sample) -> Data:
     """Each method's training reward, and every run's greedy path and its value."""
     game = get_game("cliff")
 
-    def job(method: str, seed: int, leash: Leash) -> Run:
+    def job(method: str, seed: int, control: JobControl) -> Run:
         run = Run.new(game, method=method, seed=seed, epsilon=_CLIFF_EPSILON, epsilon_half_life=0)
-        leash.play(run, sample.episodes)
+        control.play(run, sample.episodes)
         return run
 
     methods, ceiling = {}, best_while_exploring(game, _CLIFF_EPSILON)[0]
-    for method, runs in sample.each(job, "on-policy", "sarsa", "q-learning").items():
+    for method, runs in sample.each(job, ON_POLICY.name, SARSA.name, Q_LEARNING.name).items():
         curves = [run.curve() for run in runs]
         methods[method] = {
             "reward": _means(np.array([curve.reward for curve in curves]), ceiling),
-            "paths": [layout.greedy_path(game, run.actions) for run in runs],
+            "paths": [game.paths(run.actions)[0] for run in runs],
             "values": [run.score().value for run in runs],
         }
     return {
@@ -130,13 +131,13 @@ def three_agents(sample: Sample) -> Data:
     tenfolds = [10**power for power in range(2, 13) if 10**power < sample.episodes]
     checkpoints = [*tenfolds, sample.episodes]
 
-    def job(agent: str, seed: int, leash: Leash) -> list[Any]:
+    def job(agent: str, seed: int, control: JobControl) -> list[Any]:
         explores = agent == "epsilon-greedy"
         settings = {"epsilon": _AGENTS_EPSILON, "epsilon_half_life": 0} if explores else {}
         run, values = Run.new(game, method=METHOD[agent], seed=seed, **settings), []
         for episodes in checkpoints:
-            leash.play(run, episodes)
-            played = policy.soften(run.policy, _AGENTS_EPSILON * explores)
+            control.play(run, episodes)
+            played = policy.soften(run.policy, _AGENTS_EPSILON if explores else 0, game.legal)
             values.append((exact_value(game, played), exact_value(game, run.policy)))
         return values
 
@@ -159,9 +160,9 @@ def _estimates(
     """Checkpoints, each estimator's (runs, checkpoints) from random play, and the exact value."""
     new = partial(Prediction, game, find_policy(game, target), policy.uniform(game), start=start)
 
-    def job(estimator: str, seed: int, leash: Leash) -> dict[int, float]:
+    def job(estimator: str, seed: int, control: JobControl) -> dict[int, float]:
         prediction = new(estimator=estimator, seed=seed)
-        leash.play(prediction, sample.episodes)
+        control.play(prediction, sample.episodes)
         last = np.nan if prediction.estimate is None else prediction.estimate
         return dict(prediction.curve) | {sample.episodes: last}
 

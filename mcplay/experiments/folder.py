@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcplay.experiments import plan_file
-from mcplay.experiments.figures.canvas import NoMatplotlibError
+from mcplay.experiments.figures.slides import NoMatplotlibError
 from mcplay.files.spreadsheet import csv_bytes
 from mcplay.files.writing import check_free, writing
 

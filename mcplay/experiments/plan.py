@@ -5,7 +5,6 @@ import dataclasses
 import itertools
 import math
 import re
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,13 +14,13 @@ from mcplay.errors import McplayError, reason
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
 from mcplay.learning.defaults import check_effect, default_episodes, settings_for
+from mcplay.learning.methods import METHODS, OF_CHAPTER_5
 from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
+from mcplay.words import command_line
 
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
 USUAL_SEEDS = 20
-
-_CLASSIC = ("on-policy", "exploring-starts", "off-policy")
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,8 @@ def make_plan(
         raise McplayError("A comparison takes methods, not method.")
     fixed, grid = _sorted_out(settings, {} if vary is None else vary)
     if methods is None:
-        methods = _CLASSIC[:1] if grid else _CLASSIC if played.table else _CLASSIC[::2]
+        able = [m.name for m in OF_CHAPTER_5 if played.table or not m.chooses_starts]
+        methods = able[:1] if grid else able
     names = _distinct("method", methods)
     check_effect((*fixed, *grid), *names)
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
@@ -119,7 +119,7 @@ def make_plan(
 def unshared_game(game: GameLike) -> Game:
     """The game, such that no two runs ever step the same environment object."""
     played = get_game(game)
-    if played.make_env is None or isinstance(game, str):
+    if played.make_env is None or played.recipe:
         return played
     try:
         original = copy.deepcopy(played.make_env())
@@ -182,7 +182,7 @@ def _distinct(name: str, given: Any) -> list[Any]:
 
 
 def _applying(by_setting: Mapping[str, Any], method: str) -> dict[str, Any]:
-    return {name: value for name, value in by_setting.items() if method in OPTIONS[name].methods}
+    return {name: value for name, value in by_setting.items() if METHODS[method].has(name)}
 
 
 def _check_size(runs: int) -> None:
@@ -213,4 +213,4 @@ def _command(
     for name, value in fixed.items():
         flag = "--" + name.replace("_", "-")
         words += [flag] * value if isinstance(value, bool) else [flag, _text(value)]
-    return shlex.join(words)
+    return command_line(words)

@@ -2,14 +2,14 @@
 
 import importlib.metadata
 import json
-import shlex
 from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError, reason
 from mcplay.experiments.plan import SEEDS, Plan, is_object, unshared_game
 from mcplay.games.catalog import GameLike
-from mcplay.learning.settings import CHOOSES_STARTS, EPISODES, OPTIONS, Settings
+from mcplay.learning.settings import EPISODES, OPTIONS, Settings
+from mcplay.words import command_line
 
 NAME = "settings.json"
 _LARGEST = 64_000_000  # bytes; room for the most variants that a plan can have
@@ -56,7 +56,7 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
     if game is not None and played.name != name:
         raise McplayError(f"{path} is a comparison on {name}, not on {played.name}.")
     for variant in variants:
-        if variant.method in CHOOSES_STARTS:
+        if variant.how.chooses_starts:
             played.require_table(f"The method {variant.method}")
-    command = shlex.join(["mcplay", "compare", played.name, "--rerun", str(path)])
+    command = command_line(["mcplay", "compare", played.name, "--rerun", str(path)])
     return Plan(played, variants, varied, seeds, episodes, None if is_object(name) else command)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcplay.experiments.workers import Leash
+from mcplay.experiments.workers import JobControl
 from mcplay.games.catalog import GameLike, get_game
-from mcplay.learning import arrays as at
+from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import exact_value
 from mcplay.training.run import Run
@@ -25,13 +25,13 @@ class Trial:
 
 
 def run_trial(
-    game: GameLike, settings: Settings, checkpoints: Sequence[int], leash: Leash
+    game: GameLike, settings: Settings, checkpoints: Sequence[int], control: JobControl
 ) -> Trial:
     run = Run(get_game(game), settings)
     values, totals = [], [run.totals.copy()]
     scored, value = None, None
     for episodes in checkpoints:
-        leash.play(run, episodes)
+        control.play(run, episodes)
         # Scoring holds the GIL, so it is done only when the policy has changed.
         if scored is None or (run.actions != scored).any():
             scored = run.actions
@@ -39,5 +39,5 @@ def run_trial(
         values.append(-math.inf if value is None else value)
         totals.append(run.totals.copy())
     stretches = np.diff(totals, axis=0)
-    means = stretches / stretches[:, [at.EPISODES]]
-    return Trial(settings.seed, np.array(values), means[:, at.REWARD], means[:, at.CUT])
+    means = stretches / stretches[:, [inputs.EPISODES]]
+    return Trial(settings.seed, np.array(values), means[:, inputs.REWARD], means[:, inputs.CUT])

@@ -8,7 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from mcplay.learning.settings import Option
-from mcplay.training.process import Process
+from mcplay.training.simulation import Simulation
 
 T = TypeVar("T")
 
@@ -21,27 +21,27 @@ class StoppedError(Exception):
     """Ends a job whose result is no longer wanted."""
 
 
-class Leash:
+class JobControl:
     """Lets the caller stop jobs in mid-run and see how far they are, if they share its memory."""
 
     def __init__(self) -> None:
-        self.pulled = False
-        self.playing: dict[int, Process] = {}  # by thread
+        self.stopped = False
+        self.playing: dict[int, Simulation] = {}  # by thread
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Leash, ()  # another process gets one that nobody holds
+        return JobControl, ()  # another process gets one that nobody holds
 
-    def play(self, process: Process, until: int) -> None:
-        """Play on until the process has that many episodes in all."""
-        self.playing[threading.get_ident()] = process
-        while process.episodes < until:
-            if self.pulled:
+    def play(self, simulation: Simulation, until: int) -> None:
+        """Play on until the simulation has that many episodes in all."""
+        self.playing[threading.get_ident()] = simulation
+        while simulation.episodes < until:
+            if self.stopped:
                 raise StoppedError
-            process.advance(until)
+            simulation.advance(until)
 
     @property
     def episodes_in_hand(self) -> int:
-        return sum(process.episodes for process in [*self.playing.values()])
+        return sum(simulation.episodes for simulation in [*self.playing.values()])
 
     def hold(self, job: "Job[T]") -> T:
         try:
@@ -50,7 +50,7 @@ class Leash:
             self.playing.pop(threading.get_ident(), None)
 
 
-Job = Callable[[Leash], T]
+Job = Callable[[JobControl], T]
 Watch = Callable[[float], bool]
 """Is told what share of the work is done, several times a second. False stops the rest."""
 
@@ -72,14 +72,14 @@ def run_jobs(
     Each job plays `episodes`. Without an executor they get threads: the kernels release the GIL.
     """
     pool = executor or ThreadPoolExecutor(workers or cores(), "mcplay")
-    leash, stopped_by = Leash(), None
+    control, stopped_by = JobControl(), None
     futures: list[Future[T]] = []
     arrivals: queue.SimpleQueue[Future[T]] = queue.SimpleQueue()
     done = 0
     try:
-        while done < len(jobs) and watch((done + leash.episodes_in_hand / episodes) / len(jobs)):
+        while done < len(jobs) and watch((done + control.episodes_in_hand / episodes) / len(jobs)):
             if len(futures) < len(jobs):
-                futures.append(pool.submit(leash.hold, jobs[len(futures)]))
+                futures.append(pool.submit(control.hold, jobs[len(futures)]))
                 futures[-1].add_done_callback(arrivals.put)
                 if arrivals.empty():
                     continue
@@ -94,7 +94,7 @@ def run_jobs(
     finally:
         for future in reversed(futures):
             future.cancel()
-        leash.pulled = True
+        control.stopped = True
         if executor is None:
             pool.shutdown(wait=False)
     finished = {

@@ -11,8 +11,9 @@ import numpy as np
 from mcplay.errors import McplayError, unknown
 from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.writing import writing
-from mcplay.games import layout
+from mcplay.games.blackjack.game import DEALER_CARDS
 from mcplay.games.game import Game
+from mcplay.games.panels import TILES
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.training.run import Run
 
@@ -78,17 +79,17 @@ def _policy_rows(run: Run) -> Rows:
     game, actions, labels = run.game, run.actions.tolist(), _action_labels(run.game)
     if game.rules:
         dealers = [*range(2, 11), 1]  # as charts have it, with the ace last
-        yield ["hand", *(layout.DEALER_CARDS[card - 1] for card in dealers)]
+        yield ["hand", *(DEALER_CARDS[card - 1] for card in dealers)]
         for soft, kind, lowest in ((0, "hard", 4), (1, "soft", 12)):
             for total in range(21, lowest - 1, -1):
                 cells = (game.observations.index((total, card, soft)) for card in dealers)
-                yield [f"{kind} {total}", *(layout.symbol(game, actions[s]) for s in cells)]
+                yield [f"{kind} {total}", *(game.symbol(actions[s]) for s in cells)]
     elif game.board:
-        (panel,) = layout.panels(game)
+        (panel,) = game.panels
 
         def square(s: int) -> str:
-            tile = layout.tile(game, s)
-            return labels[actions[s]] if tile in "SF" else layout.TILES[tile]
+            tile = "".join(panel.tiles)[s]
+            return labels[actions[s]] if tile in "S." else TILES[tile]
 
         yield ["row", *panel.columns]
         for row, squares in zip(panel.rows, panel.cells.tolist(), strict=True):

@@ -25,7 +25,7 @@ def find_policy(
 ) -> np.ndarray:
     """(observations, actions) chances. With `epsilon`, the policy is made ε-soft."""
     found = _find(game, given, checked("gamma", gamma), folder)
-    return policy.soften(found, checked("epsilon", epsilon))
+    return policy.soften(found, checked("epsilon", epsilon), game.legal)
 
 
 def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) -> np.ndarray:
@@ -34,7 +34,7 @@ def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) 
     if isinstance(given, str | os.PathLike):
         given = _open(game, given, folder)
     if isinstance(given, Run):
-        if (given.game.observations, given.game.actions) != (game.observations, game.actions):
+        if given.game.spaces != game.spaces:
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")
         return given.policy
     if callable(given):

@@ -16,11 +16,13 @@ from numpy.lib.npyio import NpzFile
 from mcplay.errors import McplayError
 from mcplay.games.catalog import get_game, make_registered
 from mcplay.games.game import Game
-from mcplay.games.names import BUILT_IN
+from mcplay.games.grid.game import on_board
+from mcplay.games.registry import BUILT_IN
 from mcplay.games.space import Space
 from mcplay.games.table import MAX_OUTCOMES, OutcomeTable
-from mcplay.learning import arrays as at
-from mcplay.learning.arrays import Learner
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.kernel_inputs import ActionValues
+from mcplay.learning.methods import Starts
 from mcplay.learning.settings import EPISODES, Settings, checked
 from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.training.history import CHECKPOINTS, VALUE, History
@@ -55,7 +57,7 @@ def to_arrays(run: Run) -> dict[str, Any]:
         "totals": run.totals,
         "history": run.history.scored_rows(),
     }
-    if run.settings.method == "focused":
+    if run.settings.how.starts == Starts.FOCUSED:
         assert game.table is not None
         # Observations keep their numbers from release to release; the table's states need not.
         plan = np.column_stack([game.table.observed[run.focus.plan[:, 0]], run.focus.plan[:, 1]])
@@ -91,29 +93,31 @@ def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
 
     saved_game = _game(file, about)
     game = game or saved_game
-    if (game.observations, game.actions) != (saved_game.observations, saved_game.actions):
+    if game.spaces != saved_game.spaces:
         raise McplayError(f"it is a table for {saved_game.name}, which does not fit {game.name}")
     _require(set(about["settings"]) == set(vars(Settings())), "settings")
     run = Run(game, Settings(**about["settings"]))
 
     shape = game.observations.shape + game.actions.shape
     q = _array(file, "q", "f", shape)
-    _require(np.all(np.abs(q) < 1e100), "q, which holds NaN or infinity")
-    run.learner = Learner.knowing(q.reshape(game.shape))
+    _require(
+        np.all(np.abs(q.reshape(game.shape)[game.legal]) < 1e100), "q, which holds NaN or infinity"
+    )
+    run.learner = ActionValues.knowing(q.reshape(game.shape), game.legal)
     for name, field in _STATISTICS.items():
-        values = _array(file, name, at.PAIR[field].kind, shape).reshape(game.shape)
+        values = _array(file, name, inputs.PAIR[field].kind, shape).reshape(game.shape)
         _require(np.all((values >= 0) & (values < (2**62 if field == "n" else 1e300))), name)
         run.learner.pairs[field] = values
 
     run.rng = _array(file, "rng", "u", (2,))
     run.totals = _array(file, "totals", "f", (4,))
-    counted = run.totals[: at.REWARD]
+    counted = run.totals[: inputs.REWARD]
     _require(np.isfinite(run.totals).all() and np.all(counted == np.abs(counted.round())), "totals")
     _require(run.cut <= run.episodes <= min(run.steps, EPISODES.high) < 2**53, "totals")
     _require(run.steps < 2**60, "totals")
     rows = _array(file, "history", "f", (len(CHECKPOINTS), 5))
     reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= run.episodes]
-    _require(rows[: len(reached), at.EPISODES].tolist() == reached, "history")
+    _require(rows[: len(reached), inputs.EPISODES].tolist() == reached, "history")
     _require(np.all(np.abs(rows[:, :VALUE]) < 1e100), "history")
     run.history = History(game, rows)
 
@@ -122,7 +126,7 @@ def from_arrays(file: NpzFile, game: Game | None = None) -> Run:
         for episode, before, after in about["epsilon_changes"]
     ]
     run.imported_from = None if about["imported_from"] is None else str(about["imported_from"])
-    if run.settings.method == "focused" and game.table:
+    if run.settings.how.starts == Starts.FOCUSED and game.table:
         _read_focus(file, run, game.table)
     if game.table is None and saved_game.table is None:
         run.env_random_state = about["env_random_state"]
@@ -168,16 +172,12 @@ def _game(file: NpzFile, about: dict[str, Any]) -> Game:
         _space(outside["actions"]),
         time_limit=outside["time_limit"] and _whole(outside["time_limit"], 1),
         action_names=tuple(map(str, outside["action_names"])),
-        board=tuple(map(str, outside["board"])),
         why_no_table=str(outside["why_no_table"]),
     )
-    cells = "".join(game.board)
     _require("".join((*game.action_names, game.why_no_table)).isprintable(), "game")
     _require(len(game.action_names) in (0, game.actions.size) and all(game.action_names), "game")
-    _require(len(cells) in (0, game.observations.size) and set(cells) <= set("SGCHF"), "board")
-    _require(len(set(map(len, game.board))) <= 1 and all(game.board), "board")
     if "table_start" not in file:
-        return dataclasses.replace(game, board=(), make_env=partial(make_registered, name))
+        return dataclasses.replace(game, make_env=partial(make_registered, name))
 
     columns = {
         name: _array(file, f"table_{name}", kind, None, 8 * 2 * MAX_OUTCOMES)
@@ -185,7 +185,7 @@ def _game(file: NpzFile, about: dict[str, Any]) -> Game:
     }
     table = OutcomeTable(game.actions.size, **columns)
     _require(np.all((table.observed >= 0) & (table.observed < game.observations.size)), "table")
-    return dataclasses.replace(game, table=table)
+    return on_board(dataclasses.replace(game, table=table), tuple(map(str, outside["board"])))
 
 
 def _space(saved: dict[str, Any]) -> Space:

@@ -14,6 +14,7 @@ from mcplay.files import places, save_format
 from mcplay.files.places import SUFFIX
 from mcplay.files.writing import TakenError, writing
 from mcplay.games.game import Game
+from mcplay.games.space import Space
 from mcplay.solver.scoring import Score
 from mcplay.training.run import Run
 
@@ -108,6 +109,7 @@ class Listed:
     episodes: int = 0
     score: Score | None = None
     error: str = ""
+    spaces: tuple[Space, Space] | None = None
 
     def as_dict(self) -> dict[str, object]:
         where = {"name": self.path.stem, "path": str(self.path)}
@@ -128,6 +130,8 @@ def listing(folder: Path) -> Iterator[Listed]:
     for path in sorted(paths, key=lambda p: (-(Origin.of(p).stamp or (0,))[-1], p.name)):
         try:
             run = load(path)
-            yield Listed(path, run.game.name, run.method, run.episodes, run.score())
+            yield Listed(
+                path, run.game.name, run.method, run.episodes, run.score(), "", run.game.spaces
+            )
         except McplayError as error:
             yield Listed(path, error=str(error).removeprefix(f"Cannot open {path}: "))

@@ -2,12 +2,12 @@
 
 import dataclasses
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcplay.errors import McplayError
-from mcplay.games import blackjack, one_state
 from mcplay.games.game import Game
-from mcplay.games.names import BUILT_IN, GYMNASIUM_IDS
+from mcplay.games.recipe import Recipe
+from mcplay.games.registry import BUILT_IN
 
 if TYPE_CHECKING:
     import gymnasium
@@ -15,11 +15,18 @@ if TYPE_CHECKING:
 GameLike: TypeAlias = "str | Game | gymnasium.Env"
 
 _SPELLINGS = {name: name for name in BUILT_IN} | {
-    gymnasium_id.lower(): name for name, gymnasium_id in GYMNASIUM_IDS.items()
+    entry.gymnasium_id.lower(): name for name, entry in BUILT_IN.items() if entry.gymnasium_id
 }
 
 
-def get_game(game: GameLike) -> Game:
+def get_game(game: GameLike, /, **options: Any) -> Game:
+    """A game from a built-in name, a Gymnasium id or an environment. `options` are `gym.make`'s."""
+    if options:
+        from mcplay.games import environments
+
+        if not isinstance(game, str):
+            raise McplayError("Options go with a game's name or id, not with a game already made.")
+        return environments.from_recipe(Recipe(environments.proper_id(game.strip()), options))
     if isinstance(game, Game):
         return game
     if isinstance(game, str) and game.strip().lower() in _SPELLINGS:
@@ -51,11 +58,4 @@ def make_registered(env_id: str) -> "gymnasium.Env":
 
 @cache
 def _built_in(name: str) -> Game:
-    if name in blackjack.RULES:
-        return blackjack.make_game(name)
-    if name == "one-state":
-        return one_state.make_game(name)
-
-    from mcplay.games import environments
-
-    return dataclasses.replace(environments.from_id(GYMNASIUM_IDS[name]), name=name)
+    return dataclasses.replace(BUILT_IN[name].make(name), recipe=Recipe(name))

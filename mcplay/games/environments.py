@@ -1,11 +1,6 @@
-"""Gymnasium environments as games.
+"""Gymnasium environments as games."""
 
-The cliff is one of them: a 4 × 12 board, from the bottom left corner to the bottom right. Each
-move costs 1. Stepping on the cliff between them costs 100 and returns the walker to the start;
-the episode goes on. On the slippery cliff a move goes ahead, to its left or to its right with
-chance 1/3 each.
-"""
-
+import dataclasses
 import re
 import sys
 import warnings
@@ -20,9 +15,11 @@ from gymnasium.envs.registration import get_env_id
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcplay.errors import McplayError, reason, unknown
-from mcplay.games import audit, old_gym
+from mcplay.games import old_gym, p_table
 from mcplay.games.game import Game, check_size
-from mcplay.games.names import BUILT_IN
+from mcplay.games.grid.game import on_board
+from mcplay.games.recipe import Recipe
+from mcplay.games.registry import BUILT_IN
 from mcplay.games.space import Space
 
 _ACTION_NAMES: dict[type, tuple[str, ...]] = {
@@ -59,10 +56,15 @@ def proper_id(given: str) -> str:
 def from_id(env_id: str) -> Game:
     """The same game each time, until the id is registered anew, as in a notebook."""
     if env_id not in _made or _made[env_id][0] is not _registration(env_id):
-        _look_here_for(env_id)
-        game = _describe(make(env_id), env_id, partial(make, env_id))
+        game = from_recipe(Recipe(env_id))
         _made[env_id] = _registration(env_id), game
     return _made[env_id][1]
+
+
+def from_recipe(recipe: Recipe) -> Game:
+    _look_here_for(recipe.source)
+    make_env = partial(make, recipe.source, **recipe.options)
+    return dataclasses.replace(_describe(make_env(), recipe.name, make_env), recipe=recipe)
 
 
 def _look_here_for(env_id: str) -> None:
@@ -90,7 +92,7 @@ def from_object(env: gym.Env) -> Game:
 
 def built_in_twin(env: Any) -> str | None:
     """The built-in game that plays just as `env` does, if there is one."""
-    if not isinstance(env, gym.Env) or audit.tampering(env) or _time_limit(env):
+    if not isinstance(env, gym.Env) or p_table.tampering(env) or _time_limit(env):
         return None
     core = env.unwrapped
     if type(core) is BlackjackEnv:
@@ -103,10 +105,10 @@ def built_in_twin(env: Any) -> str | None:
     return None
 
 
-def make(env_id: str) -> gym.Env:
+def make(env_id: str, /, **options: Any) -> gym.Env:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return gym.make(env_id, disable_env_checker=True)
+            return gym.make(env_id, disable_env_checker=True, **options)
     except Exception as error:  # an environment's own constructor can raise anything
         raise McplayError(f"Gymnasium cannot make {env_id}: {reason(error)}.") from error
 
@@ -121,22 +123,22 @@ def _describe(env: gym.Env, name: str, make_env: Callable[[], gym.Env]) -> Game:
     check_size(name, observations, actions)
     try:
         with old_gym.explained(name):
-            table, why_no_table = audit.trusted_table(env, observations, actions), ""
-    except audit.UntrustedError as doubt:
+            table, why_no_table = p_table.trusted_table(env, observations, actions), ""
+    except p_table.UntrustedError as doubt:
         table, why_no_table = None, str(doubt)
     core = env.unwrapped
-    same_moves = env.action_space is core.action_space and not audit.tampering(env)
-    return Game(
+    same_moves = env.action_space is core.action_space and not p_table.tampering(env)
+    game = Game(
         name,
         observations,
         actions,
         table,
         time_limit=_time_limit(env),
         action_names=_ACTION_NAMES.get(type(core), ()) if same_moves else (),
-        board=_board(core) if table and same_moves else (),
         make_env=None if table else make_env,
         why_no_table=why_no_table,
     )
+    return on_board(game, _board(core))
 
 
 def _space(space: gym.Space, name: str, what: str) -> Space:
@@ -162,7 +164,7 @@ def _space(space: gym.Space, name: str, what: str) -> Space:
 
 def _time_limit(env: gym.Env) -> int | None:
     limits = [
-        w._max_episode_steps for w in audit.wrappers(env) if type(w) is gym.wrappers.TimeLimit
+        w._max_episode_steps for w in p_table.wrappers(env) if type(w) is gym.wrappers.TimeLimit
     ]
     return int(min(limits)) if limits else None
 

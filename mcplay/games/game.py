@@ -1,25 +1,29 @@
-"""What the rest of mcplay knows about a game."""
+"""What the rest of mcplay knows about a game.
 
-from collections.abc import Callable
+`Game` is the plain family, whose states are just numbers. Every other family is a subclass that
+says what is particular to it, so that no other code has to ask which game it has.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games.panels import Panel
+from mcplay.games.playthrough import Move, Playthrough, Replay
+from mcplay.games.recipe import Recipe
 from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.games.table import Event, OutcomeTable
+from mcplay.words import number
 
 if TYPE_CHECKING:
     import gymnasium
 
-    from mcplay.games.blackjack import Rules
-
 MAX_PAIRS = 2_000_000
 """The most observations × actions. A run holds about 50 bytes for each."""
-
-ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 
 
 def check_size(name: str, observations: Space, actions: Space) -> None:
@@ -41,10 +45,26 @@ class Game:
     table: OutcomeTable | None = None
     time_limit: int | None = None
     action_names: tuple[str, ...] = ()
-    board: tuple[str, ...] = ()  # rows of S (start), G (goal), C (cliff), H (hole) and F (free)
-    rules: "Rules | None" = None  # Blackjack's
     make_env: "Callable[[], gymnasium.Env] | None" = None
     why_no_table: str = ""
+    recipe: Recipe | None = None  # None for an environment object
+
+    family: ClassVar[str] = "plain"
+    episode_noun: ClassVar[str] = "episode"
+    usual_rounds: ClassVar[int] = 1  # in a match
+    opponent_waits: ClassVar[bool] = False  # until the person has finished, to give nothing away
+    usual_prediction: ClassVar[dict[str, Any]] = {
+        "policy": "optimal",
+        "behavior_epsilon": 0.2,
+        "gamma": 0.9,
+        "exploring_starts": True,
+    }
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    else:
+        rules, board = None, ()
 
     def __post_init__(self) -> None:
         check_size(self.name, self.observations, self.actions)
@@ -57,12 +77,25 @@ class Game:
         """The shape of a flat Q-table: (observations, actions)."""
         return self.observations.size, self.actions.size
 
+    @property
+    def spaces(self) -> tuple[Space, Space]:
+        """An agent for one game can play any other that has the same."""
+        return self.observations, self.actions
+
     @cached_property
     def live(self) -> np.ndarray:
         """The observations in which a player can have to choose."""
         if self.table is None:
             return np.arange(self.observations.size)
         return np.unique(self.table.observed)
+
+    @cached_property
+    def legal(self) -> np.ndarray:
+        """(observations, actions) what a player may choose. Anything, where play never is."""
+        legal = np.ones(self.shape, dtype=bool)
+        if self.table is not None:
+            legal[self.table.observed] = self.table.legal
+        return legal
 
     def require_table(self, purpose: str, instead: str = "") -> OutcomeTable:
         if self.table is None:
@@ -75,8 +108,6 @@ class Game:
     @property
     def state_hint(self) -> str:
         """For a message about a state that cannot be read."""
-        if self.rules is not None:
-            return "Write it as 13,2,1: the total, the dealer's card (ace = 1), and 1 if soft or 0."
         return f"Write it as {self.observations.text(self.live[len(self.live) // 2])}."
 
     def state(self, given: Any) -> int:
@@ -92,9 +123,45 @@ class Game:
 
     def describe(self, observation: int) -> str:
         """An observation in words: `soft 18 v A`, `row 3, column 0`, `state 328`."""
-        if self.rules is not None:
-            total, dealer, soft = np.unravel_index(observation, self.observations.shape)
-            return f"{'soft' if soft else 'hard'} {total} v {'A' if dealer == 1 else dealer}"
-        if self.board:
-            return "row {}, column {}".format(*divmod(observation, len(self.board[0])))
         return f"state {self.observations.text(observation)}"
+
+    def symbol(self, action: int) -> str:
+        """An action in one character, for a cell of a panel."""
+        return self.action_name(action)[0].upper()
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        """The observations laid out for the eye. Without any, they are shown as a list."""
+        return []
+
+    def paths(self, actions: np.ndarray) -> list[list[int]]:
+        """The squares of a board that `actions` lead through from each start, if no move slips."""
+        return []
+
+    def has_event(self, event: Event) -> bool:
+        return self.table is not None and bool((self.table.event & event).any())
+
+    @property
+    def policy_names(self) -> list[str]:
+        """The policies that `named_actions` knows."""
+        return ["always-" + name.replace(" ", "-") for name in self.action_names]
+
+    def named_actions(self, name: str) -> np.ndarray | None:
+        """(observations,) the actions of the policy of that name, if there is one."""
+        for action, action_name in enumerate(self.action_names):
+            if name == "always-" + action_name.replace(" ", "-"):
+                return np.where(self.legal[:, action], action, self.legal.argmax(axis=1))
+        return None
+
+    def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
+        """Headings and their paragraphs. `value_of` gives a named policy's exact value."""
+        limit = [("Time", f"It stops after {self.time_limit:,} steps.")] if self.time_limit else []
+        return [*limit, ("Best", f"Perfect play scores {number(value_of('optimal'))} on average.")]
+
+    def play(self, luck: int, start: int | None = None) -> Playthrough:
+        """A new episode for a person or an opponent, from the observation `start` if given."""
+        return Playthrough(self.require_table("Playing"), luck, start)
+
+    def replay(self, moves: Sequence[Move], luck: int) -> Playthrough:
+        """A new episode in which taking the actions of `moves` has just their results."""
+        return Replay(self.require_table("Showing an episode"), moves)

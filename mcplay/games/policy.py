@@ -15,18 +15,18 @@ def deterministic(actions: np.ndarray, n_actions: int) -> np.ndarray:
     return (actions[:, None] == np.arange(n_actions)).astype(np.float64)
 
 
-def greedy(q: np.ndarray) -> np.ndarray:
-    """The greedy policy of a flat Q-table. Ties go to the lowest action."""
-    return deterministic(q.argmax(axis=1), q.shape[1])
+def greedy(q: np.ndarray, legal: np.ndarray) -> np.ndarray:
+    """The greedy policy of a flat Q-table. Ties go to the lowest legal action."""
+    return deterministic(np.where(legal, q, -np.inf).argmax(axis=1), q.shape[1])
 
 
 def uniform(game: Game) -> np.ndarray:
-    return np.full(game.shape, 1 / game.actions.size)
+    return soften(np.zeros(game.shape), 1, game.legal)
 
 
-def soften(policy: np.ndarray, epsilon: float) -> np.ndarray:
-    """Follow `policy`, but with chance ε choose among all actions at random."""
-    return (1 - epsilon) * policy + epsilon / policy.shape[1]
+def soften(policy: np.ndarray, epsilon: float, legal: np.ndarray) -> np.ndarray:
+    """Follow `policy`, but with chance ε choose among the legal actions at random."""
+    return (1 - epsilon) * policy + legal * (epsilon / legal.sum(axis=1, keepdims=True))
 
 
 def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
@@ -72,7 +72,7 @@ def from_table(game: Game, table: np.ndarray) -> np.ndarray:
     nearly = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= 0.25)
     if 2 * nearly.sum() > len(rows) and (rows[nearly] % 1).any():
         return from_chances(game, table)
-    return greedy(table)
+    return greedy(table, game.legal)
 
 
 def from_chances(game: Game, chances: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import graphlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import IntFlag
 from functools import cached_property
 from typing import TypeVar
 
@@ -20,12 +21,27 @@ MAX_REWARD = 1e15
 S = TypeVar("S", bound=Hashable)
 
 
+class Event(IntFlag):
+    """What a person would say of an outcome, besides its reward."""
+
+    NOTHING = 0
+    SLIPPED = 1  # the move was not the one that was chosen
+    FELL = 2
+    CRASHED = 4
+    ARRIVED = 8
+
+
+def _nothing() -> np.ndarray:
+    return np.zeros(0, np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class OutcomeTable:
     """The states that play can reach, numbered from 0, and their outcomes in order of `pair`.
 
     A state is all that decides what happens next; an observation is what the player sees of it.
-    They differ in Blackjack alone, where a natural looks like any other soft 21.
+    They differ in Blackjack alone, where a natural looks like any other soft 21. An action that
+    is not legal in a state has no outcomes there.
     """
 
     n_actions: int
@@ -35,22 +51,29 @@ class OutcomeTable:
     chance: np.ndarray  # (outcomes,)
     next: np.ndarray  # (outcomes,) a state, or END
     reward: np.ndarray  # (outcomes,)
+    event: np.ndarray = field(default_factory=_nothing)  # (outcomes,) of `Event`
+    place: np.ndarray = field(default_factory=_nothing)  # (outcomes,) where on a board, or -1
 
     def __post_init__(self) -> None:
+        if not len(self.event):
+            object.__setattr__(self, "event", np.zeros(self.pair.shape, np.uint8))
+            object.__setattr__(self, "place", np.full(self.pair.shape, -1))
         # Compiled code indexes with these numbers and checks no bounds.
         n_pairs = self.n_states * self.n_actions
         sound = (
             self.start.shape == self.observed.shape == (self.n_states,)
             and self.pair.shape == self.chance.shape == self.next.shape == self.reward.shape
             and self.pair.ndim == 1
-            and 0 < n_pairs <= len(self.pair)
+            and 0 < self.n_states <= len(self.pair)
+            and self.event.shape == self.place.shape == self.pair.shape
             and np.all(np.diff(self.pair) >= 0)
             and np.all((self.pair >= 0) & (self.pair < n_pairs))
             and np.all((self.next >= END) & (self.next < self.n_states))
             and np.all(np.abs(self.reward) <= MAX_REWARD)
             and np.all(self.chance > 0)
             and np.all(self.start >= 0)
-            and np.allclose(np.bincount(self.pair, self.chance, n_pairs), 1, rtol=0, atol=1e-6)
+            and self.legal.any(axis=1).all()
+            and np.allclose(np.bincount(self.pair, self.chance)[self.pair], 1, rtol=0, atol=1e-6)
             and abs(self.start.sum() - 1) < 1e-6
         )
         if not sound:
@@ -91,6 +114,33 @@ class OutcomeTable:
             reward=rewards,
         )
 
+    @classmethod
+    def reached(cls, n_actions: int, start: np.ndarray, **outcomes: np.ndarray) -> "OutcomeTable":
+        """The part of a whole game that play can reach, numbered just as `explore` would.
+
+        `start` is by observation. `outcomes` are this class's columns in order of `pair`, with
+        observations in the place of states.
+        """
+        outcomes = {name: column[outcomes["chance"] > 0] for name, column in outcomes.items()}
+        first = np.searchsorted(outcomes["pair"], np.arange(len(start) + 1) * n_actions)
+        bounds, following = first.tolist(), outcomes["next"].tolist()
+        order = np.flatnonzero(start).tolist()
+        seen = {END, *order}
+        for observation in order:  # which grows as new states turn up
+            for there in following[bounds[observation] : bounds[observation + 1]]:
+                if there not in seen:
+                    seen.add(there)
+                    order.append(there)
+        observed = np.array(order)
+        numbers = np.full(len(start) + 1, END)
+        numbers[observed] = np.arange(len(observed))
+        sizes = np.diff(first)[observed]
+        rows = np.arange(sizes.sum()) + np.repeat(first[observed] - sizes.cumsum() + sizes, sizes)
+        kept = {name: column[rows] for name, column in outcomes.items()}
+        kept["pair"] = numbers[kept["pair"] // n_actions] * n_actions + kept["pair"] % n_actions
+        kept["next"] = numbers[kept["next"]]
+        return cls(n_actions, start[observed], observed, **kept)
+
     @property
     def n_states(self) -> int:
         return len(self.start)
@@ -104,6 +154,11 @@ class OutcomeTable:
     def first_outcome(self) -> np.ndarray:
         """(pairs + 1,) where each pair's outcomes begin."""
         return np.searchsorted(self.pair, np.arange(self.n_states * self.n_actions + 1))
+
+    @cached_property
+    def legal(self) -> np.ndarray:
+        """(states, actions) whether the action can be taken there."""
+        return (np.diff(self.first_outcome) > 0).reshape(self.n_states, self.n_actions)
 
     @cached_property
     def entries(self) -> dict[int, int]:

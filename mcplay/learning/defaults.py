@@ -5,7 +5,8 @@ from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.learning.settings import CHOOSES_STARTS, OPTIONS, Settings, checked
+from mcplay.learning.methods import METHODS, methods_with
+from mcplay.learning.settings import OPTIONS, Settings, checked
 
 # For each kind of game: what all methods get, then what each gets besides.
 _TUNED: dict[str, dict[str, dict[str, Any]]] = {
@@ -62,8 +63,8 @@ def default_episodes(game: Game) -> int:
 def check_effect(names: Iterable[str], *methods: str) -> None:
     """Refuse a setting that none of these methods has."""
     for name in names:
-        if not set(methods) & set(OPTIONS[name].methods):
-            users = ", ".join(OPTIONS[name].methods)
+        if not set(methods) & set(methods_with(name)):
+            users = ", ".join(methods_with(name))
             raise McplayError(
                 f"{name} has no effect on {' or '.join(methods)}. It is a setting of {users}."
             )
@@ -76,7 +77,7 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
     check_effect(chosen, method)
     if chosen.get("epsilon_floor") and not chosen.get("epsilon_half_life"):
         raise McplayError("epsilon_floor has no effect on a constant ε. Set epsilon_half_life too.")
-    if method in CHOOSES_STARTS:
+    if METHODS[method].chooses_starts:
         game.require_table(
             f"The method {method}", "Use on-policy, off-policy, sarsa or q-learning."
         )
@@ -85,12 +86,12 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
     tuned = kind["all"] | kind.get(method, {})
     if chosen.get("textbook"):
         tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
-    if method == "off-policy":
+    if METHODS[method].weighs_returns:
         tuned["visits"] = "every"  # as in section 5.7
     longest = (game.table and game.table.longest) or 0
     if cap := game.time_limit or (longest > Settings.max_steps and longest):
         tuned["max_steps"] = min(cap, OPTIONS["max_steps"].high)
-    tuned = {name: value for name, value in tuned.items() if method in OPTIONS[name].methods}
+    tuned = {name: value for name, value in tuned.items() if METHODS[method].has(name)}
     return Settings(**tuned | chosen)
 
 
@@ -98,8 +99,8 @@ def command_options(game: Game, settings: Settings) -> list[str]:
     """The shortest command-line options that give these settings."""
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
     words = ["--method", settings.method] + ["--textbook"] * settings.textbook
-    for name, option in OPTIONS.items():
+    for name in OPTIONS:
         value = getattr(settings, name)
-        if settings.method in option.methods and value != getattr(usual, name):
+        if settings.how.has(name) and value != getattr(usual, name):
             words += ["--" + name.replace("_", "-"), str(value).removesuffix(".0")]
     return words

@@ -11,8 +11,6 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-from mcplay.learning import arrays
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The kernels allocate nothing, so they can do without reference counts (`_nrt`), which would
@@ -80,8 +78,10 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(signature, result)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba watches the kernels' own file alone, and they compile in parts of this one too.
-        return *super()._index_key(signature, codegen), Path(arrays.__file__).stat().st_mtime
+        # numba watches a function's own file alone, and the kernels are made of one another.
+        sources = sorted(Path(__file__).parent.rglob("*.py"))
+        stamp = zlib.crc32(b"".join(path.read_bytes() for path in sources))
+        return *super()._index_key(signature, codegen), stamp
 
     def is_empty(self) -> bool:
         try:

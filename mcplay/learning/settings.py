@@ -8,19 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from mcplay.errors import McplayError, unknown
+from mcplay.learning.methods import METHODS, ON_POLICY, Method
 
-METHODS = {
-    "on-policy": "ε-greedy Monte Carlo control (section 5.4)",
-    "exploring-starts": "Monte Carlo with exploring starts (section 5.3)",
-    "off-policy": "weighted importance sampling (section 5.7)",
-    "focused": "exploring starts where one more episode is worth most",
-    "sarsa": "on-policy one-step TD, a baseline (section 6.4)",
-    "q-learning": "off-policy one-step TD, a baseline (section 6.5)",
-}
-ONE_STEP = ("sarsa", "q-learning")
-CHOOSES_STARTS = ("exploring-starts", "focused")
-MONTE_CARLO = tuple(method for method in METHODS if method not in ONE_STEP)
-EXPLORES = tuple(method for method in METHODS if method not in CHOOSES_STARTS)
 ESTIMATORS = ("weighted", "ordinary", "per-decision", "discount-aware", "discount-aware-weighted")
 
 
@@ -34,7 +23,6 @@ class Option:
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()
-    methods: tuple[str, ...] = tuple(METHODS)
 
     def check(self, name: str, value: Any) -> Any:
         if self.choices:
@@ -89,46 +77,40 @@ def _setting(default: Any, *option: Any, **more: Any) -> Any:
 class Settings:
     """How an agent learns. The defaults here are the book's; `defaults.py` has each game's."""
 
-    method: str = _setting("on-policy", "Method", "How the agent learns.", choices=tuple(METHODS))
+    method: str = _setting(
+        ON_POLICY.name, "Method", "How the agent learns.", choices=tuple(METHODS)
+    )
     textbook: bool = _setting(
         False, "Textbook", "The book's algorithm as printed: plain averages from Q = 0.", bool
     )
     seed: int = _setting(0, "Seed", "The same seed gives the same run.", int, 0, 2**64 - 1)
     gamma: float = _setting(1.0, "γ", "Discount: what a reward one step later is worth.")
-    epsilon: float = _setting(
-        0.1, "ε", "Chance of a random action instead of the greedy one.", methods=EXPLORES
-    )
+    epsilon: float = _setting(0.1, "ε", "Chance of a random action instead of the greedy one.")
     epsilon_half_life: int = _setting(
         0,
         "ε half-life",
         "Episodes until ε is halfway to its floor. 0 keeps ε constant.",
         int,
         high=10**12,
-        methods=EXPLORES,
     )
-    epsilon_floor: float = _setting(
-        0.0, "ε floor", "What a decaying ε falls towards.", methods=EXPLORES
-    )
+    epsilon_floor: float = _setting(0.0, "ε floor", "What a decaying ε falls towards.")
     visits: str = _setting(
         "first",
         "Visits",
         "Learn from a pair's first visit in an episode, or from every visit.",
         choices=("first", "every"),
-        methods=MONTE_CARLO,
     )
     recency: float = _setting(
         0.0,
         "Recency",
         "Favour later returns: w in the step size (w+1)/(n+w). 0 is the plain average.",
         high=1000,
-        methods=MONTE_CARLO,
     )
-    alpha: float = _setting(0.5, "α", "Step size of the one-step methods.", methods=ONE_STEP)
+    alpha: float = _setting(0.5, "α", "Step size of the one-step methods.")
     even_share: float = _setting(
         0.5,
         "Even share",
         "The part of focused starts that is spread evenly, in case the estimates mislead.",
-        methods=("focused",),
     )
     initial_q: float = _setting(
         0.0, "First Q", "The value of an action not yet tried.", low=-1e9, high=1e9
@@ -141,8 +123,12 @@ class Settings:
         "Cut episodes",
         "Treat a cut as the end, or close the return with the current estimate.",
         choices=("end", "estimate"),
-        methods=MONTE_CARLO,
     )
+
+    @property
+    def how(self) -> Method:
+        """The declaration of the method."""
+        return METHODS[self.method]
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():

@@ -55,7 +55,7 @@ class Contest:
         """The person's move. On a board the agent answers it; with cards it waits for the end."""
         decision = self.person.act(action)
         self.news = record_of(self.person, scored=True)
-        if self.game.board and not self.agent.done:
+        if not self.game.opponent_waits and not self.agent.done:
             self.opponent.move(self.agent, self._whims)
         while self.person.done and not self.agent.done:
             self.opponent.move(self.agent, self._whims)

@@ -1,14 +1,12 @@
-"""New rounds of either game: at random, in identical copies, or from a person's trouble spots."""
+"""New rounds of a game: at random, in identical copies, or from a person's trouble spots."""
 
 import random
 
 from mcplay.errors import McplayError
 from mcplay.files.record import Record
 from mcplay.games.game import Game
-from mcplay.games.names import PLAYABLE
-from mcplay.match.cards import CardRound, Deal
+from mcplay.games.registry import PLAYABLE
 from mcplay.match.round import Round
-from mcplay.match.walk import Walk
 
 
 def check_playable(game: Game) -> Game:
@@ -21,10 +19,7 @@ def check_playable(game: Game) -> Game:
 
 def new_round(game: Game, luck: int, start: int | None = None) -> Round:
     """Rounds with the same `luck` get the same cards or slips, whatever is played in them."""
-    if game.rules is None:
-        return Walk(game, luck, start)
-    rng = random.Random(luck)
-    return CardRound(game, Deal.shuffled(rng) if start is None else Deal.showing(game, start, rng))
+    return Round(game, game.play(luck, start))
 
 
 def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:

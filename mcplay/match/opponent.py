@@ -31,14 +31,16 @@ class Opponent:
 
     @classmethod
     def from_run(cls, game: Game, run: Run, kind: str, name: str) -> "Opponent":
-        if (run.game.observations, run.game.actions) != (game.observations, game.actions):
+        if run.game.spaces != game.spaces:
             raise McplayError(
                 f"{name} is an agent for {run.game.name} and cannot play {game.name}."
             )
         if kind != "epsilon-greedy":
             return cls(game, name, run.policy)
         epsilon = run.epsilon or _USUAL_EPSILON
-        return cls(game, f"{name}, ε = {epsilon:.2g}", policy.soften(run.policy, epsilon))
+        return cls(
+            game, f"{name}, ε = {epsilon:.2g}", policy.soften(run.policy, epsilon, game.legal)
+        )
 
     @cached_property
     def score(self) -> Score:

@@ -1,10 +1,10 @@
 """One episode played a move at a time, with each move measured against perfect play."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mcplay.games.game import Game
+from mcplay.games.playthrough import Playthrough
 from mcplay.games.table import END
 from mcplay.solver.optimum import TIE, solve
 from mcplay.solver.scoring import NEAR_TIE
@@ -33,7 +33,7 @@ class Decision:
             return f"Good: {chosen} is best on {where}."
         if not self.wrong:
             return f"A near tie on {where}: {best} is better by only {number(self.cost)}."
-        average = " on average" * (self.cost != round(self.cost))
+        average = "" if self.cost == round(self.cost) else " on average"
         return f"On {where}, {best} is better: {chosen} costs {number(self.cost)}{average}."
 
 
@@ -57,15 +57,22 @@ class Account:
         return Account(score, expected, cost, score - expected + cost)
 
 
-class Round(ABC):
-    def __init__(self, game: Game, state: int) -> None:
-        self.game = game
+class Round:
+    def __init__(self, game: Game, play: Playthrough) -> None:
+        self.game, self.play = game, play
         self.solution = solve(game)
-        self.state = self._first_state = state
-        self.reward = 0.0
+        self._first_state = play.state
         self.decisions: list[Decision] = []
         self.lost = False  # stopped, for going round in circles
         self._hinted = False
+
+    @property
+    def state(self) -> int:
+        return self.play.state
+
+    @property
+    def reward(self) -> float:
+        return self.play.reward
 
     @property
     def done(self) -> bool:
@@ -73,15 +80,11 @@ class Round(ABC):
 
     @property
     def observation(self) -> int:
-        return int(self.solution.table.observed[self.state])
+        return self.play.observation
 
     @property
     def mistakes(self) -> int:
         return sum(decision.wrong for decision in self.decisions)
-
-    @abstractmethod
-    def story(self) -> str:
-        """How a finished round went, in a few words."""
 
     def hint(self) -> str:
         """The best move and its lead. Following it earns the player no credit."""
@@ -93,14 +96,13 @@ class Round(ABC):
         if lead <= TIE:
             return f"{name(best).capitalize()} or {name(rival)}: both are worth {number(q[best])}."
         worth = f"worth {number(q[best])}, against {number(q[rival])} for {name(rival)}"
-        return f"{name(best).capitalize()}: {worth}{', a near tie' * int(lead < NEAR_TIE)}."
+        return f"{name(best).capitalize()}: {worth}{', a near tie' if lead < NEAR_TIE else ''}."
 
     def act(self, action: int) -> Decision:
         assert not self.done
         observation, before = self.observation, self.state
         q = float(self.solution.state_q[before, action])
-        self.state, reward = self._move(action)
-        self.reward += reward
+        reward = self.play.move(action).reward
         cost, luck = self._worth(before) - q, reward + self._worth(self.state) - q
         best = int(self.solution.state_actions[before])
         decision = Decision(observation, action, best, cost * (cost > TIE), luck, self._hinted)
@@ -116,7 +118,3 @@ class Round(ABC):
 
     def _worth(self, state: int) -> float:
         return 0.0 if state == END else float(self.solution.state_q[state].max())
-
-    @abstractmethod
-    def _move(self, action: int) -> tuple[int, float]:
-        """The next state and the reward."""

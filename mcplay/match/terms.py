@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
+from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
 from mcplay.match.dealing import check_playable
 from mcplay.match.opponent import Opponent
@@ -12,36 +12,35 @@ from mcplay.training.run import Run
 
 @dataclass(frozen=True)
 class Terms:
-    game: str
+    game: Game
     kind: str = "greedy"
     level: str = "expert"
     length: int | None = None
     seed: int | None = None
     agent: tuple[str, Run] | None = None  # a name and a run; else one is trained on the spot
 
-    @property
-    def played(self) -> Game:
-        return check_playable(get_game(self.game))
+    def __post_init__(self) -> None:
+        check_playable(self.game)
 
     @property
     def rounds(self) -> int:
-        return self.length or levels.usual_length(self.game)
+        return self.length or self.game.usual_rounds
 
     @property
     def episodes(self) -> int:
-        return levels.training_episodes(self.game, self.level)
+        return levels.training_episodes(default_episodes(self.game), self.level)
 
     def ready_opponent(self) -> Opponent | None:
         """The opponent, unless it has to be trained first."""
         if self.kind == "optimal":
-            return Opponent.optimal(self.played)
+            return Opponent.optimal(self.game)
         if self.agent:
-            return Opponent.from_run(self.played, self.agent[1], self.kind, self.agent[0])
+            return Opponent.from_run(self.game, self.agent[1], self.kind, self.agent[0])
         return None
 
     def untrained(self) -> Run:
         """The run that becomes the opponent. Its seed is fixed, and so is its strength."""
-        return Run.new(self.played, method=levels.METHOD[self.kind])
+        return Run.new(self.game, method=levels.METHOD[self.kind])
 
     def trained_opponent(self, run: Run) -> Opponent:
-        return Opponent.from_run(self.played, run, self.kind, f"{self.kind} {self.level}")
+        return Opponent.from_run(self.game, run, self.kind, f"{self.kind} {self.level}")

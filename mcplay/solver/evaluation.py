@@ -18,8 +18,8 @@ _MOST_SWEEPS = 100  # beyond this many, solving the equations is quicker than it
 def action_values(table: OutcomeTable, v: np.ndarray, gamma: float) -> np.ndarray:
     """q(s, a) = Σ p(s', r | s, a) [r + γ v(s')], as (states, actions). Equation 4.6."""
     onward = gamma * np.append(v, 0.0)[table.next]  # END is -1, so it finds the appended 0
-    q = np.bincount(table.pair, table.chance * (table.reward + onward))
-    return q.reshape(-1, table.n_actions)
+    q = np.bincount(table.pair, table.chance * (table.reward + onward), table.legal.size)
+    return np.where(table.legal, q.reshape(table.legal.shape), -np.inf)
 
 
 def horizon(table: OutcomeTable, time_limit: int | None) -> int | None:

@@ -21,7 +21,7 @@ def best_while_exploring(
     tried = set()
     while actions.tobytes() not in tried:  # within a time limit, improving can go in a circle
         tried.add(actions.tobytes())
-        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon)
+        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon, table.legal)
         v = evaluation.state_values(table, soft, gamma, steps)
         q = evaluation.action_values(table, v, gamma)
         beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE

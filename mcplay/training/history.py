@@ -9,7 +9,7 @@ import numpy as np
 
 from mcplay.games.game import Game
 from mcplay.games.policy import deterministic
-from mcplay.learning import arrays as at
+from mcplay.learning import kernel_inputs as inputs
 from mcplay.solver.scoring import exact_value
 
 # Twenty round numbers to each tenfold, evenly spaced on a log axis. Part of the save format.
@@ -55,8 +55,8 @@ class History:
 
     def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
         """Note the run's state, if it is at a checkpoint."""
-        row = bisect.bisect_left(CHECKPOINTS, totals[at.EPISODES])
-        if CHECKPOINTS[row] == totals[at.EPISODES]:
+        row = bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])
+        if CHECKPOINTS[row] == totals[inputs.EPISODES]:
             self.rows[row, :VALUE], self.rows[row, VALUE] = totals, math.nan
             table = self.game.table
             if table and row % min(1 + len(table.pair) // _SCORED_OUTCOMES, 20) == 0:
@@ -66,21 +66,24 @@ class History:
         scored, value = None, None
         for row, greedy in self._unscored.items():
             if scored is None or (greedy != scored).any():
-                policy = deterministic(np.maximum(greedy, 0), self.game.actions.size)
+                policy = deterministic(inputs.greedy_actions(greedy), self.game.actions.size)
                 scored, value = greedy, exact_value(self.game, policy)
             self.rows[row, VALUE] = -math.inf if value is None else value
         self._unscored.clear()
         return self.rows
 
     def curve(self, totals: np.ndarray, value_now: float) -> Curve:
-        past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[at.EPISODES])]
+        past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])]
         rows = np.vstack([np.zeros(5), past, [*totals, value_now]])
-        rows = rows[: 1 if totals[at.EPISODES] == 0 else None]
-        episodes = rows[:, at.EPISODES]
+        rows = rows[: 1 if totals[inputs.EPISODES] == 0 else None]
+        episodes = rows[:, inputs.EPISODES]
         window_starts = np.minimum(episodes[1:] / 1.5, np.maximum(episodes[1:] - 30, 0))
         since = np.searchsorted(episodes, window_starts, side="right") - 1
         window = rows[1:, :VALUE] - rows[since, :VALUE]
-        means = window / window[:, [at.EPISODES]]
+        means = window / window[:, [inputs.EPISODES]]
         return Curve(
-            episodes[1:].astype(np.int64), means[:, at.REWARD], means[:, at.CUT], rows[1:, VALUE]
+            episodes[1:].astype(np.int64),
+            means[:, inputs.REWARD],
+            means[:, inputs.CUT],
+            rows[1:, VALUE],
         )

@@ -12,13 +12,13 @@ from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.space import shaped
 from mcplay.games.table import END
-from mcplay.learning.arrays import Estimator, Policy, Tallies
-from mcplay.learning.dice import dice_for
+from mcplay.learning.alias_table import alias_table_for
+from mcplay.learning.kernel_inputs import Estimator, Policy, Tallies
 from mcplay.learning.settings import ESTIMATOR, checked
 from mcplay.solver import evaluation
+from mcplay.training.environment_player import Choose, EnvironmentPlayer, chooser
 from mcplay.training.history import next_checkpoint
-from mcplay.training.process import Process
-from mcplay.training.stepping import Choose, Stepper, chooser
+from mcplay.training.simulation import Simulation
 from mcplay.words import number, plural
 
 _CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
@@ -48,7 +48,7 @@ class Estimates:
         return Estimates(*map(function, vars(self).values()))
 
 
-class Prediction(Process):
+class Prediction(Simulation):
     """`estimate`, `standard_error` and `exact` are of the start; `v` and `q` are of everything."""
 
     def __init__(
@@ -250,7 +250,7 @@ class Prediction(Process):
 
         assert self.game.table is not None
         kernels.predict(
-            dice_for(self.game.table),
+            alias_table_for(self.game.table),
             self._behaving,
             self._tallies,
             self._estimator,
@@ -269,7 +269,7 @@ class Prediction(Process):
         scratch = Tallies.empty(0, 0)
         kernels.evaluate_given(scratch, self._estimator, self._episode, 0, np.zeros(4))
 
-    def _stepped_player(self, stepper: Stepper) -> Callable[[], None]:
+    def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
         from mcplay.learning import jit, kernels
 
         play = stepper.player(self._episode, self._choose)

@@ -11,34 +11,36 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
-from mcplay.learning import arrays as at
-from mcplay.learning.arrays import Focus, Learner, Rule
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.defaults import settings_for
-from mcplay.learning.dice import dice_for
-from mcplay.learning.settings import CHOOSES_STARTS, EXPLORES, Settings
+from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
+from mcplay.learning.methods import Starts
+from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, exact_score
+from mcplay.training.environment_player import EnvironmentPlayer, sampled_score
 from mcplay.training.history import Curve, History
-from mcplay.training.process import Process
-from mcplay.training.stepping import Stepper, sampled_score
+from mcplay.training.simulation import Simulation
 from mcplay.training.trace import EpisodeTrace, empty_trace
 
 
-class Run(Process):
+class Run(Simulation):
     """Arrays here are flat: (observations, actions). Only playing episodes loads numba."""
 
     def __init__(self, game: Game, settings: Settings) -> None:
         super().__init__(game, settings.seed, settings.max_steps)
-        if settings.method in CHOOSES_STARTS:
+        if settings.how.chooses_starts:
             game.require_table(f"The method {settings.method}")
         self.settings = settings
-        self.learner = Learner.knowing(np.full(game.shape, settings.initial_q))
-        sizes = (game.observations.size, len(game.live)) if settings.method == "focused" else (0, 0)
+        self.learner = ActionValues.knowing(np.full(game.shape, settings.initial_q), game.legal)
+        focused = settings.how.starts == Starts.FOCUSED
+        sizes = (game.observations.size, len(game.live)) if focused else (0, 0)
         self.focus = Focus.empty(*sizes, game.actions.size)
         self.history = History(game)
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
         self.imported_from: str | None = None
         self.known_score: Score | None = None
-        self._trace = at.NO_TRACE
+        self._trace = inputs.NO_TRACE
         self._last_length = 0
 
     @classmethod
@@ -50,7 +52,10 @@ class Run(Process):
     def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
         """Someone's finished table, to be shown, scored and played against."""
         run = cls(game, Settings())
-        run.learner, run.imported_from = Learner.knowing(q.reshape(game.shape)), source
+        run.learner, run.imported_from = (
+            ActionValues.knowing(q.reshape(game.shape), game.legal),
+            source,
+        )
         return run
 
     @property
@@ -68,7 +73,7 @@ class Run(Process):
     @property
     def actions(self) -> np.ndarray:
         """(observations,) the greedy action, the lowest among equals."""
-        return np.maximum(self.learner.greedy, 0)
+        return inputs.greedy_actions(self.learner.greedy)
 
     @property
     def policy(self) -> np.ndarray:
@@ -91,9 +96,9 @@ class Run(Process):
     @property
     def epsilon(self) -> float | None:
         """ε for the next episode, for a method that has one."""
-        if self.method not in EXPLORES:
+        if self.imported_from is not None or not self.settings.how.explores:
             return None
-        return at.epsilon_at(Rule.of(self.settings), self.episodes)
+        return inputs.epsilon_at(KernelSettings.of(self.settings), self.episodes)
 
     def change_epsilon(self, epsilon: float) -> None:
         """From now on explore with this constant ε."""
@@ -131,7 +136,7 @@ class Run(Process):
                 self.episodes, self.settings, self._episode, self._last_length, self._trace
             )
         finally:
-            self._trace = at.NO_TRACE
+            self._trace = inputs.NO_TRACE
 
     def check_trainable(self) -> None:
         if self.imported_from is not None:
@@ -143,7 +148,7 @@ class Run(Process):
 
     def copy(self) -> Self:
         twin = super().copy()
-        twin.learner = Learner(*(array.copy() for array in self.learner))
+        twin.learner = ActionValues(*(array.copy() for array in self.learner))
         twin.focus = Focus(*(array.copy() for array in self.focus))
         twin.history, twin.epsilon_changes = self.history.copy(), list(self.epsilon_changes)
         return twin
@@ -156,11 +161,11 @@ class Run(Process):
         from mcplay.learning import kernels
 
         assert self.game.table is not None
-        rule = Rule.of(self.settings)
+        rule = KernelSettings.of(self.settings)
         if not self.game.table.has_cycles:
             rule = rule._replace(every_visit=True)  # the same thing here, with less to track
         self._last_length = kernels.train(
-            dice_for(self.game.table),
+            alias_table_for(self.game.table),
             self.learner,
             self.focus,
             rule,
@@ -175,15 +180,17 @@ class Run(Process):
     def _compile_for_stepping(self) -> None:
         from mcplay.learning import kernels
 
-        rule = Rule.of(Settings())
+        rule = KernelSettings.of(Settings())
         kernels.epsilon_greedy(0.0, 1, 0, 0)
-        kernels.learn_given(self.learner, rule, self._episode, self.totals, at.NO_TRACE, False, 0)
+        kernels.learn_given(
+            self.learner, rule, self._episode, self.totals, inputs.NO_TRACE, False, 0
+        )
 
-    def _stepped_player(self, stepper: Stepper) -> Callable[[], None]:
+    def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
         from mcplay.learning import jit, kernels
 
         learner, episode, totals, trace = self.learner, self._episode, self.totals, self._trace
-        rule = Rule.of(self.settings)
+        rule = KernelSettings.of(self.settings)
         given = learner, rule, episode, totals, trace
         learn = partial(jit.bound(kernels.learn_given, *given, False, 0), *given)
         epsilon_greedy = jit.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
@@ -197,7 +204,7 @@ class Run(Process):
         def play_one() -> None:
             nonlocal epsilon
             if rule.epsilon_half_life:
-                epsilon = at.epsilon_at(rule, self.episodes)
+                epsilon = inputs.epsilon_at(rule, self.episodes)
             self._last_length = play()
             learn(True, self._last_length)
 

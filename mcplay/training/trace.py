@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcplay.games.table import END
-from mcplay.learning.arrays import TRACE, Episode
-from mcplay.learning.settings import ONE_STEP, Settings
+from mcplay.learning.kernel_inputs import TRACE, EpisodeBuffer
+from mcplay.learning.settings import Settings
 
 
 def empty_trace(steps: int) -> np.ndarray:
@@ -41,10 +41,10 @@ class EpisodeTrace:
 
     @classmethod
     def read(
-        cls, number: int, settings: Settings, episode: Episode, length: int, trace: np.ndarray
+        cls, number: int, settings: Settings, episode: EpisodeBuffer, length: int, trace: np.ndarray
     ) -> "EpisodeTrace":
         seen: set[tuple[int, int]] = set()
-        every_visit = settings.visits == "every" or settings.method in ONE_STEP
+        every_visit = settings.visits == "every" or settings.how.one_step
         observations: list[int] = episode.observation[: length + 1].tolist()
         steps = []
         for t, (*numbers, greedy) in enumerate(trace[:length].tolist()):
@@ -67,11 +67,11 @@ class EpisodeTrace:
     @property
     def updates(self) -> list[Step]:
         """The steps that the learner looked at, in its order."""
-        order = self.steps if self.settings.method in ONE_STEP else reversed(self.steps)
+        order = self.steps if self.settings.how.one_step else reversed(self.steps)
         return [step for step in order if step.reached]
 
     @property
     def stopped_at(self) -> Step | None:
         """The step at which an off-policy pass gave up with earlier steps still to go."""
         last = self.updates[-1]
-        return last if self.settings.method == "off-policy" and last.t > 0 else None
+        return last if self.settings.how.weighs_returns and last.t > 0 else None

@@ -13,9 +13,9 @@ from typing import Any, Generic, TypeVar
 from mcplay.errors import named
 from mcplay.learning.settings import EPISODES
 from mcplay.training import warm_up
-from mcplay.training.process import Process
+from mcplay.training.simulation import Simulation
 
-P = TypeVar("P", bound=Process)
+P = TypeVar("P", bound=Simulation)
 V = TypeVar("V")
 R = TypeVar("R")
 
@@ -42,19 +42,19 @@ class Frame(Generic[V]):
 
 
 class Trainer(Generic[P, V]):
-    """Only its thread touches the processes. Other threads `call` on it, and read `frame`."""
+    """Only its thread touches the simulations. Other threads `call` on it, and read `frame`."""
 
     def __init__(
         self,
-        processes: Sequence[P],
+        simulations: Sequence[P],
         goal: int,
         view: Callable[[P, bool], V],
         published: Callable[[], object],
         paused: bool = False,
         speed: float = 1,
     ) -> None:
-        """`view(process, at_goal)` copies a process; `published()` is called after each frame."""
-        self.processes = processes
+        """`view(simulation, at_goal)` makes a copy; `published()` follows each frame."""
+        self.simulations = simulations
         self.frame: Frame[V] | None = None
         self._view, self._published = view, published
         self._paused, self._speed = paused, speed
@@ -75,7 +75,7 @@ class Trainer(Generic[P, V]):
         return self._thread.is_alive()
 
     def stop(self, wait: float | None = 2.0) -> bool:
-        """End the thread. True if it has ended, and so the processes are free to use."""
+        """End the thread. True if it has ended, and so the simulations are free to use."""
         self._stopping = True
         self._calls.put(lambda: None)
         if self._thread.is_alive():
@@ -137,7 +137,7 @@ class Trainer(Generic[P, V]):
 
     @property
     def _episodes(self) -> int:
-        return min((process.episodes for process in self.processes), default=0)
+        return min((simulation.episodes for simulation in self.simulations), default=0)
 
     def _set_goal(self, goal: int) -> None:
         self._goal, self._due = min(goal, int(EPISODES.high)), float(self._episodes)
@@ -189,7 +189,7 @@ class Trainer(Generic[P, V]):
         """Load the core, compiling it first if need be. Only for the thread, as within `call`."""
         if self._ready:
             return
-        if kernel := self.processes[0].awaits_compiling():
+        if kernel := self.simulations[0].awaits_compiling():
             self._compiling = True
             with warm_up.start(kernel) as compiler:
                 self._publish()
@@ -198,8 +198,8 @@ class Trainer(Generic[P, V]):
                         self._publish()
                 compiler.kill()
         if not self._stopping:
-            for process in self.processes:
-                process.prepare()
+            for simulation in self.simulations:
+                simulation.prepare()
             self._ready, self._compiling = True, False
 
     def _advance(self, seconds: float) -> None:
@@ -213,11 +213,11 @@ class Trainer(Generic[P, V]):
             due = max(min(self._due, 2.0 * self._episodes + 10), self._episodes) + _HEAD_START
             self._due = due * math.exp(self._growth * self._speed * min(seconds, 0.5)) - _HEAD_START
             until = min(until, int(self._due))
-        slowest = min(self.processes, key=lambda process: process.episodes)
+        slowest = min(self.simulations, key=lambda simulation: simulation.episodes)
         slowest.advance(until)
-        for process in self.processes:  # keep a race level
-            if process.episodes < slowest.episodes:
-                process.advance(slowest.episodes)
+        for simulation in self.simulations:  # keep a race level
+            if simulation.episodes < slowest.episodes:
+                simulation.advance(slowest.episodes)
 
     def _publish(self) -> None:
         if self._stopping:
@@ -228,7 +228,7 @@ class Trainer(Generic[P, V]):
         done = episodes >= self._goal
         views: Any = self.frame.views if self.frame else ()
         try:
-            views = [self._view(process, done) for process in self.processes]
+            views = [self._view(simulation, done) for simulation in self.simulations]
         except Exception as error:
             self._error = named(error)
         moving = "paused" if self._paused else "running" if self._ready else "loading"

@@ -15,7 +15,7 @@ def _compile(kernel: str) -> None:
     from mcplay.games import policy
     from mcplay.games.catalog import get_game
     from mcplay.learning.settings import Settings
-    from mcplay.training import homework
+    from mcplay.training import given_episodes
     from mcplay.training.prediction import Prediction
     from mcplay.training.run import Run
 
@@ -26,9 +26,9 @@ def _compile(kernel: str) -> None:
     elif kernel == "predict":
         Prediction(game, random).prepare()
     elif kernel == "learn_given":
-        homework.learn_from(game, episodes, Settings())
+        given_episodes.learn_from(game, episodes, Settings())
     else:
-        homework.evaluate_from(game, episodes, Settings(), random, "weighted")
+        given_episodes.evaluate_from(game, episodes, Settings(), random, "weighted")
 
 
 if __name__ == "__main__":

@@ -1,28 +1,27 @@
-"""The app itself: its theme, its palette, and what must be kept when it ends."""
+"""The app itself: its theme, its palette and its first screen."""
 
-import dataclasses
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.command import CommandPalette
 from textual.screen import Screen
 
-from mcplay.errors import McplayError
-from mcplay.files.preferences import preferences_store
-from mcplay.files.record import RecordBook
-from mcplay.tui.screens.base import Bindings, Page
 from mcplay.tui.screens.home import Home
+from mcplay.tui.screens.page import Page
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings
 from mcplay.tui.themes import DARK, LIGHT
-from mcplay.words import printable
 
 if TYPE_CHECKING:
-    from mcplay.files.keeper import Keeper
-    from mcplay.training.trainer import Trainer
+    pass
+
+
+Opening = Callable[[SharedApp], object]
 
 
 class _Palette(CommandPalette):
@@ -31,7 +30,7 @@ class _Palette(CommandPalette):
         return super().dismiss() if self.is_active else AwaitComplete.nothing()
 
 
-class McplayApp(App[None], inherit_bindings=False):
+class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
@@ -41,45 +40,20 @@ class McplayApp(App[None], inherit_bindings=False):
         Binding("ctrl+p", "command_palette", show=False),  # not over a dialog, as Textual's would
     ]
 
-    def __init__(
-        self, screen: str | None = None, *arguments: Any, saves: str | None = None
-    ) -> None:
-        """Begin on that screen, as `Home.open` does. `saves` is the saves folder."""
-        super().__init__()
-        self.saves = saves
-        self.trainers: list[Trainer[Any, Any]] = []
-        self.keepers: list[Keeper] = []  # of the runs that are open
-        self.farewell: list[str] = []  # to print once the terminal is back
-        self.records = RecordBook(self._warn_once)
-        self._start, self._warned = (screen, arguments), set[str]()
-        self._held_back: list[Callable[[], object]] | None = []  # None once a frame is out
-        self._preferences_file = preferences_store(self._warn_once)
-        self.preferences = self._preferences_file.read()
+    def __init__(self, first: Opening | None = None, saves: str | None = None) -> None:
+        """`first` opens a screen over Home. `saves` is the saves folder."""
+        super().__init__(saves)
+        self._first = first
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = (DARK if self.preferences.dark else LIGHT).name
 
     def get_default_screen(self) -> Screen[Any]:
-        self.home = Home(self.preferences.game)
-        return self.home
+        return Home(self.preferences.game)
 
     def on_mount(self) -> None:
-        screen, arguments = self._start
-        if screen:
-            self.home.open(screen, *arguments)
-
-    def after_first_frame(self, work: Callable[[], object]) -> None:
-        """Keep work from delaying the start. `call_after_refresh` calls too early for that."""
-        if self._held_back is None:
-            work()
-        else:
-            self._held_back.append(work)
-
-    def post_display_hook(self) -> None:
-        if self._held_back is not None and not self._batch_count:  # a batch drops its frames
-            held_back, self._held_back = self._held_back, None
-            for work in held_back:
-                work()
+        if self._first:
+            self._first(self)
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""
@@ -87,41 +61,6 @@ class McplayApp(App[None], inherit_bindings=False):
             await super().on_event(event)
         elif event.key in ("q", "ctrl+q", "ctrl+c"):
             self.exit()
-
-    def on_unmount(self) -> None:
-        self.keep_everything()
-
-    def keep_everything(self) -> None:
-        """Stop all training, and write down whatever has been neither saved nor discarded."""
-        for trainer in self.trainers:
-            trainer.stop(wait=0)
-        for trainer in self.trainers:
-            trainer.stop()
-        for keeper in self.keepers:
-            try:
-                if keeper.unsaved:
-                    self.farewell.append(f"Your run is saved in {keeper.rescue()}")
-            except McplayError as error:
-                self.farewell.append(f"Your run could not be saved. {error}")
-        self.records.close()
-
-    def enlist(self, trainer: "Trainer[Any, Any]") -> None:
-        """Start a trainer, which is then sure to be stopped at the end."""
-        self.trainers = [*(known for known in self.trainers if known.alive), trainer]
-        trainer.start()
-
-    def prefer(self, **changes: Any) -> None:
-        """Change some preferences, now and for next time."""
-        if dataclasses.replace(self.preferences, **changes) != self.preferences:
-            vars(self.preferences).update(changes)
-            self._preferences_file.update(lambda saved: vars(saved).update(changes))
-
-    def say(self, text: str, seconds: float = 4) -> None:
-        self.clear_notifications()
-        self.notify(printable(text), timeout=seconds, markup=False)
-
-    def complain(self, text: str) -> None:
-        self.notify(printable(text), severity="error", timeout=8, markup=False)
 
     def action_switch_theme(self) -> None:
         self.prefer(dark=not self.preferences.dark)
@@ -143,8 +82,3 @@ class McplayApp(App[None], inherit_bindings=False):
                 tip = f"{binding.tooltip} Key: {self.get_key_display(binding)}".strip()
                 once = cache(partial(screen.perform, binding.action))  # however often enter comes
                 yield SystemCommand(binding.description, tip, once)
-
-    def _warn_once(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
-            self.complain(text)

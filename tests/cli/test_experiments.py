@@ -40,11 +40,11 @@ def test_the_written_command_and_a_rerun_both_give_the_same_numbers(cli):
 def test_ctrl_c_prints_and_writes_the_finished_runs(cli, monkeypatch):
     run_trial = comparison.run_trial
 
-    def interrupted_at_seed_2(game, settings, checkpoints, leash):
+    def interrupted_at_seed_2(game, settings, checkpoints, control):
         if settings.seed == 2:
             signal.raise_signal(signal.SIGINT)
             checkpoints = [10**12]
-        return run_trial(game, settings, checkpoints, leash)
+        return run_trial(game, settings, checkpoints, control)
 
     monkeypatch.setattr(comparison, "run_trial", interrupted_at_seed_2)
     result = cli("compare", *SMALL, "--workers", 1, "--out", "o")

@@ -72,7 +72,7 @@ def test_5_4_most_runs_stay_short_of_1_and_some_leap_past_it():
 def test_cliff_q_learning_takes_the_edge_and_earns_least():
     data = mcplay.figure("cliff", seeds=6).data
     carlo, sarsa, q = (data["methods"][name] for name in ("on-policy", "sarsa", "q-learning"))
-    assert q["paths"] == [[36, *range(24, 36)]] * 6
+    assert q["paths"] == [[36, *range(24, 36), 47]] * 6
     assert q["values"] == [-13] * 6
     assert q["reward"]["mean"][-1] < -40
     for careful in (carlo, sarsa):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.envs.toy_text import blackjack as theirs
 
-from mcplay.games.blackjack import HIT, RULES, STICK, Hand
+from mcplay.games.blackjack.rules import HIT, RULES, STICK, Hand
 from mcplay.games.catalog import get_game
 from mcplay.games.table import END
 

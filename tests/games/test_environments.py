@@ -31,7 +31,7 @@ def test_every_transition_is_gymnasiums(name, env_id):
         for action, row in env.P[observation].items():
             ours = table.outcomes(state, action)
             assert [(table.chance[i], observed[table.next[i]], table.reward[i]) for i in ours] == [
-                (chance, END if ended else following, reward)
+                (pytest.approx(chance, rel=1e-15), END if ended else following, reward)
                 for chance, following, reward, ended in row
             ]
 

@@ -7,8 +7,9 @@ import pytest
 
 import mcplay
 from mcplay.games.catalog import get_game
-from mcplay.learning.dice import dice_for
-from mcplay.learning.settings import ESTIMATORS, METHODS
+from mcplay.learning.alias_table import alias_table_for
+from mcplay.learning.methods import METHODS
+from mcplay.learning.settings import ESTIMATORS
 from mcplay.training.run import Run
 from tests.environments import Tabular
 from tests.learning import textbook
@@ -104,7 +105,7 @@ def test_starts_cover_every_pair_that_play_can_meet_and_no_other(method):
 @pytest.mark.parametrize("name", ["blackjack-natural", "cliff-slippery", "one-state"])
 def test_the_alias_tables_give_each_outcome_its_chance(name):
     table = get_game(name).table
-    dice = dice_for(table)
+    dice = alias_table_for(table)
     sizes = np.diff(dice.first.astype(int))
     column, keep = 1 / np.repeat(sizes, sizes), dice.keep / 2**32
     chances = column * keep + np.bincount(dice.alias, column * (1 - keep), len(keep))

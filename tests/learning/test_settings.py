@@ -7,7 +7,8 @@ import mcplay
 from mcplay import McplayError
 from mcplay.games.catalog import get_game
 from mcplay.learning.defaults import command_options, settings_for
-from mcplay.learning.settings import EPISODES, METHODS, checked
+from mcplay.learning.methods import METHODS
+from mcplay.learning.settings import EPISODES, checked
 from tests.environments import Doors, Tabular
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import mcplay
 from mcplay.games.catalog import get_game
-from mcplay.games.names import BUILT_IN
+from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import settings_for
-from mcplay.learning.settings import METHODS
+from mcplay.learning.methods import METHODS
 from tests.environments import stepped
 from tests.marks import heavy
 

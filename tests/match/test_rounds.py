@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.blackjack import HIT, STICK
+from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.games.catalog import get_game
-from mcplay.games.names import PLAYABLE
-from mcplay.match.cards import CardRound, Deal, deal_behind
+from mcplay.games.playthrough import Move
+from mcplay.games.registry import PLAYABLE
+from mcplay.games.table import END, Event
 from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
@@ -64,7 +65,7 @@ def test_hands_dealt_card_by_card_have_the_exact_value_and_luck_averages_out(nam
     for luck in range(6000):
         hands.append(hand := new_round(game, luck))
         while not hand.done:
-            hand.act(HIT if hand.hand.total < 17 else STICK)
+            hand.act(HIT if hand.play.hand.total < 17 else STICK)
     account = Account.of(hands)
     assert account.score / 6000 == pytest.approx(value, abs=0.04)
     assert account.cost / 6000 == pytest.approx(OPTIMA[name] - value, abs=0.004)
@@ -72,11 +73,11 @@ def test_hands_dealt_card_by_card_have_the_exact_value_and_luck_averages_out(nam
 
 def test_the_dealer_and_the_hits_are_the_same_however_many_cards_are_taken():
     contest = Contest(Opponent.optimal(get_game("blackjack")), 200, random.Random(3))
-    play(contest, lambda hand: HIT if hand.hand.total < 15 else STICK)
-    assert any(len(mine.cards) != len(its.cards) for mine, its in contest.rounds)
+    play(contest, lambda hand: HIT if hand.play.hand.total < 15 else STICK)
+    assert any(len(mine.play.cards) != len(its.play.cards) for mine, its in contest.rounds)
     for mine, its in contest.rounds:
-        assert mine.deal.dealer == its.deal.dealer
-        assert all(a == b for a, b in zip(mine.cards, its.cards, strict=False))
+        assert mine.play.deal.dealer == its.play.deal.dealer
+        assert all(a == b for a, b in zip(mine.play.cards, its.play.cards, strict=False))
 
 
 def test_both_walkers_slip_at_the_same_steps():
@@ -84,8 +85,10 @@ def test_both_walkers_slip_at_the_same_steps():
     for luck in range(300):
         walks = [new_round(game, luck, start=17) for _ in range(2)]  # open ground all round
         walks[0].act(0), walks[1].act(1)
-        assert walks[0].strides[0].slipped == walks[1].strides[0].slipped
-        slips.append(walks[0].strides[0].slipped)
+        assert (Event.SLIPPED in walks[0].play.moves[0].event) == (
+            Event.SLIPPED in walks[1].play.moves[0].event
+        )
+        slips.append(Event.SLIPPED in walks[0].play.moves[0].event)
     assert np.mean(slips) == pytest.approx(2 / 3, abs=0.08)
 
 
@@ -99,28 +102,28 @@ def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
 
 
 def test_a_drill_can_deal_every_situation():
-    game, rng = get_game("blackjack"), random.Random(4)
+    game = get_game("blackjack")
     for observation in game.live.tolist():
-        assert CardRound(game, Deal.showing(game, observation, rng)).observation == observation
+        assert game.play(4, observation).observation == observation
 
 
 @pytest.mark.parametrize("name", ["blackjack", "blackjack-plain", "blackjack-natural"])
 @pytest.mark.parametrize("method", ["off-policy", "exploring-starts"])
 def test_the_cards_shown_for_a_training_episode_give_that_episode(name, method):
-    game, rng = get_game(name), random.Random(5)
+    game = get_game(name)
     run = Run.new(game, method=method)
-    for _ in range(500):
-        steps = [(step.observation, step.action, step.reward) for step in run.step().steps]
-        hand = CardRound(game, deal_behind(game, steps, rng))
-        assert [hand.act(a).observation for _, a, _ in steps] == [s for s, _, _ in steps]
-        assert hand.done and hand.reward == steps[-1][2]
+    for luck in range(500):
+        moves = [Move(s.observation, s.action, s.reward, s.following) for s in run.step().steps]
+        hand = game.replay(moves, luck)
+        assert [hand.move(move.action) for move in moves] == moves
+        assert hand.state == END
 
 
 @pytest.mark.parametrize("name", ["blackjack", "cliff", "cliff-slippery"])
 @pytest.mark.parametrize("kind", ["greedy", "epsilon-greedy", "off-policy"])
 def test_a_master_is_stronger_than_a_novice_and_finishes(name, kind):
     def value(level):
-        terms = Terms(name, kind, level)
+        terms = Terms(get_game(name), kind, level)
         return terms.trained_opponent(terms.untrained().play(terms.episodes)).score.value
 
     assert value("master") > (value("novice") or -np.inf)

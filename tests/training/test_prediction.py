@@ -171,7 +171,7 @@ def test_a_stepped_game():
         ("cliff", {"start": 40}, "never at row 3, column 4"),
         ("cliff", {"start": "13,2,1"}, "outside"),
         ("cliff", {"estimator": "wieghted"}, "Did you mean weighted"),
-        ("cliff", {"behavior": "dealer"}, "is for Blackjack"),
+        ("cliff", {"behavior": "dealer"}, "Unknown policy 'dealer'"),
         ("cliff", {"behavior": "best"}, "Unknown policy"),
         ("cliff", {"gamma": float("nan")}, "gamma must be"),
         (Doors(), {"start": (5, 0)}, "Use its own starts"),

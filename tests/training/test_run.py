@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay.explanations.insights import insights
 from mcplay.games.catalog import get_game
-from mcplay.learning import arrays as at
-from mcplay.learning.settings import METHODS
-from mcplay.training import process
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.methods import METHODS
+from mcplay.training import simulation
 from mcplay.training.history import CHECKPOINTS
-from mcplay.training.insights import insights
 from mcplay.training.run import Run
 from tests.environments import corridor
 from tests.marks import heavy
@@ -25,7 +25,7 @@ def test_chunks_steps_copies_and_saves_change_nothing(name, episodes, method, mo
     options = {"seed": 7, "max_steps": 12}
     whole = mcplay.train(name, method, episodes, **options)
 
-    monkeypatch.setattr(process, "_CHUNK_STEPS", 50)
+    monkeypatch.setattr(simulation, "_CHUNK_STEPS", 50)
     parts = mcplay.train(name, method, 37, **options)
     for _ in range(3):
         parts.run.step()
@@ -101,9 +101,9 @@ def test_a_keyboard_interrupt_leaves_a_run_that_can_be_saved_and_resumed(monkeyp
 def test_counts_do_not_overflow(method):
     agent, many = mcplay.train("one-state", method, 10), 10**12 - 5
     run = agent.run
-    run.totals[[at.EPISODES, at.STEPS]] = many, 10 * many
+    run.totals[[inputs.EPISODES, inputs.STEPS]] = many, 10 * many
     run.learner.pairs["n"] = run.learner.pairs["C"] = 2**40
-    run.history.rows[:, at.EPISODES] = CHECKPOINTS
+    run.history.rows[:, inputs.EPISODES] = CHECKPOINTS
     agent.save("old")
     agent = mcplay.load("old").train(5)
     assert agent.episodes == 10**12

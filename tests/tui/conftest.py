@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import importlib
 import threading
 import time
 
@@ -8,7 +9,11 @@ from textual import events
 from textual.keys import key_to_character
 
 import mcplay
+from mcplay.games.catalog import get_game
+from mcplay.match.terms import Terms
+from mcplay.training.run import Run
 from mcplay.tui.app import McplayApp
+from mcplay.tui.screens import play
 
 PATIENCE = 60  # seconds; only a failing test waits that long
 
@@ -98,6 +103,16 @@ class Seat:
         await self.sees("✓ done")
 
 
+def opening(screen, subject=None, *more):
+    """What opens the screen of that name, on a game's name or on what the screen itself takes."""
+    if isinstance(subject, str):
+        subject = {"watch": Run.new, "match": Terms}.get(screen, get_game)(get_game(subject))
+    if screen == "record":
+        return lambda app: play.show_record(app, subject)
+    show = importlib.import_module(f"mcplay.tui.screens.{screen}").show
+    return lambda app: show(app, *([] if subject is None else [subject]), *more)
+
+
 def trainer_threads():
     return [thread for thread in threading.enumerate() if thread.name == "trainer"]
 
@@ -114,7 +129,7 @@ def app():
 
     @contextlib.asynccontextmanager
     async def running(*start, size=(80, 24), animated=False):
-        opened = McplayApp(*start)
+        opened = McplayApp(opening(*start) if start else None)
         opened.animation_level = "full" if animated else "none"
         async with opened.run_test(size=size) as pilot:
             seat = Seat(pilot)

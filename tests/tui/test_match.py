@@ -23,7 +23,7 @@ async def play_as_the_agent(seat):
 @pytest.mark.parametrize("game", ["blackjack", "cliff"])
 @pytest.mark.parametrize("kind", ["greedy", "off-policy", "optimal"])
 async def test_playing_the_agents_own_moves_is_a_draw(app, game, kind):
-    async with app("match", Terms(game, kind, length=2, seed=1), True) as seat:
+    async with app("match", Terms(get_game(game), kind, length=2, seed=1), True) as seat:
         await seat.on("Match")
         await play_as_the_agent(seat)
         await seat.sees("A draw.", "You played equally well, and had the same luck.")
@@ -43,7 +43,9 @@ async def test_the_form_shows_each_opponents_exact_value(app):
 
 
 async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
-    async with app("match", Terms("blackjack", "optimal", length=12, seed=2), True) as seat:
+    async with app(
+        "match", Terms(get_game("blackjack"), "optimal", length=12, seed=2), True
+    ) as seat:
         await seat.on("Match")
         contest = seat.screen.sitting
         for _ in range(12):
@@ -51,8 +53,8 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
             assert seat.text.count("╭") == 6 and contest.agent.decisions == []
             await seat.press("s")
             await seat.sees("Agent: ")
-            assert seat.text.count("╭") == 2 + len(contest.agent.cards) + len(
-                contest.person.deal.dealer
+            assert seat.text.count("╭") == 2 + len(contest.agent.play.cards) + len(
+                contest.person.play.deal.dealer
             )
             await seat.press("space")
         await seat.sees("Your costliest mistakes", ": stick hit")
@@ -64,7 +66,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
 
 async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
     stuck = Run.imported(get_game("cliff"), np.zeros((48, 4)), "zeros")
-    async with app("match", Terms("cliff", agent=("[/up]", stuck)), True) as seat:
+    async with app("match", Terms(get_game("cliff"), agent=("[/up]", stuck)), True) as seat:
         await seat.sees("against [/up]", "agent loops")
         await seat.press("up", "right", "right", "right")
         await seat.sees("The agent is lost.")
@@ -75,7 +77,7 @@ async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
 
 
 async def test_leaving_midway_asks_and_offers_the_result_so_far(app):
-    async with app("match", Terms("blackjack", "optimal", length=30), True) as seat:
+    async with app("match", Terms(get_game("blackjack"), "optimal", length=30), True) as seat:
         await seat.on("Match")
         await seat.press("s", "space", "s", "q")
         await seat.sees("The match is not over.")

@@ -1,6 +1,7 @@
 import pytest
 
-from mcplay.match.cards import Card, CardRound, Deal
+from mcplay.games.blackjack.dealing import Card, Deal, HandPlay
+from mcplay.match.round import Round
 
 
 def cards(text):
@@ -10,7 +11,8 @@ def cards(text):
 async def deal(seat, player, dealer, hits="K♣"):
     await seat.sees("Hit or stick?")
     sitting = seat.screen.sitting
-    sitting.person = CardRound(sitting.game, Deal(cards(player), cards(hits), cards(dealer)))
+    game, dealt = sitting.game, Deal(cards(player), cards(hits), cards(dealer))
+    sitting.person = Round(game, HandPlay(game.table, game.rules, dealt))
     seat.screen.redraw()
 
 

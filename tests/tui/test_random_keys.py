@@ -3,6 +3,7 @@ import random
 import pytest
 
 import mcplay
+from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
 
 KEYS = [
@@ -21,8 +22,8 @@ STARTS = [
     ("watch", "Taxi-v4", 100),
     ("race", "cliff", (), None, 300),
     ("predict", "blackjack", None, 3000),
-    ("match", Terms("blackjack", level="novice", length=2), True),
-    ("match", Terms("cliff", level="novice"), True),
+    ("match", Terms(get_game("blackjack"), level="novice", length=2), True),
+    ("match", Terms(get_game("cliff"), level="novice"), True),
     ("saves",),
     ("record", "cliff"),
 ]

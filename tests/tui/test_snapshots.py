@@ -1,19 +1,26 @@
 """Each screen as text, small and large. After a deliberate change: pytest --snapshot-update."""
 
 import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import mcplay
+from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
 from mcplay.tui.screens.live import Live
 
-DUEL = ("match", Terms("blackjack", "optimal", length=2, seed=11), True)
+
+class TextFile(SingleFileSnapshotExtension):
+    _write_mode, file_extension = WriteMode.TEXT, "txt"
+
+
+DUEL = ("match", Terms(get_game("blackjack"), "optimal", length=2, seed=11), True)
 SCENES = {
     "home": ((), "", "Monte Carlo"),
     "blackjack": (("play", "blackjack", 3), "c s", "hands 1"),
     "cliff": (("play", "cliff"), "up right right down", "You fell!"),
     "rules": (("play", "blackjack-natural", 3), "r", "House edge"),
     "help": (("play", "cliff"), "question_mark", "Help: Play"),
-    "opponent": (("match", Terms("cliff", "optimal")), "", "exact value"),
+    "opponent": (("match", Terms(get_game("cliff"), "optimal")), "", "exact value"),
     "match": (DUEL, "s", "Agent:"),
     "result": (DUEL, "s space s space", "Where the scores"),
     "record": (("play", "cliff"), "right up up o", "Trouble spots"),
@@ -42,7 +49,7 @@ async def test_screen(app, snapshot, scene, size):
         for key in keys.split():
             await seat.press(key)
             if key == "e":
-                await seat.on("Episode")
+                await seat.on("StepThrough")
         await seat.sees(sign)
         if scene == "saves" and size[1] > 24:
             await seat.sees("GOAL")
@@ -51,4 +58,4 @@ async def test_screen(app, snapshot, scene, size):
         lines = seat.text.splitlines()
     if scene == "saves":
         lines[-4:-1] = [lines[-4][:50].rstrip(), "(the save's date and path)", ""]
-    assert "\n".join(lines) == snapshot
+    assert "\n".join(lines) == snapshot(extension_class=TextFile)

@@ -117,11 +117,3 @@ def test_without_colour_nothing_is_coloured():
         colors = set(re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", t.shown))
         assert colors and all(red == green == blue for red, green, blue in colors)
         assert b"*" in t.shown
-
-
-def test_the_empty_table_is_drawn_before_the_game_is_loaded():
-    with Terminal("play", "blackjack") as terminal:
-        terminal.sees("Hit or stick?")
-        terminal.sees("Help")  # the footer waits for the first frame too
-    until_dealt = terminal.shown.partition(b"Hit or stick?")[0]
-    assert until_dealt.count(b"Dealer") >= 2  # once on each table

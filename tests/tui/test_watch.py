@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.blackjack import OBSERVATIONS
+from mcplay.games.blackjack.rules import OBSERVATIONS
 from mcplay.games.catalog import get_game
 from mcplay.training.run import Run
 from tests.tui.conftest import trainer_threads
@@ -34,7 +34,7 @@ async def test_watching_pausing_and_stepping_change_nothing(app, method):
         await seat.press("plus", "plus", "plus", "plus")
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes > 10)
         await seat.press("e")
-        await seat.on("Episode")
+        await seat.on("StepThrough")
         await seat.press("b", "b", "escape")
         await seat.sees("paused")
         await seat.press("minus", "space")
@@ -82,7 +82,7 @@ async def test_each_view_of_the_grid(app):
         await seat.sees("log scale")
         await seat.press("4")
         await seat.until(lambda: "log scale" not in seat.text)
-        assert abs(seat.screen.lens("Error").values[36]) < 1e-6
+        assert abs(seat.screen.cell_style("Error").values[36]) < 1e-6
         await seat.press("right")
         await seat.sees("row 3, column 0", "-113 100", "Right: up is best.")
 
@@ -178,7 +178,7 @@ async def test_ten_quick_restarts_leave_one_trainer(app):
             await seat.press("f", "r")
             await seat.until(lambda old=old: seat.screen.trainer is not old)
         await seat.until(lambda: len(trainer_threads()) == 1)
-        assert len(seat.app.keepers) == 1
+        assert len(seat.app.open_runs) == 1
 
 
 async def test_straight_to_a_match_and_back(app):

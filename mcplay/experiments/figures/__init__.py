@@ -1,1 +1,1 @@
-"""Pictures for slides. Only `canvas`, `catalog` and `names` do without matplotlib."""
+"""Pictures for slides. Only `slides`, `catalog` and `names` do without matplotlib."""

@@ -8,16 +8,15 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from mcplay.experiments.figures import canvas
+from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.lines import signed
-from mcplay.experiments.saved import Data
-from mcplay.games import layout
+from mcplay.experiments.run_data import Data
 from mcplay.games.game import Game
 from mcplay.words import compact
 
 _HEADINGS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 _WIDEST_LETTERED = 16  # squares; on a larger board nobody could read the text
-_PATH: Data = {"color": canvas.SKY, "linewidth": 9, "alpha": 0.55, "solid_capstyle": "round"}
+_PATH: Data = {"color": slides.SKY, "linewidth": 9, "alpha": 0.55, "solid_capstyle": "round"}
 
 
 def squares(axes: Axes, game: Game, size: float = 13) -> None:
@@ -25,31 +24,28 @@ def squares(axes: Axes, game: Game, size: float = 13) -> None:
     tiles = np.array([list(row) for row in game.board])
     rows, columns = tiles.shape
     danger = np.ma.masked_equal(np.isin(tiles, ("C", "H")), False)
-    axes.imshow(danger, cmap=ListedColormap([canvas.GREY]), interpolation="none", zorder=2.5)
+    axes.imshow(danger, cmap=ListedColormap([slides.GREY]), interpolation="none", zorder=2.5)
     grid: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 0.8, "clip_on": False}
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, **grid)
     axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, **grid)
     axes.set(xticks=[], yticks=[], xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     axes.spines[:].set_visible(False)
     for row, column in np.argwhere(tiles == "G"):
-        axes.text(column, row, "G", size=size + 2, weight="bold", **canvas.CENTRED)
+        axes.text(column, row, "G", size=size + 2, weight="bold", **slides.CENTRED)
     for row, column in np.argwhere(tiles == "S"):
         axes.text(column - 0.44, row + 0.46, "S", size=size - 2, weight="bold", va="bottom")
     for row, column in np.argwhere(tiles == "H") if _lettered(game) else ():
-        axes.text(column, row, "hole", size=size - 2, color="white", **canvas.CENTRED)
+        axes.text(column, row, "hole", size=size - 2, color="white", **slides.CENTRED)
     if len(cliff := np.argwhere(tiles == "C")):
         row, column = cliff.mean(axis=0)
-        axes.text(column, row, "the cliff", size=size, color="white", **canvas.CENTRED)
+        axes.text(column, row, "the cliff", size=size, color="white", **slides.CENTRED)
 
 
 def walk(axes: Axes, game: Game, path: list[int], finishes: bool, **look: Any) -> None:
-    """A path of `layout.greedy_path`, on into the goal if that is where it ends."""
-    rows, columns = np.divmod(path, len(game.board[0]))
-    points = list(zip(columns.tolist(), rows.tolist(), strict=True))
-    x, y = points[-1]
-    for goal_y, row in enumerate(game.board if finishes else ()):
-        if "G" in row and abs(row.index("G") - x) + abs(goal_y - y) == 1:
-            points.append((x + (row.index("G") - x) * 0.65, y + (goal_y - y) * 0.65))
+    """One of `game.paths`. It stops short of its last square's middle, where a letter is."""
+    points = np.column_stack(np.divmod(path, len(game.board[0]))[::-1]).astype(float)
+    if finishes and len(points) > 1:
+        points[-1] += 0.35 * (points[-2] - points[-1])
     axes.plot(*zip(*points, strict=True), **look)
 
 
@@ -61,11 +57,11 @@ def arrows(axes: Axes, game: Game, policy: Data) -> list[Any]:
     known, unknown = game.live[visited], game.live[~visited]
     key: list[Any] = []
 
-    table = game.require_table("A board")
-    if len(table.pair) == table.n_states * table.n_actions:  # no move slips, so there is one path
-        walk(axes, game, layout.greedy_path(game, actions), policy["finishes"], **_PATH)
+    for path in (paths := game.paths(actions)):
+        walk(axes, game, path, policy["finishes"], **_PATH)
+    if paths:
         key.append(Line2D([], [], label="the path from the start", **_PATH))
-    for name, where, look in canvas.faults(policy["gaps"].ravel()[known]):
+    for name, where, look in slides.faults(policy["gaps"].ravel()[known]):
         for row, column in zip(*np.divmod(known[where], width), strict=True):
             axes.add_artist(Rectangle((column - 0.33, row - 0.33), 0.66, 0.66, **look))
         key.append(Patch(label=name, **look))
@@ -82,7 +78,7 @@ def arrows(axes: Axes, game: Game, policy: Data) -> list[Any]:
         axes.quiver(columns, rows, across, down, angles="xy", pivot="middle", zorder=3, **size)
     if len(unknown):
         rows, columns = np.divmod(unknown, width)
-        dot: Data = {"marker": "o", "linestyle": "", "color": canvas.GREY, "markersize": 4}
+        dot: Data = {"marker": "o", "linestyle": "", "color": slides.GREY, "markersize": 4}
         key += axes.plot(columns, rows, label="never visited", **dot)
     return key
 
@@ -97,9 +93,9 @@ def heat(axes: Axes, game: Game, values: np.ndarray, scale: Normalize) -> Any:
         value = values[row, column]
         text = "-" * int(value < 0) + compact(abs(value)) if abs(value) >= 1 else f"{value:z.2f}"
         text = "?" if np.isnan(value) else text
-        ink = "white" if scale(value) > 0.85 else canvas.INK
+        ink = "white" if scale(value) > 0.85 else slides.INK
         size = 12 if min(values.shape) <= 8 else 7
-        axes.text(column, row, signed(text), size=size, color=ink, **canvas.CENTRED)
+        axes.text(column, row, signed(text), size=size, color=ink, **slides.CENTRED)
     return image
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mcplay.experiments.figures import boards, canvas, cards, lines
+from mcplay.experiments.figures import boards, cards, lines, slides
 from mcplay.experiments.figures.lines import signed
-from mcplay.experiments.saved import Data
+from mcplay.experiments.run_data import Data
 from mcplay.games.catalog import get_game
+from mcplay.learning.methods import ON_POLICY, Q_LEARNING, SARSA
 from mcplay.words import number, plural
 
-_WALKERS = {"on-policy": "Monte Carlo", "sarsa": "Sarsa", "q-learning": "Q-learning"}
+_WALKERS = {ON_POLICY.name: "Monte Carlo", SARSA.name: "Sarsa", Q_LEARNING.name: "Q-learning"}
 
 
 def stick_20_values(figure: Figure, data: Data) -> None:
@@ -50,7 +51,7 @@ def learned_blackjack(figure: Figure, data: Data) -> None:
         handles=cards.chart_key(data, 11), loc="center left", bbox_to_anchor=(0.12, 0.84), ncols=4,
         fontsize=13, handlelength=1.2, columnspacing=1.2,
     )  # fmt: skip
-    figure.text(0.76, 0.84, "Value of the best action", size=15, **canvas.CENTRED)
+    figure.text(0.76, 0.84, "Value of the best action", size=15, **slides.CENTRED)
 
 
 def sampling_errors(figure: Figure, data: Data) -> None:
@@ -86,7 +87,7 @@ def infinite_variance(figure: Figure, data: Data) -> None:
     for series, estimates in enumerate(data["estimates"]):
         look = lines.style(series, marker="", linewidth=1.6)
         axes.plot(data["checkpoints"], estimates, **look)
-    axes.axhline(data["exact"], color=canvas.INK, linewidth=1.5)
+    axes.axhline(data["exact"], color=slides.INK, linewidth=1.5)
     beside: Data = {"xycoords": axes.get_yaxis_transform(), "va": "center"}
     axes.annotate(f" exact: {number(data['exact'])}", (1, data["exact"]), **beside)
     lines.over_episodes(axes, data["checkpoints"])
@@ -113,7 +114,7 @@ def cliff_walkers(figure: Figure, data: Data) -> None:
             boards.walk(board, game, [*path], value is not None, color=look["color"], alpha=0.2)
         (path, value), count = walks.most_common(1)[0]
         boards.walk(board, game, [*path], value is not None, **look, linewidth=3.5, markevery=[0])
-        steps = "a loop" if value is None else plural(len(path), "step")
+        steps = "a loop" if value is None else plural(len(path) - 1, "step")
         title = f"{_WALKERS[method]}: {steps} ({count} of {plural(data['seeds'], 'run')})"
         board.set_title(title, size=14, loc="left")
 
@@ -161,7 +162,7 @@ def _ceilings(axes: Axes, data: Data) -> None:
 def _headline(figure: Figure, data: Data, title: str, about: str, in_the_book: str = "") -> None:
     runs = [f"{data['seeds']:,} runs"] * (data["seeds"] > 1)
     source = f". After Sutton & Barto, figure {in_the_book}" if in_the_book else ""
-    canvas.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
+    slides.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
 
 
 DRAW = {

@@ -7,36 +7,36 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from mcplay.experiments.figures import canvas
-from mcplay.experiments.saved import Data
-from mcplay.games.blackjack import HIT
-from mcplay.games.layout import DEALER_CARDS
+from mcplay.experiments.figures import slides
+from mcplay.experiments.run_data import Data
+from mcplay.games.blackjack.game import DEALER_CARDS
+from mcplay.games.blackjack.rules import HIT
 
 HANDS = ((1, "Usable ace"), (0, "No usable ace"))
 
 _LOWEST = 12  # of a surface: below it there is nothing to decide
-_HIT, _STICK = "#F6D28B", canvas.BLUE  # light and dark, so that they differ in grey too
+_HIT, _STICK = "#F6D28B", slides.BLUE  # light and dark, so that they differ in grey too
 
 
 def chart(axes: Axes, policy: Data, soft: int, lowest: int) -> None:
     """H and S for each total from `lowest`, with a box round each that is not the best."""
-    faults = canvas.faults(np.where(policy["visited"], policy["gaps"], 0))
+    faults = slides.faults(np.where(policy["visited"], policy["gaps"], 0))
     for total in range(lowest, 22):
         for card in range(1, 11):
             cell = total, card, soft
             hit = policy["actions"][cell] == HIT
-            letter, fill, ink = ("H", _HIT, canvas.INK) if hit else ("S", _STICK, "white")
+            letter, fill, ink = ("H", _HIT, slides.INK) if hit else ("S", _STICK, "white")
             if not policy["visited"][cell]:
-                letter, fill, ink = "?", canvas.PALE, canvas.GREY
+                letter, fill, ink = "?", slides.PALE, slides.GREY
             corner = card - 0.5, total - 0.5
             axes.add_artist(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white"))
             box = next((look for _, where, look in faults if where[cell]), None)
             if box:
-                ink, inside = canvas.INK, (card - 0.44, total - 0.44)
+                ink, inside = slides.INK, (card - 0.44, total - 0.44)
                 axes.add_artist(Rectangle(inside, 0.88, 0.88, zorder=2, **box))
             weight = "bold" if box else "normal"
             axes.text(
-                card, total, letter, color=ink, weight=weight, size=12, **canvas.CENTRED
+                card, total, letter, color=ink, weight=weight, size=12, **slides.CENTRED
             ).set_in_layout(False)
     axes.set(xlim=(0.5, 10.5), ylim=(lowest - 0.5, 21.5), ylabel="player's total")
     axes.set_xticks(range(1, 11), DEALER_CARDS)
@@ -49,10 +49,10 @@ def chart_key(policy: Data, lowest: int) -> list[Patch]:
     shown = np.zeros(policy["visited"].shape, dtype=bool)
     shown[lowest:22, 1:, 0] = shown[_LOWEST:22, 1:, 1] = True
     key = [Patch(facecolor=_HIT, label="H  hit"), Patch(facecolor=_STICK, label="S  stick")]
-    faults = canvas.faults(policy["gaps"][shown & policy["visited"]])
+    faults = slides.faults(policy["gaps"][shown & policy["visited"]])
     key += [Patch(label=name, **look) for name, _, look in faults]
     if (shown & ~policy["visited"]).any():
-        key.append(Patch(facecolor=canvas.PALE, label="?  never visited, so it sticks"))
+        key.append(Patch(facecolor=slides.PALE, label="?  never visited, so it sticks"))
     return key
 
 
@@ -65,7 +65,7 @@ def surface(figure: Figure, place: Any, values: np.ndarray, soft: int, span: tup
         look = {"cmap": "cividis", "edgecolor": "white", "linewidth": 0.3}
         axes.plot_surface(cards, totals, heights, vmin=span[0], vmax=span[1], **look)
     if np.isnan(heights).any():  # an estimate with no neighbours is part of no facet
-        axes.scatter(cards, totals, heights, s=4, color=canvas.INK, depthshade=False)
+        axes.scatter(cards, totals, heights, s=4, color=slides.INK, depthshade=False)
     axes.set(xlim=(0.5, 10.8), ylim=(_LOWEST - 0.8, 22.2), zlim=span)
     axes.set_xticks((1, 4, 7, 10), ("A", "4", "7", "10"))
     axes.set_yticks((12, 15, 18, 21))

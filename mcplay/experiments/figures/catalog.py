@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError, unknown
-from mcplay.experiments import examples, saved
-from mcplay.experiments.figures import canvas
+from mcplay.experiments import examples, run_data
+from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.experiments.plan import SEEDS
 from mcplay.experiments.workers import Watch
@@ -25,7 +25,7 @@ _COMPUTE = {
     "cliff": examples.cliff_walkers,
     "agents": examples.three_agents,
 }
-_READ = {"policy": saved.policy_of, "values": saved.values_of, "curve": saved.curve_of}
+_READ = {"policy": run_data.policy_of, "values": run_data.values_of, "curve": run_data.curve_of}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Picture:
 
     name: str
     path: Path | None
-    data: saved.Data = dataclasses.field(repr=False)
+    data: run_data.Data = dataclasses.field(repr=False)
 
 
 def known_name(given: object) -> str:
@@ -56,10 +56,10 @@ def computed(
         "seeds": _SEEDS.check("seeds", (usual.seeds or 1) if seeds is None else seeds),
     }
     if path:
-        canvas.check(path, force)
+        slides.check(path, force)
     data = size | _COMPUTE[name](examples.Sample(**size, watch=watch))
     if path:
-        with canvas.slide(path, force) as figure:
+        with slides.slide(path, force) as figure:
             from mcplay.experiments.figures import book
 
             book.DRAW[name](figure, data)
@@ -69,8 +69,8 @@ def computed(
 def of_a_save(name: str, path: Path | None, force: bool, run: Run, title: str) -> Picture:
     data = _READ[name](run)
     if path:
-        with canvas.slide(path, force) as figure:
-            from mcplay.experiments.figures import saves
+        with slides.slide(path, force) as figure:
+            from mcplay.experiments.figures import of_a_run
 
-            saves.DRAW[name](figure, data, run, title)
+            of_a_run.DRAW[name](figure, data, run, title)
     return Picture(name, path, data)

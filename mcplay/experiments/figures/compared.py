@@ -8,8 +8,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mcplay.experiments.figures import canvas, lines
-from mcplay.learning.settings import CHOOSES_STARTS
+from mcplay.experiments.figures import lines, slides
+from mcplay.learning.methods import METHODS
 from mcplay.words import number, plural
 
 if TYPE_CHECKING:
@@ -40,12 +40,12 @@ def draw(figure: Figure, comparison: "Comparison") -> None:
         title = f"{'Exact' if comparison.plan.game.table else 'Sampled'} value of the greedy policy"
     _title(main, title + " (hollow: of those that finish)" * endless)
     if all(row[measure] is None for row in rows):
-        main.text(0.5, 0.5, "No policy finishes", transform=main.transAxes, **canvas.CENTRED)
+        main.text(0.5, 0.5, "No policy finishes", transform=main.transAxes, **slides.CENTRED)
         main.set_yticks([])
 
     _means(panels["reward"], variants, "reward")
     lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
-    own_starts = any(row["method"] in CHOOSES_STARTS for row in rows)
+    own_starts = any(METHODS[row["method"]].chooses_starts for row in rows)
     _title(panels["reward"], "Training reward" + ", from each method's own starts" * own_starts)
     for share in shares:
         axes = panels[share]
@@ -71,7 +71,7 @@ def _means(axes: Axes, variants: list[list["Row"]], name: str) -> None:
             part: np.array([row[column] for row in rows], dtype=np.float64)
             for part, column in (("mean", name), ("low", f"{name}_low"), ("high", f"{name}_high"))
         }
-        label = canvas.shortened(rows[0]["variant"], 90)
+        label = slides.shortened(rows[0]["variant"], 90)
         size = 5 if name == "reward" else 7
         lines.band(axes, episodes, y, series, label=label, markersize=size)
         if name != "reward":  # a mean that leaves out the worst runs must not pass for the others
@@ -106,4 +106,4 @@ def _headline(figure: Figure, comparison: "Comparison", shown: int) -> None:
         facts.append(f"the optimum is {lines.signed(number(comparison.optimal_value))}")
     if shown < len(comparison.by_variant):
         facts.append(f"the best {shown} of {len(comparison.by_variant):,} variants")
-    canvas.headline(figure, f"Learning {plan.game.name}", "; ".join(facts) + ".")
+    slides.headline(figure, f"Learning {plan.game.name}", "; ".join(facts) + ".")

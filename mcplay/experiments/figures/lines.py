@@ -8,10 +8,10 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from mcplay.experiments.figures import canvas
+from mcplay.experiments.figures import slides
 from mcplay.words import compact
 
-_COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE, canvas.SKY)
+_COLOURS = (slides.BLUE, slides.VERMILION, slides.GREEN, slides.PURPLE, slides.ORANGE, slides.SKY)
 _DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1)))
 _MARKERS = "os^DvP<X>p*h"
 _ROUND = [step * 10.0**power for power in range(-12, 16) for step in (1, 2, 5)]
@@ -36,7 +36,7 @@ def band(axes: Axes, x: ArrayLike, y: dict[str, np.ndarray], series: int, **more
 
 def level(axes: Axes, value: float, text: str, below: bool = False) -> None:
     """A line across for an exact value, named at its left end."""
-    axes.axhline(value, color=canvas.INK, linewidth=1, zorder=1.8)
+    axes.axhline(value, color=slides.INK, linewidth=1, zorder=1.8)
     axes.annotate(
         text,
         (0, value),

@@ -10,7 +10,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.files.tables import hands, labels
 from mcplay.games import policy
-from mcplay.games.blackjack import HIT, STICK
+from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.games.game import Game
 from mcplay.solver.evaluation import reachable
 from mcplay.words import plural

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.blackjack import HIT, OBSERVATIONS, STICK
+from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK
 
 HARD, SOFT, PAIRS, SURRENDER = "hard", "soft", "pairs", "surrender"
 TOTALS = {HARD: range(4, 22), SOFT: range(12, 22)}

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from mcplay.errors import McplayError
 from mcplay.files.tables import hands
-from mcplay.games.game import ARROWS, Game
+from mcplay.games.game import Game
+from mcplay.games.grid.game import ARROWS
 from mcplay.games.space import Space
 
 _LONGEST = 1_000  # characters

@@ -18,7 +18,7 @@ from mcplay.files.tables import arrays, charts, columns, headers, labels, mappin
 from mcplay.files.tables.draft import Draft, Table
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
-from mcplay.games.names import BUILT_IN
+from mcplay.games.registry import BUILT_IN
 from mcplay.training.run import Run
 
 MOST_BYTES = 2_000_000

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from mcplay.tui.pictures.sheet import Sheet
-from mcplay.tui.screens.base import Bindings, Surface, quiet_key
+from mcplay.tui.surface import Bindings, Surface, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import printable
 

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from mcplay.errors import McplayError
 from mcplay.learning.settings import Option
 from mcplay.tui.dialogs.dialog import Button, Dialog
-from mcplay.tui.screens.base import Bindings, quiet_key
+from mcplay.tui.surface import Bindings, quiet_key
 from mcplay.tui.widgets.choice import Choice
 from mcplay.words import printable
 

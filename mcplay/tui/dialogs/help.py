@@ -3,12 +3,13 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from mcplay.tui.dialogs.dialog import Dialog
-from mcplay.tui.screens.base import Bindings, Page, quiet_key
+from mcplay.tui.surface import Bindings, quiet_key
 
 
 class Help(Dialog[str]):
@@ -16,9 +17,9 @@ class Help(Dialog[str]):
 
     BINDINGS: ClassVar[Bindings] = [quiet_key("question_mark,q", "close")]
 
-    def __init__(self, page: Page) -> None:
-        super().__init__(f"Help: {page.heading()[0]}")
-        self._about, self._commands = page.ABOUT, page.commands()
+    def __init__(self, title: str, about: str, commands: list[Binding]) -> None:
+        super().__init__(f"Help: {title}")
+        self._about, self._commands = about, commands
 
     def body(self) -> ComposeResult:
         yield Static(self._about, markup=False, id="about")

@@ -40,7 +40,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
             Field("agent", "Agent", agent, [*self._agents, _FRESH]),
         ]
         chosen = {"kind": terms.kind, "level": terms.level, "length": terms.length}
-        super().__init__(f"Match: {terms.game}", "Play", fields, chosen)
+        super().__init__(f"Match: {terms.game.name}", "Play", fields, chosen)
 
     def on_mount(self) -> None:
         self._find_saves()
@@ -50,7 +50,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
             self._trainer.stop(wait=0)
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
-        usual = {"kind": "", "length": levels.usual_length(self._terms.game)}
+        usual = {"kind": "", "length": self._terms.game.usual_rounds}
         if chosen["kind"] == "optimal":
             return usual
         agent = chosen.get("agent", self.fields["agent"].choices[0])
@@ -58,7 +58,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
 
     def explain(self, field: Field, value: str) -> str:
         if field.name == "level":
-            return f"It trains for {levels.training_episodes(self._terms.game, value):,} episodes."
+            return f"It trains for {replace(self._terms, level=value).episodes:,} episodes."
         if field.name == "kind" and self.editors["agent"].value == _FRESH:
             return levels.KINDS[value]
         return field.help
@@ -116,10 +116,10 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
 
     @work(thread=True, exit_on_error=False)
     def _find_saves(self) -> None:
-        choice, family = self.editors["agent"], self._terms.game.split("-")[0]
+        choice, game = self.editors["agent"], self._terms.game
         assert isinstance(choice, Choice)
         for listed in saves.listing(places.saves_folder(self.app.saves)):
             if get_current_worker().is_cancelled:
                 return
-            if listed.game.split("-")[0] == family and listed.path.stem not in choice.choices:
+            if listed.spaces == game.spaces and listed.path.stem not in choice.choices:
                 choice.choices.append(listed.path.stem)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError
 from mcplay.files import places
-from mcplay.files.keeper import Keeper
+from mcplay.files.open_run import OpenRun
 from mcplay.files.writing import TakenError
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.form import Field, Form
-from mcplay.tui.screens.base import Page
+from mcplay.tui.screens.page import Page
 from mcplay.words import plural
 
 if TYPE_CHECKING:
@@ -47,12 +47,12 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
     return True
 
 
-async def save_as(page: "Live[Any, Any]", keeper: Keeper) -> bool:
+async def save_as(page: "Live[Any, Any]", open_run: OpenRun) -> bool:
     """Ask where, until the run is saved or the person gives up."""
-    path, problem = keeper.path, ""
+    path, problem = open_run.path, ""
 
     def write(path: Path, force: bool) -> Awaitable[Path]:
-        return page.call(partial(keeper.save, path, force))
+        return page.call(partial(open_run.save, path, force))
 
     while chosen := await page.ask(NameForm("Save", path, page.app.saves, problem)):
         path, problem = chosen, ""
@@ -65,9 +65,9 @@ async def save_as(page: "Live[Any, Any]", keeper: Keeper) -> bool:
     return False
 
 
-async def settle(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
+async def settle(page: "Live[Any, Any]", open_runs: Sequence[OpenRun]) -> bool:
     """Have each unsaved run saved or given up. False if the person would rather stay."""
-    unsaved = [keeper for keeper in keepers if keeper.unsaved]
+    unsaved = [open_run for open_run in open_runs if open_run.unsaved]
     if not unsaved:
         return True
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
@@ -75,20 +75,20 @@ async def settle(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
     answers = [("s", "Save"), ("d", "Discard")]
     answer = await page.ask(Question("Not saved", text, answers, "Stay"))
     if answer == "s":
-        for keeper in unsaved:
-            if not await save_as(page, keeper):
+        for open_run in unsaved:
+            if not await save_as(page, open_run):
                 return False
     return answer is not None
 
 
-async def settle_if_costly(page: "Live[Any, Any]", keepers: Sequence[Keeper]) -> bool:
+async def settle_if_costly(page: "Live[Any, Any]", open_runs: Sequence[OpenRun]) -> bool:
     """Before starting afresh. A run that its settings bring back in a moment is only mentioned."""
-    runs = [keeper.run for keeper in keepers if keeper.unsaved]
+    runs = [open_run.run for open_run in open_runs if open_run.unsaved]
     if any(run.seconds > _COSTLY or run.epsilon_changes for run in runs):
-        return await settle(page, keepers)
+        return await settle(page, open_runs)
     if runs:
         methods, seed = ", ".join(run.method for run in runs), runs[0].settings.seed
         page.app.say(f"Dropped: {methods}, seed {seed}. The same settings repeat it exactly.", 3)
-    elif origin := keepers[0].origin:
+    elif origin := open_runs[0].origin:
         page.app.say(f"Begun afresh. The save {origin.path.stem} is as it was.", 3)
     return True

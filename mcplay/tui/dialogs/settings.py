@@ -1,19 +1,20 @@
 """The forms that start a run, a race or a prediction, each showing its command line."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mcplay.api.line_ups import MOST_RACERS, new_predictions, racers
+from mcplay.api.side_by_side import MOST_RACERS, new_predictions, racers
 from mcplay.errors import McplayError
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
-from mcplay.games.names import BUILT_IN
+from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import command_options, default_episodes, settings_for
-from mcplay.learning.settings import EPISODES, METHODS, OPTIONS, Settings
+from mcplay.learning.methods import METHODS
+from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.solver.policies import policy_names
 from mcplay.training.run import Run
 from mcplay.tui.dialogs.form import Field, Form, T
+from mcplay.words import command_line
 
 _GAMES = (*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4")
 _NOBODY = "(nobody)"
@@ -31,11 +32,15 @@ class _StartForm(Form[T]):
         return self._game if values["game"] == self._game.name else get_game(values["game"])
 
     def explain(self, field: Field, value: str) -> str:
-        return f"Learn by {METHODS[value]}." if value in METHODS and field.choices else field.help
+        return (
+            f"Learn by {METHODS[value].about}."
+            if value in METHODS and field.choices
+            else field.help
+        )
 
     def command(self, game: Game, words: Sequence[str]) -> str:
         episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
-        return shlex.join(["mcplay", "watch", game.name, *words, *episodes])
+        return command_line(["mcplay", "watch", game.name, *words, *episodes])
 
 
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
@@ -60,7 +65,7 @@ class SettingsForm(_StartForm[tuple[Run, int]]):
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         game, method = self.game(chosen), chosen["method"]
         usual = vars(settings_for(game, method=method, textbook=chosen["textbook"] == "yes"))
-        applying = {name: usual[name] for name in OPTIONS if method in OPTIONS[name].methods}
+        applying = {name: usual[name] for name in OPTIONS if METHODS[method].has(name)}
         return applying | {"game": game.name, "episodes": default_episodes(game)}
 
     def read(self, values: dict[str, str]) -> tuple[tuple[Run, int], str]:

@@ -1,12 +1,12 @@
 """A grid world's board, and walkers on it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from mcplay.games.panels import TILES
+from mcplay.games.playthrough import Move
+from mcplay.games.table import END, Event
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-
-if TYPE_CHECKING:
-    from mcplay.match.walk import Stride
 
 _LARGEST = (13, 6)  # of one square
 
@@ -17,15 +17,22 @@ class Walker(NamedTuple):
     ink: str
     trail: str  # its marks for a step up, right, down and left
     start: int
-    strides: "Sequence[Stride]"
+    moves: Sequence[Move]
+
+    @property
+    def square(self) -> int:
+        if not self.moves:
+            return self.start
+        last = self.moves[-1]
+        return last.place if last.following == END else last.following
 
     @classmethod
-    def person(cls, start: int, strides: "Sequence[Stride]") -> "Walker":
-        return cls("●", "you", "accent", "↑→↓←", start, strides)
+    def person(cls, start: int, moves: Sequence[Move]) -> "Walker":
+        return cls("●", "you", "accent", "↑→↓←", start, moves)
 
     @classmethod
-    def agent(cls, start: int, strides: "Sequence[Stride]") -> "Walker":
-        return cls("◆", "AI", "primary", "△▷▽◁", start, strides)
+    def agent(cls, start: int, moves: Sequence[Move]) -> "Walker":
+        return cls("◆", "AI", "primary", "△▷▽◁", start, moves)
 
 
 def draw_board(sheet: Sheet, box: Box, board: Sequence[str], bare: bool = False) -> list[Box]:
@@ -46,6 +53,8 @@ def draw_board(sheet: Sheet, box: Box, board: Sequence[str], bare: bool = False)
         squares.append(square)
         if tile in "CH":
             sheet.fill(square, "chasm/error/0.35 on chasm", "╱")
+        elif tile == "#":
+            sheet.fill(square, "on faint")
         elif tile == "G":
             sheet.fill(square, "on ground/success/0.35")
             sheet.centre(square, [("GOAL" if width >= 4 else "G", "bold")])
@@ -61,25 +70,25 @@ def draw_walkers(sheet: Sheet, squares: list[Box], walkers: Sequence[Walker]) ->
     """Each walker has its own lane within a square, so that two never hide each other."""
     for lane, walker in enumerate(walkers):
         lanes = [_lane(square, lane, len(walkers)) for square in squares]
-        for stride in walker.strides:
-            target = stride.end if stride.fell_at is None else stride.fell_at
-            here, there = squares[stride.start], squares[target]
+        for move in walker.moves:
+            here, there = squares[move.observation], squares[move.place]
             if here != there:
                 way = (there.y < here.y, there.x > here.x, there.y > here.y, True).index(True)
-                sheet.centre(lanes[stride.start], [(walker.trail[way], walker.ink)])
-            if stride.fell_at is not None:
-                fresh = stride is walker.strides[-1]
+                sheet.centre(lanes[move.observation], [(walker.trail[way], walker.ink)])
+            if Event.FELL in move.event:
+                fresh = move is walker.moves[-1]
                 ink = "bold background on error" if fresh else f"bold {walker.ink}"
-                sheet.centre(lanes[stride.fell_at], [(" × ", ink)])
-        place = lanes[walker.strides[-1].end if walker.strides else walker.start]
+                sheet.centre(lanes[move.place], [(" × ", ink)])
+        place = lanes[walker.square]
         label = f"{walker.sign} {walker.name}" if place.width > 5 else walker.sign
         sheet.fill(place, f"on {walker.ink}")
         sheet.centre(place, [(label, "bold background")])
 
 
-def walker_legend(walkers: Sequence[Walker]) -> list[Part]:
+def walker_legend(walkers: Sequence[Walker], board: Sequence[str]) -> list[Part]:
     parts = [(f"{w.sign} {w.name} {w.trail[1]} trail   ", w.ink) for w in walkers]
-    return [*parts, ("╱╱ cliff  × fall", "error")]
+    dangers = " or ".join(TILES[letter] for letter in "CH" if letter in "".join(board))
+    return [*parts, (f"╱╱ {dangers}  × fall" if dangers else "", "error")]
 
 
 def _lane(square: Box, lane: int, lanes: int) -> Box:

@@ -1,12 +1,9 @@
 """Playing cards, and the Blackjack table."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-
-if TYPE_CHECKING:
-    from mcplay.games.blackjack import Hand
 
 Face = tuple[str, str] | None
 """A rank and a suit, or None for face down."""
@@ -29,12 +26,6 @@ _PIPS = {  # on a large card: which of seven rows have a pip at each side, and i
 class Seat(NamedTuple):
     label: list[Part]
     cards: Sequence[Face]
-
-
-def total(hand: "Hand") -> str:
-    if hand.bust or hand.natural:
-        return f"{hand.total}, {'bust' if hand.bust else 'a natural'}"
-    return f"{'soft' if hand.soft else 'hard'} {hand.total}"
 
 
 def draw_table(sheet: Sheet, box: Box, dealer: Seat, players: Sequence[Seat]) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.verdict import small, verdict
 from mcplay.training.prediction import Prediction
-from mcplay.training.snapshot import Snapshot
-from mcplay.training.verdict import small, verdict
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.words import compact, number
 
@@ -31,7 +31,7 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
     if solution and run.settings.gamma != 1:
         aside = f"These are at γ = {run.settings.gamma:g}. Value and regret are undiscounted."
         y = sheet.wrap(0, y, sheet.width, aside, "muted")
-    if solution and run.epsilon and run.method in ("on-policy", "sarsa"):
+    if solution and run.epsilon and run.settings.how.values_its_exploring:
         aside = "On-policy Q counts the random moves to come, so it lies below the truth."
         sheet.wrap(0, y, sheet.width, aside, "muted")
 

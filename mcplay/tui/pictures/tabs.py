@@ -1,6 +1,6 @@
 """The row of games to choose from."""
 
-from mcplay.games.names import PLAYABLE
+from mcplay.games.registry import PLAYABLE
 from mcplay.tui.pictures.sheet import Sheet
 
 

@@ -1,16 +1,16 @@
 """The home screen. It imports the others only when asked for them, so that it appears at once."""
 
-import importlib
-from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.games.names import BUILT_IN, PLAYABLE
+from mcplay.games.registry import BUILT_IN, PLAYABLE
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.pictures.tabs import draw_game_tabs
-from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens.page import Page
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
 
 _LOGO = (
@@ -56,8 +56,7 @@ class Home(Page):
 
     def on_mount(self) -> None:
         # While the menu is being read, load what its choices will need.
-        load = partial(importlib.import_module, "mcplay.tui.screens.watch")
-        self.app.after_first_frame(lambda: self.set_timer(0.2, load))
+        self.app.after_first_frame(lambda: self.set_timer(0.2, _load_screens))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "back"
@@ -77,11 +76,7 @@ class Home(Page):
         self.chosen = self.chosen if index is None else index
         self.redraw()
         self.app.prefer(game=self.game)
-        self.open(_MENU[self.chosen][1].lower(), self.game)
-
-    def open(self, screen: str, *arguments: Any, **options: Any) -> None:
-        """Call `show` in the module of that screen."""
-        importlib.import_module(f"mcplay.tui.screens.{screen}").show(self, *arguments, **options)
+        _open(self.app, _MENU[self.chosen][0], self.game)
 
     def _paint(self, sheet: Sheet) -> None:
         gap = 2 if sheet.height >= 32 else 1
@@ -94,7 +89,7 @@ class Home(Page):
 
         y += 7 + gap
         draw_game_tabs(sheet, x + 1, y, self.game)
-        sheet.put(x + 2, y + 1, BUILT_IN[self.game] + ".", "muted")
+        sheet.put(x + 2, y + 1, BUILT_IN[self.game].title + ".", "muted")
 
         for index, (letter, name, tip) in enumerate(_MENU):
             top, chosen = y + 2 + gap + index * gap, index == self.chosen
@@ -104,3 +99,26 @@ class Home(Page):
             parts += [(f"{name:<10}", "bold"), (tip, "" if chosen else "muted")]
             sheet.line(x + 2, top, parts)
             sheet.targets.append((band, f"open({index})"))
+
+
+def _load_screens() -> None:
+    from mcplay.tui.screens import watch  # noqa: F401 - it needs nearly all that the others do
+
+
+def _open(app: SharedApp, letter: str, name: str) -> None:
+    from mcplay.games.catalog import get_game
+    from mcplay.match.terms import Terms
+    from mcplay.training.run import Run
+    from mcplay.tui.screens import match, play, predict, race, saves, watch
+
+    game = get_game(name)
+    choices = {
+        "p": lambda: play.show(app, game),
+        "w": lambda: watch.show(app, Run.new(game)),
+        "m": lambda: match.show(app, Terms(game)),
+        "s": lambda: saves.show(app),
+        "r": lambda: race.show(app, game),
+        "v": lambda: predict.show(app, game),
+        "o": lambda: play.show_record(app, game),
+    }
+    choices[letter]()

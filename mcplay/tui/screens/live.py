@@ -8,15 +8,16 @@ from typing import ClassVar, Generic, TypeVar
 
 from textual.message import Message
 
-from mcplay.files.keeper import Keeper
-from mcplay.training.process import Process
+from mcplay.files.open_run import OpenRun
+from mcplay.training.simulation import Simulation
 from mcplay.training.trainer import Frame, Trainer
 from mcplay.tui.dialogs import saving
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
-from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens.page import Page
+from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.words import compact
 
-P = TypeVar("P", bound=Process)
+P = TypeVar("P", bound=Simulation)
 V = TypeVar("V")
 R = TypeVar("R")
 
@@ -48,9 +49,9 @@ class Live(Page, Generic[P, V]):
     def __init__(self) -> None:
         super().__init__()
         self.frame: Frame[V] | None = None
-        self.keepers: list[Keeper] = []
+        self.open_runs: list[OpenRun] = []
 
-    def view(self, process: P, at_goal: bool) -> V:
+    def view(self, simulation: P, at_goal: bool) -> V:
         """A copy for the screen. It is made on the trainer's thread."""
         raise NotImplementedError
 
@@ -60,23 +61,23 @@ class Live(Page, Generic[P, V]):
 
     def train(
         self,
-        processes: Sequence[P],
+        simulations: Sequence[P],
         goal: int,
-        keepers: Sequence[Keeper] = (),
+        open_runs: Sequence[OpenRun] = (),
         paused: bool = False,
     ) -> None:
         """Start on these, in place of whatever was being trained."""
         speed = self.frame.speed if self.frame and self.frame.speed != math.inf else 1
         self._let_go()
-        self.keepers = list(keepers)
-        self.app.keepers += self.keepers
+        self.open_runs = list(open_runs)
+        self.app.open_runs += self.open_runs
         self.frame = None
-        self.trainer = Trainer(processes, goal, self.view, self._post_advanced, paused, speed)
+        self.trainer = Trainer(simulations, goal, self.view, self._post_advanced, paused, speed)
         self.app.enlist(self.trainer)
         self.refresh_bindings()
 
     async def call(self, function: Callable[[], R]) -> R:
-        """Run `function` where it is safe to touch the processes."""
+        """Run `function` where it is safe to touch the simulations."""
         return await asyncio.wrap_future(self.trainer.call(function))
 
     @contextlib.asynccontextmanager
@@ -92,7 +93,7 @@ class Live(Page, Generic[P, V]):
 
     async def may_leave(self) -> bool:
         async with self.held():
-            return await saving.settle(self, self.keepers)
+            return await saving.settle(self, self.open_runs)
 
     def leaving(self) -> None:
         self._let_go()
@@ -164,4 +165,6 @@ class Live(Page, Generic[P, V]):
     def _let_go(self) -> None:
         if hasattr(self, "trainer"):
             self.trainer.stop(wait=0)
-        self.app.keepers = [keeper for keeper in self.app.keepers if keeper not in self.keepers]
+        self.app.open_runs = [
+            open_run for open_run in self.app.open_runs if open_run not in self.open_runs
+        ]

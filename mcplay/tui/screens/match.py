@@ -13,26 +13,27 @@ from mcplay.tui.dialogs.opponent import OpponentForm
 from mcplay.tui.dialogs.result import Result
 from mcplay.tui.pictures.facts import draw_facts
 from mcplay.tui.pictures.sheet import Sheet
-from mcplay.tui.screens.base import Bindings, Page, key
-from mcplay.tui.screens.table import Table
+from mcplay.tui.screens import play
+from mcplay.tui.screens.playing import Playing
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key
 from mcplay.words import number
 
 
-def show(page: Page, game: str | Terms, at_once: bool = False) -> None:
+def show(app: SharedApp, terms: Terms, at_once: bool = False) -> None:
     """Agree on the terms, unless told to begin `at_once`, and play."""
-    terms = game if isinstance(game, Terms) else Terms(game)
 
     def begin(agreed: tuple[Terms, Opponent] | None) -> None:
         if agreed:
-            page.app.push_screen(Match(*agreed))
+            app.push_screen(Match(*agreed))
 
     if at_once and (opponent := terms.ready_opponent()):
         begin((terms, opponent))
     else:
-        page.app.push_screen(OpponentForm(terms, at_once), begin)
+        app.push_screen(OpponentForm(terms, at_once), begin)
 
 
-class Match(Table):
+class Match(Playing):
     ABOUT = (
         "You and the agent get the same cards, or the same slips. It moves only after you, so it "
         "gives nothing away. The result says how much was skill and how much was luck."
@@ -48,7 +49,7 @@ class Match(Table):
         self._begin(terms, opponent)
 
     def heading(self) -> list[str]:
-        return ["Match", self.game_name, f"against {self.sitting.opponent.name}"]
+        return ["Match", self.game.name, f"against {self.sitting.opponent.name}"]
 
     @property
     def agent(self) -> Round:
@@ -57,7 +58,7 @@ class Match(Table):
     @property
     def next_label(self) -> str:
         last = len(self.sitting.rounds) == self.sitting.length
-        return "Result" if last else "Next hand" if self.with_cards else "Next race"
+        return "Result" if last else f"Next {self.game.episode_noun}"
 
     def go_on(self) -> None:
         if self.sitting.over:
@@ -69,7 +70,7 @@ class Match(Table):
         contest = self.sitting
         if contest.over or not contest.rounds[0][0].decisions:
             return True
-        answers = [("y", "Leave"), *[("r", "Result so far")] * bool(contest.finished)]
+        answers = [("y", "Leave"), *([("r", "Result so far")] if contest.finished else [])]
         text = "The match is not over. Your moves are in your record already."
         answer = await self.ask(Question("Leave?", text, answers, "Play on"))
         if answer == "r":
@@ -82,16 +83,16 @@ class Match(Table):
         self._begin(self.terms, self.sitting.opponent)
 
     def action_drill(self) -> None:
-        self.app.home.open("play", self.game_name, drill=True)
+        play.show(self.app, self.game, drill=True)
 
     def action_opponent(self) -> None:
         form = OpponentForm(self.terms, at_once=False)
         self.app.push_screen(form, lambda agreed: self._begin(*agreed) if agreed else None)
 
     def paint_scores(self, sheet: Sheet) -> None:
-        contest, name = self.sitting, "Hand" if self.with_cards else "Race"
+        contest, name = self.sitting, self.game.episode_noun.capitalize()
         shown = contest.finished[: -1 if self.unshown else None]
-        if not self.with_cards and (self.unshown or not contest.person.done):
+        if not self.game.opponent_waits and (self.unshown or not contest.person.done):
             shown = contest.rounds  # on a board, the score so far gives nothing away
         sides = list(zip(*shown, strict=True)) or [(), ()]
         rows = [

@@ -6,18 +6,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcplay.api.line_ups import new_predictions
-from mcplay.games.catalog import get_game
+from mcplay.api.side_by_side import new_predictions
 from mcplay.games.game import Game
 from mcplay.training.prediction import Prediction
 from mcplay.tui.dialogs.settings import PredictForm
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.inspector import draw_predicted
-from mcplay.tui.pictures.lenses import CountLens, HeatLens, Lens
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.screens.base import Bindings, Page, key
-from mcplay.tui.screens.microscope import Microscope
+from mcplay.tui.screens.grid_and_chart import GridAndChart
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key
 from mcplay.tui.themes import SERIES
+from mcplay.tui.views.cell_styles import CellStyle, CountCells, ValueCells
 from mcplay.words import compact, number
 
 _SIGNS = {
@@ -27,26 +27,20 @@ _SIGNS = {
     "discount-aware": "D",
     "discount-aware-weighted": "A",
 }
-_LESSONS: dict[str, dict[str, Any]] = {
-    "cards": {"policy": "stick-20", "behavior": "random"},
-    "board": {"policy": "optimal", "behavior_epsilon": 0.2, "gamma": 0.9, "exploring_starts": True},
-}
 
 
 def show(
-    page: Page, game: str, options: dict[str, Any] | None = None, episodes: int | None = None
+    app: SharedApp, game: Game, options: dict[str, Any] | None = None, episodes: int | None = None
 ) -> None:
-    played = get_game(game)
-    options = options or _LESSONS["cards" if played.rules else "board"]
-    page.app.push_screen(Predict(played, options, episodes))
+    app.push_screen(Predict(game, options or game.usual_prediction, episodes))
 
 
-class Predict(Microscope[Prediction, Prediction]):
+class Predict(GridAndChart[Prediction, Prediction]):
     ABOUT = (
         "The grid is the policy's value in each state, estimated from episodes. Off-policy, every "
         "estimator is given the same episodes, and the chart shows each one's value of the start."
     )
-    LENSES = ("Estimate", "Exact", "Visits", "Error")
+    TABS = ("Estimate", "Exact", "Visits", "Error")
     FOOTER = ("pause", "flat_out", "settings", "estimator")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "estimator", "Estimator", "Show the next estimator's values in the grid."),
@@ -60,9 +54,9 @@ class Predict(Microscope[Prediction, Prediction]):
     def on_mount(self) -> None:
         self.action_restart()
 
-    def view(self, process: Prediction, at_goal: bool) -> Prediction:
-        _ = process.exact  # worked out here, once, and not by each copy
-        return process.copy()
+    def view(self, simulation: Prediction, at_goal: bool) -> Prediction:
+        _ = simulation.exact  # worked out here, once, and not by each copy
+        return simulation.copy()
 
     @property
     def shown(self) -> Prediction:
@@ -114,13 +108,13 @@ class Predict(Microscope[Prediction, Prediction]):
                 notes.append((f"Here {same} give the same estimate, so share a line.", "muted"))
         return [(key, "muted")] * (len(self.views) > 3) + notes
 
-    def lens(self, name: str) -> Lens:
+    def cell_style(self, name: str) -> CellStyle:
         v = self.shown.flat_v
         if name == "Visits":
-            return CountLens(v.samples)
+            return CountCells(v.samples)
         if name == "Error":
-            return HeatLens(v.estimate - v.exact, around_zero=True)
-        return HeatLens(v.estimate if name == "Estimate" else v.exact)
+            return ValueCells(v.estimate - v.exact, around_zero=True)
+        return ValueCells(v.estimate if name == "Estimate" else v.exact)
 
     def listed(self) -> np.ndarray:
         return self.game.live if self.game.table else np.flatnonzero(self.shown.flat_v.samples)

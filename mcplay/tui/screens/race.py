@@ -5,44 +5,43 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.api.line_ups import racers
-from mcplay.files.keeper import Keeper
-from mcplay.games.catalog import get_game
+from mcplay.api.side_by_side import racers
+from mcplay.explanations.snapshot import Snapshot
+from mcplay.files.open_run import OpenRun
 from mcplay.games.game import Game
 from mcplay.learning.defaults import default_episodes
+from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.training.run import Run
-from mcplay.training.snapshot import Snapshot
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import RaceForm
 from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.grid import draw_grid
-from mcplay.tui.pictures.lenses import PolicyLens
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens import watch
 from mcplay.tui.screens.live import Live
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.themes import SERIES
+from mcplay.tui.views import view_of
+from mcplay.tui.views.cell_styles import PolicyCells
+from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import number
 
 _CHARTS = ("Regret of the greedy policy", "Reward while training", "Value of the greedy policy")
-_USUAL = {
-    "cards": ("on-policy", "exploring-starts", "off-policy", "focused"),
-    "board": ("on-policy", "off-policy", "q-learning"),
-}
 
 
 def show(
-    page: Page,
-    game: str,
+    app: SharedApp,
+    game: Game,
     methods: Sequence[str] = (),
     shared: dict[str, Any] | None = None,
     episodes: int | None = None,
 ) -> None:
-    played = get_game(game)
     if not methods:  # the lesson for that game, on a board with the same exploring for all
-        methods = _USUAL["cards" if played.rules else "board"]
-        shared = None if played.rules else {"epsilon": 0.1}
-    page.app.push_screen(Race(played, methods, shared or {}, episodes or default_episodes(played)))
+        short = game.table is not None and not game.table.has_cycles
+        methods = [method.name for method in (SHORT_RACE if short else LONG_RACE)]
+        shared = None if short else {"epsilon": 0.1}
+    app.push_screen(Race(game, methods, shared or {}, episodes or default_episodes(game)))
 
 
 class Race(Live[Run, Snapshot]):
@@ -73,8 +72,8 @@ class Race(Live[Run, Snapshot]):
     def on_mount(self) -> None:
         self._begin()
 
-    def view(self, process: Run, at_goal: bool) -> Snapshot:
-        return Snapshot.of(process, sample=at_goal)
+    def view(self, simulation: Run, at_goal: bool) -> Snapshot:
+        return Snapshot.of(simulation, sample=at_goal)
 
     def heading(self) -> list[str]:
         return ["Race", self.game.name, f"episode {self.frame.episodes if self.frame else 0:,}"]
@@ -96,13 +95,13 @@ class Race(Live[Run, Snapshot]):
     def action_inspect(self, lane: int) -> None:
         if lane < len(self.views):
             self.trainer.pause()
-            self.app.home.open("watch", self.views[lane].run.copy(), paused=True)
+            watch.show(self.app, self.views[lane].run.copy(), paused=True)
 
     def action_save(self) -> None:
         async def save() -> None:
             async with self.held():
-                for keeper in self.keepers:
-                    if not await saving.save_as(self, keeper):
+                for open_run in self.open_runs:
+                    if not await saving.save_as(self, open_run):
                         return
 
         self.converse(save)
@@ -121,14 +120,14 @@ class Race(Live[Run, Snapshot]):
 
     async def _replace(self, *race: Any) -> None:
         async with self.held():
-            if await saving.settle_if_costly(self, self.keepers):
+            if await saving.settle_if_costly(self, self.open_runs):
                 self.game, self.methods, self.shared, self.episodes = race
                 self._begin()
 
     def _begin(self) -> None:
         runs = racers(self.game, self.methods, **self.shared)
-        self.set_class(not self.game.board, "-no-board")
-        self.train(runs, self.episodes, [Keeper(run, None, self.app.saves) for run in runs])
+        self.set_class(not view_of(self.game).FITS_IN_A_LANE, "-no-board")
+        self.train(runs, self.episodes, [OpenRun(run, None, self.app.saves) for run in runs])
 
     def _paint_racers(self, sheet: Sheet) -> None:
         for lane, snapshot in enumerate(self.views):
@@ -157,9 +156,9 @@ class Race(Live[Run, Snapshot]):
 def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
     run, score = snapshot.run, snapshot.score
     figures = {"value": score.brief if score else "–"}
-    if run.game.board:
+    if drawn := view_of(run.game).FITS_IN_A_LANE:
         board = box._replace(y=1, height=box.height - 3)
-        draw_grid(sheet, board, run.game, PolicyLens(snapshot))
+        draw_grid(sheet, board, run.game, PolicyCells(snapshot))
     else:
         figures["regret"] = number(score.regret if score else None)
     figures["earns"] = number(snapshot.curve.reward[-1:].sum())
@@ -167,7 +166,7 @@ def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
     epsilon = "" if run.epsilon is None else f" ε={run.epsilon:.2g}"
     name = [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}"), (epsilon, "muted")]
     sheet.centre(box._replace(height=1), name)
-    for y, (label, figure) in enumerate(figures.items(), box.height - 2 if run.game.board else 1):
+    for y, (label, figure) in enumerate(figures.items(), box.height - 2 if drawn else 1):
         sheet.centre(
             Box(box.x, y, box.width, 1), [(f"{label:<6}", "muted"), (f"{figure:>8}", "bold")]
         )

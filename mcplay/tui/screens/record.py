@@ -1,5 +1,6 @@
 """The player's record."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -7,20 +8,19 @@ from textual.containers import Horizontal
 
 from mcplay.files.record import Record
 from mcplay.games.catalog import get_game
-from mcplay.games.names import PLAYABLE
+from mcplay.games.game import Game
+from mcplay.games.registry import PLAYABLE
 from mcplay.solver.optimum import solve
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
-from mcplay.tui.pictures.grid import draw_grid
-from mcplay.tui.pictures.lenses import UNSEEN
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.tabs import draw_game_tabs
-from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
+from mcplay.tui.screens.page import Page
+from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.views import view_of
+from mcplay.tui.views.cell_styles import UNSEEN
+from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import number
-
-
-def show(page: Page, game: str) -> None:
-    page.app.push_screen(RecordPage(game))
 
 
 class RecordPage(Page):
@@ -34,9 +34,9 @@ class RecordPage(Page):
         quiet_key("left", "turn(-1)"),
     ]
 
-    def __init__(self, game: str) -> None:
+    def __init__(self, game: Game, drill: Callable[[Game], None]) -> None:
         super().__init__()
-        self.game, self.record = get_game(game), Record()
+        self.game, self.record, self._drill = game, Record(), drill
 
     def body(self) -> ComposeResult:
         yield Canvas(lambda sheet: draw_game_tabs(sheet, 0, 0, self.game.name), "tabs")
@@ -60,10 +60,10 @@ class RecordPage(Page):
         self.on_screen_resume()
 
     def action_drill(self) -> None:
-        self.app.home.open("play", self.game.name, drill=True)
+        self._drill(self.game)
 
     def cell(self, observation: int, width: int) -> Part:
-        """As a lens: how often the person has gone wrong there."""
+        """As a cell style: how often the person has gone wrong there."""
         spot = self.record.spots.get(observation)
         if spot is None:
             return UNSEEN
@@ -81,8 +81,8 @@ class RecordPage(Page):
 
     def _paint_totals(self, sheet: Sheet) -> None:
         record = self.record
-        rows = [("hands" if self.game.rules else "walks", f"{record.rounds:,}")]
-        if self.game.rules:
+        rows = [(f"{self.game.episode_noun}s", f"{record.rounds:,}")]
+        if view_of(self.game).COUNTS_WINS:
             drawn = record.rounds - record.wins - record.losses
             rows += [
                 ("won", f"{record.wins:,}"),

@@ -15,21 +15,23 @@ from textual.app import ComposeResult
 from textual.widgets import DataTable
 
 from mcplay.errors import McplayError
+from mcplay.explanations.snapshot import Snapshot
 from mcplay.files import places, saves, writing
 from mcplay.files.export import export
-from mcplay.files.keeper import Keeper
+from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Listed, Origin
-from mcplay.games import layout
 from mcplay.match.terms import Terms
-from mcplay.training.snapshot import Snapshot
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.export import ExportForm
 from mcplay.tui.dialogs.saving import NameForm, write_asking
-from mcplay.tui.pictures.grid import draw_grid
-from mcplay.tui.pictures.lenses import PolicyLens
 from mcplay.tui.pictures.sheet import Part, Sheet, clip
-from mcplay.tui.screens.base import Bindings, Page, key
+from mcplay.tui.screens import match
+from mcplay.tui.screens.page import Page
 from mcplay.tui.screens.watch import Watch
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key
+from mcplay.tui.views.cell_styles import PolicyCells
+from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import compact, number, plural, printable
 
@@ -37,8 +39,8 @@ _COLUMNS = {"game": 17, "method": 16, "episodes": 8, "value": 8}
 _BATCH = 40
 
 
-def show(page: Page, _game: str = "") -> None:
-    page.app.push_screen(Saves())
+def show(app: SharedApp) -> None:
+    app.push_screen(Saves())
 
 
 class Saves(Page):
@@ -113,7 +115,7 @@ class Saves(Page):
     def action_open(self, paused: bool) -> None:
         async def watch(path: Path) -> None:
             origin, run = Origin.of(path), await asyncio.to_thread(saves.load, path)
-            await self.ask(Watch(Keeper(run, origin, self.app.saves), None, paused))
+            await self.ask(Watch(OpenRun(run, origin, self.app.saves), None, paused))
             self.reload(path)
 
         self._with_chosen(watch)
@@ -121,7 +123,7 @@ class Saves(Page):
     def action_match(self) -> None:
         async def challenge(path: Path) -> None:
             run = await asyncio.to_thread(saves.load, path)
-            self.app.home.open("match", Terms(run.game.name, agent=(path.stem, run)), at_once=True)
+            match.show(self.app, Terms(run.game, agent=(path.stem, run)), at_once=True)
 
         self._with_chosen(challenge)
 
@@ -196,8 +198,8 @@ class Saves(Page):
         return [name, Text(printable(listed.game)), Text(listed.method), *figures]
 
     def _paint_preview(self, sheet: Sheet) -> None:
-        if self._preview and layout.panels(self._preview.game):
-            draw_grid(sheet, sheet.box, self._preview.game, PolicyLens(self._preview))
+        if self._preview and self._preview.game.panels:
+            draw_grid(sheet, sheet.box, self._preview.game, PolicyCells(self._preview))
             sheet.targets.clear()
 
     def _paint_details(self, sheet: Sheet) -> None:

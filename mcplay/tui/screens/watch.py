@@ -6,24 +6,24 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcplay.files.keeper import Keeper
+from mcplay.explanations.snapshot import Snapshot
+from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Origin
-from mcplay.games.catalog import get_game
-from mcplay.games.names import PLAYABLE
+from mcplay.games.registry import PLAYABLE
 from mcplay.learning.defaults import default_episodes
-from mcplay.learning.settings import EXPLORES
 from mcplay.match.terms import Terms
 from mcplay.training.run import Run
-from mcplay.training.snapshot import Snapshot
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
 from mcplay.tui.pictures import inspector
 from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.lenses import CountLens, HeatLens, Lens, PolicyLens
 from mcplay.tui.pictures.sheet import Part, Sheet
-from mcplay.tui.screens.base import Bindings, Page, key, quiet_key
-from mcplay.tui.screens.episode import Episode
-from mcplay.tui.screens.microscope import Microscope
+from mcplay.tui.screens import match
+from mcplay.tui.screens.grid_and_chart import GridAndChart
+from mcplay.tui.screens.step_through import StepThrough
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.views.cell_styles import CellStyle, CountCells, PolicyCells, ValueCells
 from mcplay.words import compact, number, plural
 
 _EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
@@ -32,23 +32,22 @@ _ACTIONS_LISTED = 16
 
 
 def show(
-    page: Page,
-    run: Run | str,
+    app: SharedApp,
+    run: Run,
     episodes: int | None = None,
     origin: Origin | None = None,
     paused: bool = False,
 ) -> None:
-    """Watch that run, or a new one of that game, for that many more episodes."""
-    run = Run.new(get_game(run)) if isinstance(run, str) else run
-    page.app.push_screen(Watch(Keeper(run, origin, page.app.saves), episodes, paused))
+    """Watch that run for that many more episodes."""
+    app.push_screen(Watch(OpenRun(run, origin, app.saves), episodes, paused))
 
 
-class Watch(Microscope[Run, Snapshot]):
+class Watch(GridAndChart[Run, Snapshot]):
     ABOUT = (
         "The grid is what the agent has learned so far. Value is the exact worth of always taking "
         "its best action, and regret is how far that falls short of perfect play."
     )
-    LENSES = ("Policy", "Value", "Visits", "Error")
+    TABS = ("Policy", "Value", "Visits", "Error")
     FOOTER = ("pause", "flat_out", "settings", "step", "save", "match")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "step", "Step", "Step through the next episode, and its updates."),
@@ -61,18 +60,18 @@ class Watch(Microscope[Run, Snapshot]):
         quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
     ]
 
-    def __init__(self, keeper: Keeper, episodes: int | None, paused: bool) -> None:
+    def __init__(self, open_run: OpenRun, episodes: int | None, paused: bool) -> None:
         super().__init__()
-        self._first = keeper, episodes, paused
-        run = keeper.run
+        self._first = open_run, episodes, paused
+        run = open_run.run
         self.game, self.settings, self.method = run.game, run.settings, run.method
         self.regret_shown = False
 
     def on_mount(self) -> None:
         self._begin(*self._first)
 
-    def view(self, process: Run, at_goal: bool) -> Snapshot:
-        return Snapshot.of(process, sample=at_goal)
+    def view(self, simulation: Run, at_goal: bool) -> Snapshot:
+        return Snapshot.of(simulation, sample=at_goal)
 
     def heading(self) -> list[str]:
         return ["Watch", self.game.name, self.method + ", textbook" * self.settings.textbook]
@@ -81,7 +80,7 @@ class Watch(Microscope[Run, Snapshot]):
         if action == "match":
             return self.game.name in PLAYABLE
         if action == "epsilon":
-            return self.method in EXPLORES
+            return self.method != "imported" and self.settings.how.explores
         if action in ("wrong", "chart"):
             return self.game.table is not None
         trainable = self.method != "imported" or action not in _NEEDS_TRAINING
@@ -109,33 +108,33 @@ class Watch(Microscope[Run, Snapshot]):
     def action_save(self) -> None:
         async def save() -> None:
             async with self.held():
-                await saving.save_as(self, self.keepers[0])
+                await saving.save_as(self, self.open_runs[0])
 
         self.converse(save)
 
     def action_match(self) -> None:
         async def challenge() -> None:
             self.trainer.pause()
-            run = await self.call(self.keepers[0].run.copy)
+            run = await self.call(self.open_runs[0].run.copy)
             name = run.method + f" after {compact(run.episodes)}" * (run.episodes > 0)
-            self.app.home.open("match", Terms(self.game.name, agent=(name, run)), at_once=True)
+            match.show(self.app, Terms(self.game, agent=(name, run)), at_once=True)
 
         self.converse(challenge)
 
     def action_step(self) -> None:
         async def step_through() -> None:
             self.trainer.pause()
-            run = self.keepers[0].run
+            run = self.open_runs[0].run
             again: bool | None = True
             while again:
                 await self.call(self.trainer.prepare)
-                again = await self.ask(Episode(run.game, await self.call(run.step)))
+                again = await self.ask(StepThrough(run.game, await self.call(run.step)))
 
         if self.frame and not self.frame.compiling:
             self.converse(step_through)
 
     def action_epsilon(self, way: int) -> None:
-        run = self.keepers[0].run
+        run = self.open_runs[0].run
 
         def change() -> None:
             beyond = [e for e in _EPSILONS[::way] if way * (e - (run.epsilon or 0)) > 1e-9]
@@ -186,15 +185,15 @@ class Watch(Microscope[Run, Snapshot]):
             )
         return remarks
 
-    def lens(self, name: str) -> Lens:
+    def cell_style(self, name: str) -> CellStyle:
         snapshot = self.views[0]
         if name == "Policy":
-            return PolicyLens(snapshot)
+            return PolicyCells(snapshot)
         if name == "Visits":
-            return CountLens(snapshot.run.counts.sum(axis=1))
+            return CountCells(snapshot.run.counts.sum(axis=1))
         if name == "Value":
-            return HeatLens(snapshot.values)
-        return HeatLens(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
+            return ValueCells(snapshot.values)
+        return ValueCells(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
 
     def listed(self) -> np.ndarray:
         return self.game.live if self.game.table else np.flatnonzero(self.views[0].run.visited)
@@ -230,8 +229,8 @@ class Watch(Microscope[Run, Snapshot]):
         goal = max(self.frame.goal, self.frame.episodes)
         Chart(series, goal, title[best is None :], optimum, marks, as_regret).draw(sheet)
 
-    def _begin(self, keeper: Keeper, episodes: int | None, paused: bool = False) -> None:
-        run = keeper.run
+    def _begin(self, open_run: OpenRun, episodes: int | None, paused: bool = False) -> None:
+        run = open_run.run
         if run.game is not self.game:
             self.point_at(None)
         self.game, self.settings, self.method = run.game, run.settings, run.method
@@ -240,9 +239,9 @@ class Watch(Microscope[Run, Snapshot]):
         self._episodes = episodes or default_episodes(run.game)
         unfinished = episodes is None and run.episodes < self._episodes
         goal = self._episodes if unfinished else run.episodes + self._episodes
-        self.train([run], goal, [keeper], paused or run.imported_from is not None)
+        self.train([run], goal, [open_run], paused or run.imported_from is not None)
 
     async def _replace(self, run: Run, episodes: int) -> None:
         async with self.held():
-            if await saving.settle_if_costly(self, self.keepers):
-                self._begin(Keeper(run, None, self.app.saves), episodes)
+            if await saving.settle_if_costly(self, self.open_runs):
+                self._begin(OpenRun(run, None, self.app.saves), episodes)

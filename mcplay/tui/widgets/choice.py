@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from mcplay.tui.screens.base import Bindings, quiet_key
+from mcplay.tui.surface import Bindings, quiet_key
 from mcplay.words import printable
 
 

@@ -1,6 +1,6 @@
 """The footer."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -8,8 +8,7 @@ from textual.timer import Timer
 from textual.widgets import Footer
 from textual.widgets._footer import FooterKey
 
-if TYPE_CHECKING:
-    from mcplay.tui.app import McplayApp
+from mcplay.tui.shared import SharedApp
 
 _ALWAYS = ("escape", "question_mark", "q")
 
@@ -20,7 +19,7 @@ class KeyFooter(Footer):
     Help and the way out are never left off.
     """
 
-    app: "McplayApp"
+    app: SharedApp
 
     def __init__(self, first: tuple[str, ...]) -> None:
         super().__init__(compact=True, show_command_palette=False)

@@ -1,0 +1,63 @@
+"""An episode's trace in words: what was played, and what each update did and why."""
+
+from mcplay.games.game import Game
+from mcplay.games.table import END
+from mcplay.training.trace import EpisodeTrace, Step
+from mcplay.words import number
+
+
+def finely(q: float) -> str:
+    """With the digits that a late, small update changes, in eight characters."""
+    whole = len(f"{abs(q):.0f}")
+    return f"{q:z.{max(6 - whole, 0)}f}" if whole < 8 and q != round(q) else number(q)
+
+
+def played(game: Game, trace: EpisodeTrace, step: Step) -> str:
+    action, where = game.action_name(step.action), game.describe(step.observation)
+    how = f"an action that had chance {step.chance:.2g}"
+    if step.t == 0 and trace.settings.how.chooses_starts:
+        how = "as the episode was made to start"
+    text = f"On {where} the agent plays {action}, {how}. The reward is {number(step.reward)}."
+    if step is not trace.steps[-1]:
+        return text
+    return text + (
+        " The episode is over." if step.following == END else " The episode is cut here."
+    )
+
+
+def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
+    settings, gamma = trace.settings, f"{trace.settings.gamma:g}"
+    moves = f"Q goes from {finely(step.before)} to {finely(step.after)}"
+    if settings.how.one_step:
+        last = step.following == END
+        onward = settings.how.next_value
+        target = "the reward alone" if last else f"reward + {gamma} × {onward} in the next state"
+        return (
+            f"The target is {target}: {number(step.G)}. {moves}, by α = {settings.alpha:g} of the "
+            "difference. This was done during the episode, not after it."
+        )
+
+    if step is not trace.steps[-1]:
+        later = number(trace.steps[step.t + 1].G)
+        text = f"G = {number(step.reward)} + {gamma} × {later} = {number(step.G)}."
+    elif trace.cut and settings.cuts == "estimate":
+        text = f"G = {number(step.G)}: the reward, and the estimate of what the cut left unplayed."
+    else:
+        text = f"G starts as the last reward, {number(step.G)}."
+    if step.updated:
+        share = "W/C" if settings.how.weighs_returns else "1/C"
+        text += f" {moves}, by {share} = {step.W / step.C:.3g} of the way to G."
+    else:
+        text += " The pair was visited earlier in the episode, so Q is left alone."
+
+    if step is trace.stopped_at:
+        greedy, action = game.action_name(step.greedy), game.action_name(step.action)
+        return (
+            f"{text} The pass stops here: the greedy policy would play {greedy}, not {action}, "
+            "so every earlier step has weight 0."
+        )
+    if step.t == 0:
+        return f"{text} The pass ends, as this was the first step."
+    if settings.how.weighs_returns:
+        return f"{text} The action is greedy, so W is divided by its chance, {step.chance:.2g}."
+    return text

@@ -1,0 +1,46 @@
+"""Knowing whether an open run has work that is not on disk, and putting it there."""
+
+from pathlib import Path
+
+from mcplay.files import places, saves
+from mcplay.files.saves import Origin
+from mcplay.training.run import Run
+from mcplay.words import plural
+
+
+class OpenRun:
+    def __init__(self, run: Run, origin: Origin | None, folder: places.PathLike | None) -> None:
+        self.run, self.origin, self.folder = run, origin, folder
+        self._kept = self._progress()
+
+    @property
+    def unsaved(self) -> bool:
+        return self.run.episodes > 0 and self._kept != self._progress()
+
+    @property
+    def at_stake(self) -> str:
+        """What would be lost, as the subject of a sentence."""
+        if self.origin is None:
+            return f"This run of {plural(self.run.episodes, 'episode')}"
+        since = self.run.episodes - self._kept[0]
+        work = f"The {plural(since, 'episode')}" if since else "The change of ε"
+        return f"{work} since the save {self.origin.path.stem}"
+
+    @property
+    def path(self) -> Path:
+        """Where it came from or went last, or else a free name."""
+        return self.origin.path if self.origin else saves.usual_path(self.run, self.folder)
+
+    def save(self, path: Path, force: bool = False) -> Path:
+        self.origin = saves.save(self.run, path, force, self.origin)
+        self._kept = self._progress()
+        return path
+
+    def rescue(self) -> Path:
+        """Save with nobody there to ask: and so over no file, not even its own."""
+        path = saves.rescue(self.run, self.path)
+        self._kept = self._progress()
+        return path
+
+    def _progress(self) -> tuple[int, object]:
+        return self.run.episodes, self.run.settings

@@ -1,0 +1,117 @@
+"""Blackjack as in Sutton & Barto's example 5.1 and Gymnasium's `Blackjack-v1`.
+
+The deck is infinite. Court cards count 10; an ace counts 11 unless that would bust the hand, and
+a hand that counts one so is soft. The player sees one of the dealer's two cards, and hits until
+they stick or pass 21; reaching 21 does not end the turn. The dealer then draws to 17 and stands
+on soft 17. The higher total wins 1 and equal totals draw. There is no doubling or splitting.
+A natural is 21 in the first two cards, and the three rule sets differ only in what it is worth.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from mcplay.games.space import Space
+from mcplay.games.table import OutcomeTable
+
+STICK, HIT = 0, 1
+OBSERVATIONS = Space.of(32, 11, 2)  # player's total, dealer's card (ace = 1), soft
+CARD_CHANCES = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
+
+
+class Hand(NamedTuple):
+    """All that matters about some cards."""
+
+    total: int = 0
+    soft: bool = False
+    natural: bool = False
+
+    @classmethod
+    def of(cls, *cards: int) -> "Hand":
+        hand = cls()
+        for card in cards:
+            hand = hand.plus(card)
+        return hand._replace(natural=len(cards) == 2 and hand.total == 21)
+
+    def plus(self, card: int) -> "Hand":
+        low = self.total - 10 * self.soft + card
+        soft = (self.soft or card == 1) and low + 10 <= 21
+        return Hand(low + 10 * soft, soft)
+
+    @property
+    def bust(self) -> bool:
+        return self.total > 21
+
+    @property
+    def dealer_draws(self) -> bool:
+        return self.total < 17
+
+    def observation(self, dealer_card: int) -> int:
+        return OBSERVATIONS.index((self.total, dealer_card, self.soft))
+
+
+@dataclass(frozen=True)
+class HouseRules:
+    natural_beats_21: bool
+    natural_pays: float
+    summary: str
+
+    def payout(self, player: Hand, dealer: Hand) -> float:
+        if player.bust:
+            return -1.0
+        if self.natural_beats_21 and player.natural and not dealer.natural:
+            return self.natural_pays
+        if dealer.bust or player.total > dealer.total:
+            return self.natural_pays if player.natural else 1.0
+        return 0.0 if player.total == dealer.total else -1.0
+
+
+RULES = {
+    "blackjack": HouseRules(True, 1.0, "A natural wins 1 unless the dealer has one too."),
+    "blackjack-plain": HouseRules(False, 1.0, "A natural is an ordinary 21."),
+    "blackjack-natural": HouseRules(
+        False, 1.5, "A natural wins 1.5, but draws with any dealer's 21."
+    ),
+}
+
+State = tuple[Hand, int]  # the player's hand and the dealer's face-up card
+
+
+def outcome_table(rules: HouseRules) -> OutcomeTable:
+    def outcomes(state: State, action: int) -> Iterator[tuple[float, State | None, float]]:
+        player, showing = state
+        endings: dict[float, float] = defaultdict(float)
+        if action == STICK:
+            for dealer, chance in _dealer_endings(showing).items():
+                endings[rules.payout(player, dealer)] += chance
+        else:
+            for card, chance in CARD_CHANCES.items():
+                hand = player.plus(card)
+                if hand.bust:
+                    endings[rules.payout(hand, Hand())] += chance
+                else:
+                    yield chance, (hand, showing), 0.0
+        yield from ((chance, None, reward) for reward, chance in endings.items())
+
+    deals: dict[State, float] = defaultdict(float)
+    for (first, p), (second, q) in product(CARD_CHANCES.items(), repeat=2):
+        hand = Hand.of(first, second)
+        for showing, r in CARD_CHANCES.items():
+            deals[hand, showing] += p * q * r
+    return OutcomeTable.explore(deals, 2, outcomes, lambda state: state[0].observation(state[1]))
+
+
+@cache
+def _dealer_endings(dealer: Hand | int) -> dict[Hand, float]:
+    """The chance of each hand that the dealer ends with, from a hand or a lone face-up card."""
+    if isinstance(dealer, Hand) and not dealer.dealer_draws:
+        return {dealer: 1.0}
+    endings: dict[Hand, float] = defaultdict(float)
+    for card, chance in CARD_CHANCES.items():
+        hand = dealer.plus(card) if isinstance(dealer, Hand) else Hand.of(dealer, card)
+        for ending, onward in _dealer_endings(hand).items():
+            endings[ending] += chance * onward
+    return endings

@@ -1,0 +1,131 @@
+"""A grid as a game."""
+
+import dataclasses
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import resources
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mcplay.games.game import Game
+from mcplay.games.grid.rules import ACTIONS, GridMap, Rewards
+from mcplay.games.panels import Panel
+from mcplay.games.space import Space
+from mcplay.games.table import END, Event, OutcomeTable
+from mcplay.words import number
+
+ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GridGame(Game):
+    """The observation is row × columns + column."""
+
+    map: GridMap
+
+    family: ClassVar[str] = "grid"
+    episode_noun: ClassVar[str] = "walk"
+
+    @classmethod
+    def of(cls, name: str, grid: GridMap) -> "GridGame":
+        squares = Space.of(grid.shape[0] * grid.shape[1])
+        return cls(name, squares, Space.of(4), grid.table(), action_names=ACTIONS, map=grid)
+
+    @property
+    def board(self) -> tuple[str, ...]:
+        return tuple(row.replace(".", "F") for row in self.map.rows)
+
+    def describe(self, observation: int) -> str:
+        return "row {}, column {}".format(*divmod(observation, self.map.shape[1]))
+
+    def symbol(self, action: int) -> str:
+        return ARROWS[self.action_names[action]]
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        cells = np.arange(self.observations.size).reshape(self.map.shape)
+        rows, columns = (tuple(map(str, range(count))) for count in self.map.shape)
+        return [Panel("", rows, columns, cells, "row", "column", self.map.rows)]
+
+    def paths(self, actions: np.ndarray) -> list[list[int]]:
+        table = self.require_table("A path")
+        if self.has_event(Event.SLIPPED):
+            return []
+        return [_path(table, actions, state) for state in np.flatnonzero(table.start).tolist()]
+
+    def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
+        rewards, tiles = self.map.rewards, "".join(self.map.rows)
+        earnings = [f"A step {_earns(rewards.step)}."]
+        if "G" in tiles and rewards.goal != rewards.step:
+            earnings.append(f"One onto the goal {_earns(rewards.goal)}.")
+        if "C" in tiles:
+            back = "and puts you back at the start"
+            earnings.append(f"One into the cliff {_earns(rewards.cliff)}, {back}.")
+        if "H" in tiles:
+            earnings.append(f"One into a hole {_earns(rewards.hole)}, and ends the walk.")
+        rules = [
+            ("Aim", "Walk from the start to the goal, for the best score that you can."),
+            ("Score", " ".join(earnings)),
+        ]
+        if self.map.slip:
+            astray = f"{self.map.slip:.0%} of steps go to one side of your aim, each side alike."
+            rules.append(("Slips", astray))
+        if any(self.map.wind):
+            rules.append(("Wind", "After each step, the wind of the column you left blows you up."))
+        return rules + super().rule_book(value_of)
+
+
+def built_in(name: str, map_name: str, **changes: Any) -> GridGame:
+    text = resources.files(__package__).joinpath("maps", f"{map_name}.toml").read_text("utf-8")
+    rules = tomllib.loads(text) | changes
+    rewards = Rewards(**rules.get("rewards", {}))
+    rows, wind = tuple(rules["map"].split()), tuple(rules.get("wind", ()))
+    return GridGame.of(name, GridMap(rows, rules.get("slip", 0), wind, rewards))
+
+
+def on_board(game: Game, board: tuple[str, ...]) -> Game:
+    """A game from elsewhere as a grid, if its table moves just as a grid's on that board does.
+
+    Its own chances and rewards stay. It gains the events of its outcomes, and a picture.
+    """
+    rows = tuple(row.upper().replace("F", ".") for row in board)
+    tiles, table = "".join(rows), game.table
+    fits = len(tiles) == game.observations.size and len(set(map(len, rows))) == 1
+    if table is None or not fits or "S" not in tiles or not set(tiles) <= set(".SGHC#"):
+        return game
+    if sorted(game.action_names) != sorted(ACTIONS):
+        return game
+    for slip in (0, 0.5, 1):  # the same outcomes are possible at any slip between 0 and 1
+        ours = GridMap(rows, slip).table(game.action_names)
+        same = (np.array_equal(getattr(ours, c), getattr(table, c)) for c in ("pair", "next"))
+        if all(same) and np.array_equal(ours.observed, table.observed):
+            table = dataclasses.replace(table, event=ours.event, place=ours.place)
+            shared = {field.name: getattr(game, field.name) for field in dataclasses.fields(Game)}
+            shared["table"] = table
+            return GridGame(**shared, map=_map_behind(table, rows))
+    return game
+
+
+def _map_behind(table: OutcomeTable, rows: tuple[str, ...]) -> GridMap:
+    ends_on = np.array(list("".join(rows).replace("S", ".")))[table.place]
+    rewards = (float(next(iter(table.reward[ends_on == letter]), 0)) for letter in ".GCH")
+    slips = (table.pair == 0) & (table.event & Event.SLIPPED > 0)
+    return GridMap(rows, float(table.chance[slips].sum()), (), Rewards(*rewards))
+
+
+def _path(table: OutcomeTable, actions: np.ndarray, state: int) -> list[int]:
+    path: dict[int, int] = {}
+    while state != END and state not in path:
+        path[state] = here = int(table.observed[state])
+        outcome = table.outcomes(state, actions[here])[0]
+        state = int(table.next[outcome])
+    return [*path.values(), *([int(table.place[outcome])] if state == END else [])]
+
+
+def _earns(reward: float) -> str:
+    if reward == 0:
+        return "is free"
+    return f"{'earns' if reward > 0 else 'costs'} {number(abs(reward))}"

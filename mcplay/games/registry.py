@@ -1,0 +1,62 @@
+"""The built-in games. Nothing is imported until one is made, so menus and help load at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mcplay.games.game import Game
+
+Factory = Callable[..., "Game"]
+"""Takes the game's name, then any options."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    make: Factory
+    gymnasium_id: str = ""  # of the environment that plays just as this game does
+    playable: bool = True
+
+
+def _blackjack(name: str) -> "Game":
+    from mcplay.games.blackjack.game import make_game
+
+    return make_game(name)
+
+
+def _grid(map_name: str, **changes: Any) -> Factory:
+    """A map in grid/maps, with those of its rules changed."""
+
+    def make(name: str) -> "Game":
+        from mcplay.games.grid.game import built_in
+
+        return built_in(name, map_name, **changes)
+
+    return make
+
+
+def _one_state(name: str) -> "Game":
+    from mcplay.games.one_state import make_game
+
+    return make_game(name)
+
+
+BUILT_IN = {
+    entry.name: entry
+    for entry in (
+        Entry("blackjack", "Blackjack, as in the book", _blackjack, "Blackjack-v1"),
+        Entry("blackjack-plain", "Blackjack, a natural is just 21", _blackjack),
+        Entry("blackjack-natural", "Blackjack, a natural pays 3:2", _blackjack),
+        Entry("cliff", "Cliff walking", _grid("cliff"), "CliffWalking-v1"),
+        Entry(
+            "cliff-slippery",
+            "Cliff walking, slippery",
+            _grid("cliff", slip=2 / 3),
+            "CliffWalkingSlippery-v1",
+        ),
+        Entry("one-state", "The book's example 5.5", _one_state, playable=False),
+    )
+}
+PLAYABLE = tuple(name for name, entry in BUILT_IN.items() if entry.playable)

@@ -1,0 +1,1 @@
+"""Judging people's work: their tables and policies, one row each."""

@@ -1,0 +1,199 @@
+"""The bundles of arrays that the compiled core works on. Making them does not load numba."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcplay.learning.methods import Starts
+from mcplay.learning.settings import Settings
+
+ANY_ACTION = -1
+"""As an episode's first action: leave it to the policy."""
+
+LUCK = 2**32
+"""An action is chosen by a whole number below this."""
+
+# What `totals` counts. Floats count exactly up to 2**53, far past the limit on episodes.
+EPISODES, STEPS, CUT, REWARD = range(4)
+
+PAIR = np.dtype(
+    [
+        ("q", "f8"),
+        ("n", "i8"),  # how many returns it averages
+        ("C", "f8"),  # their total weight
+        ("variance", "f8"),  # their variance
+        ("share", "f8"),  # the sum of their squared shares in q: 1/n for a plain average
+        ("first_visit", "i8"),  # scratch, for the episode in hand
+    ]
+)
+"""What an agent knows about one observation and action."""
+
+TRACE = np.dtype([(name, "f8") for name in ("G", "W", "C", "before", "after", "greedy")])
+"""What the learner did with one step. For one-step methods G is the TD target."""
+
+NO_TRACE = np.zeros(0, TRACE)
+
+TALLY = np.dtype(
+    [(name, "f8") for name in ("x", "w", "xx", "xw", "ww", "open_x", "open_w")]
+    + [(name, "i8") for name in ("scale", "samples", "first_visit")]
+)
+"""For one predicted value: sums over episodes of weighted returns x and weights w."""
+
+
+class AliasTable(NamedTuple):
+    """The outcome table as alias tables. Row `state * actions + action`; the last is the start."""
+
+    first: np.ndarray  # (rows + 1,) where a row's outcomes begin
+    keep: np.ndarray  # (outcomes,) out of 2**32: the chance to keep the outcome that was drawn
+    alias: np.ndarray  # (outcomes,) the outcome to take otherwise
+    next: np.ndarray  # (outcomes,) state, or END
+    seen: np.ndarray  # (outcomes,) observation, or END
+    reward: np.ndarray  # (outcomes,)
+    observed: np.ndarray  # (states,)
+    entries: np.ndarray  # (live observations,) the states that an exploring start chooses from
+    # The legal actions, by observation. Both are empty if every action always is legal.
+    n_choices: np.ndarray  # (observations,)
+    choices: np.ndarray  # (observations, actions) the legal ones first
+
+
+class EpisodeBuffer(NamedTuple):
+    """Room for S₀, A₀, R₁, S₁, … with `reward[t]` for R_{t+1}."""
+
+    observation: np.ndarray  # one longer than the episode: END, or where it was cut
+    action: np.ndarray
+    reward: np.ndarray
+    chance: np.ndarray  # b(A_t | S_t), as it was when the action was taken
+
+    @classmethod
+    def empty(cls, steps: int) -> "EpisodeBuffer":
+        return cls(np.zeros(steps + 1, np.int32), np.zeros(steps, np.uint32), *np.zeros((2, steps)))
+
+
+class Policy(NamedTuple):
+    """The given `chances` (observations, actions) if there are any, else ε-greedy."""
+
+    chances: np.ndarray
+    bounds: np.ndarray  # (observations, actions - 1) the luck at which each next action begins
+    greedy: np.ndarray
+    epsilon: float
+
+    @classmethod
+    def given(cls, chances: np.ndarray) -> "Policy":
+        running = chances.cumsum(axis=1)
+        bounds = np.round(LUCK * running[:, :-1] / running[:, -1:]).astype(np.int64)
+        return cls(chances, bounds, np.zeros(0, np.int32), 0.0)
+
+
+class ActionValues(NamedTuple):
+    """What an agent knows. An illegal action's q is -inf, so it is never the greedy one."""
+
+    pairs: np.ndarray  # (observations, actions) of PAIR
+    greedy: np.ndarray  # (observations,) the best action by q; below 0 if undecided
+
+    @classmethod
+    def knowing(cls, q: np.ndarray, legal: np.ndarray) -> "ActionValues":
+        pairs = np.zeros(q.shape, PAIR)
+        pairs["q"] = masked = np.where(legal, q, -np.inf)
+        undecided = np.where(legal, q, np.inf).min(axis=1) == masked.max(axis=1)
+        greedy = np.where(undecided, ~masked.argmax(axis=1), masked.argmax(axis=1))
+        return cls(pairs, greedy.astype(np.int32))
+
+
+def greedy_actions(greedy: np.ndarray) -> np.ndarray:
+    """The actions that `ActionValues.greedy` stands for.
+
+    Where all legal actions have the same value it holds ~a, which is -a - 1, for the lowest.
+    """
+    return np.maximum(greedy, ~greedy)
+
+
+class Focus(NamedTuple):
+    """What the focused method knows besides Q."""
+
+    met: np.ndarray  # (observations,) visits in episodes that began at the game's own start
+    plan: np.ndarray  # (a power of two, 2) the states and actions to start from next
+    worth: np.ndarray  # (live observations, actions) scratch
+
+    @classmethod
+    def empty(cls, n_observations: int, n_live: int, n_actions: int) -> "Focus":
+        # Planning takes time in proportion to the pairs, so a plan has at least as many starts.
+        plan = np.zeros((max(1 << (n_live * n_actions).bit_length(), 256), 2), np.int64)
+        return cls(np.zeros(n_observations, np.int64), plan, np.zeros((n_live, n_actions)))
+
+
+class KernelSettings(NamedTuple):
+    """`Settings` as the compiled code takes them."""
+
+    chooses_starts: bool
+    focused: bool
+    off_policy: bool
+    one_step: bool
+    every_visit: bool
+    close_cuts: bool
+    gamma: float
+    epsilon: float
+    epsilon_half_life: float
+    epsilon_floor: float
+    recency: float
+    alpha: float
+    even_share: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "KernelSettings":
+        method = settings.how
+        return cls(
+            chooses_starts=method.chooses_starts,
+            focused=method.starts == Starts.FOCUSED,
+            off_policy=not method.on_policy,
+            one_step=method.one_step,
+            every_visit=settings.visits == "every",
+            close_cuts=settings.cuts == "estimate",
+            gamma=settings.gamma,
+            epsilon=settings.epsilon if method.explores else 0.0,
+            epsilon_half_life=float(settings.epsilon_half_life if method.explores else 0),
+            epsilon_floor=settings.epsilon_floor,
+            recency=settings.recency,
+            alpha=settings.alpha,
+            even_share=settings.even_share,
+        )
+
+
+def epsilon_at(rule: KernelSettings, episodes: float) -> float:
+    """ε after that many episodes. It depends on no planned total, so a run can go on for ever."""
+    if rule.epsilon_half_life == 0:
+        return rule.epsilon
+    left = rule.epsilon_half_life / (rule.epsilon_half_life + episodes)
+    return rule.epsilon_floor + (rule.epsilon - rule.epsilon_floor) * left
+
+
+class Estimator(NamedTuple):
+    """One of the five estimators of a target policy's values; see `kernels.evaluate`."""
+
+    target: np.ndarray  # (observations, actions) π
+    gamma: float
+    stop: float
+    weighted: bool
+    every_visit: bool
+
+    @classmethod
+    def named(cls, name: str, target: np.ndarray, gamma: float, visits: str) -> "Estimator":
+        stop = 1 - gamma if name.startswith("discount-aware") else float(name == "per-decision")
+        return cls(target, gamma, stop, name.endswith("weighted"), visits == "every")
+
+
+class Tallies(NamedTuple):
+    """What prediction has seen."""
+
+    v: np.ndarray  # (observations + 1,) of TALLY; the last is for the start of an episode
+    q: np.ndarray  # (observations, actions) of TALLY
+
+    @classmethod
+    def empty(cls, n_observations: int, n_actions: int) -> "Tallies":
+        return cls(
+            np.zeros(n_observations + 1, TALLY), np.zeros((n_observations, n_actions), TALLY)
+        )
+
+
+def generator(seed: int) -> np.ndarray:
+    """The whole state of the core's random generator: its place, and a key for the starts."""
+    return np.random.SeedSequence(seed).generate_state(2, np.uint64)

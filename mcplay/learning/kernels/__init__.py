@@ -1,0 +1,12 @@
+"""The compiled core, in the letters of Sutton & Barto's chapter 5.
+
+Indices are made unsigned (`uint`) where it matters for speed: numba has to test a signed one for
+being negative.
+"""
+
+from mcplay.learning.kernels.control import learn_given
+from mcplay.learning.kernels.playing import epsilon_greedy
+from mcplay.learning.kernels.prediction import evaluate_given, predict
+from mcplay.learning.kernels.training import train
+
+__all__ = ["epsilon_greedy", "evaluate_given", "learn_given", "predict", "train"]

@@ -1,0 +1,79 @@
+"""The training loop: start an episode, play it, learn from it."""
+
+import numpy as np
+
+from mcplay.games.table import END
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.jit import compiled
+from mcplay.learning.kernel_inputs import (
+    ActionValues,
+    AliasTable,
+    EpisodeBuffer,
+    Focus,
+    KernelSettings,
+    Policy,
+)
+from mcplay.learning.kernels.chance import start_bits, uint
+from mcplay.learning.kernels.control import learn, learn_step
+from mcplay.learning.kernels.focused_starts import OWN_START_EVERY, plan_starts
+from mcplay.learning.kernels.playing import (
+    count_episode,
+    epsilon_at,
+    exploring_start,
+    own_start,
+    roll_out,
+)
+
+
+@compiled
+def train(
+    table: AliasTable,
+    learner: ActionValues,
+    focus: Focus,
+    rule: KernelSettings,
+    rng: np.ndarray,
+    episode: EpisodeBuffer,
+    totals: np.ndarray,
+    until_episode: int,
+    until_step: int,
+    trace: np.ndarray,
+) -> int:
+    """Play and learn whole episodes until either total is reached; return the last's length."""
+    n_actions, cap = learner.pairs.shape[1], len(episode.action)
+    number, steps = int(totals[inputs.EPISODES]), 0
+    upcoming = own_start(table, start_bits(rng, number))
+    while number < until_episode and totals[inputs.STEPS] < until_step:
+        scouting = rule.focused and number % OWN_START_EVERY == 0
+        if not rule.chooses_starts:
+            # Dealing one episode ahead gives the processor work to do while it waits for this one.
+            state, first_action = upcoming
+            upcoming = own_start(table, start_bits(rng, number + 1))
+        elif not rule.focused:
+            state, first_action = exploring_start(table, n_actions, start_bits(rng, number))
+        elif scouting:
+            if number % len(focus.plan) == 0:
+                plan_starts(table, learner, focus, rule, rng)
+            state, first_action = own_start(table, start_bits(rng, number))
+        else:  # an odd stride takes each slot once, and keeps a pair's turns apart
+            slot = uint(number * 389 & (len(focus.plan) - 1))
+            state, first_action = focus.plan[slot, 0], focus.plan[slot, 1]
+
+        policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, epsilon_at(rule, number))
+        if rule.one_step:
+            steps, earned = 0, 0.0
+            while state != END and steps < cap:
+                state, steps, reward = roll_out(
+                    table, policy, rng, episode, state, first_action, steps, steps + 1
+                )
+                learn_step(learner, rule, episode, steps - 1, state == END or steps == cap, trace)
+                earned += reward
+        else:
+            _, steps, earned = roll_out(table, policy, rng, episode, state, first_action, 0, cap)
+            learn(learner, rule, episode, steps, trace)
+
+        if scouting:
+            for t in range(steps):
+                focus.met[episode.observation[t]] += 1
+        count_episode(totals, episode, steps, earned)
+        number += 1
+    return steps

@@ -1,0 +1,148 @@
+"""Playing episodes through Gymnasium's own `step`, for a game that has no outcome table."""
+
+import bisect
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mcplay.errors import McplayError, reason
+from mcplay.games import old_gym
+from mcplay.games.game import Game
+from mcplay.games.space import Space
+from mcplay.games.table import END, MAX_REWARD
+from mcplay.learning.kernel_inputs import LUCK, EpisodeBuffer, Policy
+from mcplay.solver.scoring import Score
+
+Choose = Callable[[int, int], tuple[int, float]]
+"""From an observation's number and 32 random bits, to an action's number and its chance."""
+
+_BLOCK = 2048
+_SCORE_EPISODES, _SCORE_STEPS, _SCORE_LEAST_EPISODES, _SCORE_CAP = 2_000, 100_000, 30, 10_000
+
+
+class EnvironmentPlayer:
+    """An environment, taken up where an earlier one's `random_state` left off."""
+
+    def __init__(self, game: Game, seed: int) -> None:
+        assert game.make_env is not None
+        self._game, self._seed = game, seed
+        self._env = game.make_env()
+        self._numbers = _Numbers(game.observations)
+        self._moves = game.actions.moves(self._env.action_space)
+        self._luck: Iterator[int] = iter(())
+        self._left_at: tuple[dict, int] | None = None
+
+    def take_up(self, random_state: dict | None, steps: int) -> None:
+        """Go on from just after step number `steps`, whoever has used the environment since."""
+        left_at, self._left_at = self._left_at, None
+        if left_at == (random_state, steps) and random_state == self._random_state:
+            return
+        # Never the same seed twice: an environment that keeps a generator of its own, which
+        # cannot be restored, would play the same episodes again.
+        with old_gym.explained(self._game.name):
+            self._env.reset(seed=self._seed + steps)
+        if random_state is not None:
+            try:
+                self._env.np_random.bit_generator.state = random_state
+            except (TypeError, ValueError, KeyError, OverflowError) as error:
+                raise McplayError(f"The saved random state is unusable: {reason(error)}.") from None
+        blocks = (
+            np.random.default_rng([self._seed, block]).integers(LUCK, size=_BLOCK).tolist()
+            for block in itertools.count(steps // _BLOCK)
+        )
+        self._luck = itertools.islice(itertools.chain.from_iterable(blocks), steps % _BLOCK, None)
+
+    def put_down(self, steps: int) -> dict:
+        """The random state to take up again from, after a whole episode."""
+        self._left_at = self._random_state, steps
+        return self._left_at[0]
+
+    @property
+    def _random_state(self) -> dict:
+        return dict(self._env.np_random.bit_generator.state)
+
+    def player(
+        self,
+        episode: EpisodeBuffer,
+        choose: Choose,
+        after_step: Callable[[int], None] | None = None,
+    ) -> Callable[[], int]:
+        """A function that plays one episode into `episode` and returns its length.
+
+        `after_step(steps)` is called after each step but the last. Everything is bound once here,
+        as the loop's own cost is all that mcplay adds to the environment's.
+        """
+        views: list[Any] = [array.data for array in episode]  # quicker to write to than arrays
+        observations, actions, rewards, chances = views
+        reset, step, moves, numbers = self._env.reset, self._env.step, self._moves, self._numbers
+        luck, cap, index = self._luck.__next__, len(episode.action), self._game.observations.index
+
+        def play() -> int:
+            seen = reset()[0]
+            for t in range(cap):
+                try:
+                    observations[t] = s = numbers[seen]
+                except TypeError:  # an array or a list, which cannot be a key
+                    observations[t] = s = index(seen)
+                if after_step and t:
+                    after_step(t)
+                actions[t], chances[t] = a, _ = choose(s, luck())
+                seen, reward, terminated, truncated, _ = step(moves[a])
+                rewards[t] = reward = float(reward)
+                if not -MAX_REWARD <= reward <= MAX_REWARD:
+                    raise McplayError(f"{self._game.name} gave the reward {reward}.")
+                if terminated or truncated:
+                    break
+            observations[t + 1] = END if terminated else index(seen)
+            return t + 1
+
+        return play
+
+
+class _Numbers(dict):
+    """Remembers `Space.index`, which checks each observation before compiled code gets it."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+
+    def __missing__(self, observation: Any) -> int:
+        number = self[observation] = self._space.index(observation)
+        return number
+
+
+def chooser(policy: Policy) -> Choose:
+    row = cache(lambda s: (policy.bounds[s].tolist(), policy.chances[s].tolist()))
+
+    def choose(s: int, luck: int) -> tuple[int, float]:
+        bounds, chances = row(s)
+        action = bisect.bisect_right(bounds, luck)
+        return action, chances[action]
+
+    return choose
+
+
+def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
+    """The mean return of `policy` (observations, actions) in fresh episodes, with 95% interval."""
+    stepper = EnvironmentPlayer(game, seed + 1)
+    stepper.take_up(None, 0)
+    episode = EpisodeBuffer.empty(min(game.time_limit or _SCORE_CAP, 100 * _SCORE_CAP) + 1)
+    play = stepper.player(episode, chooser(Policy.given(policy)))
+    returns: list[float] = []
+    played = 0
+    while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):
+        with old_gym.explained(game.name):
+            steps = play()
+        if steps == len(episode.action):
+            return Score(None, None, (-math.inf, math.inf))
+        played += steps
+        returns.append(float(episode.reward[:steps].sum()))
+
+    from scipy.special import stdtrit
+
+    mean = float(np.mean(returns))
+    margin = float(stdtrit(len(returns) - 1, 0.975) * np.std(returns, ddof=1) / len(returns) ** 0.5)
+    return Score(mean, None, (mean - margin, mean + margin))

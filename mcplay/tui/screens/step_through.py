@@ -1,0 +1,138 @@
+"""One episode, a step at a time: played forwards, then learned from."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+
+from mcplay.explanations import commentary
+from mcplay.explanations.commentary import finely
+from mcplay.games.game import Game
+from mcplay.games.playthrough import Move
+from mcplay.training.trace import EpisodeTrace, Step
+from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.screens.page import Page
+from mcplay.tui.surface import Bindings, key
+from mcplay.tui.views import view_of
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.words import compact, number, plural
+
+_STEPS_DRAWN = 100
+
+
+class StepThrough(Page):
+    """Its result is true if another episode is wanted."""
+
+    ABOUT = (
+        "This is the run's next episode, and the numbers are the real update's. Looking at it "
+        "changes nothing: the run goes on as it would have."
+    )
+    BINDINGS: ClassVar[Bindings] = [
+        key("space,right,down,enter", "turn(1)", "Next", "Show one more line."),
+        key("left,up,backspace", "turn(-1)", "Previous", "Take one line back."),
+        key("b,end", "skip", "Skip", "Go to the end of the play, then of the learning."),
+        key("e", "another", "Another episode", "Step through the episode after this one."),
+    ]
+
+    def __init__(self, game: Game, trace: EpisodeTrace) -> None:
+        super().__init__()
+        self.game, self.trace, self.updates = game, trace, trace.updates
+        self.shown = 0  # lines: first the steps played, then the updates
+        self.view = view_of(game)
+        self.set_class(not self.view.HAS_STAGE, "-no-board")
+
+    def body(self) -> ComposeResult:
+        yield Canvas(self._paint_stage, "stage")
+        yield Canvas(self._paint_lines, "lines")
+        yield Canvas(self._paint_words, "words")
+
+    def heading(self) -> list[str]:
+        return ["Episode", self.game.name, self.trace.settings.method, f"no. {self.trace.number:,}"]
+
+    def status(self) -> list[Part]:
+        steps = len(self.trace.steps)
+        if self.shown <= steps:
+            return [(f"playing {self.shown:,}/{steps:,}", "bold success")]
+        return [(f"learning {self.shown - steps:,}/{len(self.updates):,}", "bold accent")]
+
+    @property
+    def played(self) -> tuple[Step, ...]:
+        return self.trace.steps[: self.shown]
+
+    @property
+    def learned(self) -> list[Step]:
+        return self.updates[: max(self.shown - len(self.trace.steps), 0)]
+
+    def action_turn(self, by: int) -> None:
+        self.shown = min(max(self.shown + by, 0), len(self.trace.steps) + len(self.updates))
+        self.redraw()
+
+    def action_skip(self) -> None:
+        to_play = len(self.trace.steps) - self.shown
+        self.action_turn(to_play if to_play > 0 else len(self.updates))
+
+    def action_another(self) -> None:
+        self.dismiss(True)
+
+    def _paint_stage(self, sheet: Sheet) -> None:
+        sheet.targets.append((sheet.box, "turn(1)"))
+        if not self.view.HAS_STAGE:
+            return
+        upto = self.learned[-1].t + 1 if self.learned else self.shown
+        steps = self.trace.steps[max(upto - _STEPS_DRAWN, 0) : upto + _STEPS_DRAWN]
+        moves = [Move(step.observation, step.action, step.reward, step.following) for step in steps]
+        played = self.game.replay(moves, self.trace.number)
+        for move in moves[: min(upto, _STEPS_DRAWN)]:
+            played.move(move.action)
+        self.view.draw_episode(sheet, played)
+
+    def _paint_lines(self, sheet: Sheet) -> None:
+        method, learned = self.trace.settings.how, {step.t for step in self.learned}
+        columns = {"t": 6, "": 2, "state": -17, "action": -8, "R": 5}
+        columns |= {"target": 9} if method.one_step else {"G": 8, "first": 7, "C": 7}
+        if method.weighs_returns:
+            del columns["C"]
+            columns |= {"action": -6, "t": 4, "first": 6, "W": 6, "C": 6}
+        columns |= {"old Q": 9, "new Q": 9}
+        spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
+        widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
+        x = max((sheet.width - sum(map(abs, widths))) // 2, 0)
+        sheet.row(x, 0, list(columns), widths, "bold primary")
+
+        rows = sheet.height - 1
+        now = self.learned[-1].t if self.learned else self.shown - 1
+        first = max(min(now - rows // 2, len(self.played) - rows), 0)
+        for y, step in enumerate(self.played[first : first + rows], 1):
+            cells = self._cells(step, step.t in learned)
+            ink = (
+                "bold on panel" if step.t == now else "" if step.reached or not learned else "muted"
+            )
+            sheet.row(x, y, [cells.get(name, "") for name in columns], widths, ink)
+            sheet.put(x, y, "▶" * (step.t == now), "accent")
+
+    def _cells(self, step: Step, learned: bool) -> dict[str, str]:
+        cells = {"t": str(step.t), "state": self.game.describe(step.observation)}
+        cells |= {"action": self.game.action_name(step.action), "R": number(step.reward)}
+        if learned:
+            cells |= {"G": number(step.G), "target": number(step.G)}
+            cells |= {"first": "yes" if step.first_visit else "no"}
+            cells |= {"W": _weight(step.W), "C": _weight(step.C), "old Q": finely(step.before)}
+            cells["new Q"] = finely(step.after) if step.updated else "same"
+        return cells
+
+    def _paint_words(self, sheet: Sheet) -> None:
+        if self.learned:
+            words = commentary.learned(self.game, self.trace, self.learned[-1])
+        elif self.played:
+            words = commentary.played(self.game, self.trace, self.played[-1])
+            words += " Next comes the learning." * (self.shown == len(self.trace.steps))
+        else:
+            start = self.game.describe(self.trace.steps[0].observation)
+            words = (
+                f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}."
+            )
+            words += " Space shows the first."
+        sheet.wrap(0, 0, sheet.width, words, "accent")
+
+
+def _weight(weight: float) -> str:
+    return compact(weight) if weight < 1e14 else f"{weight:.0e}".replace("+", "")

@@ -1,0 +1,12 @@
+"""How each family of games looks in the app. A screen asks `view_of` once, and then the view."""
+
+from mcplay.games.game import Game
+from mcplay.tui.views.cards import CardsView
+from mcplay.tui.views.grid import GridView
+from mcplay.tui.views.plain import View
+
+_VIEWS: dict[str, type[View]] = {"cards": CardsView, "grid": GridView}
+
+
+def view_of(game: Game) -> View:
+    return _VIEWS.get(game.family, View)(game)
