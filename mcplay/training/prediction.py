@@ -270,11 +270,12 @@ class Prediction(Simulation):
         kernels.evaluate_given(scratch, self._estimator, self._episode, 0, np.zeros(4))
 
     def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
-        from mcplay.learning import jit, kernels
+        from mcplay import compiling
+        from mcplay.learning import kernels
 
         play = stepper.player(self._episode, self._choose)
         given = self._tallies, self._estimator, self._episode
-        evaluate = jit.bound(kernels.evaluate_given, *given, 0, self.totals)
+        evaluate = compiling.bound(kernels.evaluate_given, *given, 0, self.totals)
         return lambda: evaluate(*given, play(), self.totals)
 
     @cached_property

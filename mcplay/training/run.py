@@ -187,13 +187,14 @@ class Run(Simulation):
         )
 
     def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
-        from mcplay.learning import jit, kernels
+        from mcplay import compiling
+        from mcplay.learning import kernels
 
         learner, episode, totals, trace = self.learner, self._episode, self.totals, self._trace
         rule = KernelSettings.of(self.settings)
         given = learner, rule, episode, totals, trace
-        learn = partial(jit.bound(kernels.learn_given, *given, False, 0), *given)
-        epsilon_greedy = jit.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
+        learn = partial(compiling.bound(kernels.learn_given, *given, False, 0), *given)
+        epsilon_greedy = compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
         greedy, n_actions, epsilon = learner.greedy.data, self.game.actions.size, rule.epsilon
 
         def choose(s: int, luck: int) -> tuple[int, float]:

@@ -93,9 +93,10 @@ class Simulation(ABC):
 
     def awaits_compiling(self) -> str | None:
         """The kernel that `prepare` would have to compile and could cache, if there is one."""
-        from mcplay.learning import jit, kernels
+        from mcplay import compiling
+        from mcplay.learning import kernels
 
-        return self._kernel if jit.awaits_caching(getattr(kernels, self._kernel)) else None
+        return self._kernel if compiling.awaits_caching(getattr(kernels, self._kernel)) else None
 
     def prepare(self) -> None:
         """Load or compile the core and make the environment, so that neither counts as training."""

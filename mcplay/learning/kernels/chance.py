@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.learning.jit import inlined
+from mcplay.compiling import inlined
 from mcplay.learning.kernel_inputs import AliasTable
 
 uint = np.uint64

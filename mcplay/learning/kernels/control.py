@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.compiling import compiled, inlined
 from mcplay.games.table import END
-from mcplay.learning.jit import compiled, inlined
 from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer, KernelSettings
 from mcplay.learning.kernels.chance import signed, uint
 from mcplay.learning.kernels.playing import count_episode, total_reward

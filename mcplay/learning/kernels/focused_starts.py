@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.learning.jit import inlined
+from mcplay.compiling import inlined
 from mcplay.learning.kernel_inputs import (
     ActionValues,
     AliasTable,

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.compiling import compiled, inlined
 from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.jit import compiled, inlined
 from mcplay.learning.kernel_inputs import (
     ANY_ACTION,
     AliasTable,

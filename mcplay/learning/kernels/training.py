@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mcplay.compiling import compiled
 from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.jit import compiled
 from mcplay.learning.kernel_inputs import (
     ActionValues,
     AliasTable,
