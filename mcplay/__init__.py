@@ -1,6 +1,7 @@
 """Monte Carlo reinforcement learning, measured against the exact solution. See docs/api.md."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from mcplay.api.experiments import compare, figure
     from mcplay.api.games import game
     from mcplay.api.measuring import learn_from, predict, score, solve
+    from mcplay.api.playing import make, play
     from mcplay.api.tables import export, grade, import_table
 
 __all__ = [
@@ -23,6 +25,8 @@ __all__ = [
     "import_table",
     "learn_from",
     "load",
+    "make",
+    "play",
     "predict",
     "score",
     "solve",
@@ -39,12 +43,17 @@ _HOMES = {
     "predict": "measuring",
     "score": "measuring",
     "solve": "measuring",
+    "make": "playing",
+    "play": "playing",
     "compare": "experiments",
     "figure": "experiments",
     "export": "tables",
     "grade": "tables",
     "import_table": "tables",
 }
+
+if "gymnasium" in sys.modules:  # loading it just to register the games would take too long
+    importlib.import_module("mcplay.envs")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Playing episodes through Gymnasium's own `step`, for a game that has no outcome table."""
+"""Playing episodes through Gymnasium's own `step`, for a stepped game or a plain learner."""
 
 import bisect
 import itertools
@@ -16,6 +16,7 @@ from mcplay.games.space import Space
 from mcplay.games.table import END, MAX_REWARD
 from mcplay.learning.kernel_inputs import LUCK, EpisodeBuffer, Policy
 from mcplay.solver.scoring import Score
+from mcplay.statistics import t_margin
 
 Choose = Callable[[int, int], tuple[int, float]]
 """From an observation's number and 32 random bits, to an action's number and its chance."""
@@ -28,9 +29,11 @@ class EnvironmentPlayer:
     """An environment, taken up where an earlier one's `random_state` left off."""
 
     def __init__(self, game: Game, seed: int) -> None:
-        assert game.make_env is not None
+        from mcplay.games.game_env import GameEnv  # compiled training has no need of Gymnasium
+
         self._game, self._seed = game, seed
-        self._env = game.make_env()
+        self._env = game.make_env() if game.make_env else GameEnv(game)
+        self._core = self._env.unwrapped
         self._numbers = _Numbers(game.observations)
         self._moves = game.actions.moves(self._env.action_space)
         self._luck: Iterator[int] = iter(())
@@ -39,7 +42,7 @@ class EnvironmentPlayer:
     def take_up(self, random_state: dict | None, steps: int) -> None:
         """Go on from just after step number `steps`, whoever has used the environment since."""
         left_at, self._left_at = self._left_at, None
-        if left_at == (random_state, steps) and random_state == self._random_state:
+        if left_at == (random_state, steps) and random_state == self.random_state:
             return
         # Never the same seed twice: an environment that keeps a generator of its own, which
         # cannot be restored, would play the same episodes again.
@@ -47,7 +50,7 @@ class EnvironmentPlayer:
             self._env.reset(seed=self._seed + steps)
         if random_state is not None:
             try:
-                self._env.np_random.bit_generator.state = random_state
+                self._core.np_random.bit_generator.state = random_state
             except (TypeError, ValueError, KeyError, OverflowError) as error:
                 raise McplayError(f"The saved random state is unusable: {reason(error)}.") from None
         blocks = (
@@ -58,18 +61,19 @@ class EnvironmentPlayer:
 
     def put_down(self, steps: int) -> dict:
         """The random state to take up again from, after a whole episode."""
-        self._left_at = self._random_state, steps
+        self._left_at = self.random_state, steps
         return self._left_at[0]
 
     @property
-    def _random_state(self) -> dict:
-        return dict(self._env.np_random.bit_generator.state)
+    def random_state(self) -> Any:
+        return self._core.np_random.bit_generator.state
 
     def player(
         self,
         episode: EpisodeBuffer,
         choose: Choose,
         after_step: Callable[[int], None] | None = None,
+        reset_options: Callable[[], dict[str, Any]] | None = None,
     ) -> Callable[[], int]:
         """A function that plays one episode into `episode` and returns its length.
 
@@ -82,7 +86,7 @@ class EnvironmentPlayer:
         luck, cap, index = self._luck.__next__, len(episode.action), self._game.observations.index
 
         def play() -> int:
-            seen = reset()[0]
+            seen = (reset(options=reset_options()) if reset_options else reset())[0]
             for t in range(cap):
                 try:
                     observations[t] = s = numbers[seen]
@@ -140,9 +144,5 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
             return Score(None, None, (-math.inf, math.inf))
         played += steps
         returns.append(float(episode.reward[:steps].sum()))
-
-    from scipy.special import stdtrit
-
-    mean = float(np.mean(returns))
-    margin = float(stdtrit(len(returns) - 1, 0.975) * np.std(returns, ddof=1) / len(returns) ** 0.5)
+    mean, margin = float(np.mean(returns)), t_margin(np.array(returns))
     return Score(mean, None, (mean - margin, mean + margin))

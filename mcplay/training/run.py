@@ -1,9 +1,8 @@
-"""A run: one agent learning one game."""
+"""A run: one learner learning one game."""
 
 import dataclasses
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +11,16 @@ from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.defaults import settings_for
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
-from mcplay.learning.methods import Starts
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, exact_score
+from mcplay.training.compiled_learner import CompiledLearner
 from mcplay.training.environment_player import EnvironmentPlayer, sampled_score
-from mcplay.training.history import Curve, History
+from mcplay.training.episode_log import EpisodeLog
+from mcplay.training.history import Curve, History, next_checkpoint
+from mcplay.training.learner import Learner, Playing
+from mcplay.training.plain_learner import PlainLearner
 from mcplay.training.simulation import Simulation
 from mcplay.training.trace import EpisodeTrace, empty_trace
 
@@ -27,21 +28,23 @@ from mcplay.training.trace import EpisodeTrace, empty_trace
 class Run(Simulation):
     """Arrays here are flat: (observations, actions). Only playing episodes loads numba."""
 
-    def __init__(self, game: Game, settings: Settings) -> None:
+    def __init__(self, game: Game, settings: Settings, learner: Learner | None = None) -> None:
+        """The learner is the compiled core, unless another is given."""
         super().__init__(game, settings.seed, settings.max_steps)
-        if settings.how.chooses_starts:
-            game.require_table(f"The method {settings.method}")
         self.settings = settings
-        self.learner = ActionValues.knowing(np.full(game.shape, settings.initial_q), game.legal)
-        focused = settings.how.starts == Starts.FOCUSED
-        sizes = (game.observations.size, len(game.live)) if focused else (0, 0)
-        self.focus = Focus.empty(*sizes, game.actions.size)
+        self.learner = learner or CompiledLearner(game, settings)
         self.history = History(game)
+        self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
         self.imported_from: str | None = None
         self.known_score: Score | None = None
-        self._trace = inputs.NO_TRACE
-        self._last_length = 0
+        self._recorded = 0  # the last checkpoint
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(value, ActionValues):
+            self.learner.values = value
+        else:
+            super().__setattr__(name, value)
 
     @classmethod
     def new(cls, game: Game, **chosen: Any) -> "Run":
@@ -49,10 +52,19 @@ class Run(Simulation):
         return cls(game, settings_for(game, **chosen))
 
     @classmethod
+    def of_learner(
+        cls, game: Game, given: Any, seed: Any = None, max_steps: Any = None, **options: Any
+    ) -> "Run":
+        """A run of a person's learner: `"mine.py:Mine"` or a class with `options`, or an object."""
+        usual = settings_for(game, seed=seed, max_steps=max_steps)
+        learner = PlainLearner(game, given, usual.seed, options)
+        return cls(game, learner.settings(usual.seed, usual.max_steps), learner)
+
+    @classmethod
     def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
         """Someone's finished table, to be shown, scored and played against."""
         run = cls(game, Settings())
-        run.learner, run.imported_from = (
+        run.learner.values, run.imported_from = (
             ActionValues.knowing(q.reshape(game.shape), game.legal),
             source,
         )
@@ -60,20 +72,37 @@ class Run(Simulation):
 
     @property
     def method(self) -> str:
-        return "imported" if self.imported_from is not None else self.settings.method
+        return "imported" if self.imported_from is not None else self.learner.name
+
+    @property
+    def gamma(self) -> float:
+        return self.settings.gamma
+
+    @property
+    def chooses_starts(self) -> bool:
+        return self.settings.how.chooses_starts
+
+    @property
+    def values(self) -> ActionValues:
+        self.learner.catch_up()
+        return self.learner.values
+
+    @property
+    def focus(self) -> Focus:
+        return self._core("Choosing focused starts").focus
 
     @property
     def q(self) -> np.ndarray:
-        return self.learner.pairs["q"]
+        return self.values.pairs["q"]
 
     @property
     def counts(self) -> np.ndarray:
-        return self.learner.pairs["n"]
+        return self.values.pairs["n"]
 
     @property
     def actions(self) -> np.ndarray:
         """(observations,) the greedy action, the lowest among equals."""
-        return inputs.greedy_actions(self.learner.greedy)
+        return inputs.greedy_actions(self.values.greedy)
 
     @property
     def policy(self) -> np.ndarray:
@@ -89,14 +118,18 @@ class Run(Simulation):
     @property
     def standard_errors(self) -> np.ndarray:
         """Of each Q, as if its returns were independent. NaN until there are two of them."""
-        variance, share = self.learner.pairs["variance"], self.learner.pairs["share"]
+        if not self.learner.compiled:
+            return np.full(self.game.shape, np.nan)
+        variance, share = self.values.pairs["variance"], self.values.pairs["share"]
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.where(self.counts > 1, np.sqrt(variance * share / (1 - share)), np.nan)
 
     @property
     def epsilon(self) -> float | None:
         """ε for the next episode, for a method that has one."""
-        if self.imported_from is not None or not self.settings.how.explores:
+        if self.imported_from is not None or not (
+            self.learner.compiled and self.settings.how.explores
+        ):
             return None
         return inputs.epsilon_at(KernelSettings.of(self.settings), self.episodes)
 
@@ -129,88 +162,94 @@ class Run(Simulation):
 
     def step(self) -> EpisodeTrace:
         """Play the next episode, just as it would have been played, and say what happened."""
-        self._trace = empty_trace(self.cap)
+        core = self._core("Stepping through an update")
+        core.trace = empty_trace(self.cap)
         try:
             self.play(1)
             return EpisodeTrace.read(
-                self.episodes, self.settings, self._episode, self._last_length, self._trace
+                self.episodes, self.settings, self._episode, core.last_length, core.trace
             )
         finally:
-            self._trace = inputs.NO_TRACE
+            core.trace = inputs.NO_TRACE
+
+    def goal(self, episodes: object) -> int:
+        total = super().goal(episodes)
+        if self.log:
+            self.log.reserve(total)  # so that too many are refused before any is played
+        return total
+
+    def advance(self, until: int) -> None:
+        if self.log:
+            self.log.reserve(until)
+        super().advance(until)
+
+    def awaits_compiling(self) -> str | None:
+        return super().awaits_compiling() if self.learner.compiled else None
 
     def check_trainable(self) -> None:
         if self.imported_from is not None:
             raise McplayError("An imported table has no counts to learn on from. Train a new one.")
+        self.learner.check_trainable()
 
     def prepare(self) -> None:
         self.check_trainable()
         super().prepare()
 
     def copy(self) -> Self:
+        """Of a plain learner it has the table alone, and so cannot go on."""
         twin = super().copy()
-        twin.learner = ActionValues(*(array.copy() for array in self.learner))
-        twin.focus = Focus(*(array.copy() for array in self.focus))
+        twin.learner, twin.log = self.learner.copy(), self.log.copy() if self.log else None
         twin.history, twin.epsilon_changes = self.history.copy(), list(self.epsilon_changes)
         return twin
 
+    def _core(self, purpose: str) -> CompiledLearner:
+        if not isinstance(self.learner, CompiledLearner):
+            raise McplayError(f"{purpose} needs one of mcplay's methods, not {self.method}.")
+        return self.learner
+
+    @property
+    def _playing(self) -> Playing:
+        return Playing(self.settings, self.rng, self._episode, self.totals)
+
+    @property
+    def _stepped(self) -> bool:
+        return super()._stepped or not self.learner.compiled
+
     @property
     def _kernel(self) -> str:
-        return "train" if self.game.table else "learn_given"
+        return "learn_given" if self._stepped else "train"
 
     def _play_compiled(self, until_episode: int, until_step: int) -> None:
-        from mcplay.learning import kernels
-
-        assert self.game.table is not None
-        rule = KernelSettings.of(self.settings)
-        if not self.game.table.has_cycles:
-            rule = rule._replace(every_visit=True)  # the same thing here, with less to track
-        self._last_length = kernels.train(
-            alias_table_for(self.game.table),
-            self.learner,
-            self.focus,
-            rule,
-            self.rng,
-            self._episode,
-            self.totals,
-            until_episode,
-            until_step,
-            self._trace,
-        )
+        self._core("Compiled play").play_table(self._playing, until_episode, until_step, self.log)
 
     def _compile_for_stepping(self) -> None:
-        from mcplay.learning import kernels
-
-        rule = KernelSettings.of(Settings())
-        kernels.epsilon_greedy(0.0, 1, 0, 0)
-        kernels.learn_given(
-            self.learner, rule, self._episode, self.totals, inputs.NO_TRACE, False, 0
-        )
+        assert self._stepper is not None
+        self._stepped_player(self._stepper)
 
     def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
-        from mcplay import compiling
-        from mcplay.learning import kernels
+        play_one, log = self.learner.player(self._playing, stepper), self.log
+        if log is None:
+            return play_one
 
-        learner, episode, totals, trace = self.learner, self._episode, self.totals, self._trace
-        rule = KernelSettings.of(self.settings)
-        given = learner, rule, episode, totals, trace
-        learn = partial(compiling.bound(kernels.learn_given, *given, False, 0), *given)
-        epsilon_greedy = compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
-        greedy, n_actions, epsilon = learner.greedy.data, self.game.actions.size, rule.epsilon
+        def play_and_log() -> None:
+            number = self.episodes
+            try:
+                play_one()
+            finally:  # Ctrl+C may come just after it was counted
+                if self.episodes > number:
+                    steps = self.learner.last_length
+                    log.rows[number] = sum(self._episode.reward[:steps].tolist()), steps
 
-        def choose(s: int, luck: int) -> tuple[int, float]:
-            return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
+        return play_and_log
 
-        play = stepper.player(episode, choose, partial(learn, False) if rule.one_step else None)
-
-        def play_one() -> None:
-            nonlocal epsilon
-            if rule.epsilon_half_life:
-                epsilon = inputs.epsilon_at(rule, self.episodes)
-            self._last_length = play()
-            learn(True, self._last_length)
-
-        return play_one
+    def _take_back_episode(self) -> None:
+        self.learner.take_back_episode()
 
     def _record(self) -> None:
         self.known_score = None
-        self.history.record(self.totals, self.learner.greedy)
+        if self.episodes == next_checkpoint(self.episodes - 1) > self._recorded:
+            try:
+                self.learner.catch_up()
+            finally:  # a plain learner's q may be unreadable, and the run must stay whole
+                self.history.record(self.totals, self.learner.values.greedy)
+                self._recorded = self.episodes

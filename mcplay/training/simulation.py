@@ -77,19 +77,32 @@ class Simulation(ABC):
             stop = min(until, next_checkpoint(self.episodes))
             try:
                 if self._stepper:
-                    play_one = self._stepped_player(self._stepper)
                     with old_gym.explained(self.game.name):
-                        for _ in range(stop - self.episodes):
-                            play_one()
-                            if time.perf_counter() - began > _CHUNK_SECONDS:
-                                until_step = 0
-                                break
-                    self.env_random_state = self._stepper.put_down(self.steps)
+                        self._play_stepped(self._stepper, stop, began + _CHUNK_SECONDS)
+                    if time.perf_counter() - began > _CHUNK_SECONDS:
+                        break
                 else:
                     self._play_compiled(stop, until_step)
             finally:  # Ctrl+C surfaces just here, and a save with a checkpoint missing is damaged
                 self._record()
         self.seconds += time.perf_counter() - began
+
+    def _play_stepped(self, stepper: EnvironmentPlayer, stop: int, deadline: float) -> None:
+        """An episode that an error or Ctrl+C breaks off leaves no trace, and is played again."""
+        play_one = self._stepped_player(stepper)
+        begun = None
+        try:
+            for number in range(self.episodes, stop):
+                begun = number, stepper.random_state
+                play_one()
+                if time.perf_counter() > deadline:
+                    break
+        finally:
+            if begun and begun[0] == self.episodes:
+                self.env_random_state = begun[1]
+                self._take_back_episode()
+            else:
+                self.env_random_state = stepper.put_down(self.steps)
 
     def awaits_compiling(self) -> str | None:
         """The kernel that `prepare` would have to compile and could cache, if there is one."""
@@ -100,7 +113,7 @@ class Simulation(ABC):
 
     def prepare(self) -> None:
         """Load or compile the core and make the environment, so that neither counts as training."""
-        if self.game.table:
+        if not self._stepped:
             self._play_compiled(0, 0)
         elif self._stepper is None:
             self._stepper = EnvironmentPlayer(self.game, self._seed)
@@ -112,6 +125,14 @@ class Simulation(ABC):
         twin.rng, twin.totals = self.rng.copy(), self.totals.copy()
         twin._episode, twin._stepper = EpisodeBuffer.empty(self.cap), None
         return twin
+
+    @property
+    def _stepped(self) -> bool:
+        """Whether episodes are played through an environment's `step`, and not in compiled code."""
+        return self.game.table is None
+
+    def _take_back_episode(self) -> None:  # noqa: B027 - most learn only once an episode is over
+        """Forget what was learned during an episode that was broken off."""
 
     @property
     @abstractmethod

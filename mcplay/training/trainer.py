@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 from mcplay.errors import named
 from mcplay.learning.settings import EPISODES
 from mcplay.training import warm_up
+from mcplay.training.learner_code import LearnerError
 from mcplay.training.simulation import Simulation
 
 P = TypeVar("P", bound=Simulation)
@@ -39,6 +40,7 @@ class Frame(Generic[V]):
     rate: float  # episodes a second
     error: str
     compiling: bool  # which goes on while it is paused
+    traceback: str = ""  # of `error`, if a person's learner raised it
 
 
 class Trainer(Generic[P, V]):
@@ -58,7 +60,7 @@ class Trainer(Generic[P, V]):
         self.frame: Frame[V] | None = None
         self._view, self._published = view, published
         self._paused, self._speed = paused, speed
-        self._compiling, self._error = False, ""
+        self._compiling, self._error, self._traceback = False, "", ""
         self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._stopping = False
         self._ready = False
@@ -183,13 +185,19 @@ class Trainer(Generic[P, V]):
         try:
             work()
         except Exception as error:  # a stepped environment can raise anything; the run is kept
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        if not self._error:  # the first is the cause of any others
             self._error = named(error)
+            self._traceback = error.traceback if isinstance(error, LearnerError) else ""
 
     def prepare(self) -> None:
         """Load the core, compiling it first if need be. Only for the thread, as within `call`."""
         if self._ready:
             return
-        if kernel := self.simulations[0].awaits_compiling():
+        awaited = (simulation.awaits_compiling() for simulation in self.simulations)
+        if kernel := next(filter(None, awaited), None):
             self._compiling = True
             with warm_up.start(kernel) as compiler:
                 self._publish()
@@ -230,12 +238,20 @@ class Trainer(Generic[P, V]):
         try:
             views = [self._view(simulation, done) for simulation in self.simulations]
         except Exception as error:
-            self._error = named(error)
+            self._fail(error)
         moving = "paused" if self._paused else "running" if self._ready else "loading"
         state = "failed" if self._error else "done" if done else moving
         rate = (episodes - episodes_then) / max(began - then, 1e-3) if state == "running" else 0.0
         self.frame = Frame(
-            views, episodes, self._goal, state, self._speed, rate, self._error, self._compiling
+            views,
+            episodes,
+            self._goal,
+            state,
+            self._speed,
+            rate,
+            self._error,
+            self._compiling,
+            self._traceback,
         )
         self._published()
         # A large game's frames are dear, and then come less often.

@@ -1,0 +1,236 @@
+"""A game as a Gymnasium environment, which plays from the game's outcome table."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from mcplay.errors import McplayError, unknown
+from mcplay.games.game import Game
+from mcplay.games.space import Space, Value
+from mcplay.games.table import END, Event
+from mcplay.words import number
+
+_Row = tuple[list[float], list[tuple[int, Value, float, int]], bool]
+"""Of a state and action: the luck at which each next outcome begins; each outcome's state,
+observation, reward and number; and whether the action is legal."""
+
+
+class _Choices:
+    """What a learner may ask besides the spaces: the book's sets S and A(s)."""
+
+    game: Game
+
+    @cached_property
+    def states(self) -> list[Value]:
+        """The observations in which a player can have to choose."""
+        return [self._observations[s] for s in self.game.live.tolist()]
+
+    def actions(self, observation: Any) -> list[Value]:
+        """The actions that are legal there."""
+        legal = self.game.legal[self.game.state(observation)].tolist()
+        return [action for action, allowed in zip(self._actions, legal, strict=True) if allowed]
+
+    @cached_property
+    def _observations(self) -> list[Value]:
+        return values(self.game.observations)
+
+    @cached_property
+    def _actions(self) -> list[Value]:
+        return values(self.game.actions)
+
+
+class GameEnv(_Choices, gym.Env):
+    """See docs/learners.md. All of its luck comes from `np_random`, one number for each call."""
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi", "human"], "render_fps": 4}  # type: ignore[misc]
+
+    def __init__(self, game: Game, render_mode: str | None = None) -> None:
+        self._table = game.require_table("An environment of mcplay's own", "Use gymnasium.make.")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self.game, self.render_mode = game, render_mode
+        self.observation_space, self.action_space = map(_gymnasium_space, game.spaces)
+        self._masks = None if self._table.legal.all() else game.legal.astype(np.int8)
+        self._seen = [self._observations[s] for s in self._table.observed.tolist()]
+        self._starts = np.flatnonzero(self._table.start).tolist()
+        self._start_bounds = list(accumulate(self._table.start[self._starts].tolist()))[:-1]
+        self._rows: dict[tuple[int, Any], _Row] = {}  # made as play comes to them
+        self._state, self._steps = END, 0
+        self._outcome: int | None = None  # of the last step
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """`options={"start": observation}` begins there, as an exploring start does."""
+        if seed is not None:
+            super().reset(seed=seed)
+        luck = self.np_random.random()
+        if options:
+            self._state = self._chosen_start(options)
+        else:
+            self._state = self._starts[bisect_right(self._start_bounds, luck)]
+        self._steps, self._outcome = 0, None
+        if self.render_mode == "human":
+            self.render()
+        info = {} if self._masks is None else {"action_mask": self.action_masks()}
+        return self._seen[self._state], info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Gymnasium lets any action be taken, so an illegal one is played as the first legal."""
+        try:
+            bounds, outcomes, legal = self._rows[self._state, action]
+        except (KeyError, TypeError):  # not met yet, or an array
+            bounds, outcomes, legal = self._row(action)
+        drawn = outcomes[bisect_right(bounds, self.np_random.random())]
+        self._state, observation, reward, self._outcome = drawn
+        self._steps += 1
+        if self.render_mode == "human":
+            self.render()
+        info: dict[str, Any] = {}
+        if self._masks is not None:
+            info = {"action_mask": self.action_masks(), "illegal_action": not legal}
+        return observation, reward, self._state == END, self._steps == self.game.time_limit, info
+
+    def action_masks(self) -> np.ndarray:
+        """1 for each action that is legal now, as `action_space.sample(mask)` takes it."""
+        if self._masks is None or self._state == END:
+            return np.ones(self.game.actions.size, np.int8)
+        return self._masks[self._table.observed[self._state]].copy()
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return gym.logger.warn('To see the game, make it with render_mode="ansi" or "human".')
+        text = "\n".join([*self._board(), *self._last_step(), self._situation()]) + "\n"
+        return print(text) if self.render_mode == "human" else text
+
+    @cached_property
+    def P(self) -> dict[Value, dict[Value, list[tuple[float, Value, float, bool]]]]:
+        """`P[observation][action]` lists (chance, next observation, reward, terminated)."""
+        table = self._table
+        # Where two states look alike, this is the one that a move leads to.
+        led_to = np.unique(table.next[table.next != END])
+        states = table.entries | dict(zip(table.observed[led_to].tolist(), led_to, strict=True))
+        model = {}
+        for s, here in enumerate(self._observations):
+            model[here] = {
+                action: self._listed(states[s], a) if s in states else [(1.0, here, 0.0, True)]
+                for a, action in enumerate(self._actions)
+            }
+        return model
+
+    @property
+    def initial_state_distrib(self) -> np.ndarray:
+        """The chance of starting at each observation, in the order of `P`."""
+        return np.bincount(self._table.observed, self._table.start, self.game.observations.size)
+
+    def _chosen_start(self, options: dict[str, Any]) -> int:
+        for name in options.keys() - {"start"}:
+            raise unknown("option of reset", name, ["start"])
+        observation = self.game.state(options["start"])
+        if observation not in self._table.entries:
+            raise McplayError(
+                f"No episode can start in {self.game.describe(observation)}: play is never there."
+            )
+        return self._table.entries[observation]
+
+    def _row(self, action: Any) -> _Row:
+        if self._state == END:
+            raise McplayError("No episode is going on. Call reset before step.")
+        a = self.game.actions.index(action)
+        key = self._state, self._actions[a]
+        if key not in self._rows:
+            listed = self._outcomes(self._state, a)
+            bounds = list(accumulate(self._table.chance[listed].tolist()))[:-1]
+            outcomes = [(*self._result(outcome), outcome) for outcome in listed]
+            self._rows[key] = bounds, outcomes, bool(self._table.legal[self._state, a])
+        return self._rows[key]
+
+    def _outcomes(self, state: int, a: int) -> range:
+        table = self._table
+        return table.outcomes(state, a) or table.outcomes(state, int(table.legal[state].argmax()))
+
+    def _listed(self, state: int, a: int) -> list[tuple[float, Value, float, bool]]:
+        chances: dict[tuple[Value, float, bool], float] = {}
+        for outcome in self._outcomes(state, a):
+            following, observation, reward = self._result(outcome)
+            key = observation, reward, following == END
+            chances[key] = chances.get(key, 0.0) + float(self._table.chance[outcome])
+        return [(chance, *key) for key, chance in chances.items()]
+
+    def _result(self, outcome: int) -> tuple[int, Value, float]:
+        following = int(self._table.next[outcome])
+        seen = self._seen[following] if following != END else self._final_observation(outcome)
+        return following, seen, float(self._table.reward[outcome])
+
+    def _final_observation(self, outcome: int) -> Value:
+        """One in which nobody plays, so that code which looks up its value finds the 0 it expects.
+
+        That is the square that was reached, or else the first such. A game with none repeats
+        the observation before.
+        """
+        table, place = self._table, self._table.place[outcome]
+        boards = [panel for panel in self.game.panels if panel.tiles and place >= 0]
+        for s in [*(int(board.cells.flat[place]) for board in boards), *self._unplayed]:
+            if s >= 0 and s not in table.entries:
+                return self._observations[s]
+        return self._seen[table.state[outcome]]
+
+    @cached_property
+    def _unplayed(self) -> list[int]:
+        return np.setdiff1d(np.arange(self.game.observations.size), self.game.live)[:1].tolist()
+
+    def _board(self) -> list[str]:
+        """The board that the player is on, if there is one, with @ for the player."""
+        for panel in self.game.panels:
+            if self._state != END:
+                here = panel.cells == self._table.observed[self._state]
+            else:
+                place = -1 if self._outcome is None else self._table.place[self._outcome]
+                here = np.arange(panel.cells.size).reshape(panel.cells.shape) == place
+            if panel.tiles and here.any():
+                tiles = np.array([list(row) for row in panel.tiles])
+                return ["".join(row) for row in np.where(here, "@", tiles)]
+        return []
+
+    def _last_step(self) -> list[str]:
+        if self._outcome is None:
+            return []
+        table, outcome = self._table, self._outcome
+        action = self.game.action_name(int(table.pair[outcome] % table.n_actions))
+        events = [str(event.name).lower() for event in Event(int(table.event[outcome]))]
+        return [", ".join([action, *events, f"reward {number(float(table.reward[outcome]))}"])]
+
+    def _situation(self) -> str:
+        if self._state != END:
+            return self.game.describe(int(self._table.observed[self._state]))
+        return f"The {self.game.episode_noun} {'is over' if self._steps else 'has not begun'}."
+
+
+class _WithChoices(_Choices, gym.Wrapper):
+    def __init__(self, game: Game) -> None:
+        assert game.make_env is not None
+        super().__init__(game.make_env())
+        self.game = game
+
+
+def env_for(game: Game) -> gym.Env:
+    """An environment with `states` and `actions`, whether or not the game has a table."""
+    return GameEnv(game) if game.table else _WithChoices(game)
+
+
+def values(space: Space) -> list[Value]:
+    """All of a space's values, by number."""
+    parts = np.indices(space.shape).reshape(len(space.shape), -1).T + space.starts
+    return list(map(tuple, parts.tolist())) if space.is_tuple else parts.ravel().tolist()
+
+
+def _gymnasium_space(space: Space) -> gym.Space:
+    parts: list[gym.Space] = [
+        gym.spaces.Discrete(count, start=start)
+        for count, start in zip(space.shape, space.starts, strict=True)
+    ]
+    return gym.spaces.Tuple(parts) if space.is_tuple else parts[0]

@@ -1,0 +1,119 @@
+"""A person's code: loading `mine.py:Mine`, making the learner, and telling of its errors."""
+
+import hashlib
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from mcplay.errors import McplayError, named, reason, unknown
+
+
+class LearnerError(McplayError):
+    """A person's code raised. The message is one line, and `traceback` is Python's own account."""
+
+    traceback = ""
+    agent: Any = None  # with the work so far, where the call would have returned one
+
+
+def guarded(function: Callable[..., Any], what: str) -> Callable[..., Any]:
+    """`function`, raising a `LearnerError` in the place of any other."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        except (Exception, SystemExit) as error:
+            assert error.__traceback__ is not None
+            theirs = error.with_traceback(error.__traceback__.tb_next)
+            raise _explained(theirs, what) from theirs
+
+    return call
+
+
+def _explained(error: BaseException, what: str) -> LearnerError:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename == frames[0].filename]  # not a library's
+    where = f" at line {own[-1].lineno} of {Path(own[-1].filename).name}" if own else ""
+    explained = LearnerError(f"{what} failed{where}. {named(error)}.")
+    explained.traceback = "".join(traceback.format_exception(error))
+    return explained
+
+
+def load_class(given: str | os.PathLike[str]) -> type:
+    """The class that `mine.py:Mine` names, or the only learner in `mine.py`.
+
+    This runs the file, afresh each time. Give it only what a person typed, never text from a file.
+    """
+    text = os.fspath(given)
+    file, colon, name = text.rpartition(":")
+    if not colon or not name.isidentifier():  # the colon may be a Windows drive's
+        file, name = text.removesuffix(":"), ""
+    path = Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
+    if path.suffix.lower() != ".py":
+        raise McplayError(f"Name a learner by its file and class, as in mine.py:Mine, not {text}.")
+    module = _run_file(path)
+    classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
+    if name in classes:
+        return classes[name]
+    if name in vars(module):
+        raise McplayError(f"{name} in {path} is not a class.")
+    learners = [
+        key
+        for key, value in classes.items()
+        if hasattr(value, "act") and value.__module__ == module.__name__
+    ]
+    if not learners:
+        raise McplayError(f"{path} has no learner: no class in it has a method act.")
+    if name:
+        raise unknown("learner", name, learners)
+    if len(learners) > 1:
+        raise McplayError(f"{path} has {', '.join(learners)}. Name one: {path}:{learners[0]}.")
+    return classes[learners[0]]
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Not by import, which would keep the old module, or trust bytecode from the same second."""
+    try:
+        source, whole = path.read_bytes(), path.resolve()
+    except OSError as error:
+        raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
+    code = guarded(compile, f"Reading {path.name}")(source, str(whole), "exec")
+    # A name of its own, so that a file called random.py replaces no module.
+    module = ModuleType(f"learner_{hashlib.sha256(bytes(whole)).hexdigest()[:8]}")
+    module.__file__ = str(whole)
+    sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
+    if str(whole.parent) not in sys.path:
+        sys.path.append(str(whole.parent))  # last, so that its neighbours hide no package
+    guarded(exec, f"Running {path.name}")(code, vars(module))
+    return module
+
+
+def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> Any:
+    """A learner from its file, its class, a function that makes one, or the object itself."""
+    if isinstance(given, str | os.PathLike):
+        given = load_class(given)
+    name = getattr(given, "__name__", type(given).__name__)
+    if inspect.isclass(given) or (callable(given) and not hasattr(given, "act")):
+        _check_arguments(given, name, options)
+        given = guarded(given, f"Making {name}")(env, rng, **options)
+    elif options:
+        raise McplayError(f"{', '.join(options)} has no effect on a learner that is already made.")
+    name, has = type(given).__name__, set(dir(given))
+    for needed in ("act", "q", "learn_step" if "learn_step" in has else "learn"):
+        if needed not in has:
+            raise McplayError(
+                f"{name} has no {needed}. A learner has q, act(observation) and learn(episode)."
+            )
+    return given
+
+
+def _check_arguments(make: Callable[..., Any], name: str, options: dict[str, Any]) -> None:
+    try:
+        inspect.signature(make).bind("env", "rng", **options)
+    except (TypeError, ValueError) as error:
+        call = ", ".join(["env", "rng", *(f"{key}={value!r}" for key, value in options.items())])
+        raise McplayError(f"Cannot call {name}({call}): {reason(error)}.") from None

@@ -1,0 +1,127 @@
+"""A plain Python object as a learner. docs/learners.md gives the interface."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+from mcplay.games.table import END
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.kernel_inputs import ActionValues
+from mcplay.learning.methods import EXPLORING_STARTS
+from mcplay.learning.settings import Settings
+from mcplay.training.environment_player import EnvironmentPlayer
+from mcplay.training.learner import Learner, Playing
+from mcplay.training.learner_code import guarded, make_learner
+from mcplay.training.reading_q import QReader
+
+
+class PlainLearner(Learner):
+    """`values` mirror the object's `q`, and count how often each pair was played."""
+
+    def __init__(self, game: Game, given: Any, seed: int, options: dict[str, Any]) -> None:
+        from mcplay.games.game_env import env_for, values
+
+        rng = np.random.default_rng(np.random.SeedSequence(seed).spawn(1)[0])  # not the game's
+        self.own = make_learner(given, env_for(game), rng, options)
+        nothing = ActionValues.knowing(np.zeros(game.shape), game.legal)
+        super().__init__(type(self.own).__name__, nothing)
+        self._game, self._reader = game, QReader(game)
+        self._observations, self._actions = map(values, game.spaces)
+        if hasattr(self.own, "start"):
+            game.require_table(f"{self.name}.start")
+        self._behind = True
+        self.catch_up()
+
+    def settings(self, seed: int, max_steps: int) -> Settings:
+        """As far as they can be told from outside: its γ, and whether it chooses its starts."""
+        method = EXPLORING_STARTS.name if hasattr(self.own, "start") else Settings.method
+        gamma = getattr(self.own, "gamma", Settings.gamma)
+        return Settings(method=method, seed=seed, gamma=gamma, max_steps=max_steps)
+
+    def check_trainable(self) -> None:
+        pass
+
+    def catch_up(self) -> None:
+        if self._behind:
+            self._behind = False  # first, so that after an error the last sound table stands
+            q = self._reader.read(guarded(getattr, f"{self.name}.q")(self.own, "q"))
+            read = ActionValues.knowing(q, self._game.legal)
+            self.values.pairs["q"], self.values.greedy[:] = read.pairs["q"], read.greedy
+
+    def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
+        act, learn, learn_step, start = map(self._method, ("act", "learn", "learn_step", "start"))
+        assert act is not None
+        observations, actions, counts = self._observations, self._actions, self.values.pairs["n"]
+        seen, taken, rewards = (array.data for array in playing.episode[:3])
+        first_action: list[int] = []
+
+        def choose(s: int, luck: int) -> tuple[int, float]:
+            if first_action:
+                return first_action.pop(), 1.0
+            return self._checked(s, act(observations[s]), "act"), 1.0
+
+        def choose_start() -> dict[str, Any]:
+            assert start is not None
+            s, a = self._checked_start(start())
+            first_action.append(a)
+            return {"start": observations[s]}
+
+        def step(t: int) -> tuple[Any, Any, float]:
+            return observations[seen[t]], actions[taken[t]], rewards[t]
+
+        def after_step(steps: int) -> None:
+            assert learn_step is not None
+            learn_step(*step(steps - 1), None if seen[steps] == END else observations[seen[steps]])
+
+        play = stepper.player(
+            playing.episode,
+            choose,
+            after_step if learn_step else None,
+            choose_start if start else None,
+        )
+
+        def play_one() -> None:
+            self._behind = True
+            self.last_length = steps = play()
+            if learn_step:
+                after_step(steps)
+            if learn:
+                learn([step(t) for t in range(steps)])
+            for t in range(steps):
+                counts[seen[t], taken[t]] += 1
+            counted = np.zeros(len(playing.totals))
+            counted[inputs.EPISODES], counted[inputs.STEPS] = 1, steps
+            counted[inputs.CUT], counted[inputs.REWARD] = seen[steps] != END, sum(rewards[:steps])
+            playing.totals[:] += counted  # all at once, whenever Ctrl+C may come
+
+        return play_one
+
+    def _method(self, name: str) -> Callable[..., Any] | None:
+        method = getattr(self.own, name, None)
+        return None if method is None else guarded(method, f"{self.name}.{name}")
+
+    def _checked(self, s: int, action: Any, method: str) -> int:
+        game = self._game
+        try:
+            a = game.actions.index(action)
+        except McplayError as error:
+            raise McplayError(f"{self.name}.{method} gave no action: {error}") from None
+        if not game.legal[s, a]:
+            raise McplayError(
+                f"{self.name}.{method} chose {game.action_name(a)}, which is not legal in "
+                f"{game.describe(s)}. env.actions(observation) lists the legal actions."
+            )
+        return a
+
+    def _checked_start(self, pair: Any) -> tuple[int, int]:
+        try:
+            observation, action = pair
+            s = self._game.observations.index(observation)
+        except (TypeError, ValueError):
+            raise McplayError(
+                f"{self.name}.start gave {pair!r}, and not one of env.states with an action."
+            ) from None
+        return s, self._checked(s, action, "start")
