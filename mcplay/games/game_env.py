@@ -1,5 +1,6 @@
 """A game as a Gymnasium environment, which plays from the game's outcome table."""
 
+import dataclasses
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -9,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
+from mcplay.games import p_table
 from mcplay.games.game import Game
 from mcplay.games.space import Space, Value
 from mcplay.games.table import END, Event
@@ -220,6 +222,22 @@ class _WithChoices(_Choices, gym.Wrapper):
 def env_for(game: Game) -> gym.Env:
     """An environment with `states` and `actions`, whether or not the game has a table."""
     return GameEnv(game) if game.table else _WithChoices(game)
+
+
+def game_behind(env: gym.Env) -> Game | None:
+    """The game itself, if `env` is one of mcplay's own and no wrapper changes its rules."""
+    core = env.unwrapped
+    if type(core) is not GameEnv or p_table.tampering(env):
+        return None
+    game, layer = core.game, env
+    while isinstance(layer, gym.Wrapper):
+        if type(layer) is gym.wrappers.TimeLimit:
+            limit = int(layer._max_episode_steps)
+            if game.time_limit is None or limit < game.time_limit:
+                name = f"{core.game.name} (at most {limit} steps)"
+                game = dataclasses.replace(game, name=name, time_limit=limit, recipe=None)
+        layer = layer.env
+    return game
 
 
 def values(space: Space) -> list[Value]:

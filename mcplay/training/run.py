@@ -11,7 +11,7 @@ from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.defaults import settings_for
+from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, exact_score
@@ -23,6 +23,8 @@ from mcplay.training.learner import Learner, Playing
 from mcplay.training.plain_learner import PlainLearner
 from mcplay.training.simulation import Simulation
 from mcplay.training.trace import EpisodeTrace, empty_trace
+
+_PLAIN_EPISODES = 20_000  # by default, as plain Python is hundreds of times slower
 
 
 class Run(Simulation):
@@ -59,6 +61,11 @@ class Run(Simulation):
         usual = settings_for(game, seed=seed, max_steps=max_steps)
         learner = PlainLearner(game, given, usual.seed, options)
         return cls(game, learner.settings(usual.seed, usual.max_steps), learner)
+
+    @property
+    def usual_episodes(self) -> int:
+        usual = default_episodes(self.game)
+        return usual if self.learner.compiled else min(usual, _PLAIN_EPISODES)
 
     @classmethod
     def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
@@ -145,6 +152,15 @@ class Run(Simulation):
             before = self.epsilon_changes.pop()[1]
         if before != self.settings.epsilon:
             self.epsilon_changes.append((self.episodes, before, self.settings.epsilon))
+
+    @property
+    def logged(self) -> np.ndarray:
+        """(episodes,) each one's "return" and "length"."""
+        if self.log is None:
+            raise McplayError(
+                "This run has no log of its episodes. Train with log=True, or use its curve."
+            )
+        return self.log.rows[: self.episodes]
 
     def score(self) -> Score:
         """The greedy policy's: exact if the game has a table, else sampled."""
