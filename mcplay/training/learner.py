@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Learner:
     """
 
     compiled = False
+    own: Any = None  # the person's object, while it is here
 
     def __init__(self, name: str, values: ActionValues) -> None:
         self.name, self.values = name, values

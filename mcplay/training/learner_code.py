@@ -14,7 +14,7 @@ from mcplay.errors import McplayError, named, reason, unknown
 
 
 class LearnerError(McplayError):
-    """A person's code raised. The message is one line, and `traceback` is Python's own account."""
+    """A person's learner failed. If it raised, `traceback` is Python's own account of where."""
 
     traceback = ""
     agent: Any = None  # with the work so far, where the call would have returned one

@@ -14,7 +14,7 @@ from mcplay.learning.methods import EXPLORING_STARTS
 from mcplay.learning.settings import Settings
 from mcplay.training.environment_player import EnvironmentPlayer
 from mcplay.training.learner import Learner, Playing
-from mcplay.training.learner_code import guarded, make_learner
+from mcplay.training.learner_code import LearnerError, guarded, make_learner
 from mcplay.training.reading_q import QReader
 
 
@@ -108,9 +108,9 @@ class PlainLearner(Learner):
         try:
             a = game.actions.index(action)
         except McplayError as error:
-            raise McplayError(f"{self.name}.{method} gave no action: {error}") from None
+            raise LearnerError(f"{self.name}.{method} gave no action: {error}") from None
         if not game.legal[s, a]:
-            raise McplayError(
+            raise LearnerError(
                 f"{self.name}.{method} chose {game.action_name(a)}, which is not legal in "
                 f"{game.describe(s)}. env.actions(observation) lists the legal actions."
             )
@@ -121,7 +121,7 @@ class PlainLearner(Learner):
             observation, action = pair
             s = self._game.observations.index(observation)
         except (TypeError, ValueError):
-            raise McplayError(
+            raise LearnerError(
                 f"{self.name}.start gave {pair!r}, and not one of env.states with an action."
             ) from None
         return s, self._checked(s, action, "start")

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.errors import McplayError, reason
+from mcplay.errors import reason
 from mcplay.games.game import Game
+from mcplay.training.learner_code import LearnerError
 
 _LARGEST = 1e100  # that a save takes
 
@@ -30,12 +31,12 @@ class QReader:
             else:
                 table[self._game.live] = self._live_rows(np.asarray(q, np.float64))
         except (TypeError, ValueError, OverflowError) as error:
-            raise McplayError(f"Cannot read the learner's q: {reason(error)}.") from None
+            raise LearnerError(f"Cannot read the learner's q: {reason(error)}.") from None
         known = (table > -np.inf) & self._game.legal
         runaway = (known & (np.abs(table) >= _LARGEST)).any(axis=1)
         if runaway.any():
             where = self._game.describe(int(runaway.argmax()))
-            raise McplayError(f"The learner's q has grown without bound in {where}.")
+            raise LearnerError(f"The learner's q has grown without bound in {where}.")
         lowest = np.where(known, table, np.inf).min(axis=1, keepdims=True)
         return np.where(known, table, np.where(lowest < np.inf, np.nextafter(lowest, -np.inf), 0))
 
