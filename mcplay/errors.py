@@ -22,7 +22,8 @@ def unknown(
 def reason(error: BaseException) -> str:
     """Another library's exception as a short phrase on one line."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return "no key " * isinstance(error, KeyError) + " ".join(text.split()).rstrip(".")
+    phrase = " ".join(text.split()).rstrip(".")
+    return f"no key {phrase}" if isinstance(error, KeyError) else phrase
 
 
 def named(error: BaseException) -> str:

@@ -1,7 +1,10 @@
 """Numbers and names as people read them, alike in the CLI, the app and the figures."""
 
 import math
+import os
+import re
 import shlex
+import subprocess
 from collections.abc import Iterable
 
 
@@ -32,8 +35,17 @@ def plural(count: int, noun: str) -> str:
 
 
 def command_line(words: Iterable[str]) -> str:
-    """A command as a person would type it."""
-    return shlex.join(words)
+    """A command as a person would type it, where possible alike for every shell."""
+    return " ".join(_quoted(word, windows=os.name == "nt") for word in words)
+
+
+def _quoted(word: str, windows: bool) -> str:
+    # To PowerShell a bare comma makes a list, and to a POSIX shell a backslash is an escape.
+    if re.fullmatch(r"[\w+=:./\\-]+" if windows else r"[\w+=:./,-]+", word):
+        return word
+    if windows:  # cmd knows no single quotes; the space makes list2cmdline use double ones
+        return '"' + subprocess.list2cmdline([" " + word])[2:]
+    return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'
 
 
 def printable(text: str) -> str:

@@ -16,7 +16,8 @@ from mcplay.learning.settings import OPTIONS, Option
 from mcplay.words import compact, number, plural
 
 if TYPE_CHECKING:
-    from mcplay.experiments.comparison import Comparison, Row
+    from mcplay.experiments.comparison import Comparison
+    from mcplay.experiments.results import Row
     from mcplay.games.game import Game
 
 _BAR = 10_000  # steps of a progress bar
@@ -169,7 +170,7 @@ def _facts(comparison: "Comparison", rows: list["Row"], endless: bool) -> list[t
     if any(METHODS[row["method"]].chooses_starts for row in rows):
         reward += ", from each method's own starts"
     facts: list[tuple[str, object]] = [
-        ("game", plan.game.name + f", optimum {number(best)}" * (best is not None)),
+        ("game", plan.game.name + ("" if best is None else f", optimum {number(best)}")),
         ("value", value),
         ("reward", reward),
     ]

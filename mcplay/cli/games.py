@@ -1,6 +1,5 @@
 """GAME and its --game-option, on every command that takes a game."""
 
-import ast
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from mcplay.errors import McplayError
+from mcplay.games.options import read_options
 
 
 def with_game_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,19 +26,7 @@ def with_game_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
         if game is None and game_options:
             raise McplayError("--game-option needs a game to be named.")
-        options = dict(map(_option, game_options))
+        options = read_options(game_options)
         return command(game=None if game is None else get_game(game, **options), **others)
 
     return with_game
-
-
-def _option(pair: str) -> tuple[str, Any]:
-    key, equals, text = (part.strip() for part in pair.partition("="))
-    if not equals:
-        raise McplayError(
-            f"Write --game-option as KEY=VALUE, as in is_slippery=False, not {pair!r}."
-        )
-    try:
-        return key, ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
-    except (ValueError, SyntaxError):
-        return key, text

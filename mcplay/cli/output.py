@@ -5,7 +5,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -44,7 +44,11 @@ def reserve_stdout() -> None:
 
 
 def print_data(text: str) -> None:
-    click.echo(text, click.get_current_context().meta.get("stdout"), nl=False)
+    """In UTF-8 always, as a pipe's own encoding may have no letters for someone's name."""
+    stream = click.get_current_context().meta.get("stdout", sys.stdout)
+    # Where UTF-8 is not what a reader expects, a byte order mark tells it, as it does Excel.
+    as_it_is = text.isascii() or _is_unicode(stream)
+    click.echo(text if as_it_is else text.encode("utf-8-sig", "replace"), stream, nl=False)
 
 
 def print_json(value: Any) -> None:
@@ -90,7 +94,11 @@ def score_facts(score: "Score") -> list[tuple[str, object]]:
 
 def _legible(text: str) -> str:
     """Where the terminal has no arrows, a policy of question marks would say nothing."""
-    return text if "utf" in (sys.stdout.encoding or "utf").lower() else text.translate(_IN_ASCII)
+    return text if _is_unicode(sys.stdout) else text.translate(_IN_ASCII)
+
+
+def _is_unicode(stream: TextIO) -> bool:
+    return "utf" in (stream.encoding or "utf").lower()
 
 
 def _finite(value: Any) -> Any:

@@ -131,11 +131,6 @@ def unshared_game(game: GameLike) -> Game:
     return dataclasses.replace(played, make_env=partial(copy.deepcopy, original))
 
 
-def is_object(game_name: str) -> bool:
-    """Whether that is the name of an environment object, which no command line can give."""
-    return game_name.endswith("(object)")
-
-
 def _sorted_out(
     settings: Mapping[str, Any], vary: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, list[Any]]]:
@@ -204,13 +199,14 @@ def _command(
     grid: Mapping[str, list[Any]],
     fixed: Mapping[str, Any],
 ) -> str | None:
-    if is_object(game.name):
+    if game.recipe is None:
         return None
-    words = ["mcplay", "compare", game.name, "--methods", ",".join(methods)]
+    words = ["mcplay", "compare", *game.recipe.arguments, "--methods", ",".join(methods)]
     words += ["--seeds", str(seeds), "--episodes", str(episodes)]
     for name, values in grid.items():
         words += ["--vary", f"{name}={','.join(map(_text, values))}"]
     for name, value in fixed.items():
         flag = "--" + name.replace("_", "-")
-        words += [flag] * value if isinstance(value, bool) else [flag, _text(value)]
+        if value is not False:
+            words += [flag] if value is True else [flag, _text(value)]
     return command_line(words)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError, reason
-from mcplay.experiments.plan import SEEDS, Plan, is_object, unshared_game
-from mcplay.games.catalog import GameLike
+from mcplay.experiments.plan import SEEDS, Plan, unshared_game
+from mcplay.games.catalog import GameLike, can_come_from_a_file, get_game
+from mcplay.games.options import read_options
+from mcplay.games.recipe import Recipe
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.words import command_line
 
@@ -16,10 +18,12 @@ _LARGEST = 64_000_000  # bytes; room for the most variants that a plan can have
 
 
 def as_dict(plan: Plan) -> dict[str, Any]:
+    recipe = plan.game.recipe or Recipe(plan.game.name)
     return {
         "mcplay": importlib.metadata.version("mcplay"),
         "command": plan.command,
-        "game": plan.game.name,
+        "game": recipe.source,
+        "game_options": recipe.pairs,
         "seeds": plan.seeds,
         "episodes": plan.episodes,
         "varied": list(plan.varied),
@@ -36,7 +40,7 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
         path = path / NAME if path.is_dir() else path
         with path.open("rb") as file:
             saved = json.loads(file.read(_LARGEST))
-        name = str(saved["game"])
+        recipe = Recipe(str(saved["game"]), read_options(map(str, saved.get("game_options", ()))))
         variants = tuple(Settings(**variant) for variant in saved["variants"])
         varied = tuple(saved["varied"])
         seeds = SEEDS.check("seeds", saved["seeds"])
@@ -50,13 +54,15 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
     except (ValueError, TypeError, KeyError, RecursionError):
         raise McplayError(f"Cannot read {path}: it is not a comparison's settings.") from None
 
-    if game is None and (is_object(name) or ":" in name):  # `module:Id` would import the module
-        raise McplayError(f"{path} cannot make the game {name}. Give the game as well.")
-    played = unshared_game(name if game is None else game)
-    if game is not None and played.name != name:
-        raise McplayError(f"{path} is a comparison on {name}, not on {played.name}.")
+    if game is None and not can_come_from_a_file(recipe):
+        raise McplayError(f"{path} cannot make the game {recipe.name}. Give the game as well.")
+    played = unshared_game(get_game(recipe.source, **recipe.options) if game is None else game)
+    if game is not None and played.name != recipe.name:
+        raise McplayError(f"{path} is a comparison on {recipe.name}, not on {played.name}.")
     for variant in variants:
         if variant.how.chooses_starts:
             played.require_table(f"The method {variant.method}")
-    command = command_line(["mcplay", "compare", played.name, "--rerun", str(path)])
-    return Plan(played, variants, varied, seeds, episodes, None if is_object(name) else command)
+    command = played.recipe and command_line(
+        ["mcplay", "compare", *played.recipe.arguments, "--rerun", str(path)]
+    )
+    return Plan(played, variants, varied, seeds, episodes, command)

@@ -3,11 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from mcplay.experiments.workers import JobControl
-from mcplay.games.catalog import GameLike, get_game
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.games.p_trial import as_played
+from mcplay.games.registry import BUILT_IN
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import exact_value
@@ -24,10 +30,33 @@ class Trial:
     cut: np.ndarray  # the share of those episodes that were cut
 
 
+@dataclass
+class Parcel:
+    """A game on its way to a worker, which may be in another process."""
+
+    game: Game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (self._packed,)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        # A built-in game is quicker made than sent. Unlike pickle, cloudpickle sends the code of a
+        # class that was defined in a notebook, which no other process can import.
+        recipe = self.game.recipe
+        return cloudpickle.dumps(recipe if recipe and recipe.source in BUILT_IN else self.game)
+
+
+@lru_cache(maxsize=1)  # so that a worker keeps one game for all its runs
+def _unpack(packed: bytes) -> Parcel:
+    sent = cloudpickle.loads(packed)
+    return Parcel(sent if isinstance(sent, Game) else get_game(sent.source, **sent.options))
+
+
 def run_trial(
-    game: GameLike, settings: Settings, checkpoints: Sequence[int], control: JobControl
+    parcel: Parcel, settings: Settings, checkpoints: Sequence[int], control: JobControl
 ) -> Trial:
-    run = Run(get_game(game), settings)
+    run = Run(parcel.game, settings)
     values, totals = [], [run.totals.copy()]
     scored, value = None, None
     for episodes in checkpoints:
@@ -38,6 +67,8 @@ def run_trial(
             value = exact_value(run.game, run.policy) if run.game.table else run.score().value
         values.append(-math.inf if value is None else value)
         totals.append(run.totals.copy())
+    if run.game.table:
+        as_played(run.game, run.policy).require_table("An exact value")
     stretches = np.diff(totals, axis=0)
     means = stretches / stretches[:, [inputs.EPISODES]]
     return Trial(settings.seed, np.array(values), means[:, inputs.REWARD], means[:, inputs.CUT])

@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -24,12 +25,14 @@ class StoppedError(Exception):
 class JobControl:
     """Lets the caller stop jobs in mid-run and see how far they are, if they share its memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        # Dask takes equal calls for one, so a retry would be handed the jobs that were cancelled.
+        self.name = name
         self.stopped = False
         self.playing: dict[int, Simulation] = {}  # by thread
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return JobControl, ()  # another process gets one that nobody holds
+        return JobControl, (self.name,)  # another process gets one that nobody holds
 
     def play(self, simulation: Simulation, until: int) -> None:
         """Play on until the simulation has that many episodes in all."""
@@ -72,7 +75,7 @@ def run_jobs(
     Each job plays `episodes`. Without an executor they get threads: the kernels release the GIL.
     """
     pool = executor or ThreadPoolExecutor(workers or cores(), "mcplay")
-    control, stopped_by = JobControl(), None
+    control, stopped_by = JobControl(uuid.uuid4().hex), None
     futures: list[Future[T]] = []
     arrivals: queue.SimpleQueue[Future[T]] = queue.SimpleQueue()
     done = 0
@@ -93,7 +96,8 @@ def run_jobs(
         stopped_by = error
     finally:
         for future in reversed(futures):
-            future.cancel()
+            if not future.done():  # some executors would throw the result away
+                future.cancel()
         control.stopped = True
         if executor is None:
             pool.shutdown(wait=False)

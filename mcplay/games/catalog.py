@@ -1,11 +1,16 @@
-"""Finding a game from its name, a Gymnasium id or an environment object."""
+"""Finding a game from its name, a Gymnasium id or an environment object.
+
+Gymnasium is imported only where it is needed, as the built-in games do without it.
+"""
 
 import dataclasses
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
+from mcplay.games.options import can_be_written, checked_options, read_options
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
 
@@ -14,48 +19,102 @@ if TYPE_CHECKING:
 
 GameLike: TypeAlias = "str | Game | gymnasium.Env"
 
-_SPELLINGS = {name: name for name in BUILT_IN} | {
-    entry.gymnasium_id.lower(): name for name, entry in BUILT_IN.items() if entry.gymnasium_id
-}
+_TWINS = {e.gymnasium_id.lower(): name for name, e in BUILT_IN.items() if e.gymnasium_id}
 
 
 def get_game(game: GameLike, /, **options: Any) -> Game:
-    """A game from a built-in name, a Gymnasium id or an environment. `options` are `gym.make`'s."""
-    if options:
-        from mcplay.games import environments
-
-        if not isinstance(game, str):
+    """A game from a built-in name, a Gymnasium id or an environment. `options` change its rules."""
+    if not isinstance(game, str):
+        if options:
             raise McplayError("Options go with a game's name or id, not with a game already made.")
-        return environments.from_recipe(Recipe(environments.proper_id(game.strip()), options))
-    if isinstance(game, Game):
-        return game
-    if isinstance(game, str) and game.strip().lower() in _SPELLINGS:
-        return _built_in(_SPELLINGS[game.strip().lower()])
-
-    from mcplay.games import environments  # Blackjack has no need to load Gymnasium
-
-    if isinstance(game, str):
-        env_id = environments.proper_id(game.strip())
-        twin = _SPELLINGS.get(env_id.lower())
-        return _built_in(twin) if twin else environments.from_id(env_id)
-    twin = environments.built_in_twin(game)
-    return _built_in(twin) if twin else environments.from_object(game)
+        return game if isinstance(game, Game) else _from_object(game)
+    named = Recipe.named(game.strip())  # so that an agent's or a report's `game` can be given
+    game, options = named.source, {**named.options, **options}
+    name = game.lower()
+    if name in BUILT_IN:
+        changes = checked_options(name, BUILT_IN[name].options, options)
+        return _built_in(name, *Recipe(name, changes).pairs)
+    if name in _TWINS and not options:
+        return _built_in(_TWINS[name])
+    return _from_id(game, options)
 
 
-def make_registered(env_id: str) -> "gymnasium.Env":
-    """The environment for an id that comes from a file: `module:Name` would import the module."""
+def can_come_from_a_file(recipe: Recipe) -> bool:
+    """Whether making it is sure to import and run nothing that the file's author chose."""
+    if recipe.source in BUILT_IN:
+        return True
     import gymnasium
 
-    from mcplay.games import environments
+    from mcplay.games import gym_ids
 
-    if ":" in env_id or env_id not in gymnasium.registry:
+    spec = gymnasium.registry.get(recipe.source)
+    if ":" in recipe.source or spec is None:  # `module:Name` would import the module
+        return False
+    # Another environment's option may well name a module or a program.
+    drawn = any("render" in key.lower() for key in recipe.options)
+    return not recipe.options or (gym_ids.is_toy_text(spec) and not drawn)
+
+
+def make_registered(env_id: str, /, **options: Any) -> "gymnasium.Env":
+    """The environment for an id and options that come from a save."""
+    from mcplay.games import gym_ids
+
+    if env_id in BUILT_IN or not can_come_from_a_file(Recipe(env_id, options)):
         raise McplayError(
             f"The save does not hold the environment {env_id}. Name the game again, "
             "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
         )
-    return environments.make(env_id)
+    return gym_ids.make(gym_ids.find(env_id), options)
 
 
 @cache
-def _built_in(name: str) -> Game:
-    return dataclasses.replace(BUILT_IN[name].make(name), recipe=Recipe(name))
+def _built_in(name: str, *pairs: str) -> Game:
+    entry, recipe = BUILT_IN[name], Recipe(name, read_options(pairs))
+    defaults = {key: option.default for key, option in entry.options.items()}
+    game = entry.make(recipe.name, **{**defaults, **recipe.options})
+    return dataclasses.replace(game, recipe=recipe)
+
+
+def _from_object(env: Any) -> Game:
+    from mcplay.games import environments, interface
+
+    interface.check_kind(env)
+    twin = environments.built_in_twin(env)
+    return _built_in(twin) if twin else environments.from_object(env)
+
+
+def _from_id(given: str, options: dict[str, Any]) -> Game:
+    from mcplay.games import gym_ids
+
+    env_id = gym_ids.proper_id(given)
+    spec = gym_ids.find(env_id)
+    options = gym_ids.options_for(spec, options)
+    if not all(map(can_be_written, options.values())):  # so no file or command can make it again
+        return _from_object(gym_ids.make(spec, options))
+    return _registered(_Same(spec), env_id, *Recipe(env_id, options).pairs)
+
+
+class _Same:
+    """A key that matches only that very object: an id registered anew is another game."""
+
+    def __init__(self, spec: Any) -> None:
+        self.spec = spec
+
+    def __hash__(self) -> int:
+        return id(self.spec)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.spec is self.spec
+
+
+@lru_cache(maxsize=32)
+def _registered(registration: _Same, env_id: str, *pairs: str) -> Game:
+    from mcplay.games import environments, gym_ids
+
+    recipe = Recipe(env_id, read_options(pairs))
+    spec = gym_ids.self_contained(registration.spec)
+    make_env: Callable[[], gymnasium.Env] = partial(gym_ids.make, spec, recipe.options)
+    env = make_env()
+    if gym_ids.is_toy_text(registration.spec) and (twin := environments.built_in_twin(env)):
+        return _built_in(twin)
+    return dataclasses.replace(environments.from_maker(recipe.name, env, make_env), recipe=recipe)

@@ -1,14 +1,16 @@
 """The built-in games. Nothing is imported until one is made, so menus and help load at once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from mcplay.games.options import GameOption
 
 if TYPE_CHECKING:
     from mcplay.games.game import Game
 
 Factory = Callable[..., "Game"]
-"""Takes the game's name, then any options."""
+"""Takes the game's name, then each of its entry's options by keyword."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Entry:
     make: Factory
     gymnasium_id: str = ""  # of the environment that plays just as this game does
     playable: bool = True
+    options: Mapping[str, GameOption] = field(default_factory=dict)
 
 
 def _blackjack(name: str) -> "Game":
@@ -29,10 +32,10 @@ def _blackjack(name: str) -> "Game":
 def _grid(map_name: str, **changes: Any) -> Factory:
     """A map in grid/maps, with those of its rules changed."""
 
-    def make(name: str) -> "Game":
+    def make(name: str, **options: Any) -> "Game":
         from mcplay.games.grid.game import built_in
 
-        return built_in(name, map_name, **changes)
+        return built_in(name, map_name, **changes | options)
 
     return make
 
@@ -43,13 +46,15 @@ def _one_state(name: str) -> "Game":
     return make_game(name)
 
 
+_SLIP = {"slip": GameOption(0, float, low=0, high=1)}
+
 BUILT_IN = {
     entry.name: entry
     for entry in (
         Entry("blackjack", "Blackjack, as in the book", _blackjack, "Blackjack-v1"),
         Entry("blackjack-plain", "Blackjack, a natural is just 21", _blackjack),
         Entry("blackjack-natural", "Blackjack, a natural pays 3:2", _blackjack),
-        Entry("cliff", "Cliff walking", _grid("cliff"), "CliffWalking-v1"),
+        Entry("cliff", "Cliff walking", _grid("cliff"), "CliffWalking-v1", options=_SLIP),
         Entry(
             "cliff-slippery",
             "Cliff walking, slippery",

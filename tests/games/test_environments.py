@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gymnasium import wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
-from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Tuple
+from gymnasium.spaces import Discrete, MultiDiscrete, Tuple
 
 import mcplay
 from mcplay import McplayError
@@ -81,8 +81,8 @@ def test_what_is_not_a_game_is_refused_with_the_way_forward(game, message):
 
 def test_other_spaces_are_refused():
     env = Doors()
-    env.action_space = MultiBinary(3)
-    with pytest.raises(McplayError, match="MultiBinary actions"):
+    env.action_space = gym.spaces.Text(3)
+    with pytest.raises(McplayError, match="Text actions"):
         get_game(env)
 
 

@@ -1,7 +1,6 @@
 """Drawing a comparison."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import ticker
@@ -9,22 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import lines, slides
+from mcplay.experiments.results import Results, Row
 from mcplay.learning.methods import METHODS
 from mcplay.words import number, plural
-
-if TYPE_CHECKING:
-    from mcplay.experiments.comparison import Comparison, Row
 
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
 
 
-def draw(figure: Figure, comparison: "Comparison") -> None:
+def draw(figure: Figure, comparison: Results) -> None:
     variants = _best(comparison.by_variant)
     _headline(figure, comparison, len(variants))
     solved, episodes = comparison.optimal_value is not None, comparison.plan.checkpoints
     rows = [row for rows in variants for row in rows]
     endless = any(row["never_finish"] for row in rows)
-    shares = ["optimal"] * solved + ["never_finish"] * endless
+    shares = [share for share, shown in (("optimal", solved), ("never_finish", endless)) if shown]
 
     mosaic = [["main", "reward"], *(["main", share] for share in shares[:1])]
     if len(shares) == 2:
@@ -38,7 +35,7 @@ def draw(figure: Figure, comparison: "Comparison") -> None:
     else:
         lines.returns_scale(main, [row["value"] for row in rows])
         title = f"{'Exact' if comparison.plan.game.table else 'Sampled'} value of the greedy policy"
-    _title(main, title + " (hollow: of those that finish)" * endless)
+    _title(main, f"{title} (hollow: of those that finish)" if endless else title)
     if all(row[measure] is None for row in rows):
         main.text(0.5, 0.5, "No policy finishes", transform=main.transAxes, **slides.CENTRED)
         main.set_yticks([])
@@ -46,7 +43,8 @@ def draw(figure: Figure, comparison: "Comparison") -> None:
     _means(panels["reward"], variants, "reward")
     lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
     own_starts = any(METHODS[row["method"]].chooses_starts for row in rows)
-    _title(panels["reward"], "Training reward" + ", from each method's own starts" * own_starts)
+    whence = ", from each method's own starts" if own_starts else ""
+    _title(panels["reward"], f"Training reward{whence}")
     for share in shares:
         axes = panels[share]
         for series, own in enumerate(variants):
@@ -64,7 +62,7 @@ def draw(figure: Figure, comparison: "Comparison") -> None:
     )
 
 
-def _means(axes: Axes, variants: list[list["Row"]], name: str) -> None:
+def _means(axes: Axes, variants: list[list[Row]], name: str) -> None:
     for series, rows in enumerate(variants):
         episodes = np.array([row["episodes"] for row in rows])
         y = {
@@ -80,7 +78,7 @@ def _means(axes: Axes, variants: list[list["Row"]], name: str) -> None:
             axes.plot(episodes[part], y["mean"][part], markersize=8, markeredgewidth=1.6, **look)
 
 
-def _best(variants: list[list["Row"]]) -> list[list["Row"]]:
+def _best(variants: list[list[Row]]) -> list[list[Row]]:
     """As many as can be told apart, in their own order."""
 
     def rank(place: int) -> tuple[float, float]:
@@ -95,7 +93,7 @@ def _title(axes: Axes, text: str) -> None:
     axes.set_title(text, size=14, loc="left")
 
 
-def _headline(figure: Figure, comparison: "Comparison", shown: int) -> None:
+def _headline(figure: Figure, comparison: Results, shown: int) -> None:
     plan = comparison.plan
     facts = [f"Means over {plural(plan.seeds, 'seed')}, with 95% intervals"]
     if plan.seeds == 1:

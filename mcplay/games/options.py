@@ -1,0 +1,117 @@
+"""The options that change a game's rules: declaring, checking, reading and writing them."""
+
+import ast
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mcplay.errors import McplayError, unknown
+
+_WORDS = {"true": True, "false": False, "none": None}
+_SWITCH = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+
+
+@dataclass(frozen=True)
+class GameOption:
+    default: Any
+    kind: type = object  # bool, int or float, or object for whatever the game itself accepts
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def like(cls, default: Any) -> "GameOption":
+        """For an option of which nothing is known but its default."""
+        if isinstance(default, bool):
+            return cls(default, bool)
+        return cls(default, float if isinstance(default, int | float) else object)
+
+    def check(self, key: str, value: Any) -> Any:
+        if self.kind is bool:  # an environment would take the text "no" for true
+            if str(value).lower() not in _SWITCH:
+                raise McplayError(f"{key} must be True or False, not {value!r}.")
+            return _SWITCH[str(value).lower()]
+        if self.kind is object:
+            return value
+        number: Any = value
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        fits = is_number and self.low <= number <= self.high
+        if not fits or (self.kind is int and number % 1 != 0):
+            raise McplayError(f"{key} must be {self._wanted}, not {value!r}.")
+        return int(number) if self.kind is int or isinstance(value, int) else float(number)
+
+    @property
+    def _wanted(self) -> str:
+        least = f" from {self.low:g}" if self.low > -math.inf else ""
+        most = f" to {self.high:g}" if self.high < math.inf else ""
+        return f"a {'whole ' if self.kind is int else ''}number{least}{most}"
+
+
+def checked_options(
+    game: str, declared: Mapping[str, GameOption], given: Mapping[str, Any], others: bool = False
+) -> dict[str, Any]:
+    """Those that differ from their defaults, by name. `others` lets undeclared ones through."""
+    spellings = {key.lower(): key for key in declared}
+    found: dict[str, Any] = {}
+    for typed, value in given.items():
+        key = typed if typed in declared else spellings.get(typed.lower().replace("-", "_"), typed)
+        if key in found:
+            raise _twice(key)
+        if key not in declared and not others:
+            if not declared:
+                raise McplayError(f"{game} has no options, so leave out {typed!r}.")
+            raise unknown(f"{game} option", typed, declared)
+        found[key] = declared[key].check(key, value) if key in declared else value
+    return {
+        key: value
+        for key, value in sorted(found.items())
+        if key not in declared or not _same(value, declared[key].default)
+    }
+
+
+def read_options(pairs: Iterable[str]) -> dict[str, Any]:
+    """From KEY=VALUE, where a value is a Python literal or else text. No code is run."""
+    options = {}
+    for pair in pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not (equals and key.replace("-", "_").isidentifier() and text):
+            raise McplayError(
+                f"Write a game's option as KEY=VALUE, as in is_slippery=False, not {pair!r}."
+            )
+        if key in options:
+            raise _twice(key)
+        options[key] = _value(text)
+    return options
+
+
+def written(value: Any) -> str:
+    """As `read_options` reads it, and without quotes if it can do without."""
+    bare = isinstance(value, str) and value.isalnum() and _value(value) == value
+    return value if bare else repr(value)
+
+
+def can_be_written(value: Any) -> bool:
+    return _same(_value(written(value)), value) and not isinstance(value, set)  # in any order
+
+
+def _value(text: str) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
+
+
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return one == other
+    return type(one) is type(other) and repr(one) == repr(other)  # an array's == is no answer
+
+
+def _twice(key: str) -> McplayError:
+    return McplayError(f"The game's option {key} is given twice.")

@@ -1,0 +1,195 @@
+"""Playing an environment to see whether it does what its `P` says.
+
+No trial can prove that it does. So there is a broad one when the table is read, and `as_played`
+makes another for each policy whose exact value is about to be reported.
+"""
+
+import itertools
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+from mcplay.games.space import Numbers
+from mcplay.games.table import END
+
+RESETS = 1_000
+_STEPS, _EPISODES = 5_000, 300  # for each way of playing, whichever comes first
+_TOURS = 4
+_PLANNING = 10_000_000  # outcomes looked at, to plan one way of playing
+_DISAGREES = "it does not play as its P table says"
+
+Row = Callable[[int, int], list[tuple[float, int | None, float]]]
+"""What P lists for an observation and an action: chance, next observation or None, and reward."""
+
+Choose = Callable[[int], int]
+"""From one of the table's states to an action."""
+
+
+class UntrustedError(Exception):
+    """Why there is no table, as a phrase."""
+
+
+class Trial:
+    """Plays `env`, and raises UntrustedError at whatever `P` makes impossible or far-fetched."""
+
+    def __init__(self, game: Game, env: Any, row: Row, make_env: Callable[[], Any]) -> None:
+        self.make_env = make_env  # for stepping the game instead, if it comes to that
+        self._game, self._table = game, game.require_table("A trial")
+        self._env, self._row = env, row
+        self._numbers = Numbers(game.observations)
+        self._moves = game.actions.moves(env.action_space)
+        self._lock = threading.Lock()
+        # Long enough to cross the table, where that is further than a whole trial's steps.
+        self._longest = min(game.time_limit or math.inf, max(_STEPS, 2 * self._table.n_states))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # the environment may not survive the trip to another process
+
+    def play_widely(self) -> None:
+        """Play for the best score, for the longest episodes, for untried moves, and at random."""
+        table, luck = self._table, np.random.default_rng(0)
+        seen: dict[tuple[int, int], Counter] = defaultdict(Counter)
+        self._env.reset(seed=0)
+        starts = Counter(self._reset() for _ in range(RESETS))
+        tried = ~table.legal
+
+        def touring(plan: Choose, state: int) -> int:
+            action = plan(state) if tried[state].all() else int(tried[state].argmin())
+            tried[state, action] = True
+            return action
+
+        for prize in (table.reward, table.next != END):
+            self._play(self._plan(prize), seen, _STEPS)
+        for _ in range(_TOURS):
+            if not tried.all():
+                self._play(partial(touring, self._plan(~tried.ravel()[table.pair])), seen, _STEPS)
+        for _ in range(3):
+            self._play(_drawing(table.legal, luck), seen, _STEPS)
+        expected = dict(zip(table.observed.tolist(), table.start.tolist(), strict=True))
+        self._judge(seen, (starts, expected))
+
+    def play_policy(self, policy: np.ndarray) -> None:
+        """`policy` is (observations, actions)."""
+        seen: dict[tuple[int, int], Counter] = defaultdict(Counter)
+        choose = _drawing(policy[self._table.observed], np.random.default_rng(0))
+        with self._lock:
+            self._env.reset(seed=1)
+            self._play(choose, seen, self._longest)
+        self._judge(seen)
+
+    def _plan(self, prize: np.ndarray) -> Choose:
+        """A rough way to collect the most of `prize`, which has a number for each outcome."""
+        table = self._table
+        at_once = np.bincount(table.pair, table.chance * prize, table.legal.size)
+        at_once[~table.legal.ravel()] = -np.inf
+        values = np.zeros(table.n_states + 1)  # END is the last
+        for _ in range(max(1, min(_PLANNING // len(prize), 300 + table.n_states))):
+            later = np.bincount(table.pair, table.chance * values[table.next], len(at_once))
+            q = (at_once + 0.9999 * later).reshape(table.legal.shape)
+            values[:-1] = np.maximum.reduce(list(q.T))
+        return q.argmax(axis=1).tolist().__getitem__
+
+    def _play(self, choose: Choose, seen: dict[tuple[int, int], Counter], longest: float) -> None:
+        steps = 0
+        for _ in range(_EPISODES):
+            for here, action, outcome in self._episode(choose, min(longest, self._longest)):
+                seen[here, action][outcome] += 1
+                steps += 1
+            if steps >= _STEPS:
+                return
+
+    def _episode(self, choose: Choose, longest: float) -> Iterator[tuple[int, int, tuple]]:
+        entries, here = self._table.entries, self._reset()
+        if here not in entries:
+            raise UntrustedError(_DISAGREES)
+        for time in itertools.count(1):
+            action = choose(entries[here])
+            there, reward, truncated = self._step(action)
+            yield here, action, (there, reward)
+            if there is None or time >= longest:
+                return
+            if there not in entries or self._is_an_end(entries[here], action):
+                # The table ends here though P goes on, as where a state absorbs. Does it?
+                if not truncated and self._step(0)[1] != 0:
+                    raise UntrustedError(_DISAGREES)
+                return
+            if truncated:
+                raise UntrustedError("it cuts episodes short in a way that P does not show")
+            here = there
+
+    def _is_an_end(self, state: int, action: int) -> bool:
+        return all(self._table.next[i] == END for i in self._table.outcomes(state, action))
+
+    def _reset(self) -> int:
+        return self._number(self._env.reset()[0])
+
+    def _step(self, action: int) -> tuple[int | None, float, bool]:
+        following, reward, terminated, truncated, _ = self._env.step(self._moves[action])
+        return None if terminated else self._number(following), float(reward), truncated
+
+    def _number(self, observation: Any) -> int:
+        try:
+            return self._numbers.of(observation)
+        except McplayError as error:
+            raise UntrustedError("it leaves its own observation space") from error
+
+    def _judge(self, seen: dict[tuple[int, int], Counter], *others: tuple[Counter, dict]) -> None:
+        trials = list(others)
+        for (observation, action), counts in seen.items():
+            chances: dict[tuple[int | None, float], float] = defaultdict(float)
+            for chance, following, reward in self._row(observation, action):
+                chances[following, float(reward)] += chance
+            trials.append((counts, chances))
+        if _far_fetched(trials):
+            raise UntrustedError(_DISAGREES)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TriedGame(Game):
+    """A game whose table came from someone's own `P`, with a copy of the environment to try."""
+
+    trial: Trial | None = None
+
+
+def as_played(game: Game, policy: np.ndarray) -> Game:
+    """The game to report `policy` on: itself, or one with no table if play contradicts `P`."""
+    if not isinstance(game, TriedGame) or game.trial is None:
+        return game
+    try:
+        game.trial.play_policy(policy)
+    except UntrustedError as doubt:
+        return Game(
+            game.name,
+            *game.spaces,
+            time_limit=game.time_limit,
+            make_env=game.trial.make_env,
+            why_no_table=str(doubt),
+            recipe=game.recipe,
+        )
+    return game
+
+
+def _drawing(weights: np.ndarray, luck: np.random.Generator) -> Choose:
+    bounds = weights.cumsum(axis=1)
+    return lambda state: int(bounds[state].searchsorted(luck.random() * bounds[state, -1], "right"))
+
+
+def _far_fetched(trials: list[tuple[Counter, dict]]) -> bool:
+    """A G-test of counts against chances, at a level that an honest table does not reach."""
+    statistic = freedom = 0.0
+    for counts, chances in trials:
+        if not all(chances.get(outcome, 0) > 0 for outcome in counts):
+            return True
+        total = counts.total()
+        if total * min(chance for chance in chances.values() if chance > 0) >= 3:
+            statistic += 2 * sum(n * math.log(n / total / chances[o]) for o, n in counts.items())
+            freedom += sum(chance > 0 for chance in chances.values()) - 1
+    return statistic > 1.2 * freedom + 6 * math.sqrt(2 * freedom) + 20
