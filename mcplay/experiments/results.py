@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from mcplay.experiments.plan import Plan
-from mcplay.experiments.statistics import Mean
 from mcplay.experiments.trial import Trial
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, optimal_value
+from mcplay.statistics import Mean
 
 Row = dict[str, Any]
 

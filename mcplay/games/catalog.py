@@ -76,9 +76,11 @@ def _built_in(name: str, *pairs: str) -> Game:
 
 
 def _from_object(env: Any) -> Game:
-    from mcplay.games import environments, interface
+    from mcplay.games import environments, game_env, interface
 
     interface.check_kind(env)
+    if own := game_env.game_behind(env):
+        return own
     twin = environments.built_in_twin(env)
     return _built_in(twin) if twin else environments.from_object(env)
 
@@ -109,12 +111,14 @@ class _Same:
 
 @lru_cache(maxsize=32)
 def _registered(registration: _Same, env_id: str, *pairs: str) -> Game:
-    from mcplay.games import environments, gym_ids
+    from mcplay.games import environments, game_env, gym_ids
 
     recipe = Recipe(env_id, read_options(pairs))
     spec = gym_ids.self_contained(registration.spec)
     make_env: Callable[[], gymnasium.Env] = partial(gym_ids.make, spec, recipe.options)
     env = make_env()
+    if own := game_env.game_behind(env):
+        return own
     if gym_ids.is_toy_text(registration.spec) and (twin := environments.built_in_twin(env)):
         return _built_in(twin)
     return dataclasses.replace(environments.from_maker(recipe.name, env, make_env), recipe=recipe)

@@ -14,8 +14,8 @@ import mcplay
 from mcplay import McplayError
 from mcplay.experiments.comparison import Comparison, ComparisonError
 from mcplay.experiments.plan import make_plan
-from mcplay.experiments.statistics import Mean
 from mcplay.experiments.trial import Trial
+from mcplay.statistics import Mean
 
 SMALL = {"methods": "on-policy,off-policy", "seeds": 3, "episodes": 1000}
 
