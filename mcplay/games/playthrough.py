@@ -4,6 +4,8 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from mcplay.games.table import END, Event, OutcomeTable
 from mcplay.words import plural
 
@@ -83,3 +85,23 @@ def _move(table: OutcomeTable, outcome: int) -> Move:
         Event(int(table.event[outcome])),
         int(table.place[outcome]),
     )
+
+
+def aimed_paths(table: OutcomeTable, actions: np.ndarray, per_square: int = 1) -> list[list[int]]:
+    """From each start, the squares that `actions` lead through if no move slips.
+
+    A path stops at the end, at a crash, or where it would go round again. A board's square holds
+    `per_square` observations in a row.
+    """
+    paths = []
+    for state in table.start.nonzero()[0].tolist():
+        path, been = [int(table.observed[state]) // per_square], set()
+        while state != END and state not in been:
+            been.add(state)
+            outcomes = table.outcomes(state, actions[table.observed[state]])
+            outcome = min(outcomes, key=lambda o: int(table.event[o]) & Event.SLIPPED)
+            path.append(int(table.place[outcome]))
+            mishap = int(table.event[outcome]) & (Event.CRASHED | Event.FELL)
+            state = END if mishap else int(table.next[outcome])
+        paths.append(path)
+    return paths

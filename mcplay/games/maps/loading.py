@@ -1,0 +1,74 @@
+"""A game from a map, a map file or a built-in map."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcplay.errors import McplayError, reason
+from mcplay.games.game import Game
+from mcplay.games.grid.game import GridGame
+from mcplay.games.maps import reading
+from mcplay.games.maps.reading import Map
+from mcplay.games.racetrack.game import Racetrack
+from mcplay.games.racetrack.rules import Track
+from mcplay.games.table import END, ways_to
+
+SUFFIXES = (".toml", ".txt")
+_LARGEST_FILE = 1_000_000  # bytes
+
+
+def game_of(name: str, world: Map) -> Game:
+    """The game, if the map has a start and a way to end from each."""
+    tiles = "".join(world.rows)
+    if "S" not in tiles:
+        raise McplayError("The map has no start. Put an S on it.")
+    if "G" not in tiles and "H" not in tiles:
+        raise McplayError("The map has no way to end. Put a G on it.")
+    game = Racetrack.of(name, world) if isinstance(world, Track) else GridGame.of(name, world)
+    table = game.require_table("A map")
+    stuck = (ways_to(table, np.ones(len(table.pair), bool), [END]) < 0) & (table.start > 0)
+    if stuck.any():
+        square = table.observed[stuck.argmax()] * len(tiles) // game.observations.size
+        raise McplayError(
+            "The map has no way to end from the start at row {}, column {} (counting from 0).".format(
+                *divmod(square, world.shape[1])
+            )
+        )
+    return game
+
+
+def read(path: Path, **changes: Any) -> Map:
+    """The map in a file, with those of its keys changed."""
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        raise McplayError(f"{reason(error)}.") from None
+    if len(data) > _LARGEST_FILE:
+        raise McplayError("It is larger than 1 MB, the limit for a map.")
+    text = from_bytes(data).best()
+    if text is None:
+        raise McplayError("It is not text.")
+    keys = {"map": str(text)} if path.suffix.lower() == ".txt" else reading.parse(str(text))
+    return _changed(keys, changes)
+
+
+def from_file(path: Path, name: str, /, **changes: Any) -> Game:
+    try:
+        return game_of(name, read(path, **changes))
+    except McplayError as error:
+        raise McplayError(f"Cannot use the map {path}. {error}") from None
+
+
+def built_in(name: str, map_name: str, /, **changes: Any) -> Game:
+    file = resources.files(__package__).joinpath("built_in", f"{map_name}.toml")
+    return game_of(name, _changed(reading.parse(file.read_text("utf-8")), changes))
+
+
+def _changed(keys: dict[str, Any], changes: dict[str, Any]) -> Map:
+    kept = {key: value for key, value in keys.items() if key.lower() not in changes}
+    return reading.from_keys(kept | changes)

@@ -1,0 +1,1 @@
+"""The family of racetracks. `rules` has the rule book."""
