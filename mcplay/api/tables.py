@@ -9,19 +9,19 @@ from mcplay.api.agent import Agent, load
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
 from mcplay.files.places import PathLike, path_text
-from mcplay.files.tables.draft import Table
+from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading import grades as grading
 from mcplay.grading.grades import Grade
-from mcplay.training.run import Run
+from mcplay.training.finished_table import FinishedTable
 
 
 class ImportedAgent(Agent):
     """An agent from someone's table. Its `notes` say what was filled in, skipped or interpreted."""
 
-    def __init__(self, table: Table, source: str) -> None:
-        super().__init__(Run.imported(table.game, table.q, source))
+    def __init__(self, table: ImportedTable, source: str) -> None:
+        super().__init__(FinishedTable(table.game, table.q, source))
         self.notes = table.notes
 
 
@@ -38,7 +38,7 @@ def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
         )
     path = expanded(file)
     table = open_file(path, played)
-    if not isinstance(table, Table):
+    if not isinstance(table, ImportedTable):
         raise McplayError(f"{path} is a save already. Give its path wherever a save is asked for.")
     return ImportedAgent(table, path.name)
 

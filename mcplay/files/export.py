@@ -11,11 +11,9 @@ import numpy as np
 from mcplay.errors import McplayError, unknown
 from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.writing import writing
-from mcplay.games.blackjack.game import DEALER_CARDS
 from mcplay.games.game import Game
-from mcplay.games.panels import TILES
 from mcplay.solver.scoring import Score, optimal_value
-from mcplay.training.run import Run
+from mcplay.training.finished_table import FinishedTable, Learned
 
 Rows = Iterator[Sequence[object]]
 
@@ -23,7 +21,7 @@ SUFFIXES = {"q": (".csv", ".json", ".npy"), "policy": (".csv",), "curve": (".csv
 TITLES = {"q": "Q-table", "policy": "policy", "curve": "learning curve"}
 
 
-def export(run: Run, path: Path, what: str = "q", force: bool = False) -> None:
+def export(run: Learned, path: Path, what: str = "q", force: bool = False) -> None:
     """Write `what`, in the format that the suffix of `path` names."""
     if what not in SUFFIXES:
         raise unknown("export", what, SUFFIXES)
@@ -39,10 +37,10 @@ def export(run: Run, path: Path, what: str = "q", force: bool = False) -> None:
         file.write(data)
 
 
-def _listed(run: Run) -> list[int]:
-    """Every state, but for Blackjack's impossible hands where they hold the 0 that import fills."""
-    listed = np.logical_or(run.q.any(axis=1), run.game.rules is None)
-    listed[run.game.live] = True
+def _listed(run: Learned) -> list[int]:
+    """The states that the game's tables usually list, and any other that holds more than 0."""
+    listed = run.q.any(axis=1)
+    listed[run.game.notation.usual_states()] = True
     return np.flatnonzero(listed).tolist()
 
 
@@ -51,57 +49,38 @@ def _action_labels(game: Game) -> list[str]:
     return [as_text(name) for name in game.action_names] or list(numbers)
 
 
-def _q_rows(run: Run) -> Rows:
-    game, q = run.game, run.q.tolist()
-    yield [
-        *(("player", "dealer", "usable_ace") if game.rules else ["state"]),
-        *_action_labels(game),
-    ]
-    for index in _listed(run):
-        state = game.observations.value(index)
-        yield [*(state if game.rules and isinstance(state, tuple) else [state]), *q[index]]
+def _q_rows(run: Learned) -> Rows:
+    notation, q = run.game.notation, _values(run)
+    yield [*notation.state_columns, *_action_labels(run.game)]
+    yield from ([*notation.state_cells(state), *q[state]] for state in _listed(run))
 
 
-def _q_json(run: Run) -> bytes:
-    game, q = run.game, run.q.tolist()
-    states = ",\n".join(f'    "{game.observations.value(s)}": {q[s]}' for s in _listed(run))
+def _values(run: Learned) -> list[list[float | None]]:
+    """None for an action that is not allowed, as neither JSON nor a spreadsheet has -inf."""
+    return [[value if math.isfinite(value) else None for value in row] for row in run.q.tolist()]
+
+
+def _q_json(run: Learned) -> bytes:
+    game, q = run.game, _values(run)
+    lines = (f'    "{game.observations.value(s)}": {json.dumps(q[s])}' for s in _listed(run))
+    states = ",\n".join(lines)
     about = f'"game": {json.dumps(game.name)},\n  "actions": {json.dumps(_action_labels(game))}'
     return f'{{\n  {about},\n  "q": {{\n{states}\n  }}\n}}\n'.encode()
 
 
-def _q_npy(run: Run) -> bytes:
+def _q_npy(run: Learned) -> bytes:
     data = io.BytesIO()
     np.save(data, run.q.reshape(run.game.observations.shape + run.game.actions.shape))
     return data.getvalue()
 
 
-def _policy_rows(run: Run) -> Rows:
-    game, actions, labels = run.game, run.actions.tolist(), _action_labels(run.game)
-    if game.rules:
-        dealers = [*range(2, 11), 1]  # as charts have it, with the ace last
-        yield ["hand", *(DEALER_CARDS[card - 1] for card in dealers)]
-        for soft, kind, lowest in ((0, "hard", 4), (1, "soft", 12)):
-            for total in range(21, lowest - 1, -1):
-                cells = (game.observations.index((total, card, soft)) for card in dealers)
-                yield [f"{kind} {total}", *(game.symbol(actions[s]) for s in cells)]
-    elif game.board:
-        (panel,) = game.panels
-
-        def square(s: int) -> str:
-            tile = "".join(panel.tiles)[s]
-            return labels[actions[s]] if tile in "S." else TILES[tile]
-
-        yield ["row", *panel.columns]
-        for row, squares in zip(panel.rows, panel.cells.tolist(), strict=True):
-            yield [row, *map(square, squares)]
-    else:
-        yield ["state", "action"]
-        yield from ([game.observations.value(s), labels[actions[s]]] for s in game.live.tolist())
+def _policy_rows(run: Learned) -> Rows:
+    return run.game.notation.policy_rows(run.actions.tolist(), _action_labels(run.game))
 
 
-def _curve_rows(run: Run) -> Rows:
+def _curve_rows(run: Learned) -> Rows:
     if run.episodes == 0:
-        why = "an imported table" if run.imported_from is not None else "a run with no episodes"
+        why = "an imported table" if isinstance(run, FinishedTable) else "a run with no episodes"
         raise McplayError(f"There is no learning curve in {why}.")
     curve, best = run.curve(), optimal_value(run.game)
     yield ["episodes", "training_reward", "cut_share", "value", "regret", "finishes"]

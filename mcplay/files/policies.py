@@ -8,12 +8,13 @@ import numpy as np
 
 from mcplay.errors import McplayError, unknown
 from mcplay.files import places, saves
+from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning.settings import checked
 from mcplay.solver.policies import built_in_policy, policy_names
-from mcplay.training.run import Run
+from mcplay.training.finished_table import Learned
 
 
 def find_policy(
@@ -33,20 +34,23 @@ def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) 
         return built_in
     if isinstance(given, str | os.PathLike):
         given = _open(game, given, folder)
-    if isinstance(given, Run):
+    if isinstance(given, Learned):
         if given.game.spaces != game.spaces:
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")
         return given.policy
+    if isinstance(given, ImportedTable):
+        return given.policy
     if callable(given):
         return policy.from_function(game, given)
-    return policy.from_table(game, read_object(given, game).q)
+    return read_object(given, game).policy
 
 
-def _open(game: Game, name: places.PathLike, folder: places.PathLike | None) -> Run:
+def _open(
+    game: Game, name: places.PathLike, folder: places.PathLike | None
+) -> ImportedTable | Learned:
     file = Path(name)
     if file.suffix.lower() not in ("", places.SUFFIX) and file.is_file():
-        table = open_file(file, game)
-        return table if isinstance(table, Run) else Run.imported(game, table.q, file.name)
+        return open_file(file, game)
     path = places.save_path(name, folder)
     if not path.exists():
         raise unknown("policy", str(name), policy_names(game), ", a save or a table's file")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel
 from mcplay.games.playthrough import Move, Playthrough, Replay
 from mcplay.games.recipe import Recipe
@@ -133,6 +134,11 @@ class Game:
     def panels(self) -> list[Panel]:
         """The observations laid out for the eye. Without any, they are shown as a list."""
         return []
+
+    @cached_property
+    def notation(self) -> Notation:
+        """How its states, actions and policies are written in people's tables."""
+        return Notation(self)
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         """The squares of a board that `actions` lead through from each start, if no move slips."""

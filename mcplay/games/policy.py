@@ -8,6 +8,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
 
+_ROUNDING = 0.0101  # three chances of 0.33 still sum to 1
 _ASKED_AGAIN = 4_000  # in all; ε = 0.01 between two actions gets through about once in 10⁸
 
 
@@ -62,17 +63,36 @@ def _ask(game: Game, function: Callable[[Any], Any], index: int) -> np.ndarray:
         ) from None
 
 
+def is_policy(game: Game, table: np.ndarray) -> bool:
+    """Whether an (observations, actions) table holds choices or chances, rather than values."""
+    rows = _filled_rows(game, table)
+    return bool(len(rows) and (rows >= 0).all() and (abs(rows.sum(axis=1) - 1) <= _ROUNDING).all())
+
+
 def from_table(game: Game, table: np.ndarray) -> np.ndarray:
     """(observations, actions) chances as they are, or the greedy policy of action values.
 
     Chances that are a little off are refused, as their likeliest action is not what was meant.
+    They are known by most rows having the same sum, which learned values do not.
     """
-    rows = table[game.live]
-    rows = rows[rows.any(axis=1)]
-    nearly = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= 0.25)
-    if 2 * nearly.sum() > len(rows) and (rows[nearly] % 1).any():
-        return from_chances(game, table)
-    return greedy(table, game.legal)
+    best = greedy(table, game.legal)
+    if is_policy(game, table):
+        chances = np.where(game.legal, table, 0).clip(min=0)
+        sums = chances.sum(axis=1, keepdims=True)
+        return np.divide(chances, sums, out=best, where=sums > 0)
+    rows = _filled_rows(game, table)
+    rows = rows[np.ptp(rows, axis=1) > 0]
+    sums = rows.sum(axis=1)
+    usual = np.median(sums) if len(rows) > 1 else 0
+    alike = (rows >= 0).all(axis=1) & (abs(sums - usual) < 1e-6) & (rows % 1).any(axis=1)
+    if abs(usual - 1) <= 0.25 and 2 * alike.sum() > len(rows):
+        return from_chances(game, np.where(game.legal, table, 0))
+    return best
+
+
+def _filled_rows(game: Game, table: np.ndarray) -> np.ndarray:
+    rows = np.where(game.legal, table, 0)[game.live]
+    return rows[rows.any(axis=1)]
 
 
 def from_chances(game: Game, chances: np.ndarray) -> np.ndarray:
@@ -83,6 +103,9 @@ def from_chances(game: Game, chances: np.ndarray) -> np.ndarray:
             f"In {game.describe(game.live[sound.argmin()])} the policy has neither an action nor "
             "chances that sum to 1. If it is a Q-table, pass mcplay.import_table(q, game)."
         )
+    if (forbidden := ((rows > 0) & ~game.legal[game.live]).any(axis=1)).any():
+        where = game.describe(game.live[forbidden.argmax()])
+        raise McplayError(f"In {where} the policy takes an action that is not allowed there.")
     policy = uniform(game)
     policy[game.live] = rows / rows.sum(axis=1, keepdims=True)
     return policy

@@ -1,6 +1,7 @@
-"""People's own tables: arrays, JSON, CSV and strategy charts. docs/tables.md lists the layouts.
+"""People's own tables: arrays, JSON and CSV. docs/tables.md lists the layouts.
 
-`reading` picks a reader for a file, and each reader enters what it finds in a `draft.Draft`, which
-alone decides what conflicts and what may be filled in. Errors here are phrases, which `reading`
-makes into a sentence that names the file and the row.
+`reading` picks a reader for a file. Each reader adds what it finds to one `contents.Contents`, and
+`finishing` alone decides what that means, so a table gets one grade whatever holds it. All that is
+particular to a game is asked of `game.notation`. Errors here are phrases, which `reading` makes
+into a sentence that names the file and the row.
 """

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
-from mcplay.files.tables import labels
-from mcplay.files.tables.draft import Draft
-from mcplay.files.tables.sheet import Row, is_counter
+from mcplay.files.tables.csv_text import is_list
+from mcplay.games.cells import ReadingLog, Row, is_counter, is_data, words
 from mcplay.games.game import Game
 from mcplay.words import plural
 
@@ -14,18 +13,11 @@ _WITHIN = 50  # rows from the top
 _MOST_OTHERS = 100  # columns besides the actions'
 _ROLES = {
     "state": r"(s|states?|obs|observations?|key|square|cell)( (id|index|number|key|tuple))?",
-    "value": r"(q|action|mean|avg)( ?(values?|vals?|table))|q( s a)?|values?|val|estimate",
+    "value": r"(q|action|mean|avg)( ?(values?|vals?|table))|q( s a)?|v( s)?|values?|val|estimate",
     "action": r"((best|greedy|optimal|chosen|recommended) )?(action|move|play)( name| id)?"
     r"|a|act|best|greedy|policy|pi|decision|strategy",
     "counter": r"|index|unnamed \d+|id",
 }
-_BLACKJACK_ROLES = {
-    "dealer": r".*(dealer|up ?card|showing).*",
-    "soft": r".*\b(use?able|ace|soft|type|kind)\b.*|.*(use?able|issoft|handtype).*"
-    r"|(is )?hard( hand)?",
-    "hand": r".*(player|total|sum|hand).*",
-}
-_BOARD_ROLES = {"row": r"rows?", "column": r"col(umn)?s?", "axis": r"[xy]"}
 
 
 @dataclass
@@ -41,18 +33,10 @@ class Columns:
         return [self.roles[role] for role in roles if role in self.roles]
 
 
-def is_data(cell: str) -> bool:
-    return bool(re.match(r"[-−+(\[.]*(\d|np\.)", cell))
-
-
-def is_list(cell: str) -> bool:
-    return cell.startswith(("[", "array("))
-
-
 def role_of(game: Game, name: str) -> str | None:
-    roles = _ROLES | (_BLACKJACK_ROLES if game.rules else _BOARD_ROLES if game.board else {})
-    said = " ".join(labels.words(name[:60]))
-    return next((role for role, pattern in roles.items() if re.fullmatch(pattern, said)), None)
+    roles = [*_ROLES.items(), *game.notation.column_patterns().items()]
+    said = " ".join(words(name[:60]))
+    return next((role for role, pattern in roles if re.fullmatch(pattern, said)), None)
 
 
 def names_columns(game: Game, names: list[str]) -> bool:
@@ -98,7 +82,7 @@ def _columns(game: Game, row: Row, first: bool) -> Columns | None:
     if len(cells) > count + _MOST_OTHERS:
         return None
     found = Columns(row)
-    actions = labels.actions_of(game, cells)
+    actions = game.notation.actions_in(cells)
     columns = {a: c for c, a in enumerate(actions) if a is not None}
     if len(columns) == count:
         found.values = [columns[action] for action in range(count)]
@@ -115,7 +99,7 @@ def _columns(game: Game, row: Row, first: bool) -> Columns | None:
             return None
         role = role_of(game, cell)
         again = found.values and actions[column] is not None and not role
-        if again or (role in found.roles and role != "axis"):
+        if again or role in found.roles:
             role = "twice"
         if role and role != "counter":
             found.roles[role] = column
@@ -130,40 +114,42 @@ def is_sideways(game: Game, rows: list[Row]) -> bool:
     rows = [row for row in rows[: count + _WITHIN] if len(row.filled) > 1]
     if not count < len(rows) <= count + len(game.observations.shape) + 1:
         return False
-    names = labels.actions_of(game, [row.at(0) for row in rows[-count:]])
-    above = labels.action_of(game, rows[-count - 1].at(0))
+    names = game.notation.actions_in([row.at(0) for row in rows[-count:]])
+    above = game.notation.action(rows[-count - 1].at(0))
     return set(names) == set(range(count)) and above is None and len(rows[-1].cells) > count + 1
 
 
-def imply(draft: Draft, rows: list[Row]) -> tuple[int, Columns]:
+def imply(game: Game, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
     """For a table with no header that `find` knows: its first row, and what its width implies."""
-    game, count, size = draft.game, draft.game.actions.size, draft.game.observations.size
+    size, count = game.shape
     wide = any(len(row.cells) > 1 for row in rows[-_WITHIN:])
 
     def is_entry(row: Row) -> bool:
         if len(row.cells) == 1:
-            return not wide and labels.action_of(game, row.cells[0]) is not None
+            cell = row.cells[0]
+            return not wide and (is_data(cell) or game.notation.action(cell) is not None)
         return any(map(is_data, row.cells[:2]))
 
     first = next((number for number, row in enumerate(rows) if is_entry(row)), None)
     if first is None:
         raise McplayError("it has no rows of states with their values or actions")
     cells, above = rows[first].cells, rows[first - 1]
-    if first and len(above.cells) == len(cells) > 1:
-        draft.where = above.where
+    order = _order_in_titles(game, rows[:first])
+    if first and not order and len(above.cells) == len(cells) > 1:
+        log.where = above.where
         if game.action_names:
             raise McplayError(
                 "the header has neither a column named action, nor one for each of "
-                f"{labels.action_list(game)}"
+                f"{game.notation.action_list}"
             )
-        draft.note("read these columns as the actions in order", ", ".join(above.cells[-count:]))
+        log.note("read these columns as the actions in order", ", ".join(above.cells[-count:]))
 
-    draft.where = rows[first].where
+    log.where = rows[first].where
     from_1 = ["", *map(str, range(1, count + 1))]
-    if cells == from_1 and labels.action_of(game, cells[-1]) is None:
+    if cells == from_1 and game.notation.action(cells[-1]) is None:
         raise McplayError(
             "the actions are numbered from 1. Number states and actions as Gymnasium does, with "
-            f"the actions {labels.action_list(game)}"
+            f"the actions {game.notation.action_list}"
         )
     body = [row for row in rows[first:] if len(row.cells) == len(cells)]
     numbered = len(cells) > 1 and is_counter([row.at(0) for row in body]) and len(body) > 1
@@ -171,7 +157,10 @@ def imply(draft: Draft, rows: list[Row]) -> tuple[int, Columns]:
     parts = 1 if whole else len(game.observations.shape)
     found = Columns(Row(rows[first].where, [""] * len(cells)))
     if len(cells) == parts + count or (len(cells) == count and len(body) == size and not whole):
-        found.values = list(range(len(cells) - count, len(cells)))
+        places = [order.index(action) for action in range(count)] if order else range(count)
+        found.values = [len(cells) - count + place for place in places]
+        if order:
+            log.note("read the columns as " + ", ".join(map(game.action_name, order)))
     elif len(cells) in (1, parts + 1):
         found.roles["last"] = len(cells) - 1
     else:
@@ -181,3 +170,15 @@ def imply(draft: Draft, rows: list[Row]) -> tuple[int, Columns]:
         )
     found.others = list(range(len(cells) - (len(found.values) or 1)))
     return first, found
+
+
+def _order_in_titles(game: Game, titles: list[Row]) -> list[int]:
+    """Any line above the numbers that names every action gives their order, however it is split."""
+    known = game.notation.action_words
+    for title in reversed(titles[-_WITHIN:]):
+        said = [word for word in words(" ".join(title.cells)) if word in known]
+        for names in ([word for word in said if len(word) > 1], said):
+            order = [known[name] for name in names]
+            if sorted(order) == list(range(game.actions.size)):
+                return order
+    return []

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables import arrays, columns, headers, labels, sheet
-from mcplay.files.tables.draft import Draft
-from mcplay.files.tables.sheet import Row
+from mcplay.files.tables import columns, csv_text, headers
+from mcplay.files.tables.contents import Contents
+from mcplay.games.cells import Entry, Row, is_counter, is_data, words
 
-_TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
+_TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "v", "policy", "data")
 _DEEPEST = 40  # levels; a state has at most 30 parts
 
 
@@ -21,9 +21,11 @@ def parse(text: str) -> Any:
         return json.loads(text, object_pairs_hook=_without_conflicts)
     except json.JSONDecodeError as error:
         printed = text.lstrip("{ \r\n").startswith(("(", "'")) or "array(" in text
-        hint = ". Write it with json.dump and str(state) as keys, not with print" * printed
+        hint = ". Write it with json.dump and str(state) as keys, not with print"
         where = f"line {error.lineno}, column {error.colno}"
-        raise McplayError(f"it is not valid JSON at {where} ({error.msg}){hint}") from None
+        raise McplayError(
+            f"it is not valid JSON at {where} ({error.msg}){hint if printed else ''}"
+        ) from None
     except RecursionError:
         raise McplayError("its JSON is nested too deeply to be a table") from None
     except McplayError:
@@ -56,51 +58,49 @@ def named_game(data: Any) -> str | None:
     return next((name for name in names if isinstance(name, str)), None)
 
 
-def read(draft: Draft, data: Any) -> None:
-    game, order = draft.game, None
-    if (
-        isinstance(data, dict) and "data" in data and {"columns", "index"} & set(data)
-    ):  # pandas, orient="split"
-        return _read_split(draft, data)
+def read(contents: Contents, data: Any) -> None:
+    game, order = contents.game, None
+    if isinstance(data, dict) and "data" in data and {"columns", "index"} & set(data):
+        return _read_split(contents, data)  # pandas, orient="split"
     if isinstance(data, dict):
-        keys = {"".join(labels.words(key)): key for key in data if key[:1].isalpha()}
+        keys = {"".join(words(key)): key for key in data if key[:1].isalpha()}
         inner = next((keys[name] for name in _TABLE_KEYS if name in keys), None)
         if inner is not None and isinstance(data[inner], dict | list) and "state" not in keys:
-            order, data = _action_order(draft, data.get("actions")), data[inner]
+            order, data = _action_order(contents, data.get("actions")), data[inner]
     if not isinstance(data, dict | list) or not data:
         raise McplayError("it holds no table")
-    sheet.check_count(len(data), "entries", sheet.most_rows(game))
+    csv_text.check_count(len(data), "entries", csv_text.most_rows(game))
 
-    if isinstance(data, dict) and _is_by_column(draft, data):
-        _read_by_column(draft, data)
-    elif isinstance(data, dict) and _is_by_row(draft, data):
-        _read_records(draft, [{"": key, **record} for key, record in data.items()])
+    if isinstance(data, dict) and _is_by_column(contents, data):
+        _read_by_column(contents, data)
+    elif isinstance(data, dict) and _is_by_row(contents, data):
+        _read_records(contents, [{"": key, **record} for key, record in data.items()])
     elif isinstance(data, dict):
-        _enter_all(draft, list(data.items()), order)
+        _enter_all(contents, list(data.items()), order)
     elif all(isinstance(item, dict) for item in data):  # pandas, orient="records"
-        _read_records(draft, data)
+        _read_records(contents, data)
     elif all(_is_item(item) for item in data) and not _is_array(data):  # list(Q.items())
-        _enter_all(draft, [(_text(key), value) for key, value in data], order)
+        _enter_all(contents, [(_text(key), value) for key, value in data], order)
     elif not _is_array(data):
         raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
     else:
         array = _as_array(data)
         if order and array.shape[-1] == len(order):
             array = array[..., np.argsort(order)]
-        arrays.read(draft, array)
+        contents.add_array(array)
 
 
-def _action_order(draft: Draft, names: Any) -> list[int] | None:
+def _action_order(contents: Contents, names: Any) -> list[int] | None:
     """The actions that the entries of each list are for, if the file says."""
     if not isinstance(names, list):
         return None
-    game = draft.game
-    found = labels.actions_of(game, [_text(name) for name in names])
+    game = contents.game
+    found = game.notation.actions_in([_text(name) for name in names])
     order = [action for action in found if action is not None]
     if len(order) == len(found) and sorted(order) == list(range(game.actions.size)):
         return order
     if game.action_names or len(names) != game.actions.size:
-        raise McplayError(f"its actions are not those of {game.name}: {labels.action_list(game)}")
+        raise McplayError(f"its actions are not those of {game.name}: {game.notation.action_list}")
     return None
 
 
@@ -113,7 +113,7 @@ def _text(value: Any) -> str:
 def _number(value: Any) -> float:
     if type(value) is float:
         return value
-    return math.nan if value is None else sheet.number_reader(())(_text(value))
+    return math.nan if value is None else csv_text.number_reader(())(_text(value))
 
 
 def _is_item(item: Any) -> bool:
@@ -138,95 +138,79 @@ def _as_array(data: list[Any]) -> np.ndarray:
         return cells.astype("U30")
 
 
-def _enter_all(draft: Draft, items: list[tuple[str, Any]], order: list[int] | None) -> None:
-    # A lone number is an action in a policy, but a value if the keys are state-action pairs.
-    by_pair = any(
-        type(value) in (int, float) and labels.action_of(draft.game, str(value)) is None
-        for key, value in items
-        if not _is_remark(key, value)
-    )
+def _enter_all(contents: Contents, items: list[tuple[str, Any]], order: list[int] | None) -> None:
+    singles: list[Entry] = []
     for key, value in items:
-        if _is_remark(key, value):
-            draft.note("skipped keys", key)
+        if key[:1].isalpha() and not any(map(str.isdigit, key)) and _is_single(value):
+            contents.log.note("skipped keys", key)
         else:
-            _enter(draft, key, value, order, by_pair)
+            singles += _enter(contents, key, value, order)
+    contents.add_singles(singles)
 
 
-def _is_remark(key: str, value: Any) -> bool:
-    return (
-        key[:1].isalpha() and not any(map(str.isdigit, key)) and not isinstance(value, dict | list)
-    )
+def _is_single(value: Any) -> bool:
+    return not isinstance(value, dict | list)
 
 
-def _enter(draft: Draft, key: str, value: Any, order: list[int] | None, by_pair: bool) -> None:
-    draft.where = f"key {key[:60]!r}"
-    if isinstance(value, dict) and key.count(",") < _DEEPEST and _is_partial(draft, key, value):
-        for part, inner in value.items():  # Q[total][dealer][ace]
-            _enter(draft, f"{key[:200]}, {part}", inner, order, by_pair)
-        return
-    if isinstance(value, str) and value.lstrip().startswith(("[", "array(")):
-        value = columns.numbers_in(value)
-    state, action, _ = draft.key(key, by_pair)
-    if action is not None:
-        draft.value(state, action, _number(value))
-    elif isinstance(value, list):
-        values = [_number(item) for item in value]
+def _enter(contents: Contents, key: str, value: Any, order: list[int] | None) -> list[Entry]:
+    """Enter lists of values. What a single entry is depends on the others, so those come back."""
+    notation = contents.game.notation
+    where = contents.log.where = f"key {key[:60]!r}"
+    if isinstance(value, str) and csv_text.is_list(value.lstrip()):
+        value = csv_text.numbers_in(value)
+    if _is_single(value):
+        return [Entry(key, _text(int(value) if isinstance(value, bool) else value), where)]
+    if isinstance(value, list):
+        values = list(map(_number, value))
         if order and len(order) == len(values):
             values = [values[order.index(action)] for action in range(len(order))]
-        draft.values(state, values)
-    elif isinstance(value, dict):
-        _enter_actions(draft, state, value)
+        contents.add_values(contents.key(key).state, values)
+    elif notation.key(key) and all(map(_is_single, value.values())):
+        state, names = contents.key(key).state, list(value)
+        for name, action in zip(names, notation.actions_in(names), strict=True):
+            known = notation.need_action(name) if action is None else action
+            contents.add_value(state, known, _number(value[name]))
+    elif key.count(",") < _DEEPEST:  # Q[total][dealer][ace]
+        inner = (_enter(contents, f"{key[:200]}, {p}", item, order) for p, item in value.items())
+        return [entry for entries in inner for entry in entries]
     else:
-        draft.choose(state, _text(int(value) if isinstance(value, bool) else value))
+        raise McplayError("its JSON is nested too deeply to be a table")
+    return []
 
 
-def _enter_actions(draft: Draft, state: int, given: dict[str, Any]) -> None:
-    actions = labels.actions_of(draft.game, list(given))
-    for (name, item), found in zip(given.items(), actions, strict=True):
-        action = labels.need_action(draft.game, name) if found is None else found
-        draft.value(state, action, _number(item))
-
-
-def _is_partial(draft: Draft, key: str, value: dict[str, Any]) -> bool:
-    """Whether a key is only the first part of its states."""
-    if labels.key_of(draft.game, key) is None:
-        return bool(value) and (draft.game.observations.is_tuple or bool(draft.game.board))
-    return bool(draft.game.board) and any(isinstance(v, dict | list) for v in value.values())
-
-
-def _is_by_column(draft: Draft, data: dict[str, Any]) -> bool:
+def _is_by_column(contents: Contents, data: dict[str, Any]) -> bool:
     """Whether the keys name a table's columns, which is how pandas writes one unless told."""
     sizes = {len(column) if isinstance(column, dict | list) else 0 for column in data.values()}
-    if len(sizes) > 1 or len(data) > draft.game.actions.size + 100:
+    if len(sizes) > 1 or len(data) > contents.game.actions.size + 100:
         return False
-    game, names = draft.game, list(data)
+    game, names = contents.game, list(data)
     if not min(sizes) or not headers.names_columns(game, names):
         return False
-    return sizes != {game.actions.size} or not all(map(headers.is_data, names))
+    return sizes != {game.actions.size} or not all(map(is_data, names))
 
 
-def _is_by_row(draft: Draft, data: dict[str, Any]) -> bool:
+def _is_by_row(contents: Contents, data: dict[str, Any]) -> bool:
     """Whether the keys only number some records, as with pandas' orient="index"."""
-    game, records = draft.game, list(data.values())
-    if not all(isinstance(record, dict) for record in records) or not sheet.is_counter(list(data)):
+    game, records = contents.game, list(data.values())
+    if not all(isinstance(record, dict) for record in records) or not is_counter(list(data)):
         return False
     flat = game.observations.is_tuple and len(data) == game.observations.size
-    beyond_actions = None in labels.actions_of(game, list(records[0]))
+    beyond_actions = None in game.notation.actions_in(list(records[0]))
     return (flat or beyond_actions) and headers.names_columns(game, list(records[0]))
 
 
-def _read_records(draft: Draft, records: list[dict[str, Any]]) -> None:
-    names = list(records[0])[: draft.game.actions.size + _DEEPEST]
-    _read_rows(draft, names, [[record.get(name) for name in names] for record in records])
+def _read_records(contents: Contents, records: list[dict[str, Any]]) -> None:
+    names = list(records[0])[: contents.game.actions.size + _DEEPEST]
+    _read_rows(contents, names, [[record.get(name) for name in names] for record in records])
 
 
-def _read_by_column(draft: Draft, data: dict[str, Any]) -> None:
+def _read_by_column(contents: Contents, data: dict[str, Any]) -> None:
     table = [c if isinstance(c, dict) else dict(enumerate(c)) for c in data.values()]
     index = {key: None for column in table for key in column}
-    _read_rows(draft, ["", *data], [[key, *(c.get(key) for c in table)] for key in index])
+    _read_rows(contents, ["", *data], [[key, *(c.get(key) for c in table)] for key in index])
 
 
-def _read_split(draft: Draft, data: Any) -> None:
+def _read_split(contents: Contents, data: Any) -> None:
     names, rows, index = data.get("columns"), data["data"], data.get("index")
     if names is None and isinstance(rows, list):  # a Series
         names, rows = ["0"], [[item] for item in rows]
@@ -235,12 +219,12 @@ def _read_split(draft: Draft, data: Any) -> None:
         raise McplayError("its columns, index and data do not make a table")
     if index:
         names, rows = ["", *names], [[key, *row] for key, row in zip(index, rows, strict=True)]
-    _read_rows(draft, names, rows)
+    _read_rows(contents, names, rows)
 
 
-def _read_rows(draft: Draft, names: list[Any], rows: list[list[Any]]) -> None:
+def _read_rows(contents: Contents, names: list[Any], rows: list[list[Any]]) -> None:
     lines = [Row(f"entry {n}", list(map(_text, row))) for n, row in enumerate([names, *rows])]
     lines = [Row("its keys", lines[0].cells), *(line for line in lines[1:] if line.filled)]
     if not lines[0].filled:
         raise McplayError("it holds no table")
-    columns.read(draft, lines)
+    columns.read(contents, lines)

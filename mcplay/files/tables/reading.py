@@ -1,48 +1,37 @@
 """From a file to a table: the limits, the kind of file, and the game that it is for."""
 
 import io
-import json
-import re
 import stat
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.files import saves
-from mcplay.files.tables import arrays, charts, columns, headers, labels, mappings, sheet
-from mcplay.files.tables.draft import Draft, Table
+from mcplay.files.tables import columns, csv_text, finishing, mappings, numpy_files
+from mcplay.files.tables.contents import Contents
+from mcplay.files.tables.finishing import GivenNumbers, ImportedTable
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.registry import BUILT_IN
-from mcplay.training.run import Run
+from mcplay.training.finished_table import Learned
 
 MOST_BYTES = 2_000_000
 BYTES_PER_PAIR = 200  # for games so large that this comes to more
 MOST_SAVE_BYTES = 500_000_000  # a save can hold the outcome table of the largest game
 
-_MOST_DEALER_ROWS = 24  # with titles, in a chart that has the dealer down its side
-_PICKLES = (b"\x80", b"}q", b"]q", b"(dp", b"(lp", b"ccollections\n", b"ccopy_reg\n", b"cnumpy")
-_OTHER_KINDS = {
-    (
-        b"\x1f\x8b",
-        b"BZh9",
-        b"\xfd7zXZ",
-        b"7z\xbc\xaf",
-        b"Rar!",
-    ): "it is compressed. Unpack it first",
-    (b"\xd0\xcf\x11\xe0",): "it is a workbook or a document. Save the table as CSV",
-    _PICKLES: arrays.PICKLE,
-}
+_USUAL_GAME = "blackjack"
+# What programs and spreadsheets write. Among all encodings, a few accents are too little to go by.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "latin_1"]
+_ANY_MESS = 9  # a board of arrows looks like noise to a judge of prose
 
-_NUMBER_MEANS = re.compile(r"(?i)(?<![\w.])(\d) ?([=:]|means|is|for|-) ?([a-z]{2,})")
-_MEANS_NUMBER = re.compile(r"(?i)([a-z]{2,}) ?(=) ?(\d)(?!\.?\d)")
-
-Reader = Callable[[Draft], None]
+Reader = Callable[[Contents], None]
 
 
 class UnreadableError(McplayError):
@@ -51,7 +40,7 @@ class UnreadableError(McplayError):
         super().__init__(f"Cannot read {path}: {self.cause}")
 
 
-def open_file(path: Path, game: Game | None = None) -> Table | Run:
+def open_file(path: Path, game: Game | None = None) -> ImportedTable | Learned:
     """Someone's table, or the run if the file is a save."""
     try:
         reader, named = _reader(path, game)
@@ -64,43 +53,66 @@ def open_file(path: Path, game: Game | None = None) -> Table | Run:
             raise UnreadableError(path, str(error).removeprefix(f"Cannot open {path}: ")) from None
 
     try:
-        return _read(reader, game, named)
+        return _table(reader, game, named)
     except McplayError as error:
-        cause = str(error)
-        if "\ufffd" in cause:
-            cause = f"it is not in UTF-8, so {cause.partition('. ')[0]}. Save it as CSV UTF-8"
-        raise UnreadableError(path, cause) from None
+        raise UnreadableError(path, str(error)) from None
 
 
-def read_object(table: Any, game: Game | None = None) -> Table:
+def read_object(table: Any, game: Game | None = None) -> ImportedTable:
     """A dict or an array, read as the JSON or .npy file of it would be."""
     try:
-        if isinstance(table, np.ndarray) and table.dtype.kind in "biufU":
-            return _read(partial(arrays.read, array=np.asarray(table)), game, None)
-        data = mappings.plain(table, bool(game and game.actions.is_tuple))
-        return _read(partial(mappings.read, data=data), game, None)
+        return _table(_object_reader(table, game), game, None)
     except McplayError as error:
-        cause = str(error).rstrip(".")
-        raise McplayError(f"Cannot read this {type(table).__name__}: {cause}.") from None
+        raise _unreadable(table, error) from None
 
 
-def _read(reader: Reader, game: Game | None, named: str | None) -> Table:
-    draft = Draft(game or (_known(named) if named else get_game("blackjack")))
-    if game and named and named != game.name:
-        draft.note(f"it says that it is for {named[:60]}")
-    elif not game and not named:
-        draft.note("took the game to be blackjack; --game chooses other rules")
+def read_numbers(table: Any, game: Game) -> GivenNumbers:
+    """Action values or state values, with nothing filled in, from a dict, an array or a `Path`."""
+    contents = Contents(game, state_values=True)
     try:
-        reader(draft)
-        return draft.finish()
+        reader = _reader(table, game)[0] if isinstance(table, Path) else _object_reader(table, game)
+        if reader is None:
+            raise McplayError("it is a save, not a table")
+        reader(contents)
+        return finishing.given_numbers(contents)
+    except (McplayError, OSError) as error:
+        raise _unreadable(table, McplayError(contents.log.located(reason(error)))) from None
+
+
+def _unreadable(table: Any, error: McplayError) -> McplayError:
+    if isinstance(table, Path):
+        return UnreadableError(table, str(error))
+    return McplayError(f"Cannot read this {type(table).__name__}: {str(error).rstrip('.')}.")
+
+
+def _table(reader: Reader, game: Game | None, named: str | None) -> ImportedTable:
+    contents = Contents(game or _known(named or _USUAL_GAME))
+    log = contents.log
+    if game and named and named != game.name:
+        log.note(f"it says that it is for {named[:60]}")
+    elif not game and not named:
+        log.note(f"took the game to be {_USUAL_GAME}; --game chooses other rules")
+    try:
+        reader(contents)
+        return finishing.playable_table(contents)
     except McplayError as error:
-        cause = f"in {draft.where}, {error}" if draft.where else str(error)
-        if not (game or named or draft.recognised):
-            cause = (
-                "it does not name its game, and is not a Blackjack table. "
-                "Say which with --game, such as --game cliff"
-            )
-        raise McplayError(cause) from None
+        cause = log.located(str(error))
+    if not (game or named or log.recognised):
+        cause = (
+            "it does not name its game, and is not a Blackjack table. "
+            "Say which with --game, such as --game cliff"
+        )
+    elif game and game.spaces != get_game(_USUAL_GAME).spaces:
+        with suppress(McplayError):
+            _table(reader, None, None)
+            cause = f"it is a Blackjack table, not one for {game.name}"
+    raise McplayError(cause)
+
+
+def _object_reader(table: Any, game: Game | None) -> Reader:
+    if isinstance(table, np.ndarray) and table.dtype.kind in "biufU":
+        return partial(Contents.add_array, array=np.asarray(table))
+    return partial(mappings.read, data=mappings.plain(table, bool(game and game.actions.is_tuple)))
 
 
 def _known(name: str) -> Game:
@@ -126,77 +138,42 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise McplayError("it is not a file")
-    with path.open("rb") as file:
-        start = file.read(16)
-        for beginnings, cause in _OTHER_KINDS.items():
-            if start.startswith(beginnings):
-                raise McplayError(cause)
-        if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            if status.st_size > MOST_SAVE_BYTES:
-                raise McplayError(f"it is over {MOST_SAVE_BYTES:,} bytes, the limit for a save")
-            return _archive_reader(file, game), None
-        _check_size("it has", status.st_size, game)
-        data = start + file.read(status.st_size)
-    if data.startswith(b"\x93NUMPY"):
-        return partial(arrays.read, array=arrays.load_npy(io.BytesIO(data), len(data))), None
+    suffix = path.suffix.lower()
+    if suffix in (".pkl", ".pickle", ".p"):
+        raise McplayError(numpy_files.PICKLE)
+    if zipfile.is_zipfile(path):
+        if status.st_size > MOST_SAVE_BYTES:
+            raise McplayError(f"it is over {MOST_SAVE_BYTES:,} bytes, the limit for a save")
+        return _archive_reader(path, game), None
+    _check_size("it has", status.st_size, game)
+    data = path.read_bytes()
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        return _object_reader(numpy_files.load_npy(io.BytesIO(data), len(data)), game), None
 
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    decoded = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS
+    ).best()
+    text = str(decoded)
     if not text.strip():
         raise McplayError("it is empty")
-    if "\0" in text or data.startswith(b"%PDF") or path.suffix.lower() in (".npy", ".npz"):
-        raise McplayError("it is not a table in CSV, JSON or NumPy's formats")
-    bracketed = text.lstrip()[0] in "{[" and path.suffix.lower() not in (".csv", ".tsv")
-    if bracketed or path.suffix.lower() == ".json":
+    if decoded is None or "\0" in text or suffix in (".npy", ".npz"):
+        raise McplayError(
+            "it is not a table in CSV, JSON or NumPy's formats, or it is damaged or cut short. "
+            "Save a workbook as CSV, unpack an archive, and write a pickle again with json.dump"
+        )
+    bracketed = text.lstrip()[0] in "{[" and suffix not in (".csv", ".tsv")
+    if bracketed or suffix == ".json":
         parsed = mappings.parse(text)
         return partial(mappings.read, data=parsed), mappings.named_game(parsed)
-    rows = sheet.rows_of(text, sheet.most_rows(game))
-    return partial(_read_sheet, rows=sheet.without_margin(rows)), None
+    rows = csv_text.without_margin(csv_text.rows_of(text, csv_text.most_rows(game)))
+    return partial(columns.read_sheet, rows=rows), None
 
 
-def _archive_reader(file: io.BufferedReader, game: Game | None) -> Reader | None:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if {"format.npy", "about.npy"} <= set(archive.namelist()):
-                return None
-            member = arrays.table_in(archive)
-            _check_size("it inflates to", member.file_size, game)
-            with archive.open(member) as stream:
-                return partial(arrays.read, array=arrays.load_npy(stream, member.file_size))
-    except McplayError:
-        raise
-    except Exception as error:  # altered bytes can make zipfile raise almost anything
-        raise McplayError(f"it is damaged or cut short ({reason(error)[:80]})") from None
-
-
-def _read_sheet(draft: Draft, rows: list[sheet.Row]) -> None:
-    game = draft.game
-    if not rows:
-        raise McplayError("it is empty")
-    _check_legends(game, rows)
-    turned = sheet.transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
-    if board := charts.board_rows(draft, rows):
-        charts.read_board(draft, board)
-    elif headers.is_sideways(game, rows):
-        columns.read(draft, rows)
-    elif game.rules and (chart := next(filter(charts.is_chart, (rows, turned)), None)):
-        charts.read_chart(draft, chart)
-    elif charts.is_chart(rows) and any(map(charts.has_moves, rows[:100])):
-        raise McplayError(f"it is a Blackjack chart, not a table for {game.name}")
-    else:
-        columns.read(draft, rows)
-
-
-def _check_legends(game: Game, rows: list[sheet.Row]) -> None:
-    """Numbers are read as Gymnasium's actions, so a key that says otherwise cannot be skipped."""
-    is_chart = charts.is_chart(rows)
-    for row in rows if game.action_names else ():
-        # In a chart, a key may also be two columns. Elsewhere `0,hit` is a state and its action.
-        text = ("=" if is_chart and len(row.filled) == 2 else ", ").join(row.filled)[:1000]
-        found = _NUMBER_MEANS.findall(text) + [m[::-1] for m in _MEANS_NUMBER.findall(text)]
-        for digit, mark, word in found:
-            action = labels.action_of(game, word)
-            if (mark == "=" or len(found) > 1) and action not in (None, int(digit)):
-                raise McplayError(
-                    f"{row.where} says that {digit} is {word}, but numbers are read as Gymnasium's "
-                    f"actions: {labels.action_list(game)}. Write the actions' names instead"
-                )
+def _archive_reader(path: Path, game: Game | None) -> Reader | None:
+    with numpy_files.refusing_damage(), zipfile.ZipFile(path) as archive:
+        if {"format.npy", "about.npy"} <= set(archive.namelist()):
+            return None
+        member = numpy_files.table_in(archive)
+        _check_size("it inflates to", member.file_size, game)
+        with archive.open(member) as stream:
+            return _object_reader(numpy_files.load_npy(stream, member.file_size), game)

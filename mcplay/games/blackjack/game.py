@@ -10,13 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.blackjack.dealing import Deal, HandPlay, deal_behind
+from mcplay.games.blackjack.notation import DEALER_CARDS, CardNotation
 from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, RULES, HouseRules, outcome_table
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel
 from mcplay.games.playthrough import Move
 from mcplay.games.space import Space
-
-DEALER_CARDS = ("A", *map(str, range(2, 11)))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -57,6 +56,10 @@ class CardGame(Game):
                 ("soft", range(21, 11, -1), 1),
             )
         ]
+
+    @cached_property
+    def notation(self) -> CardNotation:
+        return CardNotation(self)
 
     @property
     def policy_names(self) -> list[str]:

@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.game import Game
+from mcplay.games.grid.notation import GridNotation
 from mcplay.games.grid.rules import ACTIONS, GridMap, Rewards
+from mcplay.games.notation import ARROWS
 from mcplay.games.panels import Panel
 from mcplay.games.space import Space
 from mcplay.games.table import END, Event, OutcomeTable
 from mcplay.words import number
-
-ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,6 +49,10 @@ class GridGame(Game):
         cells = np.arange(self.observations.size).reshape(self.map.shape)
         rows, columns = (tuple(map(str, range(count))) for count in self.map.shape)
         return [Panel("", rows, columns, cells, "row", "column", self.map.rows)]
+
+    @cached_property
+    def notation(self) -> GridNotation:
+        return GridNotation(self, self.map.rows)
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         table = self.require_table("A path")

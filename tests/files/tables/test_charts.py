@@ -1,6 +1,6 @@
 import pytest
 
-from mcplay.files.tables.hands import hands_of
+from mcplay.games.blackjack.hand_labels import hands_of
 from tests.files.tables.samples import (
     CLIFF_PATH,
     DEALERS,
@@ -195,7 +195,7 @@ def test_refuses_what_is_ambiguous(text, said):
 
 
 def test_a_chart_is_no_table_for_the_cliff():
-    assert "a Blackjack chart" in refusal(lines(chart()), "cliff")
+    assert "a Blackjack table" in refusal(lines(chart()), "cliff")
 
 
 @pytest.mark.parametrize(

@@ -91,10 +91,10 @@ def test_policies(codes):
     assert wrong_states(load({str(s): codes[best(*s)] for s in Q})) == []
 
 
-def test_an_action_that_was_never_tried_is_0():
+def test_an_action_that_was_never_tried_is_noted():
     agent = load(KEYED | {"(20, 5, False)": {"0": 0.5}})
     assert agent.q[20, 5, 0].tolist() == [0.5, 0]
-    assert agent.notes == ("filled missing actions with 0: hard 20 v 5",)
+    assert agent.notes == ("ranked missing actions below those given: hard 20 v 5",)
 
 
 def test_the_output_of_solve_is_a_table(cli):
@@ -108,7 +108,6 @@ def test_the_output_of_solve_is_a_table(cli):
         ('{"(13, 2)": [1, 2]}', "'(13, 2)' is not a state"),
         ('{"(13, 12, False)": [1, 2]}', "outside this game's range"),
         ('{"(13, 2, False)": {"split": 1}}', "'split' is not one of the actions"),
-        ('{"(13, 2, False)": [1, NaN]}', "no number for hit"),
         ('{"(13, 2, False)": -0.25}', "state values holds no policy"),
         ('{"13,2,0": [1, 2], "(13, 2, False)": [2, 1]}', "other values in key '13,2,0'"),
         ('{"13,2,0": [1, 2], "13,2,0": [2, 1]}', "there twice"),

@@ -105,9 +105,5 @@ def test_numbering_from_1_is_named():
     assert "numbered from 1" in refusal(lines(rows), "cliff")
 
 
-def test_another_encoding_is_named():
-    assert "UTF-8" in refusal(lines([CARDS, ["4–11", *"H" * 10], *HARD]).encode("cp1252"))
-
-
 def test_headings_that_say_nothing_are_named():
     assert "headings Hard and Soft" in refusal(lines([["Mine"], CARDS, *SOFT, CARDS, *HARD]))

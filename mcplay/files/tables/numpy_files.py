@@ -1,15 +1,15 @@
-"""NumPy files, and any table that is indexed by position."""
+"""Arrays from .npy and .npz files, which are not trusted."""
 
 import math
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
 
 from mcplay.errors import McplayError, reason
-from mcplay.files.tables import hands
-from mcplay.files.tables.draft import Draft
 
 PICKLE = (
     "it is a pickle, and opening one can run any code. Convert it where you trust it: json.dump("
@@ -19,9 +19,19 @@ PICKLE = (
 _NAMES = ("q", "q_table", "qtable", "q_values", "policy")
 
 
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except McplayError:
+        raise
+    except Exception as error:  # altered bytes can make zipfile or NumPy raise almost anything
+        raise McplayError(f"it is damaged or cut short ({reason(error)[:80]})") from None
+
+
 def load_npy(stream: IO[bytes], size: int) -> np.ndarray:
     """An array from `size` bytes. Its header is believed only if they can hold what it claims."""
-    try:
+    with refusing_damage():
         old = npy.read_magic(stream) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
         if dtype.hasobject:
@@ -35,10 +45,6 @@ def load_npy(stream: IO[bytes], size: int) -> np.ndarray:
             )
         stream.seek(0)
         return npy.read_array(stream, allow_pickle=False)
-    except McplayError:
-        raise
-    except Exception as error:  # altered bytes can make zip or npy raise almost anything
-        raise McplayError(f"it is damaged or cut short ({reason(error)[:80]})") from None
 
 
 def table_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
@@ -55,42 +61,3 @@ def table_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         if name in named:
             return named[name]
     raise McplayError(f"it holds {len(members):,} arrays, and none is named q")
-
-
-def read(draft: Draft, array: np.ndarray) -> None:
-    game = draft.game
-    states, actions = game.shape
-    by_state = [game.observations.shape, (states,)]
-    if game.board:
-        by_state.append((len(game.board), len(game.board[0])))
-    if game.rules:
-        array = _all_totals(array)
-
-    numeric = array.dtype.kind != "U"
-    by_pair = [s + a for s in by_state for a in (game.actions.shape, (actions,))]
-    if numeric and array.shape not in by_pair + by_state and array.shape == (actions, states):
-        draft.note("read its rows as actions and its columns as states")
-        array = array.T
-    if numeric and array.shape in by_pair:
-        with np.errstate(over="ignore"):
-            draft.array(array.astype(np.float64).reshape(game.shape))
-    elif array.shape in by_state or array.shape == (states, 1):
-        draft.recognised = True
-        cells = (array + 0 if array.dtype.kind == "b" else array).ravel().tolist()
-        for state, cell in enumerate(cells):
-            draft.choose(state, str(cell).strip())
-        if game.rules:
-            hands.check_indexing(array)
-    else:
-        draft.recognised = bool(game.rules) and array.shape[-2:] == (2, 2)
-        raise McplayError(
-            f"its array has shape {array.shape}. A table for {game.name} is indexed by Gymnasium's "
-            f"observation, and has shape {by_pair[0]} for values or {by_state[0]} for actions"
-        )
-
-
-def _all_totals(array: np.ndarray) -> np.ndarray:
-    """A Blackjack table need not go on past 21."""
-    if array.shape[1:3] != (11, 2) or not 22 <= len(array) < 32:
-        return array
-    return np.concatenate([array, np.zeros((32 - len(array), *array.shape[1:]), array.dtype)])

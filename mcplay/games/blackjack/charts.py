@@ -1,16 +1,17 @@
-"""Policies drawn as a grid: Blackjack strategy charts, and boards of arrows."""
+"""Finding the cells of a strategy chart, and the hand and dealer's card that each is for."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
-from mcplay.files.tables import hands, labels
-from mcplay.files.tables.draft import Draft
-from mcplay.files.tables.sheet import Row, is_counter
+from mcplay.games.blackjack import hand_labels as hands
+from mcplay.games.blackjack.chart_codes import is_move, splits
+from mcplay.games.cells import Entry, ReadingLog, Row, is_counter, transposed, whole, words
 
 _CARDS_IN_A_HEADER = 7  # fewer than all ten, so that a chart that lacks some is told which
 _WIDEST = 100  # columns; three charts side by side take about 40
+_MOST_DEALER_ROWS = 24  # with titles, in a chart that has the dealer down its side
 _FLAG = re.compile("(?i)ace|soft|is.?hard")
 
 
@@ -35,18 +36,19 @@ def _blocks(row: Row) -> list[_Block]:
     found = [hands.dealer_cards(cell) for cell in row.cells]
     if sum(map(bool, found)) < 2 or len(set().union(*found)) < _CARDS_IN_A_HEADER:
         return []
-    if any((labels.whole(cell) or 0) > 11 for cell in row.cells):
+    if any((whole(cell) or 0) > 11 for cell in row.cells):
         return []
     blocks: list[_Block] = []
     since: list[int] = []
     for column, cards in enumerate(found):
         if not cards:
-            since += [column] * (row.cells[column] != "0")  # Gymnasium's arrays have a card 0
+            if row.cells[column] != "0":  # Gymnasium's arrays have a card 0
+                since.append(column)
             continue
         again = bool(blocks) and len(blocks[-1].cards) == 10
         if not blocks or (again and since):
             flags = [c for c in since[:-1] + since[1:] if _FLAG.search(row.cells[c])]
-            name = " ".join(labels.words(row.cells[flags[0]])) if flags else ""
+            name = " ".join(words(row.cells[flags[0]])) if flags else ""
             blocks.append(_Block(since, flag=next(iter(flags), None), flag_name=name))
         elif again and cards != (10,) and sum(map(bool, found[column:])) >= _CARDS_IN_A_HEADER:
             blocks.append(_Block(blocks[-1].labels))  # two charts share one column of hands
@@ -54,20 +56,26 @@ def _blocks(row: Row) -> list[_Block]:
     return blocks
 
 
-def is_chart(rows: list[Row]) -> bool:
-    return any(map(_blocks, rows[:100]))
+def read(rows: list[Row], log: ReadingLog) -> list[Entry] | None:
+    """A chart's cells, each at its `Spot`. None if the rows are no chart."""
+    turned = transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
+    for chart in (rows, turned):
+        if any(map(_blocks, chart[:100])):
+            return list(_entries(_labels_on_top(log, chart), log))
+    lettered = [row for row in rows[:100] if sum(c.isalpha() and is_move(c) for c in row.cells) > 5]
+    if len(lettered) < 3:
+        return None
+    log.recognised = True
+    if all(is_move(row.cells[0]) and row.cells[0].isalpha() for row in lettered):
+        raise McplayError("the chart has no labels. Add the dealer's cards above, and hands beside")
+    raise McplayError("the chart has no row of dealer's cards. Add one, such as ,2,3,…,10,A")
 
 
-def has_moves(row: Row) -> bool:
-    return sum(cell.isalpha() and hands.is_move(cell) for cell in row.cells[:_WIDEST]) > 5
-
-
-def read_chart(draft: Draft, rows: list[Row]) -> None:
-    rows = _labels_on_top(draft, rows)
+def _entries(rows: list[Row], log: ReadingLog) -> Iterator[Entry]:
     blocks: list[_Block] = []
     sections: dict[int, str] = {}  # by the column in which the heading stands
     for number, row in enumerate(rows):
-        draft.where = row.where
+        log.where = row.where
         header = _blocks(row)
         if headings := _headings(row, bool(header)):
             sections = headings if not header or len(header) == 1 else sections | headings
@@ -75,14 +83,18 @@ def read_chart(draft: Draft, rows: list[Row]) -> None:
             if not blocks and len(header[0].labels) > 1:
                 below = [later.at(0) for later in rows[number + 1 :]]
                 header[0].labels = header[0].labels[is_counter(below) :]
+            widest = max((len(later.cells) for later in rows[number + 1 : number + 4]), default=0)
+            if not header[0].labels and row.cells[0] == "0" and widest == len(row.cells):
+                header[0].labels = [0]  # a matrix of numbers has 0 in its corner
             blocks = header
         elif not headings:
-            entered = list(_entered(draft, row, blocks, sections)) if blocks else []
-            if not any(entered):
-                draft.skip(row.filled)
+            entries = list(_in_row(log, row, blocks, sections)) if blocks else []
+            if not entries:
+                log.skip(row)
+            yield from entries
 
 
-def _labels_on_top(draft: Draft, rows: list[Row]) -> list[Row]:
+def _labels_on_top(log: ReadingLog, rows: list[Row]) -> list[Row]:
     """With any dealer's cards and captions that stand below their tables moved above them."""
     if _stand_below(rows, lambda row: bool(_blocks(row))):
         rows = _raised(rows, lambda row: bool(_blocks(row)))
@@ -95,7 +107,7 @@ def _labels_on_top(draft: Draft, rows: list[Row]) -> list[Row]:
             raise McplayError(
                 f"{captions[-1].where} may be a caption. Put a heading above each table"
             )
-        draft.note("read each caption as naming the table above it")
+        log.note("read each caption as naming the table above it")
         rows = _raised(rows, _is_caption)
     return rows
 
@@ -105,7 +117,7 @@ def _is_caption(row: Row) -> bool:
 
 
 def _is_body(row: Row) -> bool:
-    return sum(map(hands.is_move, row.cells[:_WIDEST])) > 5 and not _is_caption(row)
+    return sum(map(is_move, row.cells[:_WIDEST])) > 5 and not _is_caption(row)
 
 
 def _stand_below(rows: list[Row], is_label: Callable[[Row], bool]) -> bool:
@@ -133,7 +145,7 @@ def _headings(row: Row, is_header: bool) -> dict[int, str]:
         said = {c: hands.kind_of(cell, name) for c, cell in enumerate(row.cells) if cell in answers}
         if all(said.values()):
             return {column: kind for column, kind in said.items() if kind}
-    if not is_header and any(len(cell) < 4 and hands.is_move(cell) for cell in row.cells):
+    if not is_header and any(len(cell) < 4 and is_move(cell) for cell in row.cells):
         return {}
     if not is_header and len(row.filled) > 6:
         return {}
@@ -141,10 +153,9 @@ def _headings(row: Row, is_header: bool) -> dict[int, str]:
     return {column: kind for column, kind in found.items() if kind}
 
 
-def _entered(
-    draft: Draft, row: Row, blocks: list[_Block], sections: dict[int, str]
-) -> Iterator[bool]:
-    """Enter the row's moves in each chart, and say whether it had a hand there."""
+def _in_row(
+    log: ReadingLog, row: Row, blocks: list[_Block], sections: dict[int, str]
+) -> Iterator[Entry]:
     shift = int(not blocks[0].labels)  # a header without a corner cell stands one to the left
     for block in blocks:
         first, last = min(block.dealers), max(block.dealers)
@@ -154,8 +165,8 @@ def _entered(
         while parts and _goes_on(",".join(parts.values()), row.at(first + shift), longer):
             parts[first + shift], shift = row.at(first + shift), shift + 1
         cells = [(cards, row.at(column + shift)) for column, cards in block.dealers.items()]
-        moves = sum(hands.is_move(text) for _, text in cells)
-        draft.recognised |= 2 * moves > len(cells)
+        moves = sum(is_move(text) for _, text in cells)
+        log.recognised |= 2 * moves > len(cells)
 
         for column, part in list(parts.items()):
             kind = (
@@ -171,73 +182,32 @@ def _entered(
             (section,) = sections.values()
         said = list(parts.values())
         label = ",".join(said)
+        surrender = section == hands.SURRENDER
+        section = None if surrender else section
         found = hands.hands_of(label, section)
         if not found and len(said) > 1 and not re.search(r"\d", "".join(said[:-1])):
             found = hands.hands_of(label := said[-1], section)  # after a caption such as "Player"
-        if not found and 2 * moves > len(block.dealers):
+        if not found and any(splits(text) for _, text in cells):
+            found = hands.Hands(hands.PAIRS)  # however it is spelled, only a pair can be split
+        if not found and not surrender and 2 * moves > len(block.dealers):
             raise McplayError(
                 f"cannot tell which hand {label[:30]!r} is. Write it as 16, hard 16, A,7 or soft 18"
                 if label
                 else "there are moves, but no hand"
             )
         if found:
-            draft.where = f"{row.where} ({label})"
-            if enter_hands(draft, found, label):
-                for cards, text in cells:
-                    for state in found.states(cards):
-                        draft.choose(state, text)
-                if len(blocks) == 1 and hands.is_move(row.at(last + shift + 1)) and longer:
-                    raise McplayError("there are more moves than dealer's cards")
-        yield bool(found)
+            log.where = f"{row.where} ({label})"
+            for cards, text in cells:
+                for card in cards:
+                    yield Entry(hands.Spot(found, card, label, surrender), text, log.where)
+            one_more = len(blocks) == 1 and longer and is_move(row.at(last + shift + 1))
+            if one_more and found.kind in hands.TOTALS and not surrender:
+                raise McplayError("there are more moves than dealer's cards")
 
 
 def _goes_on(label: str, cell: str, longer: bool) -> bool:
     """Whether a cell is the rest of a label: in `A,7,S,D,…` the comma was left unquoted."""
-    if not cell or len(label) > 20 or hands.is_move(cell):
+    if not cell or len(label) > 20 or is_move(cell):
         return False
     found = hands.hands_of(f"{label},{cell}")
     return found is not None and (longer or found.kind != hands.HARD)
-
-
-def enter_hands(draft: Draft, found: hands.Hands, label: str) -> bool:
-    """Whether this game has such hands. If not, they are noted as skipped."""
-    if found.kind == hands.PAIRS:
-        draft.note("skipped pairs, as the game has no splitting", label)
-    elif found.kind == hands.SURRENDER:
-        draft.note("skipped the surrender table")
-    return found.kind in hands.TOTALS
-
-
-def board_rows(draft: Draft, rows: list[Row]) -> list[Row]:
-    """The rows of a board of moves without its labels, or nothing if that is not what this is."""
-    game = draft.game
-    if not game.board or len(rows) > len(game.board) + 20:
-        return []
-    height, width = len(game.board), len(game.board[0])
-
-    def is_move(cell: str) -> bool:
-        return labels.action_of(game, cell) is not None
-
-    rows = [row for row in rows if len(row.filled) > 1 or is_move(row.filled[0])]
-    if len(rows) == height + 1 and is_counter(rows[0].cells[-width:]):
-        rows = rows[1:]
-    if len(rows) != height:
-        return []
-    if max(len(row.cells) for row in rows) > width:
-        # With labels and decimals, it is the first few rows of a Q-table.
-        if not is_counter([row.at(0) for row in rows]) or re.search(
-            r"\d[.,]\d", "".join(rows[0].cells)
-        ):
-            return []
-        rows = [Row(row.where, row.cells[1:]) for row in rows]
-    cells = [cell for row in rows for cell in row.filled]
-    fits = max(len(row.cells) for row in rows) == width
-    return rows if fits and 2 * sum(map(is_move, cells)) > len(cells) else []
-
-
-def read_board(draft: Draft, rows: list[Row]) -> None:
-    width = len(draft.game.board[0])
-    for number, row in enumerate(rows):
-        draft.where = row.where
-        for column in range(width):
-            draft.choose(number * width + column, row.at(column))

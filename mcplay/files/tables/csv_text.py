@@ -5,29 +5,15 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from mcplay.errors import McplayError, reason
+from mcplay.games.cells import Row
 from mcplay.games.game import Game
 
 MOST_ROWS = 10_000
 _SAMPLE = 200  # lines
 _NO_NUMBER = {"", "nan", "na", "n/a", "#n/a", "none", "null", "-", "–"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
-
-
-class Row(NamedTuple):
-    """A row that is not empty, without the empty cells at its end."""
-
-    where: str
-    cells: list[str]
-
-    def at(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
 
 
 def most_rows(game: Game | None) -> int:
@@ -66,18 +52,21 @@ def rows_of(text: str, most: int) -> list[Row]:
 
 def _separator(lines: list[str]) -> str | None:
     """Commas also stand in `A,7`, `(13, 2, 1)` and `0,25`, so any other separator comes first."""
-    bare = [re.sub(r'"[^"]*"|\([^()]*\)', "", line[:2000]) for line in lines]
+    bare = [re.sub(r'"[^"]*"|\([^()]*\)|\[[^][]*\]', "", line[:2000]) for line in lines]
     counts = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
     spaced = sum(len(line.split()) > 2 for line in bare)
     most = max(counts.values())
     if 2 * most < spaced or not most:
         return None
-    return next(mark for mark, count in counts.items() if 2 * count > most)
+    uses = {mark: sum(line.count(mark) for line in bare) for mark in counts}
+    usual = [mark for mark, count in counts.items() if 2 * count > most]
+    # One that is far rarer than the commas is part of some labels, as in `8|8`.
+    return next(mark for mark in usual if 4 * uses[mark] >= max(map(uses.__getitem__, usual)))
 
 
 def _rejoined(cells: list[str]) -> list[str]:
     """A program that prints `(13, 2, False),0.5` leaves the commas in its tuples unquoted."""
-    if not any(cell[:1] in ("(", "[") for cell in cells):
+    if not any(cell[:1] in ("(", "[") and cell[-1] not in ")]" for cell in cells):
         return cells
     groups: list[list[str]] = []
     depth = 0
@@ -89,16 +78,6 @@ def _rejoined(cells: list[str]) -> list[str]:
     return cells if depth > 0 else [", ".join(group) for group in groups]
 
 
-def transposed(rows: list[Row]) -> list[Row]:
-    """The columns as rows, or nothing if the rows are too ragged to be a table."""
-    rows = [row for row in rows if len(row.filled) > 1]
-    width = max((len(row.cells) for row in rows), default=0)
-    if width * len(rows) > 4 * sum(len(row.cells) for row in rows):
-        return []
-    columns = (Row(f"column {i + 1}", [row.at(i) for row in rows]) for i in range(width))
-    return [column for column in columns if column.filled]
-
-
 def without_margin(rows: list[Row]) -> list[Row]:
     """Without the empty columns to the left of the table. A title may stand in them."""
     starts = (row.cells.index(row.filled[0]) for row in rows if len(row.filled) > 1)
@@ -106,12 +85,6 @@ def without_margin(rows: list[Row]) -> list[Row]:
     if not margin:
         return rows
     return [Row(row.where, row.cells[margin:] or row.filled) for row in rows]
-
-
-def is_counter(cells: list[str]) -> bool:
-    """Whether a column only numbers the rows, as pandas and R do."""
-    first = int(cells[:1] == ["1"])
-    return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
 def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
@@ -152,4 +125,14 @@ def _ungrouped(text: str, thousands: str, decimal: str) -> str:
     whole, mark, fraction = text.partition(decimal)
     if _GROUPED[thousands].fullmatch(whole):
         whole = whole.replace(thousands, "")
-    return whole + "." * bool(mark) + fraction
+    return f"{whole}.{fraction}" if mark else whole
+
+
+def numbers_in(text: str) -> list[float]:
+    """`[0.1, -0.2]`, or as NumPy prints it, `[ 0.1 -0.2]`."""
+    inside = text.partition("[")[2].rpartition("]")[0]
+    return list(map(number_reader(()), inside.replace(",", " ").split()))
+
+
+def is_list(cell: str) -> bool:
+    return cell.startswith(("[", "array("))

@@ -1,0 +1,195 @@
+"""Blackjack in people's tables.
+
+A policy, however it is laid out, is first read as a chart: codes for hands against dealer's cards,
+pairs and surrenders included. Only `play` and `fill_choices` know which moves this game allows.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcplay.errors import McplayError
+from mcplay.games.blackjack import charts
+from mcplay.games.blackjack import hand_labels as labels
+from mcplay.games.blackjack.chart_codes import Code, code_of
+from mcplay.games.blackjack.hand_labels import HARD, PAIRS, SOFT, TOTALS, Hands, Spot
+from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK
+from mcplay.games.cells import Entry, ReadingLog, Row, is_data, whole, words
+from mcplay.games.notation import GameFacts, Key, Notation
+
+DEALER_CARDS = ("A", *map(str, range(2, 11)))
+_STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
+
+
+class ChartCell(NamedTuple):
+    spot: Spot
+    code: Code | None  # None for an empty cell, a number or a word that is no code
+    text: str
+    where: str
+
+
+class CardNotation(Notation):
+    """A place is a state's number or a chart's `Spot`."""
+
+    conflict_hint = ". Hard and soft tables need the headings Hard and Soft"
+
+    def __init__(self, game: GameFacts) -> None:
+        super().__init__(game, ("player", "dealer", "usable_ace"))
+
+    def usual_states(self) -> np.ndarray:
+        return self.game.live
+
+    def padded(self, array: np.ndarray) -> np.ndarray:
+        """A table need not go on past 21."""
+        if array.shape[1:3] != (11, 2) or not 22 <= len(array) < 32:
+            return array
+        return np.concatenate([array, np.broadcast_to(array[0, 0, 1], (32, *array.shape[1:]))])[:32]
+
+    def column_patterns(self) -> dict[str, str]:
+        return {
+            "dealer": r".*(dealer|up ?card|showing).*",
+            "pair": r"(is )?pairs?( of| card| rank| value)?",
+            "soft": r".*\b(use?able|ace|soft|type|kind|class|group|category)\b.*"
+            r"|.*(use?able|issoft|handtype).*|(is )?hard( hand)?",
+            "hand": r".*(player|total|sum|hand).*",
+        }
+
+    def key_parts(self, found: Sequence[str]) -> list[str]:
+        parts = [part for part in ("hand", "dealer", "soft", "pair") if part in found]
+        return parts if parts[:2] == ["hand", "dealer"] else []
+
+    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable]:
+        kind = None
+        if "soft" in cells:
+            kind = labels.kind_of(cells["soft"], " ".join(words(names["soft"])))
+            if kind is None:
+                raise McplayError(f"{cells['soft'][:30]!r} says neither hard nor soft")
+        hand, dealer = (str(whole(cells[part]) or cells[part]) for part in ("hand", "dealer"))
+        pair = cells.get("pair", "")
+        if labels.ANSWERS.get(pair.lower()):
+            kind = PAIRS
+        elif labels.dealer_cards(pair):
+            hand, kind = f"pair of {pair}", PAIRS
+        hands, cards = labels.hands_of(hand, kind), labels.dealer_cards(dealer)
+        if kind in TOTALS and hand.isdecimal() and (len(cards) == 1 or dealer == "0"):
+            return [self.game.state((int(hand), cards[0] if cards else 0, kind == SOFT))]
+        if hands and cards:
+            return [Spot(hands, card, hand) for card in cards]
+        raise McplayError(f"cannot tell which hand {hand[:30]!r} against {dealer[:30]!r} is")
+
+    def states_at(self, place: Any, log: ReadingLog) -> list[int]:
+        if not isinstance(place, Spot):
+            return [place]
+        if place.surrender:
+            log.note("skipped the surrender table")
+        elif place.hands.kind == PAIRS:
+            log.note("skipped pairs, as the game has no splitting", place.label)
+        else:
+            soft = place.hands.kind == SOFT
+            return [_STATES[total][place.dealer][soft] for total in place.hands.totals]
+        return []
+
+    def _state_in(self, parts: list[str]) -> Key | None:
+        """Also `soft 18 v A`."""
+        at = next((i for i, part in enumerate(parts) if part in TOTALS), 2)
+        kind, (total, dealer) = labels.kind_of(parts[at]), parts[:at] + parts[at + 1 :]
+        card = next(iter(labels.dealer_cards(dealer)), whole(dealer))
+        if kind not in TOTALS or card is None or whole(total) is None:
+            return None
+        note = "read the dealer's 11 as an ace" if whole(dealer) == 11 else ""
+        return Key(self.game.state((whole(total), card, int(kind == SOFT))), note=note)
+
+    def read_layout(
+        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
+    ) -> list[Entry] | None:
+        return charts.read(rows, log)
+
+    def policy_rows(self, actions: list[int], labels: list[str]) -> Iterator[Sequence[object]]:
+        dealers = [*range(2, 11), 1]  # as charts have it, with the ace last
+        yield ["hand", *(DEALER_CARDS[card - 1] for card in dealers)]
+        for kind, totals in TOTALS.items():
+            for total in reversed(totals):
+                states = (_STATES[total][card][kind == SOFT] for card in dealers)
+                yield [f"{kind} {total}", *(labels[actions[s]][0].upper() for s in states)]
+
+    def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
+        chart = [ChartCell(_spot(at), code_of(text), text, where) for at, text, where in entries]
+        return self.play(chart, log)
+
+    def play(self, chart: list[ChartCell], log: ReadingLog) -> Iterator[tuple[int, int]]:
+        """Each state with its action, where there is only hit and stick."""
+        live = set(self.game.live.tolist())
+        for cell in chart:
+            log.where = cell.where
+            for state in self.states_at(cell.spot, log):
+                if state in live:
+                    yield state, self._hit_or_stick(cell, state, log)
+
+    def _hit_or_stick(self, cell: ChartCell, state: int, log: ReadingLog) -> int:
+        if not cell.text or is_data(cell.text):
+            return self.chosen(cell.text, state, log)
+        if cell.code is None or "yes" in cell.code or "no" in cell.code:
+            raise McplayError(f"{cell.text[:30]!r} is not a move. Write H or S")
+        if "split" in cell.code:
+            raise McplayError(
+                f"{cell.text!r} means split, but the hand is not written as a pair, as 8,8 is"
+            )
+        wanted, move = cell.code[0], cell.code[-1]
+        if move == "double":
+            log.note("read a double as a hit, but as a stand from soft 18 up")
+            total, _, soft = np.unravel_index(state, OBSERVATIONS.shape)
+            move = "stand" if soft and total >= 18 else "hit"
+        elif move == "surrender":
+            log.note("read surrender as a hit")
+        elif wanted != move:
+            instead = "a double" if wanted == "double" else wanted
+            log.note(f"read {instead} as a {move} where it says so")
+        return STICK if move == "stand" else HIT
+
+    def check_indexing(self, marked: np.ndarray) -> None:
+        """Entries for hands that cannot be, and none for their like that can."""
+        marked = marked.reshape(OBSERVATIONS.shape)
+        if marked[:, 0].any() and not marked[:, 10].any():
+            raise McplayError("its dealer's cards run from 0. Number them 1 (ace) to 10")
+        if marked[:4].any() and not marked[21].any():
+            raise McplayError("its totals run from 0. Index it by the total itself, 4 to 21")
+        if marked[4:11, :, 1].any() and not marked[4:11, :, 0].any() and marked[12:22, :, 0].any():
+            raise McplayError(
+                "it has soft totals below 12, which cannot be, and no hard ones. Mark a usable "
+                "ace with 1 or True, and not the lack of one"
+            )
+
+    def fill_values(self, q: np.ndarray, log: ReadingLog) -> None:
+        """The book's table begins at 12, because below that the player always hits.
+
+        A dict leaves the lower totals out, and an array leaves them as they began: in a tie.
+        """
+        by_hand = q.reshape(*OBSERVATIONS.shape, 2)
+        stick, hit = by_hand[..., STICK], by_hand[..., HIT]
+        decided = (stick != hit) & ~(np.isnan(stick) & np.isnan(hit))
+        if not decided[4:12, 1:, 0].any() and decided[12:22].any(axis=(1, 2)).all():
+            stick[4:12, 1:, 0], hit[4:12, 1:, 0] = -1, 0
+            log.note("filled with hit: hard 4-11")
+
+    def fill_choices(self, actions: np.ndarray, log: ReadingLog) -> None:
+        """Charts leave out the rows that go without saying."""
+        by_hand = actions.reshape(OBSERVATIONS.shape)
+        for soft, (kind, totals) in enumerate(TOTALS.items()):
+            given = [total for total in totals if (by_hand[total, :, soft] >= 0).any()]
+            if not given:
+                example = "A,7 or soft 18" if soft else "16 or hard 16"
+                raise McplayError(f"it has no {kind} hands, such as {example}")
+            below = range(totals.start, min(given[0], 13) if soft else given[0])
+            for rows, action in ((below, HIT), (range(given[-1] + 1, totals.stop), STICK)):
+                if rows:
+                    by_hand[rows.start : rows.stop, 1:, soft] = action
+                    span = f"{rows[0]}-{rows[-1]}" if len(rows) > 1 else rows[0]
+                    log.note(f"filled with {self.game.action_names[action]}", f"{kind} {span}")
+
+
+def _spot(place: Any) -> Spot:
+    if isinstance(place, Spot):
+        return place
+    total, dealer, soft = map(int, np.unravel_index(place, OBSERVATIONS.shape))
+    return Spot(Hands(SOFT if soft else HARD, range(total, total + 1)), dealer)
