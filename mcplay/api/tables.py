@@ -14,14 +14,14 @@ from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading import grades as grading
 from mcplay.grading.grades import Grade
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.run import Run
 
 
 class ImportedAgent(Agent):
     """An agent from someone's table. Its `notes` say what was filled in, skipped or interpreted."""
 
     def __init__(self, table: ImportedTable, source: str) -> None:
-        super().__init__(FinishedTable(table.game, table.q, source))
+        super().__init__(Run.imported(table.game, table.q, source))
         self.notes = table.notes
 
 

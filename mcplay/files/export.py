@@ -13,7 +13,7 @@ from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.writing import writing
 from mcplay.games.game import Game
 from mcplay.solver.scoring import Score, optimal_value
-from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.training.finished_table import Learned
 
 Rows = Iterator[Sequence[object]]
 
@@ -39,8 +39,8 @@ def export(run: Learned, path: Path, what: str = "q", force: bool = False) -> No
 
 def _listed(run: Learned) -> list[int]:
     """The states that the game's tables usually list, and any other that holds more than 0."""
-    listed = run.q.any(axis=1)
-    listed[run.game.notation.usual_states()] = True
+    listed = np.count_nonzero(run.q, axis=1)
+    listed[run.game.notation.usual_states()] = 1
     return np.flatnonzero(listed).tolist()
 
 
@@ -80,7 +80,7 @@ def _policy_rows(run: Learned) -> Rows:
 
 def _curve_rows(run: Learned) -> Rows:
     if run.episodes == 0:
-        why = "an imported table" if isinstance(run, FinishedTable) else "a run with no episodes"
+        why = "an imported table" if run.method == "imported" else "a run with no episodes"
         raise McplayError(f"There is no learning curve in {why}.")
     curve, best = run.curve(), optimal_value(run.game)
     yield ["episodes", "training_reward", "cut_share", "value", "regret", "finishes"]

@@ -47,11 +47,11 @@ def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
 
 
 def _ask(game: Game, function: Callable[[Any], Any], index: int) -> np.ndarray:
-    observation, actions = game.observations.value(index), game.actions
+    observation, actions = game.observations.native(index), game.actions
     answer = function(observation)
     try:
         in_parts = actions.is_tuple and (
-            isinstance(answer, tuple) or np.size(answer) < actions.size
+            isinstance(answer, tuple | dict) or np.size(answer) < actions.size
         )
         if in_parts or np.ndim(answer) == 0:
             return (np.arange(actions.size) == actions.index(answer)).astype(np.float64)

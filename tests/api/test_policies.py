@@ -12,7 +12,7 @@ from tests.environments import Doors, Tabular
 from tests.files.tables.samples import STATES, best, wrong_states
 
 
-@pytest.mark.parametrize("game", ["blackjack", "one-state", "Taxi-v4"])
+@pytest.mark.parametrize("game", ["blackjack", "one-state", "Taxi"])
 def test_a_function_that_draws_its_action_is_refused(game):
     luck = random.Random(0)
     with pytest.raises(McplayError, match=r"different answers.*epsilon="):

@@ -13,7 +13,7 @@ from mcplay.games.space import Space
 from mcplay.training.finished_table import FinishedTable
 
 GAMES = [
-    *("blackjack", "blackjack-natural", "cliff", "one-state", "FrozenLake-v1", "Taxi-v4"),
+    *("blackjack", "blackjack-natural", "cliff", "one-state", "FrozenLake-v1", "Taxi"),
     Game("offset", Space((5,), (-2,), False), Space((3,), (-1,), False)),
     Game("from one", Space((2,), (1,), False), Space((2,), (1,), False)),
     Game("tuples", Space((3, 2), (-1, 5), True), Space((2, 2), (0, -1), True)),

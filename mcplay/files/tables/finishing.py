@@ -90,7 +90,7 @@ def _action_values(contents: Contents) -> tuple[np.ndarray, np.ndarray]:
     game.notation.fill_values(q, log)
 
     lacking = np.isnan(q)
-    absent = lacking.all(axis=1)
+    absent = np.asarray(lacking.all(axis=1))
     if len(states := live[absent[live]]):
         filled = f"filled {len(states):,} of {len(live):,} states with 0 (so {game.action_name(0)})"
         log.note(f"{filled}: {_describe(game, states)}")

@@ -17,9 +17,9 @@ from mcplay.files import saves
 from mcplay.files.tables import columns, csv_text, finishing, mappings, numpy_files
 from mcplay.files.tables.contents import Contents
 from mcplay.files.tables.finishing import GivenNumbers, ImportedTable
-from mcplay.games.catalog import get_game
+from mcplay.games.catalog import can_come_from_a_file, get_game
 from mcplay.games.game import Game
-from mcplay.games.registry import BUILT_IN
+from mcplay.games.recipe import Recipe
 from mcplay.training.finished_table import Learned
 
 MOST_BYTES = 2_000_000
@@ -117,11 +117,8 @@ def _object_reader(table: Any, game: Game | None) -> Reader:
 
 def _known(name: str) -> Game:
     """The game that a file names. An id such as `module:Name` would import the module."""
-    if name not in BUILT_IN and name != "Blackjack-v1":
-        import gymnasium
-
-        if ":" in name or name not in gymnasium.registry:
-            raise McplayError(f"it is for {name[:60]!r}, which is not known. Say which with --game")
+    if not can_come_from_a_file(Recipe.named(name)):
+        raise McplayError(f"it is for {name[:60]!r}, which is not known. Say which with --game")
     return get_game(name)
 
 
