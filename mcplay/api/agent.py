@@ -8,20 +8,27 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.files import saves as save_files
 from mcplay.files.places import PathLike, is_table_file, save_path
+from mcplay.files.saved_game import why_changed
 from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.space import Value, shaped
-from mcplay.learning.defaults import default_episodes
+from mcplay.games.space import shaped
 from mcplay.learning.settings import Settings
+from mcplay.training.episode_log import EpisodeLog
+from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import Curve
+from mcplay.training.learner_code import LearnerError
 from mcplay.training.run import Run
 
 
 class Agent:
     """A Q-table, with all that is needed to go on training it."""
 
-    def __init__(self, run: Run, origin: save_files.Origin | None = None) -> None:
+    def __init__(
+        self, run: Learned, origin: save_files.Origin | None = None, refusal: str = ""
+    ) -> None:
+        """`refusal` says why it cannot be trained on, if it cannot."""
         self.run = run
         self.origin = origin
+        self._refusal = refusal
 
     def __repr__(self) -> str:
         return f"Agent({self.game!r}, method={self.method!r}, episodes={self.episodes})"
@@ -35,8 +42,9 @@ class Agent:
         return self.run.method
 
     @property
-    def settings(self) -> Settings:
-        return self.run.settings
+    def settings(self) -> Settings | None:
+        """None for an imported table."""
+        return None if isinstance(self.run, FinishedTable) else self.run.settings
 
     @property
     def episodes(self) -> int:
@@ -66,15 +74,41 @@ class Agent:
         """Training reward and the greedy policy's exact value, over the run."""
         return self.run.curve()
 
-    def act(self, observation: Any) -> Value:
+    @property
+    def returns(self) -> np.ndarray:
+        """Each training episode's total reward, if it was trained with `log=True`."""
+        return self._trained("log of episodes").logged["return"].copy()
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Each training episode's number of steps, if it was trained with `log=True`."""
+        return self._trained("log of episodes").logged["length"].copy()
+
+    @property
+    def learner(self) -> Any:
+        """The person's own object, if it was trained with `learner=`."""
+        return self._trained("learner").learner.own
+
+    def act(self, observation: Any) -> Any:
         """The greedy action. Ties go to the lowest."""
         game = self.run.game
-        return game.actions.value(self.run.q[game.state(observation)].argmax())
+        return game.actions.native(int(self.run.q[game.state(observation)].argmax()))
 
     def train(self, episodes: int | float) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
-        self.run.play(episodes)
+        try:
+            self.trainable_run().play(episodes)
+        except LearnerError as error:
+            error.agent = self
+            raise
         return self
+
+    def trainable_run(self) -> Run:
+        run = self._trained("counts to learn on from")
+        if self._refusal:
+            raise McplayError(self._refusal)
+        run.check_trainable()
+        return run
 
     def save(self, save: PathLike, *, force: bool = False, saves: PathLike | None = None) -> Path:
         """Save under a name, or at a path that ends in .npz, and return where.
@@ -83,6 +117,11 @@ class Agent:
         """
         self.origin = save_files.save(self.run, save_path(save, saves), force, self.origin)
         return self.origin.path
+
+    def _trained(self, wanted: str) -> Run:
+        if isinstance(self.run, FinishedTable):
+            raise McplayError(f"An imported table has no {wanted}. Train a new one.")
+        return self.run
 
     def _table(self, flat: np.ndarray) -> np.ndarray:
         view = flat.view()
@@ -94,21 +133,39 @@ def train(
     game: GameLike,
     method: str = Settings.method,
     episodes: int | float | None = None,
+    *,
+    learner: Any = None,
+    log: bool = False,
     **settings: Any,
 ) -> Agent:
     """Train a new agent on a built-in game, a Gymnasium id or an environment.
 
     `settings` are those of `mcplay train --help`: seed, textbook, gamma, epsilon, visits, …
+    `learner` is a class, an object or "mine.py:Mine", to train in the place of a method.
     """
-    run = Run.new(get_game(game), method=method, **settings)
-    return Agent(run).train(default_episodes(run.game) if episodes is None else episodes)
+    if learner is None:
+        run = Run.new(get_game(game), method=method, **settings)
+    elif method == Settings.method:
+        run = Run.of_learner(get_game(game), learner, **settings)
+    else:
+        raise McplayError(f"Give a method or a learner, not both {method!r} and a learner.")
+    run.log = EpisodeLog() if log else None
+    return Agent(run).train(run.usual_episodes if episodes is None else episodes)
 
 
 def load(save: PathLike, *, game: "GameLike | None" = None, saves: PathLike | None = None) -> Agent:
-    """Open a save. `game` is needed only to train on with an environment that it cannot hold."""
+    """Open a save. `game` gives it an environment that it cannot hold, or another to be scored on.
+
+    It trains on only in the game that it was saved with.
+    """
     if is_table_file(save, saves):
         raise McplayError(
             f"{save} is not a save. If it is a table, import it first: mcplay import."
         )
     origin = save_files.Origin.of(save_path(save, saves))
-    return Agent(save_files.load(origin.path, None if game is None else get_game(game)), origin)
+    saved = save_files.load(origin.path)
+    if game is None:
+        return Agent(saved, origin)
+    run = save_files.load(origin.path, get_game(game))
+    refusal = why_changed(saved.game, run.game)
+    return Agent(run, None if refusal else origin, refusal)  # the file is another game's to keep

@@ -116,11 +116,23 @@ def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen
     return launch(lambda app: show(app, terms, at_once=True))
 
 
-def launch(first: "Opening | None" = None) -> int:
-    """Run the app from Home or from the screen that `first` opens, and return the exit status."""
+def _check_terminal() -> None:
+    if "web_driver" in os.environ.get("TEXTUAL_DRIVER", ""):
+        return  # textual-serve talks to the app through pipes, and the browser is the terminal
+    # Jupyter's kernel sets these for all that a cell starts. `!mcplay` even gets a terminal, but
+    # one that no key can reach.
+    if (os.environ.get("TERM"), os.environ.get("GIT_PAGER")) == ("xterm-color", "cat"):
+        raise McplayError(
+            "The app cannot run in a notebook cell. Run mcplay in a terminal (in JupyterLab: "
+            'File, New, Terminal), or stay here and use import mcplay; mcplay.train("blackjack").'
+        )
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise McplayError("The app needs a terminal. Without one, use mcplay train; see --help.")
 
+
+def launch(first: "Opening | None" = None) -> int:
+    """Run the app from Home or from the screen that `first` opens, and return the exit status."""
+    _check_terminal()
     os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next tick to be shown
     gc.disable()  # imports make little garbage, and looking for it would delay the first frame
     from mcplay.tui.app import McplayApp

@@ -11,9 +11,8 @@ from mcplay.cli.output import console, note
 if TYPE_CHECKING:
     from mcplay.training.simulation import Simulation
 
-_STOPS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
+_STOP_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_STOPS = [getattr(signal, name) for name in _STOP_NAMES if hasattr(signal, name)]
 
 
 class Stop:
@@ -69,9 +68,8 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     try:
         yield lambda done: bar.update(task, completed=done)
     finally:
-        with contextlib.suppress(
-            OSError
-        ):  # the terminal may be gone, and the work is not saved yet
+        # The terminal may be gone, and the work is not saved yet.
+        with contextlib.suppress(OSError):
             if not bar.disable:
                 bar.stop()
 
@@ -90,13 +88,23 @@ def prepare(simulation: "Simulation") -> None:
         simulation.prepare()
 
 
-def play(simulation: "Simulation", episodes: int, label: str, stop: Stop) -> None:
-    """Play that many more episodes under a progress bar, or as many as come before a stop."""
+def play(
+    simulation: "Simulation",
+    episodes: int,
+    label: str,
+    stop: Stop,
+    between: Callable[[], None] = lambda: None,
+) -> None:
+    """Play that many more episodes under a progress bar, or as many as come before a stop.
+
+    `between` is called before each chunk of episodes.
+    """
     began = simulation.episodes
     with progress_bar(label, episodes) as show:
 
         def go_on() -> bool:
             show(simulation.episodes - began)
+            between()
             return not stop
 
         simulation.play(episodes, go_on)

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import options, output, progress
+from mcplay.cli import options, output, progress, recovered
 from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError, named
-from mcplay.words import command_line, compact, plural
+from mcplay.words import compact, plural
 
 if TYPE_CHECKING:
     from mcplay.files.saves import Origin
     from mcplay.games.game import Game
+    from mcplay.training.finished_table import Learned
     from mcplay.training.run import Run
 
 _WORTH_KEEPING = 10  # seconds; a quicker run is as easy to repeat from its seed as to load
@@ -45,10 +46,11 @@ def train(
     from. Ctrl+C keeps the work so far, and a run of over ten seconds is saved even without --save.
     """
     from mcplay.files import places, saves, writing
-    from mcplay.learning.defaults import default_episodes
+    from mcplay.files.open_run import OpenRun
 
+    recovered.offer()
     run, origin = requested_run(game, resume, settings)
-    episodes = episodes or default_episodes(run.game)
+    episodes = episodes or run.usual_episodes
     goal = run.goal(episodes)
     folder = options.chosen_folder()
     path = origin.path if origin else None
@@ -59,32 +61,35 @@ def train(
 
     progress.prepare(run)
     steps_before, failures = run.steps, []
+    open_run = OpenRun(run, origin, folder, recovered.warn)
     with progress.stoppable() as stop:
         try:
-            progress.play(run, episodes, f"{run.game.name}, {run.method}", stop)
+            label = f"{run.game.name}, {run.method}"
+            progress.play(run, episodes, label, stop, lambda: open_run.keep_copy(goal))
         except Exception as error:  # a stepped environment can raise anything
             if run.game.table or run.steps == steps_before:
                 raise
             failures.append(f"{run.game.name} failed: {named(error)}.")
         crashed = bool(failures)
-        if path is None and (stop or crashed or run.seconds > _WORTH_KEEPING):
-            path = saves.usual_path(run, folder)
         try:
             if path:
-                saves.save(run, path, force, origin)
+                open_run.save(path, force)
         except McplayError as error:
             assert path is not None
             path = saves.rescue(run, path)
             failures.append(str(error))
+        if path is None and (stop or crashed or run.seconds > _WORTH_KEEPING):
+            path = open_run.rescue()
+        open_run.drop_copy()
 
     if not crashed:
         _report(run, run.steps - steps_before, path, as_json)
     if failures:
         raise McplayError(f"{' '.join(failures)} The run so far is in {path}.")
     if stop and run.episodes < goal:
-        stepped = [run.game.name] * (run.game.table is None)  # a save cannot make it by itself
-        rest = ["--resume", str(path), "--episodes", str(goal - run.episodes)]
-        again = command_line(["mcplay", "train", *stepped, *rest])
+        assert path is not None
+        recipe = None if run.game.table else run.game.recipe  # a save cannot make a stepped game
+        again = recovered.resuming(recipe.arguments if recipe else [], path, goal - run.episodes)
         output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
         return stop.exit_status
     return 0
@@ -95,6 +100,7 @@ def requested_run(
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
+    from mcplay.files.saved_game import why_changed
     from mcplay.training.run import Run
 
     if resume is None:
@@ -104,43 +110,56 @@ def requested_run(
 
     agent = load(resume, saves=options.chosen_folder())
     if game is not None:
-        if game.name != agent.game:
+        before = agent.run.game
+        if _source(before) not in (None, _source(game)):
             raise McplayError(f"{resume} is a run of {agent.game}, not of {game.name}.")
+        if refusal := why_changed(before, game):
+            raise McplayError(refusal)
         agent = load(resume, game=game, saves=options.chosen_folder())
-    agent.run.check_trainable()
+    run = agent.trainable_run()
     for name, value in options.given(settings).items():
         # The run's own ε, as when a command line is repeated, must not restart its decay.
-        if name == "epsilon" and (value != agent.settings.epsilon or agent.run.epsilon is None):
-            agent.run.change_epsilon(value)
-        elif value != getattr(agent.settings, name):
+        if name == "epsilon" and (value != run.settings.epsilon or run.epsilon is None):
+            run.change_epsilon(value)
+        elif value != getattr(run.settings, name):
             raise McplayError(
-                f"{resume} was trained with {name} {getattr(agent.settings, name)}, and only "
+                f"{resume} was trained with {name} {getattr(run.settings, name)}, and only "
                 "epsilon can change in the course of a run."
             )
-    return agent.run, agent.origin
+    return run, agent.origin
 
 
-def run_facts(run: "Run") -> list[tuple[str, object]]:
-    if run.imported_from is not None:
-        return [("game", run.game.name), ("table", f"imported from {run.imported_from}")]
+def _source(game: "Game") -> str | None:
+    return game.recipe.source if game.recipe else None
+
+
+def run_facts(run: "Learned") -> list[tuple[str, object]]:
+    from mcplay.training.finished_table import FinishedTable
+
+    if isinstance(run, FinishedTable):
+        return [("game", run.game.name), ("table", f"imported from {run.source}")]
     game = run.game.name + (f" (stepped: {run.game.why_no_table})" if not run.game.table else "")
-    method = run.method + ", textbook" * run.settings.textbook + f", seed {run.settings.seed}"
+    textbook = ", textbook" if run.settings.textbook else ""
+    method = f"{run.method}{textbook}, seed {run.settings.seed}"
     cut = f", {run.cut:,} cut" if run.cut else ""
     played = f"{run.episodes:,} ({plural(run.steps, 'step')}{cut})"
     return [("game", game), ("method", method), ("episodes", played)]
 
 
-def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
+def run_json(run: "Learned", path: Path | None) -> dict[str, Any]:
+    from mcplay.training.finished_table import FinishedTable
+
+    settings = None if isinstance(run, FinishedTable) else run.settings
     return {
         "game": run.game.name,
         "method": run.method,
-        "seed": run.settings.seed,
+        "seed": settings and settings.seed,
         "episodes": run.episodes,
         "steps": run.steps,
         "cut": run.cut,
         **run.score().as_dict(),
         "path": path and str(path),
-        "settings": vars(run.settings),
+        "settings": settings and vars(settings),
     }
 
 

@@ -1,8 +1,6 @@
 """Saving, opening, listing, renaming and deleting runs."""
 
 import re
-import tempfile
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +10,12 @@ import numpy as np
 from mcplay.errors import McplayError, reason
 from mcplay.files import places, save_format
 from mcplay.files.places import SUFFIX
-from mcplay.files.writing import TakenError, writing
+from mcplay.files.save_parts import opened
+from mcplay.files.writing import writing, writing_somewhere
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.solver.scoring import Score
-from mcplay.training.run import Run
+from mcplay.training.finished_table import Learned
 
 
 @dataclass(frozen=True)
@@ -39,57 +38,32 @@ class Origin:
         return self.stamp is not None and Origin.of(path).stamp == self.stamp
 
 
-def save(run: Run, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
+def save(run: Learned, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
     arrays = save_format.to_arrays(run)
     with writing(path, lambda: force or (origin is not None and origin.still_at(path))) as file:
         np.savez(file, **arrays)
     return Origin.of(path)
 
 
-def rescue(run: Run, wanted: Path) -> Path:
-    """Save without replacing anything: at `wanted`, beside it, or wherever there is room."""
-    folders = (wanted.parent, places.data_folder() / "saves", Path(tempfile.gettempdir()))
-    failures = []
-    for folder in folders:
-        while True:
-            try:
-                return save(run, places.unused(folder / wanted.name)).path
-            except TakenError:
-                continue  # another process took that name just now
-            except McplayError as error:
-                failures.append(error)
-                break
-    raise failures[0]
+def rescue(run: Learned, wanted: Path) -> Path:
+    """Save without replacing anything, under another name or in another folder if need be."""
+    arrays = save_format.to_arrays(run)
+    return writing_somewhere(lambda file: np.savez(file, **arrays), wanted, usual_name(run))
 
 
-def usual_path(run: Run, folder: places.PathLike | None) -> Path:
+def usual_name(run: Learned) -> str:
+    """A name that every file system takes."""
+    return re.sub(r"\W+", "-", f"{run.game.name[:80]} {run.method}", flags=re.ASCII).strip("-")
+
+
+def usual_path(run: Learned, folder: places.PathLike | None) -> Path:
     """A free name for a run that has none."""
-    name = re.sub(r"[^\w.]+", "-", f"{run.game.name[:80]} {run.method}")
-    return places.unused(places.saves_folder(folder) / (name + SUFFIX))
+    return places.unused(places.saves_folder(folder) / (usual_name(run) + SUFFIX))
 
 
-def load(path: Path, game: Game | None = None) -> Run:
-    try:
-        if not path.is_file():
-            raise McplayError("there is no such save" if not path.exists() else "it is not a file")
-        with path.open("rb") as stream:
-            if stream.read(2) != b"PK":
-                raise save_format.ForeignError
-            with np.lib.npyio.NpzFile(stream) as file:
-                return save_format.from_arrays(file, game)
-    except save_format.ForeignError:
-        cause = "it is not an mcplay save"
-    except save_format.DamagedError as error:
-        cause = f"it is damaged: {error}"
-    except (McplayError, PermissionError) as error:
-        cause = reason(error)
-    except zipfile.BadZipFile as error:
-        cause = f"it is damaged or cut short ({reason(error)})"
-    except (TypeError, LookupError, AttributeError):
-        cause = "it is damaged: its parts are not laid out as a save's are"
-    except Exception as error:  # altered bytes can make zip, npy or JSON raise almost anything
-        cause = f"it is damaged ({reason(error)[:80]})"
-    raise McplayError(f"Cannot open {path}: {cause}.")
+def load(path: Path, game: Game | None = None) -> Learned:
+    with opened(path) as parts:
+        return save_format.from_arrays(parts, game)
 
 
 def delete(path: Path) -> None:

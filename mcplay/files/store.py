@@ -1,7 +1,8 @@
 """A small JSON file that several open apps can share, and that is never lost to damage."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
 from mcplay.errors import McplayError, reason
@@ -41,11 +42,9 @@ class Store(Generic[T]):
 
         Return the new contents, or warn and return None.
         """
-        from filelock import FileLock
-
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.path.with_suffix(".lock"), timeout=_PATIENCE):
+            with self._locked():
                 contents = self._parse_or_set_aside()
                 change(contents)
                 whole = {"format": _FORMAT, "contents": self._encode(contents)}
@@ -57,6 +56,17 @@ class Store(Generic[T]):
         except OSError as error:
             self._warn(f"Cannot write {self.path}: {reason(error)}.")
         return None
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock, SoftFileLock
+
+        try:
+            held = FileLock(self.path.with_suffix(".lock")).acquire(_PATIENCE)
+        except NotImplementedError:  # an older filelock, on a file system that has no flock
+            held = SoftFileLock(self.path.with_suffix(".soft-lock")).acquire(_PATIENCE)
+        with held:
+            yield
 
     def _parse(self) -> T:
         try:

@@ -3,11 +3,13 @@
 import contextlib
 import os
 import secrets
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from mcplay.errors import McplayError, reason
+from mcplay.files import places
 
 
 class TakenError(McplayError):
@@ -25,8 +27,13 @@ def check_free(path: Path, force: bool = False) -> None:
             raise TakenError(path)
         if path.is_dir():
             raise McplayError(f"Cannot write {path}: it is a folder.")
-        with _draft(path):
-            pass
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Only the file system knows which names it takes. Trying one in a folder of its own gets
+        # in nobody's way, and shows when Windows takes it for a device or a stream instead.
+        with tempfile.TemporaryDirectory(prefix=".mcplay-", dir=path.parent) as trial:
+            Path(trial, path.name).touch()
+            if [made.suffix for made in Path(trial).iterdir()] != [path.suffix]:
+                raise McplayError(f"Cannot write {path}: a file here cannot have that name.")
 
 
 @contextlib.contextmanager
@@ -41,6 +48,28 @@ def writing(path: Path, force: bool | Callable[[], bool] = False) -> Iterator[Bi
         os.fsync(file.fileno())
         file.close()
         move(draft, path, force() if callable(force) else force)
+
+
+def writing_somewhere(write: Callable[[BinaryIO], object], wanted: Path, plain_name: str) -> Path:
+    """Write without replacing anything: at `wanted`, beside it, or wherever there is room.
+
+    `plain_name` is for when the wanted name is itself the trouble.
+    """
+    failures = []
+    for folder in (wanted.parent, places.data_folder() / "saves", Path(tempfile.gettempdir())):
+        for name in (wanted.name, plain_name + wanted.suffix):
+            while True:
+                path = places.unused(folder / name)
+                try:
+                    with writing(path) as file:
+                        write(file)
+                    return path
+                except TakenError:
+                    continue  # another process took that name just now
+                except McplayError as error:
+                    failures.append(error)
+                    break
+    raise failures[0]
 
 
 def move(source: Path, target: Path, force: bool = False) -> None:
@@ -75,5 +104,5 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except FileExistsError:
         raise McplayError(f"Cannot write {path}: {path.parent} is not a folder.") from None
-    except OSError as error:
+    except (OSError, UnicodeEncodeError) as error:
         raise McplayError(f"Cannot write {path}: {reason(error)}.") from None

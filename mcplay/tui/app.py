@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.app import SystemCommand
@@ -14,12 +14,8 @@ from textual.screen import Screen
 from mcplay.tui.screens.home import Home
 from mcplay.tui.screens.page import Page
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.surface import Bindings
+from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.themes import DARK, LIGHT
-
-if TYPE_CHECKING:
-    pass
-
 
 Opening = Callable[[SharedApp], object]
 
@@ -61,6 +57,10 @@ class McplayApp(SharedApp, inherit_bindings=False):
             await super().on_event(event)
         elif event.key in ("q", "ctrl+q", "ctrl+c"):
             self.exit()
+
+    async def on_key(self, event: events.Key) -> None:
+        if isinstance(self.screen, Surface) and self.screen.is_mounted:
+            await self.screen.answer_key(event)
 
     def action_switch_theme(self) -> None:
         self.prefer(dark=not self.preferences.dark)

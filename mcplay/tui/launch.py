@@ -1,5 +1,7 @@
 """Running the app in a real terminal, and leaving it in good order whatever happens."""
 
+import asyncio
+import contextlib
 import os
 import signal
 import sys
@@ -13,8 +15,8 @@ def run(app: McplayApp) -> int:
 
     def leave(number: int, _: Any) -> None:
         app.exit(return_code=128 + number)
-        if app._loop:
-            app._loop.call_soon_threadsafe(lambda: None)  # it may be asleep
+        with contextlib.suppress(RuntimeError):  # the loop has yet to start, or has ended
+            asyncio.get_running_loop().call_soon_threadsafe(lambda: None)  # it may be asleep
 
     def hung_up(number: int, _: Any) -> None:
         # With the terminal gone, Textual could wait for ever to write to it.
@@ -24,7 +26,12 @@ def run(app: McplayApp) -> int:
         finally:
             os._exit(128 + number)
 
-    for name, handler in (("SIGTERM", leave), ("SIGINT", leave), ("SIGHUP", hung_up)):
+    for name, handler in (
+        ("SIGTERM", leave),
+        ("SIGINT", leave),
+        ("SIGHUP", hung_up),
+        ("SIGBREAK", hung_up),
+    ):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), handler)
     sys.setswitchinterval(0.001)  # a key should not wait long for the trainer's Python code

@@ -1,7 +1,8 @@
 """What every screen may ask of the app: to remember, to keep work safe, and to speak."""
 
+import contextlib
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
@@ -21,12 +22,13 @@ class SharedApp(App[None], inherit_bindings=False):
         super().__init__()
         self.saves = saves
         self.trainers: list[Trainer[Any, Any]] = []
-        self.open_runs: list[OpenRun] = []  # of the runs that are open
+        self.open_runs: list[OpenRun] = []
         self.farewell: list[str] = []  # to print once the terminal is back
-        self.records = RecordBook(self._warn_once)
+        self.records = RecordBook(self.warn_once)
         self._warned: set[str] = set()
         self._held_back: list[Callable[[], object]] | None = []  # None once a frame is out
-        self._preferences_file = preferences_store(self._warn_once)
+        self._open_batches = 0
+        self._preferences_file = preferences_store(self.warn_once)
         self.preferences = self._preferences_file.read()
 
     def after_first_frame(self, work: Callable[[], object]) -> None:
@@ -36,8 +38,17 @@ class SharedApp(App[None], inherit_bindings=False):
         else:
             self._held_back.append(work)
 
+    @contextlib.contextmanager
+    def batch_update(self) -> Generator[None, None, None]:
+        self._open_batches += 1
+        try:
+            with super().batch_update():
+                yield
+        finally:
+            self._open_batches -= 1
+
     def post_display_hook(self) -> None:
-        if self._held_back is not None and not self._batch_count:  # a batch drops its frames
+        if self._held_back is not None and not self._open_batches:  # a batch drops its frames
             held_back, self._held_back = self._held_back, None
             for work in held_back:
                 work()
@@ -77,7 +88,7 @@ class SharedApp(App[None], inherit_bindings=False):
     def complain(self, text: str) -> None:
         self.notify(printable(text), severity="error", timeout=8, markup=False)
 
-    def _warn_once(self, text: str) -> None:
+    def warn_once(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)
             self.complain(text)

@@ -1,12 +1,12 @@
 """What all screens and dialogs share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TypeVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -29,9 +29,14 @@ def quiet_key(keys: str, action: str, name: str = "", tip: str = "", shown_as: s
     return Binding(keys, action, name, False, shown_as or None, tooltip=tip)
 
 
+def _name_of(binding: Binding) -> str:
+    return binding.action.partition("(")[0]
+
+
 class Surface(Screen[T], inherit_bindings=False):
     app: SharedApp
     _busy = False
+    _own_keys: Mapping[str, Binding] = {}
 
     def compose(self) -> ComposeResult:
         yield from self.contents()
@@ -44,8 +49,53 @@ class Surface(Screen[T], inherit_bindings=False):
 
     def bind(self, bindings: Iterable[Binding]) -> None:
         """Add keys to this screen alone, ahead of its class's."""
-        own = {one.key: [one] for one in Binding.make_bindings(bindings)}
-        self._bindings.key_to_bindings = own | self._bindings.key_to_bindings | own
+        added = {one.key: one for one in Binding.make_bindings(bindings)}
+        self._own_keys = {**self._own_keys, **added}
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        own = {
+            name: ActiveBinding(self, binding, True, binding.tooltip)
+            for name, binding in self._own_keys.items()
+            if not self.why_not(_name_of(binding))
+        }
+        # The keys of a focused widget come before the screen's.
+        others = {
+            name: active
+            for name, active in super().active_bindings.items()
+            if name not in own or active.node not in (self, self.app)
+        }
+        return own | others
+
+    def why_not(self, action: str) -> str:
+        """Why the action of that name cannot be taken now, as a sentence; nothing if it can.
+
+        Its key then leaves the footer and the help, and answers with this when it is pressed.
+        """
+        return ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.why_not(action)
+
+    async def answer_key(self, event: events.Key) -> None:
+        """Deal with what Textual's bindings do not: Caps Lock, `bind`, and keys that cannot act."""
+        typed = event.character or ""
+        name = typed.lower() if typed.isupper() else event.key
+        active = self.active_bindings.get(name)
+        if active is None:
+            self._explain(name, typed)
+        elif name != event.key or active.binding is self._own_keys.get(name):
+            event.prevent_default()
+            await self.app.run_action(active.binding.action, active.node)
+
+    def _explain(self, name: str, typed: str) -> None:
+        declared = [one for kind in type(self).mro() for one in vars(kind).get("BINDINGS", ())]
+        for binding in (*self._own_keys.values(), *Binding.make_bindings(declared)):
+            if binding.key == name and (why := self.why_not(_name_of(binding))):
+                self.app.say(why)
+                return
+        if typed.isalnum() and not self.is_modal:
+            self.app.say(f"{typed} does nothing here. ? lists the keys.", 2)
 
     def redraw(self, *ids: str) -> None:
         """Bring those canvases up to date, or with no ids all of them."""

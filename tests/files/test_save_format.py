@@ -1,5 +1,6 @@
 """Saves that are not as mcplay wrote them, and saves that it wrote long ago."""
 
+import copy
 import json
 import math
 import sys
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import mcplay
 from mcplay import McplayError
+from mcplay.files.save_format import to_arrays
 from tests.environments import Doors
 
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -22,9 +24,11 @@ many_examples = settings(
 )
 
 
-def contents(name):
+def contents(name, migrated=False):
     with np.load(FORMAT_1 / f"{name}.npz") as file:
         arrays = dict(file)
+    if migrated:
+        arrays = copy.deepcopy(to_arrays(mcplay.load(FORMAT_1 / f"{name}.npz").run))
     return arrays, json.loads(str(arrays["about"]))
 
 
@@ -41,7 +45,7 @@ def assert_refused_or_usable(path):
         assert "\n" not in str(error)
         return
     str(mcplay.score(agent))
-    if agent.run.game.table and agent.method != "imported":
+    if agent.run.game.table and agent.settings and agent.run.learner.compiled:
         agent.train(3)
     assert np.isfinite(mcplay.load(agent.save("again", force=True)).q).all()
 
@@ -64,10 +68,10 @@ def test_format_1_opens_whole_and_resumes(name, game, method, episodes):
     with np.load(agent.save("again")) as again:
         for key in arrays.keys() - {"format", "about"}:
             assert np.array_equal(again[key], arrays[key], equal_nan=True), key
-        assert (
-            about.items()
-            <= (json.loads(str(again["about"])) | {"settings": about["settings"]}).items()
-        )
+        now = json.loads(str(again["about"]))
+        assert again["format"] == 2
+        for key in about.keys() - {"settings", "outside_game"}:
+            assert now[key] == about[key], key
 
     agent = mcplay.load("again", game=Doors() if name == "doors" else None).train(100)
     assert agent.episodes == episodes + 100
@@ -93,24 +97,24 @@ def test_a_save_that_is_cut_short_or_has_a_byte_changed_never_opens_as_another(d
 @many_examples
 @given(st.sampled_from(FIXTURES), st.data())
 def test_any_altered_number_is_refused_or_harmless(name, data):
-    arrays, _ = contents(name)
+    arrays, _ = contents(name, data.draw(st.booleans()))
     array = arrays[data.draw(st.sampled_from(sorted(arrays.keys() - {"about"})))]
     extremes = {
         "f": [math.nan, math.inf, -math.inf, 1e308, 1e99, -1, 0, 0.5, 1e15],
         "i": [-2, -1, 0, 1, 704, 2**31, 2**63 - 1, -(2**63)],
-        "u": [0, 2**64 - 1],
+        "u": [0, 255],
     }
     at = data.draw(st.integers(0, array.size - 1) | st.just(slice(None)))
-    array.flat[at] = data.draw(st.sampled_from(extremes[array.dtype.kind]))
+    array.flat[at] = np.array(data.draw(st.sampled_from(extremes[array.dtype.kind])))
     assert_refused_or_usable(written(arrays))
 
 
 @many_examples
 @given(st.sampled_from(FIXTURES), st.data())
 def test_any_altered_description_is_refused_or_harmless(name, data):
-    arrays, about = contents(name)
+    arrays, about = contents(name, data.draw(st.booleans()))
     holder, key = about, data.draw(st.sampled_from([*about, *["settings"] * 3]))
-    while isinstance(holder[key], dict) and data.draw(st.integers(0, 5)):
+    while holder[key] and isinstance(holder[key], dict) and data.draw(st.integers(0, 5)):
         holder, key = holder[key], data.draw(st.sampled_from(list(holder[key])))
     odd = [None, True, -1, 0, 2, 10**30, math.nan, "", "cliff", "focused", [], [0], [[1, 2]], {}]
     holder[key] = data.draw(st.sampled_from(odd))
@@ -125,7 +129,7 @@ def test_any_altered_description_is_refused_or_harmless(name, data):
         ("cliff-off-policy", "q", lambda q: np.zeros((4800, 4)), "q's size"),
         ("cliff-off-policy", "q", lambda q: np.array([None]), "damaged"),
         ("cliff-off-policy", "counts", lambda n: -n, "counts"),
-        ("cliff-off-policy", "format", lambda f: f + 1, "newer mcplay"),
+        ("cliff-off-policy", "format", lambda f: f + 2, "newer mcplay"),
         ("blackjack-focused", "focus_plan", lambda plan: plan + 1000, "focus_plan"),
         ("frozen-lake", "table_next", lambda states: states + 1, "outcomes"),
         ("frozen-lake", "table_observed", lambda seen: seen + 16, "table"),

@@ -18,6 +18,20 @@ from mcplay.tui.screens import play
 PATIENCE = 60  # seconds; only a failing test waits that long
 
 
+class ListeningApp(McplayApp):
+    """It keeps the text of the notices that it shows."""
+
+    notices = ()
+
+    def notify(self, message, **options):
+        self.notices = (*self.notices, message)
+        super().notify(message, **options)
+
+    def clear_notifications(self):
+        self.notices = ()
+        super().clear_notifications()
+
+
 class Seat:
     """A person at the app: what they see, and what they can do."""
 
@@ -47,12 +61,12 @@ class Seat:
 
     @property
     def notices(self):
-        return " ".join(notice.message for notice in self.app._notifications)
+        return " ".join(self.app.notices)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
-            assert time.monotonic() < deadline and self.app._exception is None, self.text
+            assert time.monotonic() < deadline and self.app.return_code != 1, self.text
             await asyncio.sleep(0.005)
 
     async def sees(self, *phrases):
@@ -129,7 +143,7 @@ def app():
 
     @contextlib.asynccontextmanager
     async def running(*start, size=(80, 24), animated=False):
-        opened = McplayApp(opening(*start) if start else None)
+        opened = ListeningApp(opening(*start) if start else None)
         opened.animation_level = "full" if animated else "none"
         async with opened.run_test(size=size) as pilot:
             seat = Seat(pilot)

@@ -42,7 +42,7 @@ async def rummage(seat, rng, bursts):
             seat.mash(*rng.choices(KEYS, k=rng.choice([1, 1, 2, 6])))
             await seat.settled()
         seen.add(type(seat.screen).__name__)
-        if seat.app._exit:  # a click can land on Quit
+        if seat.app.return_code is not None:  # a click can land on Quit
             break
     return seen
 
@@ -53,4 +53,4 @@ async def test_random_keys_clicks_and_resizes_raise_nothing(app, seed):
     mcplay.train("cliff", episodes=10).save("two")
     async with app(*STARTS[seed], animated=True) as seat:
         assert await rummage(seat, random.Random(seed), 30)
-    assert seat.app._exception is None
+    assert not seat.app.return_code

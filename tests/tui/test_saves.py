@@ -39,7 +39,7 @@ async def test_leaving_asks_and_each_answer_is_obeyed(app, saves):
         await seat.finish()
         await seat.press("q")
         await seat.click("d Discard")
-        await seat.until(lambda: seat.app._exit)
+        await seat.until(lambda: seat.app.return_code == 0)
     assert names(saves) == ["run[b] 二"] and seat.app.farewell == []
 
 
@@ -49,7 +49,7 @@ async def test_quitting_at_once_keeps_a_run_that_resumes_exactly(app, saves, key
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
         await seat.press(*keys)
         seat.mash("ctrl+q")
-        await seat.until(lambda: seat.app._exit)
+        await seat.until(lambda: seat.app.return_code == 0)
     assert seat.app.farewell == [f"Your run is saved in {saves / 'blackjack-on-policy.npz'}"]
     kept = mcplay.load("blackjack-on-policy").train(1000)
     assert kept.q.tobytes() == mcplay.train("blackjack", episodes=kept.episodes, seed=4).q.tobytes()
@@ -72,7 +72,7 @@ async def test_a_crash_keeps_the_run(app, saves):
         async with app("watch", fresh(), 1000) as seat:
             await seat.finish()
             seat.app.call_later(lambda: 1 / 0)
-            await seat.app._exception_event.wait()
+            await seat.until(lambda: seat.app.return_code == 1)
     assert mcplay.load("blackjack-on-policy").episodes == 1000
 
 

@@ -8,6 +8,7 @@ import pytest
 import mcplay
 from mcplay.games.blackjack.rules import OBSERVATIONS
 from mcplay.games.catalog import get_game
+from mcplay.training.finished_table import FinishedTable
 from mcplay.training.run import Run
 from tests.tui.conftest import trainer_threads
 
@@ -25,7 +26,7 @@ def table_with(*wrong):
     q = np.nan_to_num(mcplay.solve("blackjack").q)
     for state in wrong:
         q[state] = q[state][::-1].copy()
-    return Run.imported(get_game("blackjack"), q, "[b]mine")
+    return FinishedTable(get_game("blackjack"), q, "[b]mine")
 
 
 @pytest.mark.parametrize("method", ["on-policy", "off-policy", "focused", "sarsa"])

@@ -32,8 +32,7 @@ class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
     def __init__(self, title: str, *buttons: Button, cancel: str = "Close") -> None:
         super().__init__()
         self._title, self._buttons = title, [*buttons, Button("esc", cancel, "close")]
-        for button in buttons:
-            self._bindings.bind(button.key, button.action)
+        self.bind(quiet_key(button.key, button.action) for button in buttons)
 
     def contents(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:

@@ -3,19 +3,20 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.files import places
 from mcplay.files.open_run import OpenRun
 from mcplay.files.writing import TakenError
+from mcplay.training.run import Run
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.screens.page import Page
 from mcplay.words import plural
 
-if TYPE_CHECKING:
-    from mcplay.tui.screens.live import Live
+Call = Callable[[Callable[[], Path]], Awaitable[Path]]
+"""Runs a function where it is safe to touch the runs."""
 
 _COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
 
@@ -47,12 +48,12 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
     return True
 
 
-async def save_as(page: "Live[Any, Any]", open_run: OpenRun) -> bool:
+async def save_as(page: Page, call: Call, open_run: OpenRun) -> bool:
     """Ask where, until the run is saved or the person gives up."""
     path, problem = open_run.path, ""
 
     def write(path: Path, force: bool) -> Awaitable[Path]:
-        return page.call(partial(open_run.save, path, force))
+        return call(partial(open_run.save, path, force))
 
     while chosen := await page.ask(NameForm("Save", path, page.app.saves, problem)):
         path, problem = chosen, ""
@@ -65,7 +66,7 @@ async def save_as(page: "Live[Any, Any]", open_run: OpenRun) -> bool:
     return False
 
 
-async def settle(page: "Live[Any, Any]", open_runs: Sequence[OpenRun]) -> bool:
+async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
     """Have each unsaved run saved or given up. False if the person would rather stay."""
     unsaved = [open_run for open_run in open_runs if open_run.unsaved]
     if not unsaved:
@@ -76,19 +77,14 @@ async def settle(page: "Live[Any, Any]", open_runs: Sequence[OpenRun]) -> bool:
     answer = await page.ask(Question("Not saved", text, answers, "Stay"))
     if answer == "s":
         for open_run in unsaved:
-            if not await save_as(page, open_run):
+            if not await save_as(page, call, open_run):
                 return False
     return answer is not None
 
 
-async def settle_if_costly(page: "Live[Any, Any]", open_runs: Sequence[OpenRun]) -> bool:
-    """Before starting afresh. A run that its settings bring back in a moment is only mentioned."""
-    runs = [open_run.run for open_run in open_runs if open_run.unsaved]
+async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
+    """Before starting afresh. Nobody is asked about a run that its settings repeat in a moment."""
+    runs = [one.run for one in open_runs if one.unsaved and isinstance(one.run, Run)]
     if any(run.seconds > _COSTLY or run.epsilon_changes for run in runs):
-        return await settle(page, open_runs)
-    if runs:
-        methods, seed = ", ".join(run.method for run in runs), runs[0].settings.seed
-        page.app.say(f"Dropped: {methods}, seed {seed}. The same settings repeat it exactly.", 3)
-    elif origin := open_runs[0].origin:
-        page.app.say(f"Begun afresh. The save {origin.path.stem} is as it was.", 3)
+        return await settle(page, call, open_runs)
     return True

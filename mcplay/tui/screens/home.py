@@ -1,9 +1,11 @@
 """The home screen. It imports the others only when asked for them, so that it appears at once."""
 
+import asyncio
 from typing import ClassVar
 
 from textual.app import ComposeResult
 
+from mcplay.files.recovery import Recovered, recover
 from mcplay.games.registry import BUILT_IN, PLAYABLE
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.sheet import Box, Sheet
@@ -57,9 +59,32 @@ class Home(Page):
     def on_mount(self) -> None:
         # While the menu is being read, load what its choices will need.
         self.app.after_first_frame(lambda: self.set_timer(0.2, _load_screens))
+        self.app.after_first_frame(lambda: self.run_worker(self._offer_recovered()))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "back"
+    def why_not(self, action: str) -> str:
+        return "This is the first screen. q quits." if action == "back" else ""
+
+    async def _offer_recovered(self) -> None:
+        found = await asyncio.to_thread(recover, self.app.saves, self.app.warn_once)
+        if found and self.is_active:
+            self.converse(lambda: self._ask_to_resume(found))
+        elif found:
+            self.app.say(" ".join(map(str, found)), 15)
+
+    async def _ask_to_resume(self, found: list[Recovered]) -> None:
+        from mcplay.files import saves
+        from mcplay.tui.dialogs.dialog import Question
+        from mcplay.tui.screens import watch
+
+        first = found[0]
+        more = f" Saves has all {len(found)} that were recovered." if found[1:] else ""
+        if await self.ask(Question("Recovered", f"{first}{more}", [("r", "Resume")], "Later")):
+            origin, run = (
+                saves.Origin.of(first.path),
+                await asyncio.to_thread(saves.load, first.path),
+            )
+            left = max(first.goal - first.episodes, 0)
+            watch.show(self.app, run, left or None, origin, paused=not left)
 
     def action_turn(self, by: int) -> None:
         self.action_game((PLAYABLE.index(self.game) + by) % len(PLAYABLE))

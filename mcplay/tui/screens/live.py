@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import math
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from textual.message import Message
@@ -28,6 +30,12 @@ _STATES = {
     "failed": ("✗ stopped", "bold error"),
 }
 
+_MOST_DROPPED = 10
+
+UNDO = key(
+    "u", "undo", "Undo", "Bring back the run that a restart, a new seed or settings dropped."
+)
+
 
 class Live(Page, Generic[P, V]):
     BINDINGS: ClassVar[Bindings] = [
@@ -50,6 +58,10 @@ class Live(Page, Generic[P, V]):
         super().__init__()
         self.frame: Frame[V] | None = None
         self.open_runs: list[OpenRun] = []
+        self._ways_back: deque[Callable[[], None]] = deque(maxlen=_MOST_DROPPED)
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self._keep_copies)
 
     def view(self, simulation: P, at_goal: bool) -> V:
         """A copy for the screen. It is made on the trainer's thread."""
@@ -93,7 +105,43 @@ class Live(Page, Generic[P, V]):
 
     async def may_leave(self) -> bool:
         async with self.held():
-            return await saving.settle(self, self.open_runs)
+            return await saving.settle(self, self.call, self.open_runs)
+
+    def way_back(self, goal: int) -> Callable[[], None]:
+        """For a screen with `UNDO`: a function that shows the present runs again, paused."""
+        raise NotImplementedError
+
+    async def start_afresh(self, begin: Callable[[], None]) -> None:
+        """Call `begin`, and keep the runs that it drops one key away."""
+        if way_back := await self._make_way():
+            if any(open_run.unsaved or open_run.origin for open_run in self.open_runs):
+                self._ways_back.append(way_back)
+                self.app.say("Begun afresh. u brings back what was here.", 3)
+            begin()
+
+    def action_undo(self) -> None:
+        async def bring_back() -> None:
+            if way_back := await self._make_way():
+                restore = self._ways_back.pop()
+                self._ways_back.appendleft(way_back)  # so that enough presses come round again
+                restore()
+                self.app.say("Brought back, paused. u again brings back the next.", 3)
+
+        self.converse(bring_back)
+
+    async def _make_way(self) -> Callable[[], None] | None:
+        """The way back to the present runs, or None if the person would rather keep to them."""
+        async with self.held():
+            if not await saving.settle_if_costly(self, self.call, self.open_runs):
+                return None
+            way_back = self.way_back(self.trainer.frame.goal if self.trainer.frame else 1)
+            self.trainer.stop(wait=0)
+            return way_back
+
+    def _keep_copies(self) -> None:
+        for open_run in self.open_runs:
+            if self.frame and open_run.needs_copying:
+                self.trainer.call(partial(open_run.keep_copy, self.frame.goal))
 
     def leaving(self) -> None:
         self._let_go()
@@ -112,7 +160,13 @@ class Live(Page, Generic[P, V]):
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "pause" or parameters == (self._stage,)
+        in_turn = action != "pause" or parameters == (self._stage,)
+        return in_turn and super().check_action(action, parameters)
+
+    def why_not(self, action: str) -> str:
+        if action == "undo" and not self._ways_back:
+            return "No run has been dropped, so there is none to bring back."
+        return super().why_not(action)
 
     def action_pause(self, _stage: str) -> None:
         self.trainer.toggle()
@@ -136,7 +190,7 @@ class Live(Page, Generic[P, V]):
                 (f" ▶ {pace} ", "bold success"),
                 ("+", "bold accent"),
             ]
-        return [_STATES[frame.state], (f"  {pace}" * (frame.speed != 1), "muted")]
+        return [_STATES[frame.state], (f"  {pace}" if frame.speed != 1 else "", "muted")]
 
     def paint_title(self, sheet: Sheet) -> None:
         super().paint_title(sheet)
@@ -165,6 +219,7 @@ class Live(Page, Generic[P, V]):
     def _let_go(self) -> None:
         if hasattr(self, "trainer"):
             self.trainer.stop(wait=0)
-        self.app.open_runs = [
-            open_run for open_run in self.app.open_runs if open_run not in self.open_runs
-        ]
+        for open_run in self.open_runs:
+            open_run.drop_copy()
+        self.app.open_runs = [one for one in self.app.open_runs if one not in self.open_runs]
+        self.open_runs = []

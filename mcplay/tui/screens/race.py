@@ -1,7 +1,8 @@
 """Up to four methods learning side by side."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, ClassVar, cast
 
 from textual.app import ComposeResult
 
@@ -17,7 +18,7 @@ from mcplay.tui.dialogs.settings import RaceForm
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.screens import watch
-from mcplay.tui.screens.live import Live
+from mcplay.tui.screens.live import UNDO, Live
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.themes import SERIES
@@ -49,12 +50,13 @@ class Race(Live[Run, Snapshot]):
         "Every racer gets the same number of episodes. Value is the exact worth of its greedy "
         "policy. Earns is its reward while it trains, exploring included."
     )
-    FOOTER = ("pause", "flat_out", "settings", "chart", "save", "inspect")
+    FOOTER = ("pause", "flat_out", "undo", "settings", "chart", "save", "inspect")
     BINDINGS: ClassVar[Bindings] = [
         key("g,v", "chart", "Chart", "Switch between regret, training reward and value."),
         key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
         *(quiet_key(str(n + 1), f"inspect({n})") for n in (1, 2, 3)),
         key("s", "save", "Save", "Save each racer in turn."),
+        UNDO,
     ]
 
     def __init__(
@@ -70,7 +72,7 @@ class Race(Live[Run, Snapshot]):
         yield Canvas(self._paint_chart, "chart")
 
     def on_mount(self) -> None:
-        self._begin()
+        self._begin(self.game, self.methods, self.shared, self.episodes)
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
         return Snapshot.of(simulation, sample=at_goal)
@@ -96,12 +98,14 @@ class Race(Live[Run, Snapshot]):
         if lane < len(self.views):
             self.trainer.pause()
             watch.show(self.app, self.views[lane].run.copy(), paused=True)
+        elif self.views:
+            self.app.say(f"This race has no racer {lane + 1}.")
 
     def action_save(self) -> None:
         async def save() -> None:
             async with self.held():
                 for open_run in self.open_runs:
-                    if not await saving.save_as(self, open_run):
+                    if not await saving.save_as(self, self.call, open_run):
                         return
 
         self.converse(save)
@@ -118,16 +122,26 @@ class Race(Live[Run, Snapshot]):
 
         self.converse(choose)
 
-    async def _replace(self, *race: Any) -> None:
-        async with self.held():
-            if await saving.settle_if_costly(self, self.open_runs):
-                self.game, self.methods, self.shared, self.episodes = race
-                self._begin()
+    def way_back(self, goal: int) -> Callable[[], None]:
+        race = self.game, self.methods, self.shared, self.episodes
+        return partial(self._take_up, race, self.open_runs, goal, paused=True)
 
-    def _begin(self) -> None:
-        runs = racers(self.game, self.methods, **self.shared)
+    async def _replace(self, *race: Any) -> None:
+        await self.start_afresh(partial(self._begin, *race))
+
+    def _begin(
+        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
+    ) -> None:
+        runs = racers(game, methods, **shared)
+        open_runs = [OpenRun(run, None, self.app.saves, self.app.warn_once) for run in runs]
+        self._take_up((game, methods, shared, episodes), open_runs, episodes)
+
+    def _take_up(
+        self, race: tuple[Any, ...], open_runs: list[OpenRun], goal: int, paused: bool = False
+    ) -> None:
+        self.game, self.methods, self.shared, self.episodes = race
         self.set_class(not view_of(self.game).FITS_IN_A_LANE, "-no-board")
-        self.train(runs, self.episodes, [OpenRun(run, None, self.app.saves) for run in runs])
+        self.train([cast(Run, one.run) for one in open_runs], goal, open_runs, paused)
 
     def _paint_racers(self, sheet: Sheet) -> None:
         for lane, snapshot in enumerate(self.views):

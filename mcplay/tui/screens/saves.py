@@ -72,7 +72,7 @@ class Saves(Page):
         return ["Saves"]
 
     def status(self) -> list[Part]:
-        return [(plural(len(self.listed), "save") + "…" * (not self.complete), "muted")]
+        return [(plural(len(self.listed), "save") + ("" if self.complete else "…"), "muted")]
 
     @property
     def chosen(self) -> Listed | None:
@@ -80,6 +80,11 @@ class Saves(Page):
 
     def on_mount(self) -> None:
         self.reload()
+
+    def why_not(self, action: str) -> str:
+        if action in ("open", "match", "rename", "delete", "export") and not self.listed:
+            return "There is no save to do that with."
+        return ""
 
     def on_resize(self) -> None:
         self._fill(self.chosen.path if self.chosen else None)
@@ -103,7 +108,7 @@ class Saves(Page):
             while batch := await asyncio.to_thread(lambda: list(itertools.islice(found, _BATCH))):
                 self.listed += batch
                 self._table.add_rows(map(self._cells, batch))
-                self.redraw("title")
+                self.redraw("title", "footer")
         except McplayError as error:
             self.app.complain(str(error))
         paths = [listed.path for listed in self.listed]
@@ -115,7 +120,8 @@ class Saves(Page):
     def action_open(self, paused: bool) -> None:
         async def watch(path: Path) -> None:
             origin, run = Origin.of(path), await asyncio.to_thread(saves.load, path)
-            await self.ask(Watch(OpenRun(run, origin, self.app.saves), None, paused))
+            open_run = OpenRun(run, origin, self.app.saves, self.app.warn_once)
+            await self.ask(Watch(open_run, None, paused))
             self.reload(path)
 
         self._with_chosen(watch)
@@ -131,10 +137,11 @@ class Saves(Page):
         async def rename(path: Path) -> None:
             new = await self.ask(NameForm("Rename", path, self.app.saves))
             if new and new != path:
-                await write_asking(
+                moved = await write_asking(
                     self, lambda force: asyncio.to_thread(writing.move, path, new, force)
                 )
-                self.reload(new)
+                if moved:
+                    self.reload(new)
 
         self._with_chosen(rename)
 
@@ -207,12 +214,12 @@ class Saves(Page):
         if chosen is None:
             folder = places.saves_folder(self.app.saves)
             text = f"No saves yet. Watch an agent learn, and press s. They go in {folder}"
-            sheet.wrap(0, 0, sheet.width, text * self.complete, "accent")
+            sheet.wrap(0, 0, sheet.width, text if self.complete else "", "accent")
         elif chosen.score is None:
             sheet.wrap(0, 0, sheet.width, f"It cannot be opened: {chosen.error}", "error")
         else:
             score = chosen.score
-            regret = f", regret {number(score.regret)}" * (score.regret is not None)
+            regret = f", regret {number(score.regret)}" if score.regret is not None else ""
             sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, value {score}{regret}")
             if stamp := Origin.of(chosen.path).stamp:
                 when = time.strftime("%Y-%m-%d %H:%M", time.localtime(stamp[-1] / 1e9))

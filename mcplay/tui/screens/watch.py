@@ -1,17 +1,21 @@
 """Watching one agent learn."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, cast
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Origin
 from mcplay.games.registry import PLAYABLE
-from mcplay.learning.defaults import default_episodes
+from mcplay.learning.defaults import default_episodes, settings_for
+from mcplay.learning.settings import Settings
 from mcplay.match.terms import Terms
+from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
@@ -20,6 +24,7 @@ from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.screens import match
 from mcplay.tui.screens.grid_and_chart import GridAndChart
+from mcplay.tui.screens.live import UNDO
 from mcplay.tui.screens.step_through import StepThrough
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key, quiet_key
@@ -33,13 +38,23 @@ _ACTIONS_LISTED = 16
 
 def show(
     app: SharedApp,
-    run: Run,
+    run: Learned,
     episodes: int | None = None,
     origin: Origin | None = None,
     paused: bool = False,
 ) -> None:
     """Watch that run for that many more episodes."""
-    app.push_screen(Watch(OpenRun(run, origin, app.saves), episodes, paused))
+    app.push_screen(Watch(OpenRun(run, origin, app.saves, app.warn_once), episodes, paused))
+
+
+def _why_untrainable(learned: Learned) -> str:
+    if isinstance(learned, FinishedTable):
+        return "An imported table can be inspected and played, but not trained."
+    try:
+        learned.check_trainable()
+    except McplayError as error:
+        return str(error)
+    return ""
 
 
 class Watch(GridAndChart[Run, Snapshot]):
@@ -48,7 +63,7 @@ class Watch(GridAndChart[Run, Snapshot]):
         "its best action, and regret is how far that falls short of perfect play."
     )
     TABS = ("Policy", "Value", "Visits", "Error")
-    FOOTER = ("pause", "flat_out", "settings", "step", "save", "match")
+    FOOTER = ("pause", "flat_out", "undo", "settings", "step", "save", "match")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "step", "Step", "Step through the next episode, and its updates."),
         key("s", "save", "Save", "Save this run."),
@@ -58,14 +73,33 @@ class Watch(GridAndChart[Run, Snapshot]):
         quiet_key("left_square_bracket", "epsilon(-1)", "Lower ε", "Explore less from now on."),
         quiet_key("g", "chart", "Chart", "Switch the chart between reward and regret."),
         quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
+        UNDO,
     ]
 
     def __init__(self, open_run: OpenRun, episodes: int | None, paused: bool) -> None:
         super().__init__()
         self._first = open_run, episodes, paused
-        run = open_run.run
-        self.game, self.settings, self.method = run.game, run.settings, run.method
+        self.learned, self.game = open_run.run, open_run.run.game
+        self._untrainable = _why_untrainable(self.learned)
         self.regret_shown = False
+
+    @property
+    def imported(self) -> bool:
+        return isinstance(self.learned, FinishedTable)
+
+    @property
+    def run(self) -> Run:
+        """For the actions that `why_not` keeps from a finished table."""
+        assert isinstance(self.learned, Run)
+        return self.learned
+
+    @property
+    def settings(self) -> Settings:
+        """What a restart begins with, which is what this run began with."""
+        if isinstance(self.learned, FinishedTable):
+            return settings_for(self.game)
+        settings, changes = self.learned.settings, list(self.learned.epsilon_changes)
+        return dataclasses.replace(settings, epsilon=changes[0][1]) if changes else settings
 
     def on_mount(self) -> None:
         self._begin(*self._first)
@@ -74,20 +108,26 @@ class Watch(GridAndChart[Run, Snapshot]):
         return Snapshot.of(simulation, sample=at_goal)
 
     def heading(self) -> list[str]:
-        return ["Watch", self.game.name, self.method + ", textbook" * self.settings.textbook]
+        textbook = ", textbook" if not self.imported and self.run.settings.textbook else ""
+        return ["Watch", self.game.name, self.learned.method + textbook]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "match":
-            return self.game.name in PLAYABLE
-        if action == "epsilon":
-            return self.method != "imported" and self.settings.how.explores
-        if action in ("wrong", "chart"):
-            return self.game.table is not None
-        trainable = self.method != "imported" or action not in _NEEDS_TRAINING
-        return trainable and super().check_action(action, parameters)
+    def why_not(self, action: str) -> str:
+        if self._untrainable and action in _NEEDS_TRAINING:
+            return self._untrainable
+        if self.imported and action == "chart":
+            return "An imported table has no learning curve."
+        if action in ("step", "epsilon") and not self.run.learner.compiled:
+            return f"That is for mcplay's own methods, and {self.run.method} is not one."
+        if action == "match" and self.game.name not in PLAYABLE:
+            return f"A match can be played only in {', '.join(PLAYABLE)}."
+        if action == "epsilon" and not self.run.settings.how.explores:
+            return f"{self.run.method} has no ε to change."
+        if action in ("wrong", "chart") and self.game.table is None:
+            return f"That needs the exact solution, and {self.game.name} has no outcome table."
+        return super().why_not(action)
 
     def status(self) -> list[Part]:
-        return [] if self.method == "imported" else super().status()
+        return [] if self._untrainable else super().status()
 
     def action_restart(self) -> None:
         self.converse(lambda: self._replace(Run(self.game, self.settings), self._episodes))
@@ -108,15 +148,15 @@ class Watch(GridAndChart[Run, Snapshot]):
     def action_save(self) -> None:
         async def save() -> None:
             async with self.held():
-                await saving.save_as(self, self.open_runs[0])
+                await saving.save_as(self, self.call, self.open_runs[0])
 
         self.converse(save)
 
     def action_match(self) -> None:
         async def challenge() -> None:
             self.trainer.pause()
-            run = await self.call(self.open_runs[0].run.copy)
-            name = run.method + f" after {compact(run.episodes)}" * (run.episodes > 0)
+            run = await self.call(self.learned.copy)
+            name = f"{run.method} after {compact(run.episodes)}" if run.episodes else run.method
             match.show(self.app, Terms(self.game, agent=(name, run)), at_once=True)
 
         self.converse(challenge)
@@ -124,7 +164,7 @@ class Watch(GridAndChart[Run, Snapshot]):
     def action_step(self) -> None:
         async def step_through() -> None:
             self.trainer.pause()
-            run = self.open_runs[0].run
+            run = self.run
             again: bool | None = True
             while again:
                 await self.call(self.trainer.prepare)
@@ -132,9 +172,11 @@ class Watch(GridAndChart[Run, Snapshot]):
 
         if self.frame and not self.frame.compiling:
             self.converse(step_through)
+        else:
+            self.app.say("The core is still loading. Try again in a moment.")
 
     def action_epsilon(self, way: int) -> None:
-        run = self.open_runs[0].run
+        run = self.run
 
         def change() -> None:
             beyond = [e for e in _EPSILONS[::way] if way * (e - (run.epsilon or 0)) > 1e-9]
@@ -162,7 +204,8 @@ class Watch(GridAndChart[Run, Snapshot]):
             ("episode", f"{run.episodes:,}" if run.episodes < 1e7 else compact(run.episodes))
         ]
         figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
-        figures += [("γ", f"{run.settings.gamma:g}")] if run.settings.gamma != 1 else []
+        if isinstance(run, Run) and run.settings.gamma != 1:
+            figures.append(("γ", f"{run.settings.gamma:g}"))
         if score is None:
             figures.append(("value", "sampled when done"))
         else:
@@ -170,15 +213,15 @@ class Watch(GridAndChart[Run, Snapshot]):
             if score.exact:
                 figures.append(("regret", number(score.regret)))
         figures += [("cut", compact(run.cut))] if run.cut else []
-        if run.imported_from is not None:
-            return [*figures[1:], ("from", run.imported_from)]
+        if isinstance(run, FinishedTable):
+            return [*figures[1:], ("from", run.source)]
         return [*figures, ("seed", str(run.settings.seed))]
 
     def remarks(self) -> list[Part]:
         snapshot = self.views[0]
         remarks = [(sentence, "accent") for sentence in snapshot.insights]
-        if self.method == "imported":
-            remarks.append(("An imported table can be inspected and played, but not trained.", ""))
+        if self._untrainable:
+            remarks.append((self._untrainable, ""))
         if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):
             remarks.append(
                 (f"Not optimal: {plural(wrong, 'cell')}. w inspects the costliest.", "muted")
@@ -212,7 +255,7 @@ class Watch(GridAndChart[Run, Snapshot]):
             inspector.draw_learned(sheet, self.views[0], self.cursor)
 
     def paint_chart(self, sheet: Sheet) -> None:
-        if self.frame is None or self.method == "imported":
+        if self.frame is None or self.imported:
             return
         snapshot = self.views[0]
         curve, best = snapshot.curve, snapshot.score.optimal_value if snapshot.score else None
@@ -229,19 +272,23 @@ class Watch(GridAndChart[Run, Snapshot]):
         goal = max(self.frame.goal, self.frame.episodes)
         Chart(series, goal, title[best is None :], optimum, marks, as_regret).draw(sheet)
 
+    def way_back(self, goal: int) -> Callable[[], None]:
+        return partial(self._take_up, self.open_runs[0], self._episodes, goal, paused=True)
+
     def _begin(self, open_run: OpenRun, episodes: int | None, paused: bool = False) -> None:
         run = open_run.run
-        if run.game is not self.game:
+        more = episodes or default_episodes(run.game)
+        unfinished = episodes is None and run.episodes < more
+        self._take_up(open_run, more, more if unfinished else run.episodes + more, paused)
+
+    def _take_up(self, open_run: OpenRun, episodes: int, goal: int, paused: bool) -> None:
+        if open_run.run.game is not self.game:
             self.point_at(None)
-        self.game, self.settings, self.method = run.game, run.settings, run.method
-        if run.epsilon_changes:  # a restart begins as this run did
-            self.settings = dataclasses.replace(run.settings, epsilon=run.epsilon_changes[0][1])
-        self._episodes = episodes or default_episodes(run.game)
-        unfinished = episodes is None and run.episodes < self._episodes
-        goal = self._episodes if unfinished else run.episodes + self._episodes
-        self.train([run], goal, [open_run], paused or run.imported_from is not None)
+        self.learned, self.game, self._episodes = open_run.run, open_run.run.game, episodes
+        self._untrainable = _why_untrainable(self.learned)
+        # A trainer that stays paused only makes views, which it can do of a finished table too.
+        self.train([cast(Run, self.learned)], goal, [open_run], paused or bool(self._untrainable))
 
     async def _replace(self, run: Run, episodes: int) -> None:
-        async with self.held():
-            if await saving.settle_if_costly(self, self.open_runs):
-                self._begin(OpenRun(run, None, self.app.saves), episodes)
+        open_run = OpenRun(run, None, self.app.saves, self.app.warn_once)
+        await self.start_afresh(partial(self._begin, open_run, episodes))

@@ -1,59 +1,47 @@
 """The footer."""
 
-from typing import Any
+from rich.cells import cell_len
+from textual.binding import Binding
 
-from textual.app import ComposeResult
-from textual.screen import Screen
-from textual.timer import Timer
-from textual.widgets import Footer
-from textual.widgets._footer import FooterKey
-
-from mcplay.tui.shared import SharedApp
+from mcplay.tui.pictures.sheet import Sheet
+from mcplay.tui.widgets.canvas import Canvas
 
 _ALWAYS = ("escape", "question_mark", "q")
+_GAP = 2
 
 
-class KeyFooter(Footer):
+class KeyFooter(Canvas):
     """As many of the keys as fit, those for the `first` actions before the others.
 
     Help and the way out are never left off.
     """
 
-    app: SharedApp
-
     def __init__(self, first: tuple[str, ...]) -> None:
-        super().__init__(compact=True, show_command_palette=False)
+        super().__init__(self._paint_keys, "footer")
         self._first = first
-        self._rebuilding: Timer | None = None
 
-    def compose(self) -> ComposeResult:
-        keys = [key for key in super().compose() if isinstance(key, FooterKey)]
-        keys.sort(key=lambda key: (*self._first, _name(key)).index(_name(key)))
-        keys.sort(key=lambda key: key.key == self.app.COMMAND_PALETTE_BINDING)
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def _paint_keys(self, sheet: Sheet) -> None:
+        offered: dict[str, Binding] = {}
+        for node, binding, enabled, _ in self.screen.active_bindings.values():
+            if node is self.screen and enabled and binding.show:
+                offered.setdefault(binding.action, binding)
+        keys = sorted(offered.values(), key=self._rank)
         kept = [key for key in keys if key.key in _ALWAYS]
-        room = self.app.size.width - 1 - sum(map(_width, kept))
-        for key in keys:
-            if key not in kept and (room := room - _width(key)) >= -2:
-                yield key
-        yield from kept
+        room = sheet.width + _GAP - sum(map(self._width, kept))
+        fitting = [
+            key for key in keys if key not in kept and (room := room - self._width(key)) >= 0
+        ]
+        x = 0
+        for key in fitting + kept:
+            parts = [(self.app.get_key_display(key), "bold accent"), (f" {key.description}", "")]
+            x = sheet.link(x, 0, parts, key.action) + _GAP
 
-    def on_resize(self) -> None:
-        self.bindings_changed(self.screen)
+    def _rank(self, key: Binding) -> tuple[bool, int]:
+        name = key.action.partition("(")[0]
+        return key.key == self.app.COMMAND_PALETTE_BINDING, (*self._first, name).index(name)
 
-    def bindings_changed(self, screen: Screen[Any]) -> None:
-        """Rebuilding holds up all drawing, so it is done once, just after the screen is shown."""
-        self._bindings_ready = True
-        self.app.after_first_frame(self._rebuild_soon)
-
-    def _rebuild_soon(self) -> None:
-        if self._rebuilding:
-            self._rebuilding.stop()
-        self._rebuilding = self.set_timer(0.02, self.recompose)
-
-
-def _name(key: FooterKey) -> str:
-    return key.action.partition("(")[0]
-
-
-def _width(key: FooterKey) -> int:
-    return len(key.key_display) + len(key.description) + 3
+    def _width(self, key: Binding) -> int:
+        return cell_len(f"{self.app.get_key_display(key)} {key.description}") + _GAP
