@@ -179,8 +179,8 @@ def test_an_environment_that_breaks_does_not_take_the_run_with_it(cli, monkeypat
         left = 30
 
         def step(self, action):
-            Brittle.left -= 1
-            if Brittle.left < 0:
+            self.left -= 1
+            if self.left < 0:
                 raise RuntimeError("the hinge broke")
             return super().step(action)
 

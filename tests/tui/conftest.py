@@ -3,6 +3,7 @@ import contextlib
 import importlib
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -21,6 +22,7 @@ PATIENCE = 60  # seconds; only a failing test waits that long
 class ListeningApp(McplayApp):
     """It keeps the text of the notices that it shows."""
 
+    CSS_PATH = Path(mcplay.__file__).parent / "tui" / McplayApp.CSS_PATH
     notices = ()
 
     def notify(self, message, **options):
