@@ -22,6 +22,7 @@ def run() -> None:
     hands = _against_peers("blackjack", "Blackjack-v1", 0, 5_000_000, 40, 1000)
     steps = _against_peers("cliff", "CliffWalking-v1", 1, 1_000_000, 50, 300)
     _prediction()
+    _own_loop()
     for method in ("on-policy", "q-learning"):
         for env_id in ("FrozenLake-v1", "Blackjack-v1"):
             _stepped(env_id, method)
@@ -92,6 +93,31 @@ def _stepped(env_id: str, method: str) -> None:
     rates = in_turns({"alone": partial(peers.stepping_alone, env, moves), "ours": training}, 9)
     detail = f"{compact(rates['ours'])} steps/s"
     report(f"stepped {env_id}, {method}, time", detail, rates["alone"] / rates["ours"], most=1.3)
+
+
+def _own_loop() -> None:
+    """A student's loop, which sticks on 17, on our Blackjack and on Gymnasium's."""
+
+    def hands_a_second(env: gymnasium.Env, hands: int) -> float:
+        def loop() -> None:
+            for _ in range(hands):
+                (observation, _), over = env.reset(), False
+                while not over:
+                    observation, _, terminated, truncated, _ = env.step(int(observation[0] < 17))
+                    over = terminated or truncated
+
+        return hands / seconds(loop)
+
+    rates = in_turns(
+        {
+            "theirs": partial(hands_a_second, gymnasium.make("Blackjack-v1"), 5_000),
+            "ours": partial(hands_a_second, mcplay.make("blackjack"), 100_000),
+            "by id": partial(hands_a_second, gymnasium.make("mcplay/blackjack-v0"), 100_000),
+        }
+    )
+    for way, name in (("ours", "mcplay.make"), ("by id", "our id")):
+        detail = f"{compact(rates[way])} / {compact(rates['theirs'])} hands/s"
+        report(f"own loop, {name} / Blackjack-v1", detail, rates[way] / rates["theirs"], 8)
 
 
 def _comparison(loop_hands: float) -> None:

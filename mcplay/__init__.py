@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from mcplay.api.measuring import learn_from, predict, score, solve
     from mcplay.api.playing import make, play
     from mcplay.api.tables import export, grade, import_table
+    from mcplay.training.learner_code import LearnerError
 
 __all__ = [
     "Agent",
+    "LearnerError",
     "McplayError",
     "compare",
     "export",
@@ -36,6 +38,7 @@ __all__ = [
 # Imported on first use, so that `mcplay --help` and the home screen do not wait for NumPy.
 _HOMES = {
     "Agent": "agent",
+    "LearnerError": "agent",
     "load": "agent",
     "train": "agent",
     "game": "games",

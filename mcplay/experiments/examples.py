@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mcplay.experiments.run_data import Data, policy_of, values_of
-from mcplay.experiments.statistics import Mean
 from mcplay.experiments.workers import JobControl, Watch, run_jobs
 from mcplay.files.policies import find_policy
 from mcplay.games import policy
@@ -24,6 +23,7 @@ from mcplay.match.levels import METHOD
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value
+from mcplay.statistics import Mean
 from mcplay.training.prediction import Prediction
 from mcplay.training.run import Run
 

@@ -1,4 +1,4 @@
-"""The compiled rules beside plain ones, on the same episodes."""
+"""The compiled rules beside the plain ones of mcplay.textbook, on the same episodes."""
 
 from collections import Counter
 
@@ -6,13 +6,18 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay import textbook
 from mcplay.games.catalog import get_game
 from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS
+from mcplay.textbook import importance_sampling
 from mcplay.training.run import Run
 from tests.environments import Tabular
-from tests.learning import textbook
+
+BEHAVIOR = [[0.2, 0.8], [0.6, 0.4], [0.5, 0.5]]
+TARGET = np.tile([[0.3, 0.7, 0, 0], [1, 0, 0, 0], [0.5, 0.5, 0, 0]], (16, 1))
+POLICIES = {"pi": lambda A, S: TARGET[S, A], "b": lambda A, S: BEHAVIOR[S][A]}
 
 
 @pytest.fixture(scope="module")
@@ -21,43 +26,76 @@ def episodes():
     luck = np.random.default_rng(0)
     return [
         [
-            (int(luck.integers(3)), int(luck.integers(2)), luck.normal(1), luck.uniform(0.2, 0.9))
-            for _ in range(luck.integers(1, 9))
+            (s, a, luck.normal(1), BEHAVIOR[s][a])
+            for s, a in luck.integers((3, 2), size=(luck.integers(1, 9), 2)).tolist()
         ]
         for _ in range(60)
     ]
 
 
-def by_the_book(episodes, shape, method, gamma, visits="first"):
-    if method == "off-policy":
-        return textbook.off_policy(episodes, shape, gamma)
-    if method in ("sarsa", "q-learning"):
-        return textbook.one_step(episodes, shape, gamma, 0.5, method)
-    return textbook.on_policy(episodes, shape, gamma, visits)
+def taught(learner, episodes):
+    for episode in episodes:
+        if not hasattr(learner, "learn_step"):
+            learner.learn([step[:3] for step in episode])
+            continue
+        for step, after in zip(episode, [*episode[1:], (None, None)], strict=True):
+            learner.choose = lambda _, action=after[1]: action  # Sarsa's next action is given too
+            learner.learn_step(*step[:3], after[0])
+    return learner
+
+
+def plain(game, method, gamma, visits="first", epsilon=0.1):
+    env = mcplay.make(game)
+    return {
+        "on-policy": textbook.OnPolicyControl(env, None, gamma, visits=visits),
+        "exploring-starts": textbook.ExploringStarts(env, None, gamma),
+        "focused": textbook.ExploringStarts(env, None, gamma),
+        "off-policy": textbook.OffPolicyControl(env, None, gamma, epsilon),
+        "sarsa": textbook.Sarsa(env, None, gamma, alpha=0.5),
+        "q-learning": textbook.QLearning(env, None, gamma, alpha=0.5),
+    }[method]
+
+
+def rows(q, count):
+    return np.array([list(q[s].values()) for s in range(count)])
 
 
 @pytest.mark.parametrize("gamma", [0, 0.8, 1])
 @pytest.mark.parametrize(
-    ("method", "visits"),
-    [("on-policy", "first"), *((method, "every") for method in METHODS)],
+    ("method", "own"), [("on-policy", {"visits": "every"}), *((method, {}) for method in METHODS)]
 )
-def test_control_on_given_episodes(episodes, method, visits, gamma):
-    own = {} if method in ("sarsa", "q-learning") else {"visits": visits}
+def test_control_on_given_episodes(episodes, method, own, gamma):
     learned = mcplay.learn_from("cliff", episodes, method=method, gamma=gamma, **own)
-    assert learned.q == pytest.approx(by_the_book(episodes, (48, 4), method, gamma, visits))
+    learner = plain("cliff", method, gamma, **own)
+    learner.b = POLICIES["b"]
+    assert learned.q[:37] == pytest.approx(rows(taught(learner, episodes).q, 37))
 
 
 @pytest.mark.parametrize("gamma", [0, 0.8, 1])
 @pytest.mark.parametrize("visits", ["first", "every"])
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_prediction_on_given_episodes(episodes, estimator, visits, gamma):
-    target = np.tile([[0.3, 0.7, 0, 0], [1, 0, 0, 0], [0.5, 0.5, 0, 0]], (16, 1))
-    learned = mcplay.learn_from(
-        "cliff", episodes, target=target, estimator=estimator, gamma=gamma, visits=visits
-    )
-    for of_q, table in enumerate((learned.v, learned.q)):
-        expected = textbook.importance_sampled(episodes, target, gamma, estimator, visits, of_q)
-        assert {key: table[key] for key in expected} == pytest.approx(expected, nan_ok=True)
+    options = {"gamma": gamma, "visits": visits}
+    learned = mcplay.learn_from("cliff", episodes, target=TARGET, estimator=estimator, **options)
+    options["estimator"] = getattr(importance_sampling, estimator.replace("-", "_"))
+    book = taught(textbook.ImportanceSampling(None, None, **POLICIES, **options), episodes)
+    for table, expected in ((learned.v, book.v), (learned.q, book.q)):
+        assert {key: table[key] for key in expected} == pytest.approx(expected)
+        assert np.isfinite(table).sum() == len(expected) > 0
+
+
+@pytest.mark.parametrize("gamma", [0.8, 1])
+def test_the_two_boxes_of_prediction(episodes, gamma):
+    env = mcplay.make("cliff")
+    book = taught(textbook.FirstVisitPrediction(env, None, gamma=gamma), episodes)
+    as_played = [[(*step[:3], 0.25) for step in episode] for episode in episodes]
+    learned = mcplay.learn_from("cliff", as_played, target="random", gamma=gamma)
+    assert learned.v[:3] == pytest.approx([book.v[s] for s in range(3)])
+    assert learned.q[:3, :2] == pytest.approx(rows(book.q, 3)[:, :2])
+
+    book = taught(textbook.OffPolicyPrediction(env, None, **POLICIES, gamma=gamma), episodes)
+    learned = mcplay.learn_from("cliff", episodes, target=TARGET, gamma=gamma, visits="every")
+    assert learned.q[:3, :2] == pytest.approx(rows(book.q, 3)[:, :2])
 
 
 def played(run, count):
@@ -79,7 +117,8 @@ def test_textbook_training_is_the_books_rule_on_the_episodes_that_it_played(meth
     }
     run = Run.new(get_game(Tabular(P)), method=method, textbook=True)
     episodes = played(run, 200)
-    assert run.q == pytest.approx(by_the_book(episodes, (4, 3), method, 1))
+    learner = plain(run.game, method, 1, epsilon=run.settings.epsilon)
+    assert run.q == pytest.approx(rows(taught(learner, episodes).q, 4))
     assert run.steps == sum(map(len, episodes))
 
 
@@ -105,8 +144,8 @@ def test_starts_cover_every_pair_that_play_can_meet_and_no_other(method):
 @pytest.mark.parametrize("name", ["blackjack-natural", "cliff-slippery", "one-state"])
 def test_the_alias_tables_give_each_outcome_its_chance(name):
     table = get_game(name).table
-    dice = alias_table_for(table)
-    sizes = np.diff(dice.first.astype(int))
-    column, keep = 1 / np.repeat(sizes, sizes), dice.keep / 2**32
-    chances = column * keep + np.bincount(dice.alias, column * (1 - keep), len(keep))
+    drawn = alias_table_for(table)
+    sizes = np.diff(drawn.first.astype(int))
+    column, keep = 1 / np.repeat(sizes, sizes), drawn.keep / 2**32
+    chances = column * keep + np.bincount(drawn.alias, column * (1 - keep), len(keep))
     assert chances == pytest.approx([*table.chance, *table.start[table.start > 0]], abs=1e-9)

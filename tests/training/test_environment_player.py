@@ -11,6 +11,7 @@ import mcplay
 from mcplay import McplayError
 from mcplay.learning.methods import methods_with
 from mcplay.training import simulation
+from mcplay.training.run import Run
 from tests.environments import Doors, Treadmill, stepped
 
 
@@ -74,6 +75,49 @@ def test_chunks_scores_and_saves_change_nothing(method, monkeypatch):
     parts.train(30).save("part")
     resumed = mcplay.load("part", game=stepped("FrozenLake-v1")).train(30)
     assert np.array_equal(resumed.q, whole.q)
+
+
+class Faulty(gym.Wrapper):
+    def __init__(self, env, at, error):
+        super().__init__(env)
+        self.left, self.error = at, error
+
+    def step(self, action):
+        outcome = super().step(action)
+        self.left -= 1
+        if self.left == 0:
+            raise self.error
+        return outcome
+
+
+@pytest.mark.parametrize("error", [OSError, KeyboardInterrupt])
+@pytest.mark.parametrize("method", methods_with("epsilon"))
+def test_a_resume_after_an_error_is_bit_for_bit(method, error, monkeypatch):
+    monkeypatch.setattr("mcplay.training.environment_player._SCORE_EPISODES", 2)
+    options = {"method": method, "epsilon": 0.5, "initial_q": 1}
+    whole = mcplay.train(stepped("FrozenLake8x8-v1"), episodes=30, **options).run
+    for at in (3, whole.steps // 2, whole.steps - 1):
+        env = Faulty(gym.make("FrozenLake8x8-v1"), 0, error)
+        agent = mcplay.Agent(Run.new(mcplay.game(env), **options))
+        env.left = at
+        with pytest.raises(error):
+            agent.train(30)
+        agent.save("part", force=True)
+        for run in (agent.run, mcplay.load("part", game=stepped("FrozenLake8x8-v1")).run):
+            run.play(30 - run.episodes)
+            assert np.array_equal(run.totals, whole.totals)
+            for field in ("q", "n", "C", "variance", "share"):
+                assert np.array_equal(run.values.pairs[field], whole.values.pairs[field])
+
+
+def test_a_prediction_resumes_bit_for_bit_too():
+    whole = mcplay.predict(stepped("Blackjack-v1"), "random", episodes=150)
+    env = Faulty(gym.make("Blackjack-v1"), 0, OSError)
+    broken = mcplay.predict(env, "random", episodes=100)
+    env.left = 9
+    with pytest.raises(OSError):
+        broken.play(50)
+    assert np.array_equal(broken.play(150 - broken.episodes).totals, whole.totals)
 
 
 class OwnLuck(Doors):

@@ -102,7 +102,7 @@ def test_counts_do_not_overflow(method):
     agent, many = mcplay.train("one-state", method, 10), 10**12 - 5
     run = agent.run
     run.totals[[inputs.EPISODES, inputs.STEPS]] = many, 10 * many
-    run.learner.pairs["n"] = run.learner.pairs["C"] = 2**40
+    run.values.pairs["n"] = run.values.pairs["C"] = 2**40
     run.history.rows[:, inputs.EPISODES] = CHECKPOINTS
     agent.save("old")
     agent = mcplay.load("old").train(5)
