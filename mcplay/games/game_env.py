@@ -38,11 +38,11 @@ class _Choices:
 
     @cached_property
     def _observations(self) -> list[Value]:
-        return values(self.game.observations)
+        return self.game.observations.values()
 
     @cached_property
     def _actions(self) -> list[Value]:
-        return values(self.game.actions)
+        return self.game.actions.values()
 
 
 class GameEnv(_Choices, gym.Env):
@@ -238,12 +238,6 @@ def game_behind(env: gym.Env) -> Game | None:
                 game = dataclasses.replace(game, name=name, time_limit=limit, recipe=None)
         layer = layer.env
     return game
-
-
-def values(space: Space) -> list[Value]:
-    """All of a space's values, by number."""
-    parts = np.indices(space.shape).reshape(len(space.shape), -1).T + space.starts
-    return list(map(tuple, parts.tolist())) if space.is_tuple else parts.ravel().tolist()
 
 
 def _gymnasium_space(space: Space) -> gym.Space:

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError, reason
-from mcplay.games import old_gym
 from mcplay.games.game import Game
-from mcplay.games.space import Space
+from mcplay.games.p_trial import as_played
+from mcplay.games.space import Numbers
 from mcplay.games.table import END, MAX_REWARD
 from mcplay.learning.kernel_inputs import LUCK, EpisodeBuffer, Policy
-from mcplay.solver.scoring import Score
+from mcplay.solver.scoring import Score, exact_score
 from mcplay.statistics import t_margin
 
 Choose = Callable[[int, int], tuple[int, float]]
@@ -34,7 +34,7 @@ class EnvironmentPlayer:
         self._game, self._seed = game, seed
         self._env = game.make_env() if game.make_env else GameEnv(game)
         self._core = self._env.unwrapped
-        self._numbers = _Numbers(game.observations)
+        self._numbers = Numbers(game.observations)  # which checks them for compiled code
         self._moves = game.actions.moves(self._env.action_space)
         self._luck: Iterator[int] = iter(())
         self._left_at: tuple[dict, int] | None = None
@@ -46,8 +46,7 @@ class EnvironmentPlayer:
             return
         # Never the same seed twice: an environment that keeps a generator of its own, which
         # cannot be restored, would play the same episodes again.
-        with old_gym.explained(self._game.name):
-            self._env.reset(seed=self._seed + steps)
+        self._env.reset(seed=self._seed + steps)
         if random_state is not None:
             try:
                 self._core.np_random.bit_generator.state = random_state
@@ -107,17 +106,6 @@ class EnvironmentPlayer:
         return play
 
 
-class _Numbers(dict):
-    """Remembers `Space.index`, which checks each observation before compiled code gets it."""
-
-    def __init__(self, space: Space) -> None:
-        self._space = space
-
-    def __missing__(self, observation: Any) -> int:
-        number = self[observation] = self._space.index(observation)
-        return number
-
-
 def chooser(policy: Policy) -> Choose:
     row = cache(lambda s: (policy.bounds[s].tolist(), policy.chances[s].tolist()))
 
@@ -129,6 +117,12 @@ def chooser(policy: Policy) -> Choose:
     return choose
 
 
+def played_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
+    """Exact if the game has a table that playing `policy` bears out, else sampled."""
+    game = as_played(game, policy)
+    return exact_score(game, policy) if game.table else sampled_score(game, policy, seed)
+
+
 def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
     """The mean return of `policy` (observations, actions) in fresh episodes, with 95% interval."""
     stepper = EnvironmentPlayer(game, seed + 1)
@@ -138,8 +132,7 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
     returns: list[float] = []
     played = 0
     while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):
-        with old_gym.explained(game.name):
-            steps = play()
+        steps = play()
         if steps == len(episode.action):
             return Score(None, None, (-math.inf, math.inf))
         played += steps

@@ -22,22 +22,22 @@ class PlainLearner(Learner):
     """`values` mirror the object's `q`, and count how often each pair was played."""
 
     def __init__(self, game: Game, given: Any, seed: int, options: dict[str, Any]) -> None:
-        from mcplay.games.game_env import env_for, values
+        from mcplay.games.game_env import env_for
 
         rng = np.random.default_rng(np.random.SeedSequence(seed).spawn(1)[0])  # not the game's
         self.own = make_learner(given, env_for(game), rng, options)
         nothing = ActionValues.knowing(np.zeros(game.shape), game.legal)
         super().__init__(type(self.own).__name__, nothing)
         self._game, self._reader = game, QReader(game)
-        self._observations, self._actions = map(values, game.spaces)
-        if hasattr(self.own, "start"):
+        self._observations, self._actions = (space.values() for space in game.spaces)
+        if self._method("start"):
             game.require_table(f"{self.name}.start")
         self._behind = True
         self.catch_up()
 
     def settings(self, seed: int, max_steps: int) -> Settings:
         """As far as they can be told from outside: its γ, and whether it chooses its starts."""
-        method = EXPLORING_STARTS.name if hasattr(self.own, "start") else Settings.method
+        method = EXPLORING_STARTS.name if self._method("start") else Settings.method
         gamma = getattr(self.own, "gamma", Settings.gamma)
         return Settings(method=method, seed=seed, gamma=gamma, max_steps=max_steps)
 
@@ -53,7 +53,8 @@ class PlainLearner(Learner):
 
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
         act, learn, learn_step, start = map(self._method, ("act", "learn", "learn_step", "start"))
-        assert act is not None
+        if act is None or not (learn or learn_step):
+            raise LearnerError(f"{self.name}'s act and learn must be methods.")
         observations, actions, counts = self._observations, self._actions, self.values.pairs["n"]
         seen, taken, rewards = (array.data for array in playing.episode[:3])
         first_action: list[int] = []
@@ -101,7 +102,7 @@ class PlainLearner(Learner):
 
     def _method(self, name: str) -> Callable[..., Any] | None:
         method = getattr(self.own, name, None)
-        return None if method is None else guarded(method, f"{self.name}.{name}")
+        return guarded(method, f"{self.name}.{name}") if callable(method) else None
 
     def _checked(self, s: int, action: Any, method: str) -> int:
         game = self._game

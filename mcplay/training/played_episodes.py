@@ -27,13 +27,11 @@ def play_policy(
     game: Game, policy: np.ndarray, count: int, seed: int, max_steps: int, chances: bool
 ) -> list[Episode]:
     """`policy` is (observations, actions). With `chances`, each step ends with its action's."""
-    from mcplay.games.game_env import values
-
     stepper = EnvironmentPlayer(game, seed)
     stepper.take_up(None, 0)
     buffer = EpisodeBuffer.empty(min(max_steps, game.time_limit or max_steps))
     play = stepper.player(buffer, chooser(Policy.given(policy)))
-    observations, actions = map(values, game.spaces)
+    observations, actions = (space.values() for space in game.spaces)
     seen, taken, *numbers = (array.data for array in buffer[: 4 if chances else 3])
     episodes: list[Episode] = []
     least = count  # steps in all, if each episode to come has just one

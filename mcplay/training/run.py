@@ -14,9 +14,9 @@ from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
-from mcplay.solver.scoring import Score, exact_score
+from mcplay.solver.scoring import Score
 from mcplay.training.compiled_learner import CompiledLearner
-from mcplay.training.environment_player import EnvironmentPlayer, sampled_score
+from mcplay.training.environment_player import EnvironmentPlayer, played_score
 from mcplay.training.episode_log import EpisodeLog
 from mcplay.training.history import Curve, History, next_checkpoint
 from mcplay.training.learner import Learner, Playing
@@ -165,11 +165,7 @@ class Run(Simulation):
     def score(self) -> Score:
         """The greedy policy's: exact if the game has a table, else sampled."""
         if self.known_score is None:
-            self.known_score = (
-                exact_score(self.game, self.policy)
-                if self.game.table
-                else sampled_score(self.game, self.policy, self.settings.seed + self.steps)
-            )
+            self.known_score = played_score(self.game, self.policy, self.settings.seed + self.steps)
         return self.known_score
 
     def curve(self) -> Curve:

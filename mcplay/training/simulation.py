@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games import old_gym
 from mcplay.games.game import Game
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import EpisodeBuffer
@@ -77,8 +76,7 @@ class Simulation(ABC):
             stop = min(until, next_checkpoint(self.episodes))
             try:
                 if self._stepper:
-                    with old_gym.explained(self.game.name):
-                        self._play_stepped(self._stepper, stop, began + _CHUNK_SECONDS)
+                    self._play_stepped(self._stepper, stop, began + _CHUNK_SECONDS)
                     if time.perf_counter() - began > _CHUNK_SECONDS:
                         break
                 else:

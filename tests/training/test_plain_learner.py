@@ -68,12 +68,12 @@ def test_the_books_control_learns_and_keeps_to_legal_actions(learner):
 )
 def test_the_books_prediction_finds_the_value(learner):
     def pi(A, S):
-        return 0.8 if A == 0 else 0.2
+        return 0.2 if A == 0 else 0.8
 
-    agent = mcplay.train("one-state", learner=learner, episodes=2000, pi=pi, gamma=0.5)
-    left = 0.1 / (1 - 0.9 * 0.5 * 0.8)
-    assert agent.q[0] == pytest.approx([left, 0], abs=0.04)
-    assert agent.settings.gamma == 0.5
+    agent = mcplay.train("one-state", learner=learner, episodes=6000, pi=pi, gamma=0.9)
+    left = 0.1 / (1 - 0.9 * 0.9 * 0.2)  # random play gives 0.168
+    assert agent.q[0] == pytest.approx([left, 0], abs=0.03)
+    assert agent.settings.gamma == 0.9
 
 
 def test_exploring_starts_reach_every_pair():
@@ -119,7 +119,7 @@ def holders():
     yield defaultdict(float, {(state, 0): -2, (state, 1): -1})
 
 
-@pytest.mark.parametrize("q", holders())
+@pytest.mark.parametrize("q", list(holders()))
 def test_q_is_read_from_whatever_holds_it_and_gains_no_keys(q):
     before = repr(q)
     agent = mcplay.train("blackjack", learner=Fixed(q), episodes=1)

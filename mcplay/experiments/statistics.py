@@ -1,3 +1,0 @@
-from mcplay.statistics import Mean
-
-__all__ = ["Mean"]
