@@ -12,6 +12,7 @@ import numpy as np
 from mcplay.errors import McplayError, unknown
 from mcplay.games import p_table
 from mcplay.games.game import Game
+from mcplay.games.panels import Panel
 from mcplay.games.space import Space, Value
 from mcplay.games.table import END, Event
 from mcplay.words import number
@@ -175,11 +176,15 @@ class GameEnv(_Choices, gym.Env):
         the observation before.
         """
         table, place = self._table, self._table.place[outcome]
-        boards = [panel for panel in self.game.panels if panel.tiles and place >= 0]
+        boards = self._boards if place >= 0 else []
         for s in [*(int(board.cells.flat[place]) for board in boards), *self._unplayed]:
             if s >= 0 and s not in table.entries:
                 return self._observations[s]
         return self._seen[table.state[outcome]]
+
+    @cached_property
+    def _boards(self) -> list[Panel]:
+        return [panel for panel in self.game.panels if panel.tiles]
 
     @cached_property
     def _unplayed(self) -> list[int]:
@@ -187,13 +192,13 @@ class GameEnv(_Choices, gym.Env):
 
     def _board(self) -> list[str]:
         """The board that the player is on, if there is one, with @ for the player."""
-        for panel in self.game.panels:
+        for panel in self._boards:
             if self._state != END:
                 here = panel.cells == self._table.observed[self._state]
             else:
                 place = -1 if self._outcome is None else self._table.place[self._outcome]
                 here = np.arange(panel.cells.size).reshape(panel.cells.shape) == place
-            if panel.tiles and here.any():
+            if here.any():
                 tiles = np.array([list(row) for row in panel.tiles])
                 return ["".join(row) for row in np.where(here, "@", tiles)]
         return []

@@ -123,7 +123,7 @@ def played_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
     return exact_score(game, policy) if game.table else sampled_score(game, policy, seed)
 
 
-def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
+def sampled_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 1.0) -> Score:
     """The mean return of `policy` (observations, actions) in fresh episodes, with 95% interval."""
     stepper = EnvironmentPlayer(game, seed + 1)
     stepper.take_up(None, 0)
@@ -136,6 +136,6 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
         if steps == len(episode.action):
             return Score(None, None, (-math.inf, math.inf))
         played += steps
-        returns.append(float(episode.reward[:steps].sum()))
+        returns.append(float((episode.reward[:steps] * gamma ** np.arange(steps)).sum()))
     mean, margin = float(np.mean(returns)), t_margin(np.array(returns))
     return Score(mean, None, (mean - margin, mean + margin))
