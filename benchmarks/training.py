@@ -108,11 +108,12 @@ def _own_loop() -> None:
 
         return hands / seconds(loop)
 
+    by_id = gymnasium.make("mcplay.envs:mcplay/blackjack-v0")
     rates = in_turns(
         {
             "theirs": partial(hands_a_second, gymnasium.make("Blackjack-v1"), 5_000),
             "ours": partial(hands_a_second, mcplay.make("blackjack"), 100_000),
-            "by id": partial(hands_a_second, gymnasium.make("mcplay/blackjack-v0"), 100_000),
+            "by id": partial(hands_a_second, by_id, 100_000),
         }
     )
     for way, name in (("ours", "mcplay.make"), ("by id", "our id")):
