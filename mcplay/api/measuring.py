@@ -8,15 +8,16 @@ from mcplay.errors import McplayError
 from mcplay.files.places import PathLike, is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
+from mcplay.games.p_trial import as_played
 from mcplay.games.policy import soften
+from mcplay.grading.grades import score_of, score_of_run
 from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
-from mcplay.solver.scoring import Score, exact_score
+from mcplay.solver.scoring import Score
 from mcplay.training import given_episodes
-from mcplay.training.environment_player import sampled_score
 from mcplay.training.prediction import Prediction
 
 # The other settings say how episodes are played, and `learn_from` is given them ready-made.
@@ -26,7 +27,9 @@ _OF_UPDATES = (*_OF_PREDICTION, "method", "recency", "alpha", "initial_q")
 
 def solve(game: GameLike, gamma: float = 1.0) -> Solution:
     """The exact solution: `.value`, `.q`, `.v` and `.act(observation)`."""
-    return optimum.solve(get_game(game), checked("gamma", gamma))
+    solution = optimum.solve(get_game(game), checked("gamma", gamma))
+    as_played(solution.game, solution.policy).require_table("An exact solution")
+    return solution
 
 
 def score(
@@ -34,12 +37,14 @@ def score(
     game: "GameLike | None" = None,
     *,
     epsilon: float = 0.0,
+    gamma: float = 1.0,
     saves: PathLike | None = None,
 ) -> Score:
     """How good an agent's or a save's greedy policy is; with `game`, any policy that it can play.
 
-    With `epsilon`, the policy takes a random action that often.
+    With `epsilon`, the policy takes a random action that often. Returns are discounted by `gamma`.
     """
+    gamma = checked("gamma", gamma)
     if game is None and isinstance(policy, Solution):
         game = policy.game
     if game is None:
@@ -48,10 +53,9 @@ def score(
             raise McplayError("Say which game this policy is for: mcplay.score(policy, game).")
         policy = policy if isinstance(policy, Agent) else load(policy, saves=saves)
         if not epsilon:
-            return policy.run.score()
+            return score_of_run(policy.run, gamma)
     played = policy.run.game if game is None else get_game(game)
-    chances = find_policy(played, _plain(policy), epsilon, folder=saves)
-    return exact_score(played, chances) if played.table else sampled_score(played, chances)
+    return score_of(played, find_policy(played, _plain(policy), epsilon, gamma, saves), gamma)
 
 
 def predict(

@@ -6,6 +6,7 @@ import click
 
 from mcplay.cli import options, output
 from mcplay.cli.games import with_game_options
+from mcplay.cli.tables import grade_facts
 from mcplay.cli.train import run_facts, run_json
 from mcplay.words import number
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from mcplay.games.game import Game
 
 _ROWS_SHOWN = 30
-_MISTAKES_SHOWN = 5
 _TILES = {"C": "#", "H": "#", "#": "#", "G": "G"}
 
 all_option = click.option("--all", "everything", is_flag=True, help="List Q for every state.")
@@ -42,6 +42,7 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
                 "gamma": solution.gamma,
                 "time_limit": solved.time_limit,
                 "optimal_value": solution.value,
+                "clock_regret": solution.clock_regret,
                 "policy": {t: solved.actions.value(solution.actions[s]) for t, s in states.items()},
                 "q": {text: solution.flat_q[s].tolist() for text, s in states.items()},
             }
@@ -50,7 +51,11 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
     _print_policy(solved, solution.flat_q, solution.actions, {}, everything)
     within = f" within {solved.time_limit:,} steps" if solved.time_limit else ""
     optimum = f"{round(solution.value, 8):.10g}{within}, at γ = {solution.gamma:g}"
-    output.print_facts([("game", solved.name), ("optimum", optimum)])
+    facts = [("game", solved.name), ("optimum", optimum)]
+    if solution.clock_regret:
+        best = number(solution.value - solution.clock_regret)
+        facts.append(("this table", f"{best}; the optimum takes a player who sees the clock"))
+    output.print_facts(facts)
 
 
 @click.command()
@@ -61,8 +66,10 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
 def show(save: str, everything: bool, as_json: bool) -> None:
     """Print a save's policy, its score and its costliest mistakes."""
     import mcplay
+    from mcplay.grading.grades import grade_run
     from mcplay.learning.defaults import command_options
-    from mcplay.solver.scoring import mistakes, wrong_cells
+    from mcplay.solver.scoring import wrong_cells
+    from mcplay.training.run import Run
 
     agent = mcplay.load(save, saves=options.chosen_folder())
     run, game = agent.run, agent.run.game
@@ -70,18 +77,15 @@ def show(save: str, everything: bool, as_json: bool) -> None:
         path = agent.origin.path if agent.origin else None
         output.print_json(run_json(run, path) | {"epsilon_changes": run.epsilon_changes})
         return
-    marks = dict.fromkeys(wrong_cells(game, run.actions).nonzero()[0].tolist(), "*")
+    gamma = run.gamma
+    marks = dict.fromkeys(wrong_cells(game, run.actions, gamma).nonzero()[0].tolist(), "*")
     marks |= dict.fromkeys((~run.visited).nonzero()[0].tolist(), "?")
-    _print_policy(game, run.q, run.actions, marks, everything)
+    _print_policy(game, run.q, run.actions, marks, everything, gamma)
     facts = run_facts(run)
-    if run.imported_from is None:
+    if isinstance(run, Run):
         facts.append(("settings", " ".join(command_options(game, run.settings))))
     facts += [("ε", f"{a:g} to {b:g} at episode {n:,}") for n, a, b in run.epsilon_changes]
-    facts += output.score_facts(run.score())
-    for mistake in mistakes(game, run.policy)[:_MISTAKES_SHOWN]:
-        cost = f" (costs {mistake.cost:.2g} an episode)" if run.score().finishes else ""
-        facts.append(("mistake", mistake.describe(game) + cost))
-    output.print_facts(facts)
+    output.print_facts(facts + grade_facts(grade_run(save, run)))
 
 
 @click.command("list")
@@ -111,14 +115,23 @@ def list_saves(as_json: bool) -> None:
 
 
 def _print_policy(
-    game: "Game", q: "np.ndarray", actions: "np.ndarray", marks: dict[int, str], everything: bool
+    game: "Game",
+    q: "np.ndarray",
+    actions: "np.ndarray",
+    marks: dict[int, str],
+    everything: bool,
+    gamma: float = 1.0,
 ) -> None:
     panels = game.panels
     if everything or not panels:
         states = game.live[: None if everything else _ROWS_SHOWN].tolist()
         names = [game.action_name(action) for action in range(game.actions.size)]
+
+        def legal_q(s: int) -> list[float | None]:
+            return [q.item(s, a) if legal else None for a, legal in enumerate(game.legal[s])]
+
         rows = (
-            [game.describe(s), names[actions[s]] + marks.get(s, ""), *map(number, q[s].tolist())]
+            [game.describe(s), names[actions[s]] + marks.get(s, ""), *map(number, legal_q(s))]
             for s in states
         )
         output.print_table(("state", "best", *names), rows, "<<" + ">" * len(names))
@@ -132,15 +145,14 @@ def _print_policy(
                 return _TILES[tiles[s]] + " "
             return game.symbol(actions[s]) + marks.get(s, " ")
 
-        blocks = [
-            [f"   {panel.title}", "   " + "".join(f"{c[-2:]:<2}" for c in panel.columns)]
-            * bool(panel.title)
-            + [
-                f"{label:>2} " * bool(panel.title) + "".join(map(cell, row))
-                for label, row in zip(panel.rows, panel.cells.tolist(), strict=True)
-            ]
-            for panel in panels
-        ]
+        blocks = []
+        for panel in panels:
+            lines = ["".join(map(cell, row)) for row in panel.cells.tolist()]
+            if panel.title:
+                heading = "   " + "".join(f"{column[-2:]:<2}" for column in panel.columns)
+                labelled = (f"{a:>2} {b}" for a, b in zip(panel.rows, lines, strict=True))
+                lines = [f"   {panel.title}", heading, *labelled]
+            blocks.append(lines)
         for line in range(max(map(len, blocks))):
             output.say("".join(f"{''.join(b[line : line + 1]):<26}" for b in blocks).rstrip())
     key = []
@@ -148,5 +160,6 @@ def _print_policy(
         letters = (f"{game.symbol(a)} {game.action_name(a)}" for a in range(game.actions.size))
         key += [", ".join(letters), f"{panels[0].across} is across"]
     if marks:
-        key.append("* not optimal, ? never visited")
+        at = "" if gamma == 1 else f" at γ = {gamma:g}"
+        key.append(f"* not optimal{at}, ? never visited")
     output.say("; ".join(key))

@@ -7,6 +7,7 @@ import click
 from mcplay.cli import options, output, progress
 from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError
+from mcplay.learning.settings import OPTIONS
 from mcplay.words import number
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ game_option = click.option(
 @click.command()
 @click.argument("names", metavar="SAVE_OR_FILE...", nargs=-1, required=True)
 @game_option
+@options.declared(
+    "gamma", OPTIONS["gamma"], "Discount returns by this much; by default, not at all."
+)
 @options.json_option
 @options.data_option("csv", "Print CSV.")
 @click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
@@ -30,6 +34,7 @@ game_option = click.option(
 def score(
     names: tuple[str, ...],
     game: "Game | None",
+    gamma: float | None,
     as_json: bool,
     as_csv: bool,
     out: str | None,
@@ -53,7 +58,7 @@ def score(
     found, grades = grading.inputs(names, report), []
     with progress.progress_bar("scoring", len(found)) as show:
         for name in found:
-            grades.append(grading.grade(name, game, options.chosen_folder()))
+            grades.append(grading.grade(name, game, options.chosen_folder(), gamma))
             show(len(grades))
 
     failed = [grade for grade in grades if grade.error]
@@ -78,11 +83,25 @@ def score(
 
 def _print_one(grade: "Grade") -> None:
     assert grade.game and grade.score
-    facts = [("scored", grade.path), ("game", grade.game.name), *output.score_facts(grade.score)]
+    facts = [("scored", grade.path), ("game", grade.game.name), *grade_facts(grade)]
+    output.print_facts(facts + [("note", note) for note in grade.notes])
+
+
+def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
+    """The score, and what explains its regret."""
+    score, own = grade.score, grade.at_own_gamma
+    assert score
+    facts: list[tuple[str, object]] = [] if score.gamma == 1 else [("γ", f"{score.gamma:g}")]
+    facts += output.score_facts(score)
     if grade.wrong_states:
         facts.append(("wrong in", f"{grade.wrong_states:,} of the states that it reaches"))
     facts += [("mistake", mistake) for mistake in grade.costliest()]
-    output.print_facts(facts + [("note", note) for note in grade.notes])
+    if own and own.score:
+        wrong = f"wrong in {own.wrong_states:,} of the states that it reaches"
+        facts.append(
+            ("its own γ", f"at {own.score.gamma:g}, regret {number(own.score.regret)}; {wrong}")
+        )
+    return facts
 
 
 def _print_many(grades: list["Grade"]) -> None:
@@ -103,13 +122,20 @@ def _print_many(grades: list["Grade"]) -> None:
     # A class makes the same few omissions, so each note is said once, with whom it is about.
     about: dict[str, list[str]] = {}
     for grade in grades:
-        for note in grade.notes:
+        for note in (*grade.notes, *_clock_notes(grade)):
             about.setdefault(note, []).append(grade.path)
     scored = sum(grade.score is not None for grade in grades)
     if about:
         output.say("")
     for note, paths in about.items():
         output.say(f"{'all' if len(paths) == scored > 1 else some(paths, len(paths))}: {note}")
+
+
+def _clock_notes(grade: "Grade") -> list[str]:
+    if not (grade.score and grade.score.clock_regret):
+        return []
+    part = number(grade.score.clock_regret)
+    return [f"Only a player who sees the clock could avoid {part} of the regret."]
 
 
 @click.command()

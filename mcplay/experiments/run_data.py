@@ -5,49 +5,47 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.solver.optimum import NoOptimumError, solve
+from mcplay.games.policy import is_policy
+from mcplay.solver.optimum import solution_if_any
 from mcplay.solver.scoring import optimal_value, wrong_cells
-from mcplay.training.run import Run
+from mcplay.training.finished_table import FinishedTable, Learned
 
 Data = dict[str, Any]
 
 _MASKED = 1e90  # beyond this, a number in someone's table stands for "never take this action"
 
 
-def policy_of(run: Run) -> Data:
-    """The greedy action's number, what it costs there, and whether the table has an opinion."""
-    shape = run.game.observations.shape
+def policy_of(run: Learned) -> Data:
+    """The greedy action's number, what it costs at the run's own γ, and where the run has been."""
+    shape, gamma = run.game.observations.shape, run.gamma
     return run.score().as_dict() | {
         "actions": run.actions.reshape(shape),
-        "gaps": wrong_cells(run.game, run.actions).reshape(shape),
+        "gamma": gamma,
+        "gaps": wrong_cells(run.game, run.actions, gamma).reshape(shape),
         "visited": run.visited.reshape(shape),
     }
 
 
-def values_of(run: Run) -> Data:
+def values_of(run: Learned) -> Data:
     """The highest Q of each observation, and V* at the run's own γ. NaN for what is not known."""
-    game, gamma = run.game, run.settings.gamma
+    game, gamma = run.game, run.gamma
     known = np.isin(np.arange(game.observations.size), game.live) & run.visited
     if not known.any():
         raise McplayError("This save has played no episodes, so it has no values yet.")
-    rows = run.q[game.live]
-    if run.imported_from is not None and (rows >= 0).all() and np.allclose(rows.sum(axis=1), 1):
+    if isinstance(run, FinishedTable) and is_policy(game, run.q):
         raise McplayError("This table holds choices and no values. Draw its policy instead.")
     known &= np.abs(run.q.max(axis=1)) < _MASKED
-    try:
-        exact = solve(game, gamma).flat_q.max(axis=1) if game.table else None
-    except NoOptimumError:
-        exact = None
+    solution = solution_if_any(game, gamma)
     shape = game.observations.shape
     return {
         "gamma": gamma,
         "values": np.where(known, run.q.max(axis=1), np.nan).reshape(shape),
-        "exact": None if exact is None else exact.reshape(shape),
+        "exact": solution.flat_q.max(axis=1).reshape(shape) if solution else None,
     }
 
 
-def curve_of(run: Run) -> Data:
-    if run.imported_from is not None:
+def curve_of(run: Learned) -> Data:
+    if isinstance(run, FinishedTable):
         raise McplayError("An imported table has no learning curve. Draw its policy or its values.")
     if not run.episodes:
         raise McplayError("This save has played no episodes, so it has no learning curve yet.")

@@ -7,31 +7,31 @@ import numpy as np
 
 from mcplay.explanations.insights import insights
 from mcplay.games.game import Game
-from mcplay.solver.optimum import NoOptimumError, Solution, solve
-from mcplay.solver.scoring import Score, expected_visits
+from mcplay.games.policy import is_policy
+from mcplay.solver.optimum import Solution, solution_if_any
+from mcplay.solver.scoring import Losses, Score, expected_visits, losses
+from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import Curve
-from mcplay.training.run import Run
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    run: Run
+    run: Learned
     score: Score | None  # None while it would take sampling to find out
     curve: Curve
     insights: list[str]
     solution: Solution | None  # at the run's own γ
     met: np.ndarray  # (observations,) how often in an episode the greedy policy is there
+    lost: Losses  # by the greedy policy, at the run's own γ
 
     @classmethod
-    def of(cls, run: Run, sample: bool = False) -> "Snapshot":
+    def of(cls, run: Learned, sample: bool = False) -> "Snapshot":
         score = run.score() if run.game.table or sample else run.known_score
         curve = run.curve()
-        try:
-            solution = solve(run.game, run.settings.gamma) if run.game.table else None
-        except NoOptimumError:
-            solution = None
+        solution = solution_if_any(run.game, run.gamma)
         met = expected_visits(run.game, run.policy)[0].sum(axis=1) if solution else np.zeros(0)
-        return cls(run.copy(), score, curve, insights(run), solution, met)
+        lost = losses(solution, run.policy) if solution else Losses(*np.zeros((2, *run.game.shape)))
+        return cls(run.copy(), score, curve, insights(run), solution, met, lost)
 
     @property
     def game(self) -> Game:
@@ -42,12 +42,12 @@ class Snapshot:
         """(observations, actions) NaN where it is not known."""
         if self.solution is None:
             return np.broadcast_to(np.nan, self.game.shape)
-        return _true_q(self.solution, self.run.settings.how.chooses_starts)
+        return _true_q(self.solution, self.run.chooses_starts)
 
     @cached_property
     def has_values(self) -> bool:
         """An imported strategy chart has none: its table only marks each choice with a 1."""
-        return self.run.imported_from is None or not np.isin(self.run.q, (0, 1)).all()
+        return not (isinstance(self.run, FinishedTable) and is_policy(self.game, self.run.q))
 
     @property
     def values(self) -> np.ndarray:
@@ -63,9 +63,12 @@ class Snapshot:
     @cached_property
     def losses(self) -> np.ndarray:
         """(observations,) what the greedy action costs each time that it is taken there."""
-        if self.solution is None:
-            return np.zeros(self.game.observations.size)
-        return np.take_along_axis(self.solution.gaps, self.run.actions[:, None], axis=1)[:, 0]
+        return np.take_along_axis(self.lost.gaps, self.run.actions[:, None], axis=1)[:, 0]
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """(observations,) what the greedy action there costs in an episode."""
+        return self.lost.costs.sum(axis=1)
 
     @cached_property
     def path(self) -> list[int]:
@@ -75,8 +78,7 @@ class Snapshot:
     def wrong_cells(self) -> list[int]:
         """Visited observations where the greedy action is not optimal, the costliest first."""
         wrong = np.flatnonzero((self.losses > 0) & self.run.visited)
-        losses = np.minimum(self.losses[wrong], 1e18)  # an action that never finishes loses inf
-        return wrong[np.lexsort((-losses, -losses * self.met[wrong]))].tolist()
+        return wrong[np.lexsort((-self.losses[wrong], -self.costs[wrong]))].tolist()
 
 
 @lru_cache(maxsize=8)
@@ -85,5 +87,6 @@ def _true_q(solution: Solution, exploring_starts: bool) -> np.ndarray:
     if not exploring_starts:
         return solution.flat_q
     first = np.zeros_like(solution.state_q)
-    first[list(solution.table.entries.values())] = 1
+    entries = list(solution.table.entries.values())
+    first[entries] = solution.table.legal[entries]
     return solution.observed_q(first / first.sum())

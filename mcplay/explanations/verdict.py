@@ -6,6 +6,7 @@ from mcplay.explanations.snapshot import Snapshot
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import TIE
 from mcplay.solver.scoring import NEAR_TIE
+from mcplay.training.run import Run
 from mcplay.words import number
 
 _QUICKLY_SOLVED = 2_000  # states
@@ -14,31 +15,47 @@ _QUICKLY_SOLVED = 2_000  # states
 def verdict(snapshot: Snapshot, observation: int) -> str:
     if snapshot.solution is None:
         return "The true values are not known for this game."
-    name, gaps = snapshot.game.action_name, snapshot.solution.gaps[observation]
-    chosen = int(snapshot.run.actions[observation])
-    best = " or ".join(map(name, np.flatnonzero(gaps == 0)[:3].tolist()))
-    if not snapshot.run.visited[observation]:
-        return f"Never visited, so the agent knows nothing here. The best action is {best}."
-    if not gaps[chosen]:
-        rivals = [action for action in np.argsort(gaps).tolist() if action != chosen]
-        runners_up = (_runner_up(name(rival), gaps[rival]) for rival in rivals[:1])
-        return f"Right: {name(chosen)} is best." + "".join(runners_up)
+    run, game = snapshot.run, snapshot.game
+    gaps, chosen = snapshot.lost.gaps[observation], int(run.actions[observation])
+    best = int(snapshot.solution.actions[observation])
 
-    gap, met = float(gaps[chosen]), float(snapshot.met[observation])
-    if gap < NEAR_TIE:
-        text = f"A near tie: {best} is better, but only by {number(gap)}."
-    elif snapshot.game.board and _suits_an_explorer(snapshot, observation):
-        epsilon = f"ε = {snapshot.run.epsilon:.2g}"
-        text = f"Right while it explores, at {epsilon}. At 0, {best} would gain {number(gap)}."
+    def name(action: int) -> str:
+        return f"“{game.action_name(action)}”"  # or "right" would read as "correct"
+
+    if not run.visited[observation]:
+        return f"Never visited, so the agent knows nothing here. The best choice is {name(best)}."
+    if not gaps[chosen]:
+        rivals = [
+            a for a in np.argsort(gaps).tolist() if a != chosen and game.legal[observation, a]
+        ]
+        if not rivals:
+            return f"{name(chosen)} is the only choice here."
+        return (
+            f"Correct: nothing beats {name(chosen)}. {_runner_up(name(rivals[0]), gaps[rivals[0]])}"
+        )
+
+    gap, cost = float(gaps[chosen]), float(snapshot.costs[observation])
+    finishes = bool(snapshot.score and snapshot.score.finishes)
+    if gap == np.inf:
+        return f"Wrong: after {name(chosen)} the agent may never finish. {name(best)} is better."
+    if max(gap, cost if finishes else 0) < NEAR_TIE:
+        text = f"A near tie: {name(best)} is better, but only by {small(gap)}."
+    elif _suits_an_explorer(snapshot, observation):
+        text = (
+            f"Correct while it explores, at ε = {run.epsilon:.2g}. "
+            f"With no random moves, {name(best)} is better by {small(gap)}."
+        )
     else:
-        text = f"Wrong: {best} is better, by {number(gap)} each time."
+        text = f"Wrong: {name(best)} is better, by {small(gap)} each time."
+    met = float(snapshot.met[observation])
     if not met:
         return f"{text} The greedy policy never comes here, so it costs nothing."
-    if not (snapshot.score and snapshot.score.finishes):
+    if not finishes:
         return text
-    often = f"once in {1 / met:,.0f} episodes" if met < 0.5 else f"{met:.2g} times an episode"
+    often = f"once in {1 / met:,.0f} episodes" if met < 0.5 else f"{small(met)} times an episode"
     often = "once an episode" if f"{met:.2g}" == "1" else often
-    return f"{text} It comes up {often}, so it costs {small(gap * met)} an episode."
+    discounted = "" if run.gamma == 1 else ", discounted"
+    return f"{text} It comes up {often}, and costs {small(cost)} an episode{discounted}."
 
 
 def small(cost: float) -> str:
@@ -50,19 +67,25 @@ def small(cost: float) -> str:
 
 def _runner_up(action: str, gap: float) -> str:
     if not gap:
-        return f" So is {action}."
+        return f"{action} is as good."
+    if gap == np.inf:
+        return f"After {action} it might never finish."
     if gap < NEAR_TIE:
-        return f" It is a near tie, though: {action} is worse by only {number(gap)}."
-    return f" Choosing {action} would cost {number(gap)} each time."
+        return f"It is a near tie, though: {action} is worse by only {small(gap)}."
+    return f"Choosing {action} would cost {small(gap)} each time."
+
+
+def explores_on_policy(snapshot: Snapshot) -> bool:
+    """Whether the agent's Q is of a policy that goes on making random moves."""
+    run = snapshot.run
+    return isinstance(run, Run) and bool(run.epsilon) and run.settings.how.values_its_exploring
 
 
 def _suits_an_explorer(snapshot: Snapshot, observation: int) -> bool:
     """Whether the choice is truly the best for an on-policy agent that goes on exploring."""
     run, table = snapshot.run, snapshot.game.require_table("A verdict")
-    if not run.epsilon or not run.settings.how.values_its_exploring:
+    if not explores_on_policy(snapshot) or table.n_states > _QUICKLY_SOLVED:
         return False
-    if table.n_states > _QUICKLY_SOLVED:
-        return False
-    q = best_while_exploring(run.game, run.epsilon, run.settings.gamma)[1]
+    q = best_while_exploring(run.game, run.epsilon, run.gamma)[1]
     here = q[table.entries[observation]]
     return bool(here[run.actions[observation]] >= here.max() - TIE)

@@ -1,9 +1,7 @@
 """The outcome table: all that can follow each state and action. Sampler and solver share it."""
 
-import graphlib
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from functools import cached_property
 from typing import TypeVar
@@ -11,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games import graph
 
 END = -1
 """The state, and the observation, that follows the last step of an episode."""
@@ -42,6 +41,9 @@ class OutcomeTable:
     A state is all that decides what happens next; an observation is what the player sees of it.
     They differ in Blackjack alone, where a natural looks like any other soft 21. An action that
     is not legal in a state has no outcomes there.
+
+    A state that can never be left and pays nothing is an end, whether or not the game says so:
+    outcomes that lead there lead to END. `explore` and `reached` then leave the state out.
     """
 
     n_actions: int
@@ -66,18 +68,25 @@ class OutcomeTable:
             and self.pair.ndim == 1
             and 0 < self.n_states <= len(self.pair)
             and self.event.shape == self.place.shape == self.pair.shape
-            and np.all(np.diff(self.pair) >= 0)
-            and np.all((self.pair >= 0) & (self.pair < n_pairs))
+            and np.all(self.pair[1:] >= self.pair[:-1])
+            and 0 <= self.pair[0] <= self.pair[-1] < n_pairs
             and np.all((self.next >= END) & (self.next < self.n_states))
             and np.all(np.abs(self.reward) <= MAX_REWARD)
             and np.all(self.chance > 0)
             and np.all(self.start >= 0)
             and self.legal.any(axis=1).all()
-            and np.allclose(np.bincount(self.pair, self.chance)[self.pair], 1, rtol=0, atol=1e-6)
+            and np.all(
+                np.abs(np.bincount(self.pair, self.chance, n_pairs) - self.legal.ravel()) <= 1e-6
+            )
             and abs(self.start.sum() - 1) < 1e-6
         )
         if not sound:
             raise McplayError("The game's outcomes are not chances that sum to 1, with rewards.")
+        idle = (self.next == self.state) & (self.reward == 0)
+        absorbs = np.logical_and.reduceat(idle, self.first_of_state[:-1])
+        if absorbs.any():
+            ends = np.append(absorbs, True)[self.next]
+            object.__setattr__(self, "next", np.where(ends, END, self.next))
 
     @classmethod
     def explore(
@@ -91,7 +100,7 @@ class OutcomeTable:
         states = [state for state, chance in starts.items() if chance > 0]
         numbers: dict[S | None, int] = {state: number for number, state in enumerate(states)}
         numbers[None] = END
-        rows = []
+        rows: list[float] = []  # four numbers for each outcome
         for number, state in enumerate(states):  # which grows as new states turn up
             for action in range(n_actions):
                 for chance, following, reward in outcomes(state, action):
@@ -100,8 +109,8 @@ class OutcomeTable:
                     if following is not None and following not in numbers:
                         numbers[following] = len(states)
                         states.append(following)
-                    rows.append((number * n_actions + action, chance, numbers[following], reward))
-            if len(rows) > MAX_OUTCOMES:
+                    rows += number * n_actions + action, chance, numbers[following], reward
+            if len(rows) > 4 * MAX_OUTCOMES:
                 raise McplayError(f"The game has more than {MAX_OUTCOMES:,} outcomes, the limit.")
         pair, chances, nexts, rewards = np.array(rows, dtype=np.float64).reshape(-1, 4).T.copy()
         return cls(
@@ -112,7 +121,7 @@ class OutcomeTable:
             chance=chances,
             next=nexts.astype(np.int64),
             reward=rewards,
-        )
+        ).trimmed()
 
     @classmethod
     def reached(cls, n_actions: int, start: np.ndarray, **outcomes: np.ndarray) -> "OutcomeTable":
@@ -121,25 +130,30 @@ class OutcomeTable:
         `start` is by observation. `outcomes` are this class's columns in order of `pair`, with
         observations in the place of states.
         """
-        outcomes = {name: column[outcomes["chance"] > 0] for name, column in outcomes.items()}
-        first = np.searchsorted(outcomes["pair"], np.arange(len(start) + 1) * n_actions)
-        bounds, following = first.tolist(), outcomes["next"].tolist()
-        order = np.flatnonzero(start).tolist()
-        seen = {END, *order}
-        for observation in order:  # which grows as new states turn up
-            for there in following[bounds[observation] : bounds[observation + 1]]:
-                if there not in seen:
-                    seen.add(there)
-                    order.append(there)
-        observed = np.array(order)
+        first = _beginnings(outcomes["pair"] // n_actions, len(start))
+        possible = outcomes["chance"] > 0
+        observed = graph.forward(first, outcomes["next"], possible, np.flatnonzero(start))
         numbers = np.full(len(start) + 1, END)
         numbers[observed] = np.arange(len(observed))
         sizes = np.diff(first)[observed]
         rows = np.arange(sizes.sum()) + np.repeat(first[observed] - sizes.cumsum() + sizes, sizes)
+        rows = rows[possible[rows]]
         kept = {name: column[rows] for name, column in outcomes.items()}
-        kept["pair"] = numbers[kept["pair"] // n_actions] * n_actions + kept["pair"] % n_actions
+        left = kept["pair"] // n_actions
+        kept["pair"] = kept["pair"] + (numbers[left] - left) * n_actions
         kept["next"] = numbers[kept["next"]]
-        return cls(n_actions, start[observed], observed, **kept)
+        return cls(n_actions, start[observed], observed, **kept).trimmed()
+
+    def trimmed(self) -> "OutcomeTable":
+        """Without the absorbing states, to which no outcome leads any more."""
+        entered = np.append(self.start > 0, True)
+        entered[self.next] = True
+        if entered.all():
+            return self
+        names = ("pair", "chance", "next", "reward", "event", "place")
+        columns = {name: getattr(self, name) for name in names}
+        part = self.reached(self.n_actions, self.start, **columns)
+        return replace(part, observed=self.observed[part.observed])
 
     @property
     def n_states(self) -> int:
@@ -153,7 +167,12 @@ class OutcomeTable:
     @cached_property
     def first_outcome(self) -> np.ndarray:
         """(pairs + 1,) where each pair's outcomes begin."""
-        return np.searchsorted(self.pair, np.arange(self.n_states * self.n_actions + 1))
+        return _beginnings(self.pair, self.n_states * self.n_actions)
+
+    @cached_property
+    def first_of_state(self) -> np.ndarray:
+        """(states + 1,) where each state's outcomes begin."""
+        return self.first_outcome[:: self.n_actions].copy()
 
     @cached_property
     def legal(self) -> np.ndarray:
@@ -167,20 +186,14 @@ class OutcomeTable:
         return dict(zip(observations.tolist(), states.tolist(), strict=True))
 
     @cached_property
+    def heights(self) -> np.ndarray | None:
+        """(states,) the most steps that can follow; None if play can come back to a state."""
+        return graph.heights(self.first_of_state, self.next)
+
+    @cached_property
     def longest(self) -> int | None:
         """The most steps that an episode can have; None if it can come back to a state."""
-        order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-        for state, following in zip(self.state.tolist(), self.next.tolist(), strict=True):
-            order.add(state, following)
-        try:
-            order.prepare()
-        except graphlib.CycleError:
-            return None
-        steps = -1  # the first round holds END alone
-        while order.is_active():
-            order.done(*order.get_ready())
-            steps += 1
-        return steps
+        return None if self.heights is None else int(self.heights.max())
 
     @property
     def has_cycles(self) -> bool:
@@ -191,16 +204,19 @@ class OutcomeTable:
         return range(self.first_outcome[pair], self.first_outcome[pair + 1])
 
 
-def ways_to(table: OutcomeTable, used: np.ndarray, goals: list[int]) -> np.ndarray:
+def ways_to(table: OutcomeTable, used: np.ndarray, goals: Sequence[int] | np.ndarray) -> np.ndarray:
     """(states,) the first action on a shortest chain of `used` outcomes to a goal, or -1."""
-    arrivals = defaultdict(list)
-    for pair, following in zip(table.pair[used].tolist(), table.next[used].tolist(), strict=True):
-        arrivals[following].append(divmod(pair, table.n_actions))
-    way = [-1] * table.n_states
-    reached = list(goals)
-    for goal in reached:
-        for state, action in arrivals.pop(goal, ()):
-            if way[state] < 0:
-                way[state] = action
-                reached.append(state)
-    return np.array(way)
+    return search_back(table, used, goals)[1]
+
+
+def search_back(
+    table: OutcomeTable, used: np.ndarray, goals: Sequence[int] | np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The states that have a way to a goal, nearest first, and `ways_to` itself."""
+    order, outcome = graph.backward(table.first_of_state, table.next, used, np.asarray(goals))
+    return order, np.where(outcome < 0, -1, table.pair[outcome] % table.n_actions)
+
+
+def _beginnings(numbers: np.ndarray, count: int) -> np.ndarray:
+    """(count + 1,) where each number begins among the sorted `numbers`."""
+    return np.append(0, np.bincount(numbers, minlength=count).cumsum())

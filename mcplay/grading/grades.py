@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,11 @@ from mcplay.files.tables.reading import UnreadableError, open_file
 from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
+from mcplay.games.p_trial import as_played
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
-from mcplay.training.run import Run
+from mcplay.training.environment_player import sampled_score
+from mcplay.training.finished_table import FinishedTable, Learned
 
 COSTLIEST = 5
 _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
@@ -35,6 +37,9 @@ class Grade:
     wrong_states: int | None = None  # of those that the policy reaches, if the optimum is known
     notes: tuple[str, ...] = ()
     error: str | None = None
+    at_own_gamma: "Grade | None" = (
+        None  # for a save that learned at a γ below 1, which the app uses
+    )
 
     def as_dict(self) -> dict[str, object]:
         game, score = self.game, self.score
@@ -42,23 +47,24 @@ class Grade:
             return {"path": self.path, "error": self.error}
         costliest = [
             {
-                "state": game.observations.text(mistake.observation),
-                "where": game.describe(mistake.observation),
-                "action": game.action_name(mistake.action),
-                "better": game.action_name(mistake.better),
+                "state": game.observations.text(game.state(mistake.observation)),
+                **dict(zip(("where", "action", "better"), mistake.names(game), strict=True)),
                 "cost": mistake.cost if score.finishes else None,
             }
             for mistake in self.mistakes
         ]
         found = {"wrong_states": self.wrong_states, "mistakes": costliest, "notes": [*self.notes]}
-        return {"path": self.path, "game": game.name, **score.as_dict(), **found}
+        own = {"at_own_gamma": self.at_own_gamma.as_dict()} if self.at_own_gamma else {}
+        about = {"path": self.path, "game": game.name, "gamma": score.gamma}
+        return {**about, **score.as_dict(), **found, **own}
 
     def costliest(self, count: int = COSTLIEST) -> list[str]:
         if self.game is None or self.score is None:
             return []
         # Where the walk never ends, a cost would depend on how long one watched it.
         return [
-            mistake.describe(self.game) + f" (costs {_rounded(mistake.cost)})" * self.score.finishes
+            mistake.describe(self.game)
+            + (f" (costs {_rounded(mistake.cost)})" if self.score.finishes else "")
             for mistake in self.mistakes[:count]
         ]
 
@@ -88,21 +94,27 @@ def _files_in(folder: str) -> list[str]:
     return sorted(found, key=lambda path: (path.casefold(), path))
 
 
-def grade(name: str, game: Game | None = None, folder: places.PathLike | None = None) -> Grade:
-    """Score a file, a save by its name, or with a `game` a built-in policy."""
+def grade(
+    name: str,
+    game: Game | None = None,
+    folder: places.PathLike | None = None,
+    gamma: float | None = None,
+) -> Grade:
+    """Score a file, a save by its name, or with a `game` a built-in policy. By default γ is 1."""
+    discount = 1.0 if gamma is None else gamma
     try:
         if game and not os.path.isfile(name):  # noqa: PTH113 - False for a name that is too long
-            built_in = built_in_policy(game, name)
+            built_in = built_in_policy(game, name, discount)
             if built_in is not None:
-                return _graded(name, game, built_in, exact_score(game, built_in), ())
+                return _graded(name, game, built_in, score_of(game, built_in, discount))
         path = _locate(name, game, folder)
         name = name if path == Path(name) else str(path)
         opened = open_file(path, game)
         if isinstance(opened, Table):
-            run, notes = Run.imported(opened.game, opened.q, path.name), opened.notes
+            run, notes = FinishedTable(opened.game, opened.q, path.name), opened.notes
         else:
             run, notes = opened, ()
-        return _graded(name, run.game, run.policy, run.score(), notes)
+        return replace(grade_run(name, run, gamma), notes=notes)
     except UnreadableError as error:
         return Grade(name, error=error.cause[0].upper() + error.cause[1:])
     except McplayError as error:
@@ -113,14 +125,36 @@ def grade(name: str, game: Game | None = None, folder: places.PathLike | None = 
         return Grade(name, error=f"It cannot be read ({named(error)}).")
 
 
-def _graded(
-    name: str, game: Game, policy: np.ndarray, score: Score, notes: tuple[str, ...]
-) -> Grade:
-    # With no regret, any gap is an artefact of the time limit or of rounding.
-    wrong = mistakes(game, policy) if game.table and score.regret != 0 else []
+def score_of(game: Game, policy: np.ndarray, gamma: float) -> Score:
+    """Exact if the game has an outcome table that holds for this policy, else sampled."""
+    game = as_played(game, policy)
+    if game.table:
+        return exact_score(game, policy, gamma)
+    return sampled_score(game, policy, gamma=gamma)
+
+
+def score_of_run(run: Learned, gamma: float) -> Score:
+    if gamma == 1 and not run.game.table:
+        return run.score()  # which a save remembers, as its environment may be gone
+    return score_of(run.game, run.policy, gamma)
+
+
+def grade_run(name: str, run: Learned, gamma: float | None = None) -> Grade:
+    """With no `gamma`: undiscounted, so that all runs compare, and `at_own_gamma` as well."""
+    game, own = run.game, run.gamma
+    score = score_of_run(run, 1.0 if gamma is None else gamma)
+    found = _graded(name, game, run.policy, score)
+    if gamma is None and own != 1 and score.exact:
+        return replace(found, at_own_gamma=grade_run(name, run, own))
+    return found
+
+
+def _graded(name: str, game: Game, policy: np.ndarray, score: Score) -> Grade:
+    # With no regret, any gap is an artefact of rounding.
+    wrong = mistakes(game, policy, score.gamma) if score.exact and score.regret != 0 else []
     known = score.optimal_value is not None
-    states = len({mistake.observation for mistake in wrong}) if known else None
-    return Grade(name, game, score, tuple(wrong[:COSTLIEST]), states, notes)
+    states = len({game.state(mistake.observation) for mistake in wrong}) if known else None
+    return Grade(name, game, score, tuple(wrong[:COSTLIEST]), states)
 
 
 def _locate(name: str, game: Game | None, folder: places.PathLike | None) -> Path:
@@ -147,12 +181,14 @@ def _locate(name: str, game: Game | None, folder: places.PathLike | None) -> Pat
     if game is None and name.lower() in policy_names(get_game("blackjack")):
         raise McplayError("A built-in policy needs --game, such as --game blackjack.")
     known = f", nor is it one of {', '.join(policy_names(game))}" if game else ""
-    raise McplayError(f"There is no such file or save{known * name.replace('-', '').isalnum()}.")
+    could_be_built_in = name.replace("-", "").isalnum()
+    raise McplayError(f"There is no such file or save{known if could_be_built_in else ''}.")
 
 
 def csv_rows(grades: Iterable[Grade]) -> Iterator[Sequence[object]]:
     figures = ("value", "optimal_value", "regret", "finishes", "exact")
-    yield ["path", "game", *figures, "wrong_states", "mistakes", "notes", "error"]
+    added = ("gamma", "clock_regret")
+    yield ["path", "game", *figures, "wrong_states", "mistakes", "notes", "error", *added]
     for one in grades:
         facts = one.as_dict()
         texts = (" | ".join(one.costliest()), " | ".join(one.notes), one.error or "")
@@ -161,6 +197,7 @@ def csv_rows(grades: Iterable[Grade]) -> Iterator[Sequence[object]]:
             as_text(one.game.name if one.game else ""),
             *(facts.get(name) for name in (*figures, "wrong_states")),
             *map(as_text, texts),
+            *(facts.get(name) for name in added),
         ]
 
 

@@ -4,14 +4,15 @@ Arrays here are indexed by the table's states, not by observations. At γ = 1 a 
 the policy may never finish has no value, and holds -inf.
 """
 
-from collections import defaultdict
-
 import numpy as np
 
+from mcplay.games import graph
 from mcplay.games.table import END, OutcomeTable, ways_to
-from mcplay.solver import linear
+from mcplay.solver import linear, sweeps
 
+LONGEST_FOLLOWED = 10_000  # steps of a time limit
 _LONGEST_VISIT_COUNT = 1_000  # steps over which a policy that does not finish is followed
+_FACTORISED_UP_TO = 2_000  # states; larger games try sweeps first
 _MOST_SWEEPS = 100  # beyond this many, solving the equations is quicker than iterating them
 
 
@@ -22,9 +23,21 @@ def action_values(table: OutcomeTable, v: np.ndarray, gamma: float) -> np.ndarra
     return np.where(table.legal, q.reshape(table.legal.shape), -np.inf)
 
 
+def start_value(table: OutcomeTable, v: np.ndarray) -> float:
+    starts = table.start > 0
+    return round(float(table.start[starts] @ v[starts]), 10) + 0.0
+
+
+def binding_limit(table: OutcomeTable, time_limit: int | None) -> int | None:
+    """The time limit, if an episode can outlast it."""
+    if time_limit and (table.longest is None or time_limit < table.longest):
+        return time_limit
+    return None
+
+
 def horizon(table: OutcomeTable, time_limit: int | None) -> int | None:
     """How many steps to look ahead, or None for all the way to the end."""
-    if time_limit and (table.longest is None or time_limit < table.longest):
+    if binding_limit(table, time_limit):
         return time_limit
     return table.longest if table.longest and table.longest <= _MOST_SWEEPS else None
 
@@ -36,8 +49,12 @@ def state_values(
     endless = np.zeros(table.n_states, dtype=bool)
     if steps is None and gamma == 1 and table.has_cycles:
         endless = may_never_finish(table, policy)
-    chain = _chain(table, policy, gamma, endless)
-    v = linear.to_the_end(chain) if steps is None else linear.within(chain, steps)
+    v = None
+    if steps is None and table.n_states > _FACTORISED_UP_TO:
+        v = sweeps.values(table, policy, gamma, endless)
+    if v is None:
+        chain = chain_of(table, policy, gamma, endless)
+        v = linear.to_the_end(chain) if steps is None else linear.within(chain, steps)
     return np.where(endless, -np.inf, v)
 
 
@@ -45,43 +62,48 @@ def may_never_finish(table: OutcomeTable, policy: np.ndarray) -> np.ndarray:
     """(states,) whether the policy can get from there to a state from which it cannot finish."""
     used = policy.ravel()[table.pair] > 0
     trapped = ways_to(table, used, [END]) < 0
-    return trapped | (ways_to(table, used, np.flatnonzero(trapped).tolist()) >= 0)
+    if not trapped.any():
+        return trapped
+    return trapped | (ways_to(table, used, np.flatnonzero(trapped)) >= 0)
 
 
 def reachable(table: OutcomeTable, policy: np.ndarray, first: np.ndarray) -> np.ndarray:
     """(states,) whether the policy can get there, after a pair that `first` gives any chance."""
-    used = ((policy > 0) | (first > 0)).ravel()[table.pair] & (table.next != END)
-    onward = defaultdict(list)
-    for state, following in zip(table.state[used].tolist(), table.next[used].tolist(), strict=True):
-        onward[state].append(following)
-    reached = np.flatnonzero(first.any(axis=1)).tolist()
-    for state in reached:
-        reached.extend(onward.pop(state, ()))
+    used = ((policy > 0) | (first > 0)).ravel()[table.pair]
+    starts = np.flatnonzero(first.any(axis=1))
+    reached = graph.forward(table.first_of_state, table.next, used, starts)
     return np.bincount(reached, minlength=table.n_states) > 0
 
 
 def visits(
-    table: OutcomeTable, policy: np.ndarray, steps: int | None, first: np.ndarray | None = None
+    table: OutcomeTable,
+    policy: np.ndarray,
+    steps: int | None,
+    first: np.ndarray | None = None,
+    gamma: float = 1.0,
 ) -> tuple[np.ndarray, float]:
     """Expected visits to each (state, action), and the chance of not having ended by `steps`.
 
-    `first` is the chance of each first pair; by default the game's start, then the policy.
+    `first` is the chance of each first pair; by default the game's start, then the policy. A visit
+    at step t counts γ^t.
     """
-    now = table.start[:, None] * policy if first is None else first
-    total = np.zeros_like(now)
-    for _ in range(min(steps or _LONGEST_VISIT_COUNT, 10 * _LONGEST_VISIT_COUNT)):
-        total += now
-        arriving = np.bincount(
-            table.next + 1, now.ravel()[table.pair] * table.chance, table.n_states + 1
-        )
-        now = arriving[1:, None] * policy
+    first = table.start[:, None] * policy if first is None else first
+    arriving = first.ravel()[table.pair] * table.chance
+    now = gamma * np.bincount(table.next + 1, arriving, table.n_states + 1)[1:]
+    later, step = np.zeros(table.n_states), chain_of(table, policy, gamma).forward()
+    for _ in range(min(steps or _LONGEST_VISIT_COUNT, LONGEST_FOLLOWED) - 1):
         if now.sum() < 1e-12:
-            return total, 0.0
-    if steps is None and not now[endless := may_never_finish(table, policy)].any():
-        rest = linear.visits(_chain(table, policy, 1.0, endless), now.sum(axis=1))
-        if np.all(rest > -1e-6):
-            return total + np.where(rest > 1e-12, rest, 0)[:, None] * policy, 0.0
-    return total, float(now.sum())
+            break
+        later += now
+        now = step(now)
+    unfinished = float(now.sum()) if now.sum() >= 1e-12 else 0.0
+    if unfinished and steps is None:
+        endless = may_never_finish(table, policy) & (gamma == 1)
+        if not now[endless].any():
+            rest = linear.visits(chain_of(table, policy, gamma, endless), now)
+            if np.all(rest > -1e-6):
+                later, unfinished = later + np.where(rest > 1e-12, rest, 0), 0.0
+    return first + later[:, None] * policy, unfinished
 
 
 def by_observation(
@@ -95,14 +117,16 @@ def by_observation(
     return np.where(totals > 0, sums, np.nan)
 
 
-def _chain(
-    table: OutcomeTable, policy: np.ndarray, gamma: float, endless: np.ndarray
+def chain_of(
+    table: OutcomeTable, policy: np.ndarray, gamma: float, endless: np.ndarray | None = None
 ) -> linear.Chain:
     """Where `policy` goes. It stops at the `endless` states, which keeps the system regular."""
     chance = policy.ravel()[table.pair] * table.chance
     used = np.flatnonzero(chance)
     state, following, chance = table.state[used], table.next[used], chance[used]
-    goes_on = (following != END) & ~endless[state]
+    goes_on = following != END
+    if endless is not None:
+        goes_on &= ~endless[state]
     return linear.Chain(
         state[goes_on],
         following[goes_on],

@@ -6,8 +6,9 @@ import numpy as np
 
 from mcplay.games import policy
 from mcplay.games.game import Game
-from mcplay.solver import evaluation
-from mcplay.solver.optimum import TIE, solve, start_value
+from mcplay.solver import control, evaluation, sweeps
+from mcplay.solver.evaluation import start_value
+from mcplay.solver.optimum import TIE, solve
 
 
 @lru_cache(maxsize=16)
@@ -18,6 +19,16 @@ def best_while_exploring(
     solution = solve(game, gamma)
     table, actions = solution.table, solution.state_actions
     steps = evaluation.horizon(table, game.time_limit)
+    v = solution.state_q.max(axis=1)
+    if steps is None and table.n_states > control.SWEPT_FROM and np.isfinite(v).all():
+        actions, order = actions.copy(), np.argsort(-v, kind="stable")
+        q = sweeps.optimise(table, gamma, order, actions, epsilon)
+        if q is not None and np.isfinite(q[table.legal]).all():
+            soft = policy.soften(
+                policy.deterministic(actions, table.n_actions), epsilon, table.legal
+            )
+            return start_value(table, (soft * np.where(table.legal, q, 0)).sum(axis=1)), q
+        actions = solution.state_actions
     tried = set()
     while actions.tobytes() not in tried:  # within a time limit, improving can go in a circle
         tried.add(actions.tobytes())

@@ -1,7 +1,7 @@
 """Solving v = r + Pv, where P is given by its entries and its rows sum to at most 1."""
 
 import math
-import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,9 @@ DENSE_UP_TO = 300  # states; below it, importing SciPy takes longer than it save
 _ELIMINATED_UP_TO = 2_000  # states
 _LONGEST_TRUSTED = 1e6  # expected steps; each tenfold costs an ordinary solver one of 16 digits
 _LEAK = 1e-13
+_COUNTED_UP_TO = 10_000  # entries; beyond, SciPy's quicker product repays importing it
+
+Product = Callable[[np.ndarray], np.ndarray]
 
 
 class Chain(NamedTuple):
@@ -25,6 +28,26 @@ class Chain(NamedTuple):
         matrix = np.zeros((len(self.reward),) * 2)
         np.add.at(matrix, (self.rows, self.columns), self.chances)
         return matrix
+
+    def backward(self) -> Product:
+        """v → Pv: what lies a step ahead of each state."""
+        return product(self.rows, self.columns, self.chances, (len(self.reward),) * 2)
+
+    def forward(self) -> Product:
+        """d → dP: where play is a step later."""
+        return product(self.columns, self.rows, self.chances, (len(self.reward),) * 2)
+
+
+def product(
+    rows: np.ndarray, columns: np.ndarray, entries: np.ndarray, shape: tuple[int, ...]
+) -> Product:
+    """A function that multiplies a vector by the matrix that has these entries."""
+    if len(entries) <= _COUNTED_UP_TO:
+        return lambda vector: np.bincount(rows, entries * vector[columns], shape[0])
+
+    from scipy import sparse
+
+    return sparse.csr_array((entries, (rows, columns)), shape=shape).dot
 
 
 def to_the_end(chain: Chain) -> np.ndarray:
@@ -49,9 +72,9 @@ def within(chain: Chain, steps: int) -> np.ndarray:
     if n <= DENSE_UP_TO and steps > 20 * n + 1000:  # by repeated squaring
         step = np.block([[chain.dense(), chain.reward[:, None]], [np.zeros(n), 1]])
         return np.linalg.matrix_power(step, steps)[:n, n]
-    v = np.zeros(n)
+    v, ahead = np.zeros(n), chain.backward()
     for _ in range(steps):
-        v, before = chain.reward + np.bincount(chain.rows, chain.chances * v[chain.columns], n), v
+        v, before = chain.reward + ahead(v), v
         if (v == before).all():
             break
     return v
@@ -68,10 +91,13 @@ def _factorise(chain: Chain) -> np.ndarray:
             return np.full((2, n), math.nan)
 
     from scipy import sparse
+    from scipy.sparse.linalg import splu
 
     onward = sparse.coo_array((chain.chances, (chain.rows, chain.columns)), shape=(n, n))
-    with warnings.catch_warnings(action="ignore"):  # a singular system gives NaN
-        return sparse.linalg.spsolve(sparse.csc_array(sparse.eye_array(n) - onward), sides).T
+    try:
+        return splu(sparse.csc_array(sparse.eye_array(n) - onward)).solve(sides).T
+    except RuntimeError:  # it is singular
+        return np.full((2, n), math.nan)
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,5 @@
 """The optimal policy and its values."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,13 +10,12 @@ from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.policy import deterministic
 from mcplay.games.space import Value, shaped
-from mcplay.games.table import END, OutcomeTable, ways_to
-from mcplay.solver import evaluation
+from mcplay.games.table import OutcomeTable
+from mcplay.solver import control, evaluation, time_limit
+from mcplay.solver.evaluation import start_value
 
 TIE = 1e-9
 """Values closer than this differ by rounding alone."""
-
-_ROUNDING, _WORST_ROUNDING = 1e-12, 1e-7  # relative
 
 
 class NoOptimumError(McplayError):
@@ -26,13 +24,17 @@ class NoOptimumError(McplayError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
-    """A solved game. With a time limit, values are those with all of the time still to run."""
+    """A solved game.
+
+    Under a time limit, values are those of a player who sees the clock, with all of the time still
+    to run. A table cannot see it, so actions and gaps are those of the best table to be found.
+    """
 
     game: Game
     table: OutcomeTable
     gamma: float
     state_q: np.ndarray  # (states, actions)
-    state_actions: np.ndarray  # (states,)
+    greedy: np.ndarray  # (states,) an action with the highest of `state_q`
 
     def __repr__(self) -> str:
         return f"Solution({self.game.name!r}, gamma={self.gamma:g}, value={self.value})"
@@ -40,7 +42,41 @@ class Solution:
     @cached_property
     def value(self) -> float:
         """The expected return of perfect play from the start."""
-        return start_value(self.table, self.state_q.max(axis=1))
+        starts = np.flatnonzero(self.table.start)
+        v = np.zeros(self.table.n_states)
+        v[starts] = self.state_q[starts].max(axis=1)
+        return start_value(self.table, v)
+
+    @property
+    def limit(self) -> int | None:
+        """The time limit, if an episode can outlast it."""
+        return evaluation.binding_limit(self.table, self.game.time_limit)
+
+    @cached_property
+    def _best_table(self) -> time_limit.Candidate:
+        if self.limit is None:
+            return time_limit.Candidate(self.value, self.greedy)
+        return time_limit.best_table(self.table, self.gamma, self.limit, self.greedy, self.value)
+
+    @property
+    def state_actions(self) -> np.ndarray:
+        """(states,) the actions of the policy `optimal`."""
+        return self._best_table.actions
+
+    @property
+    def clock_regret(self) -> float:
+        """How far the policy `optimal` falls short of `value`, for want of a clock."""
+        short = round(self.value - self._best_table.value, 10)
+        return short if short > TIE else 0.0
+
+    @cached_property
+    def state_gaps(self) -> np.ndarray:
+        """(states, actions) what each action costs, next to the one that `optimal` takes."""
+        if self.limit is None:
+            return _gaps(self.state_q.max(axis=1, keepdims=True), self.state_q, self.table.legal)
+        q = time_limit.usual_q(self.table, self.gamma, self.limit, self.state_actions)
+        taken = np.take_along_axis(q, self.state_actions[:, None], axis=1)
+        return _gaps(taken, q, self.table.legal)
 
     @cached_property
     def actions(self) -> np.ndarray:
@@ -62,9 +98,11 @@ class Solution:
     @cached_property
     def gaps(self) -> np.ndarray:
         """(observations, actions) what each action costs, next to the best one."""
-        with np.errstate(invalid="ignore"):
-            gaps = self.flat_q.max(axis=1, keepdims=True) - self.flat_q
-        return np.where(gaps > TIE, gaps, 0.0)
+        if self.limit is None:
+            return _gaps(self.flat_q.max(axis=1, keepdims=True), self.flat_q, self.game.legal)
+        gaps = np.zeros(self.game.shape)
+        gaps[self.table.observed] = self.state_gaps
+        return gaps
 
     @property
     def q(self) -> np.ndarray:
@@ -90,9 +128,10 @@ class Solution:
         return q.round(12)
 
 
-def start_value(table: OutcomeTable, v: np.ndarray) -> float:
-    starts = table.start > 0
-    return round(float(table.start[starts] @ v[starts]), 10) + 0.0
+def _gaps(best: np.ndarray, q: np.ndarray, legal: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):  # where no action finishes, none is worse
+        gaps = best - q
+    return np.where(legal, np.where(gaps > TIE, gaps, 0.0), np.inf)
 
 
 def solve(game: Game, gamma: float = 1.0) -> Solution:
@@ -102,86 +141,25 @@ def solve(game: Game, gamma: float = 1.0) -> Solution:
 @lru_cache(maxsize=32)
 def _solve(game: Game, gamma: float) -> Solution:
     table = game.require_table("An exact solution")
-    steps = evaluation.horizon(table, game.time_limit)
-    q, actions = _iterate_values(table, gamma, steps) if steps else _iterate_policies(table, gamma)
+    limit = evaluation.binding_limit(table, game.time_limit)
+    q, actions = control.within(table, gamma, limit) if limit else control.to_the_end(table, gamma)
     solution = Solution(game, table, gamma, q, actions)
     if not np.isfinite(solution.value):
+        cause = (
+            "going round a loop pays more than ending"
+            if solution.value > 0
+            else "no way of playing is sure to reach an end"
+        )
         raise NoOptimumError(
-            f"{game.name} has no optimum at γ = 1, as its best episodes need never end. "
+            f"{game.name} has no optimum at γ = 1, as {cause}. "
             "Give it a time limit, or use γ below 1."
         )
     return solution
 
 
-def _iterate_values(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
-    """Value iteration (section 4.4), which after k sweeps is exact for k steps to go."""
-    v = np.zeros(table.n_states)
-    actions = np.zeros(table.n_states, dtype=np.int64)
-    for _ in range(steps):
-        q = evaluation.action_values(table, v, gamma)
-        actions = _improved(q, actions)
-        v, before = _highest(q), v
-        if (v == before).all():
-            break
-    return q, actions
-
-
-def _iterate_policies(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np.ndarray]:
-    """Policy iteration (section 4.3), from a policy that finishes wherever one can."""
-
-    def values(actions: np.ndarray) -> np.ndarray:
-        return evaluation.state_values(table, deterministic(actions, table.n_actions), gamma, None)
-
-    actions = _finishing_actions(table)
-    v, slack, scale = values(actions), _ROUNDING, np.abs(table.reward).max()
-    finishing, tried = np.isfinite(v), set()
-    # A round carries news only one step, so in a large game cheap sweeps carry it further.
-    sweeps = math.isqrt(table.n_states) // 4
-    while True:
-        q = evaluation.action_values(table, v, gamma)
-        better = _improved(q, actions, slack, scale)
-        if (better == actions).all():
-            return q, actions
-        for _ in range(sweeps):
-            q = evaluation.action_values(table, _highest(q), gamma)
-            better = _improved(q, better, slack, scale)
-        tried.add(hash(actions.tobytes()))
-        after = values(better)
-        if np.isfinite(after[finishing]).all() and hash(better.tobytes()) not in tried:
-            actions, v = better, after
-        elif sweeps:
-            sweeps = 0
-        elif slack < _WORST_ROUNDING:
-            slack *= 10  # the gain may have been rounding's, as between two ways to dawdle
-        else:
-            return np.full_like(q, np.inf), actions  # improving leads into a loop: the loop pays
-
-
-def _improved(
-    q: np.ndarray, actions: np.ndarray, slack: float = _ROUNDING, scale: float = 0
-) -> np.ndarray:
-    # An action stays unless it is beaten. Among equals, another could be one that only dawdles.
-    current = q[np.arange(len(q)), actions]
-    best = _highest(q)
-    with np.errstate(invalid="ignore"):  # where every action is -inf, none is beaten
-        beaten = np.flatnonzero(best - current > slack * (np.abs(best) + scale))
-    actions = actions.copy()
-    actions[beaten] = q[beaten].argmax(axis=1)
-    return actions
-
-
-def _highest(q: np.ndarray) -> np.ndarray:
-    """`q.max(axis=1)`, which NumPy is many times slower at when the rows are short."""
-    return np.ascontiguousarray(q.T).max(axis=0)
-
-
-def _finishing_actions(table: OutcomeTable) -> np.ndarray:
-    """In each state, an action that heads for the end and risks no state that has no way out."""
-    safe = np.ones(len(table.pair), dtype=bool)
-    while True:
-        way = ways_to(table, safe, [END])
-        risky = np.append(way < 0, False)[table.next]
-        still_safe = np.bincount(table.pair, risky)[table.pair] == 0
-        if (still_safe == safe).all():
-            return np.maximum(way, 0)
-        safe = still_safe
+def solution_if_any(game: Game, gamma: float = 1.0) -> Solution | None:
+    """None for a game that has no outcome table, or no optimum."""
+    try:
+        return solve(game, gamma) if game.table else None
+    except NoOptimumError:
+        return None

@@ -1,13 +1,18 @@
 """How good a policy is, and where it goes wrong. Policies here are (observations, actions)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.solver import evaluation
-from mcplay.solver.optimum import TIE, NoOptimumError, solve, start_value
+from mcplay.games.policy import deterministic
+from mcplay.games.space import Value
+from mcplay.games.table import END, ways_to
+from mcplay.solver import evaluation, time_limit
+from mcplay.solver.optimum import TIE, Solution, solution_if_any
 from mcplay.words import number
 
 NEAR_TIE = 0.02
@@ -16,12 +21,14 @@ NEAR_TIE = 0.02
 
 @dataclass(frozen=True)
 class Score:
-    """A policy's expected undiscounted return, within the game's time limit if it has one."""
+    """A policy's expected return at `gamma`, within the game's time limit if it has one."""
 
     value: float | None  # None for a policy that may never finish
     optimal_value: float | None
     interval: tuple[float, float] | None = None  # 95%, for a sampled score alone
     scored: bool = True  # False if the environment failed, so that nothing is known
+    gamma: float = 1.0
+    clock_regret: float = 0.0  # the part of the regret that only a clock could avoid
 
     @property
     def exact(self) -> bool:
@@ -43,10 +50,10 @@ class Score:
         """For a narrow column. A sampled value has ≈."""
         if self.value is None:
             return "loops" if self.scored else "–"
-        return "≈" * (not self.exact) + number(self.value)
+        return ("" if self.exact else "≈") + number(self.value)
 
     def as_dict(self) -> dict[str, object]:
-        names = ("value", "optimal_value", "regret", "finishes", "exact")
+        names = ("value", "optimal_value", "regret", "clock_regret", "finishes", "exact")
         interval = self.interval if self.finishes else None
         found = {name: getattr(self, name) for name in names} | {"interval": interval}
         return found if self.scored else found | {"finishes": None}
@@ -66,36 +73,58 @@ NOT_SCORED = Score(None, None, (-math.inf, math.inf), scored=False)
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong choice. The `cost`s of all of a finishing policy's mistakes sum to its regret."""
+    """A wrong choice. A finishing policy's `cost`s and its `clock_regret` sum to its regret."""
 
-    observation: int
-    action: int
-    better: int
-    gap: float  # lost each time that the choice is made
+    observation: Any  # these three are as the environment has them
+    action: Value
+    better: Value
+    gap: float  # lost each time that the choice is made; under a time limit, on average
     cost: float  # lost per episode: the gap times how often the policy is there
 
+    def names(self, game: Game) -> tuple[str, str, str]:
+        """The observation and the two actions, in words."""
+        action, better = (
+            game.action_name(game.actions.index(a)) for a in (self.action, self.better)
+        )
+        return game.describe(game.state(self.observation)), action, better
+
     def describe(self, game: Game) -> str:
-        action, better = game.action_name(self.action), game.action_name(self.better)
-        return f"{game.describe(self.observation)}: {action}, but {better} is better"
+        return "{}: {}, but {} is better".format(*self.names(game))
 
 
 def exact_value(game: Game, policy: np.ndarray, gamma: float = 1.0) -> float | None:
     """The expected return from the start, or None if at γ = 1 the policy may never finish."""
     table = game.require_table("An exact value")
     steps = evaluation.horizon(table, game.time_limit)
-    value = start_value(table, evaluation.state_values(table, policy[table.observed], gamma, steps))
+    v = evaluation.state_values(table, _by_state(game, policy), gamma, steps)
+    value = evaluation.start_value(table, v)
     return value if math.isfinite(value) else None
 
 
-def optimal_value(game: Game) -> float | None:
-    try:
-        return solve(game).value if game.table else None
-    except NoOptimumError:
-        return None
+def _by_state(game: Game, policy: np.ndarray) -> np.ndarray:
+    """(states, actions) the policy, which must keep to the legal actions wherever it goes."""
+    table = game.require_table("An exact value")
+    policy = policy[table.observed]
+    illegal = (policy > 0) & ~table.legal
+    if illegal.any():
+        illegal &= evaluation.reachable(table, policy, table.start[:, None] * policy)[:, None]
+        for state, action in np.argwhere(illegal)[:1].tolist():
+            where, name = game.describe(table.observed[state]), game.action_name(action)
+            raise McplayError(f"In {where} the policy takes {name}, which is not legal there.")
+    return policy
 
 
-def exact_score(game: Game, policy: np.ndarray) -> Score:
-    return Score(exact_value(game, policy), optimal_value(game))
+def optimal_value(game: Game, gamma: float = 1.0) -> float | None:
+    solution = solution_if_any(game, gamma)
+    return solution.value if solution else None
+
+
+def exact_score(game: Game, policy: np.ndarray, gamma: float = 1.0) -> Score:
+    value, solution = exact_value(game, policy, gamma), solution_if_any(game, gamma)
+    score = Score(value, solution.value if solution else None, gamma=gamma)
+    if solution and score.regret:
+        return replace(score, clock_regret=min(solution.clock_regret, score.regret))
+    return score
 
 
 def expected_visits(game: Game, policy: np.ndarray) -> tuple[np.ndarray, float]:
@@ -107,22 +136,74 @@ def expected_visits(game: Game, policy: np.ndarray) -> tuple[np.ndarray, float]:
     return visits, unfinished
 
 
-def wrong_cells(game: Game, actions: np.ndarray) -> np.ndarray:
+class Losses(NamedTuple):
+    """What a policy's choices lose. Both are (observations, actions), and 0 for a right choice."""
+
+    gaps: np.ndarray  # each time that the choice is made
+    costs: np.ndarray  # in an episode; 0 where the policy never comes
+
+
+def losses(solution: Solution, policy: np.ndarray) -> Losses:
+    game, table = solution.game, solution.table
+    by_state = _by_state(game, policy)
+    if solution.limit is not None:
+        return _losses_in_time(solution, solution.limit, policy)
+    visits, gaps = np.zeros(game.shape), solution.gaps.copy()
+    met, unfinished = evaluation.visits(table, by_state, None, gamma=solution.gamma)
+    np.add.at(visits, table.observed, met)
+    if unfinished and solution.gamma == 1:
+        # Where steps are free, each step of a loop is as good as any, and yet it never ends.
+        trapped = ways_to(table, by_state.ravel()[table.pair] > 0, [END]) < 0
+        circling = np.zeros(game.shape, dtype=bool)
+        circling[table.observed[trapped]] = True
+        circling &= visits > 0
+        if not gaps[circling].any():
+            gaps[circling & (solution.policy == 0)] = np.inf
+    return Losses(gaps, np.where(visits > 0, gaps, 0) * visits)
+
+
+def _losses_in_time(solution: Solution, limit: int, policy: np.ndarray) -> Losses:
+    """Each choice is set against the best table's, with the time that is left when it is made."""
+    game, table, best = solution.game, solution.table, solution.state_actions
+    by_state = policy[table.observed]
+    q, met = time_limit.timed_q(table, solution.gamma, limit, best, by_state)
+    lost = np.take_along_axis(q, best[:, None], axis=1) - np.where(table.legal, q, 0)
+    costs, visits = np.zeros((2, *game.shape))
+    np.add.at(costs, table.observed, by_state * lost)
+    np.add.at(visits, table.observed, by_state * met[:, None])
+    costs = np.where(costs > TIE * np.minimum(visits, 1), costs, 0)
+    # A choice can also gain on the best table's, at the times when this policy makes it. The
+    # others share that gain, so that the costs still sum to what a table could have avoided.
+    score = exact_score(game, policy, solution.gamma)
+    if costs.any():
+        costs *= ((score.regret or 0) - score.clock_regret) / costs.sum()
+    return Losses(np.divide(costs, visits, out=solution.gaps.copy(), where=visits > 0), costs)
+
+
+def wrong_cells(game: Game, actions: np.ndarray, gamma: float = 1.0) -> np.ndarray:
     """(observations,) what taking `actions` costs there. 0 where they are optimal, or not known."""
-    if optimal_value(game) is None:
+    solution = solution_if_any(game, gamma)
+    if solution is None:
         return np.zeros(len(actions))
-    return np.take_along_axis(solve(game).gaps, actions[:, None], axis=1)[:, 0]
+    gaps = losses(solution, deterministic(actions, game.actions.size)).gaps
+    return gaps[np.arange(len(actions)), actions]
 
 
-def mistakes(game: Game, policy: np.ndarray) -> list[Mistake]:
+def mistakes(game: Game, policy: np.ndarray, gamma: float = 1.0) -> list[Mistake]:
     """The policy's wrong choices in states that it reaches, costliest first."""
-    if optimal_value(game) is None:
+    solution = solution_if_any(game, gamma)
+    if solution is None:
         return []
-    solution = solve(game)
-    visits, _ = expected_visits(game, policy)
+    gaps, costs = losses(solution, policy)
+    observation, action = game.observations.native, game.actions.value
     found = [
-        Mistake(s, a, int(solution.actions[s]), gap, gap * float(visits[s, a]))
-        for s, a in np.argwhere((visits > 0) & (solution.gaps > 0)).tolist()
-        for gap in [float(solution.gaps[s, a])]
+        Mistake(
+            observation(s),
+            action(a),
+            action(solution.actions[s]),
+            gaps.item(s, a),
+            costs.item(s, a),
+        )
+        for s, a in np.argwhere(costs > 0).tolist()
     ]
     return sorted(found, key=lambda mistake: -mistake.cost)

@@ -49,7 +49,7 @@ def test_blackjack_policies(policy, values):
         ("one-state", 1, 9),
         ("FrozenLake-v1", 0.744190, 6),
         ("FrozenLake8x8-v1", 0.913220, 6),
-        ("Taxi-v4", 7.93, 9),
+        ("Taxi", 7.93, 9),
     ],
 )
 def test_optimal_values(game, value, digits):
@@ -116,7 +116,7 @@ def test_a_policy_that_may_never_finish_has_no_value():
         None,
         -13,
     )
-    trap = {0: {0: [(0.999, 0, 1, True), (0.001, 1, 0, False)]}, 1: {0: [(1, 1, 0, False)]}}
+    trap = {0: {0: [(0.999, 0, 1, True), (0.001, 1, 0, False)]}, 1: {0: [(1, 1, -1, False)]}}
     assert not mcplay.score("random", Tabular(trap)).finishes
 
 

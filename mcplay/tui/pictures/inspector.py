@@ -1,9 +1,9 @@
 """One observation, close up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mcplay.explanations.snapshot import Snapshot
-from mcplay.explanations.verdict import small, verdict
+from mcplay.explanations.verdict import explores_on_policy, small, verdict
 from mcplay.training.prediction import Prediction
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.words import compact, number
@@ -14,6 +14,8 @@ _MOST_ACTIONS = 6
 def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
     run, solution = snapshot.run, snapshot.solution
     q, counts, errors = (table[observation] for table in (run.q, run.counts, run.standard_errors))
+    legal = run.game.legal[observation].nonzero()[0]
+    highest_first = legal[(-q[legal]).argsort(kind="stable")]
     rows = [
         [
             ("▶ " if action == run.actions[observation] else "  ") + run.game.action_name(action),
@@ -21,19 +23,27 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
             number(errors[action]),
             compact(counts[action]),
             number(snapshot.true_q[observation, action]),
-            number(solution.gaps[observation, action] if solution else None),
+            number(snapshot.lost.gaps[observation, action] if solution else None),
         ]
-        for action in sorted((-q).argsort(kind="stable")[:_MOST_ACTIONS].tolist())
+        for action in sorted(highest_first[:_MOST_ACTIONS].tolist())
     ]
     header = [run.game.describe(observation), "Q", "± s.e.", "count", "true Q", "cost"]
     y = _draw_table(sheet, header, rows)
     y = sheet.wrap(0, y, sheet.width, verdict(snapshot, observation), "accent")
-    if solution and run.settings.gamma != 1:
-        aside = f"These are at γ = {run.settings.gamma:g}. Value and regret are undiscounted."
+    for aside in _asides(snapshot):
         y = sheet.wrap(0, y, sheet.width, aside, "muted")
-    if solution and run.epsilon and run.settings.how.values_its_exploring:
-        aside = "On-policy Q counts the random moves to come, so it lies below the truth."
-        sheet.wrap(0, y, sheet.width, aside, "muted")
+
+
+def _asides(snapshot: Snapshot) -> Iterator[str]:
+    """What the columns measure, where they do not all measure the same."""
+    if snapshot.solution is None:
+        return
+    if snapshot.run.gamma != 1:
+        yield f"These are at γ = {snapshot.run.gamma:g}. Value and regret are undiscounted."
+    if explores_on_policy(snapshot):
+        yield "Q is learned with random moves to come. True Q is for perfect play."
+    if snapshot.solution.limit:
+        yield "True Q has all of the time to run. Cost is for the time usually left."
 
 
 def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
@@ -41,7 +51,7 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
     game, solution, wrong = snapshot.game, snapshot.solution, snapshot.wrong_cells()
     sheet.put(0, sheet.height - 1, "Click a cell, or use the arrows, to look at it.", "muted")
     if solution is None or not wrong:
-        sheet.put(0, 0, "No visited cell is wrong." * (solution is not None), "bold primary")
+        sheet.put(0, 0, "No visited cell is wrong." if solution else "", "bold primary")
         return
     finishes = snapshot.score is not None and snapshot.score.finishes
     widths = [32 - sheet.width, 8, 8, 16]
@@ -49,7 +59,7 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
     sheet.row(0, 0, header, widths, "bold primary")
     for y, s in enumerate(wrong[: max(sheet.height - 3, 0)], 1):
         actions = (game.action_name(int(a[s])) for a in (snapshot.run.actions, solution.actions))
-        cost = small(snapshot.losses[s] * snapshot.met[s]) if finishes and snapshot.met[s] else "–"
+        cost = small(snapshot.costs[s]) if finishes and snapshot.met[s] else "–"
         sheet.row(0, y, [game.describe(s), *actions, cost], widths)
         sheet.targets.append((Box(0, y, sheet.width, 1), f"select({s})"))
 
@@ -58,7 +68,7 @@ def draw_predicted(sheet: Sheet, prediction: Prediction, observation: int) -> No
     game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
     entries = [("V", v, (observation,))] + [
         (f"Q {game.action_name(action)}", q, (observation, action))
-        for action in range(min(game.actions.size, _MOST_ACTIONS))
+        for action in game.legal[observation].nonzero()[0][:_MOST_ACTIONS].tolist()
     ]
     rows = [
         [
@@ -77,4 +87,5 @@ def _draw_table(sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[str
     widths = [-17, *[column] * figures]
     for y, row in enumerate([header, *rows]):
         sheet.row(0, y, row, widths, "" if y else "bold primary")
-    return len(rows) + 1 + (sheet.height > len(rows) + 5)
+    has_room = sheet.height > len(rows) + 5
+    return len(rows) + (2 if has_room else 1)

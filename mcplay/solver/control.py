@@ -1,0 +1,108 @@
+"""Finding Q* (states, actions) and its greedy actions (states,), by dynamic programming.
+
+At γ = 1, Q* is -inf for an action that risks never finishing, and +inf all over if a loop pays.
+"""
+
+import numpy as np
+
+from mcplay.games.policy import deterministic
+from mcplay.games.table import END, OutcomeTable, search_back
+from mcplay.solver import evaluation, linear, sweeps
+
+SWEPT_FROM = linear.DENSE_UP_TO  # states
+_WORST_ROUNDING = 1e-7  # relative
+
+
+def within(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """Value iteration (section 4.4), which after k sweeps is exact for k steps to go."""
+    v, before = np.zeros((2, table.n_states + 1))
+    q, actions = np.empty(table.legal.shape), table.legal.argmax(axis=1)
+    states = np.arange(table.n_states)
+    for _ in range(steps):
+        v, before = before, v
+        sweeps.improve(table, gamma, states, before, v, q, actions)
+        if (v == before).all():
+            break
+    return q, actions
+
+
+def to_the_end(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+    """With no time limit."""
+    if table.heights is not None:  # there is no way back, so one sweep from the end is exact
+        v, q = np.zeros(table.n_states + 1), np.empty(table.legal.shape)
+        actions = table.legal.argmax(axis=1)
+        sweeps.improve(table, gamma, np.argsort(table.heights), v, v, q, actions)
+        return q, actions
+
+    large = table.n_states > SWEPT_FROM
+    order, way = _ways_to_finish(table, by_the_best_ending=large)
+    stuck = np.flatnonzero(way < 0)
+    way[stuck] = table.legal[stuck].argmax(axis=1)
+    if gamma == 1 and table.start[stuck].any():
+        return np.full(table.legal.shape, -np.inf), way
+    if large:
+        actions = way.copy()
+        swept = sweeps.optimise(
+            table, gamma, order if gamma == 1 else np.append(order, stuck), actions
+        )
+        if swept is not None:
+            return swept, actions
+        endless = evaluation.may_never_finish(table, deterministic(actions, table.n_actions))
+        way = np.where(endless & (gamma == 1), way, actions)
+    return _iterate_policies(table, gamma, way)
+
+
+def _iterate_policies(
+    table: OutcomeTable, gamma: float, actions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Policy iteration (section 4.3), from `actions` that finish wherever any can."""
+
+    def values(actions: np.ndarray) -> np.ndarray:
+        policy = deterministic(actions, table.n_actions)
+        return np.append(evaluation.state_values(table, policy, gamma, None), 0)
+
+    v, slack, scale = values(actions), sweeps.ROUNDING, sweeps.unit(table)
+    finishing, tried = np.isfinite(v), set()
+    q, states = np.empty(table.legal.shape), np.arange(table.n_states)
+    # A round carries news only one step, so in a large game cheap sweeps carry it further.
+    further = int(table.n_states**0.5) // 4
+    while True:
+        better, ahead = actions.copy(), v.copy()
+        if not sweeps.improve(table, gamma, states, v, ahead, q, better, slack, slack * scale):
+            return q, actions
+        for _ in range(further):
+            sweeps.improve(
+                table, gamma, states, ahead.copy(), ahead, q, better, slack, slack * scale
+            )
+        tried.add(hash(actions.tobytes()))
+        after = values(better)
+        if np.isfinite(after[finishing]).all() and hash(better.tobytes()) not in tried:
+            actions, v = better, after
+        elif further:
+            further = 0
+        elif slack < _WORST_ROUNDING:  # the gain may be rounding's, as between two ways to dawdle
+            slack, scale = 10 * slack, float(np.abs(table.reward).max())
+        else:
+            return np.full_like(q, np.inf), actions  # improving leads into a loop: the loop pays
+
+
+def _ways_to_finish(table: OutcomeTable, by_the_best_ending: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The states that can be sure to finish, nearest the end first, and an action for each or -1.
+
+    The action heads for the end, and risks no state that has no way out.
+    """
+    if by_the_best_ending:  # sweeps should spread from the goal, and not from every hole
+        ends = np.flatnonzero(table.next == END)
+        used = np.ones(len(table.pair), dtype=bool)
+        used[ends] = table.reward[ends] == table.reward[ends].max(initial=-np.inf)
+        order, way = search_back(table, used, [END])
+        if len(order) == table.n_states:
+            return order, way
+    safe = np.ones(len(table.pair), dtype=bool)
+    while True:
+        order, way = search_back(table, safe, [END])
+        risky = np.append(way < 0, False)[table.next]
+        still_safe = np.bincount(table.pair, risky)[table.pair] == 0
+        if (still_safe == safe).all():
+            return order, way
+        safe = still_safe

@@ -1,0 +1,183 @@
+"""Playing against a time limit with a table, which cannot see the clock.
+
+The best action depends on the time that is left: a safe, slow way at first, and a dash at last.
+A table has to settle on one. No quick method is known that always finds the best such table, so
+this searches: among the tables that are optimal at some discount, which stands in for haste, and
+from the best of them by changing actions for as long as the exact value rises.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mcplay.games.policy import deterministic
+from mcplay.games.table import END, OutcomeTable
+from mcplay.solver import control, evaluation, linear
+
+_GAIN = 1e-10  # less is rounding
+_EFFORT = 150_000_000  # outcomes × steps that each half of the search may follow
+_FEWEST_TRIES, _MOST_TRIES = 4, 120
+_FINEST = 0.02  # discounts whose horizons differ by less than this share are not told apart
+_CLIMBS = 3  # from that many of the best tables
+
+
+class Candidate(NamedTuple):
+    value: float
+    actions: np.ndarray  # (states,)
+
+
+def best_table(
+    table: OutcomeTable, gamma: float, limit: int, greedy: np.ndarray, ceiling: float
+) -> Candidate:
+    """`greedy` are the first actions of a player who sees the clock, who gets `ceiling`."""
+    search = _Search(table, gamma, limit)
+    found = [search.judge(greedy)]
+    if found[0].value < ceiling - _GAIN:
+        for actions in _discounted_tables(table, limit, search.tries):
+            found.append(search.judge(actions))
+            if found[-1].value >= ceiling - _GAIN:
+                break
+    found.sort(key=lambda candidate: -candidate.value)
+    best = found[0]
+    for candidate in found[:_CLIMBS]:
+        if best.value < ceiling - _GAIN:
+            best = max(best, search.climb(candidate), key=lambda candidate: candidate.value)
+    return best
+
+
+def _discounted_tables(table: OutcomeTable, limit: int, tries: int) -> Iterator[np.ndarray]:
+    """The tables that are optimal at some γ with no limit, each once.
+
+    γ goes by its horizon 1 / (1 - γ). Where two horizons give different tables, there may be a
+    third between them.
+    """
+    horizons = [
+        min(limit * times, 1e9) + 1.0 for times in (1, 1 / 4, 4, 1 / 16, 1000, 1e-3 / limit)
+    ]
+    tables: dict[float, bytes] = {}
+    waiting = deque(horizons)
+    while waiting and len(tables) < tries:
+        horizon = waiting.popleft()
+        actions = control.to_the_end(table, 1 - 1 / horizon)[1]
+        if actions.tobytes() not in tables.values():
+            yield actions
+        tables[horizon] = actions.tobytes()
+        if not waiting:
+            waiting += [
+                math.sqrt(short * long)
+                for short, long in pairwise(sorted(tables))
+                if tables[short] != tables[long] and long > short * (1 + _FINEST)
+            ]
+
+
+class _Search:
+    def __init__(self, table: OutcomeTable, gamma: float, limit: int) -> None:
+        self.table, self.gamma, self.limit = table, gamma, limit
+        affordable = _EFFORT // (
+            max(len(table.pair), 2_000) * min(limit, evaluation.LONGEST_FOLLOWED)
+        )
+        self.tries = min(max(affordable, _FEWEST_TRIES), _MOST_TRIES)
+        self.tries_left = min(affordable, 3 * _MOST_TRIES)
+        self.tried: set[bytes] = set()
+
+    def judge(self, actions: np.ndarray) -> Candidate:
+        policy = deterministic(actions, self.table.n_actions)
+        v = evaluation.state_values(self.table, policy, self.gamma, self.limit)
+        return Candidate(evaluation.start_value(self.table, v), actions)
+
+    def climb(self, best: Candidate) -> Candidate:
+        while self.tries_left > 0 and best.actions.tobytes() not in self.tried:
+            self.tried.add(best.actions.tobytes())
+            self.tries_left -= 4  # what finding the changes costs
+            for actions in self._changes(best.actions):
+                if self.tries_left <= 0:
+                    break
+                self.tries_left -= 1
+                if (changed := self.judge(actions)).value > best.value + _GAIN:
+                    best = changed
+                    break
+        return best
+
+    def _changes(self, actions: np.ndarray) -> Iterator[np.ndarray]:
+        """Tables that promise more: with every change that does, with fewer, then one by one."""
+        policy = deterministic(actions, self.table.n_actions)
+        q, _ = timed_q(self.table, self.gamma, self.limit, actions, policy)
+        gains = q - np.take_along_axis(q, actions[:, None], axis=1)
+        states = np.argsort(-gains.max(axis=1), kind="stable")
+        count = promising = int((gains.max(axis=1) > _GAIN).sum())
+        while count > 1:
+            changed = actions.copy()
+            changed[states[:count]] = gains[states[:count]].argmax(axis=1)
+            yield changed
+            count //= 2
+        for state in states[:promising]:
+            for action in np.flatnonzero(gains[state] > _GAIN):
+                changed = actions.copy()
+                changed[state] = action
+                yield changed
+
+
+def timed_q(
+    table: OutcomeTable,
+    gamma: float,
+    limit: int,
+    actions: np.ndarray,
+    policy: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Σ_t d_t(s) q_t(s, a) as (states, actions), and Σ_t d_t(s) as (states,).
+
+    d_t is γ^t times the chance that `policy` is in s at step t. q_t is the value of taking a, and
+    then `actions` for the rest of the time.
+    """
+    goes_on, size = table.next != END, table.legal.size
+    entries = table.pair[goes_on], table.next[goes_on], gamma * table.chance[goes_on]
+    ahead = linear.product(*entries, (size, table.n_states))
+    step = evaluation.chain_of(table, policy, gamma).forward()
+    chain = evaluation.chain_of(table, deterministic(actions, table.n_actions), gamma)
+    now = table.start
+    q, met = np.zeros(table.legal.shape), np.zeros(table.n_states)
+    for v in _countdown(chain, min(limit, evaluation.LONGEST_FOLLOWED)):
+        q += now[:, None] * ahead(v).reshape(q.shape)
+        met += now
+        now = step(now)
+        if not now.any():
+            break
+    q += met[:, None] * np.bincount(table.pair, table.chance * table.reward, size).reshape(q.shape)
+    return np.where(table.legal, q, -np.inf), met
+
+
+def usual_q(table: OutcomeTable, gamma: float, limit: int, actions: np.ndarray) -> np.ndarray:
+    """(states, actions) the table's own Q, with the time that it usually has left in each state.
+
+    Where it never goes, that is all of the time.
+    """
+    policy = deterministic(actions, table.n_actions)
+    q, met = timed_q(table, gamma, limit, actions, policy)
+    later = evaluation.state_values(table, policy, gamma, limit - 1)
+    at_first = evaluation.action_values(table, later, gamma)
+    return np.divide(q, met[:, None], out=at_first, where=met[:, None] > 1e-100)
+
+
+def _countdown(chain: linear.Chain, steps: int) -> Iterator[np.ndarray]:
+    """The values with steps - 1, …, 1, 0 to go.
+
+    They can only be found in the other order. To hold √steps of them and not all, each stretch is
+    found a second time from its first.
+    """
+    ahead, stride = chain.backward(), math.isqrt(steps)
+
+    def stretch(v: np.ndarray, count: int) -> list[np.ndarray]:
+        found = [v]
+        for _ in range(count):
+            found.append(chain.reward + ahead(found[-1]))
+        return found
+
+    firsts = {0: np.zeros(len(chain.reward))}
+    for k in range(stride, steps, stride):
+        firsts[k] = stretch(firsts[k - stride], stride)[-1]
+    for k, v in reversed(firsts.items()):
+        yield from reversed(stretch(v, min(stride, steps - k) - 1))

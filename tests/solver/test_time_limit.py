@@ -1,0 +1,89 @@
+"""Tables against a clock. Expected values are from a dynamic program on Gymnasium's own `P`."""
+
+import itertools
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import mcplay
+from mcplay.games.catalog import get_game
+from mcplay.solver.scoring import mistakes, wrong_cells
+from tests.environments import Tabular
+
+
+def lake(success, limit=100, **options):
+    """Gymnasium's lake, where a move goes as aimed with chance `success`."""
+    P = gym.make("FrozenLake-v1", **options).unwrapped.P
+    chances = ((1 - success) / 2, success, (1 - success) / 2)
+    for row in P.values():
+        for action, outcomes in row.items():
+            if len(outcomes) == 3:
+                row[action] = [(p, *rest) for p, (_, *rest) in zip(chances, outcomes, strict=True)]
+    return gym.wrappers.TimeLimit(Tabular(P), limit)
+
+
+def matrices(P):
+    moves, rewards = np.zeros((len(P), len(P[0]), len(P))), np.zeros((len(P), len(P[0])))
+    for s, row in P.items():
+        for a, outcomes in row.items():
+            for chance, following, reward, ended in outcomes:
+                moves[s, a, following] += 0 if ended else chance
+                rewards[s, a] += chance * reward
+    return moves, rewards
+
+
+def value_within(moves, rewards, actions, limit):
+    states, v = np.arange(len(rewards)), np.zeros(len(rewards))
+    for _ in range(limit):
+        v = rewards[states, actions] + moves[states, actions] @ v
+    return v[0]
+
+
+def solved_at(moves, rewards, gamma):
+    v = np.zeros(len(rewards))
+    for _ in range(1500):
+        q = rewards + gamma * moves @ v
+        v = q.max(axis=1)
+    return q.argmax(axis=1)
+
+
+@pytest.mark.parametrize(("success", "limit"), [(0.9, 100), (1 / 3, 100), (0.7, 20)])
+def test_optimal_is_no_worse_than_a_table_solved_at_any_discount(success, limit):
+    env = lake(success, limit)
+    game, model = get_game(env), matrices(env.unwrapped.P)
+    best = mcplay.score("optimal", game)
+    assert best.value == pytest.approx(value_within(*model, mcplay.solve(game).actions, limit))
+    assert best.regret == best.clock_regret > 0
+    for gamma in (0.5, 0.9, 0.97, 0.99, 0.999):
+        assert best.value >= value_within(*model, solved_at(*model, gamma), limit) - 1e-9
+        assert best.value >= mcplay.score(mcplay.solve(game, gamma)).value - 1e-9
+    assert not wrong_cells(game, mcplay.solve(game).actions).any()
+    assert not mistakes(game, mcplay.solve(game).policy)
+
+
+def test_optimal_is_the_best_of_all_tables_on_a_small_lake():
+    env = lake(0.8, 12, desc=["SFF", "FHG"])
+    model = matrices(env.unwrapped.P)
+    tables = ([*some, 0, 0] for some in itertools.product(range(4), repeat=4))
+    best = max(value_within(*model, actions, 12) for actions in tables)
+    assert mcplay.score("optimal", env).value == pytest.approx(best)
+
+
+@pytest.mark.parametrize("gamma", [1, 0.9])
+@pytest.mark.parametrize("policy", ["random", "always-down", "always-up"])
+def test_mistakes_and_the_clock_explain_the_regret(policy, gamma):
+    game = get_game("FrozenLake-v1")
+    chances = mcplay.predict(game, policy, episodes=1).target
+    score, wrong = mcplay.score(policy, game, gamma=gamma), mistakes(game, chances, gamma)
+    assert min(mistake.cost for mistake in wrong) > 0
+    assert sum(m.cost for m in wrong) + score.clock_regret == pytest.approx(score.regret)
+
+
+def test_standing_still_until_time_runs_out_is_a_mistake():
+    game = get_game(gym.make("FrozenLake-v1", is_slippery=False))
+    (grade,) = mcplay.grade("always-left", game)
+    assert (grade.score.regret, grade.score.clock_regret, grade.wrong_states) == (1, 0, 1)
+    (mistake,) = grade.mistakes
+    assert (mistake.observation, mistake.action, mistake.cost) == (0, 0, pytest.approx(1))
+    assert wrong_cells(game, np.zeros(16, int))[0] > 0
