@@ -209,8 +209,15 @@ def check_report(path: Path, force: bool = False) -> None:
 
 
 def write_report(grades: list[Grade], path: Path, force: bool = False) -> None:
+    write_rows([one.as_dict() for one in grades], csv_rows(grades), path, force)
+
+
+def write_rows(
+    dicts: list[dict], rows: Iterable[Sequence[object]], path: Path, force: bool = False
+) -> None:
+    """Write `rows` to a .csv file, or `dicts` to a .json file."""
     with writing(path, force) as file:
         if path.suffix.lower() == ".csv":
-            file.write(csv_bytes(csv_rows(grades)))
+            file.write(csv_bytes(rows))
         else:
-            file.write(json.dumps([one.as_dict() for one in grades], indent=1).encode() + b"\n")
+            file.write(json.dumps(dicts, indent=1).encode() + b"\n")
