@@ -34,4 +34,7 @@ def new_predictions(game: Game, estimator: str = "weighted", **options: Any) -> 
         return [first]
     twins = ("discount-aware", "discount-aware-weighted") if first.gamma == 1 else ()
     others = [name for name in ESTIMATORS if name != first.estimator and name not in twins]
-    return [first, *(new_prediction(game, estimator=name, **options) for name in others)]
+    rest = [new_prediction(game, estimator=name, **options) for name in others]
+    for prediction in rest:
+        prediction.share_exact_values(first)
+    return [first, *rest]

@@ -1,5 +1,6 @@
 """`mcplay predict`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,7 +12,8 @@ from mcplay.words import number
 
 if TYPE_CHECKING:
     from mcplay.games.game import Game
-    from mcplay.training.prediction import Estimates, Prediction
+    from mcplay.training.estimates import Estimates
+    from mcplay.training.prediction import Prediction
 
 POLICY_HELP = (
     "optimal, random, always-ACTION, a save, a table's file, or for Blackjack stick-20 or dealer."
@@ -53,11 +55,17 @@ def predict(
 
 
 def _as_json(prediction: "Prediction", policy: str, behavior: str | None) -> dict[str, Any]:
+    import numpy as np
+
     game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
 
-    def entry(estimates: "Estimates", observation: int) -> dict[str, Any]:
-        return {name: array[observation].tolist() for name, array in vars(estimates).items()}
+    def entries(estimates: "Estimates") -> Callable[[int], dict[str, Any]]:
+        names = ("estimate", "standard_error", "exact", "samples")
+        columns = {name: getattr(estimates, name) for name in names}
+        columns["unsupported"] = np.where(estimates.doubt, estimates.unsupported, np.array(None))
+        return lambda s: {name: array[s : s + 1].tolist()[0] for name, array in columns.items()}
 
+    v_of, q_of = entries(v), entries(q)
     return {
         "game": game.name,
         "policy": policy,
@@ -72,23 +80,28 @@ def _as_json(prediction: "Prediction", policy: str, behavior: str | None) -> dic
         "seconds": prediction.seconds,
         "estimate": prediction.estimate,
         "standard_error": prediction.standard_error,
+        "unsupported": prediction.unsupported,
         "exact": prediction.exact,
         "notes": prediction.notes,
         "states": [
-            {"state": game.observations.text(s), "v": entry(v, s), "q": entry(q, s)}
+            {"state": game.observations.text(s), "v": v_of(s), "q": q_of(s)}
             for s in v.samples.nonzero()[0].tolist()
         ],
     }
 
 
 def _print(prediction: "Prediction", policy: str, behavior: str | None, everything: bool) -> None:
+    from mcplay.training.estimates import Doubt
+
     game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
     met = v.samples.nonzero()[0].tolist()
     shown = met if everything else sorted(met, key=lambda s: -v.samples[s])[:_ROWS_SHOWN]
 
+    doubts = set()
+
     def row(state: str, what: str, estimates: "Estimates", at: Any) -> list[str]:
-        *values, samples = (array[at] for array in vars(estimates).values())
-        return [state, what, *map(number, values), f"{samples:,}"]
+        doubts.add(Doubt(estimates.doubt[at]))
+        return [state, what, *estimates.cells(at), f"{estimates.samples[at]:,}"]
 
     rows = []
     for s in shown:
@@ -98,16 +111,21 @@ def _print(prediction: "Prediction", policy: str, behavior: str | None, everythi
     output.print_table(("state", "", "estimate", "± s.e.", "exact", "episodes"), rows, "<<>>>>")
     if len(shown) < len(met):
         output.say(f"… the most visited of {len(met):,} states. --all lists them all, with Q.")
+    for doubt in sorted(doubts - {Doubt.NONE}):
+        output.say(f"{doubt.label}: no standard error, as {doubt.reason}.")
     output.say("")
 
     off_policy = (prediction.behavior != prediction.target).any()
     how = f", from {behavior or 'its own ε-soft play'} by {prediction.estimator} sampling"
     output.print_facts(
         [
-            ("policy", f"{policy} on {game.name}, γ = {prediction.gamma:g}{how * int(off_policy)}"),
+            (
+                "policy",
+                f"{policy} on {game.name}, γ = {prediction.gamma:g}{how if off_policy else ''}",
+            ),
             ("from", "the start" if prediction.start is None else game.describe(prediction.start)),
             ("episodes", f"{prediction.episodes:,}"),
-            ("estimate", f"{number(prediction.estimate)} ± {number(prediction.standard_error)}"),
+            ("estimate", prediction.estimate_text),
             ("exact", number(prediction.exact)),
             *(("note", note) for note in prediction.notes),
         ]

@@ -1,7 +1,6 @@
 """The update rules run on someone's own episodes, to check their code against."""
 
 import dataclasses
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,13 +14,11 @@ from mcplay.games.table import END, MAX_REWARD
 from mcplay.learning.kernel_inputs import (
     ActionValues,
     EpisodeBuffer,
-    Estimator,
     KernelSettings,
-    Tallies,
 )
 from mcplay.learning.methods import ON_POLICY
 from mcplay.learning.settings import Settings
-from mcplay.training.prediction import Estimates
+from mcplay.learning.tallies import Estimator, Tallies, means
 from mcplay.training.trace import empty_trace
 
 Episodes = Iterable[Iterable[Sequence[Any]]]
@@ -66,8 +63,8 @@ def evaluate_from(
     played = _read(game, episodes, needs_chances=True)
     for episode in played:
         kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(4))
-    q, v = (Estimates.of(tally, np.array(math.nan)) for tally in (tallies.q, tallies.v[:-1]))
-    return _learned(game, q.estimate, q.samples, v.estimate, _returns(game, played, settings))
+    q, v = means(tallies.q), means(tallies.v[:-1])
+    return _learned(game, q, tallies.q["samples"], v, _returns(game, played, settings))
 
 
 def _learned(
@@ -104,7 +101,7 @@ def _mean_returns(
 
 
 def _read(game: Game, episodes: Episodes, needs_chances: bool) -> list[EpisodeBuffer]:
-    form = f"(observation, action, reward{', chance of the action' * needs_chances})"
+    form = f"(observation, action, reward{', chance of the action' if needs_chances else ''})"
     played = []
     for number, steps in enumerate(episodes, 1):
         rows = list(steps) if isinstance(steps, Iterable) else [steps]
@@ -116,6 +113,8 @@ def _read(game: Game, episodes: Episodes, needs_chances: bool) -> list[EpisodeBu
                 (chance,) = rest if rest or needs_chances else (1.0,)
                 episode.observation[t] = game.state(observation)
                 episode.action[t] = game.actions.index(action)
+                if not game.legal[episode.observation[t], episode.action[t]]:
+                    raise McplayError(f"the action {action!r} is not allowed there.")
                 if not (abs(reward) <= MAX_REWARD and 1e-30 <= chance <= 1):
                     raise McplayError(
                         "the reward must be finite, and a chance above 0 and up to 1."

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -13,39 +12,21 @@ from mcplay.games.game import Game
 from mcplay.games.space import shaped
 from mcplay.games.table import END
 from mcplay.learning.alias_table import alias_table_for
-from mcplay.learning.kernel_inputs import Estimator, Policy, Tallies
+from mcplay.learning.kernel_inputs import Policy
 from mcplay.learning.settings import ESTIMATOR, checked
+from mcplay.learning.tallies import Estimator, Tallies, means
 from mcplay.solver import evaluation
 from mcplay.training.environment_player import Choose, EnvironmentPlayer, chooser
+from mcplay.training.estimands import Estimands
+from mcplay.training.estimates import Doubt, Estimates, judge
+from mcplay.training.fixed_returns import FixedReturns, fixed_returns
 from mcplay.training.history import next_checkpoint
+from mcplay.training.prediction_trace import PredictionTrace, traced_steps
 from mcplay.training.simulation import Simulation
 from mcplay.words import number, plural
 
 _CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
 _DEFAULT_EPISODES, _DEFAULT_STEPS = 500_000, 50_000_000
-
-
-@dataclass(frozen=True)
-class Estimates:
-    """Arrays of one shape, with NaN for what is not known."""
-
-    estimate: np.ndarray
-    standard_error: np.ndarray
-    exact: np.ndarray
-    samples: np.ndarray  # episodes that visited
-
-    @classmethod
-    def of(cls, tally: np.ndarray, exact: np.ndarray) -> "Estimates":
-        """Σx / Σw, and its standard error as a ratio of sums over independent episodes."""
-        with np.errstate(all="ignore"):
-            mean = tally["x"] / tally["w"]
-            squares = tally["xx"] - 2 * mean * tally["xw"] + mean**2 * tally["ww"]
-            effective = tally["w"] ** 2 / tally["ww"]  # how many equal weights would do as well
-            error = np.sqrt(np.maximum(squares, 0) * effective / (effective - 1)) / tally["w"]
-        return cls(mean, np.where(effective > 1.5, error, np.nan), exact, tally["samples"].copy())
-
-    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> "Estimates":
-        return Estimates(*map(function, vars(self).values()))
 
 
 class Prediction(Simulation):
@@ -76,7 +57,7 @@ class Prediction(Simulation):
         self.seed: int = checked("seed", seed)
         self.curve: list[tuple[int, float]] = []  # episodes and the estimate, at checkpoints
         self._estimator = Estimator.named(
-            self.estimator, self.target, self.gamma, checked("visits", visits)
+            self.estimator, self.target, self.gamma, checked("visits", visits), self.behavior
         )
         self._behaving = Policy.given(self.behavior)
         self._tallies = Tallies.empty(*game.shape)
@@ -86,9 +67,10 @@ class Prediction(Simulation):
             if start is not None and start not in table.entries:
                 raise McplayError(f"Play in {game.name} is never at {game.describe(start)}.")
             self._start_state = END if start is None else table.entries[start]
-        self._check_coverage()
+        self._check_policies()
         cap = self._usual_cap() if max_steps is None else checked("max_steps", max_steps)
         super().__init__(game, self.seed, cap)
+        self._estimands = self._new_estimands() if game.table else None
 
     def __repr__(self) -> str:
         return f"Prediction({self.summary}, {plural(self.episodes, 'episode')})"
@@ -96,24 +78,34 @@ class Prediction(Simulation):
     @property
     def estimate(self) -> float | None:
         """None while no episode has any weight."""
-        return _known(self._of_start().estimate)
+        return _known(means(self._tallies.v[-1:]).item())
 
     @property
     def standard_error(self) -> float | None:
-        return _known(self._of_start().standard_error)
+        """None where the sample does not support one; `unsupported` then says why."""
+        return _known(self._judge_start()[0].item())
+
+    @property
+    def doubt(self) -> Doubt:
+        return Doubt(self._judge_start()[1].item())
+
+    @property
+    def unsupported(self) -> str | None:
+        """Why there is no standard error, or None if there is one."""
+        return self.doubt.reason or None
 
     @property
     def exact(self) -> float | None:
         """None without an outcome table, or if at γ = 1 the policy may never finish."""
-        return _known(self._truth[0])
+        return _known(self._estimands.of_start) if self._estimands else None
 
     @property
     def flat_v(self) -> Estimates:
-        return Estimates.of(self._tallies.v[:-1], self._truth[1])
+        return self._estimates(self._tallies.v[:-1], self._fixed.v, self._exact_tables()[0])
 
     @property
     def flat_q(self) -> Estimates:
-        return Estimates.of(self._tallies.q, self._truth[2])
+        return self._estimates(self._tallies.q, self._fixed.q, self._exact_tables()[1])
 
     @property
     def v(self) -> Estimates:
@@ -126,36 +118,27 @@ class Prediction(Simulation):
         return self.flat_q.map(lambda a: shaped(a, self.game.observations, self.game.actions))
 
     @property
+    def estimate_text(self) -> str:
+        """The estimate with its standard error, or marked as having none."""
+        if self.estimate is None:
+            return number(None)
+        if self.doubt == Doubt.NONE:
+            return f"{number(self.estimate)} ± {number(self.standard_error)}"
+        mark = "every time" if self.doubt == Doubt.ALL_EQUAL else "unsupported"
+        return f"{number(self.estimate)} ({mark})"
+
+    @property
     def summary(self) -> str:
-        estimate, error, exact = map(number, (self.estimate, self.standard_error, self.exact))
-        return f"estimate {estimate} ± {error}, exact {exact}"
+        return f"estimate {self.estimate_text}, exact {number(self.exact)}"
 
     @property
     def notes(self) -> list[str]:
         """Reasons not to take the estimates at face value."""
-        notes = []
-        cut = f"{self.cut:,} of {plural(self.episodes, 'episode')}"
-        if self.cut and self.cap == self.game.time_limit:
-            notes.append(
-                f"{cut} ran into the time limit. The start's estimate allows for it, but later "
-                "states had less time left, which biases theirs."
-            )
-        elif self.cut:
-            notes.append(
-                f"{cut} were cut short by the cap of {self.cap:,} steps or by the game, which "
-                "biases the estimates: their later rewards are missing."
-            )
+        notes = [self.doubt.note] if self.episodes and self.doubt else []
+        if self.cut:
+            notes.append(self._note_on_cuts())
         if self.game.table and self.exact is None:
             notes.append("The policy may never finish, so it has no exact value at γ = 1.")
-        if self.episodes and self.estimate is None:
-            notes.append("No episode followed the target policy to the end, so none has weight.")
-        elif self.estimate is not None and self.exact is not None and not self.cut:
-            miss = abs(self.estimate - self.exact) - 1e-6 * (1 + abs(self.exact))
-            if miss > 4 * (self.standard_error or 0) and self.episodes >= 100:
-                notes.append(
-                    "The estimate is further off than its standard error suggests: it hangs on "
-                    "rare episodes. Play more, or behave more like the target."
-                )
         return notes
 
     @property
@@ -168,14 +151,73 @@ class Prediction(Simulation):
         length = min(visits.sum(), self.cap)
         return min(_DEFAULT_EPISODES, 10 ** int(math.log10(_DEFAULT_STEPS / length)))
 
+    def work_out_exact_values(self) -> None:
+        """Do now, and once for all copies, what the first look at the estimates would do."""
+        _ = self.exact, self._fixed, self._exact_tables()
+
     def copy(self) -> Self:
         twin = super().copy()
-        twin._tallies = Tallies(*(array.copy() for array in self._tallies))
-        twin.curve = list(self.curve)
+        twin._tallies, twin.curve = self._tallies.copy(), list(self.curve)
         return twin
 
-    def _of_start(self) -> Estimates:
-        return Estimates.of(self._tallies.v[-1:], np.array(math.nan))
+    def step(self) -> PredictionTrace:
+        """Play one more episode, and say what it did to V."""
+        tallies, steps = self._tallies.copy(), self.steps
+        self.play(1)
+        traced = traced_steps(tallies, self._estimator, self._episode, self.steps - steps)
+        return PredictionTrace(self.episodes, self.estimator, self._estimator, traced)
+
+    def share_exact_values(self, other: "Prediction") -> None:
+        """Take them from a prediction that differs in its estimator alone, to save the work."""
+        self._estimands, self._fixed = other._estimands, other._fixed
+
+    def _judge_start(self) -> tuple[np.ndarray, np.ndarray]:
+        loses_rewards = self.cap != self.game.time_limit and self.gamma**self.cap > 1e-9
+        capped = loses_rewards and bool(self._tallies.capped[0])
+        return judge(self._tallies.v[-1:], self._estimator, self._fixed.start, capped)
+
+    def _estimates(self, tally: np.ndarray, fixed: np.ndarray, exact: np.ndarray) -> Estimates:
+        error, doubt = judge(tally, self._estimator, fixed)
+        return Estimates(means(tally), error, exact, tally["samples"].copy(), doubt)
+
+    def _exact_tables(self) -> tuple[np.ndarray, np.ndarray]:
+        if self._estimands is None:
+            return np.full(self.game.shape[0], math.nan), np.full(self.game.shape, math.nan)
+        return self._estimands.of_states(any_cut=self.cut > 0)
+
+    def _note_on_cuts(self) -> str:
+        cut = f"{self.cut:,} of {plural(self.episodes, 'episode')}"
+        if self.cap == self.game.time_limit:
+            note = f"{cut} ran into the time limit, so states met late had less time left."
+        else:
+            note = (
+                f"{cut} were cut short by the cap of {self.cap:,} steps or by the game, which "
+                "biases the estimates: their later rewards are missing."
+            )
+        if self._estimands is None:
+            return note
+        if self._estimands.allows_for_cuts():
+            return f"{note} Each state's exact value allows for that."
+        return f"{note} Exact values that allow for that would take too long to work out."
+
+    @cached_property
+    def _fixed(self) -> FixedReturns:
+        steps = self.cap if self.cap < _CAP else None
+        return fixed_returns(self.game, self.target, self.gamma, steps, self.start)
+
+    def _new_estimands(self) -> Estimands:
+        table = self.game.require_table("An exact value")
+        return Estimands(
+            self.game,
+            table,
+            self.target[table.observed],
+            self.behavior[table.observed],
+            self.gamma,
+            self._estimator.every_visit,
+            self._start_chances,
+            self._first_pairs,
+            self.cap,
+        )
 
     @cached_property
     def _start_chances(self) -> np.ndarray:
@@ -191,7 +233,9 @@ class Prediction(Simulation):
         table = self.game.require_table("A start")
         first = self._start_chances[:, None] * self.behavior[table.observed]
         if self.exploring_starts:
-            first[list(table.entries.values())] += 1 / len(table.entries) / table.n_actions
+            entries = list(table.entries.values())
+            legal = table.legal[entries]
+            first[entries] += legal / legal.sum(axis=1, keepdims=True) / len(entries)
         return first / first.sum()
 
     @cached_property
@@ -199,30 +243,13 @@ class Prediction(Simulation):
         table = self.game.require_table("A start")
         return evaluation.reachable(table, self.behavior[table.observed], self._first_pairs)
 
-    @cached_property
-    def _truth(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Exact values of the start, of each observation and of each pair."""
-        table, n = self.game.table, self.game.observations.size
-        if table is None:
-            return np.array(math.nan), np.full(n, math.nan), np.full(self.game.shape, math.nan)
-        steps, target = evaluation.horizon(table, self.game.time_limit), self.target[table.observed]
-        later = evaluation.state_values(table, target, self.gamma, steps and steps - 1)
-        q = evaluation.action_values(table, later, self.gamma)
-        v = (target * np.where(target > 0, q, 0)).sum(axis=1)
-        # States that look alike share an estimate, in proportion to how often each is met.
-        met, _ = evaluation.visits(table, self.behavior[table.observed], steps, self._first_pairs)
-        begins = self._start_chances > 0
-        start, v, q = (
-            np.where(np.isfinite(values), values, math.nan).round(10)
-            for values in (
-                self._start_chances[begins] @ v[begins],
-                evaluation.by_observation(table, n, v, met.sum(axis=1)),
-                evaluation.by_observation(table, n, q, met),
-            )
-        )
-        return start, v, q
-
-    def _check_coverage(self) -> None:
+    def _check_policies(self) -> None:
+        for name, policy in (("policy", self.target), ("behaviour policy", self.behavior)):
+            for s, action in np.argwhere((policy > 0) & ~self.game.legal):
+                raise McplayError(
+                    f"In {self.game.describe(s)} the {name} chooses "
+                    f"{self.game.action_name(action)}, which is not allowed there."
+                )
         table = self.game.table
         met = np.unique(table.observed[self._reachable]) if table else self.game.live
         for row, action in np.argwhere((self.target[met] > 0) & (self.behavior[met] == 0)):
@@ -285,9 +312,8 @@ class Prediction(Simulation):
     def _record(self) -> None:
         noted = self.curve[-1][0] if self.curve else 0
         if noted < self.episodes == next_checkpoint(self.episodes - 1):
-            x, w = self._tallies.v[-1].item()[:2]
-            self.curve.append((self.episodes, x / w if w else math.nan))
+            self.curve.append((self.episodes, means(self._tallies.v[-1:]).item()))
 
 
-def _known(value: np.ndarray) -> float | None:
-    return value.item() if math.isfinite(value.item()) else None
+def _known(value: float) -> float | None:
+    return value if math.isfinite(value) else None

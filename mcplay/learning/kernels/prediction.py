@@ -1,25 +1,15 @@
 """Estimating a given policy's values, by all five estimators."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from mcplay.compiling import compiled, inlined
 from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.kernel_inputs import (
-    ANY_ACTION,
-    AliasTable,
-    EpisodeBuffer,
-    Estimator,
-    Policy,
-    Tallies,
-)
-from mcplay.learning.kernels.chance import (
-    start_bits,
-    uint,
-)
+from mcplay.learning.kernel_inputs import ANY_ACTION, AliasTable, EpisodeBuffer, Policy
+from mcplay.learning.kernels.averaging import HUGE, add_visit, mean_so_far
+from mcplay.learning.kernels.chance import start_bits, uint
 from mcplay.learning.kernels.playing import (
     count_episode,
     exploring_start,
@@ -27,91 +17,90 @@ from mcplay.learning.kernels.playing import (
     roll_out,
     total_reward,
 )
+from mcplay.learning.tallies import Estimator, Tallies
 
-_RESCALE = 100  # weights are kept within 2 ** ±100, and the doublings are counted apart
-
-
-@inlined
-def _rescale(tally: Any, scale: int) -> None:
-    factor = 2.0 ** float(min(tally["scale"] - scale, 0))
-    tally["x"], tally["w"] = tally["x"] * factor, tally["w"] * factor
-    tally["open_x"], tally["open_w"] = tally["open_x"] * factor, tally["open_w"] * factor
-    factor *= factor
-    tally["xx"], tally["xw"] = tally["xx"] * factor, tally["xw"] * factor
-    tally["ww"], tally["scale"] = tally["ww"] * factor, scale
+_RANGE = 2.0**100  # a weight is kept within this factor of 1, and its doublings are counted apart
 
 
 @inlined
-def _tally(tally: Any, x: float, w: float, scale: int, how: Estimator, first: bool) -> None:
-    """Add x · 2**scale, of weight w · 2**scale, to the average Σx / Σw.
-
-    An episode's visits are gathered until its `first` one, as only whole episodes are independent
-    and so fit for a standard error. A visit that does not count adds 0, which is quicker than
-    asking whether to add it.
-    """
-    if not how.weighted:
-        w = 1.0
-        if scale:
-            x = max(-1e140, min(1e140, x * 2.0 ** float(min(scale, 700))))
-    elif scale != tally["scale"] and w > 0 and (first or how.every_visit):
-        if scale < tally["scale"] and tally["w"] + tally["open_w"] > 0:
-            factor = 2.0 ** float(scale - tally["scale"])
-            x, w = x * factor, w * factor
-        else:
-            _rescale(tally, scale)
-
-    if how.every_visit:
-        x, w = x + tally["open_x"], w + tally["open_w"]
-        tally["open_x"], tally["open_w"] = (0.0, 0.0) if first else (x, w)
-    x, w = (x, w) if first else (0.0, 0.0)
-    tally["x"] += x
-    tally["w"] += w
-    tally["xx"] += x * x
-    tally["xw"] += x * w
-    tally["ww"] += w * w
-    tally["samples"] += first
-
-
-@inlined
-def evaluate(
-    tallies: Tallies, estimator: Estimator, episode: EpisodeBuffer, steps: int, from_start: bool
-) -> None:
-    """The backward pass of Monte Carlo prediction, for all five estimators.
-
-    With ρ = π(A|S) / b(A|S), a step's weight w and weighted return x follow from the next step's:
-
-        for Q(S, A):   w ← stop + (1 - stop) · w        x ← R · w + γ · x
-        for V(S):      w ← ρ · w                        x ← ρ · x
-
-    `stop` = 0 weighs the whole return by the whole product of ratios (equations 5.5 and 5.6).
-    `stop` = 1 - γ gives the flat partial returns, each with its own ratio (5.9 and 5.10).
-    `stop` = 1 weighs each reward by the ratios up to it (5.15). With b = π, x is just G.
-    """
+def _mark_first_visits(tallies: Tallies, episode: EpisodeBuffer, steps: int) -> None:
     for t in range(steps - 1, -1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         tallies.v[s]["first_visit"] = t
         tallies.q[s, a]["first_visit"] = t
 
-    x, w, scale, unit = 0.0, 1.0, 0, 1.0  # x and w are in units of 2**scale, and 1 is `unit`
+
+@inlined
+def _in_range(
+    WG: float, W: float, doublings: int, one: float, stop: float
+) -> tuple[float, float, int, float]:
+    """The same, in units that a long product of ratios cannot overflow. `one` is 1 in them."""
+    size = W + abs(WG) + stop * one
+    if 1 / _RANGE <= (size or one) <= _RANGE:
+        return WG, W, doublings, one
+    shift = math.frexp(size)[1] if size else -doublings
+    doublings += shift
+    one = 2.0 ** float(min(-doublings, 1000))
+    return math.ldexp(WG, -shift), math.ldexp(W, -shift), doublings, one
+
+
+@inlined
+def evaluate(
+    tallies: Tallies,
+    how: Estimator,
+    episode: EpisodeBuffer,
+    steps: int,
+    from_start: bool,
+    updates: np.ndarray | None,
+) -> None:
+    """The backward pass of Monte Carlo prediction, for all five estimators.
+
+    With ρ = π(A|S) / b(A|S), a step's weight W and weighted return WG follow from the next step's:
+
+        for Q(S, A):   W ← stop + (1 - stop) · W        WG ← W · R + γ · WG
+        for V(S):      W ← ρ · W                        WG ← ρ · WG
+
+    `stop` = 0 weighs the whole return by the whole product of ratios, so that WG is W · G
+    (equations 5.5 and 5.6). `stop` = 1 - γ gives the flat partial returns, each with its own ratio
+    (5.9 and 5.10). `stop` = 1 weighs each reward by the ratios up to it (5.15).
+
+    `reach` is the product of ratios as far as this estimator depends on it, `peak` the highest that
+    it gets on the way, and `drift` how much such an episode spreads it. They change no estimate,
+    and tell whether a sample supports an error bar. `updates` gets what was done to V at each step.
+    """
+    _mark_first_visits(tallies, episode, steps)
+    G, W, WG = 0.0, 1.0, 0.0
+    reach, peak, drift = 1.0, 1.0, 0.0
+    doublings, one, fading, possible = 0, 1.0, min(how.stop, 1 - how.gamma), True
     for t in range(steps - 1, -1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
-        w = estimator.stop * unit + (1 - estimator.stop) * w
-        x = episode.reward[uint(t)] * w + estimator.gamma * x
-        first = tallies.q[s, a]["first_visit"] == t
-        _tally(tallies.q[s, a], x, w, scale, estimator, first)
+        R, Q, V = episode.reward[uint(t)], tallies.q[s, a], tallies.v[s]
+        rho = how.target[s, a] / episode.chance[uint(t)]
 
-        ratio = estimator.target[s, a] / episode.chance[uint(t)]
-        x, w = ratio * x, ratio * w
-        first = tallies.v[s]["first_visit"] == t
-        _tally(tallies.v[s], x, w, scale, estimator, first)
+        G = R + how.gamma * G
+        W = how.stop * one + (1 - how.stop) * W
+        WG = W * R + how.gamma * WG
+        reach, peak = fading + (1 - fading) * reach, max(fading + (1 - fading) * peak, 1.0)
+        add_visit(Q, WG, W, doublings, (reach, peak, drift), how, Q["first_visit"] == t)
 
-        size = w + abs(x) + estimator.stop * unit
-        if not 2.0**-_RESCALE <= (size or unit) <= 2.0**_RESCALE:
-            shift = math.frexp(size)[1] if size else -scale
-            x, w, scale = math.ldexp(x, -shift), math.ldexp(w, -shift), scale + shift
-            unit = 2.0 ** float(min(-scale, 1000))
+        W, WG = rho * W, rho * WG
+        reach, peak = min(rho * reach, HUGE), min(rho * peak, HUGE)
+        drift = how.drift[s] + (1 - fading) * drift
+        if updates is not None:
+            updates[t]["G"], updates[t]["before"] = G, mean_so_far(V)
+            updates[t]["W"] = math.ldexp(W, doublings)
+            updates[t]["weighted_G"] = math.ldexp(WG, doublings)
+        add_visit(V, WG, W, doublings, (reach, peak, drift), how, V["first_visit"] == t)
+        if updates is not None:
+            updates[t]["after"] = mean_so_far(V)
+
+        possible &= rho > 0
+        WG, W, doublings, one = _in_range(WG, W, doublings, one, how.stop)
+
     if from_start:
-        _tally(tallies.v[-1], x, w, scale, estimator, True)
+        add_visit(tallies.v[-1], WG, W, doublings, (reach, peak, drift), how, True)
+        if possible and steps == len(episode.action) and episode.observation[uint(steps)] != END:
+            tallies.capped[0] += 1
 
 
 @compiled
@@ -119,8 +108,16 @@ def evaluate_given(
     tallies: Tallies, estimator: Estimator, episode: EpisodeBuffer, steps: int, totals: np.ndarray
 ) -> None:
     """Evaluate an episode that was played elsewhere."""
-    evaluate(tallies, estimator, episode, steps, True)
+    evaluate(tallies, estimator, episode, steps, True, None)
     count_episode(totals, episode, steps, total_reward(episode, steps))
+
+
+@compiled
+def evaluate_noting(
+    tallies: Tallies, estimator: Estimator, episode: EpisodeBuffer, updates: np.ndarray
+) -> None:
+    """Evaluate an episode, and fill in `updates`, which has an `UPDATE` for each of its steps."""
+    evaluate(tallies, estimator, episode, len(updates), False, updates)
 
 
 @compiled
@@ -155,5 +152,5 @@ def predict(
         _, steps, earned = roll_out(
             table, behavior, rng, episode, state, first_action, 0, len(episode.action)
         )
-        evaluate(tallies, estimator, episode, steps, from_start)
+        evaluate(tallies, estimator, episode, steps, from_start, None)
         count_episode(totals, episode, steps, earned)

@@ -55,7 +55,7 @@ class Predict(GridAndChart[Prediction, Prediction]):
         self.action_restart()
 
     def view(self, simulation: Prediction, at_goal: bool) -> Prediction:
-        _ = simulation.exact  # worked out here, once, and not by each copy
+        simulation.work_out_exact_values()
         return simulation.copy()
 
     @property
@@ -124,8 +124,7 @@ class Predict(GridAndChart[Prediction, Prediction]):
         return ["estimate", "± s.e.", "exact", "count"]
 
     def list_row(self, observation: int) -> Sequence[str]:
-        *values, samples = (array[observation] for array in vars(self._listed).values())
-        return [*map(number, values), compact(samples)]
+        return [*self._listed.cells(observation), compact(self._listed.samples[observation])]
 
     def paint_inspector(self, sheet: Sheet) -> None:
         if self.cursor is not None:

@@ -1,0 +1,132 @@
+"""How often a prediction's 95% intervals hold the exact value, and how many are withheld.
+
+Run it with `python -m benchmarks.coverage [SEEDS]`. The thresholds in `training/estimates.py` were
+chosen on `TUNED_ON` with seeds below 100. `HELD_OUT` has other games and settings, and other seeds.
+"""
+
+import itertools
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+import mcplay
+from mcplay.api.measuring import new_prediction
+from mcplay.games.catalog import get_game
+from mcplay.learning.settings import ESTIMATORS
+from mcplay.training.prediction import Prediction
+
+Case = tuple[str, dict[str, Any], str, dict[str, Any]]
+"""A game, its options, a policy, and the options of `predict`."""
+
+_LAKE = ["SFFFFF", "FFHFFF", "FFFFHF", "HFFFFF", "FFFHFF", "FHFFFG"]
+
+TUNED_ON: list[Case] = [
+    ("blackjack", {}, "stick-20", {}),
+    ("blackjack", {}, "stick-20", {"behavior": "random", "start": (13, 2, 1)}),
+    ("FrozenLake8x8-v1", {}, "optimal", {"behavior_epsilon": 0.1}),
+    ("FrozenLake-v1", {}, "optimal", {"behavior_epsilon": 0.1}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.1}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.2, "gamma": 0.9}),
+    ("cliff", {}, "optimal", {"behavior_epsilon": 0.2, "gamma": 0.9, "exploring_starts": True}),
+    ("one-state", {}, "always-left", {"behavior": "random"}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.05}),
+    ("cliff-slippery", {}, "optimal", {}),
+    ("FrozenLake-v1", {}, "optimal", {}),
+    (
+        "FrozenLake-v1",
+        {},
+        "optimal",
+        {"behavior_epsilon": 0.2, "gamma": 0.9, "exploring_starts": True},
+    ),
+    ("blackjack", {}, "stick-20", {"behavior": "random"}),
+]
+HELD_OUT: list[Case] = [
+    ("blackjack-natural", {}, "dealer", {"behavior": "random", "exploring_starts": True}),
+    ("FrozenLake8x8-v1", {}, "optimal", {}),
+    ("FrozenLake-v1", {}, "random", {"gamma": 0.95}),
+    ("FrozenLake-v1", {"desc": _LAKE}, "optimal", {"behavior_epsilon": 0.05, "gamma": 0.98}),
+    ("FrozenLake-v1", {"is_slippery": False}, "optimal", {"epsilon": 0.3, "behavior": "random"}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.03}),
+    ("cliff-slippery", {}, "optimal", {"epsilon": 0.1, "max_steps": 60}),
+    ("cliff", {}, "optimal", {"epsilon": 0.1, "behavior_epsilon": 0.2}),
+    ("Taxi-v4", {}, "optimal", {"behavior_epsilon": 0.15}),
+    ("Taxi-v4", {"is_rainy": True}, "optimal", {"epsilon": 0.2, "max_steps": 40}),
+    ("one-state", {}, "always-left", {"behavior_epsilon": 0.1, "gamma": 0.95}),
+    ("windy", {}, "optimal", {"epsilon": 0.1, "behavior_epsilon": 0.05}),
+    ("four-rooms", {}, "optimal", {"behavior_epsilon": 0.1, "gamma": 0.97}),
+]
+
+
+def counts(estimate: Any, error: Any, exact: Any) -> np.ndarray:
+    """How many intervals hold the truth, how many were given, and how many estimates there are."""
+    estimate, error, exact = (np.array(each, dtype=float) for each in (estimate, error, exact))
+    known = np.isfinite(estimate) & np.isfinite(exact)
+    held = np.abs(estimate - exact) <= 1.96 * error + 1e-8 * (1 + np.abs(exact))
+    return np.array([held.sum(), (known & np.isfinite(error)).sum(), known.sum()])
+
+
+def predictions(case: Case, seeds: Iterable[int]) -> Iterator[Prediction]:
+    """Each estimator that differs, by first and by every visit, with no episodes yet."""
+    name, game_options, policy, options = case
+    game = get_game(name, **game_options)
+    options = dict(options)
+    first = new_prediction(game, policy, **options)
+    on_policy = (first.target == first.behavior).all()
+    shared = {"gamma": first.gamma, "start": first.start, "max_steps": first.cap}
+    shared["exploring_starts"] = first.exploring_starts
+    for visits in ("first", "every"):
+        like = Prediction(game, first.target, first.behavior, visits=visits, **shared)
+        for estimator, seed in itertools.product(["weighted"] if on_policy else ESTIMATORS, seeds):
+            chosen = {"estimator": estimator, "visits": visits, "seed": seed}
+            prediction = Prediction(game, first.target, first.behavior, **chosen, **shared)
+            prediction.share_exact_values(like)
+            yield prediction
+
+
+def measure(
+    case: Case, seeds: Iterable[int], stages: Iterable[int]
+) -> dict[tuple[str, str, int], np.ndarray]:
+    """`counts` by what is estimated, estimator and number of episodes."""
+    found: dict[tuple[str, str, int], np.ndarray] = defaultdict(lambda: np.zeros(3, int))
+    for p in predictions(case, seeds):
+        for episodes in stages:
+            p.play(episodes - p.episodes)
+            found["start", p.estimator, episodes] += counts(p.estimate, p.standard_error, p.exact)
+            for what, each in (("V", p.flat_v), ("Q", p.flat_q)):
+                tally = counts(each.estimate, each.standard_error, each.exact)
+                found[what, p.estimator, episodes] += tally
+    return found
+
+
+def _print_row(title: str, rows: list[tuple[str, np.ndarray]]) -> None:
+    cells = []
+    for what in ("start", "V", "Q"):
+        held, given, estimates = sum((row for name, row in rows if name == what), np.zeros(3))
+        share = f"{held / given:.1%}" if given else "-"
+        cells.append(f"{share:>7} of {given:>7,.0f} ({given / max(estimates, 1):4.0%})")
+    print(f"{title[:48]:<48}", *cells, flush=True)
+
+
+def main(cases: list[Case], seeds: range, stages: tuple[int, ...] = (30, 300, 3000, 30000)) -> None:
+    print("Intervals that hold the truth, of those given (and the share given): start, V, Q")
+    groups = defaultdict(list)
+    for case in cases:
+        try:
+            found = measure(case, seeds, stages)
+        except mcplay.McplayError as error:
+            print(f"{case[0]} was left out: {error}")
+            continue
+        title = " ".join(map(str, [case[0], *case[3].values()]))
+        _print_row(title, [(key[0], row) for key, row in found.items()])
+        for (what, estimator, episodes), row in found.items():
+            for group in (estimator, f"{episodes:>6} episodes", "~ all"):
+                groups[group].append((what, row))
+    for group, rows in sorted(groups.items()):
+        _print_row(group.lstrip("~ "), rows)
+
+
+if __name__ == "__main__":
+    main(HELD_OUT, range(1000, 1000 + int(sys.argv[1] if sys.argv[1:] else 10)))
