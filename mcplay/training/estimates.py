@@ -60,7 +60,7 @@ class Doubt(IntEnum):
 _WORDS = {
     Doubt.NONE: ("", ""),
     Doubt.NO_WEIGHT: ("–", "no episode has any weight"),
-    Doubt.CAPPED: ("cut", "the step cap cut episodes short, so later rewards are missing"),
+    Doubt.CAPPED: ("cut", "the step cap biases it, by cutting off later rewards"),
     Doubt.FEW: ("too few", f"it rests on fewer than {LEAST_EPISODES} episodes"),
     Doubt.MISSING: (
         "missed",

@@ -55,4 +55,25 @@ async def test_the_prediction_form_refuses_a_behaviour_that_does_not_cover(app):
         await seat.type("0.3")
         await seat.sees("--behavior dealer --behavior-epsilon 0.3")
         await seat.press("enter")
-        await seat.sees("stick-20 from dealer")
+        await seat.sees("Valuing the policy stick-20 from hands that the policy dealer plays")
+
+
+async def test_an_unsupported_estimate_says_why(app):
+    options = {"policy": "optimal", "behavior_epsilon": 0.1}
+    async with app("predict", "FrozenLake8x8-v1", options, 3000) as seat:
+        await seat.finish()
+        await seat.sees("(unsupported)", "The estimate is unsupported:")
+
+
+async def test_stepping_through_prediction_shows_the_real_update(app):
+    async with app("predict", "cliff", {"policy": "optimal", "gamma": 0.5}, 5) as seat:
+        await seat.finish()
+        predict = seat.screen
+        await seat.press("t")
+        await seat.on("StepThrough")
+        await seat.sees("no. 6", "has 13 steps")
+        await seat.press("b", "space", "space")
+        await seat.sees("G = -1 + 0.5 × -1 = -1.5000. G joins the average", "old V")
+        await seat.press("escape")
+        await seat.sees("episode 6")
+        assert predict.shown.episodes == 6

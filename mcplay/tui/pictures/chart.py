@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcplay.tui.pictures.scales import Scale
+from mcplay.tui.pictures.scales import Scale, is_wide
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, width_of
 from mcplay.words import compact, number
 
 _GUTTER = 8
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _SETTLED = 0.4  # of the way along the axis so far; the wild values before it do not set the scale
+_FEW_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,14 @@ class Chart:
     reference: tuple[str, float | None] = ("", None)
     marks: Sequence[tuple[int, str]] = ()  # episode and label
     logarithmic: bool = False
+    skips_start: bool = False  # leave out the first, wild episodes, and fit all of the rest
 
     def draw(self, sheet: Sheet) -> None:
-        plot = Box(_GUTTER, 1, sheet.width - _GUTTER - 1, sheet.height - 2)
+        top = self._draw_legend(sheet)
+        plot = Box(_GUTTER, top, sheet.width - _GUTTER - 1, sheet.height - top - 1)
         if plot.width < 10 or plot.height < 2:
             return
         scale = self._scale(plot.height)
-        self._draw_legend(sheet)
         self._draw_axes(sheet, plot, scale)
         traces = [self._trace(plot, scale, series) for series in self.series]
         for series, trace in zip(self.series, traces, strict=True):
@@ -56,16 +58,38 @@ class Chart:
     def _column(self, plot: Box, episode: int) -> int:
         return plot.x + int(self._across(episode) * (plot.width - 1))
 
+    @property
+    def _powers(self) -> tuple[int, float]:
+        """The powers of ten at which the axis begins and ends."""
+        latest = max((s.episodes.max(initial=1) for s in self.series), default=1)
+        first = int(_SETTLED * math.log10(latest) + 0.4) if self.skips_start else 0
+        return first, math.log10(max(self.goal, latest, 10))
+
     def _across(self, episodes: np.ndarray | int) -> np.ndarray:
-        return np.log(np.maximum(episodes, 1)) / math.log(max(self.goal, 10))
+        first, last = self._powers
+        return (np.log10(np.maximum(episodes, 1)) - first) / (last - first)
 
     def _scale(self, rows: int) -> Scale:
-        shown = [s.values[s.episodes >= s.episodes.max(initial=1) ** _SETTLED] for s in self.series]
-        values = np.concatenate([*shown, np.array([self.reference[1]], dtype=float)])
-        values = values[np.isfinite(values)]
-        return Scale.logarithmic(values) if self.logarithmic else Scale.fitting(values, rows)
+        def fitted(series: Series) -> np.ndarray:
+            settled = series.episodes.max(initial=1) ** _SETTLED
+            first = 10 ** self._powers[0] if self.skips_start else settled
+            return series.values[series.episodes >= first]
 
-    def _draw_legend(self, sheet: Sheet) -> None:
+        def finite(parts: list[np.ndarray]) -> np.ndarray:
+            values = np.concatenate([*parts, np.array([self.reference[1]], dtype=float)])
+            return values[np.isfinite(values)]
+
+        values = finite([fitted(series) for series in self.series])
+        if self.logarithmic:
+            return Scale.logarithmic(values)
+        lines = [fitted(series) for series in self.series if not series.sampled]
+        if rows <= _FEW_ROWS and len(finite(lines)) > 1 and not is_wide(values):
+            # The scatter of the early dots would leave the line's rise no room.
+            values = finite([*lines, *(s.values[-3:] for s in self.series if s.sampled)])
+        return Scale.fitting(values, rows)
+
+    def _draw_legend(self, sheet: Sheet) -> int:
+        """The title and the legend, on as many rows as they need. Return how many."""
         entries = [
             (f"{s.sign or ('···' if s.sampled else '⠒⠒')} {s.name}  ", s.ink)
             for s in self.series
@@ -74,9 +98,17 @@ class Chart:
         if self.reference[1] is not None:
             entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
         if any(np.isinf(series.values).any() for series in self.series):
-            entries.append(("× loops  ", "muted"))
-        end = sheet.link(0, 0, self.title, "chart") if self.title else 0
-        sheet.line(max(end + 2, sheet.width - width_of(entries)), 0, entries)
+            entries.append(("× loops for ever  ", "muted"))
+        room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
+        rows: list[list[Part]] = [[]]
+        for entry in entries:
+            if width_of([*rows[-1], entry]) > room:
+                rows.append([])
+                room = sheet.width
+            rows[-1].append(entry)
+        for y, row in enumerate(rows):
+            sheet.line(sheet.width - width_of(row), y, row)
+        return len(rows)
 
     def _draw_axes(self, sheet: Sheet, plot: Box, scale: Scale) -> None:
         bottom, level = plot.y + plot.height, self.reference[1]
@@ -86,13 +118,13 @@ class Chart:
         for tick in [level, *scale.ticks] if level is not None else scale.ticks:
             share = float(scale.share(np.array(tick)))
             row = plot.y + int(_dot_row(share, plot) // 4)
-            if -1e-9 <= share <= 1 + 1e-9 and row not in labelled:
+            if plot.y <= row < bottom and row not in labelled:
                 labelled.add(row)
                 label = number(tick) if tick is level else _tick_label(tick)
                 sheet.line(0, row, [(f"{label:>{_GUTTER - 1}}", "muted"), ("┤", "faint")])
                 if tick is level:
                     sheet.put(plot.x, row, "╌" * plot.width, "muted")
-        for power in range(int(math.log10(max(self.goal, 10))) + 1):
+        for power in range(self._powers[0], int(self._powers[1]) + 1):
             label = compact(10**power)
             x = min(self._column(plot, 10**power), sheet.width - len(label) - 1)
             sheet.put(x, bottom, label, "muted")
@@ -145,8 +177,6 @@ def _dot_row(share: np.ndarray | float, plot: Box) -> np.ndarray:
 
 
 def _tick_label(value: float) -> str:
-    return (
-        f"{'-' * (value < 0)}{compact(abs(value))}"
-        if abs(value) >= 1e4
-        else f"{value:z.4g}".replace("e-0", "e-")
-    )
+    if abs(value) >= 1e4:
+        return ("-" if value < 0 else "") + compact(abs(value))
+    return f"{value:z.5g}".replace("e-0", "e-")

@@ -8,12 +8,15 @@ import numpy as np
 
 from mcplay.api.side_by_side import new_predictions
 from mcplay.games.game import Game
+from mcplay.training.estimates import Doubt, Estimates
 from mcplay.training.prediction import Prediction
+from mcplay.training.prediction_trace import PredictionTrace
 from mcplay.tui.dialogs.settings import PredictForm
 from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.inspector import draw_predicted
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.screens.episode_scripts import PredictionScript
 from mcplay.tui.screens.grid_and_chart import GridAndChart
+from mcplay.tui.screens.step_through import StepThrough
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key
 from mcplay.tui.themes import SERIES
@@ -41,9 +44,10 @@ class Predict(GridAndChart[Prediction, Prediction]):
         "estimator is given the same episodes, and the chart shows each one's value of the start."
     )
     TABS = ("Estimate", "Exact", "Visits", "Error")
-    FOOTER = ("pause", "flat_out", "settings", "estimator")
+    FOOTER = ("pause", "flat_out", "settings", "estimator", "step")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "estimator", "Estimator", "Show the next estimator's values in the grid."),
+        key("t", "step", "Step", "Go through the next episode, and what it does to the estimates."),
     ]
 
     def __init__(self, game: Game, options: dict[str, Any], episodes: int | None) -> None:
@@ -63,12 +67,7 @@ class Predict(GridAndChart[Prediction, Prediction]):
         return self.views[self.chosen % len(self.views)]
 
     def heading(self) -> list[str]:
-        behavior = self.options.get("behavior")
-        return [
-            "Predict",
-            self.game.name,
-            self.options["policy"] + f" from {behavior}" * bool(behavior),
-        ]
+        return ["Predict", self.game.name, f"how good is {self.options['policy']}?"]
 
     def action_restart(self) -> None:
         predictions = new_predictions(self.game, saves=self.app.saves, **self.options)
@@ -89,24 +88,53 @@ class Predict(GridAndChart[Prediction, Prediction]):
         self.chosen = self.chosen + 1 if index is None else index
         self.redraw()
 
+    def action_step(self) -> None:
+        def step_all() -> PredictionTrace:
+            """Every estimator gets the episode, so that they stay on the same ones."""
+            self.trainer.prepare()
+            predictions = self.trainer.simulations
+            shown = predictions[self.chosen % len(predictions)]
+            for prediction in predictions:
+                if prediction is not shown:
+                    prediction.play(1)
+            return shown.step()
+
+        async def step_through() -> None:
+            self.trainer.pause()
+            again: bool | None = True
+            while again:
+                trace = await self.call(step_all)
+                again = await self.ask(StepThrough(self.game, trace, PredictionScript))
+
+        if self.frame and not self.frame.compiling:
+            self.converse(step_through)
+
     def figures(self) -> list[tuple[str, str]]:
         shown = self.shown
-        estimate = f"{number(shown.estimate)} ± {number(shown.standard_error)}"
         return [
             ("episode", compact(shown.episodes)),
-            (shown.estimator if len(self.views) > 1 else "estimate", estimate),
+            (shown.estimator if len(self.views) > 1 else "estimate", shown.estimate_text),
             ("exact", number(shown.exact)),
             ("γ", f"{shown.gamma:g}"),
         ]
 
     def remarks(self) -> list[Part]:
-        notes = [(note, "accent") for note in self.shown.notes]
-        key = "  ".join(f"{_SIGNS[p.estimator]}={p.estimator}" for p in self.views)
+        notes = self.shown.notes
+        inks = ["muted" if note == Doubt.ALL_EQUAL.note else "accent" for note in notes]
+        remarks = [*zip(notes, inks, strict=True), (self._whose_episodes(), "")]
         for first, second in itertools.combinations(self.views, 2):
-            if first.episodes > 100 and first.estimate == second.estimate:
+            if first.episodes > 100 and np.array_equal(first.curve, second.curve, equal_nan=True):
                 same = f"{first.estimator} and {second.estimator}"
-                notes.append((f"Here {same} give the same estimate, so share a line.", "muted"))
-        return [(key, "muted")] * (len(self.views) > 3) + notes
+                remarks.append((f"Here {same} give the same estimate, so share a line.", "muted"))
+        return remarks
+
+    def _whose_episodes(self) -> str:
+        policy, behavior = self.options["policy"], self.options.get("behavior")
+        episodes = f"{self.game.episode_noun}s"
+        if len(self.views) == 1:
+            return f"The policy {policy} plays the {episodes}, and its returns are averaged."
+        player = f"the policy {behavior}" if behavior else "a copy that explores"
+        return f"Valuing the policy {policy} from {episodes} that {player} plays."
 
     def cell_style(self, name: str) -> CellStyle:
         v = self.shown.flat_v
@@ -128,16 +156,31 @@ class Predict(GridAndChart[Prediction, Prediction]):
 
     def paint_inspector(self, sheet: Sheet) -> None:
         if self.cursor is not None:
-            draw_predicted(sheet, self.shown, self.cursor)
+            self._paint_state(sheet, self.cursor)
             return
-        widths = [18 - sheet.width, 9, 9]
+        widths = [19 - sheet.width, 9, 10]
         sheet.row(0, 0, ["Value of the start", "estimate", "± s.e."], widths, "bold primary")
         for y, p in enumerate(self.views, 1):
             name = f"{'▶' if p is self.shown else ' '} {_SIGNS[p.estimator]} {p.estimator}"
-            row = [name, number(p.estimate), number(p.standard_error)]
+            row = [name, number(p.estimate), p.doubt.label or number(p.standard_error)]
             sheet.row(0, y, row, widths, SERIES[y - 1])
             sheet.targets.append((Box(0, y, sheet.width, 1), f"estimator({y - 1})"))
         sheet.row(0, len(self.views) + 1, ["    exact", number(self.shown.exact)], widths, "bold")
+
+    def _paint_state(self, sheet: Sheet, s: int) -> None:
+        v, q = self.shown.flat_v, self.shown.flat_q
+        actions = np.flatnonzero(self.game.legal[s])[: max(sheet.height - 3, 1)].tolist()
+        entries: list[tuple[str, Estimates, Any]] = [("V", v, s)]
+        entries += [(f"Q {self.game.action_name(action)}", q, (s, action)) for action in actions]
+        widths = [-17, *[min((sheet.width - 17) // 4, 11)] * 4]
+        header = [self.game.describe(s), "estimate", "± s.e.", "exact", "count"]
+        sheet.row(0, 0, header, widths, "bold primary")
+        for y, (name, each, at) in enumerate(entries, 1):
+            sheet.row(0, y, [name, *each.cells(at), compact(each.samples[at])], widths)
+        y = len(entries) + 1
+        for doubt in dict.fromkeys(Doubt(each.doubt[at]) for _, each, at in entries):
+            if doubt:
+                y = sheet.wrap(0, y, sheet.width, f"{doubt.label}: {doubt.reason}.", "muted")
 
     def paint_chart(self, sheet: Sheet) -> None:
         assert self.frame is not None
@@ -147,8 +190,10 @@ class Predict(GridAndChart[Prediction, Prediction]):
             name, sign = prediction.estimator, _SIGNS[prediction.estimator]
             if len(self.views) == 1:
                 name, sign = "estimate", ""
-            series.append(Series(name * (len(self.views) <= 3), episodes, values, ink, sign))
+            series.append(Series(name, episodes, values, ink, sign))
         start = self.shown.start
         title = f"Value of {'the start' if start is None else self.game.describe(start)}"
         exact = "exact", self.shown.exact
-        Chart(series, self.frame.goal, [(title, "bold primary")], exact).draw(sheet)
+        Chart(series, self.frame.goal, [(title, "bold primary")], exact, skips_start=True).draw(
+            sheet
+        )

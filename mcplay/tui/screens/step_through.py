@@ -1,20 +1,21 @@
 """One episode, a step at a time: played forwards, then learned from."""
 
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.explanations import commentary
-from mcplay.explanations.commentary import finely
 from mcplay.games.game import Game
 from mcplay.games.playthrough import Move
+from mcplay.training.prediction_trace import PredictionStep, PredictionTrace
 from mcplay.training.trace import EpisodeTrace, Step
 from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.screens.episode_scripts import ControlScript, Script
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key
 from mcplay.tui.views import view_of
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.words import compact, number, plural
+from mcplay.words import number, plural
 
 _STEPS_DRAWN = 100
 
@@ -33,9 +34,15 @@ class StepThrough(Page):
         key("e", "another", "Another episode", "Step through the episode after this one."),
     ]
 
-    def __init__(self, game: Game, trace: EpisodeTrace) -> None:
+    def __init__(
+        self,
+        game: Game,
+        trace: EpisodeTrace | PredictionTrace,
+        script: Callable[[Game, Any], Script] = ControlScript,
+    ) -> None:
         super().__init__()
-        self.game, self.trace, self.updates = game, trace, trace.updates
+        self.game, self.trace, self.script = game, trace, script(game, trace)
+        self.updates = self.script.updates
         self.shown = 0  # lines: first the steps played, then the updates
         self.view = view_of(game)
         self.set_class(not self.view.HAS_STAGE, "-no-board")
@@ -46,7 +53,7 @@ class StepThrough(Page):
         yield Canvas(self._paint_words, "words")
 
     def heading(self) -> list[str]:
-        return ["Episode", self.game.name, self.trace.settings.method, f"no. {self.trace.number:,}"]
+        return ["Episode", self.game.name, self.script.learner, f"no. {self.trace.number:,}"]
 
     def status(self) -> list[Part]:
         steps = len(self.trace.steps)
@@ -55,11 +62,11 @@ class StepThrough(Page):
         return [(f"learning {self.shown - steps:,}/{len(self.updates):,}", "bold accent")]
 
     @property
-    def played(self) -> tuple[Step, ...]:
+    def played(self) -> Sequence[Step | PredictionStep]:
         return self.trace.steps[: self.shown]
 
     @property
-    def learned(self) -> list[Step]:
+    def learned(self) -> Sequence[Step | PredictionStep]:
         return self.updates[: max(self.shown - len(self.trace.steps), 0)]
 
     def action_turn(self, by: int) -> None:
@@ -86,13 +93,8 @@ class StepThrough(Page):
         self.view.draw_episode(sheet, played)
 
     def _paint_lines(self, sheet: Sheet) -> None:
-        method, learned = self.trace.settings.how, {step.t for step in self.learned}
-        columns = {"t": 6, "": 2, "state": -17, "action": -8, "R": 5}
-        columns |= {"target": 9} if method.one_step else {"G": 8, "first": 7, "C": 7}
-        if method.weighs_returns:
-            del columns["C"]
-            columns |= {"action": -6, "t": 4, "first": 6, "W": 6, "C": 6}
-        columns |= {"old Q": 9, "new Q": 9}
+        learned, reached = ({step.t for step in steps} for steps in (self.learned, self.updates))
+        columns = {"t": 6, "": 2, "state": -17, "action": -8, "R": 5} | self.script.columns
         spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
         widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
         x = max((sheet.width - sum(map(abs, widths))) // 2, 0)
@@ -103,28 +105,24 @@ class StepThrough(Page):
         first = max(min(now - rows // 2, len(self.played) - rows), 0)
         for y, step in enumerate(self.played[first : first + rows], 1):
             cells = self._cells(step, step.t in learned)
-            ink = (
-                "bold on panel" if step.t == now else "" if step.reached or not learned else "muted"
-            )
+            ink = "muted" if learned and step.t not in reached else ""
+            if step.t == now:
+                ink = "bold on panel"
             sheet.row(x, y, [cells.get(name, "") for name in columns], widths, ink)
-            sheet.put(x, y, "▶" * (step.t == now), "accent")
+            sheet.put(x, y, "▶" if step.t == now else "", "accent")
 
-    def _cells(self, step: Step, learned: bool) -> dict[str, str]:
+    def _cells(self, step: Step | PredictionStep, learned: bool) -> dict[str, str]:
         cells = {"t": str(step.t), "state": self.game.describe(step.observation)}
         cells |= {"action": self.game.action_name(step.action), "R": number(step.reward)}
-        if learned:
-            cells |= {"G": number(step.G), "target": number(step.G)}
-            cells |= {"first": "yes" if step.first_visit else "no"}
-            cells |= {"W": _weight(step.W), "C": _weight(step.C), "old Q": finely(step.before)}
-            cells["new Q"] = finely(step.after) if step.updated else "same"
-        return cells
+        return cells | self.script.cells(step) if learned else cells
 
     def _paint_words(self, sheet: Sheet) -> None:
         if self.learned:
-            words = commentary.learned(self.game, self.trace, self.learned[-1])
+            words = self.script.learned(self.learned[-1])
         elif self.played:
-            words = commentary.played(self.game, self.trace, self.played[-1])
-            words += " Next comes the learning." * (self.shown == len(self.trace.steps))
+            words = self.script.played(self.played[-1])
+            if self.shown == len(self.trace.steps):
+                words += " Next comes the learning."
         else:
             start = self.game.describe(self.trace.steps[0].observation)
             words = (
@@ -132,7 +130,3 @@ class StepThrough(Page):
             )
             words += " Space shows the first."
         sheet.wrap(0, 0, sheet.width, words, "accent")
-
-
-def _weight(weight: float) -> str:
-    return compact(weight) if weight < 1e14 else f"{weight:.0e}".replace("+", "")
