@@ -53,7 +53,3 @@ class Learner:
     def copy(self) -> "Learner":
         self.catch_up()
         return Learner(self.name, copy.deepcopy(self.values))
-
-    @property
-    def pairs(self) -> np.ndarray:
-        return self.values.pairs

@@ -1,5 +1,6 @@
 """A plain Python object as a learner. docs/learners.md gives the interface."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -25,7 +26,12 @@ class PlainLearner(Learner):
         from mcplay.games.game_env import env_for
 
         rng = np.random.default_rng(np.random.SeedSequence(seed).spawn(1)[0])  # not the game's
-        self.own = make_learner(given, env_for(game), rng, options)
+        env = env_for(game)
+        for space in (env.observation_space, env.action_space):  # people explore with `sample`
+            space.seed(int(rng.integers(2**32)))
+        if game.table:  # else it may be the very environment that the run plays
+            env.reset(seed=int(rng.integers(2**32)))
+        self.own = make_learner(given, env, rng, options)
         nothing = ActionValues.knowing(np.zeros(game.shape), game.legal)
         super().__init__(type(self.own).__name__, nothing)
         self._game, self._reader = game, QReader(game)
@@ -99,6 +105,11 @@ class PlainLearner(Learner):
             playing.totals[:] += counted  # all at once, whenever Ctrl+C may come
 
         return play_one
+
+    def take_back_episode(self) -> None:
+        """What it has learned cannot be undone. Keep that, or else the last sound table."""
+        with contextlib.suppress(LearnerError):
+            self.catch_up()
 
     def _method(self, name: str) -> Callable[..., Any] | None:
         method = getattr(self.own, name, None)

@@ -42,12 +42,6 @@ class Run(Simulation):
         self.known_score: Score | None = None
         self._recorded = 0  # the last checkpoint
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, ActionValues):
-            self.learner.values = value
-        else:
-            super().__setattr__(name, value)
-
     @classmethod
     def new(cls, game: Game, **chosen: Any) -> "Run":
         """A run with the game's default settings, except for those `chosen`."""

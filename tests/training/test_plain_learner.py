@@ -109,6 +109,28 @@ def test_the_seed_alone_decides():
     assert not np.array_equal(parts.q, train(300, 2).q)
 
 
+def test_exploring_by_sampling_the_action_space_follows_the_seed_too():
+    class Sampler(Fixed):
+        def __init__(self, env, rng):
+            super().__init__()
+            self.act = lambda observation: env.action_space.sample()
+
+    first, second = (mcplay.train("blackjack", learner=Sampler, episodes=50) for _ in range(2))
+    assert first.learner.episodes == second.learner.episodes
+
+
+def test_an_error_that_spoils_q_keeps_the_last_sound_table():
+    class Spoiler(Fixed):
+        def learn(self, episode):
+            super().learn(episode)
+            self.q = {36: [0, 1, 0, 0]} if len(self.episodes) < 4 else "gone"
+            assert self.q != "gone"
+
+    with pytest.raises(LearnerError, match="AssertionError") as caught:
+        mcplay.train("cliff", learner=Spoiler(), max_steps=1)
+    assert mcplay.load(caught.value.agent.save("kept")).act(36) == 1
+
+
 def holders():
     exact, roomy = np.zeros((32, 11, 2, 2), np.float32), np.zeros((22, 12, 2, 2))
     exact[13, 2, 1] = roomy[13, 2, 1] = -2, -1
