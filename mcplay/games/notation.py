@@ -191,7 +191,7 @@ class Notation:
             log.note(f"read numbers as Gymnasium's actions: {self.action_list}")
         return action
 
-    def check_indexing(self, marked: np.ndarray) -> None:
+    def check_indexing(self, table: np.ndarray, marked: np.ndarray) -> None:
         """Refuse a table whose `marked` states, those with entries, show a usual misnumbering."""
 
     def fill_values(self, q: np.ndarray, log: ReadingLog) -> None:

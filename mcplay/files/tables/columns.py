@@ -149,6 +149,7 @@ def _key_columns(
     whole_table = len(body) == game.observations.size
     if whole_table and len(keys) == 1 and body[0].at(keys[0]) == "0" and counts_rows(keys[0]):
         keys = []  # numbered from 0, whatever the game's states are called
+    contents.flattened = not keys
     if not keys and not whole_table:
         raise McplayError(
             f"no column holds the states, and its {plural(len(body), 'row')} are not one for each "

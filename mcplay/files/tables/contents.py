@@ -23,6 +23,7 @@ class Contents:
         self.game, self.state_values, self.log = game, state_values, ReadingLog()
         self.q = np.full(game.shape, np.nan)  # NaN where nothing is given
         self.entries: list[Entry] = []
+        self.flattened = False  # whether only their order says which states the entries are for
         self._first_given: dict[int, str] = {}
 
     def is_entry(self, text: str) -> bool:
@@ -95,6 +96,7 @@ class Contents:
             self.log.note("read its rows as actions and its columns as states")
             array = array.T
         self.log.recognised = array.ndim > 1 and array.shape[-2:] == by_pair[0][-2:]
+        self.flattened = array.shape[:1] == (states,)
         if numeric and array.shape in by_pair:
             with np.errstate(over="ignore"):
                 self.q = array.astype(np.float64).reshape(game.shape)
@@ -125,7 +127,7 @@ class Contents:
         astray, shape = (marked & ~live).sum(), game.observations.shape
         if not astray:
             return
-        if 4 * astray > marked.sum() >= 20 and len(shape) <= _MOST_AXES:
+        if self.flattened and 4 * astray > marked.sum() >= 20 and len(shape) <= _MOST_AXES:
             for axes in itertools.permutations(range(len(shape))):
                 if 4 * (marked & ~live.reshape(shape).transpose(axes).ravel()).sum() < astray:
                     raise McplayError(
@@ -133,6 +135,4 @@ class Contents:
                         "another order. Write each state beside its numbers, or keep the array's "
                         f"shape {shape}"
                     )
-        # With few kinds of entry, as in `hit[:17] = 1`, a slice may well run past what can arise.
-        if len(np.unique(table[marked & ~live])) > 4 or not (marked & ~live)[: game.live[0]].all():
-            game.notation.check_indexing(marked)
+        game.notation.check_indexing(table, marked)

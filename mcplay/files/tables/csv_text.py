@@ -11,7 +11,7 @@ from mcplay.games.cells import Row
 from mcplay.games.game import Game
 
 MOST_ROWS = 10_000
-_SAMPLE = 200  # lines
+_SAMPLE = 100  # lines
 _NO_NUMBER = {"", "nan", "na", "n/a", "#n/a", "none", "null", "-", "–"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
 
@@ -80,10 +80,10 @@ def _rejoined(cells: list[str]) -> list[str]:
 
 def without_margin(rows: list[Row]) -> list[Row]:
     """Without the empty columns to the left of the table. A title may stand in them."""
+    if any(row.cells[0] and len(row.filled) > 1 for row in rows):
+        return rows
     starts = (row.cells.index(row.filled[0]) for row in rows if len(row.filled) > 1)
     margin = min(starts, default=0)
-    if not margin:
-        return rows
     return [Row(row.where, row.cells[margin:] or row.filled) for row in rows]
 
 

@@ -78,6 +78,10 @@ def _describe(game: Game, states: np.ndarray) -> str:
     return some(map(game.describe, states.tolist()), len(states))
 
 
+def _first(game: Game, states: np.ndarray) -> str:
+    return game.action_name(0) if game.legal[states, 0].all() else "the first action allowed"
+
+
 def _action_values(contents: Contents) -> tuple[np.ndarray, np.ndarray]:
     game, log, live = contents.game, contents.log, contents.game.live
     q = np.where(game.legal, contents.q, np.nan)
@@ -92,7 +96,9 @@ def _action_values(contents: Contents) -> tuple[np.ndarray, np.ndarray]:
     lacking = np.isnan(q)
     absent = np.asarray(lacking.all(axis=1))
     if len(states := live[absent[live]]):
-        filled = f"filled {len(states):,} of {len(live):,} states with 0 (so {game.action_name(0)})"
+        filled = (
+            f"filled {len(states):,} of {len(live):,} states with 0 (so {_first(game, states)})"
+        )
         log.note(f"{filled}: {_describe(game, states)}")
     if len(states := live[((lacking & game.legal).any(axis=1) & ~absent)[live]]):
         log.note(f"ranked missing actions below those given: {_describe(game, states)}")
@@ -142,6 +148,6 @@ def _policy(contents: Contents) -> tuple[np.ndarray, np.ndarray]:
     if len(needed):
         raise McplayError(f"it has no action for {_describe(game, needed)}")
     if len(missing):
-        filled = f"filled states that the policy never reaches with {game.action_name(0)}"
+        filled = f"filled states that the policy never reaches with {_first(game, missing)}"
         log.note(f"{filled}: {_describe(game, missing)}")
     return chances, given

@@ -20,6 +20,7 @@ from mcplay.games.notation import GameFacts, Key, Notation
 
 DEALER_CARDS = ("A", *map(str, range(2, 11)))
 _STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
+_LOW_HANDS = {Hands(HARD, range(total, total + 1)) for total in range(4, 12)}
 
 
 class ChartCell(NamedTuple):
@@ -115,7 +116,7 @@ class CardNotation(Notation):
 
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
         chart = [ChartCell(_spot(at), code_of(text), text, where) for at, text, where in entries]
-        return self.play(chart, log)
+        return self.play(_without_blank_low_totals(chart), log)
 
     def play(self, chart: list[ChartCell], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with its action, where there is only hit and stick."""
@@ -147,12 +148,13 @@ class CardNotation(Notation):
             log.note(f"read {instead} as a {move} where it says so")
         return STICK if move == "stand" else HIT
 
-    def check_indexing(self, marked: np.ndarray) -> None:
+    def check_indexing(self, table: np.ndarray, marked: np.ndarray) -> None:
         """Entries for hands that cannot be, and none for their like that can."""
         marked = marked.reshape(OBSERVATIONS.shape)
         if marked[:, 0].any() and not marked[:, 10].any():
             raise McplayError("its dealer's cards run from 0. Number them 1 (ace) to 10")
-        if marked[:4].any() and not marked[21].any():
+        # Few kinds of entry there may come from a slice, as in `hit[:17] = 1`.
+        if len(np.unique(table[: _STATES[4][0][0]])) > 4 and not marked[21].any():
             raise McplayError("its totals run from 0. Index it by the total itself, 4 to 21")
         if marked[4:11, :, 1].any() and not marked[4:11, :, 0].any() and marked[12:22, :, 0].any():
             raise McplayError(
@@ -193,3 +195,12 @@ def _spot(place: Any) -> Spot:
         return place
     total, dealer, soft = map(int, np.unravel_index(place, OBSERVATIONS.shape))
     return Spot(Hands(SOFT if soft else HARD, range(total, total + 1)), dealer)
+
+
+def _without_blank_low_totals(chart: list[ChartCell]) -> list[ChartCell]:
+    """In a zeroed array, a policy that begins at 12 has 0 for every lower total."""
+    low = {cell for cell in chart if cell.spot.hands in _LOW_HANDS and cell.spot.dealer}
+    blank = {cell.spot.hands for cell in low} == _LOW_HANDS and all(whole(c.text) == 0 for c in low)
+    if blank and any(whole(cell.text) == 1 for cell in chart):
+        return [cell for cell in chart if cell not in low]
+    return chart

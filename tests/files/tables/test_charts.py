@@ -1,6 +1,10 @@
 import pytest
 
+from mcplay.files.tables.csv_text import rows_of
+from mcplay.games.blackjack import charts
+from mcplay.games.blackjack.chart_codes import code_of
 from mcplay.games.blackjack.hand_labels import hands_of
+from mcplay.games.cells import ReadingLog
 from tests.files.tables.samples import (
     CLIFF_PATH,
     DEALERS,
@@ -209,3 +213,19 @@ def test_boards(names, labelled):
         rows = [["My walk"], ["", *range(12)], *([n, *row] for n, row in enumerate(rows))]
     agent = read(lines(rows), "cliff")
     assert [agent.act(s) for s in range(37)] == [CLIFF_PATH.get(s, 3) for s in range(37)]
+
+
+def test_a_chart_is_first_read_as_written():
+    rows = [
+        *chart(hands=HARD[:1], codes=("", "Double down/Stand")),
+        *(["Pairs"], ["A,A", *"Y" * 10], ["9", *["Y/N"] * 10], ["16D", *["Rp"] * 10]),
+        *(["Surrender"], [15, *["Rh"] * 10]),
+    ]
+    cells = charts.read(rows_of(lines(rows), 100), ReadingLog())[::10]
+    assert [(*at.hands, at.surrender, code_of(text)) for at, text, _ in cells] == [
+        ("hard", range(4, 5), False, ("double", "stand")),
+        ("pairs", range(1, 2), False, ("yes",)),
+        ("pairs", range(9, 10), False, ("yes", "no")),
+        ("pairs", range(8, 9), False, ("surrender", "split")),
+        ("hard", range(15, 16), True, ("surrender", "hit")),
+    ]

@@ -107,3 +107,68 @@ def test_numbering_from_1_is_named():
 
 def test_headings_that_say_nothing_are_named():
     assert "headings Hard and Soft" in refusal(lines([["Mine"], CARDS, *SOFT, CARDS, *HARD]))
+
+
+CHART = [CARDS, *([f"{'HS'[soft]}{total}", *moves(total, soft)] for total, soft in HANDS)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251"])
+def test_as_excel_saves_it(encoding):
+    rows = [["Ann’s chart"], CARDS, ["4–11", *"H" * 10], *HARD, ["Soft\xa0totals"], *SOFT]
+    assert wrong_states(read(lines(rows, ";").encode(encoding))) == []
+
+
+@pytest.mark.parametrize("between", [",", " ", " | ", "; ", "\t"])
+@pytest.mark.parametrize("separator", [",", " ", "\t"])
+def test_a_comment_gives_the_order_of_the_actions(between, separator):
+    q, names = cliff_q(), ["# state", "left (0)", "down (1)", "right (2)", "up (3)"]
+    text = between.join(names) + "\n" + lines(q[:, ::-1], separator)
+    assert (read(text, "cliff").q == q).all()
+
+
+@pytest.mark.parametrize("axes", [(2, 1, 0), (1, 0, 2), (2, 0, 1)])
+def test_an_array_flattened_in_another_order(axes):
+    q = np.zeros((32, 11, 2, 2))
+    for total, dealer, soft in STATES:
+        q[total, dealer, int(soft), best(total, dealer, soft)] = 0.5
+    assert "another order" in refusal(lines(q.transpose(*axes, 3).reshape(704, 2)))
+
+
+@pytest.mark.parametrize("label", ["1111", "11,11", "18D", "9|9", "two nines"])
+def test_an_odd_pair_row_is_skipped(label):
+    pairs = [[label, *"PPPPPSPPSS"]] * 30
+    assert wrong_states(read(lines([*CHART, *pairs]))) == []
+
+
+def test_a_corner_of_0():
+    assert wrong_states(read(lines([[0, *DEALERS], *CHART[1:]]))) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "pair"),
+    [
+        ("hand_class,total,dealer,pair_of,move", "pair,,6,9,P"),
+        ("group,sum,upcard,is_pair,move", "hard,18,6,1,P"),
+    ],
+)
+def test_a_list_with_pairs(header, pair):
+    rows = [["soft" if s else "hard", t, d, "", "SH"[best(t, d, s)]] for t, d, s in STATES]
+    assert wrong_states(read(f"{header}\n{lines(rows)}{pair}")) == []
+
+
+def test_a_state_and_its_action_in_one_cell():
+    q = cliff_q()
+    rows = [[f'"{pair}"', value] for pair, value in np.ndenumerate(q)]
+    assert (read(lines([["key", "value"], *rows]), "cliff").q == q).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "game", "cause"),
+    [
+        (CHART[1:], None, "no row of dealer's cards"),
+        ([row[1:] for row in CHART[1:]], None, "no labels"),
+        (["→→↓"] * 6, "cliff", "board is 6 × 3, and this game's is 4 × 12"),
+    ],
+)
+def test_the_cause_is_named(rows, game, cause):
+    assert cause in refusal(lines(rows), game)
