@@ -91,7 +91,7 @@ def parts_of(text: str) -> list[str]:
 
 
 def is_data(cell: str) -> bool:
-    return bool(re.match(r"[-−+(\[.]*(\d|np\.)", cell))
+    return bool(re.match(r"[-−+(\[.]*(\d|np\.|(?i:nan|inf)$)", cell))
 
 
 def is_counter(cells: list[str]) -> bool:

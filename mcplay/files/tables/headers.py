@@ -128,7 +128,7 @@ def imply(game: Game, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
         if len(row.cells) == 1:
             cell = row.cells[0]
             return not wide and (is_data(cell) or game.notation.action(cell) is not None)
-        return any(map(is_data, row.cells[:2]))
+        return any(map(is_data, row.cells[:2])) and not _order_in_titles(game, [row])
 
     first = next((number for number, row in enumerate(rows) if is_entry(row)), None)
     if first is None:
