@@ -36,10 +36,10 @@ def plural(count: int, noun: str) -> str:
 
 def command_line(words: Iterable[str]) -> str:
     """A command as a person would type it, where possible alike for every shell."""
-    return " ".join(_quoted(word, windows=os.name == "nt") for word in words)
+    return " ".join(quoted(word, windows=os.name == "nt") for word in words)
 
 
-def _quoted(word: str, windows: bool) -> str:
+def quoted(word: str, windows: bool) -> str:
     # To PowerShell a bare comma makes a list, and to a POSIX shell a backslash is an escape.
     if re.fullmatch(r"[\w+=:./\\-]+" if windows else r"[\w+=:./,-]+", word):
         return word

@@ -2,7 +2,7 @@
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.spaces import Discrete, Tuple
+from gymnasium.spaces import Box, Dict, Discrete, Tuple
 
 
 class Tabular(gym.Env):
@@ -74,3 +74,24 @@ class Treadmill(gym.Env):
 def stepped(env_id, **options):
     """A registered environment under a wrapper that changes nothing, but that hides its `P`."""
     return gym.Wrapper(gym.make(env_id, **options))
+
+
+TAXI = "Taxi-v4" if "Taxi-v4" in gym.registry else "Taxi-v3"
+"""Each release of Gymnasium has one or the other."""
+
+
+class Chase(gym.Env):
+    """No `P`. Walk to a target on a 3 × 3 board; both places are arrays in a dictionary."""
+
+    observation_space = Dict({"target": Box(1, 3, (2,), int), "agent": Box(1, 3, (2,), int)})
+    action_space = Discrete(4)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.agent, self.target = np.array([2, 2]), self.np_random.choice([1, 3], 2)
+        return {"agent": self.agent, "target": self.target}, {}
+
+    def step(self, action):
+        self.agent = np.clip(self.agent + [(1, 0), (0, 1), (-1, 0), (0, -1)][action], 1, 3)
+        arrived = bool((self.agent == self.target).all())
+        return {"agent": self.agent, "target": self.target}, -1, arrived, False, {}

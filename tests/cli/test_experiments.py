@@ -1,3 +1,9 @@
+import codecs
+import io
+import sys
+import pytest
+import mcplay
+from mcplay.cli import main
 import json
 import shlex
 import signal
@@ -113,3 +119,13 @@ def test_json_has_null_for_what_is_not_known(cli):
 )
 def test_refusals(cli, command, cause):
     assert cause in cli(*command.split()).refusal
+
+
+def test_csv_keeps_every_name_through_a_pipe_that_lacks_its_letters(monkeypatch):
+    path = mcplay.train("blackjack", episodes=10).save("李雷")
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", pipe)
+    with pytest.raises(SystemExit):
+        main(["score", str(path), "--csv"])
+    assert pipe.buffer.getvalue().startswith(codecs.BOM_UTF8)
+    assert "李雷" in pipe.buffer.getvalue().decode()

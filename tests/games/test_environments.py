@@ -11,7 +11,7 @@ import mcplay
 from mcplay import McplayError
 from mcplay.games.catalog import get_game
 from mcplay.games.table import END
-from tests.environments import Doors, Tabular, corridor
+from tests.environments import TAXI, Doors, Tabular, corridor
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from tests.environments import Doors, Tabular, corridor
         ("cliff", "CliffWalking-v1"),
         ("cliff-slippery", "CliffWalkingSlippery-v1"),
         ("FrozenLake-v1", "FrozenLake-v1"),
-        ("Taxi-v4", "Taxi-v4"),
+        (TAXI, TAXI),
     ],
 )
 def test_every_transition_is_gymnasiums(name, env_id):
@@ -51,7 +51,7 @@ def test_play_is_never_on_the_cliff_or_the_goal(name):
         ("CliffWalking", "cliff"),
         ("frozenlake-v1", "FrozenLake-v1"),
         ("FROZENLAKE8X8-V1", "FrozenLake8x8-v1"),
-        ("taxi", "Taxi-v4"),
+        ("taxi", TAXI),
     ],
 )
 def test_a_game_has_its_proper_name_however_it_is_typed(typed, name):
@@ -66,10 +66,10 @@ def test_a_game_has_its_proper_name_however_it_is_typed(typed, name):
         ("FrozenLak-v1", "Did you mean FrozenLake-v1?"),
         ("", "Unknown game"),
         ("Blackjack-v0", "Use Blackjack-v1"),
-        ("taxi-v3", "Use Taxi-v4"),
+        ("taxi-v2", f"Use {TAXI}"),
         ("FrozenLake-v9", "Use FrozenLake-v1"),
         ("CartPole-v1", "continuous observations.*TransformObservation"),
-        ("MountainCar-v0", "continuous observations.*DiscretizeObservation"),
+        ("MountainCar-v0", "continuous observations.*(Discretize|Transform)Observation"),
         ("no_such_module:Game-v0", "cannot make"),
         (42, "not int"),
     ],
@@ -117,7 +117,7 @@ def test_an_object_that_is_a_built_in_game_is_known(env_id, options, name):
 def test_options_that_are_in_the_table_keep_the_score_exact():
     assert mcplay.solve(gym.make("FrozenLake-v1", is_slippery=False)).value == 1
     assert mcplay.solve(gym.make("CliffWalking-v1", max_episode_steps=5)).value == -5
-    assert mcplay.solve(wrappers.RecordEpisodeStatistics(gym.make("Taxi-v4"))).value == 7.93
+    assert mcplay.solve(wrappers.RecordEpisodeStatistics(gym.make(TAXI))).value == 7.93
 
 
 class Tolled(FrozenLakeEnv):
@@ -162,11 +162,11 @@ def patched():
 
 
 UNTRUE = {
-    "reward wrapper": lambda: wrappers.TransformReward(gym.make("Taxi-v4"), lambda r: 2 * r),
+    "reward wrapper": lambda: wrappers.TransformReward(gym.make(TAXI), lambda r: 2 * r),
     "wrapped cliff": lambda: wrappers.ClipReward(gym.make("CliffWalking-v1"), -1, 1),
     "wrapped blackjack": lambda: wrappers.TransformReward(gym.make("Blackjack-v1"), abs),
     "sticky actions": lambda: wrappers.StickyAction(gym.make("FrozenLake-v1"), 0.25),
-    "fickle passenger": lambda: gym.make("Taxi-v4", fickle_passenger=True),
+    "fickle passenger": lambda: gym.make(TAXI, fickle_passenger=True),
     "subclass": Tolled,
     "patched step": patched,
     "other rewards": lambda: Richer(corridor(3).P),

@@ -16,7 +16,7 @@ from mcplay.training.run import Run
 from mcplay.tui.dialogs.form import Field, Form, T
 from mcplay.words import command_line
 
-_GAMES = (*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4")
+_GAMES = (*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi")
 _NOBODY = "(nobody)"
 
 
