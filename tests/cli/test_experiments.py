@@ -1,16 +1,15 @@
 import codecs
 import io
-import sys
-import pytest
-import mcplay
-from mcplay.cli import main
 import json
 import shlex
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 
+import mcplay
+from mcplay.cli import main
 from mcplay.experiments import comparison
 
 SMALL = ("cliff", "--methods", "q-learning,off-policy", "--seeds", 3, "--episodes", 1000)

@@ -6,9 +6,9 @@ import warnings
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 
 import gymnasium as gym
-import pytest
 
 import mcplay
+from tests.environments import Doors
 
 SMALL = {"methods": "q-learning", "seeds": 2, "episodes": 100}
 
@@ -75,10 +75,11 @@ def test_an_id_from_a_notebook_reaches_a_spawned_worker_with_its_options(monkeyp
     assert [run["value"] for run in result.runs] == [3, 3]
 
 
-@pytest.mark.parametrize("options", [{}, {"fickle_passenger": True}])
-def test_no_worker_swaps_the_processs_warning_filters(options, monkeypatch):
-    game = mcplay.game("Taxi", **options)
-    mcplay.compare(game, **SMALL | {"episodes": 1})  # libraries do it as they load and compile
-    with monkeypatch.context() as patch:
-        patch.setattr(warnings, "catch_warnings", None)
-        assert mcplay.compare(game, **SMALL | {"episodes": 1}, workers=2).complete
+def test_no_worker_swaps_the_processs_warning_filters(monkeypatch):
+    spec = gym.envs.registration.EnvSpec("Doors-v0", Doors)
+    monkeypatch.setitem(gym.registry, spec.id, spec)
+    for game in ("Doors-v0", "cliff-slippery"):
+        mcplay.compare(game, **SMALL)  # libraries do it as they load and compile
+        with monkeypatch.context() as patch:
+            patch.setattr(warnings, "catch_warnings", None)
+            assert mcplay.compare(game, **SMALL, workers=2).complete

@@ -39,7 +39,7 @@ def test_every_value_has_its_own_number_and_indexes_a_table(theirs):
 
 
 def test_a_dictionary_of_arrays_trains_and_is_saved_acted_on_and_indexed():
-    mcplay.train(Chase(), "q-learning", 300).save("chase")
+    mcplay.train(Chase(), "q-learning", 2000).save("chase")
     agent = mcplay.load("chase", game=Chase())
     assert mcplay.score(agent).value == -2
     seen = {"agent": np.array([3, 2]), "target": np.array([3, 1])}

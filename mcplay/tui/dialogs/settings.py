@@ -40,7 +40,8 @@ class _StartForm(Form[T]):
 
     def command(self, game: Game, words: Sequence[str]) -> str:
         episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
-        return command_line(["mcplay", "watch", game.name, *words, *episodes])
+        named = game.recipe.arguments if game.recipe else [game.name]
+        return command_line(["mcplay", "watch", *named, *words, *episodes])
 
 
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
