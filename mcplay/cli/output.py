@@ -89,7 +89,11 @@ def score_facts(score: "Score") -> list[tuple[str, object]]:
         return [("value", f"{score}, 95% interval" if score.finishes else score)]
     value = f"{score} (exact)" if score.finishes else "none: the greedy policy may never finish"
     optimum, regret = number(score.optimal_value), number(score.regret)
-    return [("value", value), ("optimum", optimum), ("regret", regret)]
+    facts: list[tuple[str, object]] = [("value", value), ("optimum", optimum), ("regret", regret)]
+    if score.clock_regret:
+        whose = "only a player who sees the clock could avoid"
+        facts.append(("clock", f"{number(score.clock_regret)} of the regret {whose}"))
+    return facts
 
 
 def _legible(text: str) -> str:

@@ -117,13 +117,22 @@ class Trial:
             if there is None or time >= longest:
                 return
             if there not in entries or self._is_an_end(entries[here], action):
-                # The table ends here though P goes on, as where a state absorbs. Does it?
-                if not truncated and self._step(0)[1] != 0:
-                    raise UntrustedError(_DISAGREES)
+                # The table ends here though P goes on, as it does where a state absorbs.
+                if not truncated:
+                    self._check_absorbs(there)
                 return
             if truncated:
                 raise UntrustedError("it cuts episodes short in a way that P does not show")
             here = there
+
+    def _check_absorbs(self, observation: int) -> None:
+        for action in range(len(self._moves)):
+            if self._row(observation, action):
+                there, reward, truncated = self._step(action)
+                if reward != 0 or there not in (observation, None):
+                    raise UntrustedError(_DISAGREES)
+                if there is None or truncated:
+                    return
 
     def _is_an_end(self, state: int, action: int) -> bool:
         return all(self._table.next[i] == END for i in self._table.outcomes(state, action))

@@ -3,12 +3,10 @@
 import threading
 
 import gymnasium as gym
-import numpy as np
 import pytest
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.p_trial import as_played
 from tests.environments import Tabular, corridor
 
 FORWARD = 1
@@ -75,9 +73,9 @@ def test_the_policy_that_is_reported_on_gets_a_trial_of_its_own():
     game = mcplay.game(
         Timed(both_forward, lambda env: {"reward": -100} if env.actions == secret else {})
     )
-    assert as_played(game, np.eye(2)[[0] * 40]) is game
-    stepped = as_played(game, np.eye(2)[secret])
-    assert (stepped.table, mcplay.score(secret.__getitem__, stepped).value) == (None, 39 - 100)
+    assert mcplay.score(lambda state: 0, game).exact
+    score = mcplay.score(secret.__getitem__, game)
+    assert (score.value, score.exact) == (39 - 100, False)
 
 
 @pytest.mark.parametrize("cut_once_there", [False, True])
@@ -85,6 +83,12 @@ def test_a_goal_that_absorbs_is_no_fault(cut_once_there):
     P = {0: {0: [(1, 1, 0, False)]}, 1: {0: [(1, 2, 10, False)]}, 2: {0: [(1, 2, 0, False)]}}
     env = Timed(P, lambda env: {"cut": cut_once_there and env.state == 2})
     assert mcplay.solve(env).value == 10
+
+
+def test_a_goal_that_absorbs_only_on_paper_is_found():
+    P = {0: {0: [(1, 1, 10, False)]}, 1: {0: [(1, 1, 0, False)]}}
+    env = Timed(P, lambda env: {"reward": -1} if env.time > 1 else {})
+    assert mcplay.game(env).table is None
 
 
 def test_an_action_with_no_outcomes_is_never_tried():
