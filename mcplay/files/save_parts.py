@@ -29,13 +29,12 @@ class ForeignError(McplayError):
 
 
 class Parts:
-    def __init__(self, file: NpzFile, marker: str = "format") -> None:
-        """`marker` is the array that holds the format's number."""
-        if marker not in file or "about" not in file:
+    def __init__(self, file: NpzFile) -> None:
+        if "format" not in file or "about" not in file:
             raise ForeignError
         self._file = file
         self.replaced: dict[str, np.ndarray] = {}  # by a migration
-        self.format = int(self.array(marker, "i", ()))
+        self.format = int(self.array("format", "i", ()))
         self.about = json.loads(str(self.array("about", "U", (), 4 * _LONGEST_ABOUT)))
 
     def __contains__(self, name: str) -> bool:
@@ -59,7 +58,7 @@ class Parts:
 
 
 @contextlib.contextmanager
-def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[Parts]:
+def opened(path: Path, kind: str = "save") -> Iterator[Parts]:
     """The parts of a file. Any fault in reading them becomes one line that names the cause."""
     try:
         if not path.is_file():
@@ -68,7 +67,7 @@ def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[P
             if stream.read(2) != b"PK":
                 raise ForeignError
             with NpzFile(stream) as file:
-                yield Parts(file, marker)
+                yield Parts(file)
                 return
     except ForeignError:
         cause = f"it is not an mcplay {kind}"

@@ -15,7 +15,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and t
 
 def test_light_commands_load_neither_numba_nor_textual():
     mcplay.train("cliff", episodes=10).save("a")
-    mcplay.train("Taxi-v4", episodes=10).save("b")
+    mcplay.train("Taxi", episodes=10).save("b")
     script = """
 import sys
 from mcplay.cli import mcplay

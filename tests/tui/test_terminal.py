@@ -52,6 +52,23 @@ def test_with_no_terminal_it_says_so(cli, line):
     assert "needs a terminal" in cli(*line.split()).refusal
 
 
+def test_in_a_notebook_cell_it_says_what_to_do_instead():
+    with Terminal(TERM="xterm-color", GIT_PAGER="cat") as cell:  # as Jupyter runs `!mcplay`
+        cell.sees("cannot run in a notebook cell. Run mcplay in a terminal")
+        assert cell.process.wait(60) == 1
+
+
+def test_it_opens_through_the_pipes_of_textual_serve():
+    served = os.environ | {"TEXTUAL_DRIVER": "textual.drivers.web_driver:WebDriver"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "mcplay"], env=served, **pipes) as process:
+        shown = b""
+        while b"measured against the truth" not in shown and (more := process.stdout.read1()):
+            shown += more
+        process.kill()
+    assert b"measured against the truth" in shown
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

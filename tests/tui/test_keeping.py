@@ -1,0 +1,94 @@
+"""No key loses a run, and no key is silent."""
+
+import mcplay
+from mcplay.files import recovery
+from mcplay.games.catalog import get_game
+from mcplay.training.run import Run
+from tests.files.test_recovery import abandon_a_copy, copies, wait_for_writers
+from tests.tui.test_saves import fresh, name_it, names
+
+
+async def test_dropped_runs_come_back_in_turn(app):
+    first = fresh()
+    async with app("watch", first, 1000) as seat:
+        await seat.finish()
+        await seat.press("u")
+        assert "none to bring back" in seat.notices
+        await seat.press("n")
+        await seat.sees("seed 5", "u Undo")
+        await seat.finish()
+        await seat.press("n")
+        await seat.sees("seed 6")
+        for seed in (5, 4):
+            await seat.press("u")
+            await seat.sees(f"seed {seed}", "episode 1,000", "✓ done")
+        assert seat.screen.learned is first
+        await seat.press("escape")
+        await seat.sees("This run of 1,000 episodes would be lost")
+
+
+async def test_a_dropped_race_comes_back(app):
+    async with app("race", "blackjack", ["on-policy", "sarsa"], {}, 1000) as seat:
+        await seat.finish()
+        racers = seat.screen.open_runs
+        await seat.press("r")
+        await seat.sees("u Undo")
+        assert seat.screen.open_runs != racers
+        await seat.press("u")
+        await seat.sees("episode 1,000", "✓ done")
+        assert seat.screen.open_runs == racers
+
+
+async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, monkeypatch):
+    monkeypatch.setattr(recovery, "EVERY_SECONDS", 0)
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.until(lambda: [mcplay.load(path).episodes for path in copies()] == [1000])
+        await seat.press("escape")
+        await seat.click("d Discard")
+        await seat.on("Home")
+        wait_for_writers()
+        assert copies() == []
+
+
+async def test_home_offers_a_run_that_was_cut_off(app, saves):
+    abandon_a_copy(300, 1000)
+    async with app() as seat:
+        await seat.sees("cut off after 300 episodes")
+        assert names(saves) == ["blackjack-on-policy-recovered"]
+        await seat.press("R")
+        await seat.on("Watch")
+        await seat.finish()
+        await seat.sees("episode 1,000")
+
+
+async def test_a_cancelled_rename_leaves_the_selection_alone(app, saves):
+    for name in ("older", "newer"):
+        mcplay.train("cliff", episodes=1).save(name)
+    async with app("saves") as seat:
+        await seat.until(lambda: seat.screen.complete)
+        chosen = seat.screen.chosen.path.stem
+        await seat.press("n")
+        await name_it(seat, "older" if chosen == "newer" else "newer")
+        await seat.click("Keep it")
+        await seat.on("Saves")
+        await seat.until(lambda: seat.screen.complete)
+        assert seat.screen.chosen.path.stem == chosen
+
+
+async def test_caps_lock_presses_keys_and_still_types_capitals(app, saves):
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.until(lambda: seat.screen.frame)
+        await seat.press("F")
+        await seat.sees("✓ done")
+        await seat.press("S")
+        await name_it(seat, "LOUD")
+        await seat.until(lambda: names(saves) == ["LOUD"])
+
+
+async def test_a_key_that_cannot_act_says_why(app):
+    async with app("watch", Run.new(get_game("blackjack"), method="focused"), 9) as seat:
+        await seat.press("right_square_bracket")
+        assert seat.notices == "focused has no ε to change."
+        await seat.press("z")
+        assert seat.notices == "z does nothing here. ? lists the keys."
