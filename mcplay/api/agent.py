@@ -166,6 +166,9 @@ def load(save: PathLike, *, game: "GameLike | None" = None, saves: PathLike | No
     saved = save_files.load(origin.path)
     if game is None:
         return Agent(saved, origin)
-    run = save_files.load(origin.path, get_game(game))
-    refusal = why_changed(saved.game, run.game)
+    given = get_game(game)
+    refusal = why_changed(saved.game, given)
+    if saved.game.table and not refusal:  # its own table numbers the states as the run knows them
+        return Agent(saved, origin)
+    run = save_files.load(origin.path, given)
     return Agent(run, None if refusal else origin, refusal)  # the file is another game's to keep

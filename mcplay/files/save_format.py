@@ -68,6 +68,8 @@ def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
         if game is not saved:  # which may allow an action that the saved game did not
             q = np.where(saved.legal, q, q[saved.legal].min() - 1)
         learned = _read_run(parts, game, q)
+        if game.table and _is_focused(learned) and np.array_equal(game.live, saved.live):
+            _read_focus(parts, learned, game.table)
         if game.table is None and saved.table is None:
             learned.env_random_state = about["env_random_state"]
     if game.table is None and game is saved:  # another environment has another score
@@ -81,11 +83,15 @@ def _shape(game: Game) -> tuple[int, ...]:
     return game.observations.shape + game.actions.shape
 
 
+def _is_focused(run: Run) -> bool:
+    return run.learner.compiled and run.settings.how.starts == Starts.FOCUSED
+
+
 def _run_arrays(run: Run) -> dict[str, np.ndarray]:
     game, pairs = run.game, run.values.pairs
     arrays = {name: pairs[field].reshape(_shape(game)) for name, field in _STATISTICS.items()}
     arrays |= {"rng": run.rng, "totals": run.totals, "history": run.history.scored_rows()}
-    if run.learner.compiled and run.settings.how.starts == Starts.FOCUSED:
+    if _is_focused(run):
         assert game.table is not None
         # Observations keep their numbers from release to release; the table's states need not.
         plan = np.column_stack([game.table.observed[run.focus.plan[:, 0]], run.focus.plan[:, 1]])
@@ -131,8 +137,6 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
         (whole(episode, 0), checked("epsilon", before), checked("epsilon", after))
         for episode, before, after in about["epsilon_changes"]
     ]
-    if run.learner.compiled and run.settings.how.starts == Starts.FOCUSED and game.table:
-        _read_focus(parts, run, game.table)
     return run
 
 

@@ -6,7 +6,6 @@ import zlib
 import numpy as np
 
 from mcplay.games.game import Game
-from mcplay.games.table import END
 
 _PROBE_STEPS = 500
 
@@ -79,8 +78,6 @@ def _summary(game: Game) -> tuple[np.ndarray, np.ndarray]:
     """
     table = game.require_table("Comparing games")
     marks = np.append(2 + np.sin(table.observed), 1.0)  # one for each state, and then END's
-    moves_on = (table.next != table.state) | (table.reward != 0)
-    marks[:-1][np.bincount(table.state, moves_on) == 0] = marks[END]  # to absorb is to end
     pair = table.observed[table.state] * table.n_actions + table.pair % table.n_actions
     sums = [
         np.bincount(pair, table.chance * values, game.legal.size).reshape(game.shape)

@@ -8,8 +8,8 @@ import numpy as np
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning.settings import Settings
-from mcplay.solver.scoring import Score, exact_score
-from mcplay.training.environment_player import sampled_score
+from mcplay.solver.scoring import Score
+from mcplay.training.environment_player import played_score
 from mcplay.training.history import Curve
 from mcplay.training.run import Run
 
@@ -55,8 +55,7 @@ class FinishedTable:
     def score(self) -> Score:
         """The greedy policy's: exact if the game has a table, else sampled."""
         if self.known_score is None:
-            measure = exact_score if self.game.table else sampled_score
-            self.known_score = measure(self.game, self.policy)
+            self.known_score = played_score(self.game, self.policy, 0)
         return self.known_score
 
     def curve(self) -> Curve:

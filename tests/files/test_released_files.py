@@ -40,11 +40,32 @@ def test_a_lake_drawn_with_dots_is_a_grid_and_resumes_on_its_environment():
     assert np.array_equal(agent.train(50).q, named.train(50).q)
 
 
+class Absorbing(gym.Env):
+    """A pit, two squares and a goal in a row. Nothing says `terminated`."""
+
+    observation_space, action_space = gym.spaces.Discrete(4), gym.spaces.Discrete(2)
+
+    def __init__(self):
+        self.initial_state_distrib = np.array([0, 1.0, 0, 0])
+        moves = [[(0, 0)] * 2, [(0, -10), (2, 0)], [(1, 0), (3, 10)], [(3, 0)] * 2]
+        self.P = [[[(1.0, there, reward, False)] for there, reward in row] for row in moves]
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.s = 1
+        return self.s, {}
+
+    def step(self, action):
+        _, self.s, reward, _ = self.P[self.s][action][0]
+        return self.s, reward, False, False, {}
+
+
 def test_an_absorbing_goal_is_an_end():
     agent = mcplay.load(FORMAT_1 / "absorbing.npz")
     score = mcplay.score(agent)
     assert (score.value, score.optimal_value) == (10, 10)
-    assert agent.train(50).episodes == 250
+    named = mcplay.load(FORMAT_1 / "absorbing.npz", game=Absorbing())
+    assert np.array_equal(agent.train(50).q, named.train(50).q)
 
 
 def test_a_stepped_save_resumes():

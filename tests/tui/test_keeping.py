@@ -35,8 +35,8 @@ async def test_a_dropped_race_comes_back(app):
         await seat.sees("u Undo")
         assert seat.screen.open_runs != racers
         await seat.press("u")
+        await seat.until(lambda: seat.screen.open_runs == racers)
         await seat.sees("episode 1,000", "✓ done")
-        assert seat.screen.open_runs == racers
 
 
 async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, monkeypatch):
