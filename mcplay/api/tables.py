@@ -14,14 +14,15 @@ from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading import grades as grading
 from mcplay.grading.grades import Grade
-from mcplay.training.run import Run
+from mcplay.learning.settings import checked
+from mcplay.training.finished_table import FinishedTable
 
 
 class ImportedAgent(Agent):
     """An agent from someone's table. Its `notes` say what was filled in, skipped or interpreted."""
 
     def __init__(self, table: ImportedTable, source: str) -> None:
-        super().__init__(Run.imported(table.game, table.q, source))
+        super().__init__(FinishedTable(table.game, table.q, source))
         self.notes = table.notes
 
 
@@ -62,15 +63,18 @@ def grade(
     inputs: PathLike | Iterable[PathLike],
     game: "GameLike | None" = None,
     *,
+    gamma: float | None = None,
     out: PathLike | None = None,
     force: bool = False,
     saves: PathLike | None = None,
 ) -> list[Grade]:
     """Score files, folders, saves and built-in policies. One that fails has an `error`.
 
+    Returns are undiscounted unless `gamma` is given.
     With `out`, the grades are also written to that .csv or .json file.
     """
     played = None if game is None else get_game(game)
+    discount = None if gamma is None else checked("gamma", gamma)
     report = None if out is None else expanded(out)
     if report:
         grading.check_report(report, force)
@@ -79,7 +83,7 @@ def grade(
     wanted = "grade files, folders and names (mcplay.score takes other policies)"
     names = [path_text(name, wanted) for name in (given if several else [given])]
     found = grading.inputs(map(os.path.expanduser, names), report)
-    grades = [grading.grade(name, played, saves) for name in found]
+    grades = [grading.grade(name, played, saves, discount) for name in found]
     if report:
         grading.write_report(grades, report, force)
     return grades

@@ -30,19 +30,13 @@ def soften(policy: np.ndarray, epsilon: float, legal: np.ndarray) -> np.ndarray:
     return (1 - epsilon) * policy + legal * (epsilon / legal.sum(axis=1, keepdims=True))
 
 
-def from_function(
-    game: Game, function: Callable[[Any], Any], states: np.ndarray | None = None
-) -> np.ndarray:
-    """`function(observation)` gives an action, or a list or array of every action's chance.
-
-    If `states` are given it is asked only about those, and the others are left to chance.
-    """
-    chances, asked = uniform(game), game.live if states is None else states
-    for index in asked.tolist():
+def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
+    """`function(observation)` gives an action, or a list or array of every action's chance."""
+    chances = uniform(game)
+    for index in game.live.tolist():
         chances[index] = _ask(game, function, index)
     policy = from_chances(game, chances)
-    again = asked[np.arange(_ASKED_AGAIN) * len(asked) // _ASKED_AGAIN] if len(asked) else asked
-    for index in again.tolist():
+    for index in game.live[np.arange(_ASKED_AGAIN) * len(game.live) // _ASKED_AGAIN].tolist():
         if not np.abs(_ask(game, function, index) - chances[index]).max() < 1e-6:
             raise McplayError(
                 f"The policy gives different answers for {game.describe(index)}. Have it return "

@@ -12,7 +12,7 @@ from mcplay.files.tables import columns, csv_text, headers
 from mcplay.files.tables.contents import Contents
 from mcplay.games.cells import Entry, Row, is_counter, is_data, words
 
-_TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "v", "policy", "data")
+_TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
 _DEEPEST = 40  # levels; a state has at most 30 parts
 
 

@@ -53,8 +53,9 @@ class GridNotation(Notation):
         if (len(rows), _widest(rows)) == (self.height, self.width) and 2 * len(moves) > len(cells):
             squares = ((row.at(column), row.where) for row in rows for column in range(self.width))
             return [Entry(state, *square) for state, square in enumerate(squares)]
+        spelled = sum(not is_data(move) for move in moves)
         # Numbers may be a Q-table, and a state with its move is half moves.
-        if _widest(rows) > 1 and 3 * sum(not is_data(move) for move in moves) > 2 * len(cells):
+        if min(len(rows), _widest(rows)) > 1 and 3 * spelled > 2 * len(cells):
             raise McplayError(
                 f"its board is {len(rows)} × {_widest(rows)}, "
                 f"and this game's is {self.height} × {self.width}"
