@@ -3,7 +3,7 @@
 from mcplay.games.game import Game
 from mcplay.games.table import END
 from mcplay.training.trace import EpisodeTrace, Step
-from mcplay.words import number
+from mcplay.words import number, plural
 
 
 def finely(q: float) -> str:
@@ -37,27 +37,34 @@ def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
             "difference. This was done during the episode, not after it."
         )
 
-    if step is not trace.steps[-1]:
+    begins = step.t - step.t % settings.stretch if settings.stretch else 0  # this step's stretch
+    if step is trace.steps[-1] and trace.cut and settings.cuts == "estimate":
+        text = f"G = {number(step.G)}: the reward, and the estimate of what the cut left unplayed."
+    elif step is trace.steps[-1]:
+        text = f"G starts as the last reward, {number(step.G)}."
+    elif step.t + 1 == begins + settings.stretch:
+        text = (
+            f"A stretch of {plural(settings.stretch, 'step')} ends here, so G starts afresh: "
+            f"reward + {gamma} × the next state's best Q = {number(step.G)}."
+        )
+    else:
         later = number(trace.steps[step.t + 1].G)
         text = f"G = {number(step.reward)} + {gamma} × {later} = {number(step.G)}."
-    elif trace.cut and settings.cuts == "estimate":
-        text = f"G = {number(step.G)}: the reward, and the estimate of what the cut left unplayed."
-    else:
-        text = f"G starts as the last reward, {number(step.G)}."
     if step.updated:
         share = "W/C" if settings.how.weighs_returns else "1/C"
         text += f" {moves}, by {share} = {step.W / step.C:.3g} of the way to G."
     else:
         text += " The pair was visited earlier in the episode, so Q is left alone."
 
-    if step is trace.stopped_at:
-        greedy, action = game.action_name(step.greedy), game.action_name(step.action)
-        return (
-            f"{text} The pass stops here: the greedy policy would play {greedy}, not {action}, "
-            "so every earlier step has weight 0."
-        )
     if step.t == 0:
         return f"{text} The pass ends, as this was the first step."
-    if settings.how.weighs_returns:
+    if step.t == begins or not settings.how.weighs_returns:
+        return text
+    if step.action == step.greedy:
         return f"{text} The action is greedy, so W is divided by its chance, {step.chance:.2g}."
-    return text
+    greedy, action = game.action_name(step.greedy), game.action_name(step.action)
+    earlier = "every earlier step of the stretch" if begins else "every earlier step"
+    return (
+        f"{text} The pass stops here: the greedy policy would play {greedy}, not {action}, "
+        f"so {earlier} has weight 0."
+    )

@@ -1,63 +1,104 @@
-"""The settings that each kind of game gets unless told otherwise. docs/methods.md says why."""
+"""The settings that a game gets unless told otherwise. docs/methods.md says why.
+
+They follow from the game's traits and the method's declaration, never from a name.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.learning.methods import METHODS, methods_with
+from mcplay.learning.methods import METHODS, Method, Starts, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
+from mcplay.learning.traits import Traits, traits_of
 
-# For each kind of game: what all methods get, then what each gets besides.
-_TUNED: dict[str, dict[str, dict[str, Any]]] = {
-    "short": {  # no episode comes back to a state, as in Blackjack
-        "all": {},
-        "on-policy": {"recency": 1},
-        "exploring-starts": {"recency": 0.3},
-        "off-policy": {"epsilon": 0.5},
-        "focused": {"recency": 0.2, "even_share": 0.03},
-        "sarsa": {"epsilon": 0.2, "alpha": 0.003},
-        "q-learning": {"epsilon": 0.3, "alpha": 0.003},
-    },
-    "cliff": {
-        "all": {"recency": 10, "cuts": "estimate"},
-        "exploring-starts": {"max_steps": 200},
-        "focused": {"max_steps": 200},
-        "off-policy": {"epsilon": 0.3, "recency": 20, "initial_q": -1000},
-        "sarsa": {"alpha": 0.05},
-    },
-    "cliff-slippery": {
-        "all": {"recency": 8, "cuts": "estimate", "epsilon": 0.05, "alpha": 0.02},
-        "exploring-starts": {"max_steps": 300},
-        "focused": {"max_steps": 300},
-        "off-policy": {"epsilon": 0.03, "recency": 5, "initial_q": -1000},
-    },
-    "other": {
-        "all": {"gamma": 0.99, "recency": 10, "cuts": "estimate", "alpha": 0.05},
-        # Closed with its own discounted estimate, a loop can look better than any way out of it.
-        "on-policy": {"cuts": "end"},
-        "exploring-starts": {"recency": 6},
-        "focused": {"recency": 6},
-    },
-}
-# From Q = 0, off-policy passes on a lake stop at once, and the first lucky action is kept for ever.
-_TUNED["lake"] = _TUNED["other"] | {"off-policy": {"initial_q": 1, "recency": 30}}
 # Where the book leaves a number open, --textbook takes the tuned one.
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
-
-
-def _kind(game: Game) -> str:
-    if game.name in ("cliff", "cliff-slippery"):
-        return game.name
-    if game.board and "C" not in "".join(game.board):
-        return "lake"
-    return "short" if game.table and not game.table.has_cycles else "other"
+_STRETCHES = {"stretch": 4, "visits": "every"}
+_LOOPING = {"recency": 10, "cuts": "estimate", "alpha": 0.05}
+_MOST_STEPS = 100_000_000  # in a default run that goes well: a second or two
 
 
 def default_episodes(game: Game) -> int:
     if game.table is None:
         return 20_000
-    return {"short": 1_000_000, "cliff": 50_000}.get(_kind(game), 300_000)
+    traits = traits_of(game.table)
+    if not game.table.has_cycles:
+        wanted = 1_000_000
+    else:
+        wanted = max(300_000 if traits.varied else 50_000, 100 * traits.pairs)
+    return int(_roughly(min(wanted, _MOST_STEPS / traits.width, 5_000_000)))
+
+
+def _roughly(number: float) -> float:
+    """To one significant figure."""
+    return float(f"{number:.1g}")
+
+
+def _tuned(game: Game, method: Method) -> dict[str, Any]:
+    """It may hold settings that the method does not have."""
+    if game.table is None:
+        return _LOOPING | _STRETCHES | {"gamma": 0.99}  # safe whatever its rules are
+    traits = traits_of(game.table)
+    if not game.table.has_cycles:
+        return _when_play_cannot_loop(traits, method) | {
+            "max_steps": max(Settings.max_steps, game.table.longest or 0)
+        }
+    # An episode that may begin anywhere need not have time to find its way across.
+    cap = max(200, 2 * traits.width) if method.chooses_starts else max(1000, 5 * traits.width)
+    usual = _LOOPING | {"max_steps": cap}
+    if traits.step_cost:
+        return usual | _when_steps_cost(traits, method, cap)
+    return usual | _when_steps_are_free(traits, method, game.time_limit)
+
+
+def _when_play_cannot_loop(traits: Traits, method: Method) -> dict[str, Any]:
+    """As in Blackjack: returns are short and noisy, so precision matters more than forgetting."""
+    if method.one_step:
+        return {"epsilon": 0.2 if method.on_policy else 0.3, "alpha": 0.003}
+    if method.weighs_returns:
+        return {"epsilon": _for_greedy_tails(traits, 0.5)}
+    recency = {Starts.OWN: 1, Starts.EXPLORING: 0.3, Starts.FOCUSED: 0.2}[method.starts]
+    return {"recency": recency, "even_share": 0.03}
+
+
+def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
+    """A loop loses by itself, so there is no need of a discount."""
+    if traits.heavy_penalty and traits.random:
+        epsilon = 0.05 if method.on_policy else 0.1
+        return _STRETCHES | {"epsilon": epsilon, "alpha": 0.01, "max_steps": cap // 5}
+    if traits.fatal_penalty:
+        return _STRETCHES
+    if method.weighs_returns:
+        if not traits.random and traits.prize > 2 * traits.width * traits.step_cost:
+            return {"gamma": 0.99}  # good returns are above 0, so an untried action looks poor
+        lowest = max(_roughly(-cap * traits.step_cost), OPTIONS["initial_q"].low)
+        epsilon = _for_greedy_tails(traits, 0.1 if traits.random else 0.3)
+        return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
+    if method.one_step and not method.on_policy and not traits.random:
+        return {"alpha": 0.5}  # its targets have no noise to average out
+    return {"recency": 5, "alpha": 0.02 if traits.heavy_penalty else 0.05} if traits.varied else {}
+
+
+def _when_steps_are_free(traits: Traits, method: Method, time_limit: int | None) -> dict[str, Any]:
+    """Only a discount makes progress better than dawdling."""
+    tuned: dict[str, Any] = {"gamma": 0.99, "recency": 6 if method.chooses_starts else 10}
+    if not (traits.random and traits.endings_differ):
+        return tuned
+    # There are risks to take or to avoid, and the good ending can be hard to come upon.
+    if method.one_step or method.weighs_returns:
+        tuned |= _STRETCHES | {"initial_q": min(traits.prize, OPTIONS["initial_q"].high)}
+    if time_limit is None:  # so the safest way is the best, however long it takes
+        gamma = round(1 - _roughly(1 / min(max(traits.pairs, 1000), 10_000)), 4)
+        tuned |= _STRETCHES | {"gamma": gamma, "epsilon": 0.03, "alpha": 0.01}
+        if traits.actions > 10:  # a wrong one among so many soon spoils a return
+            tuned["stretch"] = 2
+    return tuned
+
+
+def _for_greedy_tails(traits: Traits, highest: float) -> float:
+    """An ε at which an off-policy pass can still get from one side of the game to the other."""
+    return min(highest, _roughly(5 / traits.width))
 
 
 def check_effect(names: Iterable[str], *methods: str) -> None:
@@ -82,15 +123,13 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
             f"The method {method}", "Use on-policy, off-policy, sarsa or q-learning."
         )
 
-    kind = _TUNED[_kind(game)]
-    tuned = kind["all"] | kind.get(method, {})
+    tuned = _tuned(game, METHODS[method])
+    cap = game.time_limit or tuned.get("max_steps", Settings.max_steps)
+    tuned["max_steps"] = min(cap, OPTIONS["max_steps"].high)
     if chosen.get("textbook"):
         tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
     if METHODS[method].weighs_returns:
         tuned["visits"] = "every"  # as in section 5.7
-    longest = (game.table and game.table.longest) or 0
-    if cap := game.time_limit or (longest > Settings.max_steps and longest):
-        tuned["max_steps"] = min(cap, OPTIONS["max_steps"].high)
     tuned = {name: value for name, value in tuned.items() if METHODS[method].has(name)}
     return Settings(**tuned | chosen)
 
@@ -98,7 +137,7 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
 def command_options(game: Game, settings: Settings) -> list[str]:
     """The shortest command-line options that give these settings."""
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
-    words = ["--method", settings.method] + ["--textbook"] * settings.textbook
+    words = ["--method", settings.method] + (["--textbook"] if settings.textbook else [])
     for name in OPTIONS:
         value = getattr(settings, name)
         if settings.how.has(name) and value != getattr(usual, name):

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.learning.methods import Starts
 from mcplay.learning.settings import Settings
 
 ANY_ACTION = -1
@@ -124,12 +123,12 @@ class Focus(NamedTuple):
 class KernelSettings(NamedTuple):
     """`Settings` as the compiled code takes them."""
 
-    chooses_starts: bool
-    focused: bool
-    off_policy: bool
+    starts: int  # a `Starts`
+    update: int  # an `Update`
     one_step: bool
     every_visit: bool
     close_cuts: bool
+    stretch: int
     gamma: float
     epsilon: float
     epsilon_half_life: float
@@ -142,12 +141,12 @@ class KernelSettings(NamedTuple):
     def of(cls, settings: Settings) -> "KernelSettings":
         method = settings.how
         return cls(
-            chooses_starts=method.chooses_starts,
-            focused=method.starts == Starts.FOCUSED,
-            off_policy=not method.on_policy,
+            starts=int(method.starts),
+            update=int(method.update),
             one_step=method.one_step,
             every_visit=settings.visits == "every",
             close_cuts=settings.cuts == "estimate",
+            stretch=settings.stretch,
             gamma=settings.gamma,
             epsilon=settings.epsilon if method.explores else 0.0,
             epsilon_half_life=float(settings.epsilon_half_life if method.explores else 0),

@@ -23,7 +23,7 @@ class Update(IntEnum):
 
 _OF_ALL = ("method", "textbook", "seed", "gamma", "initial_q", "max_steps")
 _OF_EXPLORING = ("epsilon", "epsilon_half_life", "epsilon_floor")
-_OF_RETURNS = ("visits", "recency", "cuts")
+_OF_RETURNS = ("visits", "recency", "cuts", "stretch")
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Option:
 
     @property
     def range(self) -> str:
-        whole = "whole " * (self.kind is int)
+        whole = "whole " if self.kind is int else ""
         return f"a {whole}number from {int(self.low):,} to {int(self.high):,}"
 
     def _fits(self, number: Decimal) -> bool:
@@ -123,6 +123,13 @@ class Settings:
         "Cut episodes",
         "Treat a cut as the end, or close the return with the current estimate.",
         choices=("end", "estimate"),
+    )
+    stretch: int = _setting(
+        0,
+        "Stretch",
+        "Close returns with the estimate every so many steps. 0 follows them to the end.",
+        int,
+        high=1_000_000,
     )
 
     @property

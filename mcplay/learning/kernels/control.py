@@ -10,6 +10,7 @@ from mcplay.games.table import END
 from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer, KernelSettings
 from mcplay.learning.kernels.chance import signed, uint
 from mcplay.learning.kernels.playing import count_episode, total_reward
+from mcplay.learning.methods import Update
 
 _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of them stay finite
 
@@ -58,26 +59,22 @@ def _note(row: Any, pair: Any, G: float, W: float, before: float, greedy: int) -
 
 
 @inlined
-def learn(
+def _backward_pass(
     learner: ActionValues,
     rule: KernelSettings,
     episode: EpisodeBuffer,
-    steps: int,
+    begin: int,
+    end: int,
+    G: float,
     trace: np.ndarray,
 ) -> None:
-    """The backward pass of Monte Carlo control: the boxes of sections 5.3, 5.4 and 5.7.
+    """The boxes of sections 5.3, 5.4 and 5.7, on the steps before `end`, whose return is G.
 
     On-policy, W stays 1 and C counts the returns, so Q is their average. With recency w, C fades
     by n/(n+w) before each new return, which gives the nth return the step size (w+1)/(n+w).
     """
-    if not rule.every_visit:
-        for t in range(steps - 1, -1, -1):  # backwards, so that the earliest is written last
-            s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
-            learner.pairs[s, a]["first_visit"] = t
-
-    G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
     W = 1.0
-    for t in range(steps - 1, -1, -1):
+    for t in range(end - 1, begin - 1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         pair = learner.pairs[s, a]
         before = pair["q"]
@@ -88,10 +85,33 @@ def learn(
             _move_towards(learner, s, a, G, W / pair["C"])
         if len(trace):
             _note(trace[t], pair, G, W, before, greedy_action(learner, s))
-        if rule.off_policy:
+        if rule.update == Update.WEIGHTED:
             if signed(a) != greedy_action(learner, s):
                 break  # π would not have done this, so every earlier return has weight 0
             W = min(W / episode.chance[uint(t)], _HEAVIEST)
+
+
+@inlined
+def learn(
+    learner: ActionValues,
+    rule: KernelSettings,
+    episode: EpisodeBuffer,
+    steps: int,
+    trace: np.ndarray,
+) -> None:
+    """Monte Carlo control: a backward pass over the episode, or over each stretch of it."""
+    if not rule.every_visit:
+        for t in range(steps - 1, -1, -1):  # backwards, so that the earliest is written last
+            s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
+            learner.pairs[s, a]["first_visit"] = t
+
+    G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
+    if not rule.stretch:
+        _backward_pass(learner, rule, episode, 0, steps, G, trace)
+        return
+    for begin in range((steps - 1) // rule.stretch * rule.stretch, -1, -rule.stretch):
+        _backward_pass(learner, rule, episode, begin, min(begin + rule.stretch, steps), G, trace)
+        G = _best_value(learner, episode.observation[uint(begin)])
 
 
 @inlined
@@ -124,10 +144,14 @@ def learn_step(
 
     Sarsa needs the next action, so its update of each step comes one step later.
     """
-    if not rule.off_policy and t > 0:
-        onward = learner.pairs[episode.observation[t], episode.action[t]]["q"]
-        _one_step_update(learner, rule, episode, t - 1, onward, trace)
-    if rule.off_policy or last:
+    if rule.update == Update.SARSA:
+        if t > 0:
+            onward = learner.pairs[episode.observation[t], episode.action[t]]["q"]
+            _one_step_update(learner, rule, episode, t - 1, onward, trace)
+        if last:  # there is no next action, so a cut is closed with the best one's value
+            onward = _best_value(learner, episode.observation[t + 1])
+            _one_step_update(learner, rule, episode, t, onward, trace)
+    elif rule.update == Update.Q_LEARNING:
         onward = _best_value(learner, episode.observation[t + 1])
         _one_step_update(learner, rule, episode, t, onward, trace)
 

@@ -33,7 +33,7 @@ def _squared_error(pair: Any, typical: float) -> float:
 
 
 @inlined
-def _weigh_starts(table: AliasTable, learner: ActionValues, focus: Focus) -> float:
+def _weigh_starts(table: AliasTable, learner: ActionValues, focus: Focus, n_legal: int) -> float:
     """Put in `focus.worth` how much each pair deserves another start, and return the sum.
 
     A gap d between two actions, known with standard error σ, leaves an expected loss that falls
@@ -45,7 +45,7 @@ def _weigh_starts(table: AliasTable, learner: ActionValues, focus: Focus) -> flo
     for state in table.entries:
         met += focus.met[table.observed[state]]
         for a in range(n_actions):
-            typical += learner.pairs[table.observed[state], a]["variance"] / focus.worth.size
+            typical += learner.pairs[table.observed[state], a]["variance"] / n_legal
 
     for i in range(n_live):
         s = table.observed[table.entries[i]]
@@ -75,11 +75,11 @@ def plan_starts(
     """Share the next starts by worth: lay the pairs end to end and take one at each whole step."""
     n_live, n_actions = focus.worth.shape
     room = len(focus.plan)
-    per_worth = room * (1 - rule.even_share) / _weigh_starts(table, learner, focus)
-    filled, reach = 0, below(2**20, random_bits(rng)) / 2**20
     n_legal = 0
     for state in table.entries:
         n_legal += table.n_choices[table.observed[state]] if len(table.choices) else n_actions
+    per_worth = room * (1 - rule.even_share) / _weigh_starts(table, learner, focus, n_legal)
+    filled, reach = 0, below(2**20, random_bits(rng)) / 2**20
     for i in range(n_live):
         for a in range(n_actions):
             if learner.pairs[table.observed[table.entries[i]], a]["q"] == -math.inf:

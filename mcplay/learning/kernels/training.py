@@ -23,6 +23,7 @@ from mcplay.learning.kernels.playing import (
     own_start,
     roll_out,
 )
+from mcplay.learning.methods import Starts
 
 
 @compiled
@@ -43,12 +44,12 @@ def train(
     number, steps = int(totals[inputs.EPISODES]), 0
     upcoming = own_start(table, start_bits(rng, number))
     while number < until_episode and totals[inputs.STEPS] < until_step:
-        scouting = rule.focused and number % OWN_START_EVERY == 0
-        if not rule.chooses_starts:
+        scouting = rule.starts == Starts.FOCUSED and number % OWN_START_EVERY == 0
+        if rule.starts == Starts.OWN:
             # Dealing one episode ahead gives the processor work to do while it waits for this one.
             state, first_action = upcoming
             upcoming = own_start(table, start_bits(rng, number + 1))
-        elif not rule.focused:
+        elif rule.starts == Starts.EXPLORING:
             state, first_action = exploring_start(table, n_actions, start_bits(rng, number))
         elif scouting:
             if number % len(focus.plan) == 0:
