@@ -71,7 +71,7 @@ def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]
         return _STRETCHES
     if method.weighs_returns:
         if not traits.random and traits.prize > 2 * traits.width * traits.step_cost:
-            return {"gamma": 0.99}  # good returns are above 0, so an untried action looks poor
+            return {}  # good returns are above 0, so an untried action looks poor already
         lowest = max(_roughly(-cap * traits.step_cost), OPTIONS["initial_q"].low)
         epsilon = _for_greedy_tails(traits, 0.1 if traits.random else 0.3)
         return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}

@@ -32,12 +32,6 @@ TRACE = np.dtype([(name, "f8") for name in ("G", "W", "C", "before", "after", "g
 
 NO_TRACE = np.zeros(0, TRACE)
 
-TALLY = np.dtype(
-    [(name, "f8") for name in ("x", "w", "xx", "xw", "ww", "open_x", "open_w")]
-    + [(name, "i8") for name in ("scale", "samples", "first_visit")]
-)
-"""For one predicted value: sums over episodes of weighted returns x and weights w."""
-
 
 class AliasTable(NamedTuple):
     """The outcome table as alias tables. Row `state * actions + action`; the last is the start."""
@@ -163,34 +157,6 @@ def epsilon_at(rule: KernelSettings, episodes: float) -> float:
         return rule.epsilon
     left = rule.epsilon_half_life / (rule.epsilon_half_life + episodes)
     return rule.epsilon_floor + (rule.epsilon - rule.epsilon_floor) * left
-
-
-class Estimator(NamedTuple):
-    """One of the five estimators of a target policy's values; see `kernels.evaluate`."""
-
-    target: np.ndarray  # (observations, actions) π
-    gamma: float
-    stop: float
-    weighted: bool
-    every_visit: bool
-
-    @classmethod
-    def named(cls, name: str, target: np.ndarray, gamma: float, visits: str) -> "Estimator":
-        stop = 1 - gamma if name.startswith("discount-aware") else float(name == "per-decision")
-        return cls(target, gamma, stop, name.endswith("weighted"), visits == "every")
-
-
-class Tallies(NamedTuple):
-    """What prediction has seen."""
-
-    v: np.ndarray  # (observations + 1,) of TALLY; the last is for the start of an episode
-    q: np.ndarray  # (observations, actions) of TALLY
-
-    @classmethod
-    def empty(cls, n_observations: int, n_actions: int) -> "Tallies":
-        return cls(
-            np.zeros(n_observations + 1, TALLY), np.zeros((n_observations, n_actions), TALLY)
-        )
 
 
 def generator(seed: int) -> np.ndarray:
