@@ -111,8 +111,10 @@ class Notation:
 
     @cached_property
     def action_words(self) -> dict[str, int]:
-        names = {"".join(words(name)): a for a, name in enumerate(self.game.action_names)}
-        initials = [name[:1] for name in names]
+        """The words that can mean only one action."""
+        spelled = ["".join(words(name)) for name in self.game.action_names]
+        names = {name: a for a, name in enumerate(spelled) if spelled.count(name) == 1}
+        initials = [name[:1] for name in spelled]
         short = {n[0]: a for n, a in names.items() if n[:1].isalpha() and initials.count(n[0]) == 1}
         others = {word: names[name] for word, name in _SYNONYMS.items() if name in names}
         return others | short | names
@@ -127,6 +129,8 @@ class Notation:
     @lru_cache(maxsize=4_096)  # noqa: B019
     def action(self, text: str) -> int | None:
         """The action in `hit`, `→`, `1`, `Q(s, hit)` or `action_1`, or None."""
+        if text in self.game.action_names:  # `up+1` and `up-1` differ in no word
+            return self.game.action_names.index(text)
         said = words(text)
         bare = [word for word in said if word not in _BESIDE_AN_ACTION]
         for name in ("".join(said), "".join(bare), said[-1] if said[:1] == ["q"] else "?"):

@@ -21,7 +21,7 @@ def notes_on(game: Game, policy: np.ndarray, score: Score) -> list[str]:
     return [
         f"it is perfect with {arguments}, so it may have been made for those rules"
         for arguments, other in _relatives(game)
-        if exact_score(other, policy).regret == 0
+        if exact_score(other, policy, score.gamma).regret == 0
     ]
 
 

@@ -18,6 +18,7 @@ GAMES = [
     Game("from one", Space((2,), (1,), False), Space((2,), (1,), False)),
     Game("tuples", Space((3, 2), (-1, 5), True), Space((2, 2), (0, -1), True)),
     Game("tuples of one", Space((3,), (0,), True), Space((3,), (0,), True)),
+    Game("signs", Space.of(3, 2), Space.of(3), action_names=("up-1", "coast", "up+1")),
     Game("square", Space.of(3), Space.of(3)),
     Game("one action", Space.of(4), Space.of(1)),
 ]
