@@ -54,7 +54,7 @@ class Parts:
         array = self._file[name]
         require(array.dtype.kind == kind, f"{name}'s type")
         require(array.shape == shape if shape is not None else array.ndim == 1, f"{name}'s shape")
-        return array if kind == "U" else np.require(array, f"{kind}8", "CW")
+        return array if kind == "U" else np.require(array, f"{kind}8", ("C", "W"))
 
 
 @contextlib.contextmanager

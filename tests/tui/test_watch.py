@@ -61,11 +61,11 @@ async def test_wrong_cells_near_ties_and_their_cost(app):
         grid = "".join(seat.lines[4:14])
         assert (grid.count("H*"), grid.count("H~"), grid.count("*")) == (1, 1, 1)
         await seat.press("w")
-        await seat.sees("hard 20 v 10", "Wrong: stick is better")
+        await seat.sees("hard 20 v 10", "Wrong: “stick” is better")
         await seat.click("H~")
-        await seat.sees("hard 12 v 4", "A near tie: stick is better, but only by 0.0025.")
+        await seat.sees("hard 12 v 4", "A near tie: “stick” is better, but only by 0.0025.")
         await seat.press("up")
-        await seat.sees("hard 13 v 4", "Right: stick is best.")
+        await seat.sees("hard 13 v 4", "Correct: nothing beats “stick”.")
         await seat.press(*["right"] * 7)
         assert seat.screen.cursor == OBSERVATIONS.index((13, 1, 1))
         await seat.press("escape")
@@ -85,7 +85,7 @@ async def test_each_view_of_the_grid(app):
         await seat.until(lambda: "log scale" not in seat.text)
         assert abs(seat.screen.cell_style("Error").values[36]) < 1e-6
         await seat.press("right")
-        await seat.sees("row 3, column 0", "-113 100", "Right: up is best.")
+        await seat.sees("row 3, column 0", "-113 100", "Correct: nothing beats “up”.")
 
 
 async def test_the_textbook_failure_is_explained(app):
@@ -100,7 +100,7 @@ async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
         await seat.finish()
         await seat.press("right", "up")
         await seat.sees(
-            "row 2, column 0", "Right while it explores, at ε = 0.3.", "once an episode"
+            "row 2, column 0", "Correct while it explores, at ε = 0.3.", "once an episode"
         )
 
 

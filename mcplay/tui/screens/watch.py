@@ -155,7 +155,7 @@ class Watch(GridAndChart[Run, Snapshot]):
     def action_match(self) -> None:
         async def challenge() -> None:
             self.trainer.pause()
-            run = await self.call(self.learned.copy)
+            run: Learned = await self.call(lambda: self.learned.copy())
             name = f"{run.method} after {compact(run.episodes)}" if run.episodes else run.method
             match.show(self.app, Terms(self.game, agent=(name, run)), at_once=True)
 
