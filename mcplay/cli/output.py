@@ -45,7 +45,7 @@ def reserve_stdout() -> None:
 
 def print_data(text: str) -> None:
     """In UTF-8 always, as a pipe's own encoding may have no letters for someone's name."""
-    stream = click.get_current_context().meta.get("stdout", sys.stdout)
+    stream = click.get_current_context().meta.get("stdout") or sys.stdout
     # Where UTF-8 is not what a reader expects, a byte order mark tells it, as it does Excel.
     as_it_is = text.isascii() or _is_unicode(stream)
     click.echo(text if as_it_is else text.encode("utf-8-sig", "replace"), stream, nl=False)

@@ -62,7 +62,7 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
     for variant in variants:
         if variant.how.chooses_starts:
             played.require_table(f"The method {variant.method}")
-    command = played.recipe and command_line(
-        ["mcplay", "compare", *played.recipe.arguments, "--rerun", str(path)]
-    )
+    if played.recipe is None:  # no command can name an object
+        return Plan(played, variants, varied, seeds, episodes)
+    command = command_line(["mcplay", "compare", *played.recipe.arguments, "--rerun", str(path)])
     return Plan(played, variants, varied, seeds, episodes, command)

@@ -55,9 +55,8 @@ def self_contained(spec: EnvSpec) -> EnvSpec:
     """With the class itself in place of its name, which another process may not know."""
     try:
         named = spec.entry_point
-        return dataclasses.replace(
-            spec, entry_point=load_env_creator(named) if isinstance(named, str) else named
-        )
+        creator: Any = load_env_creator(named) if isinstance(named, str) else named
+        return dataclasses.replace(spec, entry_point=creator)
     except Exception as error:
         raise _cannot_make(spec.id, error) from error
 
