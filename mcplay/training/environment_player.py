@@ -134,8 +134,8 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 
     while len(returns) < (_SCORE_EPISODES if played < _SCORE_STEPS else _SCORE_LEAST_EPISODES):
         steps = play()
         if steps == len(episode.action):
-            return Score(None, None, (-math.inf, math.inf))
+            return Score(None, None, (-math.inf, math.inf), gamma=gamma)
         played += steps
         returns.append(float((episode.reward[:steps] * gamma ** np.arange(steps)).sum()))
     mean, margin = float(np.mean(returns)), t_margin(np.array(returns))
-    return Score(mean, None, (mean - margin, mean + margin))
+    return Score(mean, None, (mean - margin, mean + margin), gamma=gamma)

@@ -134,7 +134,7 @@ def test_memory_and_save_size_do_not_grow_with_episodes():
         ("cliff", {"method": "q-learning"}, "falls while it explores"),
         ("cliff", {"method": "off-policy", "textbook": True, "episodes": 500}, "at Q = 0"),
         ("cliff", {"max_steps": 5, "episodes": 100}, "cut at 5 steps"),
-        ("Taxi-v4", {"episodes": 10}, "run out of time"),
+        ("Taxi", {"episodes": 10}, "run out of time"),
     ],
 )
 def test_insights(game, options, words):
