@@ -11,6 +11,7 @@ from mcplay.errors import McplayError
 from mcplay.files.tables import columns, csv_text, headers
 from mcplay.files.tables.contents import Contents
 from mcplay.games.cells import Entry, Row, is_counter, is_data, words
+from mcplay.games.game import Game
 
 _TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
 _DEEPEST = 40  # levels; a state has at most 30 parts
@@ -60,9 +61,7 @@ def named_game(data: Any) -> str | None:
 
 def read(contents: Contents, data: Any) -> None:
     game, order = contents.game, None
-    if isinstance(data, dict) and "data" in data and {"columns", "index"} & set(data):
-        return _read_split(contents, data)  # pandas, orient="split"
-    if isinstance(data, dict):
+    if isinstance(data, dict) and not _is_split(data):
         keys = {"".join(words(key)): key for key in data if key[:1].isalpha()}
         inner = next((keys[name] for name in _TABLE_KEYS if name in keys), None)
         if inner is not None and isinstance(data[inner], dict | list) and "state" not in keys:
@@ -71,16 +70,18 @@ def read(contents: Contents, data: Any) -> None:
         raise McplayError("it holds no table")
     csv_text.check_count(len(data), "entries", csv_text.most_rows(game))
 
-    if isinstance(data, dict) and _is_by_column(contents, data):
-        _read_by_column(contents, data)
-    elif isinstance(data, dict) and _is_by_row(contents, data):
-        _read_records(contents, [{"": key, **record} for key, record in data.items()])
+    if frame := _frame(game, data):
+        texts = (
+            Row(f"entry {n}" if n else "its keys", [*map(_text, r)]) for n, r in enumerate(frame)
+        )
+        rows = [row for row in texts if row.filled]
+        if not rows:
+            raise McplayError("it holds no table")
+        columns.read(contents, rows)
     elif isinstance(data, dict):
         _enter_all(contents, list(data.items()), order)
-    elif all(isinstance(item, dict) for item in data):  # pandas, orient="records"
-        _read_records(contents, data)
-    elif all(_is_item(item) for item in data) and not _is_array(data):  # list(Q.items())
-        _enter_all(contents, [(_text(key), value) for key, value in data], order)
+    elif all(isinstance(item, list) and len(item) == 2 for item in data) and not _is_array(data):
+        _enter_all(contents, [(_text(key), value) for key, value in data], order)  # list(Q.items())
     elif not _is_array(data):
         raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
     else:
@@ -114,10 +115,6 @@ def _number(value: Any) -> float:
     if type(value) is float:
         return value
     return math.nan if value is None else csv_text.number_reader(())(_text(value))
-
-
-def _is_item(item: Any) -> bool:
-    return isinstance(item, list) and len(item) == 2
 
 
 def _is_array(data: list[Any]) -> bool:
@@ -178,53 +175,48 @@ def _enter(contents: Contents, key: str, value: Any, order: list[int] | None) ->
     return []
 
 
-def _is_by_column(contents: Contents, data: dict[str, Any]) -> bool:
+def _is_split(data: dict[str, Any]) -> bool:
+    return "data" in data and ("columns" in data or "index" in data)
+
+
+def _frame(game: Game, data: Any) -> list[list[Any]] | None:
+    """A header and rows, if this is a table in one of the ways that pandas writes one."""
+    if isinstance(data, dict) and _is_split(data):
+        names, rows, index = data.get("columns"), data["data"], data.get("index")
+        if names is None and isinstance(rows, list):  # a Series
+            names, rows = ["0"], [[item] for item in rows]
+        lists = [names, rows, index or [], *(rows if isinstance(rows, list) else ())]
+        if not all(isinstance(part, list) for part in lists) or len(index or rows) != len(rows):
+            raise McplayError("its columns, index and data do not make a table")
+        table: list[Any] = [names, *rows]
+        return (
+            [[key, *row] for key, row in zip(["", *index], table, strict=True)] if index else table
+        )
+    if isinstance(data, dict) and _is_by_column(game, data):
+        table = [c if isinstance(c, dict) else dict(enumerate(c)) for c in data.values()]
+        index = dict.fromkeys(key for column in table for key in column)
+        return [["", *data], *([key, *(column.get(key) for column in table)] for key in index)]
+    if isinstance(data, dict) and _is_by_row(game, data):
+        data = [{"": key, **record} for key, record in data.items()]
+    if isinstance(data, list) and all(isinstance(record, dict) for record in data):
+        names = list(data[0])[: game.actions.size + _DEEPEST]
+        return [names, *([record.get(name) for name in names] for record in data)]
+    return None
+
+
+def _is_by_column(game: Game, data: dict[str, Any]) -> bool:
     """Whether the keys name a table's columns, which is how pandas writes one unless told."""
-    sizes = {len(column) if isinstance(column, dict | list) else 0 for column in data.values()}
-    if len(sizes) > 1 or len(data) > contents.game.actions.size + 100:
+    sizes = {0 if _is_single(column) else len(column) for column in data.values()}
+    if len(sizes) > 1 or not min(sizes) or not headers.names_columns(game, list(data)):
         return False
-    game, names = contents.game, list(data)
-    if not min(sizes) or not headers.names_columns(game, names):
-        return False
-    return sizes != {game.actions.size} or not all(map(is_data, names))
+    return sizes != {game.actions.size} or not all(map(is_data, data))
 
 
-def _is_by_row(contents: Contents, data: dict[str, Any]) -> bool:
+def _is_by_row(game: Game, data: dict[str, Any]) -> bool:
     """Whether the keys only number some records, as with pandas' orient="index"."""
-    game, records = contents.game, list(data.values())
+    records = list(data.values())
     if not all(isinstance(record, dict) for record in records) or not is_counter(list(data)):
         return False
     flat = game.observations.is_tuple and len(data) == game.observations.size
     beyond_actions = None in game.notation.actions_in(list(records[0]))
     return (flat or beyond_actions) and headers.names_columns(game, list(records[0]))
-
-
-def _read_records(contents: Contents, records: list[dict[str, Any]]) -> None:
-    names = list(records[0])[: contents.game.actions.size + _DEEPEST]
-    _read_rows(contents, names, [[record.get(name) for name in names] for record in records])
-
-
-def _read_by_column(contents: Contents, data: dict[str, Any]) -> None:
-    table = [c if isinstance(c, dict) else dict(enumerate(c)) for c in data.values()]
-    index = {key: None for column in table for key in column}
-    _read_rows(contents, ["", *data], [[key, *(c.get(key) for c in table)] for key in index])
-
-
-def _read_split(contents: Contents, data: Any) -> None:
-    names, rows, index = data.get("columns"), data["data"], data.get("index")
-    if names is None and isinstance(rows, list):  # a Series
-        names, rows = ["0"], [[item] for item in rows]
-    lists = [names, rows, index or [], *(rows if isinstance(rows, list) else ())]
-    if not all(isinstance(part, list) for part in lists) or (index and len(index) != len(rows)):
-        raise McplayError("its columns, index and data do not make a table")
-    if index:
-        names, rows = ["", *names], [[key, *row] for key, row in zip(index, rows, strict=True)]
-    _read_rows(contents, names, rows)
-
-
-def _read_rows(contents: Contents, names: list[Any], rows: list[list[Any]]) -> None:
-    lines = [Row(f"entry {n}", list(map(_text, row))) for n, row in enumerate([names, *rows])]
-    lines = [Row("its keys", lines[0].cells), *(line for line in lines[1:] if line.filled)]
-    if not lines[0].filled:
-        raise McplayError("it holds no table")
-    columns.read(contents, lines)
