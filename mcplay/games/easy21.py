@@ -66,7 +66,7 @@ def _outcomes(state: tuple[int, int], action: int) -> Iterator[tuple[float, Any,
 
 
 class Easy21Play(Playthrough):
-    """Card by card. Each side draws from its own pile, so the dealer's hand is fixed at the deal."""
+    """Card by card. Each side has its own pile, so the dealer's hand is fixed at the deal."""
 
     def __init__(self, table: OutcomeTable, luck: int, start: int | None = None) -> None:
         super().__init__(table, luck, start)

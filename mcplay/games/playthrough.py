@@ -40,6 +40,15 @@ class Playthrough:
     def observation(self) -> int:
         return END if self.state == END else int(self.table.observed[self.state])
 
+    @property
+    def last_observation(self) -> int:
+        """The present one or, after the end, the one in which the last move was made."""
+        return self.moves[-1].observation if self.state == END else self.observation
+
+    def aim(self, action: int) -> Move:
+        """What an action would do, if it did not slip."""
+        return _move(self.table, _aimed(self.table, self.state, action))
+
     def move(self, action: int) -> Move:
         """Take a legal action."""
         self.moves.append(move := self._advance(action))
@@ -87,6 +96,10 @@ def _move(table: OutcomeTable, outcome: int) -> Move:
     )
 
 
+def _aimed(table: OutcomeTable, state: int, action: int) -> int:
+    return min(table.outcomes(state, action), key=lambda o: int(table.event[o]) & Event.SLIPPED)
+
+
 def aimed_paths(table: OutcomeTable, actions: np.ndarray, per_square: int = 1) -> list[list[int]]:
     """From each start, the squares that `actions` lead through if no move slips.
 
@@ -98,8 +111,7 @@ def aimed_paths(table: OutcomeTable, actions: np.ndarray, per_square: int = 1) -
         path, been = [int(table.observed[state]) // per_square], set()
         while state != END and state not in been:
             been.add(state)
-            outcomes = table.outcomes(state, actions[table.observed[state]])
-            outcome = min(outcomes, key=lambda o: int(table.event[o]) & Event.SLIPPED)
+            outcome = _aimed(table, state, actions[table.observed[state]])
             path.append(int(table.place[outcome]))
             mishap = int(table.event[outcome]) & (Event.CRASHED | Event.FELL)
             state = END if mishap else int(table.next[outcome])

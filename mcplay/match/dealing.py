@@ -5,16 +5,28 @@ import random
 from mcplay.errors import McplayError
 from mcplay.files.record import Record
 from mcplay.games.game import Game
-from mcplay.games.registry import PLAYABLE
 from mcplay.match.round import Round
+from mcplay.solver.scoring import optimal_value
+
+_MOST_ACTIONS = 9
 
 
 def check_playable(game: Game) -> Game:
-    if game.name not in PLAYABLE:
-        raise McplayError(
-            f"{game.name} can be watched, but not played. Choose from {', '.join(PLAYABLE)}."
-        )
+    if why := why_not_playable(game):
+        raise McplayError(why)
     return game
+
+
+def why_not_playable(game: Game) -> str:
+    """Empty for a game that a person can play."""
+    cause = ""
+    if game.table is None:
+        cause = f"moves are judged by an outcome table, and {game.why_no_table}"
+    elif game.actions.size > _MOST_ACTIONS:
+        cause = f"it has {game.actions.size:,} actions, and there are keys for {_MOST_ACTIONS}"
+    elif optimal_value(game) is None:
+        cause = "its best episodes never end, so there is no perfect play to judge moves by"
+    return f"{game.name} can be watched, but not played: {cause}." if cause else ""
 
 
 def new_round(game: Game, luck: int, start: int | None = None) -> Round:

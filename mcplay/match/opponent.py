@@ -13,7 +13,7 @@ from mcplay.games.table import END, ways_to
 from mcplay.match.round import Round
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import Score, exact_score
-from mcplay.training.run import Run
+from mcplay.training.finished_table import Learned
 
 _USUAL_EPSILON = 0.1
 _PATIENCE = 500  # steps, for an agent that could finish but only by a fluke
@@ -30,7 +30,7 @@ class Opponent:
         return cls(game, "optimal play", solve(game).policy)
 
     @classmethod
-    def from_run(cls, game: Game, run: Run, kind: str, name: str) -> "Opponent":
+    def from_run(cls, game: Game, run: Learned, kind: str, name: str) -> "Opponent":
         if run.game.spaces != game.spaces:
             raise McplayError(
                 f"{name} is an agent for {run.game.name} and cannot play {game.name}."

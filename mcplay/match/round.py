@@ -76,7 +76,11 @@ class Round:
 
     @property
     def done(self) -> bool:
-        return self.state == END or self.lost
+        return self.state == END or self.lost or self.out_of_time
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.state != END and len(self.play.moves) == self.game.time_limit
 
     @property
     def observation(self) -> int:
@@ -103,7 +107,8 @@ class Round:
         observation, before = self.observation, self.state
         q = float(self.solution.state_q[before, action])
         reward = self.play.move(action).reward
-        cost, luck = self._worth(before) - q, reward + self._worth(self.state) - q
+        onward = 0.0 if self.out_of_time else self._worth(self.state)
+        cost, luck = self._worth(before) - q, reward + onward - q
         best = int(self.solution.state_actions[before])
         decision = Decision(observation, action, best, cost * (cost > TIE), luck, self._hinted)
         self.decisions.append(decision)

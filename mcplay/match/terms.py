@@ -7,6 +7,7 @@ from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
 from mcplay.match.dealing import check_playable
 from mcplay.match.opponent import Opponent
+from mcplay.training.finished_table import Learned
 from mcplay.training.run import Run
 
 
@@ -17,7 +18,7 @@ class Terms:
     level: str = "expert"
     length: int | None = None
     seed: int | None = None
-    agent: tuple[str, Run] | None = None  # a name and a run; else one is trained on the spot
+    agent: tuple[str, Learned] | None = None  # a name and a run; else one is trained on the spot
 
     def __post_init__(self) -> None:
         check_playable(self.game)

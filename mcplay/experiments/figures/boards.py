@@ -1,103 +1,104 @@
 """Boards: their squares, and arrows, paths and values on them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, Rectangle
 
 from mcplay.experiments.figures import slides
-from mcplay.experiments.figures.lines import signed
 from mcplay.experiments.run_data import Data
-from mcplay.games.game import Game
-from mcplay.words import compact
+from mcplay.games.panels import Panel
 
-_HEADINGS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+HEADINGS = {
+    symbol: (index % 3 - 1, 1 - index // 3)  # across and down
+    for index, symbol in enumerate("↙↓↘← →↖↑↗")
+    if symbol != " "
+}
+PATH: Data = {"color": slides.SKY, "linewidth": 9, "alpha": 0.55, "solid_capstyle": "round"}
+_SHADES = {"C": slides.GREY, "H": slides.GREY, "#": "#C9C9C9", "G": "#A8E0CE"}
 _WIDEST_LETTERED = 16  # squares; on a larger board nobody could read the text
-_PATH: Data = {"color": slides.SKY, "linewidth": 9, "alpha": 0.55, "solid_capstyle": "round"}
+_WIDEST_RULED = 60
 
 
-def squares(axes: Axes, game: Game, size: float = 13) -> None:
-    """The empty board, with its start, goal and dangers named."""
-    tiles = np.array([list(row) for row in game.board])
+def lettered(panel: Panel) -> bool:
+    return max(panel.cells.shape) <= _WIDEST_LETTERED
+
+
+def squares(axes: Axes, panel: Panel, size: float = 13) -> None:
+    """The empty board, with its starts, goals and dangers named."""
+    tiles = np.array([list(row) for row in panel.tiles])
     rows, columns = tiles.shape
-    danger = np.ma.masked_equal(np.isin(tiles, ("C", "H")), False)
-    axes.imshow(danger, cmap=ListedColormap([slides.GREY]), interpolation="none", zorder=2.5)
-    grid: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 0.8, "clip_on": False}
-    axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, **grid)
-    axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, **grid)
+    shade = np.select([tiles == letter for letter in _SHADES], list(range(len(_SHADES))), -1)
+    colours: Data = {"cmap": ListedColormap([*_SHADES.values()]), "vmin": 0, "vmax": len(_SHADES)}
+    axes.imshow(np.ma.masked_less(shade, 0), interpolation="none", zorder=1.5, **colours)
+    if max(rows, columns) <= _WIDEST_RULED:
+        grid: Data = {"color": "#BBBBBB", "linewidth": 0.8 if lettered(panel) else 0.4}
+        axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, clip_on=False, **grid)
+        axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, clip_on=False, **grid)
     axes.set(xticks=[], yticks=[], xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     axes.spines[:].set_visible(False)
-    for row, column in np.argwhere(tiles == "G"):
+    if panel.wind:
+        axes.set_xticks(range(columns), list(map(str, panel.wind)), size=size - 2)
+        axes.set_xlabel("wind, upwards", size=size - 1)
+        axes.tick_params(length=0)
+    for row, column in (divmod(square, columns) for square in panel.fences):
+        axes.plot([column + 0.5] * 2, [row - 0.5, row + 0.5], color=slides.INK, linewidth=3)
+    _name_squares(axes, panel, tiles, size if lettered(panel) else 7)
+
+
+def _name_squares(axes: Axes, panel: Panel, tiles: np.ndarray, size: float) -> None:
+    for row, column in np.argwhere(tiles == "G")[:100]:
         axes.text(column, row, "G", size=size + 2, weight="bold", **slides.CENTRED)
-    for row, column in np.argwhere(tiles == "S"):
-        axes.text(column - 0.44, row + 0.46, "S", size=size - 2, weight="bold", va="bottom")
-    for row, column in np.argwhere(tiles == "H") if _lettered(game) else ():
-        axes.text(column, row, "hole", size=size - 2, color="white", **slides.CENTRED)
-    if len(cliff := np.argwhere(tiles == "C")):
-        row, column = cliff.mean(axis=0)
-        axes.text(column, row, "the cliff", size=size, color="white", **slides.CENTRED)
+    starts = np.flatnonzero(tiles == "S")[:100].tolist()
+    for square, sign in {**dict.fromkeys(starts, "S"), **panel.signs}.items():
+        row, column = divmod(square, tiles.shape[1])
+        small = size - (2 if len(sign) == 1 else 5)
+        axes.text(column - 0.44, row + 0.48, sign, size=small, weight="bold", va="bottom")
+    if not lettered(panel):
+        return
+    cliff = np.argwhere(tiles == "C")
+    in_one_row = len(cliff) > 2 and np.ptp(cliff, axis=0).tolist() == [0, len(cliff) - 1]
+    names = [("hole", place) for place in np.argwhere(tiles == "H")]
+    names += [("the cliff", cliff.mean(axis=0))] if in_one_row else [("C", at) for at in cliff]
+    for name, (row, column) in names:
+        axes.text(column, row, name, size=size - 2, color="white", **slides.CENTRED)
 
 
-def walk(axes: Axes, game: Game, path: list[int], finishes: bool, **look: Any) -> None:
-    """One of `game.paths`. It stops short of its last square's middle, where a letter is."""
-    points = np.column_stack(np.divmod(path, len(game.board[0]))[::-1]).astype(float)
-    if finishes and len(points) > 1:
-        points[-1] += 0.35 * (points[-2] - points[-1])
-    axes.plot(*zip(*points, strict=True), **look)
+def points(panel: Panel, path: Sequence[int]) -> np.ndarray:
+    """(squares, 2) across and down."""
+    return np.column_stack(np.divmod(path, len(panel.columns))[::-1]).astype(np.float64)
 
 
-def arrows(axes: Axes, game: Game, policy: Data) -> list[Any]:
-    """The greedy move on each square. Return the key."""
-    squares(axes, game)
-    actions, width = policy["actions"].ravel(), len(game.board[0])
-    visited = policy["visited"].ravel()[game.live]
-    known, unknown = game.live[visited], game.live[~visited]
-    key: list[Any] = []
-
-    for path in (paths := game.paths(actions)):
-        walk(axes, game, path, policy["finishes"], **_PATH)
-    if paths:
-        key.append(Line2D([], [], label="the path from the start", **_PATH))
-    for name, where, look in slides.faults(policy["gaps"].ravel()[known]):
-        for row, column in zip(*np.divmod(known[where], width), strict=True):
-            axes.add_artist(Rectangle((column - 0.33, row - 0.33), 0.66, 0.66, **look))
-        key.append(Patch(label=name, **look))
-    if len(known):
-        across, down = np.array([_HEADINGS[game.action_name(a)] for a in actions[known]]).T
-        size: Data = {
-            "units": "xy",
-            "scale_units": "xy",
-            "scale": 2.1,
-            "width": 0.05,
-            "headwidth": 4,
-        }
-        rows, columns = np.divmod(known, width)
-        axes.quiver(columns, rows, across, down, angles="xy", pivot="middle", zorder=3, **size)
-    if len(unknown):
-        rows, columns = np.divmod(unknown, width)
-        dot: Data = {"marker": "o", "linestyle": "", "color": slides.GREY, "markersize": 4}
-        key += axes.plot(columns, rows, label="never visited", **dot)
-    return key
+def walk(axes: Axes, panel: Panel, path: Sequence[int], **look: Any) -> None:
+    """A path of squares. It stops short of a goal's middle, where the letter is."""
+    line = points(panel, path)
+    if len(line) > 1 and "".join(panel.tiles)[path[-1]] == "G":
+        back = line[-2] - line[-1]
+        line[-1] += 0.35 * back / np.abs(back).max()
+    axes.plot(*line.T, **look)
 
 
-def heat(axes: Axes, game: Game, values: np.ndarray, scale: Normalize) -> Any:
-    """A value on each square, as a shade and as a number. Return the image."""
-    values = np.where(np.isfinite(values), values, np.nan).reshape(len(game.board), -1)
-    image = axes.imshow(values, cmap="Blues", norm=scale, interpolation="none", alpha=0.75)
-    squares(axes, game)
-    for square in game.live if _lettered(game) else ():
-        row, column = divmod(square, values.shape[1])
-        value = values[row, column]
-        text = "-" * int(value < 0) + compact(abs(value)) if abs(value) >= 1 else f"{value:z.2f}"
-        text = "?" if np.isnan(value) else text
-        ink = "white" if scale(value) > 0.85 else slides.INK
-        size = 12 if min(values.shape) <= 8 else 7
-        axes.text(column, row, signed(text), size=size, color=ink, **slides.CENTRED)
-    return image
+def paths(axes: Axes, panel: Panel, found: Sequence[Sequence[int]]) -> list[Any]:
+    """The greedy policy's paths, as broad strokes. Return the key."""
+    look = PATH | {"linewidth": 9 if lettered(panel) else 3}
+    for path in found:
+        walk(axes, panel, path, **look)
+    label = "the path from the start" if len(found) == 1 else "the path from each start"
+    return [Line2D([], [], label=label, **look)] if found else []
 
 
-def _lettered(game: Game) -> bool:
-    return max(len(game.board), len(game.board[0])) <= _WIDEST_LETTERED
+def arrows(axes: Axes, panel: Panel, symbols: dict[int, str]) -> None:
+    """Each square's action: an arrow, or else its letter."""
+    pointing = {square: HEADINGS[sign] for square, sign in symbols.items() if sign in HEADINGS}
+    if pointing:
+        across, down = np.transpose([*pointing.values()])
+        size: Data = {"units": "xy", "scale_units": "xy", "headwidth": 4}
+        size |= {"scale": 2.1, "width": 0.05} if lettered(panel) else {"scale": 1.4, "width": 0.1}
+        x, y = points(panel, [*pointing]).T
+        axes.quiver(x, y, across, down, angles="xy", pivot="middle", zorder=3, **size)
+    for square in symbols.keys() - pointing.keys():
+        ((x, y),) = points(panel, [square])
+        axes.text(x, y, symbols[square], size=12 if lettered(panel) else 6, **slides.CENTRED)

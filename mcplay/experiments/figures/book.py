@@ -104,16 +104,16 @@ def cliff_walkers(figure: Figure, data: Data) -> None:
         f"Cliff walking with ε = {data['epsilon']:g}, {data['episodes']:,} episodes; "
         "bands are 95% intervals",
     )
-    game, grid = get_game("cliff"), figure.add_gridspec(3, 2, width_ratios=(1, 1.35))
+    (cliff,), grid = get_game("cliff").panels, figure.add_gridspec(3, 2, width_ratios=(1, 1.35))
     rewards = figure.add_subplot(grid[:, 1])
     for series, (method, found) in enumerate(data["methods"].items()):
         board, look = figure.add_subplot(grid[series, 0]), lines.style(series)
-        boards.squares(board, game, size=12)
+        boards.squares(board, cliff, size=12)
         walks = collections.Counter(zip(map(tuple, found["paths"]), found["values"], strict=True))
-        for path, value in walks:
-            boards.walk(board, game, [*path], value is not None, color=look["color"], alpha=0.2)
+        for path, _ in walks:
+            boards.walk(board, cliff, path, color=look["color"], alpha=0.2)
         (path, value), count = walks.most_common(1)[0]
-        boards.walk(board, game, [*path], value is not None, **look, linewidth=3.5, markevery=[0])
+        boards.walk(board, cliff, path, **look, linewidth=3.5, markevery=[0])
         steps = "a loop" if value is None else plural(len(path) - 1, "step")
         title = f"{_WALKERS[method]}: {steps} ({count} of {plural(data['seeds'], 'run')})"
         board.set_title(title, size=14, loc="left")
@@ -160,7 +160,7 @@ def _ceilings(axes: Axes, data: Data) -> None:
 
 
 def _headline(figure: Figure, data: Data, title: str, about: str, in_the_book: str = "") -> None:
-    runs = [f"{data['seeds']:,} runs"] * (data["seeds"] > 1)
+    runs = [f"{data['seeds']:,} runs"] if data["seeds"] > 1 else []
     source = f". After Sutton & Barto, figure {in_the_book}" if in_the_book else ""
     slides.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
 

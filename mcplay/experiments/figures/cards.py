@@ -11,6 +11,7 @@ from mcplay.experiments.figures import slides
 from mcplay.experiments.run_data import Data
 from mcplay.games.blackjack.game import DEALER_CARDS
 from mcplay.games.blackjack.rules import HIT
+from mcplay.games.game import Game
 
 HANDS = ((1, "Usable ace"), (0, "No usable ace"))
 
@@ -115,4 +116,19 @@ def _error(values: np.ndarray, exact: np.ndarray) -> str:
     known = misses[np.isfinite(misses)]
     error = [f"RMS error {np.sqrt(np.mean(known**2)):.3f}"] if len(known) else []
     holes = len(misses) - len(known)
-    return ", ".join(error + [f"{holes} unvisited"] * bool(holes))
+    return ", ".join([*error, f"{holes} unvisited"] if holes else error)
+
+
+def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[Any]:
+    """Return the key."""
+    grid = figure.add_gridspec(1, 2)
+    for column, (soft, hand) in enumerate(reversed(HANDS)):
+        axes = figure.add_subplot(grid[column])
+        chart(axes, data, soft, 12 if soft else 4)
+        axes.set(title=f"{hand} ({'soft' if soft else 'hard'})", xlabel="dealer shows")
+    return chart_key(data, 4)
+
+
+def values(figure: Figure, game: Game, tables: dict[str, np.ndarray], visits: np.ndarray) -> None:
+    *learned, (last, exact) = tables.items()
+    surfaces(figure, dict(learned), exact, last)

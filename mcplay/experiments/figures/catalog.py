@@ -10,9 +10,10 @@ from mcplay.experiments import examples, run_data
 from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.experiments.plan import SEEDS
+from mcplay.experiments.trajectories import trajectories_of
 from mcplay.experiments.workers import Watch
 from mcplay.learning.settings import EPISODES, checked
-from mcplay.training.run import Run
+from mcplay.training.finished_table import Learned
 
 _EPISODES = dataclasses.replace(EPISODES, low=100)
 _SEEDS = dataclasses.replace(SEEDS, high=10_000)
@@ -25,7 +26,12 @@ _COMPUTE = {
     "cliff": examples.cliff_walkers,
     "agents": examples.three_agents,
 }
-_READ = {"policy": run_data.policy_of, "values": run_data.values_of, "curve": run_data.curve_of}
+_READ = {
+    "policy": run_data.policy_of,
+    "values": run_data.values_of,
+    "trajectories": trajectories_of,
+    "curve": run_data.curve_of,
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def computed(
     return Picture(name, path, data)
 
 
-def of_a_save(name: str, path: Path | None, force: bool, run: Run, title: str) -> Picture:
+def of_a_save(name: str, path: Path | None, force: bool, run: Learned, title: str) -> Picture:
     data = _READ[name](run)
     if path:
         with slides.slide(path, force) as figure:

@@ -106,7 +106,7 @@ def _plain_powers(axes: Axes, narrow: bool) -> None:
 
 def _tick(value: float) -> str:
     if 1e3 <= abs(value) < 1e15:
-        return "-" * int(value < 0) + compact(abs(value))
+        return ("-" if value < 0 else "") + compact(abs(value))
     return np.format_float_positional(value, 8, trim="-") if abs(value) >= 1e-6 else f"{value:g}"
 
 

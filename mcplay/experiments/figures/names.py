@@ -20,5 +20,6 @@ COMPUTED = {
 OF_A_SAVE = {
     "policy": "its greedy policy, with the choices that are not optimal",
     "values": "its values, beside the exact ones",
+    "trajectories": "the episodes that its greedy policy plays",
     "curve": "its learning curve",
 }

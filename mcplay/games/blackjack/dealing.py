@@ -71,6 +71,7 @@ class Deal:
 class HandPlay(Playthrough):
     def __init__(self, table: OutcomeTable, rules: HouseRules, deal: Deal) -> None:
         self.rules, self.deal, self.cards = rules, deal, list(deal.player)
+        self.dealer = deal.dealer
         super().__init__(table, 0, self.hand.observation(deal.dealer[0].value))
         self.state = self._state_of_hand()
 

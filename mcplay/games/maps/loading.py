@@ -31,10 +31,10 @@ def game_of(name: str, world: Map) -> Game:
     stuck = (ways_to(table, np.ones(len(table.pair), bool), [END]) < 0) & (table.start > 0)
     if stuck.any():
         square = table.observed[stuck.argmax()] * len(tiles) // game.observations.size
+        row, column = divmod(square, world.shape[1])
         raise McplayError(
-            "The map has no way to end from the start at row {}, column {} (counting from 0).".format(
-                *divmod(square, world.shape[1])
-            )
+            f"The map has no way to end from the start at row {row}, column {column} "
+            "(counting from 0)."
         )
     return game
 

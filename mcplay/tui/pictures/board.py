@@ -1,96 +1,134 @@
-"""A grid world's board, and walkers on it."""
+"""A board of squares, as large as fits."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import contextlib
+from collections.abc import Iterator
 
-from mcplay.games.panels import TILES
-from mcplay.games.playthrough import Move
-from mcplay.games.table import END, Event
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.games.panels import Panel
+from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.pictures.windows import window
 
-_LARGEST = (13, 6)  # of one square
-
-
-class Walker(NamedTuple):
-    sign: str
-    name: str
-    ink: str
-    trail: str  # its marks for a step up, right, down and left
-    start: int
-    moves: Sequence[Move]
-
-    @property
-    def square(self) -> int:
-        if not self.moves:
-            return self.start
-        last = self.moves[-1]
-        return last.place if last.following == END else last.following
-
-    @classmethod
-    def person(cls, start: int, moves: Sequence[Move]) -> "Walker":
-        return cls("●", "you", "accent", "↑→↓←", start, moves)
-
-    @classmethod
-    def agent(cls, start: int, moves: Sequence[Move]) -> "Walker":
-        return cls("◆", "AI", "primary", "△▷▽◁", start, moves)
+_LARGEST = (15, 6)  # of one square
+_SEEN_FROM_AFAR = ("accent", "primary", "error")  # inks that show even where letters cannot
+_PAPERS = {
+    "#": "faint",
+    "G": "ground/success/0.35",
+    "S": "ground/accent/0.2",
+    "C": "chasm",
+    "H": "chasm",
+}
 
 
-def draw_board(sheet: Sheet, box: Box, board: Sequence[str], bare: bool = False) -> list[Box]:
-    """Draw the board as large as fits, and return each square's place.
+class Board:
+    """The squares that are in view, on a sheet of their own.
 
-    A `bare` one leaves the start unlabelled, to make room for a figure there.
+    A board that is too large is shown around its `focus`. With no focus it is shown whole but
+    `shrunk`: each square is then a dot of colour, with no room for a letter.
     """
-    rows, columns = len(board), len(board[0])
-    width = max(min(box.width // columns, _LARGEST[0]), 1)
-    height = max(min(box.height // rows, _LARGEST[1], width // 2 + (width in (3, 4))), 1)
-    width = min(width, 3 * height + 1)
-    left = box.x + (box.width - width * columns) // 2
-    top = box.y + max(box.height - height * rows, 0) // 2
-    squares = []
-    for number, tile in enumerate("".join(board)):
-        row, column = divmod(number, columns)
-        square = Box(left + column * width, top + row * height, width, height)
-        squares.append(square)
-        if tile in "CH":
-            sheet.fill(square, "chasm/error/0.35 on chasm", "╱")
-        elif tile == "#":
-            sheet.fill(square, "on faint")
-        elif tile == "G":
-            sheet.fill(square, "on ground/success/0.35")
-            sheet.centre(square, [("GOAL" if width >= 4 else "G", "bold")])
+
+    def __init__(self, panel: Panel, room: Box, focus: int | None) -> None:
+        self.panel, (rows, columns) = panel, panel.cells.shape
+        height = room.height - bool(panel.wind)
+        fits = rows <= height and columns * (1 if focus is None else 2) <= room.width
+        self.shrunk = not fits and focus is None
+        self.size = _square_size(room.width // columns, height // rows) if fits else (2, 1)
+        if self.shrunk:
+            self.size, down, across = (1, 1), range(rows), range(columns)
         else:
-            sheet.fill(square, "on ground-odd" if (row + column) % 2 else "on ground")
-            if tile == "S" and height > 1 and not bare:
-                foot = Box(square.x, square.y + height - 1, width, 1)
-                sheet.centre(foot, [("start" if width >= 5 else "S", "muted")])
-    return squares
+            row, column = divmod(focus or 0, columns)
+            down = window(rows, height // self.size[1], row)
+            across = window(columns, room.width // self.size[0], column)
+        wide, high = self.size
+        self.squares = {
+            row * columns + column: Box(x * wide, y * high, wide, high)
+            for y, row in enumerate(down)
+            for x, column in enumerate(across)
+        }
+        windy = bool(panel.wind) and not self.shrunk
+        self.sheet = Sheet(len(across) * wide, len(down) * high + windy)
+        for x, column in enumerate(across if windy else ()):
+            gusts = panel.wind[column]
+            text = "↑" * gusts if gusts < wide else f"{gusts}"
+            self.sheet.centre(Box(x * wide, len(down) * high, wide, 1), [(text, "secondary")])
+
+    def put(self, square: int, text: str, ink: str) -> None:
+        """Write in the middle of a square, if it is in view. An ink's paper fills the square."""
+        if box := self.squares.get(square):
+            if "on " in ink:
+                self.sheet.fill(box, ink)
+            self.sheet.centre(box, [(text[: box.width], ink)])
+
+    def link(self, square: int, action: str) -> None:
+        if box := self.squares.get(square):
+            self.sheet.targets.append((box, action))
+
+    def draw_ground(self, labels: bool) -> None:
+        tiles, columns = "".join(self.panel.tiles), len(self.panel.columns)
+        wide, high = self.size
+        for square, box in self.squares.items():
+            tile, odd = tiles[square], sum(divmod(square, columns)) % 2 and not self.shrunk
+            paper = _PAPERS.get(tile, "ground-odd" if odd else "ground")
+            if tile in "CH":
+                self.sheet.fill(box, f"chasm/error/0.35 on {paper}", "╱" if tile == "C" else "○")
+            else:
+                self.sheet.fill(box, f"on {paper}")
+            if tile == "G":
+                self.sheet.centre(box, [("GOAL" if wide >= 4 else "G", "bold")])
+            elif tile == "S" and labels:
+                foot = box._replace(y=box.y + high - 1, height=1)
+                self.sheet.centre(foot, [("start" if wide >= 5 else "S", "muted")])
+
+    def draw_signs_and_fences(self) -> None:
+        for square, sign in self.panel.signs.items():
+            if (box := self.squares.get(square)) and box.height > 1:
+                ink = "bold secondary" if " " in sign else "muted"
+                self.sheet.put(box.x, box.y + box.height - 1, sign[: box.width - 1], ink)
+        for square in self.panel.fences:
+            if box := self.squares.get(square):
+                self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
 
 
-def draw_walkers(sheet: Sheet, squares: list[Box], walkers: Sequence[Walker]) -> None:
-    """Each walker has its own lane within a square, so that two never hide each other."""
-    for lane, walker in enumerate(walkers):
-        lanes = [_lane(square, lane, len(walkers)) for square in squares]
-        for move in walker.moves:
-            here, there = squares[move.observation], squares[move.place]
-            if here != there:
-                way = (there.y < here.y, there.x > here.x, there.y > here.y, True).index(True)
-                sheet.centre(lanes[move.observation], [(walker.trail[way], walker.ink)])
-            if Event.FELL in move.event:
-                fresh = move is walker.moves[-1]
-                ink = "bold background on error" if fresh else f"bold {walker.ink}"
-                sheet.centre(lanes[move.place], [(" × ", ink)])
-        place = lanes[walker.square]
-        label = f"{walker.sign} {walker.name}" if place.width > 5 else walker.sign
-        sheet.fill(place, f"on {walker.ink}")
-        sheet.centre(place, [(label, "bold background")])
+@contextlib.contextmanager
+def board_on(
+    sheet: Sheet, box: Box, panel: Panel, focus: int | None = None, labels: bool = True
+) -> Iterator[Board]:
+    """A board to draw on, which then appears in the middle of the box."""
+    board = Board(panel, box, focus)
+    board.draw_ground(labels)
+    yield board
+    board.draw_signs_and_fences()
+    picture = _shrunk(board.sheet, box) if board.shrunk else board.sheet
+    x, y = (box.width - picture.width) // 2, (box.height - picture.height) // 2
+    sheet.paste(picture, box.x + x, box.y + y)
 
 
-def walker_legend(walkers: Sequence[Walker], board: Sequence[str]) -> list[Part]:
-    parts = [(f"{w.sign} {w.name} {w.trail[1]} trail   ", w.ink) for w in walkers]
-    dangers = " or ".join(TILES[letter] for letter in "CH" if letter in "".join(board))
-    return [*parts, (f"╱╱ {dangers}  × fall" if dangers else "", "error")]
+def _square_size(wide: int, high: int) -> tuple[int, int]:
+    """About twice as many columns as rows, which looks square."""
+    wide = min(wide, _LARGEST[0])
+    high = max(min(high, _LARGEST[1], wide // 2 + (wide in (3, 4))), 1)
+    return min(wide, 4 * high if high > 1 else 4), high
 
 
-def _lane(square: Box, lane: int, lanes: int) -> Box:
-    height = max(square.height // lanes, 1)
-    return square._replace(y=square.y + min(lane * height, square.height - 1), height=height)
+def _shrunk(full: Sheet, box: Box) -> Sheet:
+    """Each character of `full` as half a character's colour, scaled to fit the box."""
+    scale = max(min(box.width / full.width, 2 * box.height / full.height), 1e-3)
+    scale = int(scale) if scale >= 1 else scale
+    small = Sheet(int(full.width * scale), min(int(full.height * scale + 1) // 2, box.height))
+
+    def colour(x: int, y: int) -> str:
+        column, row = int(x / scale), int(y / scale)
+        if row >= full.height:
+            return "background"
+        ink = full.inks[row][column].split()[-1:]
+        stands_out = full.text[row][column] != " " and ink and ink[0] in _SEEN_FROM_AFAR
+        return ink[0] if stands_out else full.papers[row][column]
+
+    for y in range(small.height):
+        small.text[y] = ["▀"] * small.width
+        small.inks[y] = [colour(x, 2 * y) for x in range(small.width)]
+        small.papers[y] = [colour(x, 2 * y + 1) for x in range(small.width)]
+    for (x, y, _, _), action in full.targets:
+        side = max(int(scale), 1)
+        small.targets.append(
+            (Box(int(x * scale), int(y * scale) // 2, side, -(-side // 2)), action)
+        )
+    return small

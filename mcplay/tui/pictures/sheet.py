@@ -101,6 +101,19 @@ class Sheet:
             x = self.put(x, y, cell + gap if width < 0 else gap + cell, ink)
         return x
 
+    def paste(self, other: "Sheet", x: int, y: int) -> None:
+        """Lay a smaller sheet on this one, with its top left corner at (x, y)."""
+        x, y = max(x, 0), max(y, 0)
+        width = max(min(other.width, self.width - x), 0)
+        for row in range(min(other.height, self.height - y)):
+            self.text[y + row][x : x + width] = other.text[row][:width]
+            self.inks[y + row][x : x + width] = other.inks[row][:width]
+            self.papers[y + row][x : x + width] = other.papers[row][:width]
+        self.targets += [
+            (Box(box.x + x, box.y + y, box.width, box.height), action)
+            for box, action in other.targets
+        ]
+
     def link(self, x: int, y: int, parts: Sequence[Part], action: str) -> int:
         end = self.line(x, y, parts)
         self.targets.append((Box(x, y, end - x, 1), action))
@@ -108,7 +121,12 @@ class Sheet:
 
     def button(self, x: int, y: int, key: str, label: str, action: str, live: bool = True) -> int:
         inks = ("bold accent on panel", "on panel") if live else ("faint on surface",) * 2
-        return self.link(x, y, [(f" {key} ", inks[0]), (f"{label} ", inks[1])], action) + 1
+        return (
+            self.link(
+                x, y, [(f" {key} ", inks[0]), (f"{label} " if label else "", inks[1])], action
+            )
+            + 1
+        )
 
     def action_at(self, x: int, y: int) -> str | None:
         return next((action for box, action in reversed(self.targets) if box.holds(x, y)), None)

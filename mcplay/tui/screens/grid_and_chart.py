@@ -1,20 +1,27 @@
-"""The layout that watching a run and watching a prediction share: a grid over a chart."""
+"""The layout that watching a run and watching a prediction share: a grid and a chart."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 import numpy as np
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Vertical
 
 from mcplay.games.game import Game
+from mcplay.games.panels import Slices
+from mcplay.games.playthrough import Playthrough
+from mcplay.games.table import END
 from mcplay.tui.pictures.sheet import Box, Sheet, width_of
 from mcplay.tui.screens.live import Live, P, V
 from mcplay.tui.surface import Bindings, quiet_key
-from mcplay.tui.views import cells
-from mcplay.tui.views.cell_styles import CellStyle
+from mcplay.tui.views import cells, view_of
+from mcplay.tui.views.cell_styles import CountCells
+from mcplay.tui.views.plain import CellStyle, Looking
 from mcplay.tui.widgets.canvas import Canvas
+
+_STEP_SECONDS = 0.25
+_PATIENCE = 16  # steps
 
 
 class GridAndChart(Live[P, V]):
@@ -26,6 +33,10 @@ class GridAndChart(Live[P, V]):
         quiet_key("left,h", "move(0, -1)"),
         quiet_key("up,k", "move(-1, 0)"),
         quiet_key("down,j", "move(1, 0)"),
+        quiet_key(
+            "full_stop", "slice(1)", "Next slice", "Show another speed, or other part.", ", ."
+        ),
+        quiet_key("comma", "slice(-1)"),
     ]
     game: Game
 
@@ -33,9 +44,17 @@ class GridAndChart(Live[P, V]):
         super().__init__()
         self.tab_shown = 0
         self.cursor: int | None = None
+        self.slice: int | None = None
+        self.walker: Playthrough | None = None
+        self._steps_drawn = 0
+        self._laid_out_for: Game | None = None
 
     def cell_style(self, name: str) -> CellStyle:
         raise NotImplementedError
+
+    def actions_walked(self) -> np.ndarray | None:
+        """(observations,) the policy that an agent on the board follows, if one is to be shown."""
+        return None
 
     def figures(self) -> list[tuple[str, str]]:
         """The line of labelled figures at the top."""
@@ -59,12 +78,51 @@ class GridAndChart(Live[P, V]):
 
     def body(self) -> ComposeResult:
         yield Canvas(self._paint_figures, "figures")
-        yield Canvas(self._paint_grid, "grid")
-        with Horizontal(id="below"):
-            with Vertical(id="progress"):
-                yield Canvas(self.paint_remarks, "remarks")
-                yield Canvas(lambda sheet: self.paint_chart(sheet) if self.views else None, "chart")
-            yield Canvas(lambda s: self.paint_inspector(s) if self.views else None, "inspector")
+        with Container(id="panes"):
+            yield Canvas(self._paint_grid, "grid")
+            with Container(id="below"):
+                with Vertical(id="progress"):
+                    yield Canvas(self.paint_remarks, "remarks")
+                    yield Canvas(self._once_ready(self.paint_chart), "chart")
+                yield Canvas(self._once_ready(self.paint_inspector), "inspector")
+
+    def on_mount(self) -> None:
+        if self.app.animation_level != "none":
+            self.set_interval(_STEP_SECONDS, self.walk_on)
+
+    def redraw(self, *ids: str) -> None:
+        if self.game is not self._laid_out_for:
+            self._laid_out_for, self.slice, self.walker = self.game, None, None
+            self.set_class(view_of(self.game).is_tall, "-beside")
+        super().redraw(*ids)
+
+    @property
+    def looking(self) -> Looking:
+        return Looking(self.cursor, self.slice, self.walker)
+
+    def walk_on(self) -> None:
+        """The agent takes a step by its present policy. It begins again if it is going nowhere."""
+        moving = self.is_active and self.views and self.frame and self.frame.state != "paused"
+        if not moving or not view_of(self.game).HAS_BOARD:
+            return
+        if (actions := self.actions_walked()) is None:
+            return
+        walker, self._steps_drawn = self.walker, self._steps_drawn + 1
+        if walker is None or walker.state == END or _goes_nowhere(walker):
+            self.walker = self.game.play(luck=self._steps_drawn)
+        else:
+            walker.move(int(actions[walker.observation]))
+        self.redraw("grid")
+
+    def why_not(self, action: str) -> str:
+        if action == "slice" and not isinstance(self.game.panels, Slices):
+            return "All of this game is on the grid already, so there is no other slice."
+        return super().why_not(action)
+
+    def action_slice(self, by: int) -> None:
+        looking = cells.turned(self.game, self.looking, by)
+        self.slice = looking.slice
+        self.point_at(looking.cursor)
 
     def action_tab(self, index: int | None = None) -> None:
         self.tab_shown = (self.tab_shown + 1) % len(self.TABS) if index is None else index
@@ -72,21 +130,22 @@ class GridAndChart(Live[P, V]):
 
     def action_move(self, down: int, across: int) -> None:
         if self.views:
-            self.point_at(cells.moved(self.game, self.listed(), self.cursor, down, across))
+            self.point_at(cells.moved(self.game, self.listed(), self.looking, down, across))
 
     def action_select(self, observation: int) -> None:
         if observation in self.game.live:
             self.point_at(None if observation == self.cursor else observation)
 
     def action_back(self) -> None:
-        if self.cursor is None:
+        if self.cursor is None and self.slice is None:
             super().action_back()
         else:
+            self.slice = None
             self.point_at(None)
 
     def point_at(self, observation: int | None) -> None:
         self.cursor = observation
-        self.query("#below").set_class(observation is not None, "-inspecting")
+        self.query("#panes").set_class(observation is not None, "-inspecting")
         self.redraw("grid", "inspector")
 
     def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
@@ -94,6 +153,9 @@ class GridAndChart(Live[P, V]):
             self.action_move(3 if isinstance(event, events.MouseScrollDown) else -3, 0)
 
     on_mouse_scroll_up = on_mouse_scroll_down
+
+    def _once_ready(self, paint: Callable[[Sheet], None]) -> Callable[[Sheet], None]:
+        return lambda sheet: paint(sheet) if self.views else None
 
     def _paint_figures(self, sheet: Sheet) -> None:
         figures, x = self.figures() if self.views else [], 0
@@ -109,14 +171,32 @@ class GridAndChart(Live[P, V]):
             x += sheet.width > 110
         if not self.views:
             return
-        style, box = (
-            self.cell_style(self.TABS[self.tab_shown]),
-            Box(0, 1, sheet.width, sheet.height - 1),
-        )
-        if self.game.panels:
-            width = cells.draw_grid(sheet, box, self.game, style, self.cursor)
-        else:
+        style, beside = self.cell_style(self.TABS[self.tab_shown]), self.has_class("-beside")
+        box = Box(0, 1, sheet.width, sheet.height - 1 - beside)
+        if not self.game.panels:
             table = self.listed(), self.list_columns(), self.list_row
             width = cells.draw_list(sheet, box, self.game, style, self.cursor, *table)
+        else:
+            looking = self.looking
+            if isinstance(self.game.panels, Slices):
+                self._paint_slice_title(sheet, looking)
+                box = box._replace(y=2, height=box.height - 1)
+                counts = self.cell_style("Visits")
+                assert isinstance(counts, CountCells)
+                looking = looking._replace(visits=counts.counts)
+            width = cells.draw_grid(sheet, box, self.game, style, looking)
         legend = style.legend(width)
-        sheet.line(max(sheet.width - width_of(legend), x), 0, legend)
+        if beside:
+            sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), legend)
+        else:
+            sheet.line(max(sheet.width - width_of(legend), x), 0, legend)
+
+    def _paint_slice_title(self, sheet: Sheet, looking: Looking) -> None:
+        title = view_of(self.game).slice_title(looking)
+        x = sheet.link((sheet.width - len(title) - 10) // 2, 1, [(", ◀  ", "accent")], "slice(-1)")
+        sheet.link(sheet.put(x, 1, title, "bold"), 1, [("  ▶ .", "accent")], "slice(1)")
+
+
+def _goes_nowhere(walker: Playthrough) -> bool:
+    lately = [move.observation for move in walker.moves[-_PATIENCE:]]
+    return len(lately) == _PATIENCE and len(set(lately)) <= 4

@@ -135,7 +135,11 @@ class Playing(Page):
         sheet.put(0, 0, news, f"bold {ink}")
         sheet.wrap(0, 1, sheet.width, *self.advice)
         x, y = 0, sheet.height - 1
-        for action, _, shown_as, _ in self.view.move_keys:
-            name, live = self.game.action_name(action).capitalize(), self.may_take(action)
-            x = sheet.button(x, y, shown_as, name, f"move({action})", live) - 1
-        sheet.button(x + 1, y, "space", self.next_label, "next", self.may_go_on)
+        moves = [(key, self.view.move_label(key.action, self.scene)) for key in self.view.move_keys]
+        needed = sum(len(key.shown_as) + len(label) + 3 for key, label in moves)
+        all_fit = needed + len(self.next_label) + 9 <= sheet.width
+        for move, label in moves if all_fit or not self.sitting.person.done else ():
+            live = self.may_take(move.action)
+            x = sheet.button(x, y, move.shown_as, label, f"move({move.action})", live) - 1
+        if all_fit or self.may_go_on:
+            sheet.button(x + bool(x), y, "space", self.next_label, "next", self.may_go_on)

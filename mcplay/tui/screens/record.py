@@ -17,10 +17,28 @@ from mcplay.tui.pictures.tabs import draw_game_tabs
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.views import view_of
-from mcplay.tui.views.cell_styles import UNSEEN
 from mcplay.tui.views.cells import draw_grid
+from mcplay.tui.views.plain import UNSEEN, CellStyle
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import number
+
+
+class _TroubleCells(CellStyle):
+    """How often the person has gone wrong there."""
+
+    def __init__(self, record: Record) -> None:
+        self._spots = record.spots
+
+    def cell(self, observation: int, width: int) -> Part:
+        spot = self._spots.get(observation)
+        if spot is None:
+            return UNSEEN
+        if spot.wrong:
+            return f"{min(spot.wrong, 9)}×", "bold background on error" if spot.owed else "on warm"
+        return "✓", "on cool"
+
+    def legend(self, width: int) -> list[Part]:
+        return [("✓ always right   2× wrong twice   · never met", "muted")]
 
 
 class RecordPage(Page):
@@ -62,21 +80,12 @@ class RecordPage(Page):
     def action_drill(self) -> None:
         self._drill(self.game)
 
-    def cell(self, observation: int, width: int) -> Part:
-        """As a cell style: how often the person has gone wrong there."""
-        spot = self.record.spots.get(observation)
-        if spot is None:
-            return UNSEEN
-        if spot.wrong:
-            return f"{min(spot.wrong, 9)}×", "bold background on error" if spot.owed else "on warm"
-        return "✓", "on cool"
-
-    def legend(self, width: int) -> list[Part]:
-        return [("✓ always right   2× wrong twice   · never met", "muted")]
-
     def _paint_map(self, sheet: Sheet) -> None:
-        sheet.centre(Box(0, 0, sheet.width, 1), self.legend(0))
-        draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 1), self.game, self)
+        if not self.game.panels:
+            return
+        style = _TroubleCells(self.record)
+        sheet.centre(Box(0, 0, sheet.width, 1), style.legend(0))
+        draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 1), self.game, style)
         sheet.targets.clear()
 
     def _paint_totals(self, sheet: Sheet) -> None:

@@ -2,10 +2,19 @@
 
 from mcplay.games.game import Game
 from mcplay.tui.views.cards import CardsView
+from mcplay.tui.views.easy21 import Easy21View
 from mcplay.tui.views.grid import GridView
 from mcplay.tui.views.plain import View
+from mcplay.tui.views.racetrack import RacetrackView
+from mcplay.tui.views.taxi import TaxiView
 
-_VIEWS: dict[str, type[View]] = {"cards": CardsView, "grid": GridView}
+_VIEWS: dict[str, type[View]] = {
+    "cards": CardsView,
+    "easy21": Easy21View,
+    "grid": GridView,
+    "racetrack": RacetrackView,
+    "taxi": TaxiView,
+}
 
 
 def view_of(game: Game) -> View:

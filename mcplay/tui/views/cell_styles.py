@@ -1,7 +1,7 @@
 """The ways of looking at a table: what each observation's cell shows, and the legend for it."""
 
 import math
-from typing import Protocol
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,39 +9,39 @@ from mcplay.explanations.snapshot import Snapshot
 from mcplay.solver.scoring import NEAR_TIE
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.views import view_of
+from mcplay.tui.views.plain import UNSEEN, CellStyle
 from mcplay.words import compact, number
 
-UNSEEN: Part = ("·", "faint on surface")
 _LEAST_SIZE = 0.005  # so that rounding noise does not get the whole range of colours
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-class CellStyle(Protocol):
-    def cell(self, observation: int, width: int) -> Part: ...
-
-    def legend(self, width: int) -> list[Part]:
-        """For cells of that width."""
-
-
-class PolicyCells:
+class PolicyCells(CellStyle):
     def __init__(self, snapshot: Snapshot) -> None:
         self.view, self.known = view_of(snapshot.game), snapshot.solution is not None
         self.actions, self.visited = snapshot.run.actions, snapshot.run.visited
-        self.losses, self.path = snapshot.losses, set(snapshot.path)
+        self.losses, self.q = snapshot.losses, snapshot.run.q if snapshot.has_values else None
+        self.paths = snapshot.game.paths(self.actions)
+        self._on_path = {square for path in self.paths for square in path}
 
     def cell(self, observation: int, width: int) -> Part:
         if not self.visited[observation]:
             return UNSEEN
         action, loss = int(self.actions[observation]), self.losses[observation]
         mark = "*" if loss >= NEAR_TIE else "~" if loss else " "
-        return self.view.policy_cell(action, mark, observation in self.path, width)
+        return self.view.policy_cell(action, mark, observation in self._on_path)
+
+    def action_values(self, observation: int) -> Sequence[str]:
+        if self.q is None or not self.visited[observation]:
+            return ()
+        return [_fit(value, 4) for value in self.q[observation].tolist()]
 
     def legend(self, width: int) -> list[Part]:
         marks = [("*", "bold error"), (" wrong ~ near tie ", "muted")] if self.known else []
-        return [*self.view.policy_legend(self.path), *marks, ("· unvisited", "muted")]
+        return [*self.view.policy_legend(bool(self.paths)), *marks, ("· unvisited", "muted")]
 
 
-class ValueCells:
+class ValueCells(CellStyle):
     """Values, blue above and amber below: zero if they have both signs, else their middle."""
 
     def __init__(self, values: np.ndarray, around_zero: bool = False) -> None:
@@ -90,7 +90,7 @@ class ValueCells:
         return f"on surface/{'cool' if share > 0 else 'warm'}/{min(abs(share), 1):.1f}"
 
 
-class CountCells:
+class CountCells(CellStyle):
     def __init__(self, counts: np.ndarray) -> None:
         seen = counts[counts > 0]
         self.counts = counts

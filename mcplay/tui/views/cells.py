@@ -5,30 +5,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mcplay.games.game import Game
+from mcplay.games.panels import Slices
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.views import view_of
-from mcplay.tui.views.cell_styles import UNSEEN, CellStyle
+from mcplay.tui.views.plain import CURSOR, CellStyle, Looking
 
 _LIST_WIDTHS = (-14, 10)
 _FIGURE = 9
-_CURSOR = "bold background on foreground"
 
 
 def draw_grid(
-    sheet: Sheet, box: Box, game: Game, style: CellStyle, cursor: int | None = None
+    sheet: Sheet, box: Box, game: Game, style: CellStyle, looking: Looking | None = None
 ) -> int:
     """Draw a game that has panels, and return how wide its cells came out."""
-    view = view_of(game)
-    for observation, place in view.place_cells(sheet, box).items():
-        text, ink = style.cell(observation, place.width)
-        if observation == cursor:
-            ink = _CURSOR
-        elif (text, ink) == UNSEEN:
-            text, ink = view.UNVISITED
-        sheet.fill(place, ink)
-        sheet.centre(place, [(text[: place.width], ink)])
-        sheet.targets.append((place, f"select({observation})"))
-    return place.width
+    return view_of(game).draw_cells(sheet, box, style, looking or Looking())
 
 
 def draw_list(
@@ -53,32 +43,51 @@ def draw_list(
     for y, observation in enumerate(states[first : first + rows].tolist(), box.y + 1):
         text, ink = style.cell(observation, _LIST_WIDTHS[1] - 2)
         cells = [game.describe(observation), text + " ", *figures(observation)]
-        sheet.row(box.x, y, cells, widths, _CURSOR if observation == cursor else "")
+        sheet.row(box.x, y, cells, widths, CURSOR if observation == cursor else "")
         if observation != cursor:
             sheet.row(box.x - _LIST_WIDTHS[0], y, cells[1:2], widths[1:], ink)
         sheet.targets.append((Box(box.x, y, box.width, 1), f"select({observation})"))
     return _LIST_WIDTHS[1] - 2
 
 
-def moved(game: Game, states: np.ndarray, cursor: int | None, down: int, across: int) -> int | None:
+def moved(game: Game, states: np.ndarray, looking: Looking, down: int, across: int) -> int | None:
     """Where the cursor goes. It starts where play most often does."""
-    panels = game.panels
+    cursor, panels = looking.cursor, view_of(game).panels_shown(looking)
     if not panels:
         if not len(states):
             return None
         at = 0 if cursor is None else int(np.searchsorted(states, cursor)) + down + 10 * across
         return int(states[min(max(at, 0), len(states) - 1)])
+    rows = max(len(panel.rows) for panel in panels)
+    cells = np.hstack([_padded(panel.cells, rows) for panel in panels])
+    live = np.isin(cells, game.live)
     if cursor is None:
-        table = game.require_table("A grid")
-        return int(table.observed[table.start.argmax()])
-    cells = np.hstack([_padded(panel.cells, len(panels[-1].rows)) for panel in panels])
+        start = game.table.observed[game.table.start.argmax()] if game.table else -2
+        return int(start) if start in cells else next(iter(cells[live].tolist()), None)
     row, column = np.argwhere(cells == cursor)[0].tolist()
-    while 0 <= (row := row + down) < len(cells) and 0 <= (column := column + across) < len(
-        cells[0]
-    ):
-        if cells[row, column] in game.live:
+    while True:
+        row, column = row + down, column + across
+        if not (0 <= row < rows and 0 <= column < cells.shape[1]):
+            return cursor
+        if live[row, column]:
             return int(cells[row, column])
-    return cursor
+
+
+def turned(game: Game, looking: Looking, by: int) -> Looking:
+    """The next slice in which play can be, with the cursor on the same square if there is one.
+
+    Without a cursor, the view's own choice lies between the last slice and the first.
+    """
+    slices = game.panels
+    assert isinstance(slices, Slices)
+    if looking.cursor is not None:
+        index, square = slices.locate(looking.cursor)
+        there = slices.cells.reshape(len(slices), -1)[:, square]
+        order = there[np.isin(there, game.live)].tolist()
+        cursor = order[(order.index(there[index]) + by) % len(order)]
+        return Looking(cursor, int(slices.locate(cursor)[0]))
+    order = [None, *np.unique(slices.locate(game.live)[0]).tolist()]
+    return Looking(None, order[(order.index(looking.slice) + by) % len(order)])
 
 
 def _padded(cells: np.ndarray, rows: int) -> np.ndarray:

@@ -1,14 +1,47 @@
 """The view of a game that has no picture of its own, and what every other view may replace."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from mcplay.games.game import Game
+from mcplay.games.panels import Panel, Slices
 from mcplay.games.playthrough import Playthrough
 from mcplay.match.round import Round
 from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.words import number
+
+UNSEEN: Part = ("·", "faint on surface")
+CURSOR = "bold background on foreground"
+_ACTION_PAPERS = ("cool", "warm", "surface/success/0.35", "surface/secondary/0.4", "faint", "panel")
+
+
+class CellStyle:
+    """One way of looking at a table: what each observation's cell shows."""
+
+    paths: Sequence[Sequence[int]] = ()  # of squares, to be drawn on a board
+
+    def cell(self, observation: int, width: int) -> Part:
+        raise NotImplementedError
+
+    def action_values(self, observation: int) -> Sequence[str]:
+        """For a cell that has room to show each action's value too."""
+        return ()
+
+    def legend(self, width: int) -> list[Part]:
+        """For cells of that width."""
+        return []
+
+
+class Looking(NamedTuple):
+    """Where a person is looking in a table, and what else there is to see on it."""
+
+    cursor: int | None = None
+    slice: int | None = None  # None leaves the choice to the view
+    walker: Playthrough | None = None  # the agent, following its policy
+    visits: np.ndarray | None = None  # (observations,)
 
 
 class MoveKey(NamedTuple):
@@ -32,31 +65,77 @@ class View:
     BEAT: ClassVar[float] = 0.1  # seconds between two things that are shown one by one
     HAS_STAGE: ClassVar[bool] = False  # whether an episode can be drawn
     FITS_IN_A_LANE: ClassVar[bool] = False  # whether a race has room for each racer's policy
+    HAS_BOARD: ClassVar[bool] = False  # on which the agent can be seen to move
     COUNTS_WINS: ClassVar[bool] = False  # whether a round is won, drawn or lost
-    UNVISITED: ClassVar[Part] = ("·", "faint on surface")
 
     def __init__(self, game: Game) -> None:
         self.game = game
 
     # A table of the whole game
 
-    def place_cells(self, sheet: Sheet, box: Box) -> dict[int, Box]:
-        """Draw what surrounds the cells of the game's panels, and return each observation's."""
-        return draw_panels(sheet, box, self.game.panels)
+    @property
+    def is_tall(self) -> bool:
+        """Whether the table is better beside a chart than above one."""
+        return False
 
-    def policy_cell(self, action: int, mark: str, on_path: bool, width: int) -> Part:
+    def slice_shown(self, looking: Looking) -> int | None:
+        """Which of the game's slices is in view, if it has any."""
+        panels, table = self.game.panels, self.game.table
+        if not isinstance(panels, Slices):
+            return None
+        if looking.cursor is not None:
+            return int(panels.locate(looking.cursor)[0])
+        if looking.slice is not None:
+            return looking.slice
+        if looking.walker:
+            return int(panels.locate(looking.walker.last_observation)[0])
+        return int(panels.locate(table.observed[table.start.argmax()])[0]) if table else 0
+
+    def slice_title(self, looking: Looking) -> str:
+        return self.panels_shown(looking)[0].title
+
+    def panels_shown(self, looking: Looking) -> Sequence[Panel]:
+        shown = self.slice_shown(looking)
+        return self.game.panels if shown is None else [self.game.panels[shown]]
+
+    def draw_cells(self, sheet: Sheet, box: Box, style: CellStyle, looking: Looking) -> int:
+        """Draw a game that has panels, and return how wide its cells came out."""
+        places = draw_panels(sheet, box, self.panels_shown(looking), looking.cursor)
+        live = np.isin(list(places), self.game.live).tolist()
+        for (observation, place), is_live in zip(places.items(), live, strict=True):
+            if is_live:
+                text, ink = style.cell(observation, place.width)
+                ink = CURSOR if observation == looking.cursor else ink
+                sheet.fill(place, ink)
+                sheet.centre(place, [(text[: place.width], ink)])
+                sheet.targets.append((place, f"select({observation})"))
+        return place.width
+
+    def policy_cell(self, action: int, mark: str, on_path: bool) -> Part:
         """`mark` is * for a wrong action, ~ for a near tie, and else a space."""
-        return self.game.action_name(action) + mark, "error" if mark == "*" else ""
+        if not self.game.panels:
+            return self.game.action_name(action) + mark, "error" if mark == "*" else ""
+        paper = "bold error on chasm" if mark == "*" else _paper(action)
+        return self.game.symbol(action) + mark, paper
 
-    def policy_legend(self, path: Collection[int]) -> list[Part]:
-        return []
+    def policy_legend(self, has_paths: bool) -> list[Part]:
+        """Each action's letter in its colour, as part of its name."""
+        game, legend = self.game, []
+        for action, name in enumerate(game.action_names if game.panels else ()):
+            letter = game.symbol(action)
+            rest = name[1:] if name.upper().startswith(letter) else f" {name}"
+            legend += [(letter, _paper(action)), (f"{rest} ", "")]
+        return legend if len(game.action_names) <= len(_ACTION_PAPERS) else []
 
     # One episode
 
     @property
     def move_keys(self) -> list[MoveKey]:
-        actions = range(min(self.game.actions.size, 9))
+        actions = range(self.game.actions.size)
         return [MoveKey(action, str(action + 1), str(action + 1), "") for action in actions]
+
+    def move_label(self, action: int, scene: Scene) -> str:
+        return self.game.action_name(action).capitalize()
 
     @property
     def again(self) -> str:
@@ -68,8 +147,17 @@ class View:
         return 0
 
     def draw_round(self, sheet: Sheet, scene: Scene) -> None:
-        if not scene.person.done:
-            sheet.centre(sheet.box, [(self.game.describe(scene.person.observation), "bold")])
+        """With no picture, the latest moves in words."""
+        game, played = self.game, scene.person
+        lines = [
+            f"In {game.describe(move.observation)} you chose {game.action_name(move.action)}, "
+            f"and earned {number(move.reward)}."
+            for move in played.play.moves[-max(sheet.height - 3, 1) :]
+        ]
+        for y, line in enumerate(lines, 1):
+            sheet.put(1, y, line, "muted")
+        if not played.done:
+            sheet.put(1, len(lines) + 1, f"You are in {game.describe(played.observation)}.", "bold")
 
     def draw_episode(self, sheet: Sheet, played: Playthrough) -> None:
         """An agent's episode so far, with no person there."""
@@ -77,6 +165,12 @@ class View:
     def news(self, scene: Scene) -> Part:
         """One sentence on how things stand."""
         played = scene.person
+        if played.out_of_time:
+            return f"Out of time after {played.play.story()}: {number(played.reward)}.", "error"
         if played.done:
             return f"Over after {played.play.story()}: {number(played.reward)}.", ""
         return "Choose a move.", ""
+
+
+def _paper(action: int) -> str:
+    return f"on {_ACTION_PAPERS[action % len(_ACTION_PAPERS)]}"

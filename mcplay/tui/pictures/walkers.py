@@ -1,0 +1,66 @@
+"""Players on a board, and their trails."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mcplay.games.table import Event
+from mcplay.tui.pictures.board import Board
+from mcplay.tui.pictures.sheet import Box, Part
+
+
+class Stride(NamedTuple):
+    """A move, in squares."""
+
+    start: int
+    end: int  # before any return to a start
+    event: Event
+
+
+class Look(NamedTuple):
+    sign: str
+    name: str
+    ink: str
+    trail: str  # its marks for a step up, right, down and left
+
+
+PERSON = Look("●", "you", "accent", "↑→↓←")
+AGENT = Look("◆", "AI", "primary", "△▷▽◁")
+
+
+class Walker(NamedTuple):
+    look: Look
+    square: int
+    strides: Sequence[Stride] = ()
+
+
+def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
+    """Each walker has its own lane within a square, so that two never hide each other."""
+    sheet, columns = board.sheet, len(board.panel.columns)
+
+    def lane(square: int, number: int) -> Box:
+        box = board.squares.get(square, Box(-99, -99, 1, 1))
+        if box.height >= len(walkers):
+            height = box.height // len(walkers)
+            return box._replace(y=box.y + number * height, height=height)
+        width = max(box.width // len(walkers), 1)
+        return box._replace(x=box.x + min(number * width, box.width - 1), width=width)
+
+    for number, (look, _, strides) in enumerate(walkers):
+        for stride in strides:
+            (row, column), (to_row, to_column) = (divmod(s, columns) for s in stride[:2])
+            if stride.start != stride.end:
+                way = (to_row < row, to_column > column, to_row > row, True).index(True)
+                sheet.centre(lane(stride.start, number), [(look.trail[way], look.ink)])
+            if stride.event & (Event.FELL | Event.CRASHED):
+                ink = "bold background on error" if stride is strides[-1] else f"bold {look.ink}"
+                place = lane(stride.end, number)
+                sheet.centre(place, [(" × " if place.width > 2 else "×", ink)])
+    for number, (look, square, _) in enumerate(walkers):
+        place = lane(square, number)
+        label = f"{look.sign} {look.name}" if place.width > 5 else look.sign
+        sheet.fill(place, f"on {look.ink}")
+        sheet.centre(place, [(label, "bold background")])
+
+
+def walker_legend(walkers: Sequence[Walker]) -> list[Part]:
+    return [(f"{look.sign} {look.name}  ", look.ink) for look, _, _ in walkers]
