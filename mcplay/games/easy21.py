@@ -52,7 +52,7 @@ def _dealer_endings() -> np.ndarray:
     return np.linalg.solve(np.eye(len(drawing)) - drawing, ending)
 
 
-def _outcomes(state: tuple[int, int], action: int) -> Iterator[tuple[float, Any, float]]:
+def _outcomes(state: Any, action: int) -> Iterator[tuple[float, Any, float]]:
     showing, total = state
     chances: dict[tuple[Any, float], float] = defaultdict(float)
     if action == STICK:

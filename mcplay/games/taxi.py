@@ -14,6 +14,7 @@ import numpy as np
 
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
+from mcplay.games.saved_form import SavedForm
 from mcplay.games.table import END, Event
 
 STOPS = {"red": 0, "green": 4, "yellow": 20, "blue": 23}  # and their squares
@@ -80,3 +81,12 @@ def in_town(game: Game) -> Taxi:
     shared = {field.name: getattr(game, field.name) for field in dataclasses.fields(Game)}
     shared["table"] = dataclasses.replace(table, event=event, place=place)
     return Taxi(**shared)
+
+
+def _restore(game: Game, details: object) -> Game:
+    if (game.observations.size, game.actions.size) != (_SIDE**2 * PER_SQUARE, 6):
+        raise ValueError("the table is not Taxi's")
+    return in_town(game)
+
+
+FORM = SavedForm(lambda game: None, _restore)

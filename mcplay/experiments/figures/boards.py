@@ -67,7 +67,7 @@ def _name_squares(axes: Axes, panel: Panel, tiles: np.ndarray, size: float) -> N
         axes.text(column, row, name, size=size - 2, color="white", **slides.CENTRED)
 
 
-def points(panel: Panel, path: Sequence[int]) -> np.ndarray:
+def points(panel: Panel, path: Sequence[int] | np.ndarray) -> np.ndarray:
     """(squares, 2) across and down."""
     return np.column_stack(np.divmod(path, len(panel.columns))[::-1]).astype(np.float64)
 
@@ -83,7 +83,7 @@ def walk(axes: Axes, panel: Panel, path: Sequence[int], **look: Any) -> None:
 
 def paths(axes: Axes, panel: Panel, found: Sequence[Sequence[int]]) -> list[Any]:
     """The greedy policy's paths, as broad strokes. Return the key."""
-    look = PATH | {"linewidth": 9 if lettered(panel) else 3}
+    look: Data = PATH | {"linewidth": 9 if lettered(panel) else 3}
     for path in found:
         walk(axes, panel, path, **look)
     label = "the path from the start" if len(found) == 1 else "the path from each start"

@@ -15,7 +15,6 @@ from mcplay.games.racetrack.game import Racetrack
 from mcplay.games.racetrack.rules import Track
 from mcplay.games.table import END, ways_to
 
-SUFFIXES = (".toml", ".txt")
 _LARGEST_FILE = 1_000_000  # bytes
 
 

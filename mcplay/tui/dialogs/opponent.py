@@ -14,6 +14,7 @@ from mcplay.files import places, saves
 from mcplay.match import levels
 from mcplay.match.opponent import Opponent
 from mcplay.match.terms import Terms
+from mcplay.training.finished_table import Learned
 from mcplay.training.run import Run
 from mcplay.training.trainer import Trainer
 from mcplay.tui.dialogs.form import Field, Form
@@ -29,7 +30,7 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
 
     def __init__(self, terms: Terms, at_once: bool) -> None:
         self._terms, self._eager = terms, at_once
-        self._agents: dict[str, Run] = dict([terms.agent] if terms.agent else [])
+        self._agents: dict[str, Learned] = dict([terms.agent] if terms.agent else [])
         self._trainer: Trainer[Run, Run] | None = None
         self._training: tuple[str, str] | None = None
         agent = "A saved agent, or one that is trained for this match."
