@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.game import Game
+from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, by_parts
 from mcplay.games.playthrough import Move, Playthrough
 from mcplay.games.space import Space
@@ -137,6 +138,10 @@ class Easy21(Game):
     @cached_property
     def panels(self) -> Sequence[Panel]:
         return by_parts(OBSERVATIONS, ("dealer", "you"))
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self, ("dealer", "player"))
 
     def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
         return [

@@ -93,10 +93,13 @@ class Round:
     def hint(self) -> str:
         """The best move and its lead. Following it earns the player no credit."""
         self._hinted = True
-        q = self.solution.state_q[self.state]
+        gaps, name = self.solution.state_gaps[self.state], self.game.action_name
         best = int(self.solution.state_actions[self.state])
-        rival = max((a for a in range(len(q)) if a != best), key=lambda a: q[a])
-        lead, name = q[best] - q[rival], self.game.action_name
+        rivals = [a for a in self.play.table.legal[self.state].nonzero()[0].tolist() if a != best]
+        if not rivals:
+            return f"{name(best).capitalize()}: there is no other move."
+        rival = min(rivals, key=lambda action: gaps[action])
+        lead, q = gaps[rival], self._worth(self.state) - gaps
         if lead <= TIE:
             return f"{name(best).capitalize()} or {name(rival)}: both are worth {number(q[best])}."
         worth = f"worth {number(q[best])}, against {number(q[rival])} for {name(rival)}"
@@ -105,12 +108,12 @@ class Round:
     def act(self, action: int) -> Decision:
         assert not self.done
         observation, before = self.observation, self.state
-        q = float(self.solution.state_q[before, action])
+        cost = float(self.solution.state_gaps[before, action])
         reward = self.play.move(action).reward
         onward = 0.0 if self.out_of_time else self._worth(self.state)
-        cost, luck = self._worth(before) - q, reward + onward - q
+        luck = reward + onward - (self._worth(before) - cost)
         best = int(self.solution.state_actions[before])
-        decision = Decision(observation, action, best, cost * (cost > TIE), luck, self._hinted)
+        decision = Decision(observation, action, best, cost, luck, self._hinted)
         self.decisions.append(decision)
         self._hinted = False
         return decision

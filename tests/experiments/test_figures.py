@@ -98,7 +98,7 @@ def test_a_curve_ends_at_the_saves_score_and_marks_a_change_of_epsilon():
 
 
 def test_a_game_with_no_board_shows_its_actions_and_values_by_state():
-    agent = mcplay.train("Taxi-v4", episodes=300)
+    agent = mcplay.train("Taxi", episodes=300)
     assert {"pick up", "drop off", "not optimal"} <= set(drawn("policy", save=agent))
     assert "where they agree" in drawn("values", save=agent)
 

@@ -25,7 +25,12 @@ def _pictures(game: Game) -> Any:
 def policy(figure: Figure, data: Data, run: Learned, name: str) -> None:
     _headline(figure, "Greedy policy", run, name)
     if key := _pictures(run.game).policy(figure, run.game, data, run.counts.sum(axis=1)):
-        figure.legend(handles=key, loc="outside lower center", ncols=min(len(key), 6))
+        figure.legend(
+            handles=key,
+            loc="outside lower center",
+            ncols=min(len(key), 6),
+            title=f"judged at γ = {data['gamma']:g}" if data["gamma"] != 1 else None,
+        )
 
 
 def greedy_episodes(figure: Figure, data: Data, run: Learned, name: str) -> None:

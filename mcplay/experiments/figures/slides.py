@@ -52,9 +52,6 @@ _STYLE: dict[str, Any] = {
 }
 _LONGEST_TITLE, _LONGEST_SUBTITLE = 90, 170
 
-# A save may be named in a script that the font lacks.
-warnings.filterwarnings("ignore", "Glyph .* missing", module=r"mcplay\.")
-
 
 class NoMatplotlibError(McplayError):
     """Everything else works without it."""
@@ -88,7 +85,8 @@ def slide(path: Path, force: bool = False) -> Iterator["Figure"]:
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    with style.context(["default", _STYLE]):
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script the font lacks
         figure = Figure(layout="constrained")
         yield figure
         with writing(path, force) as file:

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from mcplay.games.game import Game
+from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, Slices
 from mcplay.games.playthrough import aimed_paths
 from mcplay.games.racetrack.rules import CHANGES, SPEEDS, Track
@@ -51,6 +52,10 @@ class Racetrack(Game):
         cells = board.cells * SPEEDS**2 + np.arange(SPEEDS**2)[:, None, None]
         title = "speed ↑{} →{}".format
         return Slices(cells, lambda n: replace(board, title=title(*divmod(n, SPEEDS))), "speed")
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self, ("row", "column", "speed_up", "speed_right"))
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         """With the noise turned off, as the exercise asks."""

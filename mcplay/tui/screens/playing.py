@@ -80,7 +80,11 @@ class Playing(Page):
         return not person.done and bool(self.game.legal[person.observation, action])
 
     def action_move(self, action: int) -> None:
+        if self.sitting.person.done:
+            self._advise(f"This {self.game.episode_noun} is over. Space goes on.")
+            return
         if not self.may_take(action):
+            self._advise(f"You cannot {self.game.action_name(action)} now.")
             return
         sitting = self.sitting
         decision = sitting.act(action)
@@ -97,6 +101,8 @@ class Playing(Page):
             self.clear()
             self.go_on()
             self.redraw()
+        else:
+            self._advise(f"Finish this {self.game.episode_noun} first.")
 
     def action_hint(self) -> None:
         if not self.sitting.person.done:
@@ -120,6 +126,10 @@ class Playing(Page):
 
     def status(self) -> list[Part]:
         return [("coach on", "success") if self.coaching else ("coach off", "muted")]
+
+    def _advise(self, text: str) -> None:
+        self.advice = text, "muted"
+        self.redraw()
 
     def _show_one_more(self) -> None:
         self.unshown = max(self.unshown - 1, 0)
