@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-import mcplay
 from mcplay.api.measuring import new_prediction
 from mcplay.games.catalog import get_game
 from mcplay.learning.settings import ESTIMATORS
@@ -42,16 +41,21 @@ TUNED_ON: list[Case] = [
         {"behavior_epsilon": 0.2, "gamma": 0.9, "exploring_starts": True},
     ),
     ("blackjack", {}, "stick-20", {"behavior": "random"}),
+    ("FrozenLake8x8-v1", {}, "optimal", {}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.03}),
+    ("cliff", {}, "optimal", {"epsilon": 0.1, "behavior_epsilon": 0.2}),
+    ("cliff", {}, "optimal", {"epsilon": 0.05}),
 ]
 HELD_OUT: list[Case] = [
     ("blackjack-natural", {}, "dealer", {"behavior": "random", "exploring_starts": True}),
-    ("FrozenLake8x8-v1", {}, "optimal", {}),
+    ("FrozenLake8x8-v1", {}, "optimal", {"epsilon": 0.05}),
     ("FrozenLake-v1", {}, "random", {"gamma": 0.95}),
     ("FrozenLake-v1", {"desc": _LAKE}, "optimal", {"behavior_epsilon": 0.05, "gamma": 0.98}),
     ("FrozenLake-v1", {"is_slippery": False}, "optimal", {"epsilon": 0.3, "behavior": "random"}),
-    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.03}),
+    ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.02, "gamma": 0.99}),
     ("cliff-slippery", {}, "optimal", {"epsilon": 0.1, "max_steps": 60}),
-    ("cliff", {}, "optimal", {"epsilon": 0.1, "behavior_epsilon": 0.2}),
+    ("easy21", {}, "optimal", {"behavior_epsilon": 0.5}),
+    ("blackjack-casino", {}, "random", {"exploring_starts": True}),
     ("Taxi-v4", {}, "optimal", {"behavior_epsilon": 0.15}),
     ("Taxi-v4", {"is_rainy": True}, "optimal", {"epsilon": 0.2, "max_steps": 40}),
     ("one-state", {}, "always-left", {"behavior_epsilon": 0.1, "gamma": 0.95}),
@@ -72,7 +76,6 @@ def predictions(case: Case, seeds: Iterable[int]) -> Iterator[Prediction]:
     """Each estimator that differs, by first and by every visit, with no episodes yet."""
     name, game_options, policy, options = case
     game = get_game(name, **game_options)
-    options = dict(options)
     first = new_prediction(game, policy, **options)
     on_policy = (first.target == first.behavior).all()
     shared = {"gamma": first.gamma, "start": first.start, "max_steps": first.cap}
@@ -114,11 +117,7 @@ def main(cases: list[Case], seeds: range, stages: tuple[int, ...] = (30, 300, 30
     print("Intervals that hold the truth, of those given (and the share given): start, V, Q")
     groups = defaultdict(list)
     for case in cases:
-        try:
-            found = measure(case, seeds, stages)
-        except mcplay.McplayError as error:
-            print(f"{case[0]} was left out: {error}")
-            continue
+        found = measure(case, seeds, stages)
         title = " ".join(map(str, [case[0], *case[3].values()]))
         _print_row(title, [(key[0], row) for key, row in found.items()])
         for (what, estimator, episodes), row in found.items():
@@ -129,4 +128,4 @@ def main(cases: list[Case], seeds: range, stages: tuple[int, ...] = (30, 300, 30
 
 
 if __name__ == "__main__":
-    main(HELD_OUT, range(1000, 1000 + int(sys.argv[1] if sys.argv[1:] else 10)))
+    main(HELD_OUT, range(2000, 2000 + int(sys.argv[1] if sys.argv[1:] else 10)))

@@ -67,11 +67,12 @@ class Tallies(NamedTuple):
     v: np.ndarray  # (observations + 1,) of TALLY; the last is for the start of an episode
     q: np.ndarray  # (observations, actions) of TALLY
     capped: np.ndarray  # (1,) episodes from the start that the target could play, cut at the cap
+    rewards: np.ndarray  # (2,) the least and the greatest that any episode had
 
     @classmethod
     def empty(cls, n_observations: int, n_actions: int) -> "Tallies":
         v, q = np.zeros(n_observations + 1, TALLY), np.zeros((n_observations, n_actions), TALLY)
-        return cls(v, q, np.zeros(1, np.int64))
+        return cls(v, q, np.zeros(1, np.int64), np.array([np.inf, -np.inf]))
 
     def copy(self) -> "Tallies":
         return Tallies(*(array.copy() for array in self))

@@ -16,6 +16,7 @@ from mcplay.words import number
 # benchmarks/coverage.py measures what these give, on other games than they were chosen on.
 LEAST_EPISODES = 20  # of equal weight
 MOST_SKEW = 0.3  # of the estimate; a rare return passes once it has come about ten times
+MANY_EPISODES = 200  # with fewer, a reward that was met elsewhere may well have been missed here
 MOST_MISSING = 0.15  # of the sum that the importance ratios should have
 MOST_DRIFT = 0.75  # near 1, the ratios' variance becomes infinite
 SETTLED_PEAK, MOST_PEAK = 0.15, 0.8  # the highest ratio, over the root of the sum of squares
@@ -68,7 +69,7 @@ _WORDS = {
     ),
     Doubt.UNEVEN: ("uneven", "a few episodes carry nearly all the weight"),
     Doubt.ALL_EQUAL: ("all same", "every return so far was the same, so no spread can be measured"),
-    Doubt.SKEWED: ("rare", "it hangs on a few rare returns"),
+    Doubt.SKEWED: ("rare", "it hangs on rare returns, which have come too seldom"),
     Doubt.LONG: ("too long", "the long episodes are too rarely on target to be weighed"),
 }
 
@@ -98,11 +99,16 @@ class Estimates:
 
 
 def judge(
-    tally: np.ndarray, how: Estimator, cannot_vary: np.ndarray, capped: bool = False
+    tally: np.ndarray,
+    how: Estimator,
+    rewards: np.ndarray,
+    cannot_vary: np.ndarray,
+    capped: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Standard errors, NaN where unsupported, and each one's `Doubt`.
 
-    `cannot_vary` is where the game's rules allow the target policy one return only.
+    `rewards` are the least and the greatest in the whole sample. `cannot_vary` is where
+    the game's rules allow the target policy one return only.
     """
     with np.errstate(all="ignore"):
         # An episode's residual is x - estimate · w, which is d - shift · w.
@@ -115,7 +121,12 @@ def judge(
         effective = tally["w"] ** 2 / tally["ww"]  # how many equal weights would do as well
         error = np.sqrt(squares * effective / (effective - 1)) / tally["w"]
 
-        missed, uneven, too_long = _faults_of_the_ratios(tally)
+        missed, uneven, too_long, shortfall = _faults_of_the_ratios(tally)
+        # Skew is understated just when the ratios fall short, as both lack the same episodes.
+        skew = np.abs(cubes) / squares**1.5 * (1 + shortfall)
+        weighed = np.minimum(effective, tally["visits"] ** 2 / tally["excess_squared"])
+        one_surprise = (rewards[1] - rewards[0]) / weighed
+        fragile = (weighed < MANY_EPISODES) & (one_surprise > error)
         certain = cannot_vary & no_spread & _gives_a_fixed_return_back(tally, how)
         checks = [
             (~(tally["w"] > 0), Doubt.NO_WEIGHT),
@@ -126,16 +137,17 @@ def judge(
             (uneven | (effective < LEAST_EPISODES - 1e-6), Doubt.UNEVEN),
             (too_long, Doubt.LONG),
             (no_spread, Doubt.ALL_EQUAL),
-            (~(np.abs(cubes) <= MOST_SKEW * squares**1.5), Doubt.SKEWED),
+            (fragile | ~(skew <= MOST_SKEW), Doubt.SKEWED),
         ]
     doubt = np.select([found for found, _ in checks], [int(doubt) for _, doubt in checks])
     return np.where(doubt == Doubt.NONE, np.where(certain, 0.0, error), np.nan), doubt
 
 
-def _faults_of_the_ratios(tally: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where the importance ratios fall short, are too uneven, and have too heavy a tail.
+def _faults_of_the_ratios(tally: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Where the importance ratios fall short, are too uneven, and have too heavy a tail; and by
+    how many standard errors they fall short while they have not settled.
 
-    The last is told from the lengths of all episodes, with weight or without. The weights cannot
+    The tail is told from the lengths of all episodes, with weight or without. The weights cannot
     tell it, as a sample that has missed the tail is the one that looks best.
     """
     missing = -tally["excess"] / tally["visits"]
@@ -149,7 +161,8 @@ def _faults_of_the_ratios(tally: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     uneven = (noise**-2 < LEAST_EPISODES) | (peak > MOST_PEAK)
     too_long = (drift_variance > MOST_DRIFT**2) & ~settled
     off_policy = ~_on_policy(tally)
-    return missed & off_policy, uneven & off_policy, too_long & off_policy
+    shortfall = np.where(off_policy & ~settled, np.maximum(missing / noise, 0), 0)
+    return missed & off_policy, uneven & off_policy, too_long & off_policy, shortfall
 
 
 def _on_policy(tally: np.ndarray) -> np.ndarray:

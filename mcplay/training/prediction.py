@@ -174,10 +174,12 @@ class Prediction(Simulation):
     def _judge_start(self) -> tuple[np.ndarray, np.ndarray]:
         loses_rewards = self.cap != self.game.time_limit and self.gamma**self.cap > 1e-9
         capped = loses_rewards and bool(self._tallies.capped[0])
-        return judge(self._tallies.v[-1:], self._estimator, self._fixed.start, capped)
+        return judge(
+            self._tallies.v[-1:], self._estimator, self._tallies.rewards, self._fixed.start, capped
+        )
 
     def _estimates(self, tally: np.ndarray, fixed: np.ndarray, exact: np.ndarray) -> Estimates:
-        error, doubt = judge(tally, self._estimator, fixed)
+        error, doubt = judge(tally, self._estimator, self._tallies.rewards, fixed)
         return Estimates(means(tally), error, exact, tally["samples"].copy(), doubt)
 
     def _exact_tables(self) -> tuple[np.ndarray, np.ndarray]:

@@ -31,6 +31,15 @@ def _mark_first_visits(tallies: Tallies, episode: EpisodeBuffer, steps: int) -> 
 
 
 @inlined
+def _note_rewards(tallies: Tallies, episode: EpisodeBuffer, steps: int) -> None:
+    for t in range(steps):
+        reward = episode.reward[uint(t)]
+        if not tallies.rewards[0] <= reward <= tallies.rewards[1]:
+            tallies.rewards[0] = min(tallies.rewards[0], reward)
+            tallies.rewards[1] = max(tallies.rewards[1], reward)
+
+
+@inlined
 def _in_range(
     WG: float, W: float, doublings: int, one: float, stop: float
 ) -> tuple[float, float, int, float]:
@@ -69,6 +78,7 @@ def evaluate(
     and tell whether a sample supports an error bar. `updates` gets what was done to V at each step.
     """
     _mark_first_visits(tallies, episode, steps)
+    _note_rewards(tallies, episode, steps)
     G, W, WG = 0.0, 1.0, 0.0
     reach, peak, drift = 1.0, 1.0, 0.0
     doublings, one, fading, possible = 0, 1.0, min(how.stop, 1 - how.gamma), True
