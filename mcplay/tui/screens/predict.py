@@ -133,8 +133,8 @@ class Predict(GridAndChart[Prediction, Prediction]):
         episodes = f"{self.game.episode_noun}s"
         if len(self.views) == 1:
             return f"The policy {policy} plays the {episodes}, and its returns are averaged."
-        player = f"the policy {behavior}" if behavior else "a copy that explores"
-        return f"Valuing the policy {policy} from {episodes} that {player} plays."
+        player = f"the policy {behavior}" if behavior else "a copy of it that explores"
+        return f"Valuing the policy {policy} from {episodes} played by {player}."
 
     def cell_style(self, name: str) -> CellStyle:
         v = self.shown.flat_v
