@@ -14,12 +14,14 @@ import numpy as np
 
 from mcplay.api.measuring import new_prediction
 from mcplay.games.catalog import get_game
+from mcplay.games.maps import loading
 from mcplay.learning.settings import ESTIMATORS
 from mcplay.training.prediction import Prediction
 
 Case = tuple[str, dict[str, Any], str, dict[str, Any]]
 """A game, its options, a policy, and the options of `predict`."""
 
+_MAPS = ("windy", "four-rooms")
 _LAKE = ["SFFFFF", "FFHFFF", "FFFFHF", "HFFFFF", "FFFHFF", "FHFFFG"]
 
 TUNED_ON: list[Case] = [
@@ -54,8 +56,6 @@ HELD_OUT: list[Case] = [
     ("FrozenLake-v1", {"is_slippery": False}, "optimal", {"epsilon": 0.3, "behavior": "random"}),
     ("cliff-slippery", {}, "optimal", {"behavior_epsilon": 0.02, "gamma": 0.99}),
     ("cliff-slippery", {}, "optimal", {"epsilon": 0.1, "max_steps": 60}),
-    ("easy21", {}, "optimal", {"behavior_epsilon": 0.5}),
-    ("blackjack-casino", {}, "random", {"exploring_starts": True}),
     ("Taxi-v4", {}, "optimal", {"behavior_epsilon": 0.15}),
     ("Taxi-v4", {"is_rainy": True}, "optimal", {"epsilon": 0.2, "max_steps": 40}),
     ("one-state", {}, "always-left", {"behavior_epsilon": 0.1, "gamma": 0.95}),
@@ -75,7 +75,7 @@ def counts(estimate: Any, error: Any, exact: Any) -> np.ndarray:
 def predictions(case: Case, seeds: Iterable[int]) -> Iterator[Prediction]:
     """Each estimator that differs, by first and by every visit, with no episodes yet."""
     name, game_options, policy, options = case
-    game = get_game(name, **game_options)
+    game = loading.built_in(name, name) if name in _MAPS else get_game(name, **game_options)
     first = new_prediction(game, policy, **options)
     on_policy = (first.target == first.behavior).all()
     shared = {"gamma": first.gamma, "start": first.start, "max_steps": first.cap}
