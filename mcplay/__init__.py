@@ -8,6 +8,7 @@ from mcplay.errors import McplayError
 
 if TYPE_CHECKING:
     from mcplay.api.agent import Agent, load, train
+    from mcplay.api.checking import Recorder, check
     from mcplay.api.experiments import compare, figure
     from mcplay.api.games import game
     from mcplay.api.measuring import learn_from, predict, score, solve
@@ -19,6 +20,8 @@ __all__ = [
     "Agent",
     "LearnerError",
     "McplayError",
+    "Recorder",
+    "check",
     "compare",
     "export",
     "figure",
@@ -48,6 +51,8 @@ _HOMES = {
     "solve": "measuring",
     "make": "playing",
     "play": "playing",
+    "Recorder": "checking",
+    "check": "checking",
     "compare": "experiments",
     "figure": "experiments",
     "export": "tables",

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from mcplay.cli import experiments, inspect, interactive, predict, tables, train
+from mcplay.cli import checking, experiments, inspect, interactive, predict, tables, train
 from mcplay.cli.options import saves_option
 from mcplay.errors import McplayError, named
 from mcplay.words import printable
@@ -44,6 +44,7 @@ for command in (
     inspect.show,
     inspect.list_saves,
     *tables.COMMANDS,
+    checking.check,
     *experiments.COMMANDS,
 ):
     mcplay.add_command(command)

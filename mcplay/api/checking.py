@@ -1,0 +1,37 @@
+"""Is my code right? See docs/checking.md."""
+
+from typing import Any
+
+from mcplay.checking import report
+from mcplay.checking.given import gather
+from mcplay.checking.recorder import Recorder
+from mcplay.checking.report import Report
+
+__all__ = ["Recorder", "Report", "check"]
+
+
+def check(
+    env: Any,
+    table: Any,
+    gamma: float = 1.0,
+    *,
+    alpha: float | None = None,
+    target: Any = None,
+    behavior: Any = None,
+    epsilon: Any = None,
+    n0: float | None = None,
+    initial: Any = None,
+) -> Report:
+    """Say which rules, correct or mistaken, give `table` from the episodes that `env` recorded.
+
+    `env` is a `Recorder`, and `table` is Q or V as a dict or an array. Pass the rest where your
+    code has them:
+
+    alpha      a constant step size
+    target     the policy that off-policy code values, or "greedy" for off-policy control
+    behavior   the policy that played: a function, a table or a name such as "random"
+    epsilon    of ε-greedy play: a number, a list, or a function of the episode's number from 1
+    n0         in place of epsilon, where ε is n0 / (n0 + visits to the state)
+    initial    what the table held at first, if it began at random
+    """
+    return report.check(gather(env, table, gamma, alpha, target, behavior, epsilon, n0, initial))

@@ -1,0 +1,1 @@
+"""Checking someone's own Monte Carlo code, by replaying its episodes. See docs/checking.md."""

@@ -1,0 +1,118 @@
+"""Recorded episodes, and which of them a person's code may have learned from."""
+
+import enum
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcplay.words import plural
+
+MOST_STEPS = 20_000_000
+UNKNOWN = -1  # an observation outside the space, as a bust total may be
+_FEWEST = 10  # episodes; some table or other is right for any one or two
+_MOST_SOURCES = 6
+
+
+class Ending(enum.IntEnum):
+    TERMINATED = 0
+    TRUNCATED = 1
+    LEFT = 2  # the person's code stopped stepping
+
+
+@dataclass(frozen=True, eq=False)
+class Episodes:
+    """Episode e is steps `bounds[e]` to `bounds[e + 1]`. Spaces number the states and actions."""
+
+    states: np.ndarray  # (steps,)
+    actions: np.ndarray  # (steps,)
+    rewards: np.ndarray  # (steps,)
+    lengths: np.ndarray  # (episodes,)
+    last_states: np.ndarray  # (episodes,) where each ended
+    endings: np.ndarray  # (episodes,)
+    sources: np.ndarray  # (episodes,) alike for those that the same lines of code played
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.lengths)])
+
+    @cached_property
+    def episode_of(self) -> np.ndarray:
+        """(steps,) the episode that each step is in."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def steps_of(self, chosen: np.ndarray) -> np.ndarray:
+        """The steps of the `chosen` episodes."""
+        wanted = np.zeros(len(self), bool)
+        wanted[chosen] = True
+        return np.flatnonzero(wanted[self.episode_of])
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Episodes that a table may have come from, and a sentence on why the others are left out."""
+
+    chosen: np.ndarray
+    why: str = ""
+    likely: bool = True
+
+    def first(self, count: int) -> "Selection":
+        later = plural(len(self.chosen) - count, "episode")
+        why = f"Your table did not change in the last {later}, as when a policy is being tested."
+        return Selection(self.chosen[:count], f"{self.why} {why}".strip(), self.likely)
+
+
+def is_enough(count: int, total: int) -> bool:
+    return count >= min(_FEWEST, total / 2)
+
+
+def selections(episodes: Episodes) -> list[Selection]:
+    """Every choice of episodes that right code might make, the likeliest first."""
+    found: dict[bytes, Selection] = {}
+    for group in _groups(episodes):
+        for selection in (group, *_without_unfinished(episodes, group)):
+            if is_enough(len(selection.chosen), len(episodes)):
+                found.setdefault(selection.chosen.tobytes(), selection)
+    return list(found.values())
+
+
+def _groups(episodes: Episodes) -> Iterator[Selection]:
+    """One environment often serves a demonstration, several trainings and their tests."""
+    everything = np.arange(len(episodes))
+    yield Selection(everything)
+
+    sources, counts = np.unique(episodes.sources, return_counts=True)
+    largest = sources[np.argsort(-counts, kind="stable")][:_MOST_SOURCES].tolist()
+    alone = [[source] for source in largest]
+    together = [
+        *(list(pair) for pair in itertools.combinations(largest[:4], 2)),
+        *([other for other in sources.tolist() if other != source] for source in largest),
+        *(sources[first:].tolist() for first in range(len(sources))[-_MOST_SOURCES:]),
+    ]
+    for rank, group in enumerate(alone + together):
+        chosen = everything[np.isin(episodes.sources, group)]
+        others = plural(len(episodes) - len(chosen), "episode")
+        why = f"Left out {others} that other lines of your code played."
+        yield Selection(chosen, why, rank < min(3, len(alone)))
+
+    # A loop over settings trains several times from the same line.
+    main = everything[episodes.sources == largest[0]]
+    for parts in range(2, 11):
+        if len(main) % parts == 0:
+            size = len(main) // parts
+            why = f"Your table comes from the last of {parts} runs of {plural(size, 'episode')}."
+            yield Selection(main[-size:], why, False)
+
+
+def _without_unfinished(episodes: Episodes, group: Selection) -> Iterator[Selection]:
+    endings = episodes.endings[group.chosen]
+    last = np.arange(len(endings)) == len(endings) - 1
+    for dropped in (last & (endings == Ending.LEFT), endings == Ending.LEFT, endings > 0):
+        if dropped.any():
+            why = f"Left out {plural(int(dropped.sum()), 'episode')} that did not reach an end."
+            yield Selection(group.chosen[~dropped], f"{group.why} {why}".strip(), group.likely)

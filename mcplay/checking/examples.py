@@ -1,0 +1,119 @@
+"""Where a table goes wrong, shown on the smallest case and worked out as by hand."""
+
+import numpy as np
+
+from mcplay.checking.fitting import Attempt, Fitter
+from mcplay.checking.replay import Log
+from mcplay.checking.switches import Ratio, Visits
+from mcplay.checking.work import Work
+from mcplay.words import plural
+
+_SHOWN = 4  # visits of an entry, or rewards of a return
+
+
+def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
+    """The shortest episode that the mistake reads wrongly, or else the simplest wrong entry."""
+    work, played, correct = fitter.work, fitter.work.episodes, attempt.rule.instead_of
+    assert correct is not None
+    right, theirs = fitter.new_log(), fitter.new_log()
+    fitter.run(attempt._replace(rule=correct), right)
+    fitter.run(attempt, theirs)
+    alike = np.isclose(right.g, theirs.g, 1e-5, 0) & np.isclose(right.w, theirs.w, 1e-5, 0)
+    differ = np.flatnonzero((right.entry != theirs.entry) | ((right.entry >= 0) & ~alike))
+    if len(differ) == 0 or theirs.entry.max() < 0:
+        return worked_entry(fitter, attempt._replace(rule=correct))
+
+    episode = played.episode_of[differ[played.lengths[played.episode_of[differ]].argmin()]]
+    step = differ[played.episode_of[differ] == episode][-1]
+    entry, steps = work.entries[step], np.arange(*played.bounds[episode : episode + 2])
+    visits = steps[work.entries[steps] == entry]
+    where = f"In episode {episode + 1:,}, {work.name_of(entry)}"
+    if len(visits) > 1:
+        where += f" is visited {'twice' if len(visits) == 2 else plural(len(visits), 'time')}"
+    else:
+        where += f" is followed by {_rewards(work, step)}"
+    used, kept = (steps[log.entry[steps] == entry] for log in (right, theirs))
+    weighed = correct.how.ratio in (Ratio.WEIGHTED, Ratio.CONTROL)
+    if len(used) == 0:
+        wanted = "no return counts"
+    elif len(used) > 1:
+        wanted = f"the returns are {_returns(right, used, weighed)}"
+    else:
+        first = "first " if len(visits) > 1 and correct.how.visits == Visits.FIRST else ""
+        scaled = "scaled " if correct.how.ratio != Ratio.NONE and not weighed else ""
+        wanted = f"the {first}{scaled}return is {_returns(right, used, weighed)}"
+    return [f"{where}: {wanted} and you kept {_returns(theirs, kept, weighed) or 'none'}."]
+
+
+def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
+    """Of the entries that differ from a correct rule's, the one with the least arithmetic."""
+    work, played, log = fitter.work, fitter.work.episodes, fitter.new_log()
+    table = fitter.run(attempt, log)
+    wrong = np.flatnonzero(fitter.differences(table, attempt.start) & ~fitter.ignored)
+    if len(wrong) == 0:
+        return []
+    used = np.flatnonzero(log.entry >= 0)
+    to_go = played.bounds[played.episode_of[used] + 1] - used
+    rewards = np.bincount(log.entry[used], to_go, len(table.q))[wrong]
+    entry = wrong[np.lexsort((rewards, table.count[wrong], table.count[wrong] == 0))[0]]
+
+    steps, given = used[log.entry[used] == entry], fitter.theirs[entry]
+    yours = "no number for it" if np.isnan(given) else _figure(given)
+    lines = [f"The simplest entry that differs is {work.name_of(entry)}."]
+    if len(steps) == 0:
+        return [*lines, f"No return counts for it, so it should not change. You have {yours}."]
+    lines += [_worked_return(work, log, step) for step in steps[:_SHOWN]]
+    if len(steps) > _SHOWN:
+        lines.append(f"  and {len(steps) - _SHOWN:,} more.")
+    if work.alpha is None:
+        method = "The weighted average" if (log.w[steps] != 1).any() else "The average"
+        method += f" of {plural(len(steps), 'return')} is"
+    else:
+        began = np.broadcast_to(attempt.start.values, table.q.shape)[entry]
+        method = f"From {_figure(began)}, {plural(len(steps), 'step')} of α (G - {work.letter})"
+        method += " gives" if len(steps) == 1 else " give"
+    return [*lines, f"{method} {_figure(table.q[entry])}. You have {yours}."]
+
+
+def _worked_return(work: Work, log: Log, step: int) -> str:
+    played = work.episodes
+    episode = played.episode_of[step]
+    rewards = played.rewards[step : played.bounds[episode + 1]]
+    discounts = work.gamma ** np.arange(len(rewards))
+    terms = [
+        _figure(reward) if discount == 1 else f"{_figure(discount)} × {_figure(reward)}"
+        for reward, discount in zip(rewards[:_SHOWN], discounts, strict=False)
+    ]
+    total = float(rewards @ discounts)
+    text = " + ".join(terms + (["…"] if len(rewards) > _SHOWN else []))
+    if len(rewards) > 1:
+        text += f" = {_figure(total)}"
+    if not np.isclose(log.g[step], total):
+        text += f", which counts as {_figure(log.g[step])}"
+    if log.w[step] != 1:
+        text += f", with weight {_figure(log.w[step])}"
+    return f"  Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}: G = {text}."
+
+
+def _rewards(work: Work, step: int) -> str:
+    played = work.episodes
+    rewards = played.rewards[step : played.bounds[played.episode_of[step] + 1]]
+    noun = "the reward" if len(rewards) == 1 else "the rewards"
+    return f"{noun} {_some([_figure(reward) for reward in rewards[: _SHOWN + 1]])}"
+
+
+def _returns(log: Log, steps: np.ndarray, weighed: bool) -> str:
+    return _some(
+        [
+            _figure(log.g[t]) + (f" with weight {_figure(log.w[t])}" if weighed else "")
+            for t in steps[: _SHOWN + 1]
+        ]
+    )
+
+
+def _some(texts: list[str]) -> str:
+    return ", ".join(texts[:_SHOWN] + (["…"] if len(texts) > _SHOWN else []))
+
+
+def _figure(value: float) -> str:
+    return f"{value:z.7g}"

@@ -1,0 +1,158 @@
+"""What a person passes to `check`, in all its forms, turned into plain numbers."""
+
+import contextlib
+import numbers
+from collections.abc import Iterator, MutableMapping
+from typing import Any
+
+import numpy as np
+
+from mcplay.checking.episodes import Episodes
+from mcplay.checking.layouts import Layout, best_layout
+from mcplay.checking.recorder import tape_of
+from mcplay.checking.work import Work
+from mcplay.errors import McplayError
+from mcplay.files.policies import find_policy
+from mcplay.files.tables.reading import read_numbers
+from mcplay.games import policy
+from mcplay.games.game import Game
+
+
+def gather(
+    env: Any,
+    table: Any,
+    gamma: Any,
+    alpha: Any,
+    target: Any,
+    behavior: Any,
+    epsilon: Any,
+    n0: Any,
+    initial: Any,
+) -> Work:
+    tape = tape_of(env)
+    played, game, gamma = tape.episodes(), tape.game, _number("gamma", gamma)
+    legal = tape.legal(played)
+    array = _as_array(table)
+    layout = None if array is None else best_layout(array, game, played, min(abs(gamma), 1))
+    values = _values(table, game, layout)
+
+    if isinstance(behavior, numbers.Real):
+        behavior, epsilon = None, behavior
+    epsilon = _epsilons(epsilon, len(played))
+    greedy = isinstance(target, str) and target == "greedy"
+    with _no_new_keys(table):
+        target = None if greedy else _chances("target", target, game, played, gamma, legal)
+        behavior = _chances("behavior", behavior, game, played, gamma, legal)
+    if target is not None and behavior is None and epsilon is not None and len(epsilon) == 1:
+        behavior = policy.soften(target, epsilon[0], legal)
+    # A function that reads the person's table can only tell us how it would play now.
+    seen = np.unique(played.states)
+    if target is not None and _exploration(target[seen], values[seen], legal[seen]) == 0:
+        greedy = True
+    if behavior is not None and epsilon is None and n0 is None:
+        rate = _exploration(behavior[seen], values[seen], legal[seen])
+        epsilon = np.array([rate]) if rate is not None and 0 < rate < 1 - 1e-9 else None
+
+    return Work(
+        game,
+        played,
+        values,
+        legal,
+        gamma,
+        alpha=None if alpha is None else _number("alpha", alpha),
+        target=target,
+        greedy_target=greedy,
+        behavior=behavior,
+        epsilon=epsilon,
+        n0=None if n0 is None else _number("n0", n0),
+        initial=_initial(initial, values, game, layout),
+        unseen_starts=tape.unseen_starts,
+        same_seeds=int(tape.same_seeds),
+        notes=(layout.note(game),) if layout and not layout.is_plain else (),
+    )
+
+
+def _number(name: str, value: Any) -> float:
+    if not isinstance(value, numbers.Real):
+        raise McplayError(f"{name} must be a number, not {type(value).__name__}.")
+    return float(value)
+
+
+def _as_array(table: Any) -> np.ndarray | None:
+    if isinstance(table, np.ndarray | list):
+        with contextlib.suppress(TypeError, ValueError):
+            return np.array(table, np.float64)
+    return None
+
+
+def _values(table: Any, game: Game, layout: Layout | None) -> np.ndarray:
+    array = _as_array(table)
+    if layout is not None and array is not None and array.ndim == len(layout.order):
+        return layout.table(array, game)
+    return np.array(read_numbers(table, game).values).reshape(game.observations.size, -1)
+
+
+def _initial(given: Any, values: np.ndarray, game: Game, layout: Layout | None) -> Any:
+    if given is None:
+        return None
+    if isinstance(given, numbers.Real):
+        return np.full(values.shape, float(given))
+    initial = _values(given, game, layout)
+    if initial.shape != values.shape:
+        raise McplayError("initial must be a number, or a table of the same kind as yours.")
+    return initial
+
+
+def _epsilons(given: Any, episodes: int) -> np.ndarray | None:
+    if given is None:
+        return None
+    if callable(given):
+        given = [given(episode) for episode in range(1, episodes + 1)]
+    try:
+        return np.array(given, np.float64).ravel()[:episodes]
+    except (TypeError, ValueError):
+        raise McplayError(
+            "epsilon is a number, a list of one for each episode, or a function of the "
+            "episode's number."
+        ) from None
+
+
+@contextlib.contextmanager
+def _no_new_keys(table: Any) -> Iterator[None]:
+    """A policy that reads a `defaultdict` adds to it."""
+    before = set(table) if isinstance(table, MutableMapping) else None
+    try:
+        yield
+    finally:
+        for key in () if before is None else set(table) - before:
+            del table[key]
+
+
+def _chances(
+    name: str, given: Any, game: Game, played: Episodes, gamma: float, legal: np.ndarray
+) -> np.ndarray | None:
+    """A function is asked only about states that were visited: it may know no others."""
+    if given is None:
+        return None
+    if isinstance(given, str) and given == "random":  # among the choices that the code had
+        return policy.soften(np.zeros(game.shape), 1, legal)
+    visited, anything = set(np.unique(played.states).tolist()), policy.uniform(game)
+
+    def where_visited(observation: Any) -> Any:
+        state = game.observations.index(observation)
+        return given(observation) if state in visited else anything[state]
+
+    try:
+        return find_policy(game, where_visited if callable(given) else given, gamma=gamma)
+    except McplayError as error:
+        raise McplayError(f"Cannot use the {name}. {error}") from None
+
+
+def _exploration(chances: np.ndarray, q: np.ndarray, legal: np.ndarray) -> float | None:
+    """The ε for which a policy is ε-greedy in `q`, if there is one."""
+    if q.shape != chances.shape:
+        return None
+    q = np.where(legal, np.nan_to_num(q), -np.inf)
+    best = q == q.max(axis=1, keepdims=True)
+    rates = (chances * legal.sum(axis=1, keepdims=True))[legal & ~best]
+    return float(rates[0]) if len(rates) and np.ptp(rates) < 1e-9 else None

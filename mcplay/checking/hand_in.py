@@ -1,0 +1,122 @@
+"""A check's inputs as an .npz file, and back. docs/checking.md describes the format.
+
+Nothing in a file is trusted: the replay checks no bounds, so whatever it indexes with is checked.
+"""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
+from mcplay.checking.work import Work
+from mcplay.errors import McplayError
+from mcplay.files.save_parts import Parts, opened, require, whole
+from mcplay.files.saved_game import read_space
+from mcplay.files.writing import writing
+from mcplay.games.game import Game
+
+FORMAT = 1
+_MARKER = "hand_in_format"
+_SETTINGS = ("gamma", "alpha", "n0", "greedy_target", "unseen_starts", "same_seeds")
+_ARRAYS = ("table", "target", "behavior", "epsilon", "initial")
+
+
+def save(work: Work, path: Path, force: bool = False) -> None:
+    game = work.game
+    about = {
+        "game": game.name,
+        "observations": dataclasses.asdict(game.observations),
+        "actions": dataclasses.asdict(game.actions),
+        "action_names": game.action_names,
+        "values": work.letter,
+        "steps": len(work.episodes.states),
+        "episodes": len(work.episodes),
+        **{name: getattr(work, name) for name in _SETTINGS},
+    }
+    arrays: dict[str, Any] = {
+        _MARKER: np.array(FORMAT),
+        "about": np.array(json.dumps(about)),
+        "legal": work.legal.astype(np.int8),
+        **{part.name: getattr(work.episodes, part.name) for part in dataclasses.fields(Episodes)},
+        **{name: getattr(work, name) for name in _ARRAYS if getattr(work, name) is not None},
+    }
+    with writing(path, force) as file:
+        np.savez_compressed(file, **arrays)
+
+
+def load(path: Path) -> Work:
+    with opened(path, "hand-in", _MARKER) as parts:
+        if parts.format > FORMAT:
+            raise McplayError(
+                f"it has format {parts.format}, from a newer mcplay. Upgrade to open it"
+            )
+        require(parts.format == FORMAT, "format")
+        return _work(parts)
+
+
+def _work(parts: Parts) -> Work:
+    about, game = parts.about, _game(parts.about)
+    episodes = _episodes(parts, game)
+    require(about["values"] in ("Q", "V"), "table")
+    shape = game.shape if about["values"] == "Q" else (game.observations.size, 1)
+    legal = parts.array("legal", "i", game.shape) != 0
+    require(legal[episodes.states, episodes.actions].all(), "legal actions")
+
+    def optional(name: str, shape: tuple[int, ...] | None) -> np.ndarray | None:
+        most_bytes = 0 if shape else 8 * len(episodes)
+        return parts.array(name, "f", shape, most_bytes) if name in parts else None
+
+    return Work(
+        game,
+        episodes,
+        parts.array("table", "f", shape),
+        legal,
+        gamma=float(about["gamma"]),
+        alpha=None if about["alpha"] is None else float(about["alpha"]),
+        target=optional("target", game.shape),
+        greedy_target=bool(about["greedy_target"]),
+        behavior=optional("behavior", game.shape),
+        epsilon=optional("epsilon", None),
+        n0=None if about["n0"] is None else float(about["n0"]),
+        initial=optional("initial", shape),
+        unseen_starts=whole(about["unseen_starts"], 0),
+        same_seeds=whole(about["same_seeds"], 0),
+    )
+
+
+def _game(about: dict[str, Any]) -> Game:
+    """Only what names states and actions. No environment is made."""
+    name, names = about["game"], tuple(about["action_names"])
+    game = Game(
+        name, read_space(about["observations"]), read_space(about["actions"]), action_names=names
+    )
+    texts = (name, *names)
+    require(all(isinstance(t, str) and t.isprintable() and len(t) < 10_000 for t in texts), "game")
+    require(len(names) in (0, game.actions.size), "game")
+    return game
+
+
+def _episodes(parts: Parts, game: Game) -> Episodes:
+    steps, count = whole(parts.about["steps"], 1), whole(parts.about["episodes"], 1)
+    require(count <= steps <= MOST_STEPS, "number of steps")
+
+    def numbers(name: str, length: int, low: int, end: int, kind: type = np.int32) -> np.ndarray:
+        array = parts.array(name, "i", (length,))
+        require(low <= array.min() and array.max() < end, name)
+        return array.astype(kind)
+
+    episodes = Episodes(
+        states=numbers("states", steps, 0, game.observations.size),
+        actions=numbers("actions", steps, 0, game.actions.size),
+        rewards=parts.array("rewards", "f", (steps,)),
+        lengths=numbers("lengths", count, 1, steps + 1, np.int64),
+        last_states=numbers("last_states", count, UNKNOWN, game.observations.size),
+        endings=numbers("endings", count, 0, len(Ending), np.int8),
+        sources=numbers("sources", count, 0, 2**31),
+    )
+    require(episodes.lengths.sum() == steps, "lengths")
+    require(np.isfinite(episodes.rewards).all(), "rewards")
+    return episodes

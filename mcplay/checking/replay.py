@@ -1,0 +1,297 @@
+"""One compiled loop that learns from recorded episodes, in whichever way the switches say.
+
+A table is flat here: V by state, or Q by state × actions + action.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcplay.checking.returns import Steps, fill_returns, fill_weights
+from mcplay.checking.switches import Credit, Exit, Factor, Ratio, Step, Switches, Ties, Visits
+from mcplay.compiling import compiled, inlined
+
+BEHAVIOR, TARGET = 0, 1  # the two policies that ask, at each step, which action is greedy
+ROUNDING, TIE = 1, 2  # what the answer can hang on
+
+
+class Numbers(NamedTuple):
+    gamma: float
+    alpha: float
+    width: int  # entries for each state: the number of actions for Q, and 1 for V
+    single: bool  # whether the table is kept in single precision
+    watch: bool  # whether to note at each step if the action was greedy
+
+
+class Table(NamedTuple):
+    """One element for each entry, except where it says otherwise."""
+
+    q: np.ndarray
+    count: np.ndarray  # updates so far
+    weight: np.ndarray  # the book's C
+    left: np.ndarray  # the share of the initial value that is still in q
+    size: np.ndarray  # q as it would be if no return were negative: rounding errors go with it
+    seen_in: np.ndarray  # the last episode that visited it
+    seen_at: np.ndarray  # the step of that visit
+    state_count: np.ndarray  # for each state
+    legal: np.ndarray
+    theirs: np.ndarray
+    likeness: np.ndarray  # of q to theirs, from 0 to 4
+
+
+class Log(NamedTuple):
+    """One element for each step, except where it says otherwise."""
+
+    g: np.ndarray
+    w: np.ndarray
+    entry: np.ndarray  # the one that was updated, or -1
+    best: np.ndarray  # how many actions were best; negative if the one taken was not among them
+    tried: np.ndarray  # whether every action of the state had been learned from
+    chance: np.ndarray  # the behaviour's, for the action taken
+    close: np.ndarray  # (steps, 2) what the greedy action hung on, or 0
+    flipped: np.ndarray  # (steps, 2) where to settle that the other way
+    likeness: np.ndarray  # for each chosen episode, of the whole table once it is learned from
+
+
+@compiled
+def replay(
+    steps: Steps, chosen: np.ndarray, how: Switches, numbers: Numbers, table: Table, log: Log
+) -> None:
+    carried_return, carried_weight, likeness = 0.0, 1.0, 0
+    for number, episode in enumerate(chosen):
+        first, end = steps.bounds[episode], steps.bounds[episode + 1]
+        if numbers.watch or how.behavior_follows:
+            _watch(steps, first, end, how, numbers, table, log)
+        tail = 0.0
+        if how.closes_cuts and steps.cut[episode] and steps.last_states[episode] >= 0:
+            tail = _highest(steps.last_states[episode], numbers, table)
+        _choose_entries(steps, episode, how, numbers, table, log)
+        if how.drops_last_step:
+            end -= 1
+        if end > first:
+            fill_returns(steps.rewards, first, end, how, numbers.gamma, tail, carried_return, log.g)
+            carried_return = log.g[first]
+            carried_weight = fill_weights(
+                steps, first, end, how, numbers.gamma, carried_weight, log.g, log.w
+            )
+        if how.ratio == Ratio.CONTROL:
+            gained, carried_weight = _control(
+                steps, first, end, number, carried_weight, how, numbers, table, log
+            )
+            likeness += gained
+        else:
+            for k in range(end - first):
+                t = first + k if how.forwards else end - 1 - k
+                if how.visits == Visits.FIRST_REPEATED and log.entry[t] >= 0:
+                    log.g[t] = log.g[table.seen_at[log.entry[t]]]
+                likeness += _update(t, number, how, numbers, table, log)
+        log.likeness[number] = likeness
+
+
+@inlined
+def _choose_entries(
+    steps: Steps, episode: int, how: Switches, numbers: Numbers, table: Table, log: Log
+) -> None:
+    first, end = steps.bounds[episode], steps.bounds[episode + 1]
+    for k in range(end - first):
+        t = end - 1 - k if how.visits == Visits.LAST else first + k
+        state = steps.states[t]
+        if how.credit == Credit.NEXT_STATE:
+            state = steps.states[t + 1] if t + 1 < end else steps.last_states[episode]
+        elif how.credit == Credit.SHARED_ROW:
+            state = 0
+        log.entry[t] = -1
+        if state < 0 or (how.drops_last_step and t == end - 1):
+            continue
+        entry = state * numbers.width + (steps.actions[t] if numbers.width > 1 else 0)
+        if how.step == Step.COUNTED_IN_PLAY:
+            table.weight[entry] += 1
+        key = state * numbers.width if how.visits == Visits.FIRST_OF_STATE else entry
+        if how.visits == Visits.FIRST_EVER:
+            new = table.seen_in[key] < 0
+        elif how.visits == Visits.START:
+            new = t == first
+        else:
+            new = table.seen_in[key] != episode
+        if new:
+            table.seen_in[key], table.seen_at[key] = episode, t
+        if new or how.visits == Visits.EVERY or how.visits == Visits.FIRST_REPEATED:
+            log.entry[t] = entry
+
+
+@inlined
+def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Table, log: Log) -> int:
+    """Move one entry towards step t's return. Gives how much more like theirs it has become."""
+    entry, g, w = log.entry[t], log.g[t], log.w[t]
+    if entry < 0 or w == 0 or how.step == Step.NONE:
+        log.entry[t] = -1
+        return 0
+    table.count[entry] += 1
+    if how.step != Step.COUNTED_IN_PLAY:
+        table.weight[entry] += w
+
+    rate = _step_size(entry, w, number, how, numbers, table)
+    q = table.q[entry]
+    if how.step == Step.SUM or how.step == Step.ALPHA_ADDED:
+        q += rate * g
+        table.size[entry] += rate * abs(g)
+    else:
+        q += rate * (g - q)
+        table.size[entry] = abs(1 - rate) * table.size[entry] + rate * abs(g)
+        table.left[entry] *= 1 - rate
+        if abs(table.left[entry]) < 1e-30:  # sums with the very smallest floats are slow
+            table.left[entry] = 0
+    if how.whole_numbers:
+        q = np.trunc(q)
+    table.q[entry] = np.float64(np.float32(q)) if numbers.single else q
+
+    gap, scale = abs(q - table.theirs[entry]), table.size[entry]
+    before = table.likeness[entry]
+    table.likeness[entry] = (
+        int(gap <= 1e-3 * scale)
+        + int(gap <= 1e-5 * scale)
+        + int(gap <= 1e-7 * scale)
+        + int(gap <= 1e-12 * scale)
+    )
+    return table.likeness[entry] - before
+
+
+@inlined
+def _step_size(
+    entry: int, w: float, number: int, how: Switches, numbers: Numbers, table: Table
+) -> float:
+    if how.step == Step.AVERAGE or how.step == Step.COUNTED_IN_PLAY:
+        return w / table.weight[entry]
+    if how.step == Step.ALPHA or how.step == Step.ALPHA_ADDED:
+        return w * numbers.alpha
+    if how.step == Step.ALPHA_SWAPPED:
+        return w * (1 - numbers.alpha)
+    if how.step == Step.COUNT_FROM_ONE:
+        return w / (table.weight[entry] + 1)
+    if how.step == Step.COUNT_LATE:
+        return w / max(table.weight[entry] - w, w)
+    if how.step == Step.COUNT_OF_STATE:
+        table.state_count[entry // numbers.width] += w
+        return w / table.state_count[entry // numbers.width]
+    if how.step == Step.COUNT_OF_EPISODES:
+        return w / (number + 1)
+    if how.step == Step.WEIGHT_OVER_COUNT:
+        return w / table.count[entry]
+    return 0.5 if how.step == Step.HALF else 1.0
+
+
+@inlined
+def _control(
+    steps: Steps,
+    first: int,
+    end: int,
+    number: int,
+    w: float,
+    how: Switches,
+    numbers: Numbers,
+    table: Table,
+    log: Log,
+) -> tuple[int, float]:
+    """The backward loop of off-policy control (section 5.7)."""
+    gained, going = 0, True
+    if how.factor != Factor.NOT_RESET:
+        w = 1.0
+    for t in range(end - 1, first - 1, -1):
+        if going and how.exit == Exit.EARLY:
+            going = _greedy(steps, t, TARGET, how.target_ties, numbers, table, log) > 0
+        if not going:
+            log.entry[t] = -1
+            continue
+        b = log.chance[t] if how.behavior_follows else steps.behavior[t]
+        log.w[t] = w / b if how.own_action else w
+        gained += _update(t, number, how, numbers, table, log)
+        pi = 1.0
+        if how.exit == Exit.RIGHT:
+            pi = _greedy(steps, t, TARGET, how.target_ties, numbers, table, log)
+        going = pi > 0
+        if not going:
+            continue
+        if how.factor == Factor.AFTER_UPDATE:
+            b = _behavior(steps, t, how, numbers, table, log)
+        if how.factor == Factor.INVERTED:
+            w = w * b / pi
+        elif how.factor == Factor.NOT_MULTIPLIED:
+            w = pi / b
+        elif how.factor != Factor.TARGET_ONLY:
+            w = w * pi / b
+    return gained, w
+
+
+@inlined
+def _watch(
+    steps: Steps, first: int, end: int, how: Switches, numbers: Numbers, table: Table, log: Log
+) -> None:
+    """Look at an episode's actions with the table that the player had then."""
+    for t in range(first, end):
+        if how.behavior_follows:
+            log.chance[t] = _behavior(steps, t, how, numbers, table, log)
+        if numbers.watch:
+            row, top = steps.states[t] * numbers.width, _highest(steps.states[t], numbers, table)
+            floor, best, tried = top - 1e-6 * _row_size(row, numbers, table), 0, True
+            for entry in range(row, row + numbers.width):
+                if table.legal[entry]:
+                    best += table.q[entry] >= floor
+                    tried &= table.count[entry] > 0
+            log.best[t] = best if table.q[row + steps.actions[t]] >= floor else -best
+            log.tried[t] = tried
+
+
+@inlined
+def _behavior(
+    steps: Steps, t: int, how: Switches, numbers: Numbers, table: Table, log: Log
+) -> float:
+    """The chance of step t's action, for a player who is ε-greedy in the table."""
+    row, choices, epsilon = steps.states[t] * numbers.width, 0, steps.epsilon[t]
+    for entry in range(row, row + numbers.width):
+        choices += table.legal[entry]
+    greedy = _greedy(steps, t, BEHAVIOR, how.behavior_ties, numbers, table, log)
+    if how.explores_others and choices > 1:
+        return greedy * (1 - epsilon) + (1 - greedy) * epsilon / (choices - 1)
+    return greedy * (1 - epsilon) + epsilon / choices
+
+
+@inlined
+def _greedy(
+    steps: Steps, t: int, asker: int, ties: Ties, numbers: Numbers, table: Table, log: Log
+) -> float:
+    """The chance that the greedy policy takes step t's action."""
+    row = steps.states[t] * numbers.width
+    taken = row + steps.actions[t]
+    value, rival, below, above = table.q[taken], -np.inf, 0, 0
+    for entry in range(row, row + numbers.width):
+        if entry != taken and table.legal[entry]:
+            rival = max(rival, table.q[entry])
+            below += entry < taken and table.q[entry] == value
+            above += entry > taken and table.q[entry] == value
+    if rival > value or (ties == Ties.LOWEST and below) or (ties == Ties.HIGHEST and above):
+        chance = 0.0
+    else:
+        chance = 1 / (1 + below + above) if ties == Ties.SHARED else 1.0
+    if abs(value - rival) <= (2e-6 if numbers.single else 1e-13) * _row_size(row, numbers, table):
+        log.close[t, asker] = TIE if value == np.trunc(value) else ROUNDING
+        if log.flipped[t, asker]:
+            return 0.0 if chance > 0 else 1.0
+    return chance
+
+
+@inlined
+def _row_size(row: int, numbers: Numbers, table: Table) -> float:
+    size = 0.0
+    for entry in range(row, row + numbers.width):
+        if table.count[entry] > 0:
+            size = max(size, table.size[entry])
+    return size
+
+
+@inlined
+def _highest(state: int, numbers: Numbers, table: Table) -> float:
+    top = -np.inf
+    for entry in range(state * numbers.width, (state + 1) * numbers.width):
+        if table.legal[entry]:
+            top = max(top, table.q[entry])
+    return top

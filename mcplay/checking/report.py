@@ -1,0 +1,159 @@
+"""The verdict on someone's table, in words."""
+
+import html
+import os
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcplay.checking import examples, hand_in, play
+from mcplay.checking.fitting import Fit, Fitter
+from mcplay.checking.search import Search
+from mcplay.checking.work import Work
+from mcplay.errors import McplayError
+from mcplay.files.places import SUFFIX, PathLike, path_text
+from mcplay.words import plural, printable
+
+_TELLING_GAME = "CliffWalking-v1 with gamma=0.9"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """What `mcplay.check` found. Print it, or show it in a notebook."""
+
+    ok: bool  # whether a correct rule is among the matches
+    matches: list[str]  # the rules that reproduce the table, correct ones first
+    verdict: str
+    details: list[str]  # the mistake, shown on one case
+    undecided: list[str]  # mistakes that give the same table as a correct rule does
+    play: list[str]  # what is amiss in how the episodes were played
+    notes: list[str]
+    episodes: int  # those that the table was learned from
+    work: Work
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        lines = [self._heading, self.verdict, *self.details, *self._remarks]
+        return "\n".join(
+            textwrap.fill(printable(line), 100, subsequent_indent="  ", break_on_hyphens=False)
+            for line in lines
+        )
+
+    def _repr_html_(self) -> str:
+        def paragraphs(lines: list[str]) -> str:
+            style = "margin:0.3em 0;white-space:pre-wrap"
+            return "".join(f'<p style="{style}">{html.escape(line)}</p>' for line in lines)
+
+        colour = "#c62828" if not self.ok else "#b26a00" if self.play else "#2e7d32"
+        return (
+            f'<div style="border-left:4px solid {colour};padding-left:0.8em">'
+            f"<b>{html.escape(self._heading)}</b>{paragraphs([self.verdict, *self.details])}"
+            f'<div style="opacity:0.8">{paragraphs(self._remarks)}</div></div>'
+        )
+
+    @property
+    def _heading(self) -> str:
+        work = self.work
+        played = f"{plural(self.episodes, 'episode')} of {work.game.name}, γ = {work.gamma:g}"
+        return f"{'Correct' if self.ok else 'Not correct'}: {work.letter} from {played}"
+
+    @property
+    def _remarks(self) -> list[str]:
+        return [f"Play: {text}" for text in self.play] + [f"Note: {text}" for text in self.notes]
+
+    def as_dict(self) -> dict[str, object]:
+        work = self.work
+        settings = {"table": work.letter, "gamma": work.gamma, "alpha": work.alpha}
+        found = ("ok", "matches", "verdict", "details", "undecided", "play", "notes", "episodes")
+        return {"game": work.game.name, **settings, **{name: getattr(self, name) for name in found}}
+
+    def save(self, file: PathLike, *, force: bool = False) -> Path:
+        """Write one .npz file to hand in. It has the episodes and the table, and no verdict."""
+        path = Path(os.path.expanduser(path_text(file, "a file's path")))  # noqa: PTH111
+        if path.suffix.lower() != SUFFIX:
+            raise McplayError(f"A hand-in's name ends in {SUFFIX}, and {str(path)!r} does not.")
+        hand_in.save(self.work, path.absolute(), force)
+        return path.absolute()
+
+
+def check(work: Work) -> Report:
+    fitter = Fitter(work)
+    search = Search(fitter)
+    fits = search.matches()
+    if not fits and work.unseen_starts:
+        raise McplayError(
+            f"The Recorder could not see where {plural(work.unseen_starts, 'episode')} began, as "
+            "the environment was changed after reset. Pass the start through reset(options=...), "
+            "or give the environment a method _get_obs() that returns its observation."
+        )
+    best = fits[0] if fits else search.nearest
+    rule, selection = best.attempt.rule, best.attempt.selection
+    matches = list(dict.fromkeys(fit.attempt.rule.name for fit in fits))
+    mistaken = {fit.attempt.rule.name for fit in fits if not fit.attempt.rule.correct}
+    ok = bool(fits) and rule.correct
+
+    verdict = f"Your {work.letter} {rule.what}."
+    if ok:
+        details = []
+    elif fits:
+        details = [*examples.of_mistake(fitter, best.attempt), rule.cause]
+    else:
+        verdict = (
+            f"No rule that mcplay knows gives your {work.letter}. The nearest correct one is "
+            f"{rule.name}, which differs in {best.wrong:,} of {int(work.visited.sum()):,} entries."
+        )
+        details = examples.worked_entry(fitter, best.attempt)
+    notes = [*work.notes, selection.why] + (_on_match(best, matches) if fits else _hints(search))
+    return Report(
+        ok=ok,
+        matches=matches,
+        verdict=verdict,
+        details=details,
+        undecided=[name for name in matches if ok and name in mistaken],
+        play=play.remarks(fitter, best.attempt, bool(fits)),
+        notes=[note for note in notes if note],
+        episodes=len(selection.chosen),
+        work=work,
+    )
+
+
+def _on_match(fit: Fit, matches: list[str]) -> list[str]:
+    notes = []
+    if len(matches) > 1:
+        others = ", ".join(matches[1:4]) + (f" and {len(matches) - 4} more" if matches[4:] else "")
+        notes.append(
+            f"These episodes cannot tell {matches[0]} from {others}. A game in "
+            f"which states come round again and every step costs can: try {_TELLING_GAME}, and "
+            "explore."
+        )
+    if fit.ignores:
+        notes.append("Your table leaves some states out, and they were not checked.")
+    if fit.attempt.start.spread and fit.pinned < fit.updated:
+        notes.append("Your table seems to have begun at random. For an exact check, pass initial=.")
+    return notes
+
+
+def _hints(search: Search) -> list[str]:
+    work = search.work
+    unstated = []
+    if work.alpha is None:
+        unstated.append("alpha= if its steps are constant")
+    if work.target is None and not work.greedy_target:
+        unstated.append("target= and behavior= (or epsilon=) if it is off-policy")
+    if work.initial is None and (work.alpha or work.greedy_target):
+        unstated.append("initial= if your table did not begin at 0")
+    hints = [f"Is γ = {work.gamma:g} what your code uses?"]
+    if unstated:
+        hints[0] += f" Pass {', and '.join(unstated)}."
+    if search.met_ties:
+        hints.append(
+            "Off-policy control met ties between actions. If your code breaks them at random, it "
+            "may not be possible to replay it: use np.argmax while you check."
+        )
+    hints.append(
+        "Check a table from its very first episode, on one Recorder. Put any episodes that your "
+        "training loop does not learn from inside `with env.paused():`."
+    )
+    return hints

@@ -1,0 +1,202 @@
+"""Finding the rules that reproduce a table.
+
+Nobody says which episodes their code learned from, or what their table held at first. The plainest
+guesses are tried first, so that a far-fetched one never excuses a plain mistake.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mcplay.checking import ties
+from mcplay.checking.episodes import Selection, is_enough, selections
+from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
+from mcplay.checking.rules import Rule, correct_rules, mistakes_in
+from mcplay.checking.switches import Credit, Ratio, Switches, Visits
+from mcplay.errors import McplayError
+
+_EXACT = 1e-12
+_CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
+_ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
+_USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
+_ASK_FOR_INITIAL = (
+    "The verdict depends on the values that your table began with, and they cannot be worked out "
+    "from it. Pass them as initial=: a number, or a copy of the table from before learning."
+)
+
+
+class Search:
+    def __init__(self, fitter: Fitter) -> None:
+        self.fitter, self.work = fitter, fitter.work
+        self.correct = correct_rules(self.work)
+        self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
+        self.tried: list[Fit] = []  # of correct rules
+        self.met_ties = False  # in off-policy control that did not match at once
+        theirs, visited = fitter.theirs, self.work.visited
+        self._untouched = theirs[~visited & np.isfinite(theirs)]
+        self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
+        self._selections = selections(self.work.episodes)
+
+    def matches(self) -> list[Fit]:
+        """Every rule that reproduces the table, correct ones first."""
+        for start in itertools.chain(self._known_starts(), self._implied_starts()):
+            if found := self._matches_from(start, with_mistakes=True):
+                return found
+        return self._with_ties_settled() or self._from_random_start()
+
+    @property
+    def nearest(self) -> Fit:
+        """The correct rule that comes closest."""
+        known = (fit for fit in self.tried if not fit.attempt.start.spread)
+        return min(known, key=lambda fit: (not fit.attempt.selection.likely, fit.wrong))
+
+    def _matches_from(self, start: Start, with_mistakes: bool) -> list[Fit]:
+        everything, *others = self._selections
+        usual = [rule for rule in self.correct if rule.usual]
+        for group in ([everything], others):
+            for selection in group:
+                if found := self._matching(self.correct, selection, start):
+                    return self._with_lookalikes(found)
+            for selection in group:
+                if selection.likely and with_mistakes:
+                    mistakes = (m for rule in usual for m in mistakes_in(rule, self.work))
+                    if found := self._matching(mistakes, selection, start):
+                        return self._closest(found)
+        return []
+
+    def _with_lookalikes(self, found: list[Fit]) -> list[Fit]:
+        """Add the mistakes that give the same table as a correct rule does."""
+        rule, selection, start, flips = self._closest(found)[0].attempt
+        mistakes = mistakes_in(rule, self.work)
+        return self._closest(found + self._matching(mistakes, selection, start, flips))
+
+    def _matching(
+        self, rules: Iterable[Rule], selection: Selection, start: Start, flips: tuple[int, ...] = ()
+    ) -> list[Fit]:
+        fits: dict[Switches, Fit] = {}
+        found = []
+        for rule in rules:
+            key = self._plainest(rule.how)
+            if key not in fits:
+                fits[key] = self._fit(Attempt(rule, selection, start, flips))
+            fit = fits[key]._replace(attempt=fits[key].attempt._replace(rule=rule))
+            if rule.correct:
+                self.tried.append(fit)
+            if self._convinces(fit):
+                found.append(fit)
+        return found
+
+    def _plainest(self, how: Switches) -> Switches:
+        """Where no state comes twice in an episode, one replay does for several rules."""
+        alike = (Visits.FIRST, Visits.LAST, Visits.FIRST_OF_STATE, Visits.FIRST_REPEATED)
+        if (
+            self.work.repeats
+            or how.visits not in (*alike, Visits.EVERY)
+            or how.credit != Credit.RIGHT
+        ):
+            return how
+        return how._replace(visits=Visits.EVERY, forwards=False)
+
+    def _fit(self, attempt: Attempt) -> Fit:
+        """The fit of all the attempt's episodes, or of the first ones if testing followed."""
+        whole = self.fitter.fit(attempt)
+        if whole.best_prefix and is_enough(whole.best_prefix, len(self.work.episodes)):
+            shorter = attempt._replace(selection=attempt.selection.first(whole.best_prefix))
+            prefix = self.fitter.fit(shorter)
+            if self._convinces(prefix) and (whole.wrong or prefix.error < whole.error):
+                return prefix
+        return whole
+
+    def _convinces(self, fit: Fit) -> bool:
+        if fit.wrong:
+            return False
+        if len(fit.attempt.selection.chosen) == len(self.work.episodes):
+            return True
+        # A table that never changed would match any episodes in which nothing was won.
+        learned = self._variety > 1 or np.nan_to_num(self.fitter.theirs[self.work.visited]).any()
+        exact = fit.error <= (SINGLE if self.work.single else _EXACT)
+        return bool(learned and (exact or self._variety >= _ENOUGH_VALUES))
+
+    def _closest(self, fits: list[Fit]) -> list[Fit]:
+        """Without those that pass only because much is allowed for rounding."""
+        best = min(fits, key=lambda fit: fit.error)
+        if best.attempt.start.spread or (best.updated < 4 and best.error > _EXACT):
+            return fits
+        floor = SINGLE if self.work.single else _EXACT
+        return [fit for fit in fits if fit.error <= _CLEARLY_BETTER * best.error + floor]
+
+    def _known_starts(self) -> Iterator[Start]:
+        """What was stated, or else the constants that the table still shows."""
+        if self.work.initial is not None:
+            yield Start(np.nan_to_num(self.work.initial.ravel(), posinf=0, neginf=0))
+            return
+        shown, counts = np.unique(self._untouched, return_counts=True)
+        constants = shown[np.argsort(-counts)].tolist() if len(shown) <= 3 else []
+        if not constants and any(rule.how.ratio != Ratio.NONE for rule in self.correct):
+            # Off-policy learning leaves many entries alone even though it visits them.
+            theirs = self.fitter.theirs
+            shown, counts = np.unique(theirs[np.isfinite(theirs)], return_counts=True)
+            constants = shown[counts > 1][np.argsort(-counts[counts > 1])[:1]].tolist()
+        yield from map(Start, dict.fromkeys([*constants[:1], 0.0, *constants[1:]]))
+
+    def _implied_starts(self) -> Iterator[Start]:
+        """Constants that the table does not plainly show."""
+        work, theirs = self.work, self.fitter.theirs
+        if work.initial is not None:
+            return
+        if self._controls and len(self._untouched) == 0 and np.isfinite(theirs).any():
+            # Any value below every return gives the same greedy actions, as does any above.
+            steps = min(work.episodes.lengths.max(), 1 / max(1 - work.gamma, 1e-9))
+            beyond = float(1 + steps * np.abs(work.episodes.rewards).max())
+            shown = theirs[np.isfinite(theirs)]
+            yield from map(Start, (-beyond, beyond, float(shown.min()), float(shown.max())))
+        if work.alpha is None:
+            return
+        implied = set()  # by what is left of it in the entries with fewest updates
+        for fit in sorted(self.tried, key=lambda fit: fit.wrong)[:20]:
+            table = self.fitter.run(fit.attempt._replace(start=Start(0.0)), self.fitter.log)
+            telling = (table.count > 0) & np.isfinite(self.fitter.theirs) & (table.left > 1e-6)
+            entries = np.flatnonzero(telling)[np.argsort(-table.left[telling])[:3]]
+            values = (self.fitter.theirs - table.q)[entries] / table.left[entries]
+            if len(values) >= 2 and np.ptp(values) < 1e-4 * abs(values[0]):
+                implied.add(float(f"{values[0]:.6g}"))
+        yield from map(Start, sorted(implied))
+
+    def _with_ties_settled(self) -> list[Fit]:
+        control = [fit for fit in self.tried if fit.attempt.rule.how.ratio == Ratio.CONTROL]
+        if not control:
+            return []
+        nearest = min(control, key=lambda fit: fit.distance)
+        attempt = ties.settled(self.fitter, nearest.attempt)
+        self.met_ties = bool(self.fitter.log.close.any())
+        if attempt and self._convinces(fit := self.fitter.fit(attempt)):
+            return self._with_lookalikes([fit])
+        return []
+
+    def _from_random_start(self) -> list[Fit]:
+        """Initial values that differ from entry to entry are known only to lie in some range."""
+        if self.work.initial is not None:
+            return []
+        shown = np.unique(self._untouched)
+        looks_random = len(shown) > 3
+        if looks_random:
+            drawn = shown[shown != 0]  # terminal states are 0
+            spread = np.ptp(drawn) * (1 + 10 / len(drawn))
+            start = Start(float(drawn.min() + drawn.max()) / 2, float(spread))
+        else:
+            start = Start(0.0, _USUAL_RANDOM)
+        found = self._matches_from(start, with_mistakes=looks_random)
+        if not found:
+            if looks_random and self._controls:
+                raise McplayError(_ASK_FOR_INITIAL)
+            return []
+
+        first = found[0]
+        errors = [fit.error for fit in found]
+        settled = all(fit.attempt.rule.correct for fit in found) or np.ptp(errors) <= _EXACT
+        if first.pinned >= min(5, first.updated) and (settled or not first.attempt.rule.correct):
+            return found
+        if looks_random or len(self._untouched) == 0 or first.pinned:
+            raise McplayError(_ASK_FOR_INITIAL)
+        return []

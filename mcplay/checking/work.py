@@ -1,0 +1,104 @@
+"""All that a check needs, as plain numbers: the episodes, the table, and how it was made."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcplay.checking.episodes import Episodes
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    game: Game
+    episodes: Episodes
+    table: np.ndarray  # (observations, actions) for Q, (observations, 1) for V; NaN if not given
+    legal: np.ndarray  # (observations, actions)
+    gamma: float
+    alpha: float | None = None
+    target: np.ndarray | None = None  # (observations, actions) chances
+    greedy_target: bool = False
+    behavior: np.ndarray | None = None  # (observations, actions) chances
+    epsilon: np.ndarray | None = None  # for the first episode, the second...; the last goes on
+    n0: float | None = None  # ε is n0 / (n0 + visits to the state)
+    initial: np.ndarray | None = None  # shaped as the table
+    unseen_starts: int = 0
+    same_seeds: int = 0
+    notes: tuple[str, ...] = ()  # on how the table was read
+
+    def __post_init__(self) -> None:
+        for name, sound, wanted in (
+            ("gamma", 0 <= self.gamma <= 1, "from 0 to 1"),
+            ("alpha", self.alpha is None or 0 < self.alpha <= 1, "above 0 and at most 1"),
+            ("n0", self.n0 is None or 0 < self.n0 < np.inf, "above 0"),
+            ("epsilon", _are_chances(self.epsilon), "from 0 to 1"),
+            ("target", _are_chances(self.target), "chances"),
+            ("behavior", _are_chances(self.behavior), "chances"),
+        ):
+            if not sound:
+                raise McplayError(f"{name} must be {wanted}.")
+        if self.epsilon is not None and self.n0 is not None:
+            raise McplayError("Give epsilon or n0, not both.")
+        if self.target is not None and self.behavior is None:
+            raise McplayError("A target needs behavior= too: the policy that played the episodes.")
+        if self.greedy_target and self.behavior is None and not self.states_epsilon:
+            raise McplayError("A greedy target needs behavior= or epsilon= too: how it was played.")
+        if self.greedy_target and self.width == 1:
+            raise McplayError("A greedy target needs Q, and this table has state values.")
+
+    @property
+    def width(self) -> int:
+        return self.table.shape[1]
+
+    @property
+    def letter(self) -> str:
+        return "Q" if self.width > 1 else "V"
+
+    @property
+    def states_epsilon(self) -> bool:
+        return self.epsilon is not None or self.n0 is not None
+
+    @cached_property
+    def entries(self) -> np.ndarray:
+        """(steps,) each step's place in the flat table."""
+        states = self.episodes.states.astype(np.int64)
+        return states * self.width + self.episodes.actions if self.width > 1 else states
+
+    @cached_property
+    def visited(self) -> np.ndarray:
+        return np.bincount(self.entries, minlength=self.table.size) > 0
+
+    @cached_property
+    def single(self) -> bool:
+        """Whether the table was kept in single precision, whatever type it has now."""
+        values = self.table[np.isfinite(self.table)]
+        with np.errstate(over="ignore"):
+            return bool((values.astype(np.float32) == values).all())
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether any episode is in one state twice."""
+        visits = np.sort(self.episodes.episode_of * len(self.table) + self.episodes.states)
+        return bool((visits[1:] == visits[:-1]).any())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Alike for hand-ins with the same episodes and table."""
+        played = self.episodes
+        digest = hashlib.sha256()
+        for part in (played.states, played.actions, played.rewards, played.lengths, self.table):
+            digest.update(part.tobytes())
+        return digest.hexdigest()
+
+    def name_of(self, entry: int) -> str:
+        """An entry as the person's code has it: `(36, left)`, or `state 36`."""
+        state, action = divmod(entry, self.width)
+        value = self.game.observations.value(state)
+        return f"({value}, {self.game.action_name(action)})" if self.width > 1 else f"state {value}"
+
+
+def _are_chances(array: np.ndarray | None) -> bool:
+    return array is None or (array.size > 0 and bool(((array >= 0) & (array <= 1 + 1e-9)).all()))

@@ -1,0 +1,148 @@
+"""Monte Carlo as students write it, rightly and wrongly. None of it uses mcplay's rules."""
+
+import random
+from collections import defaultdict
+
+import gymnasium as gym
+import numpy as np
+
+
+class Corridor(gym.Env):
+    """Five squares with tolls. States come round again, and no two rewards are alike."""
+
+    TOLLS = (-1.0, -2.5, 0.75, -0.3, 1.6, 4.0)
+
+    def __init__(self):
+        self.observation_space = gym.spaces.Discrete(8)
+        self.action_space = gym.spaces.Discrete(2)
+        self.square = 0
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.square = options["start"] if options else int(self.np_random.integers(3))
+        return self.square, {}
+
+    def step(self, action):
+        forwards = action == 1 or self.np_random.random() < 0.3
+        self.square = max(0, self.square + (1 if forwards else -1))
+        return self.square, self.TOLLS[self.square] - 0.2 * action, self.square == 5, False, {}
+
+
+def seeded(env, seed=0):
+    env.reset(seed=seed)
+    random.seed(seed)
+    return env
+
+
+def table(value=0.0, dtype=float):
+    return defaultdict(lambda: np.full(2, value, dtype))
+
+
+def play(env, choose=lambda s: random.randrange(2), cap=10_000, start=None):
+    s, _ = env.reset() if start is None else start()
+    episode = []
+    for _ in range(cap):
+        a = choose(s)
+        following, r, terminated, truncated, _ = env.step(a)
+        episode.append((s, a, r))
+        s = following
+        if terminated or truncated:
+            break
+    return episode
+
+
+def greedy_or_not(Q, epsilon):
+    return lambda s: random.randrange(len(Q[s])) if random.random() < epsilon else Q[s].argmax()
+
+
+def returns(rewards, gamma):
+    return [sum(gamma**k * r for k, r in enumerate(rewards[t:])) for t in range(len(rewards))]
+
+
+def first_visits(pairs):
+    return [t for t, pair in enumerate(pairs) if pair not in pairs[:t]]
+
+
+def every_visit(pairs):
+    return range(len(pairs))
+
+
+def average(q, g, n):
+    return q + (g - q) / n
+
+
+def on_policy(
+    env, episodes=60, gamma=0.9, Q=None, returns=returns, visits=first_visits, update=average,
+    playing=play,
+):  # fmt: skip
+    Q, N = table() if Q is None else Q, defaultdict(int)
+    for _ in range(episodes):
+        episode = playing(env)
+        pairs = [(s, a) for s, a, _ in episode]
+        G = returns([r for _, _, r in episode], gamma)
+        for t in visits(pairs):
+            s, a = pairs[t]
+            N[s, a] += 1
+            Q[s][a] = update(Q[s][a], G[t], N[s, a])
+    return Q
+
+
+TARGET = [[0.1, 0.9], [0.0, 1.0], [0.3, 0.7], [0.2, 0.8], [0.25, 0.75], *[[0.5, 0.5]] * 3]
+BEHAVIOR = [0.4, 0.6]
+
+
+def sampling(env, kind, values, skip=None, ratio=lambda pi, b: pi / b, visits=every_visit):
+    """Importance sampling from its definition. `skip` is how many first actions a ratio lacks."""
+    skip = (1 if values == "Q" else 0) if skip is None else skip
+    tops, bottoms = defaultdict(float), defaultdict(float)
+    for _ in range(80):
+        episode = play(env, lambda s: int(random.random() < BEHAVIOR[1]))
+        keys = [(s, a) if values == "Q" else s for s, a, _ in episode]
+        rewards = [r for _, _, r in episode]
+        rho = [TARGET[s][a] and ratio(TARGET[s][a], BEHAVIOR[a]) for s, a, _ in episode]
+        T, G = len(episode), returns(rewards, 0.9)
+        for t in visits(keys):
+            upto = {h: np.prod(rho[t + skip : h]) for h in range(t + 1, T + 1)}
+            if kind == "per-decision":
+                top = sum(upto[k + 1] * 0.9 ** (k - t) * rewards[k] for k in range(t, T))
+                bottom = 1
+            elif kind == "discounting-aware":
+                ends = {h: (0.1 if h < T else 1) * 0.9 ** (h - t - 1) * upto[h] for h in upto}
+                top = sum(weight * sum(rewards[t:h]) for h, weight in ends.items())
+                bottom = sum(ends.values())
+            else:
+                top, bottom = upto[T] * G[t], upto[T] if kind == "weighted" else 1
+            tops[keys[t]] += top
+            bottoms[keys[t]] += bottom
+    return {key: tops[key] / bottoms[key] for key in tops if bottoms[key]}
+
+
+def highest_argmax(row):
+    return len(row) - 1 - row[::-1].argmax()
+
+
+def off_policy(env, episodes=150, gamma=0.9, Q=None, epsilon=1.0, argmax=np.argmax, slip=""):
+    Q = table() if Q is None else Q
+    C = defaultdict(lambda: np.zeros(2))
+
+    def chance(s, a, e):
+        return e / 2 + (1 - e) * (a == argmax(Q[s]))
+
+    for k in range(1, episodes + 1):
+        e = epsilon(k) if callable(epsilon) else epsilon
+        episode = play(env, lambda s, e=e: int(random.random() < chance(s, 1, e)))
+        chances = [chance(s, a, e) for s, a, _ in episode]
+        G, W = 0.0, 1.0
+        for (s, a, r), b in zip(episode[::-1], chances[::-1], strict=True):
+            G = gamma * G + r
+            if slip == "exit-before-update" and a != argmax(Q[s]):
+                break
+            C[s][a] += W
+            Q[s][a] += W / C[s][a] * (G - Q[s][a])
+            if slip not in ("no-exit", "exit-before-update") and a != argmax(Q[s]):
+                break
+            b = chance(s, a, e) if slip == "chance-after-update" else b
+            W = {"inverted-ratio": W * b, "behavior-ignored": W, "ratio-not-multiplied": 1 / b}.get(
+                slip, W / b
+            )
+    return Q
