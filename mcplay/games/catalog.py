@@ -4,8 +4,10 @@ Gymnasium is imported only where it is needed, as the built-in games do without 
 """
 
 import dataclasses
+import os
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcplay.errors import McplayError
@@ -13,17 +15,21 @@ from mcplay.games.game import Game
 from mcplay.games.options import can_be_written, checked_options, read_options
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
+from mcplay.words import printable
 
 if TYPE_CHECKING:
     import gymnasium
 
-GameLike: TypeAlias = "str | Game | gymnasium.Env"
+GameLike: TypeAlias = "str | os.PathLike[str] | Game | gymnasium.Env"
+
+MAP_SUFFIXES = (".toml", ".txt")
 
 _TWINS = {e.gymnasium_id.lower(): name for name, e in BUILT_IN.items() if e.gymnasium_id}
 
 
 def get_game(game: GameLike, /, **options: Any) -> Game:
-    """A game from a built-in name, a Gymnasium id or an environment. `options` change its rules."""
+    """A game from a name, a map file, a Gymnasium id or an environment, with `options`."""
+    game = os.fspath(game) if isinstance(game, os.PathLike) else game
     if not isinstance(game, str):
         if options:
             raise McplayError("Options go with a game's name or id, not with a game already made.")
@@ -31,6 +37,8 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
     named = Recipe.named(game.strip())  # so that an agent's or a report's `game` can be given
     game, options = named.source, {**named.options, **options}
     name = game.lower()
+    if name.endswith(MAP_SUFFIXES):
+        return _from_map_file(Recipe(game, options))
     if name in BUILT_IN:
         changes = checked_options(name, BUILT_IN[name].options, options)
         return _built_in(name, *Recipe(name, changes).pairs)
@@ -41,7 +49,7 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
 
 def can_come_from_a_file(recipe: Recipe) -> bool:
     """Whether making it is sure to import and run nothing that the file's author chose."""
-    if recipe.source in BUILT_IN:
+    if recipe.source in BUILT_IN or recipe.source.lower().endswith(MAP_SUFFIXES):
         return True
     import gymnasium
 
@@ -59,7 +67,11 @@ def make_registered(env_id: str, /, **options: Any) -> "gymnasium.Env":
     """The environment for an id and options that come from a save."""
     from mcplay.games import gym_ids
 
-    if env_id in BUILT_IN or not can_come_from_a_file(Recipe(env_id, options)):
+    if (
+        env_id in BUILT_IN
+        or env_id.lower().endswith(MAP_SUFFIXES)
+        or not can_come_from_a_file(Recipe(env_id, options))
+    ):
         raise McplayError(
             f"The save does not hold the environment {env_id}. Name the game again, "
             "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
@@ -72,6 +84,14 @@ def _built_in(name: str, *pairs: str) -> Game:
     entry, recipe = BUILT_IN[name], Recipe(name, read_options(pairs))
     defaults = {key: option.default for key, option in entry.options.items()}
     game = entry.make(recipe.name, **{**defaults, **recipe.options})
+    return dataclasses.replace(game, recipe=recipe)
+
+
+def _from_map_file(recipe: Recipe) -> Game:
+    from mcplay.games.maps.loading import from_file
+
+    path = Path(os.path.expanduser(recipe.source))  # noqa: PTH111 - leaves ~nobody alone
+    game = from_file(path, printable(Recipe(path.name, recipe.options).name), **recipe.options)
     return dataclasses.replace(game, recipe=recipe)
 
 

@@ -10,6 +10,7 @@ from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv
 from mcplay.games import gym_spaces, interface, p_table
 from mcplay.games.game import Game
 from mcplay.games.grid.game import on_board
+from mcplay.games.taxi import in_town
 
 _ACTION_NAMES: dict[type, tuple[str, ...]] = {
     CliffWalkingEnv: ("up", "right", "down", "left"),
@@ -66,6 +67,8 @@ def _describe(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private:
     if not (untouched and type(core) in _ACTION_NAMES):
         interface.check_methods(env, name, actions.moves(env.action_space)[0])
     game = p_table.with_table(game, env, keep=private)
+    if untouched and game.table and type(core) is TaxiEnv:
+        return in_town(game)
     return on_board(game, _board(core)) if untouched else game
 
 

@@ -29,15 +29,21 @@ def _blackjack(name: str) -> "Game":
     return make_game(name)
 
 
-def _grid(map_name: str, **changes: Any) -> Factory:
-    """A map in grid/maps, with those of its rules changed."""
+def _map(map_name: str, **changes: Any) -> Factory:
+    """A map in maps/built_in, with those of its rules changed."""
 
     def make(name: str, **options: Any) -> "Game":
-        from mcplay.games.grid.game import built_in
+        from mcplay.games.maps.loading import built_in
 
         return built_in(name, map_name, **changes | options)
 
     return make
+
+
+def _easy21(name: str) -> "Game":
+    from mcplay.games.easy21 import make_game
+
+    return make_game(name)
 
 
 def _one_state(name: str) -> "Game":
@@ -47,6 +53,7 @@ def _one_state(name: str) -> "Game":
 
 
 _SLIP = {"slip": GameOption(0, float, low=0, high=1)}
+_NOISE = {"noise": GameOption(0.1, float, low=0, high=1)}
 
 BUILT_IN = {
     entry.name: entry
@@ -54,13 +61,23 @@ BUILT_IN = {
         Entry("blackjack", "Blackjack, as in the book", _blackjack, "Blackjack-v1"),
         Entry("blackjack-plain", "Blackjack, a natural is just 21", _blackjack),
         Entry("blackjack-natural", "Blackjack, a natural pays 3:2", _blackjack),
-        Entry("cliff", "Cliff walking", _grid("cliff"), "CliffWalking-v1", options=_SLIP),
+        Entry("cliff", "Cliff walking", _map("cliff"), "CliffWalking-v1", options=_SLIP),
         Entry(
             "cliff-slippery",
             "Cliff walking, slippery",
-            _grid("cliff", slip=2 / 3),
+            _map("cliff", slip=2 / 3),
             "CliffWalkingSlippery-v1",
         ),
+        Entry("windy", "The windy gridworld", _map("windy"), options=_SLIP),
+        Entry(
+            "four-rooms",
+            "Four rooms, slippery",
+            _map("four-rooms"),
+            options={"slip": GameOption(0.2, float, low=0, high=1)},
+        ),
+        Entry("racetrack", "Racetrack", _map("racetrack"), options=_NOISE),
+        Entry("racetrack-wide", "Racetrack, wide", _map("racetrack-wide"), options=_NOISE),
+        Entry("easy21", "Easy21", _easy21),
         Entry("one-state", "The book's example 5.5", _one_state, playable=False),
     )
 }
