@@ -1,6 +1,7 @@
 """Games of the kinds that courses set, each drawn from a seed, for testing the defaults on."""
 
 import itertools
+import math
 from functools import partial
 
 import gymnasium as gym
@@ -9,6 +10,16 @@ from gymnasium.spaces import Discrete
 
 from mcplay.games.grid.rules import GridMap, Rewards
 from mcplay.games.table import END, OutcomeTable, ways_to
+
+FIRST_UNTUNED_SEED = 1000  # the defaults were tuned on maps and seeds below 200
+MOST_SHORTFALL = {
+    "exploring-starts": 0.05,
+    "focused": 0.05,
+    "q-learning": 0.05,
+    "off-policy": 0.1,
+    "on-policy": 0.2,
+    "sarsa": 0.2,
+}
 
 STEP_COST = Rewards()
 GOAL_REWARD = Rewards(step=0, goal=1, hole=0)
@@ -181,3 +192,8 @@ def course_table(kind, seed):
 
 def course_game(kind, seed):
     return TableEnvironment(course_table(kind, seed))
+
+
+def shortfall(score):
+    """The regret as a share of the optimum; infinite for a policy that may never finish."""
+    return score.regret / abs(score.optimal_value) if score.finishes else math.inf

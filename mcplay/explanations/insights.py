@@ -1,61 +1,95 @@
-"""One sentence each on the things that puzzle students about a run, when they apply."""
+"""A sentence or two on each thing that puzzles students about a run, when its numbers show it."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from mcplay.explanations.far_off import far_off, is_far
+from mcplay.games.game import Game
+from mcplay.games.policy import soften
 from mcplay.games.table import Event
-from mcplay.solver.scoring import NEAR_TIE, expected_visits, mistakes
+from mcplay.solver.optimum import Solution, solution_if_any
+from mcplay.solver.scoring import NEAR_TIE, exact_value, expected_visits, mistakes
 from mcplay.training.run import Run
 from mcplay.words import number
+
+_SETTLED = 100  # episodes; before that, a greedy policy is mostly chance
+_ENOUGH_FOR_NEAR_TIES = 10_000
 
 
 def insights(run: Run) -> list[str]:
     """The most pressing first."""
-    return list(_insights(run)) if run.episodes else []
+    if not run.episodes:
+        return []
+    solution = solution_if_any(run.game)
+    if solution is None or run.episodes < _SETTLED or not run.score().finishes:
+        return far_off(run)
+    # What exploring explains is no failure of the run, however far from the optimum it is.
+    said = list(_about_exploring(run, solution)) or far_off(run)
+    return said or [*_about_slips(run, solution), *_about_near_ties(run)]
 
 
-def _insights(run: Run) -> Iterator[str]:
-    game, curve = run.game, run.curve()
-    if curve.cut[-1] > 0.5 and run.episodes >= 5:
-        yield (
-            f"Most episodes ({curve.cut[-1]:.0%} lately) are being cut at {run.cap:,} steps, "
-            "so the agent seldom learns how one ends."
-        )
-    if game.table is None:
+def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
+    game, epsilon, score = run.game, run.epsilon, run.score()
+    if not epsilon:
         return
-
-    score = run.score()
-    if not score.finishes:
-        if run.settings.how.weighs_returns and run.settings.initial_q == 0 and game.board:
+    played = soften(run.policy, epsilon, game.legal)
+    falls = game.has_event(Event.FELL)
+    if run.settings.how.on_policy and score.regret:
+        if not falls and epsilon < 0.2:
+            return
+        bold = soften(solution.policy, epsilon, game.legal)
+        own, optimal = exact_value(game, played), exact_value(game, bold)
+        if own is None or optimal is None or own - optimal <= 0.01 * abs(optimal):
+            return
+        if not _worth_having(game, run.policy):
+            return
+        wary = falls and _falls(game, played) < _falls(game, bold)
+        choice = "avoids the edge" if wary else "allows for its random moves"
+        advice = " A lower ε gets nearer." if is_far(run, score.value) else ""
+        yield (
+            f"On-policy {choice}, and is right to: with ε = {epsilon:.2g} its way scores "
+            f"{number(own)}, and the optimal way only {number(optimal)}.{advice}"
+        )
+    elif score.regret == 0 and falls and not game.has_event(Event.SLIPPED):
+        if (count := _falls(game, played)) >= 0.05:
             yield (
-                "The greedy policy loops: at Q = 0, untried moves look better than any tried "
-                "one, so each backward pass stops at its first step."
+                f"It has found the best way, but it falls while it explores: {count:.2g} times "
+                f"per {game.episode_noun}, with ε = {epsilon:.2g}."
             )
-        else:
-            yield "The greedy policy loops: it may never reach the end, so it has no value."
-    elif game.time_limit and (late := expected_visits(game, run.policy)[1]) > 0.25:
-        yield f"The greedy policy loops or dawdles: {late:.0%} of its episodes run out of time."
-    elif game.name == "cliff":
-        yield from _about_the_edge(run)
-    elif game.has_event(Event.SLIPPED):
-        yield "Moves slip to either side, so an arrow into a wall can be the safest way to go."
-    elif game.rules and score.regret and run.episodes >= 10_000:
-        wrong = mistakes(game, run.policy)
-        if all(mistake.gap < NEAR_TIE for mistake in wrong):
-            yield f"Only near ties are left: together they cost {number(score.regret)} a hand."
-        elif run.settings.how.values_its_exploring and (run.epsilon or 0) >= 0.2:
-            yield "On-policy values include the random moves, so a high ε makes hitting look worse."
 
 
-def _about_the_edge(run: Run) -> Iterator[str]:
-    if not run.epsilon or run.episodes < 100:
+def _worth_having(game: Game, policy: np.ndarray) -> bool:
+    """Whether the policy mostly gets where it is going. Giving up is safe too, but is not wise."""
+    return not game.has_event(Event.ARRIVED) or _count(game, policy, Event.ARRIVED) > 0.5
+
+
+def _falls(game: Game, policy: np.ndarray) -> float:
+    return _count(game, policy, Event.FELL)
+
+
+def _count(game: Game, policy: np.ndarray, event: Event) -> float:
+    """How often it happens in an episode, on average."""
+    table = game.require_table("Counting events")
+    visits = expected_visits(game, policy)[0][table.observed].ravel()[table.pair]
+    return float((visits * table.chance)[table.event & event > 0].sum())
+
+
+def _about_slips(run: Run, solution: Solution) -> Iterator[str]:
+    game, table = run.game, solution.table
+    if not (game.has_event(Event.SLIPPED) and game.has_event(Event.FELL)):
         return
-    width = len(run.game.board[0])
-    (path,) = run.game.paths(run.actions)
-    on_the_edge = sum(s // width == 2 and 0 < s % width < width - 1 for s in path)
-    if run.settings.how.values_its_exploring and on_the_edge <= 3:
-        yield (
-            f"On-policy avoids the edge, and is right to: with ε = {run.epsilon:.2g}, "
-            "exploring there means falling."
-        )
-    elif not run.settings.how.on_policy and run.score().regret == 0:
-        yield "Learning off-policy finds the edge path, but it falls while it explores."
+    into_a_wall = (table.event == Event.NOTHING) & (table.next == table.state)
+    rightly_taken = (expected_visits(game, run.policy)[0] > 0) & (solution.gaps == 0)
+    if rightly_taken[table.observed].ravel()[table.pair[into_a_wall]].any():
+        yield "Moves slip to either side, so an arrow into a wall can be the safest way to go."
+
+
+def _about_near_ties(run: Run) -> Iterator[str]:
+    game, score = run.game, run.score()
+    if game.require_table("Near ties").has_cycles or run.episodes < _ENOUGH_FOR_NEAR_TIES:
+        return
+    wrong = mistakes(game, run.policy)
+    if wrong and all(mistake.gap < NEAR_TIE for mistake in wrong):
+        cost = f"{number(score.regret)} per {game.episode_noun}"
+        yield f"Only near ties are left: together they cost {cost}."

@@ -72,11 +72,12 @@ def test_settings_that_cannot_work_are_refused(game, options, message):
         mcplay.train(game, **options)
 
 
-@pytest.mark.parametrize("game", ["blackjack", "cliff", "cliff-slippery", "Taxi-v4"])
+@pytest.mark.parametrize("game", ["blackjack", "cliff", "cliff-slippery", "Taxi"])
 @pytest.mark.parametrize("method", METHODS)
 def test_textbook_means_plain_averages_from_zero(game, method):
     book = settings_for(get_game(game), method=method, textbook=True)
     assert (book.recency, book.initial_q, book.gamma, book.cuts) == (0, 0, 1, "end")
+    assert book.stretch == 0
 
 
 def test_the_cap_leaves_room_for_a_long_game_that_always_ends():

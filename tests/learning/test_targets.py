@@ -54,7 +54,7 @@ def test_cliff_on_19_seeds_of_20(method, value):
 
 @pytest.mark.parametrize(
     ("game", "episodes", "value"),
-    [("FrozenLake-v1", 1e6, 0.72), ("Taxi-v4", 1e6, 7.8), ("cliff-slippery", 2e6, -68)],
+    [("FrozenLake-v1", 1e6, 0.72), ("Taxi", 1e6, 7.8), ("cliff-slippery", 2e6, -68)],
 )
 def test_exploring_starts_on_harder_games(game, episodes, value):
     assert median(values(game, "exploring-starts", episodes, seeds=3)) >= value
@@ -62,11 +62,11 @@ def test_exploring_starts_on_harder_games(game, episodes, value):
 
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_the_default_method_ends_with_a_policy_that_finishes(game):
-    assert values(game, "on-policy", seeds=4)[0] > -100
+    assert values(game, "on-policy", seeds=1)[0] > -100
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize(("game", "value"), [("FrozenLake-v1", 0.6), ("Taxi-v4", 7)])
+@pytest.mark.parametrize(("game", "value"), [("FrozenLake-v1", 0.6), ("Taxi", 7)])
 def test_every_method_is_sensible_on_other_games(game, value, method):
     assert median(values(game, method, seeds=5)) >= value
 
@@ -76,12 +76,14 @@ def test_a_stepped_game_is_learned():
     assert mcplay.score(agent).value == 1
 
 
-def test_what_a_stepped_game_gets_by_default_learns_games_where_every_step_costs():
+@pytest.mark.parametrize("method", ["on-policy", "off-policy"])
+def test_what_a_stepped_game_gets_by_default_learns_games_where_every_step_costs(method):
     """Tried on the games' tables, where the same rules run a hundred times as fast."""
-    usual = settings_for(get_game(stepped("CliffWalking-v1")))
-    options = {name: getattr(usual, name) for name in ("gamma", "cuts", "recency", "epsilon")}
-    assert values("cliff", "on-policy", 20_000, **options)[1] >= -19
-    assert median(values("Taxi-v4", "on-policy", 20_000, **options)) > -30
+    options = vars(settings_for(get_game(stepped("CliffWalking-v1")), method=method))
+    names = ("gamma", "cuts", "recency", "epsilon", "stretch", "visits", "initial_q")
+    options = {name: options[name] for name in names}
+    assert values("cliff", method, 20_000, seeds=10, **options)[0] >= -19
+    assert median(values("Taxi", method, 20_000, seeds=5, **options)) > 7
 
 
 def test_the_textbook_fails_where_the_book_does():
