@@ -7,7 +7,6 @@ import numpy as np
 
 from mcplay.games import policy
 from mcplay.games.game import Game
-from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score
 from mcplay.training.environment_player import played_score
 from mcplay.training.history import Curve
@@ -23,13 +22,11 @@ class FinishedTable:
     epsilon = None
     epsilon_changes: tuple[tuple[int, float, float], ...] = ()
     chooses_starts = False
-    settings = Settings()
 
     def __init__(self, game: Game, q: np.ndarray, source: str) -> None:
         self.game, self.source = game, source
         self.q = np.where(game.legal, np.asarray(q, float).reshape(game.shape), -np.inf)
         self.known_score: Score | None = None
-        self.imported_from = source
 
     @property
     def counts(self) -> np.ndarray:

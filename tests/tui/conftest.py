@@ -46,6 +46,9 @@ class Seat:
 
     @property
     def lines(self):
+        # Textual's only public view of a screen is an SVG. Asking for a style first has it work
+        # out which screen lies behind a dialog, as it does before each real frame.
+        self.screen.get_style_at(0, 0)
         return [strip.text for strip in self.screen._compositor.render_strips()]
 
     @property

@@ -19,7 +19,7 @@ STARTS = [
     ("play", "cliff-slippery"),
     ("watch", "blackjack", 3000),
     ("watch", "cliff", 300),
-    ("watch", "Taxi-v4", 100),
+    ("watch", "Taxi", 100),
     ("race", "cliff", (), None, 300),
     ("predict", "blackjack", None, 3000),
     ("match", Terms(get_game("blackjack"), level="novice", length=2), True),

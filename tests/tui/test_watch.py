@@ -196,7 +196,7 @@ async def test_straight_to_a_match_and_back(app):
 
 
 async def test_a_game_with_no_board_is_a_list(app):
-    async with app("watch", new("Taxi-v4", method="q-learning"), 100) as seat:
+    async with app("watch", new("Taxi", method="q-learning"), 100) as seat:
         await seat.finish()
         await seat.sees("1-10 of 400", "south north east west pick up drop off")
         await seat.press("down", "right", "right")
