@@ -111,9 +111,11 @@ def requested_run(
     agent = load(resume, saves=options.chosen_folder())
     if game is not None:
         before = agent.run.game
-        if _source(before) not in (None, _source(game)):
-            raise McplayError(f"{resume} is a run of {agent.game}, not of {game.name}.")
-        if refusal := why_changed(before, game):
+        refusal = why_changed(before, game)
+        # The same table under another name, as of a map file that has moved, is the same game.
+        if _source(before) not in (None, _source(game)) and (refusal or not before.table):
+            refusal = f"{resume} is a run of {agent.game}, not of {game.name}."
+        if refusal:
             raise McplayError(refusal)
         agent = load(resume, game=game, saves=options.chosen_folder())
     run = agent.trainable_run()

@@ -1,9 +1,12 @@
 """Bringing a save from an older format up to today's, in memory. Its file is left as it is."""
 
+import re
+
 from mcplay.errors import McplayError
 from mcplay.files import saved_game
 from mcplay.files.save_parts import Parts, require
 from mcplay.games.grid.game import on_board
+from mcplay.games.taxi import in_town
 
 FORMAT = 2
 
@@ -26,5 +29,7 @@ def _from_1_to_2(parts: Parts) -> None:
         outside |= {"family": "plain", "details": None, "fingerprint": None}
         if "table_start" in parts:
             game = on_board(saved_game.read(parts), tuple(map(str, outside["board"])))
+            if re.fullmatch(r"Taxi-v\d", game.name):
+                game = in_town(game)
             described, parts.replaced = saved_game.write(game)
             about |= described

@@ -12,9 +12,12 @@ from mcplay import McplayError
 from mcplay.files.places import data_folder
 from mcplay.files.preferences import Preferences, preferences_store
 from mcplay.files.record import RecordBook
+from mcplay.files.save_format import to_arrays
 from mcplay.games.game import Game
 from mcplay.games.grid.game import GridGame
 from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.racetrack.game import Racetrack
+from mcplay.games.racetrack.rules import Track
 from mcplay.games.space import Space
 from mcplay.games.table import Event, OutcomeTable
 from mcplay.learning.settings import Settings
@@ -73,6 +76,15 @@ def test_a_stepped_save_resumes():
     assert mcplay.load(FORMAT_1 / "stepped-lake.npz", game=env).train(10).episodes == 210
 
 
+def test_taxi_gains_its_town():
+    arrays = to_arrays(mcplay.train("Taxi", episodes=1).run) | {"format": 1}
+    del arrays["table_event"], arrays["table_place"]
+    about = json.loads(str(arrays["about"]))
+    about["outside_game"]["board"] = []
+    game = mcplay.load(written(arrays, about)).run.game
+    assert game.family == "taxi" and game.has_event(Event.ARRIVED)
+
+
 def test_an_imported_table_is_no_run():
     agent = mcplay.load(FORMAT_1 / "imported.npz")
     assert isinstance(agent.run, FinishedTable) and agent.settings is None
@@ -118,6 +130,8 @@ def one_way_out():
     [
         windy_map,
         one_way_out,
+        lambda: Racetrack.of("mine", Track(("..G", "S##"), 0.2)),
+        lambda: mcplay.game("Taxi"),
         lambda: mcplay.game("cliff", slip=0.1),
         lambda: mcplay.game("FrozenLake-v1", desc=DOTTED, reward_schedule=(1, -1, 0)),
     ],

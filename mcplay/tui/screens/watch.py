@@ -11,9 +11,9 @@ from mcplay.errors import McplayError
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Origin
-from mcplay.games.registry import PLAYABLE
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
+from mcplay.match.dealing import why_not_playable
 from mcplay.match.terms import Terms
 from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.run import Run
@@ -118,8 +118,8 @@ class Watch(GridAndChart[Run, Snapshot]):
             return "An imported table has no learning curve."
         if action in ("step", "epsilon") and not self.run.learner.compiled:
             return f"That is for mcplay's own methods, and {self.run.method} is not one."
-        if action == "match" and self.game.name not in PLAYABLE:
-            return f"A match can be played only in {', '.join(PLAYABLE)}."
+        if action == "match":
+            return why_not_playable(self.game)
         if action == "epsilon" and not self.run.settings.how.explores:
             return f"{self.run.method} has no ε to change."
         if action in ("wrong", "chart") and self.game.table is None:
@@ -237,6 +237,9 @@ class Watch(GridAndChart[Run, Snapshot]):
         if name == "Value":
             return ValueCells(snapshot.values)
         return ValueCells(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
+
+    def actions_walked(self) -> np.ndarray:
+        return self.views[0].run.actions
 
     def listed(self) -> np.ndarray:
         return self.game.live if self.game.table else np.flatnonzero(self.views[0].run.visited)
