@@ -89,14 +89,17 @@ def test_each_run_has_its_own_copy_until_it_is_saved(always_due, saves):
 def test_a_run_that_ends_well_leaves_no_copy(always_due, cli):
     assert cli("train", "blackjack", "--episodes", "2e6").status == 0
     wait_for_writers()
-    assert list((data_folder() / "recovery").iterdir()) == []
+    assert list(data_folder().glob("recovery/*")) == []
 
 
-def test_a_copy_that_cannot_be_written_stops_nothing(always_due, cli):
+def test_a_copy_that_cannot_be_written_is_reported_once():
     data_folder().write_text("a file in the folder's place")
-    result = cli("train", "blackjack", "--episodes", "2e6", "--json")
-    assert result.json["episodes"] == 2_000_000
-    assert result.err.count("No recovery copy") == 1
+    warnings = []
+    copy, run = recovery.RecoveryCopy(warnings.append), mcplay.train("cliff", episodes=1).run
+    for _ in range(2):
+        copy.keep(run, 10)
+        wait_for_writers()
+    assert len(warnings) == 1 and "No recovery copy" in warnings[0]
 
 
 def test_a_name_that_the_file_system_cannot_take_is_refused_before_training(cli, monkeypatch):

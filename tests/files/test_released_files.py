@@ -145,7 +145,7 @@ def test_a_game_comes_back_as_it_was(make):
     assert getattr(again, "map", None) == getattr(game, "map", None)
     for column in ("pair", "next", "reward", "event", "place"):
         assert np.array_equal(getattr(again.table, column), getattr(game.table, column))
-    assert np.array_equal(np.isneginf(back.q), ~game.legal)
+    assert np.array_equal(np.isneginf(back.run.q), ~game.legal)
     assert np.array_equal(back.train(20).q, agent.train(20).q)
 
 
