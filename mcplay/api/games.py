@@ -1,6 +1,6 @@
 """Making a game."""
 
-from typing import Any
+from typing import Any, cast
 
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.from_rules import Outcomes, from_rules
@@ -15,4 +15,4 @@ def game(source: "GameLike | Outcomes", /, **options: Any) -> Game:
     """
     if callable(source) and not isinstance(source, type):
         return from_rules(source, **options)
-    return get_game(source, **options)
+    return get_game(cast(GameLike, source), **options)

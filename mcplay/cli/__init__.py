@@ -13,10 +13,19 @@ import click
 from mcplay.cli import checking, experiments, inspect, interactive, predict, tables, train
 from mcplay.cli.options import saves_option
 from mcplay.errors import McplayError, named
+from mcplay.games.registry import BUILT_IN
 from mcplay.words import printable
+
+_HELP = f"""
+Play, watch and measure Monte Carlo reinforcement learning. With no command, open the app.
+
+GAME is {", ".join(BUILT_IN)}, a map file, or a Gymnasium id such as FrozenLake-v1. SAVE is a name
+in the saves folder, or a path that ends in .npz.
+"""
 
 
 @click.group(
+    help=_HELP,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -24,12 +33,6 @@ from mcplay.words import printable
 @saves_option
 @click.pass_context
 def mcplay(context: click.Context) -> None:
-    """Play, watch and measure Monte Carlo reinforcement learning. With no command, open the app.
-
-    GAME is blackjack, blackjack-plain, blackjack-natural, cliff, cliff-slippery, one-state, or a
-    Gymnasium id such as FrozenLake-v1. SAVE is a name in the saves folder, or a path that ends
-    in .npz.
-    """
     if context.invoked_subcommand is None:
         interactive.launch()
 

@@ -49,7 +49,7 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
 
 def can_come_from_a_file(recipe: Recipe) -> bool:
     """Whether making it is sure to import and run nothing that the file's author chose."""
-    if recipe.source in BUILT_IN or recipe.source.lower().endswith(MAP_SUFFIXES):
+    if _is_data(recipe.source):
         return True
     import gymnasium
 
@@ -67,16 +67,17 @@ def make_registered(env_id: str, /, **options: Any) -> "gymnasium.Env":
     """The environment for an id and options that come from a save."""
     from mcplay.games import gym_ids
 
-    if (
-        env_id in BUILT_IN
-        or env_id.lower().endswith(MAP_SUFFIXES)
-        or not can_come_from_a_file(Recipe(env_id, options))
-    ):
+    if _is_data(env_id) or not can_come_from_a_file(Recipe(env_id, options)):
         raise McplayError(
             f"The save does not hold the environment {env_id}. Name the game again, "
             "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
         )
     return gym_ids.make(gym_ids.find(env_id), options)
+
+
+def _is_data(source: str) -> bool:
+    """Whether it is a built-in game or a map, neither of which has code of someone else's."""
+    return source in BUILT_IN or source.lower().endswith(MAP_SUFFIXES)
 
 
 @cache
