@@ -1,4 +1,4 @@
-"""python -m benchmarks [training] [app] [scale]"""
+"""python -m benchmarks [training] [solving] [app] [scale]"""
 
 import compileall
 import os
@@ -8,9 +8,9 @@ import tempfile
 from importlib.metadata import version
 
 import mcplay
-from benchmarks import app, scale, training
+from benchmarks import app, scale, solving, training
 
-PARTS = {"training": training.run, "app": app.run, "scale": scale.run}
+PARTS = {"training": training.run, "solving": solving.run, "app": app.run, "scale": scale.run}
 
 chosen = sys.argv[1:] or list(PARTS)
 if not set(chosen) <= set(PARTS):

@@ -5,12 +5,25 @@ At γ = 1, Q* is -inf for an action that risks never finishing, and +inf all ove
 
 import numpy as np
 
+from mcplay.games.loops import compile_from_now_on
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable, search_back
 from mcplay.solver import evaluation, linear, sweeps
 
 SWEPT_FROM = linear.DENSE_UP_TO  # states
 _WORST_ROUNDING = 1e-7  # relative
+
+
+def load() -> None:
+    """Get the compiled loops ready, for a caller who is about to solve again and again."""
+    compile_from_now_on()
+
+    def corridor(state: int, _: int) -> list[tuple[float, int | None, float]]:
+        return [(0.1, state, -1), (0.9, state + 1 if state < SWEPT_FROM else None, -1)]
+
+    table = OutcomeTable.explore({0: 1.0}, 1, corridor, int)
+    evaluation.reachable(table, table.legal, table.legal)
+    to_the_end(table, 1.0)
 
 
 def within(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
