@@ -86,7 +86,9 @@ def against_the_peer(family: str, game: Game, gamma: float, rounds: int = 5) -> 
         return spent
 
     methods = ["vi", "mpi", *(["pi"] if n <= _POLICY_ITERATION_UP_TO and gamma < 1 else [])]
-    trial = in_turns({method: partial(theirs, method) for method in methods}, 2 if n < 50_000 else 1, min)
+    trial = in_turns(
+        {method: partial(theirs, method) for method in methods}, 2 if n < 50_000 else 1, min
+    )
     quickest = min(trial, key=trial.get)
     rivals = {
         "ours": lambda: seconds(partial(solve, _afresh(game), gamma)),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mcplay.cli import options, output
+from mcplay.cli import options, output, recovered
 from mcplay.cli.games import with_game_options
 from mcplay.cli.tables import grade_facts
 from mcplay.cli.train import run_facts, run_json
@@ -95,6 +95,7 @@ def list_saves(as_json: bool) -> None:
     """List the saves, newest first."""
     from mcplay.files import places, saves
 
+    recovered.offer()
     folder = places.saves_folder(options.chosen_folder())
     found = list(saves.listing(folder))
     if as_json:

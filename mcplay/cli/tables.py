@@ -105,7 +105,7 @@ def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
 
 
 def _print_many(grades: list["Grade"]) -> None:
-    from mcplay.files.tables.draft import some
+    from mcplay.games.cells import some
 
     rows = [
         [

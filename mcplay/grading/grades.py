@@ -11,16 +11,17 @@ import numpy as np
 from mcplay.errors import McplayError, named, reason
 from mcplay.files import places
 from mcplay.files.spreadsheet import as_text, csv_bytes
-from mcplay.files.tables.draft import Table
+from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import UnreadableError, open_file
 from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.p_trial import as_played
+from mcplay.grading import other_rules
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
 from mcplay.training.environment_player import sampled_score
-from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.training.finished_table import Learned
 
 COSTLIEST = 5
 _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
@@ -110,11 +111,12 @@ def grade(
         path = _locate(name, game, folder)
         name = name if path == Path(name) else str(path)
         opened = open_file(path, game)
-        if isinstance(opened, Table):
-            run, notes = FinishedTable(opened.game, opened.q, path.name), opened.notes
-        else:
-            run, notes = opened, ()
-        return replace(grade_run(name, run, gamma), notes=notes)
+        if not isinstance(opened, ImportedTable):
+            return grade_run(name, opened, gamma)
+        game, policy = opened.game, opened.policy
+        score = score_of(game, policy, discount)
+        notes = (*opened.notes, *other_rules.notes_on(game, policy, score))
+        return replace(_graded(name, game, policy, score), notes=notes)
     except UnreadableError as error:
         return Grade(name, error=error.cause[0].upper() + error.cause[1:])
     except McplayError as error:
@@ -130,7 +132,7 @@ def score_of(game: Game, policy: np.ndarray, gamma: float) -> Score:
     game = as_played(game, policy)
     if game.table:
         return exact_score(game, policy, gamma)
-    return sampled_score(game, policy, gamma=gamma)
+    return replace(sampled_score(game, policy, gamma=gamma), gamma=gamma)
 
 
 def score_of_run(run: Learned, gamma: float) -> Score:

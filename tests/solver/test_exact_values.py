@@ -21,9 +21,9 @@ from tests.environments import Tabular, corridor
 UP, RIGHT, DOWN, LEFT = range(4)
 
 
-def game_of(n_states, n_actions, outcomes):
+def game_of(n_states, n_actions, outcomes, time_limit=None):
     table = OutcomeTable.explore({0: 1.0}, n_actions, outcomes, int)
-    return Game("test", Space.of(n_states), Space.of(n_actions), table)
+    return Game("test", Space.of(n_states), Space.of(n_actions), table, time_limit)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.verdict import explores_on_policy, small, verdict
-from mcplay.training.prediction import Prediction
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.words import compact, number
 
@@ -62,23 +61,6 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
         cost = small(snapshot.costs[s]) if finishes and snapshot.met[s] else "–"
         sheet.row(0, y, [game.describe(s), *actions, cost], widths)
         sheet.targets.append((Box(0, y, sheet.width, 1), f"select({s})"))
-
-
-def draw_predicted(sheet: Sheet, prediction: Prediction, observation: int) -> None:
-    game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
-    entries = [("V", v, (observation,))] + [
-        (f"Q {game.action_name(action)}", q, (observation, action))
-        for action in game.legal[observation].nonzero()[0][:_MOST_ACTIONS].tolist()
-    ]
-    rows = [
-        [
-            name,
-            *(number(a[at]) for a in (e.estimate, e.standard_error, e.exact)),
-            compact(e.samples[at]),
-        ]
-        for name, e, at in entries
-    ]
-    _draw_table(sheet, [game.describe(observation), "estimate", "± s.e.", "exact", "count"], rows)
 
 
 def _draw_table(sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
