@@ -27,7 +27,9 @@ from mcplay.solver.scoring import exact_score, mistakes
 _POLICY_ITERATION_UP_TO = 2_000  # states; it is the peer's slowest well before that
 
 
-def field(height: int, width: int, obstacle: str = "#", share: float = 0.15, **rules) -> GridMap:
+def field(
+    height: int, width: int, obstacle: str = "#", share: float = 0.15, **rules: object
+) -> GridMap:
     """Scattered obstacles, with the start and the goal in opposite corners."""
     tiles = np.where(np.random.default_rng(width).random((height, width)) < share, obstacle, ".")
     tiles[:3, :3] = tiles[-3:, -3:] = "."
@@ -96,7 +98,7 @@ def against_the_peer(family: str, game: Game, gamma: float, rounds: int = 5) -> 
     }
     times = in_turns(rivals, rounds if n < 50_000 else 1)
     detail = f"{quickest} {times['theirs'] * 1e3:,.1f} / {times['ours'] * 1e3:,.1f} ms"
-    what = f"{family}, {n:,} states, γ = {gamma:g}: QuantEcon / ours"
+    what = f"QuantEcon / ours: {family}, {n:,}, γ = {gamma:g}"
     report(what, detail, times["theirs"] / times["ours"], least=2)
 
 

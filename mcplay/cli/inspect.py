@@ -82,7 +82,7 @@ def show(save: str, everything: bool, as_json: bool) -> None:
     marks |= dict.fromkeys((~run.visited).nonzero()[0].tolist(), "?")
     _print_policy(game, run.q, run.actions, marks, everything, gamma)
     facts = run_facts(run)
-    if isinstance(run, Run):
+    if isinstance(run, Run) and run.learner.compiled:
         facts.append(("settings", " ".join(command_options(game, run.settings))))
     facts += [("ε", f"{a:g} to {b:g} at episode {n:,}") for n, a, b in run.epsilon_changes]
     output.print_facts(facts + grade_facts(grade_run(save, run)))

@@ -71,7 +71,7 @@ class OutcomeTable:
             and np.all(self.pair[1:] >= self.pair[:-1])
             and 0 <= self.pair[0] <= self.pair[-1] < n_pairs
             and np.all((self.next >= END) & (self.next < self.n_states))
-            and np.all(np.abs(self.reward) <= MAX_REWARD)
+            and -MAX_REWARD <= self.reward_range[0] <= self.reward_range[1] <= MAX_REWARD
             and np.all(self.chance > 0)
             and np.all(self.start >= 0)
             and self.legal.any(axis=1).all()
@@ -158,6 +158,10 @@ class OutcomeTable:
     @property
     def n_states(self) -> int:
         return len(self.start)
+
+    @cached_property
+    def reward_range(self) -> tuple[float, float]:
+        return float(self.reward.min()), float(self.reward.max())
 
     @cached_property
     def state(self) -> np.ndarray:

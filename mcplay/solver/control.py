@@ -105,9 +105,10 @@ def _ways_to_finish(table: OutcomeTable, by_the_best_ending: bool) -> tuple[np.n
     The action heads for the end, and risks no state that has no way out.
     """
     if by_the_best_ending:  # sweeps should spread from the goal, and not from every hole
-        ends = np.flatnonzero(table.next == END)
         used = np.ones(len(table.pair), dtype=bool)
-        used[ends] = table.reward[ends] == table.reward[ends].max(initial=-np.inf)
+        if table.reward_range[0] < table.reward_range[1]:
+            ends = np.flatnonzero(table.next == END)
+            used[ends] = table.reward[ends] == table.reward[ends].max(initial=-np.inf)
         order, way = search_back(table, used, [END])
         if len(order) == table.n_states:
             return order, way

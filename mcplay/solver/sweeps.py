@@ -1,6 +1,6 @@
 """Sweeping the Bellman equations in place (section 4.5), which is quickest in a large game.
 
-States nearest the end go first and values start from below, so one sweep carries news all the way
+States nearest the end go first and values start low, so one sweep carries news all the way
 back. Sweeps go on until only rounding is left. Where that would take long they give up, and the
 caller solves the equations outright. `v` has a last entry for END, which is 0.
 """
@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from mcplay.games.loops import Loop
+from mcplay.games.policy import soften
 from mcplay.games.table import END, OutcomeTable, search_back, ways_to
 
 ROUNDING = 1e-12
@@ -17,6 +18,7 @@ ROUNDING = 1e-12
 
 _SETTLED = 1e-15  # the relative change of a sweep that has only rounding left
 _PER_ROUND = 8  # cheap sweeps of the policy's own actions, for each sweep of all actions
+_MOST_ROUNDS = 300
 _MOST_SWEEPS = 600  # they cost about as much as solving the equations once
 
 
@@ -37,11 +39,15 @@ def improve(
     An action stays unless it is beaten by `slack` × its value + `floor`. Among equals, another
     could be one that only dawdles.
     """
-    outcomes = table.first_outcome, table.next, table.chance, table.reward
     numbers = table.n_actions, float(gamma), float(epsilon), slack, floor
     return _improve(
-        *outcomes, *numbers, order, v, new_v, q.ravel(), actions, steps=2 * len(table.next)
+        *_outcomes(table), *numbers, order, v, new_v, q.ravel(), actions, steps=2 * len(table.next)
     )
+
+
+def _outcomes(table: OutcomeTable) -> tuple[np.ndarray, ...]:
+    # Compiled code indexes quicker with a number that cannot be negative.
+    return table.first_outcome.view(np.uint64), table.next, table.chance, table.reward
 
 
 @Loop
@@ -66,12 +72,11 @@ def _improve(
         best, highest, total, legal = 0, -math.inf, 0.0, 0
         for action in range(n_actions):
             pair = state * n_actions + action
-            i, end, value = first[pair], first[pair + 1], -math.inf
-            if i < end:
+            value = -math.inf
+            if first[pair] < first[pair + 1]:
                 value = 0.0
-                while i < end:
+                for i in range(first[pair], first[pair + 1]):
                     value += chance[i] * (reward[i] + gamma * v[following[i]])
-                    i += 1
                 total, legal = total + value, legal + 1
             q[pair] = value
             if value > highest:
@@ -94,7 +99,7 @@ class _Equations:
     def follow(self, policy: np.ndarray, order: np.ndarray) -> None:
         table, self.order = self.table, order
         self.size = _pack(
-            *(table.first_outcome, table.next, table.chance, table.reward),
+            *_outcomes(table),
             *(table.n_actions, float(self.gamma), policy.ravel(), order),
             *(self.ends, self.rewards, self.columns, self.weights),
             steps=len(table.next),
@@ -104,6 +109,23 @@ class _Equations:
         """Whether `v` settles within that many sweeps."""
         packed = self.order, self.ends, self.rewards, self.columns, self.weights
         return _sweep(*packed, v, times, floor, steps=times * (self.size + len(self.order)))
+
+    def settle(self, v: np.ndarray, most: int, floor: float) -> bool:
+        """As `sweep`, but where the changes shrink by a steady ratio, jump to their sum."""
+        earlier = None
+        for _ in range(most // _PER_ROUND):
+            before = v[self.order]
+            if self.sweep(v, _PER_ROUND, floor):
+                return True
+            change = v[self.order] - before
+            if earlier is not None and (size := (earlier * earlier).sum()):
+                ratio = (change * earlier).sum() / size
+                unexplained = np.abs(change - ratio * earlier).max()
+                if 0 < ratio < 0.999 and unexplained < 0.3 * (1 - ratio) * np.abs(change).max():
+                    v[self.order] += change * (ratio / (1 - ratio))
+                    change = None
+            earlier = change
+        return False
 
     def forget_their_start(self) -> bool:
         """Whether sweeps soon lose the values that they start from.
@@ -189,11 +211,8 @@ def values(
     order = order[~endless[order]]
     equations, v = _Equations(table, gamma), np.zeros(table.n_states + 1)
     equations.follow(policy, order)
-    floor = _SETTLED * unit(table)
-    for _ in range(10):
-        if equations.sweep(v, _MOST_SWEEPS // 10, floor):
-            return v[:-1] if equations.forget_their_start() else None
-    return None
+    settled = equations.settle(v, _MOST_SWEEPS, _SETTLED * unit(table))
+    return v[:-1] if settled and equations.forget_their_start() else None
 
 
 def optimise(
@@ -206,37 +225,43 @@ def optimise(
     """
     n, scale = table.n_states, unit(table)
     v, q = np.full(n + 1, -np.inf), np.full(table.legal.shape, -np.inf)
-    lowest = min(table.reward.min(), 0) / max(1 - gamma, 1 / n)
-    v[order], v[END] = lowest, 0
-    loops_may_pay = (
-        gamma == 1 and table.reward.max() > 0 and (table.reward[table.next != END] > 0).any()
-    )
-    exploring = (
-        table.legal * (epsilon / table.legal.sum(axis=1, keepdims=True))
-        if epsilon
-        else np.zeros(q.shape)
-    )
-    equations, settled, rows = _Equations(table, gamma), False, np.arange(n) * table.n_actions
-    for done in range(min(n // 4, _MOST_SWEEPS)):
+    v[order], v[END] = _first_guess(table, gamma), 0
+    loops_may_pay = gamma == 1 and table.reward_range[1] > 0 and _best_step(table) > 0
+    equations, settled = _Equations(table, gamma), False
+    sweep = equations.sweep if loops_may_pay else equations.settle  # a jump could look like pay
+    for done in range(min(n // 4, _MOST_ROUNDS)):
         changed = improve(
             table, gamma, order, v, v, q, actions, ROUNDING, ROUNDING * scale, epsilon
         )
         if settled and not changed:
             return q if equations.forget_their_start() else None
         if changed or not done:
-            policy = exploring.copy()
-            policy.ravel()[rows + actions] += 1 - epsilon
+            policy = np.zeros(q.shape)
+            policy.ravel()[np.arange(0, q.size, table.n_actions) + actions] = 1
+            policy = soften(policy, epsilon, table.legal) if epsilon else policy
             equations.follow(policy, order)
-        before = v.copy()
-        settled = equations.sweep(v, _PER_ROUND if changed else 4 * _PER_ROUND, _SETTLED * scale)
+        before, nearly_final = v.copy(), changed <= n // 500
+        settled = sweep(v, _PER_ROUND * (8 if nearly_final else 1), _SETTLED * scale)
         if loops_may_pay and _rise_for_ever(table, policy, before, v):
             return np.full_like(q, np.inf)
     return None
 
 
+def _first_guess(table: OutcomeTable, gamma: float) -> float:
+    """About what never finishing is worth, so that any news of an end is good news."""
+    worst, best = table.reward_range
+    step = _best_step(table) if gamma < 1 and worst < best else worst
+    return min(step, 0) / max(1 - gamma, 1 / table.n_states)
+
+
+def _best_step(table: OutcomeTable) -> float:
+    """The highest reward for a step that does not end the episode."""
+    return float(table.reward[table.next != END].max())
+
+
 def unit(table: OutcomeTable) -> float:
     """The size of value below which differences are judged absolutely, not relatively."""
-    return min(max(float(table.reward.max()), -float(table.reward.min())), 1.0)
+    return min(max(map(abs, table.reward_range)), 1.0)
 
 
 def _rise_for_ever(

@@ -6,7 +6,7 @@ import pytest
 import mcplay
 from mcplay.api.agent import Agent
 from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.training.finished_table import FinishedTable
 
 
 def test_solve_as_json(cli):
@@ -21,14 +21,14 @@ def test_solve_draws_the_policy(cli):
     blackjack = cli("solve", "blackjack").out
     assert "12 H H H S S S H H H H" in blackjack
     assert "-0.04311311" in blackjack
-    assert "7.93 within 200 steps" in cli("solve", "Taxi-v4").out
-    assert cli("solve", "Taxi-v4", "--all").out.count("\nstate ") == 400
+    assert "7.93 within 200 steps" in cli("solve", "Taxi").out
+    assert cli("solve", "Taxi", "--all").out.count("\nstate ") == 400
 
 
 def test_show_marks_and_names_a_mistake(cli):
     q = np.nan_to_num(np.asarray(mcplay.solve("blackjack").q))
     q[20, 10, 0] = 0, 1
-    Agent(Run.imported(get_game("blackjack"), q, "a test")).save("rash")
+    Agent(FinishedTable(get_game("blackjack"), q, "a test")).save("rash")
     shown = cli("show", "rash").out
     assert "20 S S S S S S S S S H*" in shown
     assert "hard 20 v 10: hit, but stick is better" in shown

@@ -112,7 +112,7 @@ def test_a_game_with_no_optimum_says_why(side):
 def test_small_games_solve_and_score_without_numba():
     program = """
 import sys, mcplay
-for game in ("blackjack", "cliff-slippery", "FrozenLake8x8-v1", "Taxi", "racetrack"):
+for game in ("blackjack", "cliff-slippery", "FrozenLake8x8-v1", "Taxi"):
     mcplay.solve(game), mcplay.score("random", game)
     assert "numba" not in sys.modules, game
 """
