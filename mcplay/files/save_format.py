@@ -50,8 +50,6 @@ def to_arrays(learned: Learned, sample: bool = True) -> dict[str, Any]:
 
 def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
     """`game` stands in for the saved one, and must have the same spaces."""
-    if parts.about.get("kind") == "hand-in":
-        raise McplayError("it is a hand-in, not a save. Use mcplay check")
     bring_up_to_date(parts)
     about, saved = parts.about, saved_game.read(parts)
     game = game or saved

@@ -29,12 +29,15 @@ class ForeignError(McplayError):
 
 
 class Parts:
-    def __init__(self, file: NpzFile) -> None:
-        if "format" not in file or "about" not in file:
+    def __init__(self, file: NpzFile, marker: str) -> None:
+        """`marker` is the array that holds the format's number."""
+        if marker not in file or "about" not in file:
+            if marker == "format" and "hand_in_format" in file:
+                raise McplayError("it is a hand-in, not a save. Use mcplay check")
             raise ForeignError
         self._file = file
         self.replaced: dict[str, np.ndarray] = {}  # by a migration
-        self.format = int(self.array("format", "i", ()))
+        self.format = int(self.array(marker, "i", ()))
         self.about = json.loads(str(self.array("about", "U", (), 4 * _LONGEST_ABOUT)))
 
     def __contains__(self, name: str) -> bool:
@@ -58,7 +61,7 @@ class Parts:
 
 
 @contextlib.contextmanager
-def opened(path: Path, kind: str = "save") -> Iterator[Parts]:
+def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[Parts]:
     """The parts of a file. Any fault in reading them becomes one line that names the cause."""
     try:
         if not path.is_file():
@@ -67,7 +70,7 @@ def opened(path: Path, kind: str = "save") -> Iterator[Parts]:
             if stream.read(2) != b"PK":
                 raise ForeignError
             with NpzFile(stream) as file:
-                yield Parts(file)
+                yield Parts(file, marker)
                 return
     except ForeignError:
         cause = f"it is not an mcplay {kind}"
