@@ -55,7 +55,7 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     used = np.flatnonzero(log.entry >= 0)
     to_go = played.bounds[played.episode_of[used] + 1] - used
     rewards = np.bincount(log.entry[used], to_go, len(table.q))[wrong]
-    entry = wrong[np.lexsort((rewards, table.count[wrong], table.count[wrong] == 0))[0]]
+    entry = wrong[np.lexsort((rewards, table.updates[wrong], table.updates[wrong] == 0))[0]]
 
     steps, given = used[log.entry[used] == entry], fitter.theirs[entry]
     yours = "no number for it" if np.isnan(given) else _figure(given)

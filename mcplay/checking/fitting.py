@@ -73,7 +73,7 @@ class Fitter:
         q = np.zeros(size) + attempt.start.values
         table = Table(
             q=q,
-            count=np.zeros(size, np.int64),
+            updates=np.zeros(size, np.int64),
             weight=np.zeros(size),
             left=np.ones(size),
             size=np.abs(q),
@@ -90,7 +90,7 @@ class Fitter:
         replay(self.steps(selection), selection.chosen, attempt.rule.how, numbers, table, log)
         log.flipped.flat[flips] = False
         if attempt.rule.how.credit == Credit.SHARED_ROW:
-            for column in (table.q, table.count, table.left, table.size):
+            for column in (table.q, table.updates, table.left, table.size):
                 column.reshape(work.table.shape)[1:] = column[: work.width]
         return table
 
@@ -98,7 +98,7 @@ class Fitter:
         table = self.run(attempt, self.log)
         differs = self.differences(table, attempt.start)
         wrong = differs & ~self.ignored
-        updated = (table.count > 0) & ~self.ignored
+        updated = (table.updates > 0) & ~self.ignored
         size = np.maximum(table.size, self._largest_reward)[updated]
         with np.errstate(all="ignore"):
             gaps = np.abs(table.q[updated] - np.nan_to_num(self.theirs[updated])) / size
@@ -119,14 +119,14 @@ class Fitter:
 
     def differences(self, table: Table, start: Start) -> np.ndarray:
         """Which entries of their table cannot have been made as `table` was."""
-        work, theirs, updated = self.work, self.theirs, table.count > 0
+        work, theirs, updated = self.work, self.theirs, table.updates > 0
         # Rounding errors pile up over an entry's updates, and over the steps of a return. Even a
         # table of doubles may have been worked out from rewards or sums in single precision.
-        updates = np.minimum(table.count, 1 / work.alpha) if work.alpha else table.count
+        updates = np.minimum(table.updates, 1 / work.alpha) if work.alpha else table.updates
         sums = updates + min(work.episodes.lengths.max(), 1 / max(1 - work.gamma, 1e-9))
         piled = sums / 4 if work.single else np.sqrt(sums)
         with np.errstate(all="ignore"):
-            share = SINGLE * (16 + piled) + _GUARD / np.maximum(table.count, 1)
+            share = SINGLE * (16 + piled) + _GUARD / np.maximum(table.updates, 1)
             allowed = share * np.maximum(table.size, self._largest_reward)
             allowed += 2 * (SINGLE if work.single else DOUBLE) * np.abs(start.values)
             allowed += np.abs(table.left) * start.spread

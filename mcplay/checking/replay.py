@@ -27,7 +27,7 @@ class Table(NamedTuple):
     """One element for each entry, except where it says otherwise."""
 
     q: np.ndarray
-    count: np.ndarray  # updates so far
+    updates: np.ndarray
     weight: np.ndarray  # the book's C
     left: np.ndarray  # the share of the initial value that is still in q
     size: np.ndarray  # q as it would be if no return were negative: rounding errors go with it
@@ -126,7 +126,7 @@ def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Table, 
     if entry < 0 or w == 0 or how.step == Step.NONE:
         log.entry[t] = -1
         return 0
-    table.count[entry] += 1
+    table.updates[entry] += 1
     if how.step != Step.COUNTED_IN_PLAY:
         table.weight[entry] += w
 
@@ -176,7 +176,7 @@ def _step_size(
     if how.step == Step.COUNT_OF_EPISODES:
         return w / (number + 1)
     if how.step == Step.WEIGHT_OVER_COUNT:
-        return w / table.count[entry]
+        return w / table.updates[entry]
     return 0.5 if how.step == Step.HALF else 1.0
 
 
@@ -236,7 +236,7 @@ def _watch(
             for entry in range(row, row + numbers.width):
                 if table.legal[entry]:
                     best += table.q[entry] >= floor
-                    tried &= table.count[entry] > 0
+                    tried &= table.updates[entry] > 0
             log.best[t] = best if table.q[row + steps.actions[t]] >= floor else -best
             log.tried[t] = tried
 
@@ -283,7 +283,7 @@ def _greedy(
 def _row_size(row: int, numbers: Numbers, table: Table) -> float:
     size = 0.0
     for entry in range(row, row + numbers.width):
-        if table.count[entry] > 0:
+        if table.updates[entry] > 0:
             size = max(size, table.size[entry])
     return size
 

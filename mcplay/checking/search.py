@@ -156,7 +156,7 @@ class Search:
         implied = set()  # by what is left of it in the entries with fewest updates
         for fit in sorted(self.tried, key=lambda fit: fit.wrong)[:20]:
             table = self.fitter.run(fit.attempt._replace(start=Start(0.0)), self.fitter.log)
-            telling = (table.count > 0) & np.isfinite(self.fitter.theirs) & (table.left > 1e-6)
+            telling = (table.updates > 0) & np.isfinite(self.fitter.theirs) & (table.left > 1e-6)
             entries = np.flatnonzero(telling)[np.argsort(-table.left[telling])[:3]]
             values = (self.fitter.theirs - table.q)[entries] / table.left[entries]
             if len(values) >= 2 and np.ptp(values) < 1e-4 * abs(values[0]):

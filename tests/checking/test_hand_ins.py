@@ -64,7 +64,7 @@ def about(**changes):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"hand_in_format": lambda a: a + 1}, "newer mcplay"),
+        ({"format": lambda a: a + 1}, "newer mcplay"),
         ({"states": lambda a: a + 4}, "states"),
         ({"actions": lambda a: a - 1}, "actions"),
         ({"last_states": lambda a: a + 3}, "last_states"),
@@ -74,6 +74,7 @@ def about(**changes):
         ({"table": lambda a: a[:4]}, "shape"),
         ({"table": lambda a: np.array([{}], object)}, "damaged"),
         ({"legal": lambda a: a * 0}, "legal"),
+        (about(kind=None), "not an mcplay hand-in"),
         (about(steps=10**9), "number of steps"),
         (about(gamma=2), "Gamma must"),
         (about(greedy_target=True), "needs behavior"),
