@@ -142,3 +142,13 @@ def test_scoring_loads_neither_numba_nor_textual(homework):
     code = f"{check}; from mcplay.cli import main; main(['score', 'class'])"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"numba", "textual"} & set(done.stdout.split())
+
+
+def test_a_table_for_the_lake_without_slips(cli):
+    Path("firm.csv").write_text("state,action\n" + lines(enumerate("DRDLDLDLRDDLLRRL")))
+    asked = ("score", "firm.csv", "--game", "FrozenLake-v1", "--json")
+    (slipping,) = cli(*asked).json
+    (firm,) = cli(*asked, "--game-option", "is_slippery=False").json
+    assert (firm["value"], firm["notes"]) == (1, [])
+    assert slipping["value"] < 0.1
+    assert "perfect with --game-option is_slippery=False" in slipping["notes"][-1]
