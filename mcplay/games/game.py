@@ -4,6 +4,7 @@
 says what is particular to it, so that no other code has to ask which game it has.
 """
 
+import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.notation import Notation
-from mcplay.games.panels import Panel
+from mcplay.games.panels import Panel, by_parts
 from mcplay.games.playthrough import Move, Playthrough, Replay
 from mcplay.games.recipe import Recipe
 from mcplay.games.space import Space
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 MAX_PAIRS = 2_000_000
 """The most observations × actions. A run holds about 50 bytes for each."""
+
+_NUMERALS = string.digits + string.ascii_lowercase
 
 
 def check_size(name: str, observations: Space, actions: Space) -> None:
@@ -128,12 +131,19 @@ class Game:
 
     def symbol(self, action: int) -> str:
         """An action in one character, for a cell of a panel."""
-        return self.action_name(action)[0].upper()
+        return self._symbols[action % len(self._symbols)]
 
     @cached_property
-    def panels(self) -> list[Panel]:
+    def _symbols(self) -> str:
+        """The actions' initials if those tell them apart, and else their numbers, then letters."""
+        named = range(min(self.actions.size, len(_NUMERALS) + 1))
+        initials = "".join(self.action_name(action)[0].upper()[0] for action in named)
+        return initials if len(set(initials)) == self.actions.size else _NUMERALS
+
+    @cached_property
+    def panels(self) -> Sequence[Panel]:
         """The observations laid out for the eye. Without any, they are shown as a list."""
-        return []
+        return by_parts(self.observations)
 
     @cached_property
     def notation(self) -> Notation:

@@ -15,8 +15,9 @@ from mcplay.games.grid.notation import GridNotation
 from mcplay.games.grid.rules import ACTIONS, GridMap, Rewards
 from mcplay.games.notation import ARROWS
 from mcplay.games.panels import Panel
+from mcplay.games.playthrough import aimed_paths
 from mcplay.games.space import Space
-from mcplay.games.table import END, Event, OutcomeTable
+from mcplay.games.table import Event, OutcomeTable
 from mcplay.words import number
 
 
@@ -46,19 +47,15 @@ class GridGame(Game):
 
     @cached_property
     def panels(self) -> list[Panel]:
-        cells = np.arange(self.observations.size).reshape(self.map.shape)
-        rows, columns = (tuple(map(str, range(count))) for count in self.map.shape)
-        return [Panel("", rows, columns, cells, "row", "column", self.map.rows)]
+        return [Panel.board(self.map.rows, wind=self.map.wind)]
 
     @cached_property
     def notation(self) -> GridNotation:
         return GridNotation(self, self.map.rows)
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
-        table = self.require_table("A path")
-        if self.has_event(Event.SLIPPED):
-            return []
-        return [_path(table, actions, state) for state in np.flatnonzero(table.start).tolist()]
+        slips = self.has_event(Event.SLIPPED)
+        return [] if slips else aimed_paths(self.require_table("A path"), actions)
 
     def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
         rewards, tiles = self.map.rewards, "".join(self.map.rows)
@@ -118,15 +115,6 @@ def _map_behind(table: OutcomeTable, rows: tuple[str, ...]) -> GridMap:
     rewards = (float(next(iter(table.reward[ends_on == letter]), 0)) for letter in ".GCH")
     slips = (table.pair == 0) & (table.event & Event.SLIPPED > 0)
     return GridMap(rows, float(table.chance[slips].sum()), (), Rewards(*rewards))
-
-
-def _path(table: OutcomeTable, actions: np.ndarray, state: int) -> list[int]:
-    path: dict[int, int] = {}
-    while state != END and state not in path:
-        path[state] = here = int(table.observed[state])
-        outcome = table.outcomes(state, actions[here])[0]
-        state = int(table.next[outcome])
-    return [*path.values(), *([int(table.place[outcome])] if state == END else [])]
 
 
 def _earns(reward: float) -> str:

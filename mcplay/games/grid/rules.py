@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.games.restarts import table_with_restarts
 from mcplay.games.table import END, Event, OutcomeTable
 
 HEADINGS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
@@ -40,7 +41,6 @@ class GridMap:
     def table(self, actions: tuple[str, ...] = ACTIONS) -> OutcomeTable:
         """`actions` go round the compass, so that an action's neighbours are its slips."""
         tiles = np.array(list("".join(self.rows)))
-        starts = np.flatnonzero(tiles == "S")
         turns = (-1, 0, 1)
         chances = np.array([self.slip / 2, 1 - self.slip, self.slip / 2])
 
@@ -53,7 +53,7 @@ class GridMap:
         rewards = self.rewards
         outcomes = {
             "pair": pair,
-            "chance": chances[turn] / np.where(cliff, len(starts), 1),
+            "chance": chances[turn],
             "next": np.where(goal | hole, END, place),
             "reward": np.select(
                 [goal, hole, cliff], [rewards.goal, rewards.hole, rewards.cliff], rewards.step
@@ -65,12 +65,8 @@ class GridMap:
             ).astype(np.uint8),
             "place": place,
         }
-
-        # A fall from the cliff becomes one outcome for each start.
-        copies = np.where(cliff, len(starts), 1)
-        outcomes = {name: np.repeat(column, copies) for name, column in outcomes.items()}
-        outcomes["next"][np.repeat(cliff, copies)] = np.tile(starts, cliff.sum())
-        return OutcomeTable.reached(len(actions), (tiles == "S") / len(starts), **outcomes)
+        start = (tiles == "S") / np.count_nonzero(tiles == "S")
+        return table_with_restarts(len(actions), start, cliff, outcomes)
 
     def _ends(self, tiles: np.ndarray, heading: tuple[int, int]) -> np.ndarray:
         """(squares,) where a move that goes that way ends, wind included."""
