@@ -32,7 +32,7 @@ def test_tuples_and_offsets(method):
     ],
 )
 def test_only_a_truncated_episode_is_closed_with_the_estimate(env, cut, q):
-    agent = mcplay.train(env, episodes=1, gamma=1, initial_q=10, cuts="estimate")
+    agent = mcplay.train(env, episodes=1, gamma=1, initial_q=10, cuts="estimate", visits="first")
     assert (agent.cut, agent.q[0, 0]) == (cut, q)
 
 
