@@ -74,7 +74,11 @@ def best_layout(array: np.ndarray, game: Game, played: Episodes, gamma: float) -
             (a, both), (_, b) = np.cov(values, means, aweights=weights, ddof=0)
             return float(same + np.nan_to_num(both / np.sqrt(a * b)))
 
-    return max(layouts, key=likeness)
+    # An array with the shape of the spaces is read as they are, unless that is clearly not meant.
+    axes, starts = tuple(range(array.ndim)), tuple(_parts(game, array.ndim)[:, 0].tolist())
+    full = array.shape == (*game.observations.shape, game.actions.size)[: array.ndim]
+    obvious = Layout(axes, starts) if full else None
+    return max(layouts, key=lambda layout: likeness(layout) + (0.5 if layout == obvious else 0))
 
 
 def _layouts(array: np.ndarray, game: Game, seen: np.ndarray) -> Iterator[Layout]:

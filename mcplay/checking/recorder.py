@@ -128,7 +128,7 @@ class Tape:
         self._state_number = _Numbers(observations).of
         self._action_number = _Numbers(actions).of
         self._finder = StateFinder(env.unwrapped, self._state_number)
-        self._state, self._seed = UNKNOWN, None
+        self._state, self._seed, self._cut = UNKNOWN, None, False
         self._states, self._actions, self._rewards = array("i"), array("i"), array("d")
         self._firsts, self._sources = array("q"), array("i")
         self._last_states, self._endings = array("i"), array("b")
@@ -142,9 +142,9 @@ class Tape:
 
     def reset(self, observation: Any, info: dict[str, Any], seed: Any) -> None:
         if self.playing:
-            self._end(Ending.LEFT)
+            self._end(self._if_left)
         self._arrive(observation, info)
-        self._finder.remember()
+        self._finder.remember(self._state)
         if seed is not None:
             self.same_seeds += seed == self._seed
         self._seed = seed
@@ -173,10 +173,13 @@ class Tape:
         self._states.append(self._state)
         self._actions.append(self._action_number(action))
         self._arrive(observation, info)
+        self._cut = cut  # which ends nothing yet: some code plays on past a time limit
         if ended:
             self._end(Ending.TERMINATED)
-        elif cut:
-            self._end(Ending.TRUNCATED)
+
+    @property
+    def _if_left(self) -> Ending:
+        return Ending.TRUNCATED if self._cut else Ending.LEFT
 
     def _arrive(self, observation: Any, info: Any) -> None:
         self._state = state = self._state_number(observation)
@@ -209,7 +212,7 @@ class Tape:
         lengths = np.diff(np.array(self._firsts), append=steps)
         kept = lengths > 0  # a first step may have raised an error
         last_states = np.append(np.array(self._last_states), np.int32(self._state))[:count]
-        endings = np.append(np.array(self._endings), np.int8(Ending.LEFT))[:count]
+        endings = np.append(np.array(self._endings), np.int8(self._if_left))[:count]
         by_episode = (lengths, last_states, endings, np.array(self._sources))
         return Episodes(states, actions, np.array(self._rewards), *(a[kept] for a in by_episode))
 

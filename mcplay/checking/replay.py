@@ -8,7 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.checking.returns import Steps, fill_returns, fill_weights
-from mcplay.checking.switches import Credit, Exit, Factor, Ratio, Step, Switches, Ties, Visits
+from mcplay.checking.switches import (
+    Credit,
+    Exit,
+    Factor,
+    Ratio,
+    Return,
+    Step,
+    Switches,
+    Ties,
+    Visits,
+)
 from mcplay.compiling import compiled, inlined
 
 BEHAVIOR, TARGET = 0, 1  # the two policies that ask, at each step, which action is greedy
@@ -84,6 +94,8 @@ def replay(
                 t = first + k if how.forwards else end - 1 - k
                 if how.visits == Visits.FIRST_REPEATED and log.entry[t] >= 0:
                     log.g[t] = log.g[table.seen_at[log.entry[t]]]
+                if how.returns == Return.BEST_NEXT or how.returns == Return.TAKEN_NEXT:
+                    log.g[t] = _one_step(steps, episode, t, how, numbers, table)
                 likeness += _update(t, number, how, numbers, table, log)
         log.likeness[number] = likeness
 
@@ -117,6 +129,22 @@ def _choose_entries(
             table.seen_in[key], table.seen_at[key] = episode, t
         if new or how.visits == Visits.EVERY or how.visits == Visits.FIRST_REPEATED:
             log.entry[t] = entry
+
+
+@inlined
+def _one_step(
+    steps: Steps, episode: int, t: int, how: Switches, numbers: Numbers, table: Table
+) -> float:
+    """The reward and the estimate of what follows, which chapter 6 has in place of a return."""
+    later = 0.0
+    if t + 1 == steps.bounds[episode + 1]:
+        if steps.cut[episode] and steps.last_states[episode] >= 0:
+            later = _highest(steps.last_states[episode], numbers, table)
+    elif how.returns == Return.TAKEN_NEXT and numbers.width > 1:
+        later = table.q[steps.states[t + 1] * numbers.width + steps.actions[t + 1]]
+    else:
+        later = _highest(steps.states[t + 1], numbers, table)
+    return steps.rewards[t] + numbers.gamma * later
 
 
 @inlined

@@ -57,7 +57,13 @@ class Report:
     def _heading(self) -> str:
         work = self.work
         played = f"{plural(self.episodes, 'episode')} of {work.game.name}, γ = {work.gamma:g}"
-        return f"{'Correct' if self.ok else 'Not correct'}: {work.letter} from {played}"
+        if not self.ok:
+            word = "Not correct"
+        elif self.play:
+            word = "Correct, but see the play"
+        else:
+            word = "Correct, as far as these episodes show" if self.undecided else "Correct"
+        return f"{word}: {work.letter} from {played}"
 
     @property
     def _remarks(self) -> list[str]:

@@ -130,6 +130,13 @@ OF_ALPHA = (
     _mistake("error-not-taken", "adds α times each return",
              "Write Q += α * (G - Q).", step=Step.ALPHA_ADDED),
 )
+_NOT_MONTE_CARLO = "It is a right one, if you meant it. Monte Carlo learns from whole returns."
+_IN_ORDER = {"visits": Visits.EVERY, "forwards": True}
+TEMPORAL_DIFFERENCE = Mistake(
+    "temporal-difference", "is a temporal-difference table, from TD(0) or Sarsa", _NOT_MONTE_CARLO,
+    ({"returns": Return.TAKEN_NEXT, **_IN_ORDER},))
+Q_LEARNING = Mistake("q-learning", "is a Q-learning table", _NOT_MONTE_CARLO,
+                     ({"returns": Return.BEST_NEXT, **_IN_ORDER},))
 OF_UPDATES = (
     _mistake("last-return-only", "keeps only the latest return",
              "Q = G does this, as does a count or a list of returns that is made anew each time.",
@@ -269,7 +276,9 @@ def _possible(how: Switches, work: Work) -> list[Mistake]:
     mistakes = [*OF_VISITS, *(OF_AVERAGES if work.alpha is None else OF_ALPHA), *OF_UPDATES]
     if how.ratio not in (Ratio.PER_DECISION, Ratio.AWARE_ORDINARY, Ratio.AWARE_WEIGHTED):
         mistakes += OF_RETURNS + (OF_DISCOUNTS if work.gamma < 1 else ())
-    if how.ratio != Ratio.NONE:
+    if how.ratio == Ratio.NONE:
+        mistakes += (TEMPORAL_DIFFERENCE, Q_LEARNING) if work.width > 1 else (TEMPORAL_DIFFERENCE,)
+    else:
         mistakes += OF_RATIOS if how.ratio == Ratio.PER_DECISION else OF_RATIOS + OF_PRODUCTS
         if work.target is not None or work.greedy_target:
             mistakes.append(NO_RATIO)

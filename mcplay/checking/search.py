@@ -19,6 +19,7 @@ from mcplay.errors import McplayError
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
 _ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
+_PINNED = 5  # entries that must match whatever their initial values were
 _USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
 _ASK_FOR_INITIAL = (
     "The verdict depends on the values that your table began with, and they cannot be worked out "
@@ -96,7 +97,7 @@ class Search:
             or how.credit != Credit.RIGHT
         ):
             return how
-        return how._replace(visits=Visits.EVERY, forwards=False)
+        return how._replace(visits=Visits.EVERY)
 
     def _fit(self, attempt: Attempt) -> Fit:
         """The fit of all the attempt's episodes, or of the first ones if testing followed."""
@@ -176,12 +177,11 @@ class Search:
 
     def _from_random_start(self) -> list[Fit]:
         """Initial values that differ from entry to entry are known only to lie in some range."""
-        if self.work.initial is not None:
+        if self.work.initial is not None or self._began_constant():
             return []
-        shown = np.unique(self._untouched)
-        looks_random = len(shown) > 3
+        drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
+        looks_random = len(drawn) > 2
         if looks_random:
-            drawn = shown[shown != 0]  # terminal states are 0
             spread = np.ptp(drawn) * (1 + 10 / len(drawn))
             start = Start(float(drawn.min() + drawn.max()) / 2, float(spread))
         else:
@@ -192,11 +192,22 @@ class Search:
                 raise McplayError(_ASK_FOR_INITIAL)
             return []
 
-        first = found[0]
-        errors = [fit.error for fit in found]
-        settled = all(fit.attempt.rule.correct for fit in found) or np.ptp(errors) <= _EXACT
-        if first.pinned >= min(5, first.updated) and (settled or not first.attempt.rule.correct):
-            return found
-        if looks_random or len(self._untouched) == 0 or first.pinned:
+        first, correct = found[0], [fit.attempt.rule.correct for fit in found]
+        one_verdict = all(correct) or not any(correct)
+        same_table = np.ptp([fit.error for fit in found]) <= _EXACT
+        if first.pinned < min(_PINNED, first.updated) or not (one_verdict or same_table):
             raise McplayError(_ASK_FOR_INITIAL)
-        return []
+        return found
+
+    def _began_constant(self) -> bool:
+        """Whether entries agree on one initial value, other than the 0 of terminal states."""
+        work, attempt = self.work, self.nearest.attempt
+        table = self.fitter.run(attempt, self.fitter.log)
+        ends = np.isin(np.arange(len(work.table)), work.episodes.last_states)
+        ends[work.episodes.states] = False
+        telling = (np.abs(table.left) > 0.01) & np.isfinite(self.fitter.theirs)
+        telling &= ~np.repeat(ends, work.width)
+        agree = telling & ~self.fitter.differences(table, attempt.start) & (table.updates > 0)
+        agree |= telling & (self.fitter.theirs == attempt.start.values)
+        drawn = telling & ~work.visited & ~agree
+        return bool(agree.sum() >= 2 and drawn.sum() <= 2)

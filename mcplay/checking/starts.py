@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 _GETTERS = ("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state")
-_TRIAL = 200  # observations that a place must agree with before it is no longer tested
+_TRIAL = 200  # observations that a place must agree with, before only resets test it
 
 
 class StateFinder:
@@ -35,8 +35,10 @@ class StateFinder:
         if not self.on_trial:
             del self._places[1:]
 
-    def remember(self) -> None:
-        """Note how things stand after a reset."""
+    def remember(self, state: int) -> None:
+        """Note how things stand after a reset to `state`."""
+        if self._places and self._read(self._places[0]) != state:  # it agreed only by chance
+            del self._places[0]
         if not self._places:
             self._before = vars(self._core).copy()
 

@@ -25,6 +25,8 @@ class Return(IntEnum):
     TOTAL = auto()  # the sum of all the episode's rewards
     REWARD = auto()
     LAST_REWARD = auto()
+    BEST_NEXT = auto()  # R + γ max Q(S', a), as Q-learning has
+    TAKEN_NEXT = auto()  # R + γ Q(S', A'), as Sarsa has
 
 
 class Visits(IntEnum):

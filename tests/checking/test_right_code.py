@@ -166,6 +166,21 @@ def test_episodes_that_are_cut_short(limit, dropped):
     assert mcplay.check(env, on_policy(env, playing=playing), 0.9).matches == ["first-visit"]
 
 
+def test_playing_on_past_a_time_limit():
+    env = seeded(mcplay.Recorder(gym.wrappers.TimeLimit(Corridor(), 3)))
+
+    def playing(env):
+        (s, _), episode, ended = env.reset(), [], False
+        while not ended:
+            a = random.randrange(2)
+            following, r, ended, _, _ = env.step(a)
+            episode.append((s, a, r))
+            s = following
+        return episode
+
+    assert mcplay.check(env, on_policy(env, playing=playing), 0.9).matches == ["first-visit"]
+
+
 def test_cuts_that_are_closed_by_the_estimate(env):
     V, N = np.zeros(8), np.zeros(8)
     for _ in range(40):
@@ -282,6 +297,20 @@ def test_off_policy_control(env, epsilon, argmax, start):
 def test_off_policy_control_among_blackjacks_ties(blackjack, argmax, dtype):
     Q = off_policy(blackjack, 3_000, 1, table(0, dtype), 0.3, argmax)
     assert mcplay.check(blackjack, Q, behavior=0.3).matches[0] == "off-policy"
+
+
+def test_ties_that_are_broken_at_random(blackjack):
+    Q, C = table(), table()
+    for _ in range(2_000):
+        G, W = 0, 1
+        for s, a, r in reversed(play(blackjack)):
+            G += r
+            C[s][a] += W
+            Q[s][a] += W * (G - Q[s][a]) / C[s][a]
+            if a != random.choice(np.flatnonzero(Q[s] == Q[s].max())):
+                break
+            W *= 2
+    assert mcplay.check(blackjack, Q, target="greedy", behavior="random").ok
 
 
 def test_policies_that_read_the_table(env):

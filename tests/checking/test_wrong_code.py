@@ -119,6 +119,63 @@ def test_mistakes_with_alpha(env, name, update):
     assert mcplay.check(env, on_policy(env, update=update), 0.9, alpha=0.1).matches == [name]
 
 
+@pytest.mark.parametrize("name", ["q-learning", "temporal-difference"])
+def test_one_step_methods_are_not_monte_carlo(env, name):
+    Q = table()
+    for _ in range(30):
+        episode = play(env)
+        for (s, a, r), (s2, a2, _) in zip(episode, [*episode[1:], (5, 0, 0)], strict=True):
+            later = Q[s2].max() if name == "q-learning" else Q[s2][a2]
+            Q[s][a] += 0.1 * (r + 0.9 * later - Q[s][a])
+    report = mcplay.check(env, Q, 0.9, alpha=0.1)
+    assert (report.ok, report.matches) == (False, [name])
+
+
+@pytest.mark.parametrize("name", ["count-of-state", "count-of-episodes"])
+def test_the_wrong_count(env, name):
+    Q, N = table(), np.zeros(8)
+    for k in range(1, 30):
+        G = 0
+        for s, a, r in reversed(play(env)):
+            G += r
+            N[s] += 1
+            Q[s][a] += (G - Q[s][a]) / (N[s] if name == "count-of-state" else k)
+    assert mcplay.check(env, Q).matches == [name]
+
+
+@pytest.mark.parametrize(
+    "name", ["ratio-not-reset", "whole-episode-ratio", "zero-ratios-skipped", "weight-over-count"]
+)
+def test_mistakes_in_the_backward_loop_of_prediction(env, name):
+    V, C, N, W = np.zeros(8), np.zeros(8), np.zeros(8), 1
+    for _ in range(80):
+        episode = play(env, lambda s: int(s == 1 or random.random() < 0.6))
+        ratios = [1 if s == 1 else TARGET[s][a] / BEHAVIOR[a] for s, a, _ in episode]
+        if name == "zero-ratios-skipped":
+            ratios = [1 if s == 1 else a / 0.6 for s, a, _ in episode]
+        G, W = 0, W if name == "ratio-not-reset" else 1
+        for (s, _, r), ratio in zip(episode[::-1], ratios[::-1], strict=True):
+            G += r
+            W = np.prod(ratios) if name == "whole-episode-ratio" else W * ratio
+            if W == 0:
+                break
+            C[s] += W
+            N[s] += 1
+            if name == "zero-ratios-skipped":
+                V[s] += (W * G - V[s]) / N[s]
+            else:
+                V[s] += W / (N[s] if name == "weight-over-count" else C[s]) * (G - V[s])
+    target = (lambda s: 1) if name == "zero-ratios-skipped" else TARGET.__getitem__
+    report = mcplay.check(env, V, target=target, behavior=lambda s: 1 if s == 1 else BEHAVIOR)
+    assert report.matches == [name]
+
+
+def test_a_rarely_visited_entry_is_not_excused_as_a_random_start(blackjack):
+    Q = on_policy(blackjack, 5_000, 1, update=lambda q, g, n: q + 0.2 * (g - q))
+    Q[13, 2, 1][0] += 0.01
+    assert not mcplay.check(blackjack, Q, alpha=0.2).ok
+
+
 def test_single_precision_hides_no_count_that_is_one_out(env):
     Q = on_policy(env, 3_000, Q=table(0, np.float32), update=lambda q, g, n: q + (g - q) / (n + 1))
     assert mcplay.check(env, Q, 0.9).matches == ["count-off-by-one"]
@@ -163,7 +220,7 @@ def test_mistakes_in_off_policy_control(env, slip):
 def test_one_wrong_entry_fails(env, alpha, seed):
     Q = on_policy(seeded(env, seed), update=lambda q, g, n: q + (g - q) * (alpha or 1 / n))
     Q[random.randrange(5)][random.randrange(2)] += 0.002
-    assert not mcplay.check(env, Q, 0.9, alpha=alpha, initial=0).ok
+    assert not mcplay.check(env, Q, 0.9, alpha=alpha).ok
 
 
 def cliff_walk(actions):
