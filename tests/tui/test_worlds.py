@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+
+import mcplay
+from mcplay.match.terms import Terms
+from mcplay.training.run import Run
+
+WORLDS = ["windy", "four-rooms", "racetrack", "racetrack-wide", "easy21", "FrozenLake-v1", "Taxi"]
+
+
+@pytest.mark.parametrize("name", WORLDS)
+async def test_the_hinted_moves_draw_a_match_with_perfect_play(app, name):
+    game = mcplay.game(name)
+    async with app("match", Terms(game, "optimal", length=1, seed=3), True) as seat:
+        contest, best = seat.screen.sitting, mcplay.solve(game).actions
+        await seat.press("c", "i")
+        await seat.sees("Hint.")
+        while not contest.over:
+            seat.screen.action_move(int(best[contest.person.observation]))
+        assert contest.person.mistakes == 0 and contest.person.reward == contest.agent.reward
+        await seat.press("space")
+        await seat.sees("A draw.")
+
+
+async def test_a_hole_is_not_announced_as_home(app):
+    Path("pit.txt").write_text("HSG")
+    async with app("play", "pit.txt") as seat:
+        await seat.press("left")
+        await seat.sees("You fell into a hole, after 1 step: -100.")
+
+
+async def test_the_clock_ends_a_walk_and_the_score_still_adds_up(app):
+    game = mcplay.game("FrozenLake-v1", is_slippery=False, max_episode_steps=7)
+    async with app("play", game) as seat:
+        await seat.press(*["up"] * 7)
+        await seat.sees("Out of time after 7 steps: 0.")
+        account = seat.screen.sitting.person.account()
+        assert account.expected - account.cost + account.luck == pytest.approx(0)
+
+
+async def test_driving_shows_where_each_choice_lands_and_a_crash(app):
+    Path("t.toml").write_text('kind = "racetrack"\nnoise = 0\nmap = """\n..G\n..#\n..#\nS##"""')
+    async with app("play", "t.toml") as seat:
+        await seat.sees("speed ↑0 →0", "6×", "8 ↑", "6 ×")
+        await seat.press("6")
+        await seat.sees("You crashed!")
+        await seat.press("up")
+        await seat.sees("speed ↑1 →0")
+        await seat.press("6")
+        await seat.sees("speed ↑1 →1", "5✓")
+        await seat.click("5✓")
+        await seat.sees("Over the line in 4 steps: -4.")
+
+
+async def test_a_racetracks_policy_is_shown_speed_by_speed(app):
+    async with app("watch", "racetrack", 2000) as seat:
+        await seat.finish()
+        await seat.sees("all speeds", "▀▀▀")
+        await seat.press("full_stop", "full_stop")
+        await seat.sees("speed ↑0 →1")
+        await seat.press("up")
+        assert seat.screen.game.observations.value(seat.screen.cursor)[2:] == (0, 1)
+        await seat.press("escape")
+        await seat.sees("all speeds")
+
+
+async def test_the_agent_walks_its_policy(app):
+    async with app("watch", Run.new(mcplay.game("cliff"), method="q-learning"), 5000) as seat:
+        await seat.finish()
+        for _ in range(14):
+            seat.screen.walk_on()
+        assert [move.observation for move in seat.screen.walker.moves] == [36, *range(24, 36)]
+        await seat.sees("◆")
+
+
+async def test_a_large_cell_shows_its_four_values(app):
+    run = Run.new(mcplay.game("cliff"), method="q-learning")
+    async with app("watch", run, 20_000, size=(160, 45)) as seat:
+        await seat.finish()
+        await seat.sees("-14 ▲ -113")  # left and right, at the start
+
+
+async def test_a_state_in_parts_gets_a_grid_and_slices(app):
+    def count(state, part):
+        after = tuple(n + (i == part) for i, n in enumerate(state))
+        return [(1, after if max(after) < 3 else None, part)]
+
+    game = mcplay.game(count, start=(0, 0, 0), actions=3)
+    async with app("watch", Run.new(game), 500) as seat:
+        await seat.finish()
+        await seat.sees("part 1↓ part 2→", "part 3 = 0")
+        await seat.press("comma")
+        await seat.sees("part 3 = 2")
