@@ -9,7 +9,7 @@ from mcplay.games.maps import reading
 from mcplay.games.maps.writing import to_text
 from mcplay.games.racetrack.rules import Track
 
-ROWS = ("S.#G", ".C..")
+ROWS = ("S..G", ".C#.")
 TRACK = 'kind = "racetrack"\nmap = """\n...G\n..##\nSS##\n"""\n'
 
 
@@ -21,14 +21,14 @@ def write(name, content):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.txt", "S.#G\n.C..\n"),
-        ("a.TXT", "\n  s.#g \r\n\r\n\tfcFf"),
-        ("a.txt", "S . # G\n. C . .\n"),
-        ("a.txt", "S;.;#;G\n.;C;.;.\n;;;\n"),
-        ("a.txt", '["S.#G",\n ".C.."]'),
-        ("a.txt", "S.#G\r\n.C..\r\n".encode("utf-16")),
-        ("a.toml", '\ufeff# Café\nKIND = "Grid"\nMap = """\n  S.#G\n  .C..\n"""'),
-        ("a.toml", '# Café près du lac\nmap = ["S.#G", ".C.."]'.encode("cp1252")),
+        ("a.txt", "S..G\n.C#.\n"),
+        ("a.TXT", "\n  s..g \r\n\r\n\tfc#F"),
+        ("a.txt", "S . . G\n. C # .\n"),
+        ("a.txt", "S;.;.;G\n.;C;#;.\n;;;\n"),
+        ("a.txt", '["S..G",\n ".C#."]'),
+        ("a.txt", "S..G\r\n.C#.\r\n".encode("utf-16")),
+        ("a.toml", '\ufeff# Café\nKIND = "Grid"\nMap = """\n  S..G\n  .C#.\n"""'),
+        ("a.toml", '# Café près du lac\nmap = ["S..G", ".C#."]'.encode("cp1252")),
     ],
 )
 def test_a_map_as_people_type_it(name, content):

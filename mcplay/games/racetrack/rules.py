@@ -50,7 +50,7 @@ class Track:
         place, event = (np.array(part)[speed, square] for part in zip(*drives, strict=True))
         outcomes = {
             "pair": square * changed.size + entry // 2,
-            "chance": chances.ravel()[entry],
+            "chance": chances.ravel()[entry].astype(np.float64),
             "next": np.where(event == Event.ARRIVED, END, place * SPEEDS**2 + speed),
             "reward": np.full(len(entry), -1.0),
             "event": (event | np.where(entry % 2, 0, Event.SLIPPED)).astype(np.uint8),
