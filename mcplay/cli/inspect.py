@@ -123,7 +123,9 @@ def _print_policy(
     everything: bool,
     gamma: float = 1.0,
 ) -> None:
-    panels = game.panels
+    from mcplay.games.panels import Slices
+
+    panels = [] if isinstance(game.panels, Slices) else game.panels  # too many to print
     if everything or not panels:
         states = game.live[: None if everything else _ROWS_SHOWN].tolist()
         names = [game.action_name(action) for action in range(game.actions.size)]
@@ -139,23 +141,24 @@ def _print_policy(
         if len(states) < len(game.live):
             output.say(f"… of {len(game.live):,} states. --all lists them all.")
     else:
-        tiles = "".join(panels[0].tiles)
+        tiles, live = "".join(panels[0].tiles), set(game.live.tolist())
 
         def cell(s: int) -> str:
             if tiles and tiles[s] in _TILES:
                 return _TILES[tiles[s]] + " "
-            return game.symbol(actions[s]) + marks.get(s, " ")
+            return game.symbol(actions[s]) + marks.get(s, " ") if s in live else "  "
 
         blocks = []
         for panel in panels:
             lines = ["".join(map(cell, row)) for row in panel.cells.tolist()]
-            if panel.title:
+            if not panel.tiles:
                 heading = "   " + "".join(f"{column[-2:]:<2}" for column in panel.columns)
                 labelled = (f"{a:>2} {b}" for a, b in zip(panel.rows, lines, strict=True))
                 lines = [f"   {panel.title}", heading, *labelled]
             blocks.append(lines)
+        width = max(26, *(len(line) + 3 for block in blocks for line in block))
         for line in range(max(map(len, blocks))):
-            output.say("".join(f"{''.join(b[line : line + 1]):<26}" for b in blocks).rstrip())
+            output.say("".join(f"{''.join(b[line : line + 1]):<{width}}" for b in blocks).rstrip())
     key = []
     if panels and not panels[0].tiles and not everything:
         letters = (f"{game.symbol(a)} {game.action_name(a)}" for a in range(game.actions.size))

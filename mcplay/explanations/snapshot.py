@@ -31,7 +31,8 @@ class Snapshot:
         solution = solution_if_any(run.game, run.gamma)
         met = expected_visits(run.game, run.policy)[0].sum(axis=1) if solution else np.zeros(0)
         lost = losses(solution, run.policy) if solution else Losses(*np.zeros((2, *run.game.shape)))
-        return cls(run.copy(), score, curve, insights(run), solution, met, lost)
+        remarks = [] if isinstance(run, FinishedTable) else insights(run)
+        return cls(run.copy(), score, curve, remarks, solution, met, lost)
 
     @property
     def game(self) -> Game:

@@ -19,21 +19,21 @@ def best_while_exploring(
     solution = solve(game, gamma)
     table, actions = solution.table, solution.state_actions
     steps = evaluation.horizon(table, game.time_limit)
-    v = solution.state_q.max(axis=1)
-    if steps is None and table.n_states > control.SWEPT_FROM and np.isfinite(v).all():
-        actions, order = actions.copy(), np.argsort(-v, kind="stable")
-        q = sweeps.optimise(table, gamma, order, actions, epsilon)
-        if q is not None and np.isfinite(q[table.legal]).all():
-            soft = policy.soften(
-                policy.deterministic(actions, table.n_actions), epsilon, table.legal
-            )
-            return start_value(table, (soft * np.where(table.legal, q, 0)).sum(axis=1)), q
-        actions = solution.state_actions
+
+    def softened() -> np.ndarray:
+        return policy.soften(policy.deterministic(actions, table.n_actions), epsilon, table.legal)
+
+    best = solution.state_q.max(axis=1)
+    if epsilon and not steps and table.n_states > control.SWEPT_FROM and np.isfinite(best).all():
+        actions, order = actions.copy(), np.argsort(-best, kind="stable")
+        swept = sweeps.optimise(table, gamma, order, actions, epsilon)
+        if swept is not None and np.isfinite(swept[table.legal]).all():
+            v = (softened() * np.where(table.legal, swept, 0)).sum(axis=1)
+            return start_value(table, v), swept
     tried = set()
     while actions.tobytes() not in tried:  # within a time limit, improving can go in a circle
         tried.add(actions.tobytes())
-        soft = policy.soften(policy.deterministic(actions, table.n_actions), epsilon, table.legal)
-        v = evaluation.state_values(table, soft, gamma, steps)
+        v = evaluation.state_values(table, softened(), gamma, steps)
         q = evaluation.action_values(table, v, gamma)
         beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE
         actions = np.where(beaten, q.argmax(axis=1), actions)

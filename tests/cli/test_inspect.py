@@ -22,7 +22,7 @@ def test_solve_draws_the_policy(cli):
     assert "12 H H H S S S H H H H" in blackjack
     assert "-0.04311311" in blackjack
     assert "7.93 within 200 steps" in cli("solve", "Taxi").out
-    assert cli("solve", "Taxi", "--all").out.count("\nstate ") == 400
+    assert cli("solve", "Taxi", "--all").out.count(" to ") == 400
 
 
 def test_show_marks_and_names_a_mistake(cli):
