@@ -52,7 +52,8 @@ def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
             f"{number(own)}, and the optimal way only {number(optimal)}.{advice}"
         )
     elif score.regret == 0 and falls and not game.has_event(Event.SLIPPED):
-        if (count := _falls(game, played)) >= 0.05:
+        count = _falls(game, played)
+        if count >= 0.05:
             yield (
                 f"It has found the best way, but it falls while it explores: {count:.2g} times "
                 f"per {game.episode_noun}, with ε = {epsilon:.2g}."

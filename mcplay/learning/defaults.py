@@ -25,6 +25,8 @@ def default_episodes(game: Game) -> int:
     traits = traits_of(game.table)
     if not game.table.has_cycles:
         wanted = 1_000_000
+    elif traits.perilous:  # a rare, heavy penalty takes many samples to weigh
+        wanted = max(300_000, 2000 * traits.pairs)
     else:
         wanted = max(300_000 if traits.varied else 50_000, 100 * traits.pairs)
     return int(_roughly(min(wanted, _MOST_STEPS / traits.width, 5_000_000)))
@@ -64,9 +66,12 @@ def _when_play_cannot_loop(traits: Traits, method: Method) -> dict[str, Any]:
 
 def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
     """A loop loses by itself, so there is no need of a discount."""
-    if traits.heavy_penalty and traits.random:
-        epsilon = 0.05 if method.on_policy else 0.1
-        return _STRETCHES | {"epsilon": epsilon, "alpha": 0.01, "max_steps": cap // 5}
+    if traits.perilous:
+        tuned = _STRETCHES | {"alpha": 0.005, "max_steps": cap // 5}
+        if method.explores and not traits.fatal_penalty:
+            # Pacing a safe corner looks best until its Q has sunk below that of a crossing.
+            tuned["recency"] = min(_roughly(traits.pairs), 1000) if method.on_policy else 50
+        return tuned | {"epsilon": 0.03 if method.on_policy else 0.1}
     if traits.fatal_penalty:
         return _STRETCHES
     if method.weighs_returns:

@@ -24,6 +24,11 @@ class Traits:
     fatal_penalty: bool  # whether such a step can end the episode
     endings_differ: bool  # whether it matters how an episode ends
 
+    @property
+    def perilous(self) -> bool:
+        """Whether bad luck can cost as much as many steps, as on a slippery cliff."""
+        return self.random and self.heavy_penalty and self.step_cost > 0
+
 
 @lru_cache(maxsize=16)
 def traits_of(table: OutcomeTable) -> Traits:
