@@ -3,7 +3,7 @@
 from typing import Any
 
 from mcplay.checking import report
-from mcplay.checking.given import gather
+from mcplay.checking.given import Stated, readings
 from mcplay.checking.recorder import Recorder
 from mcplay.checking.report import Report
 
@@ -34,4 +34,5 @@ def check(
     n0         in place of epsilon, where ε is n0 / (n0 + visits to the state)
     initial    what the table held at first, if it began at random
     """
-    return report.check(gather(env, table, gamma, alpha, target, behavior, epsilon, n0, initial))
+    stated = Stated(gamma, alpha, target, behavior, epsilon, n0, initial)
+    return report.first_explained(readings(env, table, stated))

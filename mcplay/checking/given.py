@@ -3,13 +3,13 @@
 import contextlib
 import numbers
 from collections.abc import Iterator, MutableMapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcplay.checking.episodes import Episodes
-from mcplay.checking.layouts import Layout, best_layout
-from mcplay.checking.recorder import tape_of
+from mcplay.checking.layouts import Layout, likely_layouts
+from mcplay.checking.recorder import Tape, tape_of
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
 from mcplay.files.policies import find_policy
@@ -18,22 +18,32 @@ from mcplay.games import policy
 from mcplay.games.game import Game
 
 
-def gather(
-    env: Any,
-    table: Any,
-    gamma: Any,
-    alpha: Any,
-    target: Any,
-    behavior: Any,
-    epsilon: Any,
-    n0: Any,
-    initial: Any,
-) -> Work:
-    tape = tape_of(env)
-    played, game, gamma = tape.episodes(), tape.game, _number("gamma", gamma)
-    legal = tape.legal(played)
-    array = _as_array(table)
-    layout = None if array is None else best_layout(array, game, played, min(abs(gamma), 1))
+class Stated(NamedTuple):
+    """The arguments of `mcplay.check` that say how the table was made."""
+
+    gamma: Any
+    alpha: Any
+    target: Any
+    behavior: Any
+    epsilon: Any
+    n0: Any
+    initial: Any
+
+
+def readings(env: Any, table: Any, stated: Stated) -> Iterator[Work]:
+    """One for each way in which the table may be indexed, the likeliest first."""
+    tape, array = tape_of(env), _as_array(table)
+    played, gamma = tape.episodes(), min(abs(_number("gamma", stated.gamma)), 1)
+    layouts = [] if array is None else likely_layouts(array, tape.game, played, gamma)
+    for layout in layouts:
+        yield _work(tape, played, table, layout, stated)
+    if not layouts:
+        yield _work(tape, played, table, None, stated)
+
+
+def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, stated: Stated) -> Work:
+    gamma, alpha, target, behavior, epsilon, n0, initial = stated
+    game, legal, gamma = tape.game, tape.legal(played), float(gamma)
     values = _values(table, game, layout)
 
     if isinstance(behavior, numbers.Real):

@@ -13,13 +13,13 @@ import numpy as np
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
-from mcplay.files.save_parts import ForeignError, Parts, opened, require, whole
+from mcplay.files.save_parts import Parts, opened, require, whole
 from mcplay.files.saved_game import read_space
 from mcplay.files.writing import writing
 from mcplay.games.game import Game
 
 FORMAT = 1
-KIND = "hand-in"
+_MARKER = "hand_in_format"
 _SETTINGS = ("gamma", "alpha", "n0", "greedy_target", "unseen_starts", "same_seeds")
 _ARRAYS = ("table", "target", "behavior", "epsilon", "initial")
 
@@ -27,7 +27,6 @@ _ARRAYS = ("table", "target", "behavior", "epsilon", "initial")
 def save(work: Work, path: Path, force: bool = False) -> None:
     game = work.game
     about = {
-        "kind": KIND,
         "game": game.name,
         "observations": dataclasses.asdict(game.observations),
         "actions": dataclasses.asdict(game.actions),
@@ -38,7 +37,7 @@ def save(work: Work, path: Path, force: bool = False) -> None:
         **{name: getattr(work, name) for name in _SETTINGS},
     }
     arrays: dict[str, Any] = {
-        "format": np.array(FORMAT),
+        _MARKER: np.array(FORMAT),
         "about": np.array(json.dumps(about)),
         "legal": work.legal.astype(np.int8),
         **{part.name: getattr(work.episodes, part.name) for part in dataclasses.fields(Episodes)},
@@ -49,9 +48,7 @@ def save(work: Work, path: Path, force: bool = False) -> None:
 
 
 def load(path: Path) -> Work:
-    with opened(path, KIND) as parts:
-        if parts.about.get("kind") != KIND:
-            raise ForeignError
+    with opened(path, "hand-in", _MARKER) as parts:
         if parts.format > FORMAT:
             raise McplayError(
                 f"it has format {parts.format}, from a newer mcplay. Upgrade to open it"

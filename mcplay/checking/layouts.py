@@ -1,7 +1,7 @@
 """Arrays that are not indexed by the observation itself, as in `Q[total - 12][dealer - 1][ace]`.
 
-The shape allows a few readings. The one that is most like the plain average of the recorded returns
-is taken. A wrong table gains nothing by that: no reading makes its numbers right.
+The shape allows a few readings. Those most like the plain average of the recorded returns are
+tried. A wrong table gains nothing by that: no reading makes its numbers right.
 """
 
 import itertools
@@ -16,6 +16,7 @@ from mcplay.games.game import Game
 
 _MOST_PARTS = 5
 _MOST_LAYOUTS = 2_000
+_TRIED = 3
 _SAMPLE = 2_000  # entries by which layouts are compared
 
 
@@ -49,18 +50,18 @@ class Layout(NamedTuple):
         return not any(self.offsets) and list(self.order) == sorted(self.order)
 
 
-def best_layout(array: np.ndarray, game: Game, played: Episodes, gamma: float) -> Layout | None:
-    """None unless the array has an axis for each part of the state, and at most one more."""
+def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float) -> list[Layout]:
+    """Empty unless the array has an axis for each part of the state, and at most one more."""
     count = len(game.observations.shape)
     if array.ndim not in (count, count + 1) or array.ndim > _MOST_PARTS or array.size == 0:
-        return None
+        return []
     width = game.actions.size if array.ndim > count else 1
     entries = played.states.astype(np.int64) * width + (played.actions if width > 1 else 0)
     visits = np.bincount(entries)
     parts = _parts(game, array.ndim)[:, np.flatnonzero(visits)]
     layouts = list(itertools.islice(_layouts(array, game, parts), _MOST_LAYOUTS))
     if len(layouts) <= 1:
-        return layouts[0] if layouts else None
+        return layouts
 
     sums = np.bincount(entries, _returns(played, gamma))
     sample = np.argsort(-visits[visits > 0], kind="stable")[:_SAMPLE]
@@ -74,11 +75,12 @@ def best_layout(array: np.ndarray, game: Game, played: Episodes, gamma: float) -
             (a, both), (_, b) = np.cov(values, means, aweights=weights, ddof=0)
             return float(same + np.nan_to_num(both / np.sqrt(a * b)))
 
-    # An array with the shape of the spaces is read as they are, unless that is clearly not meant.
-    axes, starts = tuple(range(array.ndim)), tuple(_parts(game, array.ndim)[:, 0].tolist())
     full = array.shape == (*game.observations.shape, game.actions.size)[: array.ndim]
-    obvious = Layout(axes, starts) if full else None
-    return max(layouts, key=lambda layout: likeness(layout) + (0.5 if layout == obvious else 0))
+    starts = tuple(_parts(game, array.ndim)[:, 0].tolist())
+    obvious = Layout(tuple(range(array.ndim)), starts) if full else None
+    first, *others = sorted(layouts, key=lambda one: (one != obvious, -likeness(one)))[:_TRIED]
+    # A reading that lands on a blank part of the array would look like a table never updated.
+    return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > 2)]
 
 
 def _layouts(array: np.ndarray, game: Game, seen: np.ndarray) -> Iterator[Layout]:

@@ -17,6 +17,7 @@ from mcplay.checking.switches import (
     Step,
     Switches,
     Ties,
+    Unsure,
     Visits,
 )
 from mcplay.compiling import compiled, inlined
@@ -275,8 +276,16 @@ def _behavior(
 ) -> float:
     """The chance of step t's action, for a player who is ε-greedy in the table."""
     row, choices, epsilon = steps.states[t] * numbers.width, 0, steps.epsilon[t]
+    all_equal, never_updated = True, True
     for entry in range(row, row + numbers.width):
-        choices += table.legal[entry]
+        if table.legal[entry]:
+            choices += 1
+            all_equal &= table.q[entry] == table.q[row + steps.actions[t]]
+            never_updated &= table.updates[entry] == 0
+    if how.unsure == Unsure.ALL_EQUAL and all_equal:
+        return 1 / choices
+    if how.unsure == Unsure.NEVER_UPDATED and never_updated:
+        return 1 / choices
     greedy = _greedy(steps, t, BEHAVIOR, how.behavior_ties, numbers, table, log)
     if how.explores_others and choices > 1:
         return greedy * (1 - epsilon) + (1 - greedy) * epsilon / (choices - 1)

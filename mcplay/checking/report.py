@@ -1,8 +1,10 @@
 """The verdict on someone's table, in words."""
 
+import contextlib
 import html
 import os
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +84,16 @@ class Report:
             raise McplayError(f"A hand-in's name ends in {SUFFIX}, and {str(path)!r} does not.")
         hand_in.save(self.work, path.absolute(), force)
         return path.absolute()
+
+
+def first_explained(readings: Iterator[Work]) -> Report:
+    """The report on the first reading of a table that some rule gives, or else on the likeliest."""
+    likeliest = check(next(readings))
+    for work in () if likeliest.matches else readings:
+        with contextlib.suppress(McplayError):  # a misread table can seem to have begun at random
+            if (other := check(work)).matches:
+                return other
+    return likeliest
 
 
 def check(work: Work) -> Report:

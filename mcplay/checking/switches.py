@@ -1,4 +1,4 @@
-"""The ways in which Monte Carlo code differs. rules.py names them, and replay.py follows them."""
+"""The ways in which Monte Carlo code differs. Rules choose among them, and replay.py follows."""
 
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -109,6 +109,14 @@ class Ties(IntEnum):
     ANY = auto()  # whichever was taken
 
 
+class Unsure(IntEnum):
+    """Where an ε-greedy behaviour gives every action the same chance."""
+
+    NOWHERE = auto()
+    ALL_EQUAL = auto()
+    NEVER_UPDATED = auto()
+
+
 class Switches(NamedTuple):
     """At their defaults, these are first-visit Monte Carlo."""
 
@@ -126,5 +134,6 @@ class Switches(NamedTuple):
     exit: Exit = Exit.RIGHT
     target_ties: Ties = Ties.LOWEST
     behavior_ties: Ties = Ties.LOWEST
+    unsure: Unsure = Unsure.NOWHERE
     explores_others: bool = False  # ε is spread over the other actions, not over all
     behavior_follows: bool = False  # the behaviour is ε-greedy in the table so far

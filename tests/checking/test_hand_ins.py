@@ -64,7 +64,7 @@ def about(**changes):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": lambda a: a + 1}, "newer mcplay"),
+        ({"hand_in_format": lambda a: a + 1}, "newer mcplay"),
         ({"states": lambda a: a + 4}, "states"),
         ({"actions": lambda a: a - 1}, "actions"),
         ({"last_states": lambda a: a + 3}, "last_states"),
@@ -74,7 +74,6 @@ def about(**changes):
         ({"table": lambda a: a[:4]}, "shape"),
         ({"table": lambda a: np.array([{}], object)}, "damaged"),
         ({"legal": lambda a: a * 0}, "legal"),
-        (about(kind=None), "not an mcplay hand-in"),
         (about(steps=10**9), "number of steps"),
         (about(gamma=2), "Gamma must"),
         (about(greedy_target=True), "needs behavior"),
@@ -85,6 +84,12 @@ def test_an_altered_hand_in_is_refused(cli, report, changes, cause):
     with np.load(report.save("me.npz")) as file:
         np.savez("bad.npz", **{name: changes.get(name, np.array)(file[name]) for name in file})
     assert cause in cli("check", "bad.npz").refusal
+
+
+def test_saves_and_hand_ins_are_told_apart(cli, report):
+    np.savez("agent.npz", format=1, about="{}")
+    assert "not an mcplay hand-in" in cli("check", "agent.npz").refusal
+    assert "mcplay check" in cli("show", report.save("me.npz")).refusal
 
 
 def test_a_notebook_shows_names_as_text():

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay import textbook
 from tests.checking import students
 from tests.checking.students import (
     BEHAVIOR,
@@ -341,3 +342,20 @@ def test_only_legal_actions_are_explored():
     on_policy(env, 100, Q=Q, playing=lambda env: play(env, choose))
     report = mcplay.check(env, Q, 0.9, epsilon=0.5)
     assert (report.matches, report.play) == (["first-visit"], [])
+
+
+@pytest.mark.parametrize("game", ["four-rooms", "racetrack", "easy21"])
+@pytest.mark.parametrize(
+    ("name", "learner", "options"),
+    [
+        ("first-visit", textbook.OnPolicyControl, {"epsilon": 0.3}),
+        ("off-policy", textbook.OffPolicyControl, {"epsilon": 0.3, "initial_q": -500.0}),
+    ],
+)
+def test_the_books_own_learners(game, name, learner, options):
+    env = seeded(mcplay.Recorder(mcplay.make(game)))
+    agent = learner(env, np.random.default_rng(0), gamma=0.9, **options)
+    for _ in range(40):
+        agent.learn(play(env, agent.act, cap=60))
+    report = mcplay.check(env, agent.q, 0.9, epsilon=0.3)
+    assert (report.ok, report.matches[0], report.play) == (True, name, [])

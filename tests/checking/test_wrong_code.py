@@ -167,7 +167,7 @@ def test_mistakes_in_the_backward_loop_of_prediction(env, name):
                 V[s] += W / (N[s] if name == "weight-over-count" else C[s]) * (G - V[s])
     target = (lambda s: 1) if name == "zero-ratios-skipped" else TARGET.__getitem__
     report = mcplay.check(env, V, target=target, behavior=lambda s: 1 if s == 1 else BEHAVIOR)
-    assert report.matches == [name]
+    assert (report.ok, report.matches[0]) == (False, name)
 
 
 def test_a_rarely_visited_entry_is_not_excused_as_a_random_start(blackjack):
