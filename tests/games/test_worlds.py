@@ -108,7 +108,10 @@ def test_a_racetrack_follows_its_rules(rows, noise):
     [
         (f'kind = "racetrack"\nmap = """\n{SMALL_TRACK}\n"""', -4.42037132),
         ('map = """\n' + "............\n" * 3 + 'SCCCCCCCCCCG"""', -13),
-        ('slip = 0.666666666667\nmap = """\n' + "............\n" * 3 + 'SCCCCCCCCCCG"""', -64.70918),
+        (
+            'slip = 0.666666666667\nmap = """\n' + "............\n" * 3 + 'SCCCCCCCCCCG"""',
+            -64.70918,
+        ),
     ],
 )
 def test_known_optima_of_maps(text, value):
