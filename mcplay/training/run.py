@@ -38,7 +38,6 @@ class Run(Simulation):
         self.history = History(game)
         self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
-        self.imported_from: str | None = None
         self.known_score: Score | None = None
         self._recorded = 0  # the last checkpoint
 
@@ -61,19 +60,9 @@ class Run(Simulation):
         usual = default_episodes(self.game)
         return usual if self.learner.compiled else min(usual, _PLAIN_EPISODES)
 
-    @classmethod
-    def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
-        """Someone's finished table, to be shown, scored and played against."""
-        run = cls(game, Settings())
-        run.learner.values, run.imported_from = (
-            ActionValues.knowing(q.reshape(game.shape), game.legal),
-            source,
-        )
-        return run
-
     @property
     def method(self) -> str:
-        return "imported" if self.imported_from is not None else self.learner.name
+        return self.learner.name
 
     @property
     def gamma(self) -> float:
@@ -112,8 +101,6 @@ class Run(Simulation):
     @property
     def visited(self) -> np.ndarray:
         """(observations,) whether the table says anything there."""
-        if self.imported_from is not None:
-            return np.ones(self.game.observations.size, dtype=bool)
         return self.counts.sum(axis=1) > 0
 
     @property
@@ -128,9 +115,7 @@ class Run(Simulation):
     @property
     def epsilon(self) -> float | None:
         """ε for the next episode, for a method that has one."""
-        if self.imported_from is not None or not (
-            self.learner.compiled and self.settings.how.explores
-        ):
+        if not (self.learner.compiled and self.settings.how.explores):
             return None
         return inputs.epsilon_at(KernelSettings.of(self.settings), self.episodes)
 
@@ -193,8 +178,6 @@ class Run(Simulation):
         return super().awaits_compiling() if self.learner.compiled else None
 
     def check_trainable(self) -> None:
-        if self.imported_from is not None:
-            raise McplayError("An imported table has no counts to learn on from. Train a new one.")
         self.learner.check_trainable()
 
     def prepare(self) -> None:

@@ -14,6 +14,7 @@ from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account
 from mcplay.match.terms import Terms
+from mcplay.training.finished_table import FinishedTable
 from mcplay.training.run import Run
 
 OPTIMA = dict(zip(PLAYABLE, (-0.04311311, -0.04655598, -0.02572918, -13, -64.70918), strict=True))
@@ -94,7 +95,7 @@ def test_both_walkers_slip_at_the_same_steps():
 
 def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
     game = get_game("cliff")
-    stuck = Opponent.from_run(game, Run.imported(game, np.zeros((48, 4)), ""), "greedy", "it")
+    stuck = Opponent.from_run(game, FinishedTable(game, np.zeros((48, 4)), ""), "greedy", "it")
     moves = iter([0, *[1] * 11, 2])
     contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
     assert contest.times_lost == 1 and len(contest.agent.decisions) == 4

@@ -4,7 +4,7 @@ import pytest
 import mcplay
 from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
-from mcplay.training.run import Run
+from mcplay.training.finished_table import FinishedTable
 
 
 async def play_as_the_agent(seat):
@@ -65,7 +65,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
 
 
 async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
-    stuck = Run.imported(get_game("cliff"), np.zeros((48, 4)), "zeros")
+    stuck = FinishedTable(get_game("cliff"), np.zeros((48, 4)), "zeros")
     async with app("match", Terms(get_game("cliff"), agent=("[/up]", stuck)), True) as seat:
         await seat.sees("against [/up]", "agent loops")
         await seat.press("up", "right", "right", "right")
