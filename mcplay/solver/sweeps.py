@@ -19,6 +19,7 @@ ROUNDING = 1e-12
 _SETTLED = 1e-15  # the relative change of a sweep that has only rounding left
 _PER_ROUND = 8  # cheap sweeps of the policy's own actions, for each sweep of all actions
 _MOST_ROUNDS = 300
+_PATIENCE = 20  # long rounds that may fail to settle a policy that is nearly final
 _MOST_SWEEPS = 600  # they cost about as much as solving the equations once
 
 
@@ -102,6 +103,7 @@ class _Equations:
             *_outcomes(table),
             *(table.n_actions, float(self.gamma), policy.ravel(), order),
             *(self.ends, self.rewards, self.columns, self.weights),
+            np.full(table.n_states, -1, np.int32),
             steps=len(table.next),
         )
 
@@ -155,7 +157,9 @@ def _pack(
     rewards: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
+    slot: np.ndarray,
 ) -> int:
+    """`slot` is where each state was last written as a column, so that a row has it once."""
     size = 0
     for row in range(len(order)):
         state, begin, expected, staying = order[row], size, 0.0, 0.0
@@ -166,7 +170,12 @@ def _pack(
                     expected += share * reward[i]
                     if following[i] == state and staying + gamma * share < 0.999:
                         staying += gamma * share
-                    elif following[i] != END:
+                    elif following[i] == END:
+                        continue
+                    elif slot[following[i]] >= begin:
+                        weights[slot[following[i]]] += gamma * share
+                    else:
+                        slot[following[i]] = size
                         columns[size], weights[size] = following[i], gamma * share
                         size += 1
         if staying:  # v = x + pv is v = x / (1 - p), which sweeps would only creep up on
@@ -227,7 +236,7 @@ def optimise(
     v, q = np.full(n + 1, -np.inf), np.full(table.legal.shape, -np.inf)
     v[order], v[END] = _first_guess(table, gamma), 0
     loops_may_pay = gamma == 1 and table.reward_range[1] > 0 and _best_step(table) > 0
-    equations, settled = _Equations(table, gamma), False
+    equations, settled, patience = _Equations(table, gamma), False, _PATIENCE
     sweep = equations.sweep if loops_may_pay else equations.settle  # a jump could look like pay
     for done in range(min(n // 4, _MOST_ROUNDS)):
         changed = improve(
@@ -242,6 +251,9 @@ def optimise(
             equations.follow(policy, order)
         before, nearly_final = v.copy(), changed <= n // 500
         settled = sweep(v, _PER_ROUND * (8 if nearly_final else 1), _SETTLED * scale)
+        patience -= nearly_final and not settled
+        if not patience:
+            return None
         if loops_may_pay and _rise_for_ever(table, policy, before, v):
             return np.full_like(q, np.inf)
     return None
