@@ -54,7 +54,7 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
     facts = [("game", solved.name), ("optimum", optimum)]
     if solution.clock_regret:
         best = number(solution.value - solution.clock_regret)
-        facts.append(("this table", f"{best}; the optimum takes a player who sees the clock"))
+        facts.append(("policy", f"{best}; the optimum takes a player who sees the clock"))
     output.print_facts(facts)
 
 

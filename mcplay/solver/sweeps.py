@@ -235,9 +235,10 @@ def optimise(
     n, scale = table.n_states, unit(table)
     v, q = np.full(n + 1, -np.inf), np.full(table.legal.shape, -np.inf)
     v[order], v[END] = _first_guess(table, gamma), 0
-    loops_may_pay = gamma == 1 and table.reward_range[1] > 0 and _best_step(table) > 0
+    best_step = _best_step(table) if gamma == 1 and table.reward_range[1] >= 0 else -math.inf
     equations, settled, patience = _Equations(table, gamma), False, _PATIENCE
-    sweep = equations.sweep if loops_may_pay else equations.settle  # a jump could look like pay
+    # A jump can overshoot, and a loop that costs nothing would then keep its values too high.
+    sweep = equations.settle if best_step < 0 or epsilon else equations.sweep
     for done in range(min(n // 4, _MOST_ROUNDS)):
         changed = improve(
             table, gamma, order, v, v, q, actions, ROUNDING, ROUNDING * scale, epsilon
@@ -254,7 +255,7 @@ def optimise(
         patience -= nearly_final and not settled
         if not patience:
             return None
-        if loops_may_pay and _rise_for_ever(table, policy, before, v):
+        if best_step > 0 and not epsilon and _rise_for_ever(table, policy, before, v):
             return np.full_like(q, np.inf)
     return None
 
