@@ -49,7 +49,7 @@ def games() -> dict[str, list[Game]]:
     return {
         "grid": [GridGame.of("grid", field(side, side)) for side in sides],
         "cliffs": [GridGame.of("cliffs", field(side, side, "C", slip=0.1)) for side in sides],
-        "racetrack": [Racetrack.of("track", turn(*size)) for size in ((18, 6), (45, 9), (92, 12))],
+        "racetrack": [Racetrack.of("track", turn(*size)) for size in ((18, 6), (45, 9), (92, 30))],
     }
 
 

@@ -37,12 +37,12 @@ def _asides(snapshot: Snapshot) -> Iterator[str]:
     """What the columns measure, where they do not all measure the same."""
     if snapshot.solution is None:
         return
+    if snapshot.solution.limit:
+        yield "True Q assumes a full clock. Cost is for the time usually left here."
     if snapshot.run.gamma != 1:
         yield f"These are at γ = {snapshot.run.gamma:g}. Value and regret are undiscounted."
     if explores_on_policy(snapshot):
         yield "Q is learned with random moves to come. True Q is for perfect play."
-    if snapshot.solution.limit:
-        yield "True Q has all of the time to run. Cost is for the time usually left."
 
 
 def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
