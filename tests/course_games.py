@@ -107,14 +107,14 @@ def open_grid(rng, rewards=STEP_COST):
     return GridMap(_rows(tiles), 0, (), rewards).table()
 
 
-def field(rng, danger="C", share=0.2, rewards=STEP_COST):
-    """8 × 20 with slip 0.1, to be crossed from end to end between cliffs or holes."""
+def field(rng, danger="C", share=0.2, slip=0.1, rewards=STEP_COST):
+    """8 × 20, to be crossed from end to end between cliffs or holes."""
     while True:
         tiles = np.where(rng.random((8, 20)) < share, danger, ".")
         tiles[rng.integers(8), 0], tiles[rng.integers(8), -1] = "S", "G"
         walled = _rows(np.where(tiles == danger, "#", tiles))
         if _can_end(GridMap(walled).table()):
-            return GridMap(_rows(tiles), 0.1, (), rewards).table()
+            return GridMap(_rows(tiles), slip, (), rewards).table()
 
 
 def racetrack(rng, height=32, width=17):
@@ -182,6 +182,9 @@ HARD = {
     "large maze": partial(maze, size=21),
     "hole field": partial(field, danger="H", share=0.1),
     "hole field, goal reward": partial(field, danger="H", share=0.1, rewards=GOAL_REWARD),
+    "still holes, goal reward": partial(
+        field, danger="H", slip=0, rewards=Rewards(step=0, goal=1, hole=-1)
+    ),
     "gambler": gambler,
 }
 

@@ -60,45 +60,70 @@ def _when_play_cannot_loop(traits: Traits, method: Method) -> dict[str, Any]:
         return {"epsilon": 0.2 if method.on_policy else 0.3, "alpha": 0.003}
     if method.weighs_returns:
         return {"epsilon": _for_greedy_tails(traits, 0.5)}
-    recency = {Starts.OWN: 1, Starts.EXPLORING: 0.3, Starts.FOCUSED: 0.2}[method.starts]
-    return {"recency": recency, "even_share": 0.03}
+    if method.starts == Starts.FOCUSED:
+        return {"recency": 0.2, "even_share": 0.03}
+    return {"recency": 0.3 if method.chooses_starts else 1}
 
 
 def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
     """A loop loses by itself, so there is no need of a discount."""
-    if traits.perilous:
-        tuned = _STRETCHES | {"alpha": 0.005, "max_steps": cap // 5}
-        if method.explores and not traits.fatal_penalty:
-            # Pacing a safe corner looks best until its Q has sunk below that of a crossing.
-            tuned["recency"] = min(_roughly(traits.pairs), 1000) if method.on_policy else 50
-        return tuned | {"epsilon": 0.03 if method.on_policy else 0.1}
-    if traits.fatal_penalty:
-        return _STRETCHES
+    if traits.perilous or traits.fatal_penalty:
+        return _among_dangers(traits, method, cap)
+    # Then good returns are above 0, as in Taxi, and Q = 0 is no longer the best that can be.
+    pays_well = not traits.random and traits.prize > 2 * traits.width * traits.step_cost
+    if method.one_step:
+        if not method.on_policy and not traits.random:
+            return {"alpha": 0.5}  # its targets have no noise to average out
+        return {"alpha": 0.02} if traits.heavy_penalty and traits.varied else {}
     if method.weighs_returns:
-        if not traits.random and traits.prize > 2 * traits.width * traits.step_cost:
-            return {}  # good returns are above 0, so an untried action looks poor already
+        if pays_well:
+            return {}
         lowest = max(_roughly(-cap * traits.step_cost), OPTIONS["initial_q"].low)
         epsilon = _for_greedy_tails(traits, 0.1 if traits.random else 0.3)
         return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
-    if method.one_step and not method.on_policy and not traits.random:
-        return {"alpha": 0.5}  # its targets have no noise to average out
-    return {"recency": 5, "alpha": 0.02 if traits.heavy_penalty else 0.05} if traits.varied else {}
+    if pays_well and traits.varied and method.explores:
+        # Some episodes begin near the prize, so it is found without the estimate's help.
+        return {"gamma": 0.99, "cuts": "end"}
+    return {"recency": 5} if traits.varied else {}
+
+
+def _among_dangers(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
+    """Whole returns would nearly all hold a fall, and teach that it is best not to set out."""
+    tuned: dict[str, Any] = dict(_STRETCHES)
+    if traits.random:
+        tuned |= {"epsilon": 0.03 if method.on_policy else 0.1, "alpha": 0.005}
+        tuned["max_steps"] = cap // 5
+    if method.explores and traits.fatal_penalty:
+        tuned |= _hopeful(traits)
+    elif method.explores:
+        # Pacing a safe corner looks best until its Q has sunk below that of a crossing.
+        tuned["recency"] = min(_roughly(traits.pairs), 1000) if method.on_policy else 50
+    return tuned
 
 
 def _when_steps_are_free(traits: Traits, method: Method, time_limit: int | None) -> dict[str, Any]:
     """Only a discount makes progress better than dawdling."""
     tuned: dict[str, Any] = {"gamma": 0.99, "recency": 6 if method.chooses_starts else 10}
-    if not (traits.random and traits.endings_differ):
+    if not traits.endings_differ:
         return tuned
-    # There are risks to take or to avoid, and the good ending can be hard to come upon.
+    if not traits.random:  # standing still beats a bad ending, so the good one must be sought
+        seeks = method.explores and traits.fatal_penalty
+        return tuned | _STRETCHES | _hopeful(traits) if seeks else tuned
     if method.one_step or method.weighs_returns:
-        tuned |= _STRETCHES | {"initial_q": min(traits.prize, OPTIONS["initial_q"].high)}
+        tuned |= _STRETCHES | _hopeful(traits)
     if time_limit is None:  # so the safest way is the best, however long it takes
         gamma = round(1 - _roughly(1 / min(max(traits.pairs, 1000), 10_000)), 4)
         tuned |= _STRETCHES | {"gamma": gamma, "epsilon": 0.03, "alpha": 0.01}
+        if method.chooses_starts:
+            tuned["recency"] = 20
         if traits.actions > 10:  # a wrong one among so many soon spoils a return
             tuned["stretch"] = 2
     return tuned
+
+
+def _hopeful(traits: Traits) -> dict[str, float]:
+    """An untried action is taken to win the prize, which draws play to where it has not been."""
+    return {"initial_q": min(traits.prize, OPTIONS["initial_q"].high)}
 
 
 def _for_greedy_tails(traits: Traits, highest: float) -> float:
@@ -124,9 +149,8 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
     if chosen.get("epsilon_floor") and not chosen.get("epsilon_half_life"):
         raise McplayError("epsilon_floor has no effect on a constant ε. Set epsilon_half_life too.")
     if METHODS[method].chooses_starts:
-        game.require_table(
-            f"The method {method}", "Use on-policy, off-policy, sarsa or q-learning."
-        )
+        *others, last = (name for name, other in METHODS.items() if not other.chooses_starts)
+        game.require_table(f"The method {method}", f"Use {', '.join(others)} or {last}.")
 
     tuned = _tuned(game, METHODS[method])
     cap = game.time_limit or tuned.get("max_steps", Settings.max_steps)

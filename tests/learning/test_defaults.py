@@ -34,7 +34,7 @@ def test_every_method_comes_close(kind, method):
 
 @heavy
 @pytest.mark.parametrize("method", ["on-policy", "off-policy"])
-@pytest.mark.parametrize("kind", ["cliff field", "hole field", "large maze"])
+@pytest.mark.parametrize("kind", ["cliff field", "hole field", "still holes, goal reward"])
 def test_monte_carlo_finds_a_way_across_from_the_start_alone(kind, method):
     assert short_by(kind, method) <= MOST_SHORTFALL[method]
 
