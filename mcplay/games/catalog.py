@@ -47,6 +47,16 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
     return _from_id(game, options)
 
 
+def record_key(game: Game) -> str:
+    """What a person's record is kept under. Two maps can have one name, but not one key."""
+    from mcplay.games.maps.loading import map_of
+    from mcplay.games.maps.writing import checksum
+
+    world = map_of(game)
+    named = game.recipe and not game.recipe.source.lower().endswith(MAP_SUFFIXES)
+    return game.name if named or world is None else f"{game.name} #{checksum(world)}"
+
+
 def can_come_from_a_file(recipe: Recipe) -> bool:
     """Whether making it is sure to import and run nothing that the file's author chose."""
     if _is_data(recipe.source):

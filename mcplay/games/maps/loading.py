@@ -1,5 +1,6 @@
 """A game from a map, a map file or a built-in map."""
 
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from mcplay.errors import McplayError, reason
 from mcplay.games.game import Game
 from mcplay.games.grid.game import GridGame
+from mcplay.games.grid.rules import GridMap
 from mcplay.games.maps import reading
 from mcplay.games.maps.reading import Map
 from mcplay.games.racetrack.game import Racetrack
@@ -18,14 +20,19 @@ from mcplay.games.table import END, ways_to
 _LARGEST_FILE = 1_000_000  # bytes
 
 
-def game_of(name: str, world: Map) -> Game:
-    """The game, if the map has a start and a way to end from each."""
+def game_of(name: str, world: Map, like: Game | None = None) -> Game:
+    """The game, if the map has a start and a way to end from each.
+
+    A grid numbers its actions as the grid `like` does, so that the same table can play both.
+    """
     tiles = "".join(world.rows)
     if "S" not in tiles:
         raise McplayError("The map has no start. Put an S on it.")
     if "G" not in tiles and "H" not in tiles:
         raise McplayError("The map has no way to end. Put a G on it.")
     game = Racetrack.of(name, world) if isinstance(world, Track) else GridGame.of(name, world)
+    if isinstance(world, GridMap) and like and like.action_names != game.action_names:
+        game = replace(game, table=world.table(like.action_names), action_names=like.action_names)
     table = game.require_table("A map")
     stuck = (ways_to(table, np.ones(len(table.pair), bool), [END]) < 0) & (table.start > 0)
     if stuck.any():
@@ -36,6 +43,11 @@ def game_of(name: str, world: Map) -> Game:
             "(counting from 0)."
         )
     return game
+
+
+def map_of(game: Game) -> Map | None:
+    """The map that a game is played on, if it has one that can be drawn again."""
+    return game.map if isinstance(game, GridGame | Racetrack) else None
 
 
 def read(path: Path, **changes: Any) -> Map:
