@@ -21,13 +21,15 @@ from tests.course_games import (
 )
 
 MOST_SECONDS = 10
+BUILT_IN = ("windy", "four-rooms", "racetrack", "racetrack-wide", "easy21")
+KINDS = (*ORDINARY, *BUILT_IN, *HARD)
 
 
 def check(kind: str, seeds: int) -> None:
-    """Each seed draws a map of its own, which every method then learns."""
+    """Unless the game is built in, each seed draws a map of its own, for all methods."""
     runs: dict[str, list[tuple[float, float]]] = {method: [] for method in METHODS}
     for seed in range(FIRST_UNTUNED_SEED, FIRST_UNTUNED_SEED + seeds):
-        game = get_game(course_game(kind, seed))
+        game = get_game(kind if kind in BUILT_IN else course_game(kind, seed))
         for method in METHODS:
             began = time.process_time()
             agent = mcplay.train(game, method, seed=seed)
@@ -49,7 +51,7 @@ def check(kind: str, seeds: int) -> None:
         )
 
 
-def run(seeds: int = 20, kinds: tuple[str, ...] = (*ORDINARY, *HARD)) -> None:
+def run(seeds: int = 20, kinds: tuple[str, ...] = KINDS) -> None:
     mcplay.train("cliff", episodes=1)  # compiling is not part of a run
     print(f"  {'short of the optimum by':<46}{'median':>8}{'worst':>10}{'finish':>10}  longest")
     for kind in kinds:
@@ -57,11 +59,10 @@ def run(seeds: int = 20, kinds: tuple[str, ...] = (*ORDINARY, *HARD)) -> None:
 
 
 if __name__ == "__main__":
-    known = (*ORDINARY, *HARD)
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("games", nargs="*", metavar="GAME", help="; ".join(known))
+    parser.add_argument("games", nargs="*", metavar="GAME", help="; ".join(KINDS))
     arguments = parser.parse_args()
-    if arguments.seeds < 1 or not set(arguments.games) <= set(known):
-        parser.error(f"give at least one seed, and games among: {'; '.join(known)}")
-    run(arguments.seeds, tuple(arguments.games) or known)
+    if arguments.seeds < 1 or not set(arguments.games) <= set(KINDS):
+        parser.error(f"give at least one seed, and games among: {'; '.join(KINDS)}")
+    run(arguments.seeds, tuple(arguments.games) or KINDS)

@@ -164,14 +164,14 @@ def gambler(rng, heads=0.55):
 
 
 ORDINARY = {
-    "windy": windy,
+    "windy grid": windy,
     "four rooms": four_rooms,
     "maze": maze,
     "open grid": open_grid,
     "cliff field": field,
-    "racetrack": racetrack,
-    "wide racetrack": partial(racetrack, height=30, width=32),
-    "windy, goal reward": partial(windy, rewards=GOAL_REWARD),
+    "right turn": racetrack,
+    "wide right turn": partial(racetrack, height=30, width=32),
+    "windy grid, goal reward": partial(windy, rewards=GOAL_REWARD),
     "four rooms, goal reward": partial(four_rooms, rewards=GOAL_REWARD),
     "maze, goal reward": partial(maze, rewards=GOAL_REWARD),
     "open grid, goal reward": partial(open_grid, rewards=GOAL_REWARD),

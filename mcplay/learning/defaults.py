@@ -23,8 +23,8 @@ def default_episodes(game: Game) -> int:
     if game.table is None:
         return 20_000
     traits = traits_of(game.table)
-    if not game.table.has_cycles:
-        wanted = 1_000_000
+    if traits.brief:
+        wanted = 3_000_000 if game.table.has_cycles else 1_000_000
     elif traits.perilous:  # a rare, heavy penalty takes many samples to weigh
         wanted = max(300_000, 2000 * traits.pairs)
     else:
@@ -42,8 +42,8 @@ def _tuned(game: Game, method: Method) -> dict[str, Any]:
     if game.table is None:
         return _LOOPING | _STRETCHES | {"gamma": 0.99}  # safe whatever its rules are
     traits = traits_of(game.table)
-    if not game.table.has_cycles:
-        return _when_play_cannot_loop(traits, method) | {
+    if traits.brief:
+        return _when_episodes_are_brief(traits, method) | {
             "max_steps": max(Settings.max_steps, game.table.longest or 0)
         }
     # An episode that may begin anywhere need not have time to find its way across.
@@ -54,10 +54,12 @@ def _tuned(game: Game, method: Method) -> dict[str, Any]:
     return usual | _when_steps_are_free(traits, method, game.time_limit)
 
 
-def _when_play_cannot_loop(traits: Traits, method: Method) -> dict[str, Any]:
+def _when_episodes_are_brief(traits: Traits, method: Method) -> dict[str, Any]:
     """As in Blackjack: returns are short and noisy, so precision matters more than forgetting."""
     if method.one_step:
-        return {"epsilon": 0.2 if method.on_policy else 0.3, "alpha": 0.003}
+        if method.on_policy:
+            return {"epsilon": 0.2, "alpha": 0.003}
+        return {"epsilon": 0.6, "alpha": 0.002}
     if method.weighs_returns:
         return {"epsilon": _for_greedy_tails(traits, 0.5)}
     if method.starts == Starts.FOCUSED:
@@ -110,7 +112,7 @@ def _when_steps_are_free(traits: Traits, method: Method, time_limit: int | None)
         seeks = method.explores and traits.fatal_penalty
         return tuned | _STRETCHES | _hopeful(traits) if seeks else tuned
     if method.one_step or method.weighs_returns:
-        tuned |= _STRETCHES | _hopeful(traits)
+        tuned |= _STRETCHES | _hopeful(traits) | {"alpha": 0.02}
     if time_limit is None:  # so the safest way is the best, however long it takes
         gamma = round(1 - _roughly(1 / min(max(traits.pairs, 1000), 10_000)), 4)
         tuned |= _STRETCHES | {"gamma": gamma, "epsilon": 0.03, "alpha": 0.01}

@@ -8,6 +8,7 @@ import numpy as np
 from mcplay.games.table import END, OutcomeTable
 
 _MANY_STEPS = 10  # a penalty is heavy if it costs as much as this many ordinary steps
+_SOON = 30  # steps
 _FARTHEST = 5_000  # the search for a game's width stops here
 
 
@@ -16,6 +17,7 @@ class Traits:
     actions: int
     pairs: int  # of a state and an action that is legal there
     width: int  # the steps from a start to the farthest state, by the shortest way
+    brief: bool  # whether episodes soon end however they are played: they can hardly loop
     random: bool  # whether a move can have more than one result
     varied: bool  # whether the same policy can have different episodes
     step_cost: float  # of an ordinary step; 0 if steps are free, or if any pays
@@ -39,10 +41,12 @@ def traits_of(table: OutcomeTable) -> Traits:
     heavy = (table.reward < 0) & (table.reward <= -_MANY_STEPS * step_cost)
     pairs = int(table.legal.sum())
     random = len(table.pair) > pairs
+    width = _width(table)
     return Traits(
         actions=table.n_actions,
         pairs=pairs,
-        width=_width(table),
+        width=width,
+        brief=not table.has_cycles or (width < _SOON and _chance_to_last(table) < 0.01),
         random=random,
         varied=random or int(np.count_nonzero(table.start)) > 1,
         step_cost=step_cost,
@@ -51,6 +55,15 @@ def traits_of(table: OutcomeTable) -> Traits:
         fatal_penalty=bool(heavy[ends].any()),
         endings_differ=len(np.unique(at_the_end)) > 1,
     )
+
+
+def _chance_to_last(table: OutcomeTable) -> float:
+    """The highest chance that any way of playing has of outlasting `_SOON` steps, from anywhere."""
+    lasts = np.append(np.ones(table.n_states), 0)  # the last is for END
+    for _ in range(_SOON):
+        by_pair = np.bincount(table.pair, table.chance * lasts[table.next], table.legal.size)
+        lasts[:-1] = by_pair.reshape(table.legal.shape).max(axis=1)
+    return float(lasts.max())
 
 
 def _width(table: OutcomeTable) -> int:

@@ -27,7 +27,7 @@ def short_by(kind, method, episodes=None):
 
 @heavy
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("kind", ["windy", "four rooms", "maze", "maze, goal reward"])
+@pytest.mark.parametrize("kind", ["windy grid", "four rooms", "maze", "maze, goal reward"])
 def test_every_method_comes_close(kind, method):
     assert short_by(kind, method) <= MOST_SHORTFALL[method]
 
@@ -41,7 +41,7 @@ def test_monte_carlo_finds_a_way_across_from_the_start_alone(kind, method):
 
 @heavy
 def test_exercise_5_12_off_policy_learns_a_racetrack_in_a_third_of_its_episodes():
-    assert short_by("racetrack", "off-policy", default_episodes(game_of("racetrack")) // 3) <= 0.1
+    assert short_by("right turn", "off-policy", default_episodes(game_of("right turn")) // 3) <= 0.1
 
 
 def test_the_traits_of_the_cliff():
@@ -51,6 +51,7 @@ def test_the_traits_of_the_cliff():
         actions=4,
         pairs=37 * 4,
         width=15,
+        brief=False,
         random=False,
         varied=False,
         step_cost=1,
@@ -81,3 +82,10 @@ def test_any_size_of_reward_gives_settings_that_train(reward, ends):
     game = get_game(Tabular({0: {0: coin, 1: [(1, 0, min(reward, 0), False)]}}))
     for method in METHODS:
         assert mcplay.train(game, method, 3).episodes == 3
+
+
+@heavy
+@pytest.mark.parametrize("method", METHODS)
+def test_a_game_that_can_loop_but_soon_ends_is_learned_like_blackjack(method):
+    agent = mcplay.train("easy21", method, seed=FIRST_UNTUNED_SEED)
+    assert shortfall(mcplay.score(agent)) <= MOST_SHORTFALL[method]
