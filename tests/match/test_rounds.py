@@ -7,7 +7,6 @@ import mcplay
 from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.games.catalog import get_game
 from mcplay.games.playthrough import Move
-from mcplay.games.registry import PLAYABLE
 from mcplay.games.table import END, Event
 from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
@@ -17,7 +16,17 @@ from mcplay.match.terms import Terms
 from mcplay.training.finished_table import FinishedTable
 from mcplay.training.run import Run
 
-OPTIMA = dict(zip(PLAYABLE, (-0.04311311, -0.04655598, -0.02572918, -13, -64.70918), strict=True))
+OPTIMA = {
+    "blackjack": -0.04311311,
+    "blackjack-plain": -0.04655598,
+    "blackjack-natural": -0.02572918,
+    "cliff": -13,
+    "cliff-slippery": -64.70918,
+    "windy": -15,
+    "easy21": 0.06307606,
+    "FrozenLake-v1": 0.744190,
+    "Taxi": 7.93,
+}
 
 
 def play(contest, choose):
@@ -28,7 +37,7 @@ def play(contest, choose):
     return contest
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
+@pytest.mark.parametrize("name", OPTIMA)
 def test_the_agents_own_moves_give_exactly_its_score(name):
     game = get_game(name)
     run = mcplay.train(name, "exploring-starts", 30_000, seed=1).run
@@ -38,7 +47,7 @@ def test_the_agents_own_moves_give_exactly_its_score(name):
     assert contest.accounts()[0] == contest.accounts()[1]
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
+@pytest.mark.parametrize("name", OPTIMA)
 def test_a_score_is_exactly_expectation_less_cost_plus_luck(name):
     game, rng = get_game(name), random.Random(2)
     best = mcplay.solve(name).actions
