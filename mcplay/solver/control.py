@@ -9,6 +9,7 @@ from mcplay.games.loops import compile_from_now_on
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable, search_back
 from mcplay.solver import evaluation, linear, sweeps
+from mcplay.solver.backups import ROUNDING, Backups
 
 SWEPT_FROM = linear.DENSE_UP_TO  # states
 _WORST_ROUNDING = 1e-7  # relative
@@ -28,12 +29,12 @@ def load() -> None:
 
 def within(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Value iteration (section 4.4), which after k sweeps is exact for k steps to go."""
-    v, before = np.zeros((2, table.n_states + 1))
+    v, before = np.zeros((2, table.n_states))
     q, actions = np.empty(table.legal.shape), table.legal.argmax(axis=1)
-    states = np.arange(table.n_states)
+    backups = Backups(table, gamma)
     for _ in range(steps):
         v, before = before, v
-        sweeps.improve(table, gamma, states, before, v, q, actions)
+        backups.improve(before, v, q, actions)
         if (v == before).all():
             break
     return q, actions
@@ -42,10 +43,11 @@ def within(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, n
 def to_the_end(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """With no time limit."""
     if table.heights is not None:  # there is no way back, so one sweep from the end is exact
-        v, q = np.zeros(table.n_states + 1), np.empty(table.legal.shape)
-        actions = table.legal.argmax(axis=1)
-        sweeps.improve(table, gamma, np.argsort(table.heights), v, v, q, actions)
-        return q, actions
+        v, q = np.zeros(table.n_states), np.empty(table.legal.shape)
+        backups = Backups(table, gamma, np.argsort(table.heights))
+        actions = table.legal.argmax(axis=1)[backups.order]
+        backups.improve(v, v, q, actions)
+        return backups.by_state(q), backups.by_state(actions)
 
     large = table.n_states > SWEPT_FROM
     order, way = _ways_to_finish(table, by_the_best_ending=large)
@@ -54,10 +56,8 @@ def to_the_end(table: OutcomeTable, gamma: float) -> tuple[np.ndarray, np.ndarra
     if gamma == 1 and table.start[stuck].any():
         return np.full(table.legal.shape, -np.inf), way
     if large:
-        actions = way.copy()
-        swept = sweeps.optimise(
-            table, gamma, order if gamma == 1 else np.append(order, stuck), actions
-        )
+        order = order if gamma == 1 else np.append(order, stuck)
+        swept, actions = sweeps.optimise(table, gamma, order, way)
         if swept is not None:
             return swept, actions
         endless = evaluation.may_never_finish(table, deterministic(actions, table.n_actions))
@@ -72,21 +72,19 @@ def _iterate_policies(
 
     def values(actions: np.ndarray) -> np.ndarray:
         policy = deterministic(actions, table.n_actions)
-        return np.append(evaluation.state_values(table, policy, gamma, None), 0)
+        return evaluation.state_values(table, policy, gamma, None)
 
-    v, slack, scale = values(actions), sweeps.ROUNDING, sweeps.unit(table)
+    v, slack, scale = values(actions), ROUNDING, sweeps.unit(table)
     finishing, tried = np.isfinite(v), set()
-    q, states = np.empty(table.legal.shape), np.arange(table.n_states)
+    q, backups = np.empty(table.legal.shape), Backups(table, gamma)
     # A round carries news only one step, so in a large game cheap sweeps carry it further.
     further = int(table.n_states**0.5) // 4
     while True:
         better, ahead = actions.copy(), v.copy()
-        if not sweeps.improve(table, gamma, states, v, ahead, q, better, slack, slack * scale):
+        if not backups.improve(v, ahead, q, better, slack, scale):
             return q, actions
         for _ in range(further):
-            sweeps.improve(
-                table, gamma, states, ahead.copy(), ahead, q, better, slack, slack * scale
-            )
+            backups.improve(ahead.copy(), ahead, q, better, slack, scale)
         tried.add(hash(actions.tobytes()))
         after = values(better)
         if np.isfinite(after[finishing]).all() and hash(better.tobytes()) not in tried:

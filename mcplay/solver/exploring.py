@@ -25,8 +25,8 @@ def best_while_exploring(
 
     best = solution.state_q.max(axis=1)
     if epsilon and not steps and table.n_states > control.SWEPT_FROM and np.isfinite(best).all():
-        actions, order = actions.copy(), np.argsort(-best, kind="stable")
-        swept = sweeps.optimise(table, gamma, order, actions, epsilon)
+        order = np.argsort(-best, kind="stable")
+        swept, actions = sweeps.optimise(table, gamma, order, actions, epsilon)
         if swept is not None and np.isfinite(swept[table.legal]).all():
             v = (softened() * np.where(table.legal, swept, 0)).sum(axis=1)
             return start_value(table, v), swept
