@@ -64,10 +64,11 @@ class Selection:
     def first(self, count: int) -> "Selection":
         later = plural(len(self.chosen) - count, "episode")
         why = f"Your table did not change in the last {later}, as when a policy is being tested."
-        return Selection(self.chosen[:count], f"{self.why} {why}".strip(), self.likely)
+        return Selection(self.chosen[:count], f"{self.why} {why}".strip(), likely=False)
 
 
 def is_enough(count: int, total: int) -> bool:
+    """Whether `count` episodes may be cut from `total` with no other sign of a boundary."""
     return count >= min(_FEWEST, total / 2)
 
 
@@ -76,7 +77,7 @@ def selections(episodes: Episodes) -> list[Selection]:
     found: dict[bytes, Selection] = {}
     for group in _groups(episodes):
         for selection in (group, *_without_unfinished(episodes, group)):
-            if is_enough(len(selection.chosen), len(episodes)):
+            if len(selection.chosen):
                 found.setdefault(selection.chosen.tobytes(), selection)
     return list(found.values())
 
@@ -103,7 +104,7 @@ def _groups(episodes: Episodes) -> Iterator[Selection]:
     # A loop over settings trains several times from the same line.
     main = everything[episodes.sources == largest[0]]
     for parts in range(2, 11):
-        if len(main) % parts == 0:
+        if len(main) % parts == 0 and is_enough(len(main) // parts, len(main)):
             size = len(main) // parts
             why = f"Your table comes from the last of {parts} runs of {plural(size, 'episode')}."
             yield Selection(main[-size:], why, False)

@@ -39,6 +39,7 @@ class Fit(NamedTuple):
     attempt: Attempt
     wrong: int  # entries that differ by more than rounding can explain
     updated: int
+    moved: bool  # whether the replay changed any entry
     error: float  # typical difference, as a share of the size of the returns
     distance: float  # falls with each entry that comes closer, however close it is already
     pinned: int  # entries on which the initial value has next to no hold
@@ -110,6 +111,7 @@ class Fitter:
             attempt,
             wrong=int(wrong.sum()),
             updated=len(gaps),
+            moved=bool((table.q != attempt.start.values).any()),
             error=float(np.sqrt(np.mean(gaps**2))) if len(gaps) else 0.0,
             distance=float(np.log(gaps + (SINGLE if self.work.single else 1e-12)).sum()),
             pinned=int(pinned.sum()),

@@ -17,6 +17,7 @@ from mcplay.games.game import Game
 _MOST_PARTS = 5
 _MOST_LAYOUTS = 2_000
 _TRIED = 3
+_VARIED = 8  # values
 _SAMPLE = 2_000  # entries by which layouts are compared
 
 
@@ -79,8 +80,8 @@ def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float
     starts = tuple(_parts(game, array.ndim)[:, 0].tolist())
     obvious = Layout(tuple(range(array.ndim)), starts) if full else None
     first, *others = sorted(layouts, key=lambda one: (one != obvious, -likeness(one)))[:_TRIED]
-    # A reading that lands on a blank part of the array would look like a table never updated.
-    return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > 2)]
+    # A reading that lands on a nearly blank part of the array could match by accident.
+    return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > _VARIED)]
 
 
 def _layouts(array: np.ndarray, game: Game, seen: np.ndarray) -> Iterator[Layout]:

@@ -31,11 +31,14 @@ class Search:
     def __init__(self, fitter: Fitter) -> None:
         self.fitter, self.work = fitter, fitter.work
         self.correct = correct_rules(self.work)
+        self._off_policy = self.work.greedy_target or self.work.behavior is not None
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self.tried: list[Fit] = []  # of correct rules
         self.met_ties = False  # in off-policy control that did not match at once
         theirs, visited = fitter.theirs, self.work.visited
         self._untouched = theirs[~visited & np.isfinite(theirs)]
+        self._drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
+        self._looks_random = len(self._drawn) > 2
         self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
         self._selections = selections(self.work.episodes)
 
@@ -102,7 +105,7 @@ class Search:
     def _fit(self, attempt: Attempt) -> Fit:
         """The fit of all the attempt's episodes, or of the first ones if testing followed."""
         whole = self.fitter.fit(attempt)
-        if whole.best_prefix and is_enough(whole.best_prefix, len(self.work.episodes)):
+        if whole.best_prefix and is_enough(whole.best_prefix, len(attempt.selection.chosen)):
             shorter = attempt._replace(selection=attempt.selection.first(whole.best_prefix))
             prefix = self.fitter.fit(shorter)
             if self._convinces(prefix) and (whole.wrong or prefix.error < whole.error):
@@ -110,14 +113,23 @@ class Search:
         return whole
 
     def _convinces(self, fit: Fit) -> bool:
-        if fit.wrong:
+        """The more that has to be assumed, the more the table must show."""
+        rule, selection = fit.attempt.rule, fit.attempt.selection
+        varied = self._variety >= _ENOUGH_VALUES
+        if fit.wrong or (rule.how.ratio == Ratio.CONTROL and not (self._off_policy or varied)):
             return False
-        if len(fit.attempt.selection.chosen) == len(self.work.episodes):
+        whole = len(selection.chosen) == len(self.work.episodes)
+        # A table of zeros would match any episodes in which nothing was won.
+        if (
+            rule.correct
+            and not fit.moved
+            and (not whole or (self._looks_random and self.work.alpha))
+        ):
+            return False
+        if whole:
             return True
-        # A table that never changed would match any episodes in which nothing was won.
-        learned = self._variety > 1 or np.nan_to_num(self.fitter.theirs[self.work.visited]).any()
         exact = fit.error <= (SINGLE if self.work.single else _EXACT)
-        return bool(learned and (exact or self._variety >= _ENOUGH_VALUES))
+        return selection.likely or varied or (exact and self._variety >= _ENOUGH_VALUES / 2)
 
     def _closest(self, fits: list[Fit]) -> list[Fit]:
         """Without those that pass only because much is allowed for rounding."""
@@ -154,15 +166,17 @@ class Search:
             yield from map(Start, (-beyond, beyond, float(shown.min()), float(shown.max())))
         if work.alpha is None:
             return
-        implied = set()  # by what is left of it in the entries with fewest updates
-        for fit in sorted(self.tried, key=lambda fit: fit.wrong)[:20]:
-            table = self.fitter.run(fit.attempt._replace(start=Start(0.0)), self.fitter.log)
-            telling = (table.updates > 0) & np.isfinite(self.fitter.theirs) & (table.left > 1e-6)
-            entries = np.flatnonzero(telling)[np.argsort(-table.left[telling])[:3]]
-            values = (self.fitter.theirs - table.q)[entries] / table.left[entries]
-            if len(values) >= 2 and np.ptp(values) < 1e-4 * abs(values[0]):
-                implied.add(float(f"{values[0]:.6g}"))
-        yield from map(Start, sorted(implied))
+        implied: dict[float, None] = {}  # by what is left of it in the entries with fewest updates
+        usual = [rule for rule in self.correct if rule.usual]
+        likely = [selection for selection in self._selections if selection.likely]
+        for rule, selection in itertools.product(usual, likely):
+            table = self.fitter.run(Attempt(rule, selection, Start(0.0)), self.fitter.log)
+            telling = (table.updates > 0) & np.isfinite(theirs) & (table.left > 1e-7)
+            entries = np.flatnonzero(telling)[np.argsort(-table.left[telling])[:2]]
+            values = (theirs - table.q)[entries] / table.left[entries]
+            if len(values) == 2 and np.ptp(values) < 0.01 * abs(values[0]):
+                implied[float(f"{values[0]:.4g}")] = None
+        yield from map(Start, implied)
 
     def _with_ties_settled(self) -> list[Fit]:
         control = [fit for fit in self.tried if fit.attempt.rule.how.ratio == Ratio.CONTROL]
@@ -179,8 +193,7 @@ class Search:
         """Initial values that differ from entry to entry are known only to lie in some range."""
         if self.work.initial is not None or self._began_constant():
             return []
-        drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
-        looks_random = len(drawn) > 2
+        drawn, looks_random = self._drawn, self._looks_random
         if looks_random:
             spread = np.ptp(drawn) * (1 + 10 / len(drawn))
             start = Start(float(drawn.min() + drawn.max()) / 2, float(spread))
@@ -188,14 +201,14 @@ class Search:
             start = Start(0.0, _USUAL_RANDOM)
         found = self._matches_from(start, with_mistakes=looks_random)
         if not found:
-            if looks_random and self._controls:
+            if looks_random and self._controls and self._off_policy:
                 raise McplayError(_ASK_FOR_INITIAL)
             return []
 
         first, correct = found[0], [fit.attempt.rule.correct for fit in found]
         one_verdict = all(correct) or not any(correct)
         same_table = np.ptp([fit.error for fit in found]) <= _EXACT
-        if first.pinned < min(_PINNED, first.updated) or not (one_verdict or same_table):
+        if first.pinned < min(_PINNED, self.work.visited.sum()) or not (one_verdict or same_table):
             raise McplayError(_ASK_FOR_INITIAL)
         return found
 

@@ -120,6 +120,13 @@ def test_one_environment_for_a_whole_notebook(env):
     assert "Left out 94 episodes" in str(report)
 
 
+def test_a_short_training_and_a_long_test(env):
+    Q = on_policy(env, 2)
+    for _ in range(50):
+        play(env, lambda s: 1)
+    assert mcplay.check(env, Q, 0.9).episodes == 2
+
+
 def test_the_last_of_several_runs(env):
     tables = [on_policy(env) for _ in range(3)]
     assert mcplay.check(env, tables[-1], 0.9).matches == ["first-visit"]
