@@ -17,7 +17,6 @@ from mcplay.solver.backups import ROUNDING, Backups
 _SETTLED = 1e-15  # the relative change of a sweep that has only rounding left
 _PER_ROUND = 8  # cheap sweeps of the policy's own actions, for each sweep of all actions
 _MOST_ROUNDS = 300
-_PATIENCE = 20  # long rounds that may fail to settle a policy that is nearly final
 _MOST_SWEEPS = 600  # they cost about as much as solving the equations once
 
 
@@ -161,7 +160,8 @@ def optimise(
     v, q = np.full(n, -np.inf), np.full(table.legal.shape, -np.inf)
     v[: len(order)], actions = _first_guess(table, gamma), actions[backups.order]
     best_step = _best_step(table) if gamma == 1 and table.reward_range[1] >= 0 else -math.inf
-    equations, settled, patience = _Equations(backups), False, _PATIENCE
+    equations, settled = _Equations(backups), False
+    patience = max(20, math.isqrt(n) // 5)  # long rounds that may leave the values unsettled
     # A jump can overshoot, and a loop that costs nothing would then keep its values too high.
     sweep = equations.settle if best_step < 0 or epsilon else equations.sweep
     found, policy = None, np.zeros(q.shape)
