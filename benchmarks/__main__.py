@@ -1,4 +1,4 @@
-"""python -m benchmarks [training] [solving] [app] [scale]"""
+"""python -m benchmarks [training] [solving] [app] [scale] [defaults]"""
 
 import compileall
 import os
@@ -8,11 +8,12 @@ import tempfile
 from importlib.metadata import version
 
 import mcplay
-from benchmarks import app, scale, solving, training
+from benchmarks import app, defaults, scale, solving, training
 
 PARTS = {"training": training.run, "solving": solving.run, "app": app.run, "scale": scale.run}
 
 chosen = sys.argv[1:] or list(PARTS)
+PARTS["defaults"] = defaults.run  # only when named, as it takes about 20 minutes
 if not set(chosen) <= set(PARTS):
     sys.exit(f"Usage: {__doc__}")
 libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "gymnasium", "textual"))
