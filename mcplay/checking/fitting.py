@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.checking.arrays import Log, Numbers, Steps, Table
 from mcplay.checking.episodes import Selection
-from mcplay.checking.replay import Log, Numbers, Table, replay
-from mcplay.checking.returns import Steps
+from mcplay.checking.replay import replay
 from mcplay.checking.rules import Rule
 from mcplay.checking.switches import Credit
 from mcplay.checking.work import Work

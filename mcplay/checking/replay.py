@@ -1,13 +1,10 @@
-"""One compiled loop that learns from recorded episodes, in whichever way the switches say.
-
-A table is flat here: V by state, or Q by state × actions + action.
-"""
-
-from typing import NamedTuple
+"""One compiled loop that learns from recorded episodes, in whichever way the switches say."""
 
 import numpy as np
 
-from mcplay.checking.returns import Steps, fill_returns, fill_weights
+from mcplay.checking.arrays import TARGET, Log, Numbers, Steps, Table
+from mcplay.checking.greed import behavior_chance, greedy_chance, highest, watch
+from mcplay.checking.returns import fill_returns, fill_weights
 from mcplay.checking.switches import (
     Credit,
     Exit,
@@ -16,52 +13,9 @@ from mcplay.checking.switches import (
     Return,
     Step,
     Switches,
-    Ties,
-    Unsure,
     Visits,
 )
 from mcplay.compiling import compiled, inlined
-
-BEHAVIOR, TARGET = 0, 1  # the two policies that ask, at each step, which action is greedy
-ROUNDING, TIE = 1, 2  # what the answer can hang on
-
-
-class Numbers(NamedTuple):
-    gamma: float
-    alpha: float
-    width: int  # entries for each state: the number of actions for Q, and 1 for V
-    single: bool  # whether the table is kept in single precision
-    watch: bool  # whether to note at each step if the action was greedy
-
-
-class Table(NamedTuple):
-    """One element for each entry, except where it says otherwise."""
-
-    q: np.ndarray
-    updates: np.ndarray
-    weight: np.ndarray  # the book's C
-    left: np.ndarray  # the share of the initial value that is still in q
-    size: np.ndarray  # q as it would be if no return were negative: rounding errors go with it
-    seen_in: np.ndarray  # the last episode that visited it
-    seen_at: np.ndarray  # the step of that visit
-    state_count: np.ndarray  # for each state
-    legal: np.ndarray
-    theirs: np.ndarray
-    likeness: np.ndarray  # of q to theirs, from 0 to 4
-
-
-class Log(NamedTuple):
-    """One element for each step, except where it says otherwise."""
-
-    g: np.ndarray
-    w: np.ndarray
-    entry: np.ndarray  # the one that was updated, or -1
-    best: np.ndarray  # how many actions were best; negative if the one taken was not among them
-    tried: np.ndarray  # whether every action of the state had been learned from
-    chance: np.ndarray  # the behaviour's, for the action taken
-    close: np.ndarray  # (steps, 2) what the greedy action hung on, or 0
-    flipped: np.ndarray  # (steps, 2) where to settle that the other way
-    likeness: np.ndarray  # for each chosen episode, of the whole table once it is learned from
 
 
 @compiled
@@ -72,10 +26,10 @@ def replay(
     for number, episode in enumerate(chosen):
         first, end = steps.bounds[episode], steps.bounds[episode + 1]
         if numbers.watch or how.behavior_follows:
-            _watch(steps, first, end, how, numbers, table, log)
+            watch(steps, first, end, how, numbers, table, log)
         tail = 0.0
         if how.closes_cuts and steps.cut[episode] and steps.last_states[episode] >= 0:
-            tail = _highest(steps.last_states[episode], numbers, table)
+            tail = highest(steps.last_states[episode], numbers, table)
         _choose_entries(steps, episode, how, numbers, table, log)
         if how.drops_last_step:
             end -= 1
@@ -140,11 +94,11 @@ def _one_step(
     later = 0.0
     if t + 1 == steps.bounds[episode + 1]:
         if steps.cut[episode] and steps.last_states[episode] >= 0:
-            later = _highest(steps.last_states[episode], numbers, table)
+            later = highest(steps.last_states[episode], numbers, table)
     elif how.returns == Return.TAKEN_NEXT and numbers.width > 1:
         later = table.q[steps.states[t + 1] * numbers.width + steps.actions[t + 1]]
     else:
-        later = _highest(steps.states[t + 1], numbers, table)
+        later = highest(steps.states[t + 1], numbers, table)
     return steps.rewards[t] + numbers.gamma * later
 
 
@@ -227,7 +181,7 @@ def _control(
         w = 1.0
     for t in range(end - 1, first - 1, -1):
         if going and how.exit == Exit.EARLY:
-            going = _greedy(steps, t, TARGET, how.target_ties, numbers, table, log) > 0
+            going = greedy_chance(steps, t, TARGET, how.target_ties, numbers, table, log) > 0
         if not going:
             log.entry[t] = -1
             continue
@@ -236,12 +190,12 @@ def _control(
         gained += _update(t, number, how, numbers, table, log)
         pi = 1.0
         if how.exit == Exit.RIGHT:
-            pi = _greedy(steps, t, TARGET, how.target_ties, numbers, table, log)
+            pi = greedy_chance(steps, t, TARGET, how.target_ties, numbers, table, log)
         going = pi > 0
         if not going:
             continue
         if how.factor == Factor.AFTER_UPDATE:
-            b = _behavior(steps, t, how, numbers, table, log)
+            b = behavior_chance(steps, t, how, numbers, table, log)
         if how.factor == Factor.INVERTED:
             w = w * b / pi
         elif how.factor == Factor.NOT_MULTIPLIED:
@@ -249,86 +203,3 @@ def _control(
         elif how.factor != Factor.TARGET_ONLY:
             w = w * pi / b
     return gained, w
-
-
-@inlined
-def _watch(
-    steps: Steps, first: int, end: int, how: Switches, numbers: Numbers, table: Table, log: Log
-) -> None:
-    """Look at an episode's actions with the table that the player had then."""
-    for t in range(first, end):
-        if how.behavior_follows:
-            log.chance[t] = _behavior(steps, t, how, numbers, table, log)
-        if numbers.watch:
-            row, top = steps.states[t] * numbers.width, _highest(steps.states[t], numbers, table)
-            floor, best, tried = top - 1e-6 * _row_size(row, numbers, table), 0, True
-            for entry in range(row, row + numbers.width):
-                if table.legal[entry]:
-                    best += table.q[entry] >= floor
-                    tried &= table.updates[entry] > 0
-            log.best[t] = best if table.q[row + steps.actions[t]] >= floor else -best
-            log.tried[t] = tried
-
-
-@inlined
-def _behavior(
-    steps: Steps, t: int, how: Switches, numbers: Numbers, table: Table, log: Log
-) -> float:
-    """The chance of step t's action, for a player who is ε-greedy in the table."""
-    row, choices, epsilon = steps.states[t] * numbers.width, 0, steps.epsilon[t]
-    all_equal, never_updated = True, True
-    for entry in range(row, row + numbers.width):
-        if table.legal[entry]:
-            choices += 1
-            all_equal &= table.q[entry] == table.q[row + steps.actions[t]]
-            never_updated &= table.updates[entry] == 0
-    if how.unsure == Unsure.ALL_EQUAL and all_equal:
-        return 1 / choices
-    if how.unsure == Unsure.NEVER_UPDATED and never_updated:
-        return 1 / choices
-    greedy = _greedy(steps, t, BEHAVIOR, how.behavior_ties, numbers, table, log)
-    if how.explores_others and choices > 1:
-        return greedy * (1 - epsilon) + (1 - greedy) * epsilon / (choices - 1)
-    return greedy * (1 - epsilon) + epsilon / choices
-
-
-@inlined
-def _greedy(
-    steps: Steps, t: int, asker: int, ties: Ties, numbers: Numbers, table: Table, log: Log
-) -> float:
-    """The chance that the greedy policy takes step t's action."""
-    row = steps.states[t] * numbers.width
-    taken = row + steps.actions[t]
-    value, rival, below, above = table.q[taken], -np.inf, 0, 0
-    for entry in range(row, row + numbers.width):
-        if entry != taken and table.legal[entry]:
-            rival = max(rival, table.q[entry])
-            below += entry < taken and table.q[entry] == value
-            above += entry > taken and table.q[entry] == value
-    if rival > value or (ties == Ties.LOWEST and below) or (ties == Ties.HIGHEST and above):
-        chance = 0.0
-    else:
-        chance = 1 / (1 + below + above) if ties == Ties.SHARED else 1.0
-    if abs(value - rival) <= (2e-6 if numbers.single else 1e-13) * _row_size(row, numbers, table):
-        log.close[t, asker] = TIE if value == np.trunc(value) else ROUNDING
-        if log.flipped[t, asker]:
-            return 0.0 if chance > 0 else 1.0
-    return chance
-
-
-@inlined
-def _row_size(row: int, numbers: Numbers, table: Table) -> float:
-    size = 0.0
-    for entry in range(row, row + numbers.width):
-        if table.updates[entry] > 0:
-            size = max(size, table.size[entry])
-    return size
-
-
-@inlined
-def _highest(state: int, numbers: Numbers, table: Table) -> float:
-    top = -np.inf
-    for entry in range(state * numbers.width, (state + 1) * numbers.width):
-        if table.legal[entry]:
-            top = max(top, table.q[entry])
-    return top

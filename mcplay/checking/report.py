@@ -163,6 +163,8 @@ def _hints(search: Search) -> list[str]:
     if work.initial is None and (work.alpha or work.greedy_target):
         unstated.append("initial= if your table did not begin at 0")
     hints = [f"Is γ = {work.gamma:g} what your code uses?"]
+    if work.greedy_target and work.states_epsilon:
+        hints[0] += " Is ε as you stated it, in every episode?"
     if unstated:
         hints[0] += f" Pass {', and '.join(unstated)}."
     if search.met_ties:

@@ -1,25 +1,10 @@
 """One episode's returns and importance weights, right or wrong. Compiled, for replay.py."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from mcplay.checking.arrays import Steps
 from mcplay.checking.switches import Exit, Factor, Ratio, Return, Switches
 from mcplay.compiling import inlined
-
-
-class Steps(NamedTuple):
-    """`Episodes`, with what the policies say of each step. What is not known is empty."""
-
-    states: np.ndarray
-    actions: np.ndarray
-    rewards: np.ndarray
-    bounds: np.ndarray
-    last_states: np.ndarray
-    cut: np.ndarray  # for each episode, whether it stopped before its end
-    target: np.ndarray  # π(A | S)
-    behavior: np.ndarray  # b(A | S)
-    epsilon: np.ndarray
 
 
 @inlined

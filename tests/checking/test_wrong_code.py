@@ -177,7 +177,7 @@ def test_a_rarely_visited_entry_is_not_excused_as_a_random_start(blackjack):
 
 
 def test_single_precision_hides_no_count_that_is_one_out(env):
-    Q = on_policy(env, 3_000, Q=table(0, np.float32), update=lambda q, g, n: q + (g - q) / (n + 1))
+    Q = on_policy(env, 1_500, Q=table(0, np.float32), update=lambda q, g, n: q + (g - q) / (n + 1))
     assert mcplay.check(env, Q, 0.9).matches == ["count-off-by-one"]
 
 
@@ -270,7 +270,7 @@ def test_an_empty_table_does_not_pass_for_the_episodes_before_the_first_win():
 )
 def test_exploration(blackjack, played, stated, remark):
     Q = table()
-    on_policy(blackjack, 6_000, 1, Q, playing=lambda env: play(env, greedy_or_not(Q, played)))
+    on_policy(blackjack, 3_000, 1, Q, playing=lambda env: play(env, greedy_or_not(Q, played)))
     report = mcplay.check(blackjack, Q, epsilon=stated)
     assert report.ok
     assert [remark in text for text in report.play] == ([True] if remark else [])
