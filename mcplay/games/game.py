@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games.chart import Chart
 from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, by_parts
 from mcplay.games.playthrough import Move, Playthrough, Replay
@@ -63,12 +64,6 @@ class Game:
         "gamma": 0.9,
         "exploring_starts": True,
     }
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...
-
-    else:
-        rules, board = None, ()
 
     def __post_init__(self) -> None:
         check_size(self.name, self.observations, self.actions)
@@ -149,6 +144,18 @@ class Game:
     def notation(self) -> Notation:
         """How its states, actions and policies are written in people's tables."""
         return Notation(self)
+
+    def chart(self, actions: Sequence[int]) -> Chart | None:
+        """A policy in the layout that the game's players know, if they have one."""
+        return None
+
+    def house_edge(self, value: float) -> str:
+        """A policy's value as a gambler would put it, in a game that is played for a stake."""
+        return ""
+
+    def reason(self, state: int, chosen: int, best: int, q: np.ndarray) -> str:
+        """Why `best` is the move to make, in a player's words. `q` is each action's worth."""
+        return ""
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         """The squares of a board that `actions` lead through from each start, if no move slips."""

@@ -22,6 +22,8 @@ class GameOption:
     kind: type = object  # bool, int or float, or object for whatever the game itself accepts
     low: float = -math.inf
     high: float = math.inf
+    label: str = ""  # in the app
+    help: str = ""
 
     @classmethod
     def like(cls, default: Any) -> "GameOption":

@@ -45,6 +45,11 @@ class Playthrough:
         """The present one or, after the end, the one in which the last move was made."""
         return self.moves[-1].observation if self.state == END else self.observation
 
+    @property
+    def share(self) -> float:
+        """How much of what the table has at stake rides on the next move: half, after a split."""
+        return 1.0
+
     def aim(self, action: int) -> Move:
         """What an action would do, if it did not slip."""
         return _move(self.table, _aimed(self.table, self.state, action))

@@ -8,7 +8,7 @@ from typing import Any
 
 from mcplay.games.options import read_options, written
 
-_LONGEST_OPTIONS = 60  # characters of a name; a map can have thousands
+_LONGEST_OPTIONS = 90  # characters of a name; a map can have thousands
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,12 @@ def _blackjack(name: str) -> "Game":
     return make_game(name)
 
 
+def _casino(name: str, **options: Any) -> "Game":
+    from mcplay.games.casino.game import make_game
+
+    return make_game(name, **options)
+
+
 def _map(map_name: str, **changes: Any) -> Factory:
     """A map in maps/built_in, with those of its rules changed."""
 
@@ -54,6 +60,20 @@ def _one_state(name: str) -> "Game":
 
 _SLIP = {"slip": GameOption(0, float, low=0, high=1)}
 _NOISE = {"noise": GameOption(0.1, float, low=0, high=1)}
+_HOUSE_RULES = {
+    "hit_soft_17": GameOption(
+        False, bool, label="Dealer hits soft 17", help="Else the dealer stands on every 17."
+    ),
+    "double_after_split": GameOption(
+        True, bool, label="Double after a split", help="Whether a split hand may be doubled."
+    ),
+    "surrender": GameOption(
+        False, bool, label="Surrender", help="Whether you may give up half your bet at the start."
+    ),
+    "pays": GameOption(
+        1.5, float, 0, 10, label="A natural pays", help="1.5 is 3 to 2, and 1.2 is 6 to 5."
+    ),
+}
 
 BUILT_IN = {
     entry.name: entry
@@ -61,6 +81,7 @@ BUILT_IN = {
         Entry("blackjack", "Blackjack, as in the book", _blackjack, "Blackjack-v1"),
         Entry("blackjack-plain", "Blackjack, a natural is just 21", _blackjack),
         Entry("blackjack-natural", "Blackjack, a natural pays 3:2", _blackjack),
+        Entry("blackjack-casino", "Casino Blackjack", _casino, options=_HOUSE_RULES),
         Entry("cliff", "Cliff walking", _map("cliff"), "CliffWalking-v1", options=_SLIP),
         Entry(
             "cliff-slippery",

@@ -41,10 +41,14 @@ def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:
 
 
 def record_of(played: Round, scored: bool) -> Record:
-    """What a round's latest move adds to the record. A round that is not `scored` has no result."""
-    record, decision = Record(), played.decisions[-1]
+    """What a round's latest move adds to the record or, before any move, what its deal does.
+
+    A round that is not `scored` has no result.
+    """
+    record = Record()
     if scored and played.done:
         record.add_round(played.reward)
-    if decision.cost or not decision.hinted:
-        record.add_decision(decision.observation, decision.cost, decision.wrong)
+    for decision in played.decisions[-1:]:
+        if decision.cost or not decision.hinted:
+            record.add_decision(decision.observation, decision.cost, decision.wrong)
     return record

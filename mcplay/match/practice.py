@@ -14,7 +14,7 @@ class Practice:
         self.game, self.record, self._rng = game, record, rng
         self.scored: list[Round] = []  # the ordinary rounds that are over
         self.drilled: list[Decision] = []
-        self.news = Record()  # what the latest move added to the record
+        self.news = Record()  # what the latest deal or move added to the record
         self.drilling = drill
         self.next_round()
 
@@ -23,13 +23,17 @@ class Practice:
         start = drill_start(self.game, self.record, self._rng) if self.drilling else None
         self.drilling = start is not None
         self.person = new_round(self.game, self._rng.getrandbits(64), start)
+        self._take_note()  # a deal may settle the round by itself
 
     def act(self, action: int) -> Decision:
         decision = self.person.act(action)
-        self.news = record_of(self.person, scored=not self.drilling)
-        self.record.merge(self.news)
         if self.drilling:
             self.drilled.append(decision)
-        elif self.person.done:
-            self.scored.append(self.person)
+        self._take_note()
         return decision
+
+    def _take_note(self) -> None:
+        self.news = record_of(self.person, scored=not self.drilling)
+        self.record.merge(self.news)
+        if self.person.done and not self.drilling:
+            self.scored.append(self.person)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from mcplay.games.game import Game
 from mcplay.games.playthrough import Playthrough
 from mcplay.games.table import END
@@ -17,8 +19,8 @@ class Decision:
     action: int
     best: int
     cost: float  # V*(s) - Q*(s, a)
-    luck: float  # R + V*(s') - Q*(s, a)
     hinted: bool = False
+    reason: str = ""  # why `best` is best, if the game can say
 
     @property
     def wrong(self) -> bool:
@@ -27,6 +29,9 @@ class Decision:
 
     def verdict(self, game: Game) -> str:
         """What a coach would say."""
+        return f"{self._judgement(game)} {self.reason}".rstrip()
+
+    def _judgement(self, game: Game) -> str:
         where, best = game.describe(self.observation), game.action_name(self.best)
         chosen = game.action_name(self.action)
         if not self.cost:
@@ -61,7 +66,6 @@ class Round:
     def __init__(self, game: Game, play: Playthrough) -> None:
         self.game, self.play = game, play
         self.solution = solve(game)
-        self._first_state = play.state
         self.decisions: list[Decision] = []
         self.lost = False  # stopped, for going round in circles
         self._hinted = False
@@ -90,39 +94,53 @@ class Round:
     def mistakes(self) -> int:
         return sum(decision.wrong for decision in self.decisions)
 
-    def hint(self) -> str:
-        """The best move and its lead. Following it earns the player no credit."""
+    def peek(self) -> None:
+        """The player has seen the best move, so making it earns no credit."""
         self._hinted = True
-        gaps, name = self.solution.state_gaps[self.state], self.game.action_name
+
+    def hint(self) -> str:
+        """The best move, its lead, and the reason for it."""
+        self.peek()
+        gaps, name = self._gaps(), self.game.action_name
         best = int(self.solution.state_actions[self.state])
         rivals = [a for a in self.play.table.legal[self.state].nonzero()[0].tolist() if a != best]
         if not rivals:
             return f"{name(best).capitalize()}: there is no other move."
         rival = min(rivals, key=lambda action: gaps[action])
-        lead, q = gaps[rival], self._worth(self.state) - gaps
+        lead, q = gaps[rival], self._worth() - gaps
         if lead <= TIE:
             return f"{name(best).capitalize()} or {name(rival)}: both are worth {number(q[best])}."
         worth = f"worth {number(q[best])}, against {number(q[rival])} for {name(rival)}"
-        return f"{name(best).capitalize()}: {worth}{', a near tie' if lead < NEAR_TIE else ''}."
+        close = ", a near tie" if lead < NEAR_TIE else ""
+        return f"{name(best).capitalize()}: {worth}{close}. {self._reason(best)}".rstrip()
 
     def act(self, action: int) -> Decision:
         assert not self.done
-        observation, before = self.observation, self.state
-        cost = float(self.solution.state_gaps[before, action])
-        reward = self.play.move(action).reward
-        onward = 0.0 if self.out_of_time else self._worth(self.state)
-        luck = reward + onward - (self._worth(before) - cost)
-        best = int(self.solution.state_actions[before])
-        decision = Decision(observation, action, best, cost, luck, self._hinted)
+        best, cost = int(self.solution.state_actions[self.state]), float(self._gaps()[action])
+        decision = Decision(
+            self.observation, action, best, cost, self._hinted, self._reason(action)
+        )
+        self.play.move(action)
         self.decisions.append(decision)
         self._hinted = False
         return decision
 
     def account(self) -> Account:
-        expected = self.solution.value
-        luck = self._worth(self._first_state) - expected + sum(d.luck for d in self.decisions)
-        cost = sum(d.cost for d in self.decisions)
+        """Luck is how much better the deal and each move turned out than was to be expected.
+
+        Those amounts, R + V*(s') - Q*(s, a), sum to all that the costs do not explain.
+        """
+        expected, cost = self.solution.value, sum(d.cost for d in self.decisions)
+        to_come = 0.0 if self.state == END or self.out_of_time else self._worth()
+        luck = round(self.reward + to_come - (expected - cost), 9)
         return Account(self.reward, expected, cost, luck)
 
-    def _worth(self, state: int) -> float:
-        return 0.0 if state == END else float(self.solution.state_q[state].max())
+    def _gaps(self) -> np.ndarray:
+        return self.play.share * self.solution.state_gaps[self.state]
+
+    def _worth(self) -> float:
+        return self.play.share * float(self.solution.state_q[self.state].max())
+
+    def _reason(self, chosen: int) -> str:
+        best, q = int(self.solution.state_actions[self.state]), self._worth() - self._gaps()
+        return self.game.reason(self.state, chosen, best, q)

@@ -49,7 +49,7 @@ class Deal:
     @classmethod
     def shuffled(cls, rng: random.Random) -> "Deal":
         player, hits = rng.choices(DECK, k=2), rng.choices(DECK, k=_MOST_DRAWS)
-        return cls(tuple(player), tuple(hits), _dealer_hand(rng.choice(DECK), rng))
+        return cls(tuple(player), tuple(hits), dealer_hand(rng.choice(DECK), rng))
 
     @classmethod
     def showing(cls, observation: int, rng: random.Random) -> "Deal":
@@ -63,8 +63,8 @@ class Deal:
             ]
             if fits:
                 break
-        player = tuple(_worth(value, rng) for value in rng.choice(fits))
-        dealer = _dealer_hand(_worth(face_up, rng), rng)
+        player = tuple(card_worth(value, rng) for value in rng.choice(fits))
+        dealer = dealer_hand(card_worth(face_up, rng), rng)
         return replace(cls.shuffled(rng), player=player, dealer=dealer)
 
 
@@ -83,7 +83,7 @@ class HandPlay(Playthrough):
         dealer = hand_of(self.deal.dealer)
         if self.hand.bust:
             return f"bust with {self.hand.total}"
-        return f"{self.hand.total} v {'bust' if dealer.bust else dealer.total}"
+        return f"{self.hand.total}, dealer {'bust' if dealer.bust else dealer.total}"
 
     def _advance(self, action: int) -> Move:
         before, reward = self.observation, 0.0
@@ -109,7 +109,7 @@ def deal_behind(rules: HouseRules, steps: Sequence[Move], rng: random.Random) ->
     for t, (_, action, reward, *_) in enumerate(steps):
         if action == STICK:
             while rules.payout(hand, hand_of(deal.dealer)) != reward:
-                deal = replace(deal, dealer=_dealer_hand(face_up, rng))
+                deal = replace(deal, dealer=dealer_hand(face_up, rng))
             break
         fits = [
             card
@@ -123,12 +123,12 @@ def deal_behind(rules: HouseRules, steps: Sequence[Move], rng: random.Random) ->
     return replace(deal, hits=(*hits, *deal.hits))
 
 
-def _dealer_hand(face_up: Card, rng: random.Random) -> Cards:
+def dealer_hand(face_up: Card, rng: random.Random, hit_soft_17: bool = False) -> Cards:
     cards = [face_up]
-    while hand_of(cards).dealer_draws:
+    while hand_of(cards).dealer_draws(hit_soft_17):
         cards.append(rng.choice(DECK))
     return tuple(cards)
 
 
-def _worth(value: int, rng: random.Random) -> Card:
+def card_worth(value: int, rng: random.Random) -> Card:
     return rng.choice([card for card in DECK if card.value == value])

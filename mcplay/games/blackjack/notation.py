@@ -14,12 +14,13 @@ from mcplay.games.blackjack import charts
 from mcplay.games.blackjack import hand_labels as labels
 from mcplay.games.blackjack.chart_codes import Code, code_of
 from mcplay.games.blackjack.hand_labels import HARD, PAIRS, SOFT, TOTALS, Hands, Spot
-from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK
+from mcplay.games.blackjack.rules import CARD_NAMES, HIT, OBSERVATIONS, STICK
 from mcplay.games.cells import Entry, ReadingLog, Row, is_data, whole, words
 from mcplay.games.notation import GameFacts, Key, Notation
 
-DEALER_CARDS = ("A", *map(str, range(2, 11)))
+DEALER_CARDS = tuple(CARD_NAMES.values())
 _STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
+_CASINO_MOVES = {"double", "split", "surrender", "yes"}
 _LOW_HANDS = {Hands(HARD, range(total, total + 1)) for total in range(4, 12)}
 
 
@@ -30,22 +31,13 @@ class ChartCell(NamedTuple):
     where: str
 
 
-class CardNotation(Notation):
-    """A place is a state's number or a chart's `Spot`."""
+class HandNotation(Notation):
+    """What is alike in every Blackjack. A place is a state's number or a chart's `Spot`."""
 
     conflict_hint = ". Hard and soft tables need the headings Hard and Soft"
 
-    def __init__(self, game: GameFacts) -> None:
-        super().__init__(game, ("player", "dealer", "usable_ace"))
-
     def usual_states(self) -> np.ndarray:
         return self.game.live
-
-    def padded(self, array: np.ndarray) -> np.ndarray:
-        """A table need not go on past 21."""
-        if array.shape[1:3] != (11, 2) or not 22 <= len(array) < 32:
-            return array
-        return np.concatenate([array, np.broadcast_to(array[0, 0, 1], (32, *array.shape[1:]))])[:32]
 
     def column_patterns(self) -> dict[str, str]:
         return {
@@ -60,7 +52,7 @@ class CardNotation(Notation):
         parts = [part for part in ("hand", "dealer", "soft", "pair") if part in found]
         return parts if parts[:2] == ["hand", "dealer"] else []
 
-    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable]:
+    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable] | None:
         kind = None
         if "soft" in cells:
             kind = labels.kind_of(cells["soft"], " ".join(words(names["soft"])))
@@ -74,10 +66,34 @@ class CardNotation(Notation):
             hand, kind = f"pair of {pair}", PAIRS
         hands, cards = labels.hands_of(hand, kind), labels.dealer_cards(dealer)
         if kind in TOTALS and hand.isdecimal() and (len(cards) == 1 or dealer == "0"):
-            return [self.game.state((int(hand), cards[0] if cards else 0, kind == SOFT))]
+            return [self.place_of(int(hand), cards[0] if cards else 0, kind)]
         if hands and cards:
             return [Spot(hands, card, hand) for card in cards]
         raise McplayError(f"cannot tell which hand {hand[:30]!r} against {dealer[:30]!r} is")
+
+    def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
+        return Spot(Hands(kind, range(total, total + 1)), dealer, str(total))
+
+    def read_layout(
+        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
+    ) -> list[Entry] | None:
+        return charts.read(rows, log)
+
+
+class CardNotation(HandNotation):
+    """Gymnasium's Blackjack, which has only hit and stick."""
+
+    def __init__(self, game: GameFacts) -> None:
+        super().__init__(game, ("player", "dealer", "usable_ace"))
+
+    def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
+        return self.game.state((total, dealer, kind == SOFT))
+
+    def padded(self, array: np.ndarray) -> np.ndarray:
+        """A table need not go on past 21."""
+        if array.shape[1:3] != (11, 2) or not 22 <= len(array) < 32:
+            return array
+        return np.concatenate([array, np.broadcast_to(array[0, 0, 1], (32, *array.shape[1:]))])[:32]
 
     def states_at(self, place: Any, log: ReadingLog) -> list[int]:
         if not isinstance(place, Spot):
@@ -101,11 +117,6 @@ class CardNotation(Notation):
         note = "read the dealer's 11 as an ace" if whole(dealer) == 11 else ""
         return Key(self.game.state((whole(total), card, int(kind == SOFT))), note=note)
 
-    def read_layout(
-        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
-    ) -> list[Entry] | None:
-        return charts.read(rows, log)
-
     def policy_rows(self, actions: list[int], labels: list[str]) -> Iterator[Sequence[object]]:
         dealers = [*range(2, 11), 1]  # as charts have it, with the ace last
         yield ["hand", *(DEALER_CARDS[card - 1] for card in dealers)]
@@ -121,6 +132,8 @@ class CardNotation(Notation):
     def play(self, chart: list[ChartCell], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with its action, where there is only hit and stick."""
         live = set(self.game.live.tolist())
+        if any(_CASINO_MOVES.intersection(cell.code or ()) for cell in chart):
+            log.note("--game blackjack-casino scores its doubles, splits and surrenders as written")
         for cell in chart:
             log.where = cell.where
             for state in self.states_at(cell.spot, log):

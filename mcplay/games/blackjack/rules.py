@@ -20,6 +20,7 @@ from mcplay.games.table import OutcomeTable
 STICK, HIT = 0, 1
 OBSERVATIONS = Space.of(32, 11, 2)  # player's total, dealer's card (ace = 1), soft
 CARD_CHANCES = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
+CARD_NAMES = {card: "A" if card == 1 else str(card) for card in CARD_CHANCES}
 
 
 class Hand(NamedTuple):
@@ -46,11 +47,23 @@ class Hand(NamedTuple):
         return self.total > 21
 
     @property
-    def dealer_draws(self) -> bool:
-        return self.total < 17
+    def name(self) -> str:
+        return f"{'soft' if self.soft else 'hard'} {self.total}"
+
+    def dealer_draws(self, hit_soft_17: bool = False) -> bool:
+        return self.total < 17 or (hit_soft_17 and self.soft and self.total == 17)
 
     def observation(self, dealer_card: int) -> int:
         return OBSERVATIONS.index((self.total, dealer_card, self.soft))
+
+
+def showdown(player: Hand, dealer: Hand) -> float:
+    """1, 0 or -1, by the totals alone."""
+    if player.bust:
+        return -1.0
+    if dealer.bust or player.total > dealer.total:
+        return 1.0
+    return 0.0 if player.total == dealer.total else -1.0
 
 
 @dataclass(frozen=True)
@@ -60,13 +73,10 @@ class HouseRules:
     summary: str
 
     def payout(self, player: Hand, dealer: Hand) -> float:
-        if player.bust:
-            return -1.0
         if self.natural_beats_21 and player.natural and not dealer.natural:
             return self.natural_pays
-        if dealer.bust or player.total > dealer.total:
-            return self.natural_pays if player.natural else 1.0
-        return 0.0 if player.total == dealer.total else -1.0
+        result = showdown(player, dealer)
+        return self.natural_pays if player.natural and result > 0 else result
 
 
 RULES = {
@@ -85,7 +95,7 @@ def outcome_table(rules: HouseRules) -> OutcomeTable:
         player, showing = state
         endings: dict[float, float] = defaultdict(float)
         if action == STICK:
-            for dealer, chance in _dealer_endings(showing).items():
+            for dealer, chance in dealer_endings(showing).items():
                 endings[rules.payout(player, dealer)] += chance
         else:
             for card, chance in CARD_CHANCES.items():
@@ -105,13 +115,13 @@ def outcome_table(rules: HouseRules) -> OutcomeTable:
 
 
 @cache
-def _dealer_endings(dealer: Hand | int) -> dict[Hand, float]:
+def dealer_endings(dealer: Hand | int, hit_soft_17: bool = False) -> dict[Hand, float]:
     """The chance of each hand that the dealer ends with, from a hand or a lone face-up card."""
-    if isinstance(dealer, Hand) and not dealer.dealer_draws:
+    if isinstance(dealer, Hand) and not dealer.dealer_draws(hit_soft_17):
         return {dealer: 1.0}
     endings: dict[Hand, float] = defaultdict(float)
     for card, chance in CARD_CHANCES.items():
         hand = dealer.plus(card) if isinstance(dealer, Hand) else Hand.of(dealer, card)
-        for ending, onward in _dealer_endings(hand).items():
+        for ending, onward in dealer_endings(hand, hit_soft_17).items():
             endings[ending] += chance * onward
     return endings
