@@ -8,7 +8,7 @@ from typing import Any
 
 from mcplay.games.options import read_options, written
 
-_LONGEST_OPTIONS = 90  # characters of a name; a map can have thousands
+_LONGEST_OPTIONS = 60  # characters of a name; a map can have thousands
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Recipe:
     @property
     def name(self) -> str:
         given = ", ".join(self.pairs)
-        if len(given) > _LONGEST_OPTIONS:  # the checksum still tells two games apart
+        all_numbers = all(isinstance(value, int | float) for value in self.options.values())
+        if len(given) > _LONGEST_OPTIONS and not all_numbers:  # a checksum tells two games apart
             given = f"{given[: _LONGEST_OPTIONS - 12]}... {zlib.crc32(given.encode()):08x}"
         return f"{self.source} ({given})" if given else self.source
 

@@ -30,7 +30,7 @@ def play_ours(name, cards, hits):
         if not player.bust:
             player = player.plus(next(cards))
             seen.append((player.total, showing, player.soft))
-    while not player.bust and dealer.dealer_draws:
+    while not player.bust and dealer.dealer_draws():
         dealer = dealer.plus(next(cards))
     return seen, RULES[name].payout(player, dealer)
 
@@ -74,7 +74,7 @@ def test_what_a_natural_is_worth(cards, hits, payouts):
 def test_aces():
     assert Hand.of(1, 10, 1) == Hand.of(2, 9, 1) == Hand(12, soft=False)
     assert Hand.of(1, 5, 1) == Hand(17, soft=True)
-    assert not Hand.of(2, 4, 1).dealer_draws
+    assert not Hand.of(2, 4, 1).dealer_draws()
 
 
 @pytest.mark.parametrize("name", OPTIONS)

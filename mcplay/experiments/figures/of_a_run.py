@@ -17,14 +17,14 @@ _EXACT = "Exact, for optimal play"
 _OWN_PICTURES = {"cards": cards}  # families that are not drawn from their panels
 
 
-def _pictures(game: Game) -> Any:
+def pictures(game: Game) -> Any:
     """The module whose `policy` and `values` draw this game."""
     return _OWN_PICTURES.get(game.family, panels if game.panels else points)
 
 
 def policy(figure: Figure, data: Data, run: Learned, name: str) -> None:
     _headline(figure, "Greedy policy", run, name)
-    if key := _pictures(run.game).policy(figure, run.game, data, run.counts.sum(axis=1)):
+    if key := pictures(run.game).policy(figure, run.game, data, run.counts.sum(axis=1)):
         figure.legend(
             handles=key,
             loc="outside lower center",
@@ -48,7 +48,7 @@ def values(figure: Figure, data: Data, run: Learned, name: str) -> None:
     _headline(figure, "Values", run, name, about)
     own = "In the table" if isinstance(run, FinishedTable) else "Learned"
     tables = {own: learned} if exact is None else {own: learned, _EXACT: exact}
-    _pictures(game).values(figure, game, tables, run.counts.sum(axis=1))
+    pictures(game).values(figure, game, tables, run.counts.sum(axis=1))
 
 
 def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
@@ -97,7 +97,7 @@ def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | 
 
 def _headline(figure: Figure, what: str, run: Learned, name: str, about: str = "") -> None:
     made = (
-        "imported"
+        run.method
         if isinstance(run, FinishedTable)
         else f"{run.method}, {plural(run.episodes, 'episode')}"
     )

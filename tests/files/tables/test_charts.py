@@ -169,6 +169,7 @@ def test_says_what_it_filled_and_skipped():
     agent = read(lines([*rows, [quoted("8,8"), *"P" * 10], ["AA", *"P" * 10]]))
     assert wrong_states(agent) == []
     assert agent.notes == (
+        "--game blackjack-casino scores its doubles, splits and surrenders as written",
         "read numbers as Gymnasium's actions: 0 stick, 1 hit",
         "skipped pairs, as the game has no splitting: 8,8; AA",
         "filled with hit: hard 4-8; soft 12",
