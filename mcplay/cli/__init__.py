@@ -10,7 +10,17 @@ from typing import NoReturn
 
 import click
 
-from mcplay.cli import checking, experiments, inspect, interactive, predict, tables, train
+from mcplay.cli import (
+    checking,
+    edit,
+    experiments,
+    inspect,
+    interactive,
+    match,
+    predict,
+    tables,
+    train,
+)
 from mcplay.cli.options import saves_option
 from mcplay.errors import McplayError, named
 from mcplay.games.registry import BUILT_IN
@@ -40,7 +50,8 @@ def mcplay(context: click.Context) -> None:
 for command in (
     interactive.play,
     interactive.watch,
-    interactive.match,
+    *match.COMMANDS,
+    edit.edit,
     train.train,
     predict.predict,
     inspect.solve,

@@ -39,7 +39,9 @@ class OpenRun:
 
     @property
     def unsaved(self) -> bool:
-        return self.run.episodes > 0 and self._kept != self._progress()
+        return (
+            self.run.episodes > 0 or bool(self.run.map_changes)
+        ) and self._kept != self._progress()
 
     @property
     def at_stake(self) -> str:
@@ -47,7 +49,8 @@ class OpenRun:
         if self.origin is None:
             return f"This run of {plural(self.run.episodes, 'episode')}"
         since = self.run.episodes - self._kept[0]
-        work = f"The {plural(since, 'episode')}" if since else "The change of ε"
+        changed = "ε" if self.run.game is self._kept[1][0] else "map"
+        work = f"The {plural(since, 'episode')}" if since else f"The change of {changed}"
         return f"{work} since the save {self.origin.path.stem}"
 
     @property
@@ -68,5 +71,5 @@ class OpenRun:
         self.drop_copy()
         return path
 
-    def _progress(self) -> tuple[int, object]:
-        return self.run.episodes, (self.run.epsilon, tuple(self.run.epsilon_changes))
+    def _progress(self) -> tuple[int, tuple[object, ...]]:
+        return self.run.episodes, (self.run.game, self.run.epsilon, tuple(self.run.epsilon_changes))

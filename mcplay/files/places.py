@@ -10,6 +10,7 @@ import platformdirs
 from mcplay.errors import McplayError
 
 SUFFIX = ".npz"
+MAP_SUFFIX = ".toml"
 _LONGEST_NAME = 200  # bytes; file systems allow 255
 
 PathLike = str | os.PathLike[str]
@@ -21,10 +22,18 @@ def data_folder() -> Path:
 
 
 def saves_folder(chosen: PathLike | None = None) -> Path:
-    if folder := chosen or os.environ.get("MCPLAY_SAVES"):
-        return Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 - leaves ~nobody alone
-    here = Path("saves")
-    return here.absolute() if here.is_dir() else data_folder() / "saves"
+    return _folder("saves", chosen or os.environ.get("MCPLAY_SAVES"))
+
+
+def maps_folder() -> Path:
+    return _folder("maps", os.environ.get("MCPLAY_MAPS"))
+
+
+def _folder(name: str, chosen: PathLike | None) -> Path:
+    if chosen:
+        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - leaves ~nobody alone
+    here = Path(name)
+    return here.absolute() if here.is_dir() else data_folder().absolute() / name
 
 
 def path_text(given: object, wanted: str) -> str:
@@ -44,18 +53,29 @@ def is_table_file(name: PathLike, folder: PathLike | None = None) -> bool:
 
 def save_path(save: PathLike, folder: PathLike | None = None) -> Path:
     """Where SAVE is: a path that ends in .npz, or else a name in the saves folder."""
-    name = path_text(save, "a save's name or path").strip()
+    return _named("save", path_text(save, "a save's name or path"), saves_folder(folder), SUFFIX)
+
+
+def map_path(name: str) -> Path:
+    """Where to save a map: at a path that ends in .toml, or else by name in the maps folder."""
+    return _named("map", name, maps_folder(), MAP_SUFFIX)
+
+
+def _named(noun: str, name: str, folder: Path, suffix: str) -> Path:
+    name = name.strip()
     if not name.isprintable():
-        raise McplayError(f"A save's name cannot hold control characters, as {name!r} does.")
-    if name.lower().endswith(SUFFIX):
+        raise McplayError(f"A {noun}'s name cannot hold control characters, as {name!r} does.")
+    if name.lower().endswith(suffix):
         return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
     if not name.strip("."):
-        raise McplayError("A save needs a name.")
+        raise McplayError(f"A {noun} needs a name.")
     if "/" in name or "\\" in name:
-        raise McplayError(f"A save's name has no slash. To give a path, end it in {SUFFIX}: {name}")
+        raise McplayError(
+            f"A {noun}'s name has no slash. To give a path, end it in {suffix}: {name}"
+        )
     if len(name.encode()) > _LONGEST_NAME:
-        raise McplayError(f"A save's name is at most {_LONGEST_NAME} bytes long.")
-    return saves_folder(folder) / (name + SUFFIX)
+        raise McplayError(f"A {noun}'s name is at most {_LONGEST_NAME} bytes long.")
+    return folder / (name + suffix)
 
 
 def unused(path: Path) -> Path:

@@ -1,7 +1,7 @@
 """What the app remembers from one run to the next."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mcplay.files.store import Store
@@ -11,7 +11,10 @@ from mcplay.files.store import Store
 class Preferences:
     dark: bool = True
     coach: bool = False
-    game: str = "blackjack"
+    game: str = "blackjack"  # the one chosen on Home
+    maps: list[str] = field(default_factory=list)  # the files opened lately, the latest first
+    # What Home offers to continue: a screen, then a save's path or a game and its options.
+    last: list[str] = field(default_factory=list)
 
 
 def preferences_store(warn: Callable[[str], None]) -> Store[Preferences]:
@@ -23,4 +26,6 @@ def _decode(saved: dict[str, Any]) -> Preferences:
     for name, usual in asdict(Preferences()).items():
         if type(getattr(preferences, name)) is not type(usual):
             raise TypeError(name)
+    if not all(isinstance(word, str) for word in (*preferences.maps, *preferences.last)):
+        raise TypeError("maps or last")
     return preferences

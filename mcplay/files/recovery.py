@@ -1,4 +1,4 @@
-"""Copies of runs in progress, for when a process ends with no chance to save.
+"""Copies of runs and maps in progress, for when a process ends with no chance to save.
 
 A process holds a lock on each copy of its own, and the system frees that lock however the process
 ends. So a copy whose lock is free has been abandoned.
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mcplay.training.run import Run
 
 EVERY_SECONDS = 5.0  # and a run that is younger than this is as quick to repeat as to recover
+_RUN = "run.npz"
 _REST = 20  # times as long as the last copy took, so that a large game is not slowed
 
 
@@ -34,7 +35,7 @@ class RecoveryCopy:
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn, self._warned = warn, False
         self._due = time.monotonic() + EVERY_SECONDS
-        self._file: _CopyFile | None = None
+        self._file: CopyFile | None = None
 
     @property
     def due(self) -> bool:
@@ -42,7 +43,7 @@ class RecoveryCopy:
 
     def keep(self, run: "Run", goal: int) -> None:
         """Call between two chunks of training. The writing goes on behind, on another thread."""
-        self._due, self._file = float("inf"), self._file or _CopyFile()
+        self._due, self._file = float("inf"), self._file or CopyFile(_RUN)
         work = partial(self._write, self._file, run.copy(), goal)
         threading.Thread(target=work, name="recovery").start()
 
@@ -52,7 +53,7 @@ class RecoveryCopy:
             self._file.remove()
         self._due, self._file = time.monotonic() + EVERY_SECONDS, None
 
-    def _write(self, file: "_CopyFile", run: "Run", goal: int) -> None:
+    def _write(self, file: "CopyFile", run: "Run", goal: int) -> None:
         import numpy as np
 
         from mcplay.files import save_format, saves
@@ -73,23 +74,24 @@ class RecoveryCopy:
         self._due = now + max(EVERY_SECONDS, _REST * (now - began))
 
 
-class _CopyFile:
+class CopyFile:
     """It has a folder to itself, so that a half-written draft goes when the folder does."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self._name = name
         self._folder = _copies_folder() / secrets.token_hex(8)
         self._held = contextlib.ExitStack()
         self._busy = threading.Lock()
         self._locked = self._removed = False
 
-    def write(self, write: Callable[[BinaryIO], None]) -> None:
+    def write(self, write: Callable[[BinaryIO], object]) -> None:
         try:
             with self._busy:
                 if not self._locked and not self._removed:
                     self._folder.parent.mkdir(parents=True, exist_ok=True)
                     self._locked = self._held.enter_context(_holding(self._folder))
                 if not self._removed:
-                    with writing(self._folder / "run.npz", force=True) as stream:
+                    with writing(self._folder / self._name, force=True) as stream:
                         write(stream)
         finally:
             if self._removed:
@@ -117,17 +119,21 @@ class Recovered:
 
 
 def recover(folder: places.PathLike | None, warn: Callable[[str], None]) -> list[Recovered]:
-    """Make a save of each abandoned copy."""
+    """Make a save of each abandoned run. A map goes to the maps folder, and `warn` is told."""
     recovered = []
     for copy in sorted(_copies_folder().glob("*/")):
         try:
             with _holding(copy) as abandoned:
-                if abandoned and (copy / "run.npz").exists():
-                    recovered.append(_as_save(copy / "run.npz", places.saves_folder(folder)))
+                if abandoned and (copy / _RUN).exists():
+                    recovered.append(_as_save(copy / _RUN, places.saves_folder(folder)))
+                for drawing in copy.iterdir() if abandoned and copy.is_dir() else ():
+                    if drawing.suffix.lower() == places.MAP_SUFFIX:
+                        kept = _moved(drawing, places.maps_folder(), drawing.stem)
+                        warn(f"A map was never saved, and has been recovered as {kept}.")
                 if abandoned:
                     shutil.rmtree(copy, ignore_errors=True)
         except (McplayError, OSError) as error:
-            warn(f"A run that was cut off is still in {copy}. {named(error)}.")
+            warn(f"Work that was cut off is still in {copy}. {named(error)}.")
     return recovered
 
 
@@ -136,9 +142,12 @@ def _as_save(copy: Path, folder: Path) -> Recovered:
 
     with opened(copy) as parts:
         name, episodes, goal, game = json.loads(str(parts.array("recovery", "U", (), 10**7)))
-    wanted = folder / f"{Path(name).name}-recovered{places.SUFFIX}"
-    path = writing_somewhere(lambda stream: stream.write(copy.read_bytes()), wanted, "recovered")
-    return Recovered(path, episodes, goal, game)
+    return Recovered(_moved(copy, folder, Path(name).name), episodes, goal, game)
+
+
+def _moved(copy: Path, folder: Path, name: str) -> Path:
+    wanted = folder / f"{name}-recovered{copy.suffix.lower()}"
+    return writing_somewhere(lambda stream: stream.write(copy.read_bytes()), wanted, "recovered")
 
 
 def _copies_folder() -> Path:

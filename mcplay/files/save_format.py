@@ -21,6 +21,7 @@ from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import CHECKPOINTS, VALUE, History
 from mcplay.training.learner import Learner
+from mcplay.training.map_changes import MapChange, Recovery
 from mcplay.training.run import Run
 
 _STATISTICS = {"counts": "n", "weights": "C", "variance": "variance", "share": "share"}
@@ -38,6 +39,11 @@ def to_arrays(learned: Learned, sample: bool = True) -> dict[str, Any]:
         about["settings"] = dataclasses.asdict(learned.settings)
         about["learner"] = None if learned.learner.compiled else learned.learner.name  # no path
         about["epsilon_changes"] = learned.epsilon_changes
+        if learned.map_changes:
+            about["map_changes"] = [
+                (episode, None if math.isnan(best) else best)
+                for episode, best in learned.map_changes
+            ]
         if game.table is None:
             about["env_random_state"] = learned.env_random_state
         arrays |= _run_arrays(learned)
@@ -89,6 +95,9 @@ def _run_arrays(run: Run) -> dict[str, np.ndarray]:
     game, pairs = run.game, run.values.pairs
     arrays = {name: pairs[field].reshape(_shape(game)) for name, field in _STATISTICS.items()}
     arrays |= {"rng": run.rng, "totals": run.totals, "history": run.history.scored_rows()}
+    if run.recovery:
+        arrays["totals_at_change"] = run.recovery.totals_before
+        arrays["history_since_change"] = run.recovery.history.scored_rows()
     if _is_focused(run):
         assert game.table is not None
         # Observations keep their numbers from release to release; the table's states need not.
@@ -125,17 +134,36 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     require(np.isfinite(run.totals).all() and np.all(counted == np.abs(counted.round())), "totals")
     require(run.cut <= run.episodes <= min(run.steps, EPISODES.high) < 2**53, "totals")
     require(run.steps < 2**60, "totals")
-    rows = parts.array("history", "f", (len(CHECKPOINTS), 5))
-    reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= run.episodes]
-    require(rows[: len(reached), inputs.EPISODES].tolist() == reached, "history")
-    require(np.all(np.abs(rows[:, :VALUE]) < 1e100), "history")
-    run.history = History(game, rows)
+    run.history = _read_history(parts, "history", game, run.episodes)
+    if "map_changes" in about:
+        _read_map_changes(parts, run)
 
     run.epsilon_changes = [
         (whole(episode, 0), checked("epsilon", before), checked("epsilon", after))
         for episode, before, after in about["epsilon_changes"]
     ]
     return run
+
+
+def _read_history(parts: Parts, name: str, game: Game, episodes: int) -> History:
+    rows = parts.array(name, "f", (len(CHECKPOINTS), 5))
+    reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= episodes]
+    require(rows[: len(reached), inputs.EPISODES].tolist() == reached, name)
+    require(np.all(np.abs(rows[:, :VALUE]) < 1e100), name)
+    return History(game, rows)
+
+
+def _read_map_changes(parts: Parts, run: Run) -> None:
+    run.map_changes = [
+        MapChange(whole(episode, 0), math.nan if best is None else float(best))
+        for episode, best in parts.about["map_changes"]
+    ]
+    episodes = [*(change.episode for change in run.map_changes), run.episodes]
+    before = parts.array("totals_at_change", "f", (4,))
+    require(len(episodes) > 1 and episodes == sorted(episodes), "map_changes")
+    require(np.isfinite(before).all() and before[inputs.EPISODES] == run.changed_at, "map_changes")
+    since = run.episodes - run.changed_at
+    run.recovery = Recovery(before, _read_history(parts, "history_since_change", run.game, since))
 
 
 def _read_focus(parts: Parts, run: Run, table: OutcomeTable) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
+from mcplay.games.maps.naming import map_file
 from mcplay.games.options import can_be_written, checked_options, read_options
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     import gymnasium
 
 GameLike: TypeAlias = "str | os.PathLike[str] | Game | gymnasium.Env"
-
-MAP_SUFFIXES = (".toml", ".txt")
 
 _TWINS = {e.gymnasium_id.lower(): name for name, e in BUILT_IN.items() if e.gymnasium_id}
 
@@ -37,8 +36,8 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
     named = Recipe.named(game.strip())  # so that an agent's or a report's `game` can be given
     game, options = named.source, {**named.options, **options}
     name = game.lower()
-    if name.endswith(MAP_SUFFIXES):
-        return _from_map_file(Recipe(game, options))
+    if path := map_file(game):
+        return _from_map_file(path, Recipe(game, options))
     if name in BUILT_IN:
         changes = checked_options(name, BUILT_IN[name].options, options)
         return _built_in(name, *Recipe(name, changes).pairs)
@@ -53,7 +52,7 @@ def record_key(game: Game) -> str:
     from mcplay.games.maps.writing import checksum
 
     world = map_of(game)
-    named = game.recipe and not game.recipe.source.lower().endswith(MAP_SUFFIXES)
+    named = game.recipe and not map_file(game.recipe.source)
     return game.name if named or world is None else f"{game.name} #{checksum(world)}"
 
 
@@ -87,7 +86,7 @@ def make_registered(env_id: str, /, **options: Any) -> "gymnasium.Env":
 
 def _is_data(source: str) -> bool:
     """Whether it is a built-in game or a map, neither of which has code of someone else's."""
-    return source in BUILT_IN or source.lower().endswith(MAP_SUFFIXES)
+    return source in BUILT_IN or map_file(source) is not None
 
 
 @cache
@@ -98,10 +97,9 @@ def _built_in(name: str, *pairs: str) -> Game:
     return dataclasses.replace(game, recipe=recipe)
 
 
-def _from_map_file(recipe: Recipe) -> Game:
+def _from_map_file(path: Path, recipe: Recipe) -> Game:
     from mcplay.games.maps.loading import from_file
 
-    path = Path(os.path.expanduser(recipe.source))  # noqa: PTH111 - leaves ~nobody alone
     game = from_file(path, printable(Recipe(path.name, recipe.options).name), **recipe.options)
     return dataclasses.replace(game, recipe=recipe)
 

@@ -36,6 +36,15 @@ class CompiledLearner(Learner):
     def check_trainable(self) -> None:
         pass
 
+    def change_game(self, game: Game) -> None:
+        self._game = game
+        if len(self.focus.met):
+            # The plan was of the old table's states, and the visits were on the old map. Until
+            # the next plan is made, every pair has its turn.
+            self.focus = Focus.empty(game.observations.size, len(game.live), game.actions.size)
+            pairs = np.argwhere(game.require_table("Choosing starts").legal)
+            self.focus.plan[:] = np.resize(pairs, self.focus.plan.shape)
+
     def copy(self) -> "CompiledLearner":
         twin = copy.copy(self)
         twin.values, twin.focus = copy.deepcopy((self.values, self.focus))

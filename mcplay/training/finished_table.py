@@ -10,6 +10,7 @@ from mcplay.games.game import Game
 from mcplay.solver.scoring import Score
 from mcplay.training.environment_player import played_score
 from mcplay.training.history import Curve
+from mcplay.training.map_changes import MapChange
 from mcplay.training.run import Run
 
 
@@ -20,6 +21,8 @@ class FinishedTable:
     episodes = steps = cut = 0
     gamma = 1.0  # its own is not known, so it is judged without discount
     epsilon = None
+    map_changes: tuple[MapChange, ...] = ()
+    changed_at = 0
     epsilon_changes: tuple[tuple[int, float, float], ...] = ()
     chooses_starts = False
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.games.game import Game
 from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer
 from mcplay.learning.settings import Settings
 from mcplay.training.environment_player import EnvironmentPlayer
@@ -46,6 +47,9 @@ class Learner:
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
         """A function that plays one episode through `stepper`, learns from it and counts it."""
         raise NotImplementedError
+
+    def change_game(self, game: Game) -> None:
+        """Learn on in a game with the same observations and actions."""
 
     def take_back_episode(self) -> None:
         """Forget what was learned during an episode that was broken off."""

@@ -14,12 +14,13 @@ from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
-from mcplay.solver.scoring import Score
+from mcplay.solver.scoring import Score, optimal_value
 from mcplay.training.compiled_learner import CompiledLearner
 from mcplay.training.environment_player import EnvironmentPlayer, played_score
 from mcplay.training.episode_log import EpisodeLog
 from mcplay.training.history import Curve, History, next_checkpoint
 from mcplay.training.learner import Learner, Playing
+from mcplay.training.map_changes import MapChange, Recovery
 from mcplay.training.plain_learner import PlainLearner
 from mcplay.training.simulation import Simulation
 from mcplay.training.trace import EpisodeTrace, empty_trace
@@ -38,6 +39,8 @@ class Run(Simulation):
         self.history = History(game)
         self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
+        self.map_changes: list[MapChange] = []
+        self.recovery: Recovery | None = None
         self.known_score: Score | None = None
         self._recorded = 0  # the last checkpoint
 
@@ -132,6 +135,24 @@ class Run(Simulation):
         if before != self.settings.epsilon:
             self.epsilon_changes.append((self.episodes, before, self.settings.epsilon))
 
+    def change_game(self, game: Game) -> None:
+        """Keep the table and the settings, and from now on learn on another map."""
+        self.check_trainable()
+        if game.spaces != self.game.spaces or (game.legal != self.game.legal).any():
+            raise McplayError(f"A table for {self.game.name} does not fit {game.name}.")
+        self.learner.change_game(game)
+        if not self.map_changes or self.changed_at < self.episodes:
+            best = optimal_value(self.game)
+            self.map_changes.append(MapChange(self.episodes, math.nan if best is None else best))
+        self.history = History(game, self.history.scored_rows())  # each on the map of its time
+        self.recovery = Recovery(self.totals.copy(), History(game))
+        self.game, self.known_score, self._stepper = game, None, None
+        self._recorded = self.episodes
+
+    @property
+    def changed_at(self) -> int:
+        return self.map_changes[-1].episode if self.map_changes else 0
+
     @property
     def logged(self) -> np.ndarray:
         """(episodes,) each one's "return" and "length"."""
@@ -147,9 +168,10 @@ class Run(Simulation):
             self.known_score = played_score(self.game, self.policy, self.settings.seed + self.steps)
         return self.known_score
 
-    def curve(self) -> Curve:
+    def curve(self, since_change: bool = False) -> Curve:
         value = self.score().value if self.game.table else math.nan
-        return self.history.curve(self.totals, -math.inf if value is None else value)
+        before, history = self.recovery if since_change and self.recovery else (0, self.history)
+        return history.curve(self.totals - before, -math.inf if value is None else value)
 
     def step(self) -> EpisodeTrace:
         """Play the next episode, just as it would have been played, and say what happened."""
@@ -172,6 +194,8 @@ class Run(Simulation):
     def advance(self, until: int) -> None:
         if self.log:
             self.log.reserve(until)
+        if self.recovery:
+            until = min(until, self.changed_at + next_checkpoint(self.episodes - self.changed_at))
         super().advance(until)
 
     def awaits_compiling(self) -> str | None:
@@ -189,6 +213,8 @@ class Run(Simulation):
         twin = super().copy()
         twin.learner, twin.log = self.learner.copy(), self.log.copy() if self.log else None
         twin.history, twin.epsilon_changes = self.history.copy(), list(self.epsilon_changes)
+        twin.map_changes = list(self.map_changes)
+        twin.recovery = self.recovery.copy() if self.recovery else None
         return twin
 
     def _core(self, purpose: str) -> CompiledLearner:
@@ -236,9 +262,14 @@ class Run(Simulation):
 
     def _record(self) -> None:
         self.known_score = None
-        if self.episodes == next_checkpoint(self.episodes - 1) > self._recorded:
+        since = self.episodes - self.changed_at
+        at_checkpoint = any(n == next_checkpoint(n - 1) for n in (self.episodes, since))
+        if at_checkpoint and self.episodes > self._recorded:
             try:
                 self.learner.catch_up()
             finally:  # a plain learner's q may be unreadable, and the run must stay whole
-                self.history.record(self.totals, self.learner.values.greedy)
+                greedy = self.learner.values.greedy
+                self.history.record(self.totals, greedy)
+                if self.recovery:
+                    self.recovery.history.record(self.totals - self.recovery.totals_before, greedy)
                 self._recorded = self.episodes

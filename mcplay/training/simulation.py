@@ -48,6 +48,11 @@ class Simulation(ABC):
         return int(self.totals[inputs.CUT])
 
     @property
+    def changed_at(self) -> int:
+        """The episode at which the game last changed, from which a recovery is counted."""
+        return 0
+
+    @property
     def cap(self) -> int:
         return len(self._episode.action)
 

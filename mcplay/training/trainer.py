@@ -66,6 +66,8 @@ class Trainer(Generic[P, V]):
         self._ready = False
         self._next_frame = 0.0
         self._lately = [(time.monotonic(), self._episodes)]
+        # The pace is geometric from here, so that a recovery is as slow at first as a new run.
+        self._zero = max((one.changed_at for one in simulations), default=0) - _HEAD_START
         self._set_goal(goal)
         self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
 
@@ -143,7 +145,7 @@ class Trainer(Generic[P, V]):
 
     def _set_goal(self, goal: int) -> None:
         self._goal, self._due = min(goal, int(EPISODES.high)), float(self._episodes)
-        self._growth = math.log((goal + _HEAD_START) / (self._due + _HEAD_START)) / SHOW_SECONDS
+        self._growth = math.log((goal - self._zero) / (self._due - self._zero)) / SHOW_SECONDS
 
     def _extend(self) -> None:
         if self._episodes >= self._goal:
@@ -218,8 +220,9 @@ class Trainer(Generic[P, V]):
         until = self._goal
         if self._speed != math.inf:
             # Never get far ahead of what the machine has managed, or slowing down would not show.
-            due = max(min(self._due, 2.0 * self._episodes + 10), self._episodes) + _HEAD_START
-            self._due = due * math.exp(self._growth * self._speed * min(seconds, 0.5)) - _HEAD_START
+            played = self._episodes - self._zero
+            due = max(min(self._due - self._zero, 2.0 * played + 7), played)
+            self._due = due * math.exp(self._growth * self._speed * min(seconds, 0.5)) + self._zero
             until = min(until, int(self._due))
         slowest = min(self.simulations, key=lambda simulation: simulation.episodes)
         slowest.advance(until)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Callable, Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App
@@ -10,11 +11,16 @@ from textual.app import App
 from mcplay.errors import McplayError
 from mcplay.files.preferences import preferences_store
 from mcplay.files.record import RecordBook
+from mcplay.games.maps.naming import map_file
 from mcplay.words import printable
 
 if TYPE_CHECKING:
+    from mcplay.files.open_map import OpenMap
     from mcplay.files.open_run import OpenRun
+    from mcplay.games.game import Game
     from mcplay.training.trainer import Trainer
+
+_MAPS_REMEMBERED = 10
 
 
 class SharedApp(App[None], inherit_bindings=False):
@@ -23,6 +29,7 @@ class SharedApp(App[None], inherit_bindings=False):
         self.saves = saves
         self.trainers: list[Trainer[Any, Any]] = []
         self.open_runs: list[OpenRun] = []
+        self.open_maps: list[OpenMap] = []
         self.farewell: list[str] = []  # to print once the terminal is back
         self.records = RecordBook(self.warn_once)
         self._warned: set[str] = set()
@@ -60,15 +67,28 @@ class SharedApp(App[None], inherit_bindings=False):
         """Stop all training, and write down whatever has been neither saved nor discarded."""
         for trainer in self.trainers:
             trainer.stop(wait=0)
+        for open_map in self.open_maps:
+            try:
+                if open_map.unsaved:
+                    self.farewell.append(f"Your map is saved in {(path := open_map.rescue())}")
+                    self.remember_map("edit", path)
+            except McplayError as error:
+                self.farewell.append(f"Your map could not be saved. {error}")
         for trainer in self.trainers:
             trainer.stop()
         for open_run in self.open_runs:
             try:
                 if open_run.unsaved:
-                    self.farewell.append(f"Your run is saved in {open_run.rescue()}")
+                    self.farewell.append(f"Your run is saved in {(path := open_run.rescue())}")
+                    self.remember_save(path)
             except McplayError as error:
                 self.farewell.append(f"Your run could not be saved. {error}")
         self.records.close()
+
+    def close_map(self, open_map: "OpenMap") -> None:
+        """It has been saved or given up."""
+        open_map.let_go()
+        self.open_maps = [other for other in self.open_maps if other is not open_map]
 
     def enlist(self, trainer: "Trainer[Any, Any]") -> None:
         """Start a trainer, which is then sure to be stopped at the end."""
@@ -80,6 +100,24 @@ class SharedApp(App[None], inherit_bindings=False):
         if dataclasses.replace(self.preferences, **changes) != self.preferences:
             vars(self.preferences).update(changes)
             self._preferences_file.update(lambda saved: vars(saved).update(changes))
+
+    def remember(self, screen: str, game: "Game") -> None:
+        """Have Home offer to continue with "play" or "watch" on this game, if it can be made."""
+        if game.recipe and (file := map_file(game.recipe.source)):
+            self.remember_map(screen, file.absolute(), *game.recipe.pairs)
+        elif game.recipe:
+            self._prefer_soon(last=[screen, game.recipe.source, *game.recipe.pairs])
+
+    def remember_map(self, screen: str, path: Path, *options: str) -> None:
+        """As `remember`, and Home lists the map from now on."""
+        maps = list(dict.fromkeys([str(path), *self.preferences.maps]))[:_MAPS_REMEMBERED]
+        self._prefer_soon(last=[screen, str(path), *options], maps=maps)
+
+    def remember_save(self, path: Path) -> None:
+        self._prefer_soon(last=["resume", str(path)])
+
+    def _prefer_soon(self, **changes: Any) -> None:
+        self.after_first_frame(lambda: self.prefer(**changes))
 
     def say(self, text: str, seconds: float = 4) -> None:
         self.clear_notifications()

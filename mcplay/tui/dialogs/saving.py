@@ -7,6 +7,7 @@ from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.files import places
+from mcplay.files.open_map import OpenMap
 from mcplay.files.open_run import OpenRun
 from mcplay.files.writing import TakenError
 from mcplay.training.run import Run
@@ -21,19 +22,35 @@ Call = Callable[[Callable[[], Path]], Awaitable[Path]]
 _COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
 
 
-class NameForm(Form[Path]):
-    def __init__(self, verb: str, path: Path, folder: str | None, problem: str = "") -> None:
-        self._folder, self._problem, self._first = folder, problem, path
-        field = Field("name", "Name", "A name in the saves folder, or a path that ends in .npz.")
-        at_home = path.parent == places.saves_folder(folder) and not path.stem.endswith(".npz")
-        super().__init__(verb, verb, [field], {"name": path.stem if at_home else path})
+class _PathForm(Form[Path]):
+    """`locate` turns what is typed into a path. `problem` is why `path` would not do."""
+
+    def __init__(
+        self, verb: str, about: str, locate: Callable[[str], Path], path: Path, problem: str
+    ) -> None:
+        self._locate, self._problem, self._first = locate, problem, path
+        at_home = path.parent == locate("name").parent and not path.stem.endswith(path.suffix)
+        shown = {"name": path.stem if at_home else path}
+        super().__init__(verb, verb, [Field("name", "Name", about)], shown)
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         return {"name": ""}
 
     def read(self, values: dict[str, str]) -> tuple[Path, str]:
-        path = places.save_path(values["name"], self._folder)
+        path = self._locate(values["name"])
         return path, f"✗ {self._problem}" if self._problem and path == self._first else str(path)
+
+
+class NameForm(_PathForm):
+    def __init__(self, verb: str, path: Path, folder: str | None, problem: str = "") -> None:
+        about = "A name in the saves folder, or a path that ends in .npz."
+        super().__init__(verb, about, partial(places.save_path, folder=folder), path, problem)
+
+
+class MapNameForm(_PathForm):
+    def __init__(self, path: Path, problem: str) -> None:
+        about = "A name in the maps folder, or a path that ends in .toml."
+        super().__init__("Save", about, places.map_path, path, problem)
 
 
 async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -> bool:
@@ -49,13 +66,33 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
 
 
 async def save_as(page: Page, call: Call, open_run: OpenRun) -> bool:
-    """Ask where, until the run is saved or the person gives up."""
-    path, problem = open_run.path, ""
+    async def write(path: Path, force: bool) -> None:
+        page.app.remember_save(await call(partial(open_run.save, path, force)))
 
-    def write(path: Path, force: bool) -> Awaitable[Path]:
-        return call(partial(open_run.save, path, force))
+    def form(path: Path, problem: str) -> NameForm:
+        return NameForm("Save", path, page.app.saves, problem)
 
-    while chosen := await page.ask(NameForm("Save", path, page.app.saves, problem)):
+    return await _save_somewhere(page, form, open_run.path, write)
+
+
+async def save_map_as(page: Page, open_map: OpenMap) -> bool:
+    async def write(path: Path, force: bool) -> None:
+        open_map.save(path, force)
+        page.app.remember_map("edit", path)
+        page.app.prefer(game=str(path))
+
+    return await _save_somewhere(page, MapNameForm, open_map.path, write)
+
+
+async def _save_somewhere(
+    page: Page,
+    form: Callable[[Path, str], Form[Path]],
+    path: Path,
+    write: Callable[[Path, bool], Awaitable[None]],
+) -> bool:
+    """Ask where, until the file is written or the person gives up."""
+    problem = ""
+    while chosen := await page.ask(form(path, problem)):
         path, problem = chosen, ""
         try:
             if await write_asking(page, partial(write, path)):
@@ -73,8 +110,7 @@ async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
         return True
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
     text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
-    answers = [("s", "Save"), ("d", "Discard")]
-    answer = await page.ask(Question("Not saved", text, answers, "Stay"))
+    answer = await _save_or_discard(page, text)
     if answer == "s":
         for open_run in unsaved:
             if not await save_as(page, call, open_run):
@@ -82,9 +118,21 @@ async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
     return answer is not None
 
 
+async def settle_map(page: Page, open_map: OpenMap) -> bool:
+    """As `settle`, for a map."""
+    if not open_map.unsaved:
+        return True
+    answer = await _save_or_discard(page, f"What you drew on {open_map.path.stem} would be lost.")
+    return await save_map_as(page, open_map) if answer == "s" else answer is not None
+
+
+async def _save_or_discard(page: Page, text: str) -> str | None:
+    return await page.ask(Question("Not saved", text, [("s", "Save"), ("d", "Discard")], "Stay"))
+
+
 async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
     """Before starting afresh. Nobody is asked about a run that its settings repeat in a moment."""
     runs = [one.run for one in open_runs if one.unsaved and isinstance(one.run, Run)]
-    if any(run.seconds > _COSTLY or run.epsilon_changes for run in runs):
+    if any(run.seconds > _COSTLY or run.epsilon_changes or run.map_changes for run in runs):
         return await settle(page, call, open_runs)
     return True

@@ -5,9 +5,9 @@ from typing import Any
 
 from mcplay.api.side_by_side import MOST_RACERS, new_predictions, racers
 from mcplay.errors import McplayError
+from mcplay.files.game_list import listed_games
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
-from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import command_options, default_episodes, settings_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
@@ -16,20 +16,24 @@ from mcplay.training.run import Run
 from mcplay.tui.dialogs.form import Field, Form, T
 from mcplay.words import command_line
 
-_GAMES = (*BUILT_IN, "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi")
 _NOBODY = "(nobody)"
 
 
-class _StartForm(Form[T]):
+class StartForm(Form[T]):
     def __init__(self, title: str, game: Game, fields: list[Field], chosen: dict[str, Any]) -> None:
-        self._game = game
-        about = "Any other Gymnasium id can be given on the command line."
-        games = Field("game", "Game", about, list(dict.fromkeys([*_GAMES, game.name])))
+        listed = listed_games(self.app.preferences.maps)
+        self._sources = {one.title if one.own else one.source: one.source for one in listed}
+        self._games = {game.name: game}
+        about = "Any other map file or Gymnasium id can be given on the command line."
+        games = Field("game", "Game", about, list(self._sources | self._games))
         fields = [games, *fields, Field.of("episodes", EPISODES)]
         super().__init__(title, "Start", fields, {"game": game.name} | chosen)
 
     def game(self, values: dict[str, str]) -> Game:
-        return self._game if values["game"] == self._game.name else get_game(values["game"])
+        name = values["game"]
+        if name not in self._games:
+            self._games[name] = get_game(self._sources[name])
+        return self._games[name]
 
     def explain(self, field: Field, value: str) -> str:
         return (
@@ -40,8 +44,9 @@ class _StartForm(Form[T]):
 
     def command(self, game: Game, words: Sequence[str]) -> str:
         episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
-        named = game.recipe.arguments if game.recipe else [game.name]
-        return command_line(["mcplay", "watch", *named, *words, *episodes])
+        if game.recipe is None:
+            return f"{game.name} is in no file, so no command line can name it."
+        return command_line(["mcplay", "watch", *game.recipe.arguments, *words, *episodes])
 
 
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
@@ -51,12 +56,12 @@ def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
     return chosen | {"textbook": settings.textbook}
 
 
-def _settings_in(values: dict[str, str]) -> dict[str, Any]:
+def settings_in(values: dict[str, str]) -> dict[str, Any]:
     settings = {name: value for name, value in values.items() if name in OPTIONS}
     return settings | {"textbook": values["textbook"] == "yes"}
 
 
-class SettingsForm(_StartForm[tuple[Run, int]]):
+class SettingsForm(StartForm[tuple[Run, int]]):
     def __init__(self, game: Game, settings: Settings, episodes: int) -> None:
         chosen = _unusual(game, settings, episodes) | {"method": settings.method}
         fields = [Field.of(name, option) for name, option in OPTIONS.items()]
@@ -71,12 +76,12 @@ class SettingsForm(_StartForm[tuple[Run, int]]):
 
     def read(self, values: dict[str, str]) -> tuple[tuple[Run, int], str]:
         game = self.game(values)
-        run = Run.new(game, **_settings_in(values))
+        run = Run.new(game, **settings_in(values))
         episodes = EPISODES.check("episodes", values["episodes"])
         return (run, episodes), self.command(game, command_options(game, run.settings))
 
 
-class RaceForm(_StartForm[tuple[Game, list[str], dict[str, Any], int]]):
+class RaceForm(StartForm[tuple[Game, list[str], dict[str, Any], int]]):
     def __init__(
         self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
     ) -> None:
@@ -101,14 +106,14 @@ class RaceForm(_StartForm[tuple[Game, list[str], dict[str, Any], int]]):
     def read(self, values: dict[str, str]) -> tuple[Any, str]:
         game = self.game(values)
         methods = [values[lane] for lane in self._lanes if values[lane] != _NOBODY]
-        shared = _settings_in(self.chosen | {"textbook": values["textbook"]})
+        shared = settings_in(self.chosen | {"textbook": values["textbook"]})
         racers(game, methods, **shared)
         episodes = EPISODES.check("episodes", values["episodes"])
-        words = ["--race", ",".join(methods), *_flags(shared)]
+        words = ["--race", ",".join(methods), *flags(shared)]
         return (game, methods, shared, episodes), self.command(game, words)
 
 
-class PredictForm(_StartForm[tuple[Game, dict[str, Any], int | None]]):
+class PredictForm(StartForm[tuple[Game, dict[str, Any], int | None]]):
     def __init__(self, game: Game, options: dict[str, Any], episodes: int | None) -> None:
         fields = [
             Field("policy", "Policy", ""),
@@ -155,10 +160,10 @@ class PredictForm(_StartForm[tuple[Game, dict[str, Any], int | None]]):
         options |= {"estimator": self._estimator} if self._estimator else {}
         new_predictions(game, saves=self.app.saves, **options)
         episodes = episodes and EPISODES.check("episodes", episodes)
-        return (game, options, episodes), self.command(game, _flags(options))
+        return (game, options, episodes), self.command(game, flags(options))
 
 
-def _flags(options: dict[str, Any]) -> list[str]:
+def flags(options: dict[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
         flag = "--from" if name == "start" else "--" + name.replace("_", "-")

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from mcplay.games.panels import Panel
-from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.windows import window
 
 _LARGEST = (15, 6)  # of one square
@@ -85,6 +85,12 @@ class Board:
         for square in self.panel.fences:
             if box := self.squares.get(square):
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
+
+
+def tile_sample(tile: str) -> Part:
+    """A square as it looks on a board, two columns wide."""
+    sign = {"C": "╱╱", "H": "○○", "S": " S", "G": " G"}.get(tile, "  ")
+    return sign, f"{'error' if tile in 'CH' else 'bold'} on {_PAPERS.get(tile, 'ground-odd')}"
 
 
 @contextlib.contextmanager

@@ -9,8 +9,11 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.explanations.snapshot import Snapshot
+from mcplay.files.open_map import OpenMap
 from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Origin
+from mcplay.games.game import Game
+from mcplay.games.maps.loading import map_of
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
 from mcplay.match.dealing import why_not_playable
@@ -20,9 +23,10 @@ from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
 from mcplay.tui.pictures import inspector
-from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.learning_curve import draw_curve
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.screens import match
+from mcplay.tui.screens.editor import Editor, Start, why_not_editable
 from mcplay.tui.screens.grid_and_chart import GridAndChart
 from mcplay.tui.screens.live import UNDO
 from mcplay.tui.screens.step_through import StepThrough
@@ -45,6 +49,16 @@ def show(
 ) -> None:
     """Watch that run for that many more episodes."""
     app.push_screen(Watch(OpenRun(run, origin, app.saves, app.warn_once), episodes, paused))
+    if origin:
+        app.remember_save(origin.path)
+    else:
+        app.remember("watch", run.game)
+
+
+def show_editor(app: SharedApp, start: Start) -> None:
+    """It is opened from here because the editor and Watch each lead to the other."""
+    open_map = OpenMap(*start, app.warn_once)
+    app.push_screen(Editor(open_map, lambda game: show(app, Run.new(game))))
 
 
 def _why_untrainable(learned: Learned) -> str:
@@ -63,15 +77,17 @@ class Watch(GridAndChart[Run, Snapshot]):
         "its best action, and regret is how far that falls short of perfect play."
     )
     TABS = ("Policy", "Value", "Visits", "Error")
-    FOOTER = ("pause", "flat_out", "undo", "settings", "step", "save", "match")
+    FOOTER = ("pause", "flat_out", "undo", "settings", "step", "save", "edit", "match")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "step", "Step", "Step through the next episode, and its updates."),
         key("s", "save", "Save", "Save this run."),
         key("m", "match", "Match", "Play against this agent as it is now."),
+        key("d", "edit", "Draw", "Change the map, and see how this agent recovers."),
         key("w", "wrong", "Wrong cell", "Go to the costliest wrong cell, then to the next."),
         quiet_key("right_square_bracket", "epsilon(1)", "Raise ε", "Explore more from now on."),
         quiet_key("left_square_bracket", "epsilon(-1)", "Lower ε", "Explore less from now on."),
         quiet_key("g", "chart", "Chart", "Switch the chart between reward and regret."),
+        quiet_key("c", "span", "Chart span", "Chart the whole run, or the part since the edit."),
         quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
         UNDO,
     ]
@@ -81,7 +97,8 @@ class Watch(GridAndChart[Run, Snapshot]):
         self._first = open_run, episodes, paused
         self.learned, self.game = open_run.run, open_run.run.game
         self._untrainable = _why_untrainable(self.learned)
-        self.regret_shown = False
+        self.regret_shown = self.whole_run_shown = False
+        self._drawn: list[OpenMap] = []  # the maps that were edited into the run
 
     @property
     def imported(self) -> bool:
@@ -103,8 +120,11 @@ class Watch(GridAndChart[Run, Snapshot]):
 
     def on_mount(self) -> None:
         self._begin(*self._first)
+        self.set_interval(0.5, lambda: [open_map.keep_copy() for open_map in self._drawn])
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
+        if simulation.map_changes:
+            simulation.curve(since_change=True)  # so that it is scored here, and not while drawing
         return Snapshot.of(simulation, sample=at_goal)
 
     def heading(self) -> list[str]:
@@ -118,6 +138,10 @@ class Watch(GridAndChart[Run, Snapshot]):
             return "An imported table has no learning curve."
         if action in ("step", "epsilon") and not self.run.learner.compiled:
             return f"That is for mcplay's own methods, and {self.run.method} is not one."
+        if action == "edit":
+            return why_not_editable(self.game)
+        if action == "span" and not self.learned.map_changes:
+            return "The chart shows the whole run, as its map has not been edited."
         if action == "match":
             return why_not_playable(self.game)
         if action == "epsilon" and not self.run.settings.how.explores:
@@ -130,18 +154,18 @@ class Watch(GridAndChart[Run, Snapshot]):
         return [] if self._untrainable else super().status()
 
     def action_restart(self) -> None:
-        self.converse(lambda: self._replace(Run(self.game, self.settings), self._episodes))
+        self.converse(lambda: self.begin_again(self.game, self.settings))
 
     def action_reseed(self) -> None:
         settings = dataclasses.replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
-        self.converse(lambda: self._replace(Run(self.game, settings), self._episodes))
+        self.converse(lambda: self.begin_again(self.game, settings))
 
     def action_settings(self) -> None:
         async def choose() -> None:
             async with self.held():
-                form = SettingsForm(self.game, self.settings, self._episodes)
+                form = SettingsForm(self.game, self.settings, self.episodes)
                 if chosen := await self.ask(form):
-                    await self._replace(*chosen)
+                    await self.replace_run(*chosen)
 
         self.converse(choose)
 
@@ -149,8 +173,60 @@ class Watch(GridAndChart[Run, Snapshot]):
         async def save() -> None:
             async with self.held():
                 await saving.save_as(self, self.call, self.open_runs[0])
+                self._close_saved_map()
 
         self.converse(save)
+
+    def action_edit(self) -> None:
+        async def edit() -> None:
+            async with self.held():
+                before = Start.of_game(self.game)
+                open_map = OpenMap(*before, self.app.warn_once)
+                editor = Editor(
+                    open_map, self._watch_anew, None if self._untrainable else self.game
+                )
+                await self.ask(editor)
+                if (game := editor.changed_game) is None:
+                    return
+                if open_map.world == before.world:
+                    self.app.close_map(open_map)
+                    return
+                self._close_drawn(before.world)  # which the new drawing carries on
+                self._drawn.append(open_map)
+                await self.call(partial(self.run.change_game, game))
+                self.whole_run_shown = False
+                goal = self.run.episodes + self.episodes
+                self._take_up(self.open_runs[0], self.episodes, goal, paused=False)
+
+        self.converse(edit)
+
+    def _watch_anew(self, game: Game) -> None:
+        show(self.app, Run.new(game, method=self.settings.method))
+
+    async def may_leave(self) -> bool:
+        async with self.held():
+            if not await super().may_leave():
+                return False
+            self._close_saved_map()
+            for open_map in self._drawn:
+                if not await saving.settle_map(self, open_map):
+                    return False
+            return True
+
+    def leaving(self) -> None:
+        super().leaving()
+        for open_map in self._drawn:
+            self.app.close_map(open_map)
+
+    def _close_saved_map(self) -> None:
+        """A save holds its map, so that needs no file of its own."""
+        if self.open_runs[0].origin and not self.open_runs[0].unsaved:
+            self._close_drawn(map_of(self.game))
+
+    def _close_drawn(self, world: object) -> None:
+        for open_map in [one for one in self._drawn if one.world == world]:
+            self._drawn.remove(open_map)
+            self.app.close_map(open_map)
 
     def action_match(self) -> None:
         async def challenge() -> None:
@@ -195,6 +271,10 @@ class Watch(GridAndChart[Run, Snapshot]):
 
     def action_chart(self) -> None:
         self.regret_shown = not self.regret_shown
+        self.redraw("chart")
+
+    def action_span(self) -> None:
+        self.whole_run_shown = not self.whole_run_shown
         self.redraw("chart")
 
     def figures(self) -> list[tuple[str, str]]:
@@ -258,25 +338,12 @@ class Watch(GridAndChart[Run, Snapshot]):
             inspector.draw_learned(sheet, self.views[0], self.cursor)
 
     def paint_chart(self, sheet: Sheet) -> None:
-        if self.frame is None or self.imported:
-            return
-        snapshot = self.views[0]
-        curve, best = snapshot.curve, snapshot.score.optimal_value if snapshot.score else None
-        marks = [(episode, f"ε={after:g}") for episode, _, after in snapshot.run.epsilon_changes]
-        as_regret = self.regret_shown and best is not None
-        title = [("g ", "accent"), ("Regret" if as_regret else "Reward", "bold primary")]
-        if as_regret:
-            series = [Series("of the greedy policy", curve.episodes, snapshot.regrets, "accent")]
-        else:
-            series = [Series("training", curve.episodes, curve.reward, "primary", sampled=True)]
-            if self.game.table:
-                series.append(Series("greedy, exact", curve.episodes, curve.value, "accent"))
-        optimum = "optimum", None if as_regret else best
-        goal = max(self.frame.goal, self.frame.episodes)
-        Chart(series, goal, title[best is None :], optimum, marks, as_regret).draw(sheet)
+        if self.frame and not self.imported:
+            goal = max(self.frame.goal, self.frame.episodes)
+            draw_curve(sheet, self.views[0], goal, self.regret_shown, self.whole_run_shown)
 
     def way_back(self, goal: int) -> Callable[[], None]:
-        return partial(self._take_up, self.open_runs[0], self._episodes, goal, paused=True)
+        return partial(self._take_up, self.open_runs[0], self.episodes, goal, paused=True)
 
     def _begin(self, open_run: OpenRun, episodes: int | None, paused: bool = False) -> None:
         run = open_run.run
@@ -287,11 +354,14 @@ class Watch(GridAndChart[Run, Snapshot]):
     def _take_up(self, open_run: OpenRun, episodes: int, goal: int, paused: bool) -> None:
         if open_run.run.game is not self.game:
             self.point_at(None)
-        self.learned, self.game, self._episodes = open_run.run, open_run.run.game, episodes
+        self.learned, self.game, self.episodes = open_run.run, open_run.run.game, episodes
         self._untrainable = _why_untrainable(self.learned)
         # A trainer that stays paused only makes views, which it can do of a finished table too.
         self.train([cast(Run, self.learned)], goal, [open_run], paused or bool(self._untrainable))
 
-    async def _replace(self, run: Run, episodes: int) -> None:
+    async def begin_again(self, game: Game, settings: Settings) -> None:
+        await self.replace_run(Run(game, settings), self.episodes)
+
+    async def replace_run(self, run: Run, episodes: int) -> None:
         open_run = OpenRun(run, None, self.app.saves, self.app.warn_once)
         await self.start_afresh(partial(self._begin, open_run, episodes))

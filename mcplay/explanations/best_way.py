@@ -1,0 +1,108 @@
+"""The best way across a map that is being drawn, or why it has none."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mcplay.errors import McplayError, named
+from mcplay.games.maps.loading import game_of
+from mcplay.games.maps.reading import Map
+from mcplay.games.playthrough import aimed_paths
+from mcplay.games.table import Event
+from mcplay.solver import control
+from mcplay.solver.evaluation import start_value
+
+_PAYING_LOOP = (
+    "The map has no optimum: going round a loop pays more than ending. Lower the reward of a step "
+    "or of the cliff."
+)
+_NOT_SURE_TO_END = (
+    "The map has no optimum: however it is played, there is a chance of being trapped for ever."
+)
+_NO_GOAL = "No goal can be reached, so the best that can be done is to fall into a hole."
+
+
+@dataclass(frozen=True)
+class BestWay:
+    world: Map
+    value: float | None = None  # of perfect play; None if the map cannot be played
+    trouble: str = ""
+    paths: list[list[int]] = field(default_factory=list)  # the squares passed if no move slips
+    arrows: dict[int, str] = field(default_factory=dict)  # by square, where that decides the move
+
+
+def best_way(world: Map) -> BestWay:
+    try:
+        game = game_of("The map", world)
+    except McplayError as error:
+        return BestWay(world, trouble=str(error))
+    table = game.require_table("A map")
+    q, greedy = control.to_the_end(table, 1.0)  # `solve` would keep every stroke's table
+    value = start_value(table, np.where(table.start > 0, q.max(axis=1), 0))
+    if not np.isfinite(value):
+        return BestWay(world, trouble=_PAYING_LOOP if value > 0 else _NOT_SURE_TO_END)
+
+    actions = np.zeros(game.observations.size, np.int64)
+    actions[table.observed] = greedy
+    per_square = game.observations.size // (world.shape[0] * world.shape[1])
+    symbols = np.array([game.symbol(action) for action in range(game.actions.size)])
+    arrows = zip(table.observed.tolist(), symbols[greedy].tolist(), strict=True)
+    return BestWay(
+        world,
+        value,
+        "" if game.has_event(Event.ARRIVED) else _NO_GOAL,
+        aimed_paths(table, actions, per_square),
+        dict(arrows) if per_square == 1 else {},
+    )
+
+
+class WayFinder:
+    """Solves on a thread, so that no key waits. Of the maps asked about, it takes the latest."""
+
+    def __init__(self, found: Callable[[], object]) -> None:
+        self.latest: BestWay | None = None
+        self._found = found
+        self._wanted: Map | None = None
+        self._closed = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="way finder", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def ask(self, world: Map, patience: float = 0) -> None:
+        """Wait up to `patience` seconds for `latest` to be this map's."""
+        with self._changed:
+            self._wanted = world
+            self._changed.notify_all()
+            self._changed.wait_for(self._answered, patience)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def _answered(self) -> bool:
+        return self._wanted is (self.latest.world if self.latest else None)
+
+    def _work(self) -> None:
+        loaded = False
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or not self._answered())
+                world = self._wanted
+            if self._closed or world is None:
+                return
+            try:
+                way = best_way(world)
+            except Exception as error:  # the drawing must go on, so that it can be saved
+                way = BestWay(world, trouble=f"The map could not be solved. {named(error)}.")
+            with self._changed:
+                self.latest = way
+                self._changed.notify_all()
+            self._found()
+            if not loaded and world.shape[0] * world.shape[1] > control.SWEPT_FROM:
+                control.load()  # after the first answer, which should not wait for it
+                loaded = True

@@ -1,0 +1,34 @@
+"""What a run remembers of the maps that it has been moved from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mcplay.training.history import History
+
+
+class MapChange(NamedTuple):
+    episode: int
+    optimum_before: float  # of the map that was left; NaN if it had none
+
+
+class Recovery(NamedTuple):
+    """The history since the latest change, counted from there.
+
+    A run's own checkpoints are by then so far apart that a recovery can fall between two.
+    """
+
+    totals_before: np.ndarray
+    history: History
+
+    def copy(self) -> "Recovery":
+        return Recovery(self.totals_before, self.history.copy())
+
+
+def optima(changes: Sequence[MapChange], episodes: np.ndarray, now: float) -> np.ndarray:
+    """The optimum of the map that each point of a curve was scored on. The last point is now."""
+    values = np.array([*(change.optimum_before for change in changes), now])
+    maps = np.searchsorted([change.episode for change in changes], episodes)
+    maps[-1:] = len(changes)
+    return values[maps]

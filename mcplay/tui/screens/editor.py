@@ -1,0 +1,190 @@
+"""The map editor: what to open it on, and what can be done with the map that is drawn."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from mcplay.errors import McplayError
+from mcplay.files.open_map import OpenMap, usual_path
+from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.games.maps import editing, loading
+from mcplay.games.maps.naming import map_file
+from mcplay.games.maps.reading import Map
+from mcplay.match.dealing import check_playable
+from mcplay.solver.optimum import solve
+from mcplay.tui.dialogs import saving
+from mcplay.tui.dialogs.map_rules import MapRulesForm, NewMapForm
+from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.screens import play
+from mcplay.tui.screens.drawing import Drawing
+from mcplay.tui.surface import Bindings, key
+
+_BLANK_SIZE = (9, 15)
+_COPY_SECONDS = 0.5
+
+
+class Start(NamedTuple):
+    """A map to begin from, and where to offer to save it."""
+
+    world: Map
+    path: Path
+
+    @classmethod
+    def blank(cls, file: Path | None = None) -> "Start":
+        return cls(editing.blank("grid", *_BLANK_SIZE), usual_path("my-map", file))
+
+    @classmethod
+    def of_file(cls, file: Path) -> "Start":
+        """It may yet have no start, or no way to end."""
+        try:
+            return cls(loading.read(file), usual_path(file.stem, file))
+        except McplayError as error:
+            raise McplayError(f"Cannot open the map {file}. {error}") from None
+
+    @classmethod
+    def of_game(cls, game: Game) -> "Start":
+        world = loading.map_of(game)
+        if world is None:
+            raise McplayError(why_not_editable(game))
+        if game.recipe is None:
+            return cls(world, usual_path(game.name))
+        file = map_file(game.recipe.source)
+        return cls(world, usual_path(f"my-{game.recipe.source}", file and file.absolute()))
+
+
+def why_not_editable(game: Game) -> str:
+    if loading.map_of(game):
+        return ""
+    return f"{game.name} has no map to edit. Only grids and racetracks have one."
+
+
+class Editor(Drawing):
+    """`changed_game` is set if the agent that was being watched is to learn on, on the new map."""
+
+    ABOUT = (
+        "Draw a map. The blue squares are its best way when no move slips, and perfect play is the "
+        "exact score to be expected. Both follow every stroke."
+    )
+    FOOTER = ("go_on", "play", "watch", "save", "undo", "rules", "new", "paint")
+    BINDINGS: ClassVar[Bindings] = [
+        key("g", "go_on", "Go on", "The agent keeps its table, and learns on from here."),
+        key("p", "play", "Play", "Play this map yourself."),
+        key("w", "watch", "Watch", "Watch a new agent learn this map."),
+        key("s,ctrl+s", "save", "Save", "Save this map as a file.", "s"),
+        key("o", "rules", "Rules", "Change the size, the slip, the wind and the rewards."),
+        key("n", "new", "New", "Make a maze or a field from a seed, or an empty grid or track."),
+    ]
+
+    def __init__(
+        self, open_map: OpenMap, watch: Callable[[Game], None], learning: Game | None = None
+    ) -> None:
+        """`watch` opens Watch on a game. `learning` is the game of an agent that is waiting."""
+        super().__init__(open_map)
+        self.changed_game: Game | None = None
+        self._watch, self._learning = watch, learning
+        self._seed = 0
+
+    def on_mount(self) -> None:
+        self.app.open_maps.append(self.open_map)
+        if os.path.isfile(self.open_map.path):  # noqa: PTH113 - never raises
+            self.app.remember_map("edit", self.open_map.path)
+        self.set_interval(_COPY_SECONDS, self.open_map.keep_copy)
+
+    def heading(self) -> list[str]:
+        return ["Edit", self.open_map.path.name]
+
+    def status(self) -> list[Part]:
+        return [("● not saved", "accent")] if self.open_map.unsaved else []
+
+    def advice(self) -> Part:
+        if self._learning and not self.pen_down:
+            return (
+                "Block the agent's way, or open a better one. g lets it learn on from there.",
+                "muted",
+            )
+        return super().advice()
+
+    def why_not(self, action: str) -> str:
+        if action == "go_on":
+            before = loading.map_of(self._learning) if self._learning else None
+            if before is None:
+                return "No agent is waiting to learn on. w watches a new one."
+            if (type(before), before.shape) != (type(self.world), self.world.shape):
+                return "The agent's table fits only a map of its old size. w watches a new agent."
+        return super().why_not(action)
+
+    async def may_leave(self) -> bool:
+        return await saving.settle_map(self, self.open_map)
+
+    def leaving(self) -> None:
+        self.app.close_map(self.open_map)
+
+    def action_save(self) -> None:
+        async def save() -> None:
+            await saving.save_map_as(self, self.open_map)
+            self.redraw()
+
+        self.converse(save)
+
+    def action_rules(self) -> None:
+        async def choose() -> None:
+            self.change(await self.ask(MapRulesForm(self.world)) or self.world)
+
+        self.converse(choose)
+
+    def action_new(self) -> None:
+        async def choose() -> None:
+            if world := await self.ask(NewMapForm(self.world, self._seed)):
+                self._seed += 1
+                self.change(world)
+
+        self.converse(choose)
+
+    def action_play(self) -> None:
+        self._with_game(lambda game: play.show(self.app, check_playable(game)))
+
+    def action_watch(self) -> None:
+        self._with_game(self._watch)
+
+    def action_go_on(self) -> None:
+        def go_on(game: Game) -> None:
+            self.changed_game = game
+            self.dismiss()
+
+        self._with_game(go_on, self._learning)
+
+    def _with_game(self, use: Callable[[Game], object], like: Game | None = None) -> None:
+        """Make and solve the game on a thread, as a large one takes a while."""
+        world, path = self.world, self.open_map.path
+        is_saved = not self.open_map.unsaved
+
+        def make() -> Game:
+            if is_saved and like is None and _holds(path, world):
+                game = get_game(path)  # which Home can then offer again
+            else:
+                game = loading.game_of(_name(like) if like else path.name, world, like)
+            solve(game)
+            return game
+
+        async def steps() -> None:
+            if self.way and self.way.value is None:
+                raise McplayError(self.way.trouble)
+            game = await asyncio.to_thread(make)
+            if self.is_active and self.world is world:
+                use(game)
+
+        self.converse(steps)
+
+
+def _name(before: Game) -> str:
+    return before.name.removesuffix(", edited") + ", edited"
+
+
+def _holds(path: Path, world: Map) -> bool:
+    try:
+        return loading.read(path) == world
+    except McplayError:
+        return False

@@ -1,0 +1,121 @@
+"""The map in the editor: the part that is in view, its best way, and the mouse on it."""
+
+import itertools
+
+from textual import events
+from textual.message import Message
+
+from mcplay.explanations.best_way import BestWay
+from mcplay.games.maps import editing
+from mcplay.games.maps.editing import Square
+from mcplay.games.maps.reading import Map
+from mcplay.games.panels import Panel
+from mcplay.tui.pictures.board import Board, board_on
+from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.widgets.canvas import Canvas
+
+_ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
+_RIGHT_BUTTON = 3
+
+
+class Easel(Canvas):
+    class Touched(Message):
+        """The mouse was pressed on a square or, if `dragged`, has come to it while held."""
+
+        def __init__(self, square: Square, dragged: bool, erasing: bool) -> None:
+            super().__init__()
+            self.square, self.dragged, self.erasing = square, dragged, erasing
+
+    def __init__(self, world: Map) -> None:
+        super().__init__(self._paint_map, "easel")
+        self.world = world
+        self.way: BestWay | None = None  # which may be that of a stroke ago
+        self.cursor: Square = divmod(max("".join(world.rows).find("S"), 0), world.shape[1])
+        self.all_arrows = False
+        self.in_view = Box(0, 0, 0, 0)  # in squares
+        self._corner, self._square_size = (0, 0), (1, 1)  # on the sheet
+        self._button = 0  # that is held down
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        row, column = self._square_under(event)
+        if self.in_view.holds(column, row):
+            self._button = event.button
+            self.capture_mouse()
+            self.post_message(self.Touched((row, column), False, event.button == _RIGHT_BUTTON))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._button and not event.button:  # it was let go outside the terminal
+            self.on_mouse_up()
+        elif self._button:
+            square = self._square_under(event)
+            self.post_message(self.Touched(square, True, self._button == _RIGHT_BUTTON))
+
+    def on_mouse_up(self) -> None:
+        self._button = 0
+        self.release_mouse()
+
+    def _square_under(self, event: events.MouseEvent) -> Square:
+        x, y = event.screen_offset - self.content_region.offset - self._corner
+        wide, high = self._square_size
+        return self.in_view.y + y // high, self.in_view.x + x // wide
+
+    def _paint_map(self, sheet: Sheet) -> None:
+        columns = self.world.shape[1]
+        wind = tuple(editing.rules_of(self.world).get("wind", ()))
+        panel = Panel.board(self.world.rows, wind=wind)
+        with board_on(sheet, sheet.box, panel, self._middle(sheet, bool(wind))) as board:
+            if self.way and self.way.world.shape == self.world.shape:
+                self._draw_way(board, self.way)
+            _draw_cursor(board, board.squares.get(self.cursor[0] * columns + self.cursor[1]))
+        (row, column), (wide, high) = divmod(min(board.squares), columns), board.size
+        picture = board.sheet
+        self.in_view = Box(
+            column, row, picture.width // wide, (picture.height - bool(wind)) // high
+        )
+        self._corner = (sheet.width - picture.width) // 2, (sheet.height - picture.height) // 2
+        self._square_size = board.size
+
+    def _middle(self, sheet: Sheet, windy: bool) -> int:
+        """The view moves only when the cursor would leave it, so it is still under the mouse."""
+        room = max(sheet.height - windy, 1), max(sheet.width // 2, 1)
+        middle = []
+        for first, count, at, size in zip(
+            (self.in_view.y, self.in_view.x), room, self.cursor, self.world.shape, strict=True
+        ):
+            middle.append(min(min(max(first, at - count + 1), at) + count // 2, size - 1))
+        return middle[0] * self.world.shape[1] + middle[1]
+
+    def _draw_way(self, board: Board, way: BestWay) -> None:
+        tiles, columns = "".join(self.world.rows), self.world.shape[1]
+        # Where moves slip, the best aim may be at a wall, and then the path alone says little.
+        unfinished = any(tiles[path[-1]] != "G" for path in way.paths)
+        if self.all_arrows or (unfinished and way.world is self.world):
+            for square in board.squares.keys() & way.arrows.keys():
+                if tiles[square] == ".":
+                    board.put(square, way.arrows[square], "muted")
+        steps = {step for path in way.paths for step in itertools.pairwise(path)}
+        for start, end in () if way.arrows else steps:  # a car passes over squares
+            for row, column in editing.line(divmod(start, columns), divmod(end, columns)):
+                if tiles[row * columns + column] == ".":
+                    board.put(row * columns + column, "", "on cool")
+        for square, _ in steps:
+            if tiles[square] == ".":
+                board.put(square, _ON_PATH.get(way.arrows.get(square, ""), "•"), "bold on cool")
+
+
+def _draw_cursor(board: Board, box: Box | None) -> None:
+    """It leaves the square's own colour to be seen."""
+    if box is None:
+        return
+    if box.width < 3:
+        letter = board.sheet.text[box.y][box.x + box.width - 1]
+        board.sheet.put(box.x, box.y, "[" + ("]" if letter == " " else letter), "bold reverse")
+    elif box.height < 2:
+        board.sheet.put(box.x, box.y, "[", "bold accent")
+        board.sheet.put(box.x + box.width - 1, box.y, "]", "bold accent")
+    else:
+        right, bottom = box.x + box.width - 1, box.y + box.height - 1
+        for (x, y), corner in zip(
+            itertools.product((box.x, right), (box.y, bottom)), "┏┗┓┛", strict=True
+        ):
+            board.sheet.put(x, y, corner, "bold accent")
