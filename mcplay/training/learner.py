@@ -50,6 +50,7 @@ class Learner:
 
     def change_game(self, game: Game) -> None:
         """Learn on in a game with the same observations and actions."""
+        raise McplayError(f"{self.name} cannot be moved to another map in the middle of a run.")
 
     def take_back_episode(self) -> None:
         """Forget what was learned during an episode that was broken off."""

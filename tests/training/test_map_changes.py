@@ -101,19 +101,3 @@ def test_a_lake_keeps_gymnasiums_order_of_actions():
     run = mcplay.train(lake, "q-learning", 5000).run
     run.change_game(game_of("lake", editing.painted(map_of(lake), [(0, 3)], "#"), like=lake))
     assert run.score().value == 1
-
-
-def test_a_persons_own_learner_learns_on():
-    class Greedy:
-        def __init__(self, env, rng):
-            self.q = np.zeros((env.observation_space.n, 4))
-
-        def act(self, s):
-            return int(self.q[s].argmax())
-
-        def learn_step(self, s, a, reward, following):
-            self.q[s, a] = reward + (0 if following is None else self.q[following].max())
-
-    run = Run.of_learner(OPEN, Greedy).play(100)
-    run.change_game(BLOCKED)
-    assert run.play(100).score().value == -8

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -61,9 +62,14 @@ def why_not_editable(game: Game) -> str:
     return f"{game.name} has no map to edit. Only grids and racetracks have one."
 
 
-class Editor(Drawing):
-    """`changed_game` is set if the agent that was being watched is to learn on, on the new map."""
+class Edited(NamedTuple):
+    """What the editor hands back to the Watch that it was opened from."""
 
+    game: Game
+    keeps_table: bool
+
+
+class Editor(Drawing):
     ABOUT = (
         "Draw a map. The blue squares are its best way when no move slips, and perfect play is the "
         "exact score to be expected. Both follow every stroke."
@@ -79,11 +85,17 @@ class Editor(Drawing):
     ]
 
     def __init__(
-        self, open_map: OpenMap, watch: Callable[[Game], None], learning: Game | None = None
+        self,
+        open_map: OpenMap,
+        watch: Callable[[Game], None] | None = None,
+        learning: Game | None = None,
     ) -> None:
-        """`watch` opens Watch on a game. `learning` is the game of an agent that is waiting."""
+        """`watch` opens Watch on a game. Without it, the editor closes and leaves it in `edited`.
+
+        `learning` is the game of an agent that could keep its table.
+        """
         super().__init__(open_map)
-        self.changed_game: Game | None = None
+        self.edited: Edited | None = None
         self._watch, self._learning = watch, learning
         self._seed = 0
 
@@ -147,14 +159,14 @@ class Editor(Drawing):
         self._with_game(lambda game: play.show(self.app, check_playable(game)))
 
     def action_watch(self) -> None:
-        self._with_game(self._watch)
+        self._with_game(self._watch or partial(self._hand_back, False))
 
     def action_go_on(self) -> None:
-        def go_on(game: Game) -> None:
-            self.changed_game = game
-            self.dismiss()
+        self._with_game(partial(self._hand_back, True), self._learning)
 
-        self._with_game(go_on, self._learning)
+    def _hand_back(self, keeps_table: bool, game: Game) -> None:
+        self.edited = Edited(game, keeps_table)
+        self.dismiss()
 
     def _with_game(self, use: Callable[[Game], object], like: Game | None = None) -> None:
         """Make and solve the game on a thread, as a large one takes a while."""

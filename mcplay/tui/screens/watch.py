@@ -181,27 +181,31 @@ class Watch(GridAndChart[Run, Snapshot]):
         async def edit() -> None:
             async with self.held():
                 before = Start.of_game(self.game)
+                can_move = not self._untrainable and self.run.learner.compiled
                 open_map = OpenMap(*before, self.app.warn_once)
-                editor = Editor(
-                    open_map, self._watch_anew, None if self._untrainable else self.game
-                )
+                editor = Editor(open_map, learning=self.game if can_move else None)
                 await self.ask(editor)
-                if (game := editor.changed_game) is None:
+                if editor.edited is None:
                     return
-                if open_map.world == before.world:
-                    self.app.close_map(open_map)
-                    return
-                self._close_drawn(before.world)  # which the new drawing carries on
+                game, changed = editor.edited.game, open_map.world != before.world
+                if changed:
+                    self._close_drawn(before.world)  # which the new drawing carries on
                 self._drawn.append(open_map)
-                await self.call(partial(self.run.change_game, game))
-                self.whole_run_shown = False
-                goal = self.run.episodes + self.episodes
-                self._take_up(self.open_runs[0], self.episodes, goal, paused=False)
+                if not editor.edited.keeps_table:
+                    kept = {
+                        name: vars(self.settings)[name] for name in ("method", "textbook", "seed")
+                    }
+                    await self.begin_again(game, settings_for(game, **kept))
+                elif changed:
+                    await self._learn_on(game)
 
         self.converse(edit)
 
-    def _watch_anew(self, game: Game) -> None:
-        show(self.app, Run.new(game, method=self.settings.method))
+    async def _learn_on(self, game: Game) -> None:
+        await self.call(partial(self.run.change_game, game))
+        self.whole_run_shown = False
+        goal = self.run.episodes + self.episodes
+        self._take_up(self.open_runs[0], self.episodes, goal, paused=False)
 
     async def may_leave(self) -> bool:
         async with self.held():
