@@ -180,6 +180,7 @@ ORDINARY = {
 }
 HARD = {
     "large maze": partial(maze, size=21),
+    "large maze, goal reward": partial(maze, size=21, rewards=GOAL_REWARD),
     "hole field": partial(field, danger="H", share=0.1),
     "hole field, goal reward": partial(field, danger="H", share=0.1, rewards=GOAL_REWARD),
     "still holes, goal reward": partial(

@@ -16,6 +16,8 @@ from mcplay.learning.traits import Traits, traits_of
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
 _STRETCHES = {"stretch": 4, "visits": "every"}
 _LOOPING = {"recency": 10, "cuts": "estimate", "alpha": 0.05}
+_RANDOM_REACH = 45  # random play seldom gets farther from its start before it is cut
+_LONGEST_TAIL = 16  # with random moves, off-policy passes seldom get farther back than this
 _MOST_STEPS = 100_000_000  # in a default run that goes well: a second or two
 
 
@@ -80,6 +82,8 @@ def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]
     if method.weighs_returns:
         if pays_well:
             return {}
+        if traits.random and traits.width > _LONGEST_TAIL:
+            return dict(_STRETCHES)
         lowest = max(_roughly(-cap * traits.step_cost), OPTIONS["initial_q"].low)
         epsilon = _for_greedy_tails(traits, 0.1 if traits.random else 0.3)
         return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
@@ -106,11 +110,12 @@ def _among_dangers(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
 def _when_steps_are_free(traits: Traits, method: Method, time_limit: int | None) -> dict[str, Any]:
     """Only a discount makes progress better than dawdling."""
     tuned: dict[str, Any] = {"gamma": 0.99, "recency": 6 if method.chooses_starts else 10}
-    if not traits.endings_differ:
+    if not (traits.random and traits.endings_differ):
+        # The prize must be sought if it is too far to stumble on, or if a penalty comes first.
+        hidden = traits.width > _RANDOM_REACH or traits.fatal_penalty
+        if hidden and method.explores:  # high recency lets a false hope fade soon
+            tuned |= _STRETCHES | _hopeful(traits) | {"recency": 100}
         return tuned
-    if not traits.random:  # standing still beats a bad ending, so the good one must be sought
-        seeks = method.explores and traits.fatal_penalty
-        return tuned | _STRETCHES | _hopeful(traits) if seeks else tuned
     if method.one_step or method.weighs_returns:
         tuned |= _STRETCHES | _hopeful(traits) | {"alpha": 0.02}
     if time_limit is None:  # so the safest way is the best, however long it takes

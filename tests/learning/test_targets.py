@@ -8,7 +8,7 @@ import pytest
 import mcplay
 from mcplay.games.catalog import get_game
 from mcplay.games.registry import BUILT_IN
-from mcplay.learning.defaults import settings_for
+from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.methods import METHODS
 from tests.environments import stepped
 from tests.marks import heavy
@@ -54,7 +54,7 @@ def test_cliff_on_19_seeds_of_20(method, value):
 
 @pytest.mark.parametrize(
     ("game", "episodes", "value"),
-    [("FrozenLake-v1", 1e6, 0.72), ("Taxi", 1e6, 7.8), ("cliff-slippery", 2e6, -68)],
+    [("FrozenLake-v1", 1e6, 0.72), ("Taxi", 1e6, 7.8), ("cliff-slippery", 3e5, -66)],
 )
 def test_exploring_starts_on_harder_games(game, episodes, value):
     assert median(values(game, "exploring-starts", episodes, seeds=3)) >= value
@@ -62,7 +62,8 @@ def test_exploring_starts_on_harder_games(game, episodes, value):
 
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_the_default_method_ends_with_a_policy_that_finishes(game):
-    assert values(game, "on-policy", seeds=1)[0] > -100
+    episodes = min(default_episodes(get_game(game)), 500_000)  # a racetrack's millions take seconds
+    assert values(game, "on-policy", episodes, seeds=2)[0] > -100
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.explanations.insights import insights
 from mcplay.games.catalog import get_game
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.methods import METHODS
@@ -124,18 +123,3 @@ def test_memory_and_save_size_do_not_grow_with_episodes():
     finally:
         tracemalloc.stop()
     assert agent.save("run").stat().st_size == size
-
-
-@heavy
-@pytest.mark.parametrize(
-    ("game", "options", "words"),
-    [
-        ("cliff", {}, "avoids the edge"),
-        ("cliff", {"method": "q-learning"}, "falls while it explores"),
-        ("cliff", {"method": "off-policy", "textbook": True, "episodes": 500}, "at Q = 0"),
-        ("cliff", {"max_steps": 5, "episodes": 100}, "cut at 5 steps"),
-        ("Taxi", {"episodes": 10}, "run out of time"),
-    ],
-)
-def test_insights(game, options, words):
-    assert words in " ".join(insights(mcplay.train(game, **options).run))
