@@ -33,7 +33,8 @@ def remarks(fitter: Fitter, attempt: Attempt, reproduced: bool) -> list[str]:
             return found + misfit
     if work.width == 1:
         return found
-    greed = _against_table(fitter, attempt, steps) if reproduced else []
+    lingers = attempt.start.spread and work.alpha  # unknown initial values go on choosing actions
+    greed = _against_table(fitter, attempt, steps) if reproduced and not lingers else []
     return found + (greed or _untried(work, counts))
 
 

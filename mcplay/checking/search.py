@@ -39,6 +39,7 @@ class Search:
         self._untouched = theirs[~visited & np.isfinite(theirs)]
         self._drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
         self._looks_random = len(self._drawn) > 2
+        self._rounding = SINGLE if self.work.single else _EXACT
         self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
         self._selections = selections(self.work.episodes)
 
@@ -128,16 +129,17 @@ class Search:
             return False
         if whole:
             return True
-        exact = fit.error <= (SINGLE if self.work.single else _EXACT)
+        exact = fit.error <= self._rounding
         return selection.likely or varied or (exact and self._variety >= _ENOUGH_VALUES / 2)
 
     def _closest(self, fits: list[Fit]) -> list[Fit]:
         """Without those that pass only because much is allowed for rounding."""
         best = min(fits, key=lambda fit: fit.error)
-        if best.attempt.start.spread or (best.updated < 4 and best.error > _EXACT):
+        if best.attempt.start.spread and best.error > self._rounding:
             return fits
-        floor = SINGLE if self.work.single else _EXACT
-        return [fit for fit in fits if fit.error <= _CLEARLY_BETTER * best.error + floor]
+        if best.updated < 4 and best.error > _EXACT:  # one rule may be closer by luck
+            return fits
+        return [fit for fit in fits if fit.error <= _CLEARLY_BETTER * best.error + self._rounding]
 
     def _known_starts(self) -> Iterator[Start]:
         """What was stated, or else the constants that the table still shows."""
@@ -199,16 +201,18 @@ class Search:
             start = Start(float(drawn.min() + drawn.max()) / 2, float(spread))
         else:
             start = Start(0.0, _USUAL_RANDOM)
-        found = self._matches_from(start, with_mistakes=looks_random)
-        if not found:
-            if looks_random and self._controls and self._off_policy:
-                raise McplayError(_ASK_FOR_INITIAL)
+        enough = min(_PINNED, self.work.visited.sum())
+        if found := self._matches_from(start, with_mistakes=False):
+            all_correct = all(fit.attempt.rule.correct for fit in found)
+            same_table = np.ptp([fit.error for fit in found]) <= _EXACT
+            exact = found[0].error <= self._rounding and found[0].pinned >= enough
+            if exact or (found[0].pinned >= enough and (all_correct or same_table)):
+                return found
+            raise McplayError(_ASK_FOR_INITIAL)
+        if not looks_random:
             return []
-
-        first, correct = found[0], [fit.attempt.rule.correct for fit in found]
-        one_verdict = all(correct) or not any(correct)
-        same_table = np.ptp([fit.error for fit in found]) <= _EXACT
-        if first.pinned < min(_PINNED, self.work.visited.sum()) or not (one_verdict or same_table):
+        found = [fit for fit in self._matches_from(start, True) if fit.pinned >= enough]
+        if not found and self._controls and self._off_policy:  # whose every choice hangs on them
             raise McplayError(_ASK_FOR_INITIAL)
         return found
 

@@ -97,6 +97,14 @@ def test_a_random_start(env):
     assert mcplay.check(env, Q, 0.9, alpha=0.1).matches == ["first-visit"]
 
 
+def test_honest_play_from_a_random_start_is_not_remarked_on(env):
+    Q = np.random.default_rng(0).normal(size=(8, 2))
+    choose = students.greedy_or_not(Q, 0.3)
+    on_policy(env, 400, Q=Q, update=constant_step, playing=lambda env: play(env, choose))
+    report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.3)
+    assert (report.ok, report.play) == (True, [])
+
+
 def test_a_start_that_still_decides_is_asked_for(env):
     start = np.random.default_rng(0).normal(size=(8, 2))
     Q = on_policy(env, 8, Q=start.copy(), update=constant_step)
