@@ -1,0 +1,93 @@
+"""One person's way through a lesson: where they are, what they predicted, and what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple
+
+from mcplay.lessons.experiment import Experiment
+from mcplay.lessons.lesson import Lesson, Outcome, Page, Question
+
+
+class Kind(Enum):
+    READ = "Read"
+    PREDICT = "Predict"
+    LOOK = "What to look for"
+    EXPLAIN = "What happened"
+
+
+@dataclass
+class Attempt:
+    question: Question
+    experiment: Experiment  # the question's, with the seed that was last used
+    chosen: int | None = None
+    outcome: Outcome | None = None
+    note: str = ""  # how the run that is explained differs from what was seen
+
+    def take_up(self, played: Sequence[Any]) -> list[Any]:
+        """The simulations to explain, given those on the screen. They may yet need finishing.
+
+        A lesson's text is about its own settings and at least its own number of episodes.
+        """
+        self.outcome, self.note = None, ""
+        if not self.experiment.is_played_by(played):
+            if played:
+                self.note = "You changed the settings, so the lesson played its own run for this."
+            return self.experiment.begin()
+        self.experiment = self.experiment.with_seed(self.experiment.seed_of(played[0]))
+        reached, goal = min(one.episodes for one in played), self.experiment.episodes
+        if reached < goal:
+            self.note = (
+                f"You left at episode {reached:,}, so the lesson played that run to its end."
+            )
+        elif reached > goal:
+            self.note = f"You went on past episode {goal:,}. These are the numbers at {reached:,}."
+        return [one.copy() for one in played]
+
+    @property
+    def right(self) -> bool:
+        return self.outcome is not None and self.outcome.answer == self.chosen is not None
+
+
+class Stage(NamedTuple):
+    kind: Kind
+    page: Page
+    attempt: Attempt | None
+
+    @property
+    def heading(self) -> str:
+        return self.page.heading if self.kind in (Kind.READ, Kind.PREDICT) else self.kind.value
+
+
+@dataclass
+class Sitting:
+    lesson: Lesson
+    at: int = 0
+    furthest: int = 0
+    stages: list[Stage] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        for page in self.lesson.pages:
+            if page.question is None:
+                self.stages.append(Stage(Kind.READ, page, None))
+            else:
+                attempt = Attempt(page.question, page.question.experiment)
+                kinds = Kind.PREDICT, Kind.LOOK, Kind.EXPLAIN
+                self.stages += [Stage(kind, page, attempt) for kind in kinds]
+
+    @property
+    def stage(self) -> Stage:
+        return self.stages[self.at]
+
+    @property
+    def at_end(self) -> bool:
+        return self.at == len(self.stages) - 1
+
+    @property
+    def words(self) -> dict[str, str]:
+        """Those that have been introduced so far."""
+        pages = [stage.page for stage in self.stages[: self.furthest + 1]]
+        return {word: meaning for page in pages for word, meaning in page.words.items()}
+
+    def go_to(self, index: int) -> None:
+        self.at, self.furthest = index, max(self.furthest, index)

@@ -1,0 +1,60 @@
+"""The pictures on a lesson's pages: an empty board, and what a run came to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mcplay.explanations.snapshot import Snapshot
+from mcplay.games.game import Game
+from mcplay.lessons.experiment import Experiment
+from mcplay.training.prediction import Prediction
+from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.themes import SERIES
+from mcplay.tui.views.cell_styles import PolicyCells
+from mcplay.tui.views.cells import draw_grid
+from mcplay.tui.views.plain import CellStyle
+
+
+class _Blank(CellStyle):
+    def cell(self, observation: int, width: int) -> Part:
+        return "", ""
+
+
+def draw_board(sheet: Sheet, game: Game) -> None:
+    draw_grid(sheet, sheet.box, game, _Blank())
+    sheet.targets.clear()  # there is nothing to inspect here
+
+
+def draw_result(sheet: Sheet, experiment: Experiment, views: Sequence[Any]) -> None:
+    """The policy that was watched, or else the chart that the screen showed."""
+    if experiment.screen == "predict":
+        _estimates(views).draw(sheet)
+    elif experiment.screen == "watch" and experiment.game.panels:
+        style = PolicyCells(views[0])
+        width = draw_grid(sheet, sheet.box._replace(height=sheet.height - 1), views[0].game, style)
+        sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(width))
+    else:
+        _regrets(views).draw(sheet)
+    sheet.targets.clear()
+
+
+def _estimates(predictions: Sequence[Prediction]) -> Chart:
+    series = []
+    for prediction, ink in zip(predictions, SERIES, strict=False):
+        episodes, values = np.array(prediction.curve).reshape(-1, 2).T
+        name = prediction.estimator if len(predictions) > 1 else "estimate"
+        series.append(Series(name, episodes, values, ink))
+    first = predictions[0]
+    # The first is the one that the lesson is about, so it is drawn last, over the others.
+    return Chart(series[::-1], first.episodes, (), ("exact", first.exact), skips_start=True)
+
+
+def _regrets(snapshots: Sequence[Snapshot]) -> Chart:
+    series = [
+        Series(snapshot.run.method, snapshot.curve.episodes, snapshot.regrets, ink, str(n))
+        for n, (snapshot, ink) in enumerate(zip(snapshots, SERIES, strict=False), 1)
+    ]
+    title = [("Regret", "bold primary")]
+    return Chart(series, snapshots[0].run.episodes, title, logarithmic=True)

@@ -1,0 +1,122 @@
+"""Watch, Race and Predict as a lesson opens them: with a line of guidance, and a way back to it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from textual.app import ComposeResult
+
+from mcplay.api.side_by_side import Lineup
+from mcplay.files.open_run import OpenRun
+from mcplay.lessons.experiment import Experiment
+from mcplay.training.prediction import Prediction
+from mcplay.training.run import Run
+from mcplay.tui.pictures.sheet import Sheet, clip, width_of
+from mcplay.tui.screens.live import Live
+from mcplay.tui.screens.predict import Predict
+from mcplay.tui.screens.race import Race
+from mcplay.tui.screens.watch import Watch
+from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import quiet_key
+from mcplay.tui.widgets.canvas import Canvas
+
+_QUICK = 2  # seconds of training
+
+
+class _Repeatable(OpenRun):
+    """A lesson's own run. Nothing is lost with it, unless the person has made more of it."""
+
+    def __init__(self, opened: OpenRun, experiment: Experiment, app: SharedApp) -> None:
+        super().__init__(opened.run, opened.origin, app.saves, app.warn_once)
+        self._experiment = experiment
+
+    @property
+    def unsaved(self) -> bool:
+        run = self.run
+        assert isinstance(run, Run)
+        quick = run.episodes <= self._experiment.episodes or run.seconds < _QUICK
+        return super().unsaved and not (quick and not run.epsilon_changes)
+
+
+class InLesson(Live[Any, Any]):
+    """It follows the real screen among a class's bases, so that the screen's own styles apply."""
+
+    experiment: Experiment
+    hint: str
+    wants_explaining = False
+
+    def guide(self, experiment: Experiment, hint: str) -> None:
+        self.experiment, self.hint = experiment, hint
+        self.bind([quiet_key("enter", "explain", "Lesson", "Go on to what happened, and why.")])
+
+    @property
+    def played(self) -> list[Any]:
+        """Copies of the simulations as they were last shown."""
+        return [view if isinstance(view, Prediction) else view.run for view in self.views]
+
+    def contents(self) -> ComposeResult:
+        title, *rest = super().contents()
+        guidance = Canvas(self._paint_guidance, "guidance")
+        guidance.styles.height, guidance.styles.padding = 1, 0
+        yield from (title, guidance, *rest)
+
+    def train(
+        self,
+        simulations: Sequence[Any],
+        goal: int,
+        open_runs: Sequence[OpenRun] = (),
+        paused: bool = False,
+    ) -> None:
+        def kept(one: OpenRun) -> OpenRun:
+            own = not one.run.episodes and self.experiment.includes(one.run)
+            return _Repeatable(one, self.experiment, self.app) if own else one
+
+        super().train(simulations, goal, [kept(one) for one in open_runs], paused)
+
+    def action_explain(self) -> None:
+        async def leave() -> None:
+            if await self.may_leave() and self.is_active:
+                self.wants_explaining = True
+                self.leaving()
+                self.dismiss()
+
+        self.converse(leave)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.frame and self.frame.episodes >= self.experiment.episodes)
+
+    def _paint_guidance(self, sheet: Sheet) -> None:
+        paper = "on warm" if self.finished else "on cool"
+        label = "See what happened" if self.finished else "Skip"
+        button = [(" enter ", "bold accent on panel"), (f"{label} ", "on panel")]
+        x = sheet.width - width_of(button)
+        words = "The run is done. Look around as long as you like." if self.finished else self.hint
+        sheet.fill(sheet.box, paper)
+        sheet.put(1, 0, clip(words, x - 2), f"bold {paper}")
+        sheet.link(x, 0, button, "explain")
+
+
+class LessonWatch(Watch, InLesson):
+    pass
+
+
+class LessonRace(Race, InLesson):
+    pass
+
+
+class LessonPredict(Predict, InLesson):
+    pass
+
+
+def screen_for(app: SharedApp, experiment: Experiment, hint: str) -> InLesson:
+    game, settings, episodes = experiment.game, dict(experiment.settings), experiment.episodes
+    screen: InLesson
+    if experiment.screen == "predict":
+        screen = LessonPredict(game, settings, episodes)
+    elif experiment.screen == "race":
+        screen = LessonRace(Lineup(game, experiment.methods, settings, episodes))
+    else:
+        opened = OpenRun(experiment.begin()[0], None, app.saves, app.warn_once)
+        screen = LessonWatch(opened, episodes, False)
+    screen.guide(experiment, hint)
+    return screen
