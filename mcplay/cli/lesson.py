@@ -27,9 +27,8 @@ def lesson(which: str | None, text: bool, seed: int | None) -> int:
             for entry in course.entries()
         ]
         output.print_table(("", "name", "lesson", ""), rows, "><<<")
-        output.say(
-            f"Take one with mcplay lesson {(course.next_entry(done) or course.entries()[0]).number}."
-        )
+        offered = course.next_entry(done) or course.entries()[0]
+        output.say(f"Take one with: mcplay lesson {offered.number}")
         return 0
     if seed is not None and not text:
         raise click.UsageError("--seed needs --text. In the app, n tries the next seed.")

@@ -8,9 +8,10 @@ from charset_normalizer import from_bytes
 
 from mcplay.api.side_by_side import MOST_RACERS
 from mcplay.errors import McplayError, reason, unknown
-from mcplay.games.catalog import MAP_SUFFIXES, can_come_from_a_file, get_game
+from mcplay.games.catalog import can_come_from_a_file, get_game
 from mcplay.games.game import Game
 from mcplay.games.maps import loading, reading
+from mcplay.games.maps.naming import map_file
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.settings import OPTIONS, Option, Settings, checked
@@ -176,7 +177,7 @@ def _game(run: Fields, folder: Path) -> Game:
     if isinstance(keys := run.get("game"), dict):
         return loading.game_of("the lesson's map", reading.from_keys(keys | options))
     name = run.line("game")
-    if name.lower().endswith(MAP_SUFFIXES):
+    if map_file(name):
         if PureWindowsPath(name).name != name:  # which knows both kinds of slash
             raise McplayError(f"Put the map beside the lesson, and give its name alone: {name}.")
         return get_game(folder / name, **options)

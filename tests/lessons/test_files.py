@@ -1,0 +1,144 @@
+"""An instructor's lesson: what it may say, and what it is told of a fault."""
+
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+from mcplay.lessons import printing, reading
+from mcplay.lessons.measures import OF_A_PREDICTION, OF_A_RUN
+from mcplay.lessons.passages import Condition, Fact, Passage, Template
+from tests.lessons.sample import GAME, LEDGE, ROOT, ledge
+
+A, B = Fact.named("a"), Fact.named("one-b.b@10")
+LEARNING = 'method = "q-learning"\nepsilon = 0.1\nalpha = 0.05'
+PREDICTING = [('"watch"', '"predict"'), (LEARNING, 'policy = "random"')]
+
+
+def handout(path):
+    return printing.markdown(reading.read(path))
+
+
+@pytest.mark.parametrize(
+    ("when", "a", "b", "holds"),
+    [
+        ("a < 2", 1, 0, True),
+        ("a<=-.5", -0.5, 0, True),
+        ("A != one-b.b@10", 1, 1, False),
+        ("a == 3 * one-b.b@10", 0.3, 0.1, True),
+        ("a > 0 and one-b.b@10 > 0", 1, -1, False),
+        ("a > 0 and one-b.b@10 > 0", 1, None, None),
+        ("one-b.b@10 > 0 and a > 0", -1, None, False),
+    ],
+)
+def test_comparisons(when, a, b, holds):
+    assert Condition.read(when).holds({A: a, B: b}) is holds
+
+
+def test_a_passage_is_chosen_filled_or_left_out():
+    texts = Template.read("{{{a}}} is high"), Template.read("{a} and {one-b.b@10}")
+    passage = Passage(Condition.read("a > 1"), *texts)
+    assert passage.told({A: 1500, B: None}) == "{1,500} is high"
+    assert passage.told({A: 0.5, B: -13}) == "0.5000 and -13"
+    assert passage.told({A: 0.5, B: None}) == passage.told({A: None, B: 1}) == ""
+
+
+def test_a_map_inside_is_the_same_as_a_map_beside(saves):
+    beside = ledge((GAME, 'game = "my map.toml"'), name="class/week 1.toml")
+    Path("class/my map.toml").write_text('slip = 0.1\nmap = """\n.....\n.....\nSCCCG\n"""')
+    assert handout(beside) == handout(ledge())
+    assert "SCCCG" in handout(beside)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows(encoding):
+    Path("windows.toml").write_text(LEDGE.replace("\ntext =", "\nText ="), encoding, newline="\r\n")
+    assert handout(Path("windows.toml")) == handout(ledge())
+
+
+def test_a_policy_that_never_finishes_gets_the_passage_for_that():
+    changes = ("slip = 0.1", "slip = 0"), ("episodes = 5000", "episodes = 1\nmax_steps = 1")
+    (question,) = reading.read(ledge(*changes)).questions
+    outcome = question.outcome(question.experiment.play())
+    assert outcome.paragraphs == ["Its policy may never reach the goal."]
+    assert outcome.answer is None and ["Value of perfect play", "-6"] in outcome.table
+
+
+def test_the_falls_and_the_value_with_exploring_are_gymnasiums():
+    (question,) = reading.read(ledge((GAME, 'game = "cliff"'))).questions
+    (run,) = question.experiment.play()
+    facts = [Fact.named(name) for name in ("falls", "value_exploring", "length")]
+    falls, value, length = map(question.experiment.numbers(facts, [run]).get, facts)
+
+    P, rng, rewards = gymnasium.make("CliffWalking-v1").unwrapped.P, np.random.default_rng(0), []
+    actions, walks = run.actions.tolist(), 3000
+    for _ in range(walks):
+        state, done = 36, False
+        while not done:
+            action = rng.integers(4) if rng.random() < 0.1 else actions[state]
+            ((_, state, reward, done),) = P[state][action]
+            rewards.append(reward)
+    assert length == 13
+    assert falls == pytest.approx(100 * rewards.count(-100) / walks, rel=0.1)
+    assert value == pytest.approx(sum(rewards) / walks, rel=0.1)
+
+
+def test_every_number_can_be_had_and_is_in_the_manual():
+    manual = (ROOT / "docs/lessons.md").read_text("utf-8")
+    for entry, measures in (("4-edge", OF_A_RUN), ("5-off-policy", OF_A_PREDICTION)):
+        lesson = reading.read(ROOT / f"mcplay/lessons/built_in/{entry}.toml")
+        experiment = lesson.questions[0].experiment
+        timed = [name for name, measure in measures.items() if measure.at]
+        facts = [Fact("", name, None) for name in measures]
+        facts += [Fact("", name, experiment.episodes) for name in timed]
+        numbers = experiment.numbers(facts, experiment.play())
+        assert None not in numbers.values()
+        assert all(f"`{name}`{' @' if name in timed else ''}" in manual for name in measures)
+
+
+def test_text_is_never_markup():
+    told = handout(ledge(("Every step costs 1,", "<b>[x](y)</b> *a*\n\n- b\n\n1. c")))
+    assert r"\<b\>\[x\](y)\</b\> \*a\*" in told and "\n\\- b\n" in told and "\n1\\. c" in told
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ([('title = "The ledge"', "")], "The key title is missing"),
+        ([('"The ledge"', "The ledge")], "not TOML: Invalid value (at line 1"),
+        ([("The ledge", "x" * 41)], "In title: It has 41 characters, and the limit is 40"),
+        ([("The ledge", "x" * 200_000)], "larger than 200 kB"),
+        ([("board = true", 'board = "yes"')], "In page 1, board: It must be true or false"),
+        ([("hint =", "hnit =")], "In page 2: Unknown key 'hnit'. Did you mean hint?"),
+        ([(GAME, 'game = "blackjack"')], "In page 1, board: It draws the map"),
+        ([("regret == 0", "regret = 0")], "In page 2, choice 1, when: 'regret = 0' is not a comp"),
+        ([("regret > 0", "regert > 0")], "choice 2, when: Unknown number 'regert'. Did you mean"),
+        ([("regret > 0", "__import__('os') > 0")], "does not name a number"),
+        ([("{best}", "{best.__class__}")], "explain 1, text: Unknown method or estimator 'best'"),
+        ([("{best}", "{best!r:>9}")], "does not name a number"),
+        ([("{best}", "{best")], "A { has no partner"),
+        ([("{value}", "{value@1001}")], "otherwise: The run keeps no numbers for episode 1001"),
+        ([("{value}", "{value@10000}")], "The nearest is @5000"),
+        ([("{best}", "{best@10}")], "takes no @"),
+        ([('"best", ', "3, ")], "In page 2, numbers: Each must be text"),
+        ([("episodes = 5000", "episodes = 1e12")], "In page 2, run: episodes must be a whole"),
+        ([("alpha = 0.05", "alpha = 5")], "In page 2, run: alpha must be a number from 0 to 1"),
+        ([("alpha = 0.05", "recency = 1")], "recency has no effect on q-learning"),
+        ([("alpha = 0.05", 'learner = "trap.py:X"')], "run: Unknown key 'learner'"),
+        ([('"q-learning"', '"trap.py:X"')], "Unknown method 'trap.py:X'"),
+        ([(GAME, 'game = "trap:X-v0"')], "In page 2, run, game: Unknown game 'trap:X-v0'"),
+        ([(GAME, 'game = "FrozenLake-v1 (render_mode=human)"')], "Unknown game"),
+        ([(GAME, 'game = "../map.toml"')], "Put the map beside the lesson"),
+        ([(GAME, 'game = "lost.toml"')], "Cannot use the map lost.toml. No such file"),
+        ([("SCCCG", "SCCXG")], "In page 2, run, game: Row 2, column 3"),
+        ([*PREDICTING, ('"random"', '"trap.py"')], "run, policy: Unknown policy 'trap.py'"),
+        (PREDICTING, "choice 1, when: Unknown number 'regret'"),
+    ],
+)
+def test_a_fault_gets_one_line_that_names_its_place(cli, changes, message, monkeypatch):
+    Path("trap.py").write_text("raise SystemExit('it was run')")
+    monkeypatch.syspath_prepend(".")
+    assert message in cli("lesson", ledge(*changes)).refusal
+    assert "trap" not in sys.modules
