@@ -94,13 +94,9 @@ class Round:
     def mistakes(self) -> int:
         return sum(decision.wrong for decision in self.decisions)
 
-    def peek(self) -> None:
-        """The player has seen the best move, so making it earns no credit."""
-        self._hinted = True
-
     def hint(self) -> str:
-        """The best move, its lead, and the reason for it."""
-        self.peek()
+        """The best move, its lead, and the reason for it. Following it earns no credit."""
+        self._hinted = True
         gaps, name = self._gaps(), self.game.action_name
         best = int(self.solution.state_actions[self.state])
         rivals = [a for a in self.play.table.legal[self.state].nonzero()[0].tolist() if a != best]

@@ -22,7 +22,7 @@ async def test_the_hole_card_stays_down_until_the_player_sticks(app):
         await seat.sees("Dealer shows 6", "You hard 19", "╳╳╳")
         assert "Q" not in seat.text and "♦" not in seat.text
         await seat.press("s")
-        await seat.sees("Dealer hard 18", "You win 1.", "score +1", "19 v 18")
+        await seat.sees("Dealer hard 18", "You win 1.", "score +1", "19, dealer 18")
         assert "Q" in seat.text and "╳" not in seat.text
 
 

@@ -56,7 +56,7 @@ class Blackjack(Game):
         return f"{hand.name} v {CARD_NAMES.get(showing, showing)}"
 
     def house_edge(self, value: float) -> str:
-        return f"{-value:z.2%}" + (", so the player is ahead" if value > 0 else "")
+        return f"{-value:z.2%}"
 
     def reason(self, state: int, chosen: int, best: int, q: np.ndarray) -> str:
         table = self.require_table("A reason")

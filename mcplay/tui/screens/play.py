@@ -1,23 +1,34 @@
 """Playing alone."""
 
 import random
+from itertools import accumulate
 from typing import ClassVar
 
 from mcplay.files.record import Record
+from mcplay.games.catalog import record_key
 from mcplay.games.game import Game
 from mcplay.match.practice import Practice
 from mcplay.match.round import Account
+from mcplay.tui.dialogs.rules import RulesDialog, RulesForm, can_be_changed
+from mcplay.tui.pictures.bankroll import draw_running_score
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
-from mcplay.tui.pictures.sheet import Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.screens.playing import Playing
 from mcplay.tui.screens.record import RecordPage
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key
 from mcplay.words import number
 
+_ROOM_FOR_BARS = 28  # rows
+
 
 def show(app: SharedApp, game: Game, seed: int | None = None, drill: bool = False) -> None:
-    app.push_screen(Play(game, app.records.read()[game.name], seed, drill))
+    app.push_screen(_sitting_at(app, game, seed, drill))
+
+
+def _sitting_at(app: SharedApp, game: Game, seed: int | None = None, drill: bool = False) -> "Play":
+    app.remember("play", game)
+    return Play(game, app.records.read()[record_key(game)], seed, drill)
 
 
 def show_record(app: SharedApp, game: Game) -> None:
@@ -32,13 +43,19 @@ class Play(Playing):
     BINDINGS: ClassVar[Bindings] = [
         key("t", "drill", "Drill", "Turn on or off: practise your trouble spots."),
         key("o", "record", "Record", "Your results, accuracy and trouble spots."),
+        key("g", "change_rules", "Change rules", "Choose other rules, and begin a new sitting."),
     ]
+    FOOTER = ("hint", "chart", "coach", "rules")
     sitting: Practice
 
     def __init__(self, game: Game, record: Record, seed: int | None, drill: bool) -> None:
         super().__init__(game)
         self.sitting = Practice(game, record, random.Random(seed), drill)
         self._explain_drill(drill)
+
+    def status(self) -> list[Part]:
+        edge = self.game.house_edge(self.sitting.person.solution.value)
+        return [(f"house edge {edge}   " if edge else "", "muted"), *super().status()]
 
     def heading(self) -> list[str]:
         return ["Drill" if self.sitting.drilling else "Play", self.game.name]
@@ -63,14 +80,30 @@ class Play(Playing):
             self._explain_drill(True)
         else:
             self.go_on(not self.sitting.drilling)
+            self.dealt()
         self.redraw()
+
+    def why_not(self, action: str) -> str:
+        if action == "change_rules" and not can_be_changed(self.game):
+            return "This game's rules are fixed. Home has the other games."
+        return super().why_not(action)
+
+    def action_rules(self) -> None:
+        self.app.push_screen(RulesDialog(self.game, can_be_changed(self.game)), self.perform)
+
+    def action_change_rules(self) -> None:
+        def begin(game: Game | None) -> None:
+            if game is not None and game is not self.game:
+                self.app.switch_screen(_sitting_at(self.app, game))
+
+        self.app.push_screen(RulesForm(self.game), begin)
 
     def action_record(self) -> None:
         show_record(self.app, self.game)
 
     def on_screen_resume(self) -> None:
         # A drill may have been played from the record.
-        self.sitting.record = self.app.records.read()[self.game.name]
+        self.sitting.record = self.app.records.read()[self.record_key]
         self.redraw()
 
     def paint_scores(self, sheet: Sheet) -> None:
@@ -84,25 +117,37 @@ class Play(Playing):
             walk = self.sitting.person
             now = [("steps", f"{len(walk.decisions):,}"), ("score", number(walk.reward))]
             y = draw_facts(sheet, y, [f"This {self.game.episode_noun}"], now)
-        rows = [(name, f"{len(shown):,}"), ("score", number(account.score, signed=True))]
+        rows = [(name, f"{len(shown):,}"), ("score", _amount(account.score, signed=True))]
+        if self.view.BANKROLL:
+            rows.insert(0, ("bankroll", _amount(self.view.BANKROLL + account.score)))
         rows += [("perfect play", hundredths(account.expected, True))]
-        rows += [("mistakes cost", hundredths(-account.cost, True))]
+        rows += [("mistakes cost", hundredths(account.cost))]
         rows += [("luck", hundredths(account.luck, True))]
         if self.sitting.drilling:
             wrong = sum(decision.wrong for decision in self.sitting.drilled)
             rows = [("right", f"{len(self.sitting.drilled) - wrong:,}"), ("wrong", f"{wrong:,}")]
             rows += [("answers to go", f"{sum(spot.owed for spot in record.owed.values()):,}")]
         y = draw_facts(sheet, y, ["This drill" if self.sitting.drilling else "This sitting"], rows)
+        if self.view.COUNTS_WINS and sheet.height >= _ROOM_FOR_BARS and not self.sitting.drilling:
+            scores = [0.0, *accumulate(played.reward for played in shown)]
+            draw_running_score(sheet, Box(0, y, sheet.width, sheet.height // 8), scores)
+            y += sheet.height // 8 + 1
         rows = [(name, f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         y = draw_facts(sheet, y, ["Your record"], [*rows, ("to drill", f"{len(record.owed):,}")])
         latest = [
-            (played.play.story(), number(played.reward, signed=True)) for played in shown[-40:]
+            (played.play.story(), _amount(played.reward, signed=True)) for played in shown[-40:]
         ]
         if latest and y + 1 < sheet.height:
-            draw_facts(sheet, y, ["Latest"], latest[::-1], column=6)
+            column = 1 + max(len(score) for _, score in latest)
+            draw_facts(sheet, y, ["Latest"], latest[::-1], column=column)
 
     def _explain_drill(self, wanted: bool, if_empty: str = "") -> None:
         if self.sitting.drilling:
             self.advice = "You have got this one wrong before. t ends the drill.", "muted"
         elif wanted:
             self.advice = if_empty or "Nothing to drill: no mistake is waiting.", "success"
+
+
+def _amount(value: float, signed: bool = False) -> str:
+    """As money is written: 3, or 1.50."""
+    return hundredths(value, signed).removesuffix(".00")

@@ -6,13 +6,16 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
+from mcplay.games.catalog import record_key
 from mcplay.games.game import Game
 from mcplay.match.contest import Contest
+from mcplay.match.dealing import record_of
 from mcplay.match.practice import Practice
 from mcplay.match.round import Round
 from mcplay.tui.dialogs.rules import RulesDialog
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
 from mcplay.tui.screens.page import Page
+from mcplay.tui.screens.strategy_chart import StrategyChart
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import Scene
@@ -22,9 +25,11 @@ from mcplay.tui.widgets.canvas import Canvas
 class Playing(Page):
     """A move key never deals, and the key that deals never moves, so a held key does no harm."""
 
+    DEFAULT_CSS = "Playing.-reasons #talk { min-height: 5; }"
     BINDINGS: ClassVar[Bindings] = [
         quiet_key("space,enter,n", "next", "Next", "Begin the next hand or walk."),
         key("i", "hint", "Hint", "Show the best move. It earns no credit in your record."),
+        key("b", "chart", "Chart", "Basic strategy, with this hand and your mistakes marked."),
         key("c", "coach", "Coach", "On or off: say what each move cost, just after it."),
         key("r", "rules", "Rules", "The rules in force, and the house edge."),
     ]
@@ -34,6 +39,8 @@ class Playing(Page):
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.game, self.view = game, view_of(game)
+        self.record_key = record_key(game)
+        self.set_class(self.view.HAS_CHART, "-reasons")
         self.bind(
             quiet_key(keys, f"move({action})", game.action_name(action).capitalize(), tip)
             for action, keys, _, tip in self.view.move_keys
@@ -41,6 +48,7 @@ class Playing(Page):
         self.advice: Part = ("", "")
         self.unshown = 0  # cards or steps that have been played, and have yet to appear
         self._beat: Timer | None = None
+        self._settled: Round | None = None  # the latest round that its deal settled
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -79,27 +87,41 @@ class Playing(Page):
         person = self.sitting.person
         return not person.done and bool(self.game.legal[person.observation, action])
 
+    def why_not(self, action: str) -> str:
+        if action == "chart" and not self.view.HAS_CHART:
+            return "This game has no strategy chart. i shows the best move."
+        return super().why_not(action)
+
+    def on_mount(self) -> None:
+        self.dealt()
+
+    def dealt(self) -> None:
+        """To be called after a deal, which may settle the round with no move made."""
+        person = self.sitting.person
+        if person.done and not person.decisions and person is not self._settled:
+            self._settled = person
+            self.app.records.add(self.record_key, record_of(person, scored=True))
+            self._play_out()
+
     def action_move(self, action: int) -> None:
         if self.sitting.person.done:
             self._advise(f"This {self.game.episode_noun} is over. Space goes on.")
             return
         if not self.may_take(action):
-            self._advise(f"You cannot {self.game.action_name(action)} now.")
+            self._advise(self.view.refusal(action, self.scene))
             return
         sitting = self.sitting
         decision = sitting.act(action)
         verdict = decision.verdict(sitting.game), "accent" if decision.wrong else "success"
         self.advice = verdict if self.coaching else ("", "")
-        self.app.records.add(self.game.name, sitting.news)
-        if sitting.person.done and self.app.animation_level != "none":
-            self.unshown = self.view.left_to_show(self.scene)
-            self._beat = self.set_interval(self.view.BEAT, self._show_one_more)
-        self.redraw()
+        self.app.records.add(self.record_key, sitting.news)
+        self._play_out()
 
     def action_next(self) -> None:
         if self.may_go_on:
             self.clear()
             self.go_on()
+            self.dealt()
             self.redraw()
         else:
             self._advise(f"Finish this {self.game.episode_noun} first.")
@@ -108,6 +130,10 @@ class Playing(Page):
         if not self.sitting.person.done:
             self.advice = "Hint. " + self.sitting.person.hint(), "primary"
             self.redraw()
+
+    def action_chart(self) -> None:
+        record = self.app.records.read()[self.record_key]
+        self.app.push_screen(StrategyChart(self.sitting.person, record))
 
     def action_coach(self) -> None:
         self.app.prefer(coach=not self.app.preferences.coach)
@@ -131,6 +157,12 @@ class Playing(Page):
         self.advice = text, "muted"
         self.redraw()
 
+    def _play_out(self) -> None:
+        if self.sitting.person.done and self.app.animation_level != "none":
+            self.unshown = self.view.left_to_show(self.scene)
+            self._beat = self.set_interval(self.view.BEAT, self._show_one_more)
+        self.redraw()
+
     def _show_one_more(self) -> None:
         self.unshown = max(self.unshown - 1, 0)
         if not self.unshown and self._beat:
@@ -141,15 +173,23 @@ class Playing(Page):
         self.view.draw_round(sheet, self.scene)
 
     def _paint_talk(self, sheet: Sheet) -> None:
-        news, ink = self.view.news(self.scene)
-        sheet.put(0, 0, news, f"bold {ink}")
-        sheet.wrap(0, 1, sheet.width, *self.advice)
-        x, y = 0, sheet.height - 1
-        moves = [(key, self.view.move_label(key.action, self.scene)) for key in self.view.move_keys]
-        needed = sum(len(key.shown_as) + len(label) + 3 for key, label in moves)
-        all_fit = needed + len(self.next_label) + 9 <= sheet.width
-        for move, label in moves if all_fit or not self.sitting.person.done else ():
-            live = self.may_take(move.action)
-            x = sheet.button(x, y, move.shown_as, label, f"move({move.action})", live) - 1
-        if all_fit or self.may_go_on:
-            sheet.button(x + bool(x), y, "space", self.next_label, "next", self.may_go_on)
+        lines = [(line, self.advice[1]) for line in wrapped(self.advice[0], sheet.width)]
+        if not self.view.SHOWS_NEWS:
+            news, ink = self.view.news(self.scene)
+            lines.insert(0, (news, f"bold {ink}"))
+        for y, line in enumerate(lines[: sheet.height - 1]):
+            sheet.centre(Box(0, y, sheet.width, 1), [line])
+
+        scene = self.scene
+        buttons = [
+            (move.shown_as, self.view.move_label(move.action, scene), f"move({move.action})")
+            for move in self.view.move_keys
+            if self.may_take(move.action)
+        ]
+        if self.may_go_on:
+            buttons.append(("space", self.next_label, "next"))
+        needed = sum(len(shown) + len(label) + 2 + bool(label) for shown, label, _ in buttons)
+        gap = int(needed + len(buttons) <= sheet.width)
+        x = max((sheet.width - needed - gap * (len(buttons) - 1)) // 2, 0)
+        for button in buttons:
+            x = sheet.button(x, sheet.height - 1, *button) - 1 + gap

@@ -94,7 +94,7 @@ class StepThrough(Page):
 
     def _paint_lines(self, sheet: Sheet) -> None:
         learned, reached = ({step.t for step in steps} for steps in (self.learned, self.updates))
-        columns = {"t": 6, "": 2, "state": -17, "action": -8, "R": 5} | self.script.columns
+        columns = self._columns(sheet.width)
         spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
         widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
         x = max((sheet.width - sum(map(abs, widths))) // 2, 0)
@@ -110,6 +110,15 @@ class StepThrough(Page):
                 ink = "bold on panel"
             sheet.row(x, y, [cells.get(name, "") for name in columns], widths, ink)
             sheet.put(x, y, "▶" if step.t == now else "", "accent")
+
+    def _columns(self, room: int) -> dict[str, int]:
+        """Their widths. Actions get what their names need, and states what is left."""
+        columns = {"t": 0, "": 2, "state": 0, "action": 0, "R": 5} | self.script.columns
+        steps = self.trace.steps[:_STEPS_DRAWN]
+        names = [len(self.game.action_name(step.action)) for step in steps]
+        columns |= {"t": len(str(len(self.trace.steps))) + 2, "action": -min(max(6, *names), 16)}
+        longest = max(17, *(len(self.game.describe(step.observation)) + 1 for step in steps))
+        return columns | {"state": -max(min(longest, room - sum(map(abs, columns.values()))), 10)}
 
     def _cells(self, step: Step | PredictionStep, learned: bool) -> dict[str, str]:
         cells = {"t": str(step.t), "state": self.game.describe(step.observation)}

@@ -2,6 +2,7 @@
 
 from mcplay.games.game import Game
 from mcplay.tui.views.cards import CardsView
+from mcplay.tui.views.casino import CasinoView
 from mcplay.tui.views.easy21 import Easy21View
 from mcplay.tui.views.grid import GridView
 from mcplay.tui.views.plain import View
@@ -10,6 +11,7 @@ from mcplay.tui.views.taxi import TaxiView
 
 _VIEWS: dict[str, type[View]] = {
     "cards": CardsView,
+    "casino": CasinoView,
     "easy21": Easy21View,
     "grid": GridView,
     "racetrack": RacetrackView,

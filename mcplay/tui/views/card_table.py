@@ -1,12 +1,12 @@
 """What the views of card games against a dealer share."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol, cast
+from typing import Any, ClassVar, NamedTuple, Protocol, cast
 
 from mcplay.games.playthrough import Move, Playthrough
 from mcplay.games.table import END
 from mcplay.tui.pictures.cards import Face, Seat, draw_table
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.views.plain import MoveKey, Scene, View
 from mcplay.words import number
 
@@ -23,9 +23,20 @@ class Dealt(Protocol):
     state: int
 
 
+class Holding(NamedTuple):
+    """One hand of a player's."""
+
+    cards: Sequence[Any]
+    total: str
+    payout: float
+    stake: int = 1
+    in_play: bool = False  # among several
+
+
 class CardTableView(View):
     BEAT = 0.4
     HAS_STAGE = True
+    SHOWS_NEWS = True
     COUNTS_WINS = True
     FIRST_CARDS: ClassVar[int]  # that each side is dealt
 
@@ -38,6 +49,33 @@ class CardTableView(View):
     def is_bust(self, cards: Sequence[Any]) -> bool:
         raise NotImplementedError
 
+    def holdings(self, played: Dealt, hidden: int = 0) -> list[Holding]:
+        """A player's hands, without the last cards drawn if some are `hidden`."""
+        cards = played.cards[: len(played.cards) - hidden]
+        return [Holding(cards, self.total(cards), played.reward)]
+
+    def meets_dealer(self, played: Dealt) -> bool:
+        """Whether the result depends on what the dealer draws."""
+        return not self.is_bust(played.cards)
+
+    def question(self, played: Dealt) -> str:
+        return f"You have {self.total(played.cards)}. Hit or stick?"
+
+    def result(self, played: Dealt) -> str:
+        size = f"{abs(played.reward):g}"
+        if not played.reward:
+            return "A draw."
+        return f"You win {size}." if played.reward > 0 else f"You lose {size}."
+
+    def draw_beside(self, sheet: Sheet, played: Dealt) -> Box:
+        """Use the sides of a large table, and return the room that is left for the cards."""
+        return sheet.box
+
+    @property
+    def inscription(self) -> str:
+        """What is printed on the felt."""
+        return ""
+
     @property
     def move_keys(self) -> list[MoveKey]:
         return [
@@ -46,58 +84,71 @@ class CardTableView(View):
         ]
 
     def left_to_show(self, scene: Scene) -> int:
-        person, agent = _hands(scene)
-        drawn = len(agent.cards) - self.FIRST_CARDS if agent else 0
-        return self._dealer_cards(person, agent) - 1 + drawn
+        person, agent = _sides(scene)
+        held = sum(len(holding.cards) for holding in self.holdings(agent)) if agent else 0
+        return self._dealer_cards(person, agent) - 1 + max(held - self.FIRST_CARDS, 0)
 
     def draw_round(self, sheet: Sheet, scene: Scene) -> None:
-        self._draw(sheet, *_hands(scene), scene.unshown, ("You", "accent"))
+        person, agent = _sides(scene)
+        sheet.fill(sheet.box, "on felt")
+        box = self.draw_beside(sheet, person)
+        seats = self._seats(person, agent, scene.unshown, ("You", "accent"))
+        draw_table(sheet, box, *seats, self.news(scene), self.inscription)
 
     def draw_episode(self, sheet: Sheet, played: Playthrough) -> None:
-        self._draw(sheet, cast(Dealt, played), None, 0, ("Agent", "primary"))
+        sheet.fill(sheet.box, "on felt")
+        draw_table(
+            sheet, sheet.box, *self._seats(cast(Dealt, played), None, 0, ("Agent", "primary"))
+        )
 
     def news(self, scene: Scene) -> Part:
-        person, agent = _hands(scene)
+        person, agent = _sides(scene)
         if not scene.person.done:
-            return f"You have {self.total(person.cards)}. Hit or stick?", ""
+            return self.question(person), ""
         if scene.unshown:
             agents_turn = agent and scene.unshown >= self._dealer_cards(person, agent)
             return "The agent plays…" if agents_turn else "The dealer plays…", "muted"
-        won, lost, size = person.reward > 0, person.reward < 0, number(abs(person.reward))
-        text = f"You win {size}." if won else f"You lose {size}." if lost else "A draw."
-        if agent:
+        text = self.result(person)
+        if agent and agent.moves:
             moves = ", ".join(self.game.action_name(move.action) for move in agent.moves)
-            text += f" Agent: {moves}, for {number(agent.reward, signed=True)}."
-        return text, "success" if won else "error" if lost else ""
+            text += f" Agent: {moves}, for {_signed(agent.reward)}."
+        return text, "success" if person.reward > 0 else "error" if person.reward < 0 else ""
 
     def _dealer_cards(self, person: Dealt, agent: Dealt | None) -> int:
         """With nobody left to beat, the dealer draws no more."""
-        all_bust = all(self.is_bust(side.cards) for side in (person, agent) if side)
-        return self.FIRST_CARDS if all_bust else len(person.dealer)
+        draws = any(self.meets_dealer(side) for side in (person, agent) if side)
+        return len(person.dealer) if draws else self.FIRST_CARDS
 
-    def _seat(self, player: Part, cards: Sequence[Any], reward: float | None = None) -> Seat:
-        label = [(player[0], f"bold {player[1]}"), (f"  {self.total(cards)}", "")]
-        if reward is not None:
-            label.append((f"  {number(reward, signed=True)}", "bold"))
-        return Seat(label, self.faces(cards))
+    def _seat(self, player: Part, holding: Holding, settled: bool) -> Seat:
+        mark = "▶ " if holding.in_play else ""
+        name = [(mark + player[0], f"bold {player[1]}")]
+        if settled:
+            outcome = [(f"  {_signed(holding.payout)}", "bold")]
+        else:
+            outcome = [(f"  bet {holding.stake}", "muted")] if holding.stake > 1 else []
+        return Seat(name, holding.total, outcome, self.faces(holding.cards))
 
-    def _draw(
-        self, sheet: Sheet, person: Dealt, agent: Dealt | None, unshown: int, player: Part
-    ) -> None:
+    def _seats(
+        self, person: Dealt, agent: Dealt | None, unshown: int, player: Part
+    ) -> tuple[Seat, list[Seat]]:
+        """The dealer's and the players'. The agent's cards appear first, then the dealer's."""
         done = person.state == END
         dealt = self._dealer_cards(person, agent) - unshown if done else 1
-        settled = done and not unshown
-        dealer = self._seat(("Dealer", ""), person.dealer[: max(dealt, 1)])
+        settled, cards = done and not unshown, person.dealer[: max(dealt, 1)]
+        dealer = Seat([("Dealer", "bold")], self.total(cards), [], self.faces(cards))
         if dealt < self.FIRST_CARDS > 1:  # the hole card is still face down
             face_up = dealer.cards[0]
             assert face_up is not None
-            dealer = Seat([("Dealer", "bold"), (f"  shows {face_up[0]}", "")], [face_up, None])
-        seats = [self._seat(player, person.cards, person.reward if settled else None)]
-        if agent:
-            cards = agent.cards[: len(agent.cards) + min(dealt - 1, 0)]
-            seats.append(self._seat(("Agent", "primary"), cards, agent.reward if settled else None))
-        draw_table(sheet, sheet.box, dealer, seats)
+            dealer = dealer._replace(total=f"shows {face_up[0]}", cards=[face_up, None])
+        seats = [self._seat(player, holding, settled) for holding in self.holdings(person)]
+        for holding in self.holdings(agent, max(1 - dealt, 0)) if agent else ():
+            seats.append(self._seat(("Agent", "primary"), holding, settled))
+        return dealer, seats
 
 
-def _hands(scene: Scene) -> tuple[Dealt, Dealt | None]:
+def _sides(scene: Scene) -> tuple[Dealt, Dealt | None]:
     return cast(Dealt, scene.person.play), cast(Dealt, scene.agent.play) if scene.agent else None
+
+
+def _signed(amount: float) -> str:
+    return f"{amount:+g}" if amount else number(0)

@@ -67,6 +67,9 @@ class View:
     FITS_IN_A_LANE: ClassVar[bool] = False  # whether a race has room for each racer's policy
     HAS_BOARD: ClassVar[bool] = False  # on which the agent can be seen to move
     COUNTS_WINS: ClassVar[bool] = False  # whether a round is won, drawn or lost
+    SHOWS_NEWS: ClassVar[bool] = False  # whether `draw_round` includes `news`
+    HAS_CHART: ClassVar[bool] = False  # whether the game has a strategy chart
+    BANKROLL: ClassVar[int] = 0  # the bets that a person sits down with, if they play for a stake
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -101,11 +104,16 @@ class View:
     def draw_cells(self, sheet: Sheet, box: Box, style: CellStyle, looking: Looking) -> int:
         """Draw a game that has panels, and return how wide its cells came out."""
         places = draw_panels(sheet, box, self.panels_shown(looking), looking.cursor)
+        return self.fill_cells(sheet, places, style, looking.cursor)
+
+    def fill_cells(
+        self, sheet: Sheet, places: dict[int, Box], style: CellStyle, cursor: int | None
+    ) -> int:
         live = np.isin(list(places), self.game.live).tolist()
         for (observation, place), is_live in zip(places.items(), live, strict=True):
             if is_live:
                 text, ink = style.cell(observation, place.width)
-                ink = CURSOR if observation == looking.cursor else ink
+                ink = CURSOR if observation == cursor else ink
                 sheet.fill(place, ink)
                 sheet.centre(place, [(text[: place.width], ink)])
                 sheet.targets.append((place, f"select({observation})"))
@@ -115,7 +123,7 @@ class View:
         """`mark` is * for a wrong action, ~ for a near tie, and else a space."""
         if not self.game.panels:
             return self.game.action_name(action) + mark, "error" if mark == "*" else ""
-        paper = "bold error on chasm" if mark == "*" else _paper(action)
+        paper = "bold error on chasm" if mark == "*" else paper_of(action)
         return self.game.symbol(action) + mark, paper
 
     def policy_legend(self, has_paths: bool) -> list[Part]:
@@ -124,7 +132,7 @@ class View:
         for action, name in enumerate(game.action_names if game.panels else ()):
             letter = game.symbol(action)
             rest = name[1:] if name.upper().startswith(letter) else f" {name}"
-            legend += [(letter, _paper(action)), (f"{rest} ", "")]
+            legend += [(letter, paper_of(action)), (f"{rest} ", "")]
         return legend if len(game.action_names) <= len(_ACTION_PAPERS) else []
 
     # One episode
@@ -136,6 +144,10 @@ class View:
 
     def move_label(self, action: int, scene: Scene) -> str:
         return self.game.action_name(action).capitalize()
+
+    def refusal(self, action: int, scene: Scene) -> str:
+        """What to say to a move that is not legal."""
+        return f"You cannot {self.game.action_name(action)} now."
 
     @property
     def again(self) -> str:
@@ -172,5 +184,5 @@ class View:
         return "Choose a move.", ""
 
 
-def _paper(action: int) -> str:
+def paper_of(action: int) -> str:
     return f"on {_ACTION_PAPERS[action % len(_ACTION_PAPERS)]}"
