@@ -124,10 +124,12 @@ class Chart:
                 sheet.line(0, row, [(f"{label:>{_GUTTER - 1}}", "muted"), ("┤", "faint")])
                 if tick is level:
                     sheet.put(plot.x, row, "╌" * plot.width, "muted")
+        free = 0
         for power in range(self._powers[0], int(self._powers[1]) + 1):
             label = compact(10**power)
             x = min(self._column(plot, 10**power), sheet.width - len(label) - 1)
-            sheet.put(x, bottom, label, "muted")
+            if x >= free:
+                free = sheet.put(x, bottom, label, "muted") + 2
         sheet.put(0, bottom, "episode", "muted")
         for episode, _ in self.marks:
             sheet.fill(Box(self._column(plot, episode), plot.y, 1, plot.height), "secondary", "┊")

@@ -12,16 +12,20 @@ _WIDEST_CELL = 7
 
 
 def draw_panels(
-    sheet: Sheet, box: Box, panels: Sequence[Panel], focus: int | None
+    sheet: Sheet, box: Box, panels: Sequence[Panel], focus: int | None, least_width: int = 2
 ) -> dict[int, Box]:
     """Draw their labels, and return the place of each observation's cell.
 
-    A panel that is too large is shown around the observation `focus`.
+    A panel that is too large is shown around the observation `focus`. So are panels whose
+    cells would be narrower than `least_width`.
     """
     share = box.width // len(panels)
     rows, columns = max(len(p.rows) for p in panels), max(len(p.columns) for p in panels)
     margin = max(len(label) for panel in panels for label in (*panel.rows, _corner(panel))) + 1
     width = min(max((share - margin - 1) // columns, 2), _WIDEST_CELL)
+    if focus is not None and width < least_width:
+        panels, share = [panel for panel in panels if focus in panel.cells], box.width
+        width = min(max((share - margin - 1) // columns, least_width), _WIDEST_CELL)
     height = max(min((box.height - 1) // rows, width // 2), 1)
     places = {}
     for number, panel in enumerate(panels):
@@ -39,7 +43,7 @@ def draw_panels(
                 place = Box(left + x * width, top + y * height, width, height)
                 places[int(panel.cells[row, column])] = place
         if len(panel.rows) < rows:
-            key = f"{panel.down} down, {panel.across} across"
+            key = f"{panel.down} ↓, {panel.across} →"
             sheet.put(left - 3, top + (rows - 1) * height, key, "muted")
     return places
 

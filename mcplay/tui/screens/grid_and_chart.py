@@ -19,6 +19,7 @@ from mcplay.tui.views import cells, view_of
 from mcplay.tui.views.cell_styles import CountCells
 from mcplay.tui.views.plain import CellStyle, Looking
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.pane import Pane
 
 _STEP_SECONDS = 0.25
 _PATIENCE = 16  # steps
@@ -36,6 +37,7 @@ class GridAndChart(Live[P, V]):
         quiet_key(
             "full_stop", "slice(1)", "Next slice", "Show another speed, or other part.", ", ."
         ),
+        quiet_key("z", "zoom", "Zoom", "Give the chart the whole screen, or bring the grid back."),
         quiet_key("comma", "slice(-1)"),
     ]
     game: Game
@@ -46,7 +48,7 @@ class GridAndChart(Live[P, V]):
         self.cursor: int | None = None
         self.slice: int | None = None
         self.walker: Playthrough | None = None
-        self._steps_drawn = 0
+        self._steps_drawn = self._remark_rows = 0
         self._laid_out_for: Game | None = None
 
     def cell_style(self, name: str) -> CellStyle:
@@ -79,22 +81,48 @@ class GridAndChart(Live[P, V]):
     def body(self) -> ComposeResult:
         yield Canvas(self._paint_figures, "figures")
         with Container(id="panes"):
-            yield Canvas(self._paint_grid, "grid")
+            yield Pane(self._paint_grid, "grid")
             with Container(id="below"):
                 with Vertical(id="progress"):
                     yield Canvas(self.paint_remarks, "remarks")
-                    yield Canvas(self._once_ready(self.paint_chart), "chart")
-                yield Canvas(self._once_ready(self.paint_inspector), "inspector")
+                    yield Pane(self._once_ready(self.paint_chart), "chart")
+                yield Pane(self._once_ready(self.paint_inspector), "inspector", "Close up")
 
     def on_mount(self) -> None:
         if self.app.animation_level != "none":
             self.set_interval(_STEP_SECONDS, self.walk_on)
 
+    def on_resize(self) -> None:
+        self._share_out_rows()
+
     def redraw(self, *ids: str) -> None:
         if self.game is not self._laid_out_for:
             self._laid_out_for, self.slice, self.walker = self.game, None, None
             self.set_class(view_of(self.game).is_tall, "-beside")
+            self._remark_rows = 0
+        if not ids:
+            self._share_out_rows()
         super().redraw(*ids)
+
+    def _share_out_rows(self) -> None:
+        """The grid and the remarks get the rows that they can use, and the chart all the rest."""
+        grid, remarks = self.query("#grid").first(Pane), self.query("#remarks").first()
+        width, height = self.app.size
+        beside, edges = self.has_class("-beside"), 1 + grid.framed
+        rows = view_of(self.game).rows_wanted(width - 2 * edges, height * 9 // 20 - edges)
+        grid.styles.height = None if beside else rows + edges
+
+        most = 6 if beside else 2 + height // 35
+        trial = Sheet(max(self.query("#progress").first().size.width - 2, 38), most)
+        self.paint_remarks(trial)
+        used = sum(any(cell != " " for cell in row) for row in trial.text)
+        running = self.frame is not None and self.frame.state == "running"
+        self._remark_rows = max(used, self._remark_rows if running else 0)  # no jumping to and fro
+        remarks.styles.height = self._remark_rows
+
+    def action_zoom(self) -> None:
+        self.point_at(None)
+        self.toggle_class("-zoomed")
 
     @property
     def looking(self) -> Looking:
@@ -145,6 +173,8 @@ class GridAndChart(Live[P, V]):
 
     def point_at(self, observation: int | None) -> None:
         self.cursor = observation
+        if observation is not None:
+            self.remove_class("-zoomed")
         self.query("#panes").set_class(observation is not None, "-inspecting")
         self.redraw("grid", "inspector")
 
@@ -161,6 +191,8 @@ class GridAndChart(Live[P, V]):
         figures, x = self.figures() if self.views else [], 0
         gap = 4 if sheet.width > 110 else 2
         for label, figure in figures:
+            if x + len(label) + len(figure) >= sheet.width:
+                break
             x = sheet.line(x, 0, [(f"{label} ", "muted"), (figure, "bold")]) + gap
 
     def _paint_grid(self, sheet: Sheet) -> None:
@@ -168,7 +200,6 @@ class GridAndChart(Live[P, V]):
         for index, name in enumerate(self.TABS):
             ink = "bold underline primary" if index == self.tab_shown else "muted"
             x = sheet.link(x, 0, [(f"{index + 1} ", "accent"), (name, ink)], f"tab({index})") + 1
-            x += sheet.width > 110
         if not self.views:
             return
         style, beside = self.cell_style(self.TABS[self.tab_shown]), self.has_class("-beside")
@@ -186,10 +217,13 @@ class GridAndChart(Live[P, V]):
                 looking = looking._replace(visits=counts.counts)
             width = cells.draw_grid(sheet, box, self.game, style, looking)
         legend = style.legend(width)
+        room = sheet.width if beside else sheet.width - x
+        while width_of(legend) > room:  # a part is left out whole, and never cut
+            legend = legend[:-1]
         if beside:
             sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), legend)
         else:
-            sheet.line(max(sheet.width - width_of(legend), x), 0, legend)
+            sheet.line(sheet.width - width_of(legend), 0, legend)
 
     def _paint_slice_title(self, sheet: Sheet, looking: Looking) -> None:
         title = view_of(self.game).slice_title(looking)

@@ -18,13 +18,20 @@ from mcplay.tui.pictures.walkers import (
     draw_walkers,
     walker_legend,
 )
-from mcplay.tui.views.plain import CURSOR, UNSEEN, CellStyle, Looking, Scene, View
+from mcplay.tui.views.plain import (
+    CURSOR,
+    ROWS_ABOVE_A_CHART,
+    UNSEEN,
+    CellStyle,
+    Looking,
+    Scene,
+    View,
+)
 
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _MOST_STEPS_SHOWN = 30
 ROOM_FOR_VALUES = (10, 3)  # a square's width and height
 _TRAIL = 300  # steps
-_ROWS_ABOVE_A_CHART = 11  # in the smallest terminal
 
 
 class BoardView(View):
@@ -35,7 +42,7 @@ class BoardView(View):
     @property
     def is_tall(self) -> bool:
         rows, columns = self.game.panels[0].cells.shape
-        return rows > _ROWS_ABOVE_A_CHART and columns <= 2 * rows
+        return rows > ROWS_ABOVE_A_CHART and columns <= 2 * rows
 
     def square(self, observation: int) -> int:
         panels = self.game.panels
@@ -142,7 +149,7 @@ class BoardView(View):
         if observation == cursor:
             ink = CURSOR
         elif (text, ink) == UNSEEN:
-            text, ink = "· ", "faint"
+            ink = "faint"
         board.put(square, text, ink)
         if board.size[0] >= ROOM_FOR_VALUES[0] and board.size[1] >= ROOM_FOR_VALUES[1]:
             self.draw_action_values(board, square, style.action_values(observation))

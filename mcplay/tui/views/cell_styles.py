@@ -1,7 +1,7 @@
 """The ways of looking at a table: what each observation's cell shows, and the legend for it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -55,45 +55,52 @@ class ValueCells(CellStyle):
         if around_zero or self.low < 0 < self.high:
             self.low, self.high = -self.size, self.size
 
+        self.low, self.high = _rounded(self.low, math.floor), _rounded(self.high, math.ceil)
+        self._decimals = sum(self.size < limit for limit in (20, 3, 0.3, 0.03))
+        self.least_width = 1 + max(len(self._text(end)) for end in (self.low, self.high))
+
     def cell(self, observation: int, width: int) -> Part:
+        """The value if it fits with a gap beside it, and else a bar that is as high."""
         value = float(self.values[observation])
-        return (self._text(value, width), self._ink(value)) if math.isfinite(value) else UNSEEN
+        if not math.isfinite(value):
+            return UNSEEN
+        if width < self.least_width:
+            return self._bar(value, width)
+        return self._text(value).rjust(self.least_width - 1), f"on {self._colour(value)}"
 
     def legend(self, width: int) -> list[Part]:
-        levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 5))
-        unit = f" ×{self._unit(width):g}" * (width < 6) + ", X≥10" * (width < 4)
-        ramp = [(" ", self._ink(level)) for level in levels]
-        low, high = (_fit(end, 5) for end in (self.low, self.high))
-        return [
-            (f"{low} ", "muted"),
-            *ramp,
-            (f" {high}", "muted"),
-            (" cells" * bool(unit) + unit, ""),
-        ]
+        levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 6)).tolist()
+        ends = [f"{end:z.2g}" if abs(end) < 100 else number(end) for end in (self.low, self.high)]
+        if width >= self.least_width:
+            ramp, hint = [(" ", f"on {self._colour(level)}") for level in levels], ""
+        else:
+            ramp, hint = [self._bar(level, 1) for level in levels], "  arrows: numbers"
+        return [(f"{ends[0]} ", "muted"), *ramp, (f" {ends[1]}{hint}", "muted")]
 
-    def _unit(self, width: int) -> float:
-        """What the last digit of a cell that is too narrow for a whole number counts."""
-        return 10.0 ** (math.ceil(math.log10(self.size / 1.06)) - max(width - 2, 1))
+    def _text(self, value: float) -> str:
+        return f"{value:z.{self._decimals}f}" if abs(value) < 1000 else _fit(value, 5)
 
-    def _text(self, value: float, width: int) -> str:
-        if width >= 6:
-            return _fit(value, width - 1)
-        count = round(value / self._unit(width))
-        if width > 3:
-            return str(count) if len(str(count)) <= width else "-" * (count < 0) + "X"
-        # A raised minus leaves a gap between two cells, where a full one would join them.
-        return ("⁻" if count < 0 else " ") + (str(abs(count)) if abs(count) < 10 else "X")
-
-    def _ink(self, value: float) -> str:
+    def _share(self, value: float) -> float:
+        """0 at the low end of the legend, and 1 at the high end."""
         low, high = math.asinh(self.low), math.asinh(self.high)
-        share = 2 * (math.asinh(value) - low) / (high - low) - 1 if high > low else 0
-        return f"on surface/{'cool' if share > 0 else 'warm'}/{min(abs(share), 1):.1f}"
+        return min(max((math.asinh(value) - low) / (high - low), 0), 1) if high > low else 0.5
+
+    def _colour(self, value: float) -> str:
+        side = 2 * self._share(value) - 1
+        return f"surface/{'cool' if side > 0 else 'warm'}/{abs(side):.1f}"
+
+    def _bar(self, value: float, width: int) -> Part:
+        share = self._share(value)
+        bar = _BARS[round(share * (len(_BARS) - 2))]  # never full, so that rows stay apart
+        ink = f"faint/{'primary' if share > 0.5 else 'accent'}/{abs(2 * share - 1):.1f}"
+        paper = "surface" if width > 1 else self._colour(value)  # a mere dot has only its paper
+        return bar.ljust(min(width, 2)), f"{ink} on {paper}"
 
 
 class CountCells(CellStyle):
     def __init__(self, counts: np.ndarray) -> None:
         seen = counts[counts > 0]
-        self.counts = counts
+        self.counts, self.least_width = counts, 4
         self.low, self.high = (int(seen.min()), int(seen.max())) if len(seen) else (1, 1)
 
     def cell(self, observation: int, width: int) -> Part:
@@ -102,7 +109,8 @@ class CountCells(CellStyle):
             return UNSEEN
         share = math.log(count / self.low) / math.log(max(self.high / self.low, 2))
         if width < 4:
-            return _bar(share)
+            bar, ink = _bar(share)
+            return bar, ink if width > 1 else f"{ink}/cool/{share:.1f}"
         brief = compact(float(f"{count:.2g}"))
         brief = brief if len(brief) < width else compact(float(f"{count:.1g}"))
         return brief, f"on surface/cool/{share:.1f}"
@@ -118,7 +126,15 @@ def _bar(share: float) -> Part:
     return _BARS[round(share * (len(_BARS) - 1))], f"cool/primary/{share:.1f} on surface"
 
 
+def _rounded(value: float, way: Callable[[float], int]) -> float:
+    """To a round number, with two digits at most: the second is 0 or 5."""
+    if not value:
+        return 0.0
+    unit = 10.0 ** math.floor(math.log10(abs(value))) / 2
+    return float(f"{way(value / unit - math.copysign(0.02, value)) * unit:.2g}")
+
+
 def _fit(value: float, room: int) -> str:
     forms = [number(value), *(f"{value:z.{decimals}f}" for decimals in (3, 2, 1, 0))]
-    brief = "-" * (value < 0) + compact(float(f"{abs(value):.2g}"))
+    brief = ("-" if value < 0 else "") + compact(float(f"{abs(value):.2g}"))
     return next((form for form in forms if len(form) <= room), brief)

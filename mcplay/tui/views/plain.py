@@ -13,8 +13,9 @@ from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.words import number
 
-UNSEEN: Part = ("·", "faint on surface")
+UNSEEN: Part = ("· ", "faint on surface")
 CURSOR = "bold background on foreground"
+ROWS_ABOVE_A_CHART = 11  # in the smallest terminal
 _ACTION_PAPERS = ("cool", "warm", "surface/success/0.35", "surface/secondary/0.4", "faint", "panel")
 
 
@@ -22,6 +23,7 @@ class CellStyle:
     """One way of looking at a table: what each observation's cell shows."""
 
     paths: Sequence[Sequence[int]] = ()  # of squares, to be drawn on a board
+    least_width = 2  # of a cell that shows all there is to show
 
     def cell(self, observation: int, width: int) -> Part:
         raise NotImplementedError
@@ -81,6 +83,19 @@ class View:
         """Whether the table is better beside a chart than above one."""
         return False
 
+    def rows_wanted(self, width: int, share: int) -> int:
+        """How many rows the table can put to use: about its `share`, or more if it must."""
+        panels, most = self.game.panels, max(share, ROWS_ABOVE_A_CHART)
+        if not panels:
+            return most
+        shown, is_board = self.panels_shown(Looking()), bool(panels[0].tiles)
+        rows, columns = max(len(p.rows) for p in shown), sum(len(p.columns) for p in shown)
+        labels = (not is_board) + bool(panels[0].wind) + isinstance(panels, Slices)
+        cell_width = (width - (0 if is_board else 6 * len(shown))) // columns
+        height = max((share - labels) // rows, min((most - labels) // rows, 2))
+        height = max(min(height, cell_width // 2, 6 if is_board else 3), 1)
+        return min(rows * height + labels, most)
+
     def slice_shown(self, looking: Looking) -> int | None:
         """Which of the game's slices is in view, if it has any."""
         panels, table = self.game.panels, self.game.table
@@ -103,7 +118,8 @@ class View:
 
     def draw_cells(self, sheet: Sheet, box: Box, style: CellStyle, looking: Looking) -> int:
         """Draw a game that has panels, and return how wide its cells came out."""
-        places = draw_panels(sheet, box, self.panels_shown(looking), looking.cursor)
+        panels = self.panels_shown(looking)
+        places = draw_panels(sheet, box, panels, looking.cursor, style.least_width)
         return self.fill_cells(sheet, places, style, looking.cursor)
 
     def fill_cells(

@@ -49,7 +49,7 @@ class RacetrackView(BoardView):
             ):
                 if tiles[row * columns + column] == ".":
                     board.put(row * columns + column, "", "on cool")
-        for square in {square for path in paths for square in path[1:]}:
+        for square in {square for path in paths for square in path[1:] if tiles[square] != "G"}:
             crashed = tiles[square] == "#"
             board.put(square, "×" if crashed else "•", "bold error" if crashed else "primary")
 
