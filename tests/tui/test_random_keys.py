@@ -7,10 +7,10 @@ from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
 
 KEYS = [
-    *"abcdefghijklmnoprstvwxy1234",
+    *"abcdefghijklmnoprstvwxyz1234689",
     *["up", "down", "left", "right", "space", "enter", "escape"] * 3,
     *("tab", "backspace", "end", "plus", "minus", "question_mark", "ctrl+p", "ctrl+t"),
-    *("left_square_bracket", "right_square_bracket"),
+    *("left_square_bracket", "right_square_bracket", "comma", "full_stop"),
 ]
 SIZES = [(80, 24), (80, 24), (81, 25), (119, 37), (120, 38), (200, 60), (79, 23), (20, 5), (1, 1)]
 STARTS = [
@@ -20,6 +20,10 @@ STARTS = [
     ("watch", "blackjack", 3000),
     ("watch", "cliff", 300),
     ("watch", "Taxi", 100),
+    ("watch", "racetrack", 100),
+    ("watch", "easy21", 100),
+    ("play", "racetrack"),
+    ("play", "Taxi"),
     ("race", "cliff", (), None, 300),
     ("predict", "blackjack", None, 3000),
     ("match", Terms(get_game("blackjack"), level="novice", length=2), True),

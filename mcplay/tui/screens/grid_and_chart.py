@@ -218,7 +218,7 @@ class GridAndChart(Live[P, V]):
             width = cells.draw_grid(sheet, box, self.game, style, looking)
         legend = style.legend(width)
         room = sheet.width if beside else sheet.width - x
-        while width_of(legend) > room:  # a part is left out whole, and never cut
+        while legend and width_of(legend) > room:  # a part is left out whole, and never cut
             legend = legend[:-1]
         if beside:
             sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), legend)
