@@ -6,7 +6,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mcplay.experiments.figures import cards, lines, panels, points, slides, trajectories
+from mcplay.experiments.figures import (
+    cards,
+    lines,
+    panels,
+    points,
+    slides,
+    strategy_chart,
+    trajectories,
+)
 from mcplay.experiments.figures.lines import signed
 from mcplay.experiments.run_data import Data
 from mcplay.games.game import Game
@@ -14,7 +22,7 @@ from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.words import number, plural
 
 _EXACT = "Exact, for optimal play"
-_OWN_PICTURES = {"cards": cards}  # families that are not drawn from their panels
+_OWN_PICTURES = {"cards": cards, "casino": strategy_chart}  # others are drawn from their panels
 
 
 def pictures(game: Game) -> Any:
@@ -108,8 +116,10 @@ def _headline(figure: Figure, what: str, run: Learned, name: str, about: str = "
             about = f"{'Exact value' if score.exact else 'Value'} {signed(str(score))}"
         if score.regret is not None:
             about += f", regret {number(score.regret)}"
+        if score.value is not None and (edge := run.game.house_edge(score.value)):
+            about += f", house edge {edge}"
     title = f"{what} of {name}" if name else what
-    slides.headline(figure, title, f"{slides.shortened(run.game.name, 40)}, {made}. {about}.")
+    slides.headline(figure, title, f"{slides.shortened(run.game.name, 90)}, {made}. {about}.")
 
 
 DRAW = {"policy": policy, "values": values, "trajectories": greedy_episodes, "curve": curve}

@@ -48,7 +48,8 @@ class Blackjack(Game):
 
     def seen(self, observation: int) -> tuple[Hand, int]:
         """The player's hand, and the dealer's card."""
-        total, showing, soft = map(int, np.unravel_index(observation, self.observations.shape)[:3])
+        parts = np.unravel_index(int(observation), self.observations.shape)
+        total, showing, soft = map(int, parts[:3])
         return Hand(total, bool(soft)), showing
 
     def describe(self, observation: int) -> str:
