@@ -9,7 +9,8 @@ from mcplay.errors import McplayError
 if TYPE_CHECKING:
     from mcplay.api.agent import Agent, load, train
     from mcplay.api.checking import Recorder, check
-    from mcplay.api.experiments import compare, figure
+    from mcplay.api.experiments import compare
+    from mcplay.api.figures import figure
     from mcplay.api.games import game
     from mcplay.api.measuring import learn_from, predict, score, solve
     from mcplay.api.playing import make, play
@@ -54,7 +55,7 @@ _HOMES = {
     "Recorder": "checking",
     "check": "checking",
     "compare": "experiments",
-    "figure": "experiments",
+    "figure": "figures",
     "export": "tables",
     "grade": "tables",
     "import_table": "tables",
@@ -67,6 +68,8 @@ if "gymnasium" in sys.modules:  # loading it just to register the games would ta
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'mcplay' has no attribute {name!r}")
+    if "IPython" in sys.modules:
+        importlib.import_module("mcplay.api.display").register()
     return getattr(importlib.import_module(f"mcplay.api.{_HOMES[name]}"), name)
 
 

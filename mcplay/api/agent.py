@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.api import progress
 from mcplay.errors import McplayError
 from mcplay.files import saves as save_files
 from mcplay.files.places import PathLike, is_table_file, save_path
@@ -97,7 +98,7 @@ class Agent:
     def train(self, episodes: int | float) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
         try:
-            self.trainable_run().play(episodes)
+            progress.play(self.trainable_run(), episodes, self.method)
         except LearnerError as error:
             error.agent = self
             raise

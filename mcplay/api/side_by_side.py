@@ -1,30 +1,67 @@
 """Several learners side by side: methods in a race, or estimators on the same episodes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from mcplay.api.measuring import new_prediction
 from mcplay.errors import McplayError
+from mcplay.experiments.own_variants import check_used
 from mcplay.games.game import Game
-from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS, checked
+from mcplay.training.learner_code import LearnerFile
+from mcplay.training.learner_process import LearnerProcess, ProcessRun
 from mcplay.training.prediction import Prediction
 from mcplay.training.run import Run
 
 MOST_RACERS = 4
 
 
+@dataclass(frozen=True)
+class Lineup:
+    """Who races, on what, and for how long. A shared setting goes to each racer that has it."""
+
+    game: Game
+    methods: Sequence[str] = ()
+    shared: Mapping[str, Any] = field(default_factory=dict)
+    episodes: int | None = None
+    learners: Sequence[str] = ()  # each a file and class, just as the person gave it
+
+    def method_runs(self, taken: Collection[str] = ()) -> list[Run]:
+        """A new run of each method. `taken` are the settings that the learners have."""
+        methods = list(dict.fromkeys(checked("method", method) for method in self.methods))
+        count = len(methods) + len(self.learners)
+        if not 1 <= count <= MOST_RACERS:
+            raise McplayError(f"A race is of 1 to {MOST_RACERS} methods or learners, not {count}.")
+        given = {name: value for name, value in self.shared.items() if value is not False}
+        check_used(given, methods, self.learners, taken)
+        return [
+            Run.new(self.game, method=m, **{k: v for k, v in given.items() if METHODS[m].has(k)})
+            for m in methods
+        ]
+
+    def start_learners(self) -> list[LearnerProcess]:
+        """Begin to load each learner's file, as it is now."""
+        files = [LearnerFile.read(given) for given in self.learners]
+        settings = {name: checked(name, value) for name, value in self.shared.items()}
+        return [LearnerProcess(self.game, file, settings) for file in files]
+
+    def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:
+        """The learners come first: they are the slowest, and so must set the pace."""
+        ours = self.method_runs(taken_by(loaded))
+        return [*map(ProcessRun, loaded), *ours]
+
+    def goal(self, runs: Sequence[Run]) -> int:
+        return self.episodes or min(run.usual_episodes for run in runs)
+
+
+def taken_by(loaded: Sequence[LearnerProcess]) -> list[str]:
+    return [name for process in loaded for name in process.takes]
+
+
 def racers(game: Game, methods: Sequence[str], **shared: Any) -> list[Run]:
-    """A new run of each method. A shared setting goes to those methods that have it."""
-    methods = list(dict.fromkeys(checked("method", method) for method in methods))
-    if not 1 <= len(methods) <= MOST_RACERS:
-        raise McplayError(f"A race is of 1 to {MOST_RACERS} methods, not {len(methods)}.")
-    check_effect(shared, *methods)
-    return [
-        Run.new(game, method=m, **{k: v for k, v in shared.items() if METHODS[m].has(k)})
-        for m in methods
-    ]
+    return Lineup(game, methods, shared).runs()
 
 
 def new_predictions(game: Game, estimator: str = "weighted", **options: Any) -> list[Prediction]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.api.agent import Agent, load
+from mcplay.api.progress import progress_bar
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
 from mcplay.files.places import PathLike, path_text
@@ -16,6 +17,7 @@ from mcplay.grading import grades as grading
 from mcplay.grading.grades import Grade
 from mcplay.learning.settings import checked
 from mcplay.training.finished_table import FinishedTable
+from mcplay.words import plural
 
 
 class ImportedAgent(Agent):
@@ -24,6 +26,30 @@ class ImportedAgent(Agent):
     def __init__(self, table: ImportedTable, source: str) -> None:
         super().__init__(FinishedTable(table.game, table.q, source))
         self.notes = table.notes
+
+
+class GradeRow(dict[str, Any]):
+    """One input's grade. Its attributes are a `Grade`'s, and its items are a row of a table."""
+
+    def __init__(self, grade: Grade) -> None:
+        facts = grade.as_dict()
+        columns = map(str, next(grading.csv_rows([])))
+        super().__init__({name: facts.get(name) for name in columns})
+        self.update(mistakes=" | ".join(grade.costliest()), notes=" | ".join(grade.notes))
+        self._grade = grade
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._grade, name)
+
+    def __repr__(self) -> str:
+        result = f"error={self.error!r}" if self.error else f"value={self.score}"
+        return f"Grade({self.path!r}, {result})"
+
+
+class Grades(list[GradeRow]):
+    """A list that a notebook shows as a table."""
 
 
 def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
@@ -67,7 +93,7 @@ def grade(
     out: PathLike | None = None,
     force: bool = False,
     saves: PathLike | None = None,
-) -> list[Grade]:
+) -> Grades:
     """Score files, folders, saves and built-in policies. One that fails has an `error`.
 
     Returns are undiscounted unless `gamma` is given.
@@ -83,10 +109,14 @@ def grade(
     wanted = "grade files, folders and names (mcplay.score takes other policies)"
     names = [path_text(name, wanted) for name in (given if several else [given])]
     found = grading.inputs(map(os.path.expanduser, names), report)
-    grades = [grading.grade(name, played, saves, discount) for name in found]
+    grades: list[Grade] = []
+    with progress_bar(f"grading {plural(len(found), 'file')}") as show:
+        for name in found:
+            show(len(grades) / len(found))
+            grades.append(grading.grade(name, played, saves, discount))
     if report:
         grading.write_report(grades, report, force)
-    return grades
+    return Grades(map(GradeRow, grades))
 
 
 def expanded(file: PathLike) -> Path:

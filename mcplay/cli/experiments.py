@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import options, output, progress
+from mcplay.cli import learners, options, output, progress
 from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
@@ -39,6 +39,7 @@ def _setting_options(command: Any) -> Any:
 @click.command()
 @click.argument("game", required=False)
 @click.option("--methods", metavar="A,B", multiple=True, help=f"Of: {', '.join(METHODS)}.")
+@learners.learner_option
 @click.option("--seeds", metavar="K", help="How many seeds each variant gets. By default 20.")
 @options.episodes_option
 @_setting_options
@@ -57,6 +58,7 @@ def _setting_options(command: Any) -> Any:
 def compare(
     game: "Game | None",
     methods: tuple[str, ...],
+    learner: tuple[str, ...],
     vary: tuple[str, ...],
     rerun: str | None,
     workers: Any,
@@ -76,16 +78,16 @@ def compare(
     from mcplay.experiments import folder
     from mcplay.experiments.comparison import run_plan
     from mcplay.experiments.figures import slides
-    from mcplay.training.run import Run
+    from mcplay.experiments.own_variants import new_run
 
     listed = ",".join(methods) if methods else None
-    plan = plan_for(game, rerun, methods=listed, vary=_varied(vary) or None, **chosen)
+    plan = plan_for(game, rerun, learner, methods=listed, vary=_varied(vary) or None, **chosen)
     if out is not None:
         folder.check(Path(out), force)
     if picture is not None:
         slides.check(Path(picture), force)
 
-    progress.prepare(Run(plan.game, plan.variants[0]))
+    progress.prepare(new_run(plan.game, plan.variants[-1]))
     failure = None
     with progress.stoppable() as stop:
         with progress.progress_bar(f"{plan.game.name}, {plural(plan.size, 'run')}", _BAR) as show:
@@ -94,7 +96,8 @@ def compare(
                 show(int(share * _BAR))
                 return not stop
 
-            comparison = run_plan(plan, workers=workers, watch=go_on)
+            with stop.at_once(plan.has_learners):
+                comparison = run_plan(plan, workers=workers, watch=go_on)
         try:
             _keep(comparison, out, picture, force)
         except McplayError as error:
@@ -158,16 +161,16 @@ def _print_comparison(comparison: "Comparison", everything: bool) -> None:
     cells = ([cell(row) for cell in shown.values()] for row in rows)
     output.print_table(list(shown), cells, "><" + ">" * (len(shown) - 2))
     output.say("")
-    output.print_facts(_facts(comparison, rows, endless))
+    output.print_facts(_facts(comparison, endless))
 
 
-def _facts(comparison: "Comparison", rows: list["Row"], endless: bool) -> list[tuple[str, object]]:
+def _facts(comparison: "Comparison", endless: bool) -> list[tuple[str, object]]:
     plan, best = comparison.plan, comparison.optimal_value
     how = "exact" if plan.game.table else "sampled"
     seeds = plural(plan.seeds, "seed") if comparison.complete else "the seeds done"
     value = f"{how}, of the greedy policy: {_mean_of(seeds, plan.seeds)}"
     reward = "per training episode, since the checkpoint before"
-    if any(METHODS[row["method"]].chooses_starts for row in rows):
+    if comparison.any_chooses_starts:
         reward += ", from each method's own starts"
     facts: list[tuple[str, object]] = [
         ("game", plan.game.name + ("" if best is None else f", optimum {number(best)}")),
@@ -227,14 +230,14 @@ _FIGURES = "\n".join(
 @options.saves_option
 @options.json_option
 def figure(name: str, out: str | None, as_json: bool, **chosen: Any) -> None:
-    from mcplay.api import experiments
+    from mcplay.api import figures
     from mcplay.experiments.figures.catalog import known_name
 
     name = known_name(name)
     if out is None and not as_json and name != "agents":
         raise click.UsageError(f"Say where to draw it, as in --out {name}.png.")
     with progress.progress_bar(f"figure {name}", _BAR) as show:
-        picture = experiments.figure(
+        picture = figures.figure(
             name,
             out,
             saves=options.chosen_folder(),
@@ -271,4 +274,4 @@ def _plain(data: Any) -> Any:
     return data.tolist() if hasattr(data, "tolist") else data
 
 
-COMMANDS: list[click.Command] = [compare, figure]
+COMMANDS: list[click.Command] = [compare, figure, learners.starter]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import options, output
+from mcplay.cli import learners, options, output
 from mcplay.cli.games import with_game_options
 from mcplay.cli.predict import POLICY_HELP
 from mcplay.cli.train import requested_run, resume_option
@@ -45,6 +45,7 @@ def play(game: "Game", drill: bool, seed: int | None) -> int:
 @options.setting_options()
 @resume_option
 @click.option("--race", metavar="A,B", help="Race up to four methods.")
+@learners.learner_option
 @click.option("--policy", metavar="P", help=f"Watch prediction of this policy: {POLICY_HELP}")
 @options.prediction_options
 @options.saves_option
@@ -54,18 +55,22 @@ def watch(
     episodes: int | None,
     resume: str | None,
     race: str | None,
+    learner: tuple[str, ...],
     policy: str | None,
     **chosen: Any,
 ) -> int:
     """Watch an agent learn, methods race, or values being estimated."""
-    from mcplay.api.side_by_side import new_predictions, racers
+    from mcplay.api.side_by_side import Lineup, new_predictions
     from mcplay.tui.screens import predict as predict_screen
     from mcplay.tui.screens import race as race_screen
     from mcplay.tui.screens import watch as watch_screen
+    from mcplay.tui.screens import watch_own
 
     chosen = options.given(chosen)
     if [resume, race, policy].count(None) < 2:
         raise click.UsageError("Give only one of --resume, --race and --policy.")
+    if learner:
+        learners.check_alone(resume=resume, policy=policy, method=chosen.get("method"))
     allowed = (*_OF_PREDICTION, *_SHARED_WITH_PREDICTION) if policy is not None else OPTIONS
     for name in chosen:
         if name not in allowed or (name == "method" and race is not None):
@@ -73,16 +78,19 @@ def watch(
             other = "--race" if race is not None else "--policy"
             needs = "needs --policy" if name in _OF_PREDICTION else f"does not go with {other}"
             raise click.UsageError(f"{flag} {needs}.")
-    if race is None and policy is None:
+    if race is None and policy is None and not learner:
         run, origin = requested_run(game, resume, chosen)
         more = episodes and run.goal(episodes) - run.episodes
         return launch(lambda app: watch_screen.show(app, run, more, origin))
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")
     played = game
-    if race is not None:
-        methods = [run.method for run in racers(played, race.replace(",", " ").split(), **chosen)]
-        return launch(lambda app: race_screen.show(app, played, methods, chosen, episodes))
+    if policy is None:
+        lineup = Lineup(played, (race or "").replace(",", " ").split(), chosen, episodes, learner)
+        runs = learners.loaded_runs(lineup)
+        if race is None and len(runs) == 1:
+            return launch(lambda app: watch_own.show(app, lineup, runs[0]))
+        return launch(lambda app: app.push_screen(race_screen.Race(lineup, runs)))
     chosen["policy"] = policy
     new_predictions(played, saves=options.chosen_folder(), **chosen)
     return launch(lambda app: predict_screen.show(app, played, chosen, episodes))

@@ -19,6 +19,24 @@ class Stop:
     """Whether a signal has asked the work to stop."""
 
     signal = 0
+    _at_once = False
+
+    def ask(self, number: int, _frame: Any) -> None:
+        self.signal = number
+        if self._at_once:
+            self._at_once = False
+            raise KeyboardInterrupt
+
+    @contextlib.contextmanager
+    def at_once(self, wanted: bool) -> Iterator[None]:
+        """Within this a signal also breaks off the work, as a person's code may never return."""
+        self._at_once = wanted
+        try:
+            yield
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self._at_once = False
 
     def __bool__(self) -> bool:
         return self.signal != 0
@@ -44,7 +62,7 @@ def _handling(handler: Callable[[int, Any], None]) -> Iterator[None]:
 def stoppable() -> Iterator[Stop]:
     """Within this, Ctrl+C, SIGTERM and a closed terminal only ask the work to stop."""
     stop = Stop()
-    with _handling(lambda number, _: setattr(stop, "signal", number)):
+    with _handling(stop.ask):
         yield stop
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import options, output, progress, recovered
+from mcplay.cli import learners, options, output, progress, recovered
 from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError, named
 from mcplay.words import compact, plural
@@ -26,6 +26,7 @@ resume_option = click.option("--resume", metavar="SAVE", help="Go on from this s
 @options.episodes_option
 @options.setting_options()
 @resume_option
+@learners.learner_option
 @click.option("--save", metavar="SAVE", help="Keep the result there.")
 @options.force_option
 @options.saves_option
@@ -35,6 +36,7 @@ def train(
     game: "Game | None",
     episodes: int | None,
     resume: str | None,
+    learner: tuple[str, ...],
     save: str | None,
     force: bool,
     as_json: bool,
@@ -47,9 +49,12 @@ def train(
     """
     from mcplay.files import places, saves, writing
     from mcplay.files.open_run import OpenRun
+    from mcplay.training.learner_code import LearnerError
 
     recovered.offer()
-    run, origin = requested_run(game, resume, settings)
+    if len(learner) > 1:
+        raise click.UsageError("Train one learner at a time. mcplay compare takes several.")
+    run, origin = requested_run(game, resume, settings, *learner)
     episodes = episodes or run.usual_episodes
     goal = run.goal(episodes)
     folder = options.chosen_folder()
@@ -65,7 +70,13 @@ def train(
     with progress.stoppable() as stop:
         try:
             label = f"{run.game.name}, {run.method}"
-            progress.play(run, episodes, label, stop, lambda: open_run.keep_copy(goal))
+            with stop.at_once(bool(learner)):
+                progress.play(run, episodes, label, stop, lambda: open_run.keep_copy(goal))
+        except LearnerError as error:
+            if run.steps == steps_before:
+                raise
+            learners.print_traceback(error)
+            failures.append(str(error))
         except Exception as error:  # a stepped environment can raise anything
             if run.game.table or run.steps == steps_before:
                 raise
@@ -88,6 +99,9 @@ def train(
         raise McplayError(f"{' '.join(failures)} The run so far is in {path}.")
     if stop and run.episodes < goal:
         assert path is not None
+        if learner:  # a save holds no code to go on with
+            output.note(f"mcplay: Interrupted. The table so far is in {path}.")
+            return stop.exit_status
         recipe = None if run.game.table else run.game.recipe  # a save cannot make a stepped game
         again = recovered.resuming(recipe.arguments if recipe else [], path, goal - run.episodes)
         output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
@@ -96,16 +110,20 @@ def train(
 
 
 def requested_run(
-    game: "Game | None", resume: str | None, settings: dict[str, Any]
+    game: "Game | None", resume: str | None, settings: dict[str, Any], learner: str | None = None
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
     from mcplay.files.saved_game import why_changed
     from mcplay.training.run import Run
 
+    if learner is not None:
+        learners.check_alone(resume=resume, method=settings.get("method"))
     if resume is None:
         if game is None:
             raise click.UsageError("Name a game, such as blackjack or cliff, or --resume a save.")
+        if learner is not None:
+            return Run.of_learner(game, learner, **options.given(settings)), None
         return Run.new(game, **settings), None
 
     agent = load(resume, saves=options.chosen_folder())

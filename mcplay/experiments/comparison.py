@@ -3,9 +3,9 @@
 import contextlib
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError, named
 from mcplay.experiments import folder, plan_file
@@ -13,8 +13,11 @@ from mcplay.experiments.figures.slides import NoMatplotlibError, slide
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.results import Results
 from mcplay.experiments.trial import Parcel, Trial, run_trial
-from mcplay.experiments.workers import WORKERS, Watch, run_jobs
+from mcplay.experiments.workers import WORKERS, Watch, run_jobs, run_jobs_here
 from mcplay.files.places import PathLike
+
+if TYPE_CHECKING:
+    from mcplay.experiments.figures.canvas import Slide
 
 
 @dataclass(repr=False)
@@ -54,12 +57,21 @@ class Comparison(Results):
 
     def plot(self, out: PathLike, *, force: bool = False) -> None:
         """Draw the figure alone, as PNG, SVG or PDF."""
+        self._drawn(Path(out), force)
+        self.files += (Path(out),)
+
+    @cached_property
+    def figure(self) -> "Slide":
+        """The same, as matplotlib's figure."""
+        return self._drawn(None)
+
+    def _drawn(self, path: Path | None, force: bool = False) -> "Slide":
         self._check_any()
-        with slide(Path(out), force) as figure:
+        with slide(path, force) as figure:
             from mcplay.experiments.figures import compared
 
             compared.draw(figure, self)
-        self.files += (Path(out),)
+        return figure
 
     def raise_failure(self) -> None:
         """Raise what went wrong in a run, if anything did. Ctrl+C is no failure."""
@@ -94,18 +106,18 @@ def run_plan(
         raise McplayError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
     if executor is not None and workers is not None:
         raise McplayError("Give workers or an executor, not both: an executor has its own workers.")
+    # Plain Python holds the GIL, so threads would gain nothing, and could not be interrupted.
+    here = plan.has_learners and executor is None and workers is None
     if workers is not None:
         workers = WORKERS.check("workers", workers)
     elif plan.game.table is None:
         workers = 1  # stepping an environment holds the GIL, so more threads would only take turns
     game, checkpoints = Parcel(plan.game), plan.checkpoints
-    finished, stopped_by = run_jobs(
-        [partial(run_trial, game, settings, checkpoints) for settings in plan.runs()],
-        plan.episodes,
-        executor,
-        workers,
-        watch,
-    )
+    jobs = [partial(run_trial, game, variant, checkpoints) for variant in plan.runs()]
+    if here:
+        finished, stopped_by = run_jobs_here(jobs, plan.episodes, watch)
+    else:
+        finished, stopped_by = run_jobs(jobs, plan.episodes, executor, workers, watch)
     trials: list[list[Trial]] = [[] for _ in plan.variants]
     for place, trial in finished.items():
         trials[place % len(trials)].append(trial)

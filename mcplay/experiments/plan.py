@@ -5,22 +5,33 @@ import dataclasses
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from mcplay.errors import McplayError, reason
+from mcplay.experiments.own_variants import (
+    OwnLearner,
+    OwnVariant,
+    Variant,
+    check_used,
+    new_run,
+    own_learners,
+    settings_of,
+)
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
-from mcplay.learning.defaults import check_effect, default_episodes, settings_for
-from mcplay.learning.methods import METHODS, OF_CHAPTER_5
-from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
+from mcplay.games.options import read_options
+from mcplay.learning.defaults import settings_for
+from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
+from mcplay.learning.settings import EPISODES, OPTIONS, Option, checked
 from mcplay.words import command_line
 
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
 USUAL_SEEDS = 20
+_RESULTS = {"variant", "seeds", "episodes", "value", "regret", "reward", "optimal", "cut"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +39,7 @@ class Plan:
     """Each variant is run with `seeds` seeds, which count up from its own."""
 
     game: Game
-    variants: tuple[Settings, ...]
+    variants: tuple[Variant, ...]
     varied: tuple[str, ...]  # the settings that tell variants of one method apart
     seeds: int
     episodes: int
@@ -44,13 +55,18 @@ class Plan:
         return len(self.variants) * self.seeds
 
     @property
+    def has_learners(self) -> bool:
+        """Whether a person's own code is among the variants."""
+        return any(isinstance(variant, OwnVariant) for variant in self.variants)
+
+    @property
     def checkpoints(self) -> list[int]:
         """100, 200, 500, 1,000, … and the end. Tenfolds alone where a score has to be sampled."""
         steps = (1, 2, 5) if self.game.table else (1,)
         rounds = (step * 10**power for power in range(2, 13) for step in steps)
         return [*(episodes for episodes in rounds if episodes < self.episodes), self.episodes]
 
-    def runs(self) -> list[Settings]:
+    def runs(self) -> list[Variant]:
         """Seed by seed, so that a comparison that is stopped early has as much of each variant."""
         return [
             dataclasses.replace(variant, seed=variant.seed + offset)
@@ -58,20 +74,22 @@ class Plan:
             for variant in self.variants
         ]
 
-    def columns(self, variant: Settings) -> dict[str, Any]:
+    def columns(self, variant: Variant) -> dict[str, Any]:
         """What names a variant in a table. A setting that its method lacks is None."""
-        values = {name: getattr(variant, name) for name in self.varied}
         return {
             "variant": self.label(variant),
             "method": variant.method,
             **dict.fromkeys(self.varied),
-            **_applying(values, variant.method),
+            **self._telling(variant),
         }
 
-    def label(self, variant: Settings) -> str:
-        shown = _applying({name: getattr(variant, name) for name in self.varied}, variant.method)
-        pairs = (f"{name}={_text(value)}" for name, value in shown.items())
+    def label(self, variant: Variant) -> str:
+        pairs = (f"{name}={_text(value)}" for name, value in self._telling(variant).items())
         return " ".join([variant.method, *pairs])
+
+    def _telling(self, variant: Variant) -> dict[str, Any]:
+        settings = settings_of(variant)
+        return {name: settings[name] for name in self.varied if name in settings}
 
 
 def make_plan(
@@ -80,40 +98,56 @@ def make_plan(
     seeds: int | None = None,
     episodes: int | float | None = None,
     vary: Mapping[str, Any] | None = None,
+    learner: Any = None,
     **settings: Any,
 ) -> Plan:
-    """Each method with each combination of the varied values that it has a use for.
+    """Each method and learner with each combination of the varied values that it has a use for.
 
     A setting is varied if it is in `vary`, or is given several values.
     """
     played = unshared_game(game)
     if "method" in settings:
         raise McplayError("A comparison takes methods, not method.")
-    fixed, grid = _sorted_out(settings, {} if vary is None else vary)
+    learners = own_learners(learner)
+    taken = {name for one in learners for name in one.takes}
+    fixed, grid = _sorted_out(settings, {} if vary is None else vary, taken)
     if methods is None:
         able = [m.name for m in OF_CHAPTER_5 if played.table or not m.chooses_starts]
-        methods = able[:1] if grid else able
-    names = _distinct("method", methods)
-    check_effect((*fixed, *grid), *names)
+        methods = [] if learners and grid else able[:1] if learners or grid else able
+    names = [] if learners and methods in ("", [], ()) else _distinct("method", methods)
+    check_used((*fixed, *grid), names, [one.name for one in learners], taken)
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
-    length = EPISODES.check("episodes", default_episodes(played) if episodes is None else episodes)
 
-    grids = {method: _applying(grid, method) for method in names}
+    entrants: list[OwnLearner | Method] = [*learners, *(METHODS[name] for name in names)]
+    grids = {entrant: _applying(grid, entrant) for entrant in entrants}
     _check_size(count * sum(math.prod(map(len, own.values())) for own in grids.values()))
 
-    def variant(method: str, varied: dict[str, Any]) -> Settings:
-        chosen = _applying(fixed, method) | varied
+    def variant(entrant: OwnLearner | Method, varied: dict[str, Any]) -> Variant:
+        chosen = _applying(fixed, entrant) | varied
+        if isinstance(entrant, OwnLearner):
+            return OwnVariant.tried(played, entrant, chosen)
         if varied.get("epsilon_half_life") == 0 and "epsilon_floor" in fixed:
             del chosen["epsilon_floor"]  # it is meant for the variants that decay
-        return settings_for(played, method=method, **chosen)
+        return settings_for(played, method=entrant.name, **chosen)
 
     variants = tuple(
-        variant(method, dict(zip(own, values, strict=True)))
-        for method, own in grids.items()
+        variant(entrant, dict(zip(own, values, strict=True)))
+        for entrant, own in grids.items()
         for values in itertools.product(*own.values())
     )
-    command = _command(played, names, count, length, grid, fixed)
+    usual = new_run(played, variants[0]).usual_episodes
+    length = EPISODES.check("episodes", usual if episodes is None else episodes)
+    command = _command(played, learners, names, count, length, grid, fixed)
     return Plan(played, variants, tuple(grid), count, length, command)
+
+
+def command_start(game: Game, learners: Iterable[OwnLearner]) -> list[str] | None:
+    """None if the game or a learner is an object, which no command can name."""
+    typed = [learner.typed for learner in learners]
+    if game.recipe is None or None in typed:
+        return None
+    flags = [word for given in typed for word in ("--learner", str(given))]
+    return ["mcplay", "compare", *game.recipe.arguments, *flags]
 
 
 def unshared_game(game: GameLike) -> Game:
@@ -132,7 +166,7 @@ def unshared_game(game: GameLike) -> Game:
 
 
 def _sorted_out(
-    settings: Mapping[str, Any], vary: Mapping[str, Any]
+    settings: Mapping[str, Any], vary: Mapping[str, Any], taken: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The settings that have one value, and those that have a list of them."""
     if not isinstance(vary, Mapping):
@@ -145,15 +179,28 @@ def _sorted_out(
         raise McplayError("To compare methods, list them under methods.")
     if "seed" in varied:
         raise McplayError("Seeds are not listed: seeds says how many, and seed is the first.")
-    fixed = {name: checked(name, value) for name, value in given.items() if name not in varied}
-    return fixed, {name: _distinct(name, values) for name, values in varied.items()}
+    for name in _RESULTS & varied.keys():
+        raise McplayError(f"{name} is a column of the results. Give the option another name.")
+    fixed = {
+        name: _clean(name, value, taken) for name, value in given.items() if name not in varied
+    }
+    return fixed, {name: _distinct(name, values, taken) for name, values in varied.items()}
+
+
+def _clean(name: str, value: Any, taken: Collection[str]) -> Any:
+    """An option that only a person's learner has is passed on as it is."""
+    return value if name in taken and name not in OPTIONS else checked(name, value)
 
 
 def is_several(value: Any) -> bool:
-    return "," in value if isinstance(value, str) else isinstance(value, Iterable)
+    return (
+        "," in value
+        if isinstance(value, str)
+        else isinstance(value, Iterable) and not isinstance(value, Mapping)
+    )
 
 
-def _distinct(name: str, given: Any) -> list[Any]:
+def _distinct(name: str, given: Any, taken: Collection[str] = ()) -> list[Any]:
     """Clean values of one setting, from a list of them or from text with commas."""
     if isinstance(given, str):
         if re.search(r"\d,0\d", given):  # 1,000 or 0,05, which would be read as two values
@@ -163,11 +210,16 @@ def _distinct(name: str, given: Any) -> list[Any]:
         words = [word.strip() for word in given.split(",") if word.strip()]
         flags = {"true": True, "false": False} if name == "textbook" else {}
         given = [flags.get(word.lower(), word) for word in words]
+        if name not in OPTIONS:  # read as a game's options are, so that 0.5 is a number
+            given = [read_options([f"{name}={word}"])[name] for word in words]
     elif not isinstance(given, Iterable):
         given = [given]
     values: dict[Any, None] = {}
     for value in given:
-        if (clean := checked(name, value)) in values:
+        clean = _clean(name, value, taken)
+        if not isinstance(clean, Hashable):
+            raise McplayError(f"{name} cannot be varied over a {type(clean).__name__}.")
+        if clean in values:
             raise McplayError(f"{name} {_text(clean)} is listed twice.")
         values[clean] = None
         _check_size(len(values))
@@ -176,8 +228,8 @@ def _distinct(name: str, given: Any) -> list[Any]:
     return list(values)
 
 
-def _applying(by_setting: Mapping[str, Any], method: str) -> dict[str, Any]:
-    return {name: value for name, value in by_setting.items() if METHODS[method].has(name)}
+def _applying(by_setting: Mapping[str, Any], entrant: OwnLearner | Method) -> dict[str, Any]:
+    return {name: value for name, value in by_setting.items() if entrant.has(name)}
 
 
 def _check_size(runs: int) -> None:
@@ -188,25 +240,31 @@ def _check_size(runs: int) -> None:
 
 
 def _text(value: Any) -> str:
-    return str(value).lower().removesuffix(".0")
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(getattr(value, "__name__", value)).removesuffix(".0")
 
 
 def _command(
     game: Game,
+    learners: list[OwnLearner],
     methods: list[str],
     seeds: int,
     episodes: int,
     grid: Mapping[str, list[Any]],
     fixed: Mapping[str, Any],
 ) -> str | None:
-    if game.recipe is None:
+    words = command_start(game, learners)
+    if words is None:
         return None
-    words = ["mcplay", "compare", *game.recipe.arguments, "--methods", ",".join(methods)]
+    words += ["--methods", ",".join(methods)]
     words += ["--seeds", str(seeds), "--episodes", str(episodes)]
     for name, values in grid.items():
         words += ["--vary", f"{name}={','.join(map(_text, values))}"]
     for name, value in fixed.items():
         flag = "--" + name.replace("_", "-")
-        if value is not False:
+        if name not in OPTIONS:
+            words += ["--vary", f"{name}={_text(value)}"]
+        elif value is not False:
             words += [flag] if value is True else [flag, _text(value)]
     return command_line(words)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError, reason
-from mcplay.experiments.plan import SEEDS, Plan, unshared_game
+from mcplay.experiments.own_variants import OwnVariant, Variant, own_learners
+from mcplay.experiments.plan import SEEDS, Plan, command_start, unshared_game
 from mcplay.games.catalog import GameLike, can_come_from_a_file, get_game
 from mcplay.games.options import read_options
 from mcplay.games.recipe import Recipe
@@ -27,25 +28,41 @@ def as_dict(plan: Plan) -> dict[str, Any]:
         "seeds": plan.seeds,
         "episodes": plan.episodes,
         "varied": list(plan.varied),
-        "variants": [vars(variant) for variant in plan.variants],
+        "variants": [_written(variant) for variant in plan.variants],
     }
 
 
-def read(path: Path, game: "GameLike | None" = None) -> Plan:
+def _written(variant: Variant) -> dict[str, Any]:
+    """Of a person's learner only the name, and those options that JSON can hold."""
+    if isinstance(variant, Settings):
+        return vars(variant)
+    plain = {k: v for k, v in variant.chosen.items() if isinstance(v, str | int | float)}
+    lacking = sorted(variant.chosen.keys() - plain.keys())
+    return {"learner": variant.method, "options": plain, "not_written": lacking}
+
+
+def read(path: Path, game: "GameLike | None" = None, learner: Any = None) -> Plan:
     """The plan in a file, or in a comparison's folder.
 
     `game` is needed where the file alone cannot make it, and must be the one that it names.
+    The same goes for each `learner`: nothing that the file says is ever run.
     """
     try:
         path = path / NAME if path.is_dir() else path
         with path.open("rb") as file:
             saved = json.loads(file.read(_LARGEST))
         recipe = Recipe(str(saved["game"]), read_options(map(str, saved.get("game_options", ()))))
-        variants = tuple(Settings(**variant) for variant in saved["variants"])
+        methods = [Settings(**one) for one in saved["variants"] if "learner" not in one]
+        own = [
+            (str(one["learner"]), dict(one["options"]), [*map(str, one["not_written"])])
+            for one in saved["variants"]
+            if "learner" in one
+        ]
+        known = {*OPTIONS, *(name for _, kept, lacking in own for name in (*kept, *lacking))}
         varied = tuple(saved["varied"])
         seeds = SEEDS.check("seeds", saved["seeds"])
         episodes = EPISODES.check("episodes", saved["episodes"])
-        if not variants or not set(varied) <= set(OPTIONS):
+        if not (methods or own) or not set(varied) <= known:
             raise ValueError
     except (OSError, McplayError) as error:
         raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
@@ -59,10 +76,23 @@ def read(path: Path, game: "GameLike | None" = None) -> Plan:
     played = unshared_game(get_game(recipe.source, **recipe.options) if game is None else game)
     if game is not None and played.name != recipe.name:
         raise McplayError(f"{path} is a comparison on {recipe.name}, not on {played.name}.")
-    for variant in variants:
-        if variant.how.chooses_starts:
-            played.require_table(f"The method {variant.method}")
-    if played.recipe is None:  # no command can name an object
-        return Plan(played, variants, varied, seeds, episodes)
-    command = command_line(["mcplay", "compare", *played.recipe.arguments, "--rerun", str(path)])
-    return Plan(played, variants, varied, seeds, episodes, command)
+    for settings in methods:
+        if settings.how.chooses_starts:
+            played.require_table(f"The method {settings.method}")
+    learners = {one.name: one for one in own_learners(learner)}
+    wanted = list(dict.fromkeys(name for name, _, _ in own))
+    if set(wanted) != set(learners):
+        raise McplayError(
+            f"{path} compares {', '.join(wanted)}, and holds no code. Give each with --learner."
+            if wanted
+            else f"{path} compares no learner of yours, so leave it out."
+        )
+    for name, _, lacking in own:
+        if lacking:
+            raise McplayError(
+                f"{path} could not hold {name}'s {lacking[0]}, so it cannot be rerun."
+            )
+    variants = [OwnVariant.tried(played, learners[name], options) for name, options, _ in own]
+    words = command_start(played, learners.values())
+    command = command_line([*words, "--rerun", str(path)]) if words else None
+    return Plan(played, (*variants, *methods), varied, seeds, episodes, command)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.experiments.own_variants import Variant, chooses_starts
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.trial import Trial
-from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.statistics import Mean
 
@@ -19,10 +19,18 @@ Row = dict[str, Any]
 
 @dataclass(repr=False)
 class Results:
-    """`summary` and `runs` go straight into a pandas DataFrame."""
+    """`summary` and `runs` go straight into a pandas DataFrame. So does this, as its summary."""
 
     plan: Plan
     trials: list[list[Trial]]  # by variant, then by seed
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.summary)
+
+    @property
+    def any_chooses_starts(self) -> bool:
+        """If so, the variants' training rewards do not compare."""
+        return any(chooses_starts(variant) for variant, _ in self._with_trials())
 
     @property
     def finished(self) -> int:
@@ -81,13 +89,13 @@ class Results:
                         "cut": float(trial.cut[at]),
                     }
 
-    def _with_trials(self) -> Iterator[tuple[Settings, list[Trial]]]:
+    def _with_trials(self) -> Iterator[tuple[Variant, list[Trial]]]:
         return (pair for pair in zip(self.plan.variants, self.trials, strict=True) if pair[1])
 
     def _score(self, value: float) -> Score:
         return Score(float(value) if math.isfinite(value) else None, self.optimal_value)
 
-    def _over_seeds(self, variant: Settings, trials: list[Trial], at: int) -> Row:
+    def _over_seeds(self, variant: Variant, trials: list[Trial], at: int) -> Row:
         values = np.array([trial.value[at] for trial in trials])
         finishing = values[np.isfinite(values)]
         best = self.optimal_value
@@ -95,7 +103,7 @@ class Results:
         rewards = np.array([trial.reward[at] for trial in trials])
         cut = float(np.mean([trial.cut[at] for trial in trials]))
         ceiling = math.inf if best is None else best
-        whole_episodes = not cut and not variant.how.chooses_starts
+        whole_episodes = not cut and not chooses_starts(variant)
         return {
             "seeds": len(trials),
             **Mean.of(finishing, most=ceiling).columns("value"),

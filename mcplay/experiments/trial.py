@@ -9,15 +9,14 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from mcplay.experiments.own_variants import Variant, new_run
 from mcplay.experiments.workers import JobControl
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.p_trial import as_played
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import exact_value
-from mcplay.training.run import Run
 
 
 @dataclass(frozen=True)
@@ -54,9 +53,9 @@ def _unpack(packed: bytes) -> Parcel:
 
 
 def run_trial(
-    parcel: Parcel, settings: Settings, checkpoints: Sequence[int], control: JobControl
+    parcel: Parcel, variant: Variant, checkpoints: Sequence[int], control: JobControl
 ) -> Trial:
-    run = Run(parcel.game, settings)
+    run = new_run(parcel.game, variant)
     values, totals = [], [run.totals.copy()]
     scored, value = None, None
     for episodes in checkpoints:
@@ -71,4 +70,4 @@ def run_trial(
         as_played(run.game, run.policy).require_table("An exact value")
     stretches = np.diff(totals, axis=0)
     means = stretches / stretches[:, [inputs.EPISODES]]
-    return Trial(settings.seed, np.array(values), means[:, inputs.REWARD], means[:, inputs.CUT])
+    return Trial(variant.seed, np.array(values), means[:, inputs.REWARD], means[:, inputs.CUT])

@@ -30,6 +30,7 @@ class JobControl:
         self.name = name
         self.stopped = False
         self.playing: dict[int, Simulation] = {}  # by thread
+        self.go_on: Callable[[], bool] = lambda: not self.stopped
 
     def __reduce__(self) -> tuple[Any, ...]:
         return JobControl, (self.name,)  # another process gets one that nobody holds
@@ -38,7 +39,7 @@ class JobControl:
         """Play on until the simulation has that many episodes in all."""
         self.playing[threading.get_ident()] = simulation
         while simulation.episodes < until:
-            if self.stopped:
+            if not self.go_on():
                 raise StoppedError
             simulation.advance(until)
 
@@ -61,6 +62,23 @@ Watch = Callable[[float], bool]
 def cores() -> int:
     """Those that this process may use, which in a container can be few of the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_jobs_here(
+    jobs: Sequence[Job[T]], episodes: int, watch: Watch
+) -> tuple[dict[int, T], BaseException | None]:
+    """As `run_jobs`, but on this thread, where Ctrl+C can break off code that never returns."""
+    finished: dict[int, T] = {}
+    control = JobControl("here")
+    control.go_on = lambda: watch((len(finished) + control.episodes_in_hand / episodes) / len(jobs))
+    try:
+        for place, job in enumerate(jobs):
+            finished[place] = control.hold(job)
+    except StoppedError:
+        pass
+    except (KeyboardInterrupt, Exception) as error:
+        return finished, error
+    return finished, None
 
 
 def run_jobs(

@@ -84,6 +84,9 @@ class Estimates:
     samples: np.ndarray  # episodes that visited
     doubt: np.ndarray  # of `Doubt`
 
+    def __repr__(self) -> str:
+        return f"Estimates({', '.join(vars(self))}: arrays of shape {self.estimate.shape})"
+
     @property
     def unsupported(self) -> np.ndarray:
         """Why there is no standard error, in words; "" where there is one."""

@@ -20,6 +20,7 @@ from mcplay.learning.methods import ON_POLICY
 from mcplay.learning.settings import Settings
 from mcplay.learning.tallies import Estimator, Tallies, means
 from mcplay.training.trace import empty_trace
+from mcplay.words import plural
 
 Episodes = Iterable[Iterable[Sequence[Any]]]
 """Each step is (observation, action, reward), then for off-policy the action's chance."""
@@ -33,6 +34,9 @@ class Learned:
     counts: np.ndarray
     returns: list[list[float]]  # G after each step of each episode
     v: np.ndarray  # a target policy's estimate, else the mean return. NaN where there is none
+
+    def __repr__(self) -> str:
+        return f"Learned({plural(len(self.returns), 'episode')}, with q, v, counts and returns)"
 
 
 def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:

@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -43,53 +44,84 @@ def _explained(error: BaseException, what: str) -> LearnerError:
     return explained
 
 
+@dataclass(frozen=True)
+class LearnerFile:
+    """A file's text as it was when it was read, and the name of the class that is wanted."""
+
+    path: Path
+    whole_path: Path
+    name: str  # empty for the only learner in the file
+    source: bytes
+
+    @classmethod
+    def read(cls, given: str | os.PathLike[str]) -> "LearnerFile":
+        """Of `mine.py:Mine` or `mine.py`. Give only what a person typed, never text from a file."""
+        text = os.fspath(given)
+        file, colon, name = text.rpartition(":")
+        if not colon or not name.isidentifier():  # the colon may be a Windows drive's
+            file, name = text.removesuffix(":"), ""
+        path = Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
+        if path.suffix.lower() != ".py":
+            raise McplayError(
+                f"Name a learner by its file and class, as in mine.py:Mine, not {text}."
+            )
+        try:
+            return cls(path, path.resolve(), name, path.read_bytes())
+        except OSError as error:
+            raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
+
+    def load(self) -> type:
+        """Run the text afresh, and return its class."""
+        module, path, name = self._run(), self.path, self.name
+        classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
+        if name in classes:
+            return classes[name]
+        if name in vars(module):
+            raise McplayError(f"{name} in {path} is not a class.")
+        learners = [
+            key
+            for key, value in classes.items()
+            if hasattr(value, "act") and value.__module__ == module.__name__
+        ]
+        if not learners:
+            raise McplayError(f"{path} has no learner: no class in it has a method act.")
+        if name:
+            raise unknown("learner", name, learners)
+        if len(learners) > 1:
+            raise McplayError(f"{path} has {', '.join(learners)}. Name one: {path}:{learners[0]}.")
+        return classes[learners[0]]
+
+    def _run(self) -> ModuleType:
+        """Not by import, which keeps the old module, and trusts bytecode from the same second."""
+        whole = self.whole_path
+        code = guarded(compile, f"Reading {self.path.name}")(self.source, str(whole), "exec")
+        # A name of its own, so that a file called random.py replaces no module.
+        module = ModuleType(f"learner_{hashlib.sha256(bytes(whole)).hexdigest()[:8]}")
+        module.__file__ = str(whole)
+        sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
+        if str(whole.parent) not in sys.path:
+            sys.path.append(str(whole.parent))  # last, so that its neighbours hide no package
+        guarded(exec, f"Running {self.path.name}")(code, vars(module))
+        return module
+
+
 def load_class(given: str | os.PathLike[str]) -> type:
-    """The class that `mine.py:Mine` names, or the only learner in `mine.py`.
-
-    This runs the file, afresh each time. Give it only what a person typed, never text from a file.
-    """
-    text = os.fspath(given)
-    file, colon, name = text.rpartition(":")
-    if not colon or not name.isidentifier():  # the colon may be a Windows drive's
-        file, name = text.removesuffix(":"), ""
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
-    if path.suffix.lower() != ".py":
-        raise McplayError(f"Name a learner by its file and class, as in mine.py:Mine, not {text}.")
-    module = _run_file(path)
-    classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
-    if name in classes:
-        return classes[name]
-    if name in vars(module):
-        raise McplayError(f"{name} in {path} is not a class.")
-    learners = [
-        key
-        for key, value in classes.items()
-        if hasattr(value, "act") and value.__module__ == module.__name__
-    ]
-    if not learners:
-        raise McplayError(f"{path} has no learner: no class in it has a method act.")
-    if name:
-        raise unknown("learner", name, learners)
-    if len(learners) > 1:
-        raise McplayError(f"{path} has {', '.join(learners)}. Name one: {path}:{learners[0]}.")
-    return classes[learners[0]]
+    """The class that `mine.py:Mine` names, or the only learner in `mine.py`."""
+    return LearnerFile.read(given).load()
 
 
-def _run_file(path: Path) -> ModuleType:
-    """Not by import, which would keep the old module, or trust bytecode from the same second."""
+def is_maker(given: Any) -> bool:
+    """Whether it is a class or a function that makes learners, and not a learner itself."""
+    return inspect.isclass(given) or (callable(given) and not hasattr(given, "act"))
+
+
+def options_of(given: Any) -> tuple[str, ...]:
+    """The options that it names after `env` and `rng`."""
     try:
-        source, whole = path.read_bytes(), path.resolve()
-    except OSError as error:
-        raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
-    code = guarded(compile, f"Reading {path.name}")(source, str(whole), "exec")
-    # A name of its own, so that a file called random.py replaces no module.
-    module = ModuleType(f"learner_{hashlib.sha256(bytes(whole)).hexdigest()[:8]}")
-    module.__file__ = str(whole)
-    sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
-    if str(whole.parent) not in sys.path:
-        sys.path.append(str(whole.parent))  # last, so that its neighbours hide no package
-    guarded(exec, f"Running {path.name}")(code, vars(module))
-    return module
+        parameters = [*inspect.signature(given).parameters.values()] if is_maker(given) else []
+    except (TypeError, ValueError):  # some built-in classes have no signature
+        return ()
+    return tuple(p.name for p in parameters[2:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
 
 
 def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> Any:
@@ -97,7 +129,7 @@ def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> Any
     if isinstance(given, str | os.PathLike):
         given = load_class(given)
     name = getattr(given, "__name__", type(given).__name__)
-    if inspect.isclass(given) or (callable(given) and not hasattr(given, "act")):
+    if is_maker(given):
         _check_arguments(given, name, options)
         given = guarded(given, f"Making {name}")(env, rng, **options)
     elif options:

@@ -1,9 +1,9 @@
 """Prediction: estimating a given policy's values from episodes, beside their exact values."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,13 @@ from mcplay.words import number, plural
 
 _CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
 _DEFAULT_EPISODES, _DEFAULT_STEPS = 500_000, 50_000_000
+
+
+class Point(NamedTuple):
+    """The estimate of the start's value, after that many episodes."""
+
+    episodes: int
+    estimate: float
 
 
 class Prediction(Simulation):
@@ -53,11 +60,12 @@ class Prediction(Simulation):
         )
         self.estimator: str = ESTIMATOR.check("estimator", estimator)
         self.gamma: float = checked("gamma", gamma)
+        self.visits: str = checked("visits", visits)
         self.start, self.exploring_starts = start, bool(exploring_starts)
         self.seed: int = checked("seed", seed)
-        self.curve: list[tuple[int, float]] = []  # episodes and the estimate, at checkpoints
+        self.curve: list[Point] = []  # at checkpoints
         self._estimator = Estimator.named(
-            self.estimator, self.target, self.gamma, checked("visits", visits), self.behavior
+            self.estimator, self.target, self.gamma, self.visits, self.behavior
         )
         self._behaving = Policy.given(self.behavior)
         self._tallies = Tallies.empty(*game.shape)
@@ -74,6 +82,13 @@ class Prediction(Simulation):
 
     def __repr__(self) -> str:
         return f"Prediction({self.summary}, {plural(self.episodes, 'episode')})"
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """A row for each state, as `pandas.DataFrame` takes them."""
+        v, names = self.flat_v, ("estimate", "standard_error", "exact", "samples")
+        for s in self.game.live.tolist():
+            figures = {name: getattr(v, name)[s].item() for name in names}
+            yield {"state": self.game.observations.native(s), **figures}
 
     @property
     def estimate(self) -> float | None:
@@ -314,7 +329,7 @@ class Prediction(Simulation):
     def _record(self) -> None:
         noted = self.curve[-1][0] if self.curve else 0
         if noted < self.episodes == next_checkpoint(self.episodes - 1):
-            self.curve.append((self.episodes, means(self._tallies.v[-1:]).item()))
+            self.curve.append(Point(self.episodes, means(self._tallies.v[-1:]).item()))
 
 
 def _known(value: float) -> float | None:

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import lines, slides
 from mcplay.experiments.results import Results, Row
-from mcplay.learning.methods import METHODS
 from mcplay.words import number, plural
 
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
@@ -42,8 +41,7 @@ def draw(figure: Figure, comparison: Results) -> None:
 
     _means(panels["reward"], variants, "reward")
     lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
-    own_starts = any(METHODS[row["method"]].chooses_starts for row in rows)
-    whence = ", from each method's own starts" if own_starts else ""
+    whence = ", from each method's own starts" if comparison.any_chooses_starts else ""
     _title(panels["reward"], f"Training reward{whence}")
     for share in shares:
         axes = panels[share]

@@ -46,20 +46,20 @@ def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[A
 
 def values(figure: Figure, game: Game, tables: dict[str, np.ndarray], visits: np.ndarray) -> None:
     (own, learned), *others = ((name, table.ravel()) for name, table in tables.items())
-    exact = others[0][1] if others else None
+    exact_title, exact = others[0] if others else ("", None)
     known = np.flatnonzero(np.isfinite(learned))
     panels = figure.subplots(1, 1 if exact is None else 2, squeeze=False)[0]
     dots = {"marker": "o", "color": slides.BLUE, "alpha": 0.7}
     _points(panels[0], known, learned[known], len(known), **dots)
     _states_across(panels[0], game, known)
     for axes in panels:
-        axes.set_ylabel(f"value {own.lower()}")
+        axes.set_ylabel(f"value: {own.lower()}")
         axes.grid(True)
     if exact is not None:
         _points(panels[1], exact[known], learned[known], len(known), **dots)
         on_it = (float(np.ma.masked_invalid(exact).max()),) * 2
         panels[1].axline(on_it, slope=1, color=slides.INK, linewidth=1, label="where they agree")
-        panels[1].set_xlabel("exact value, for optimal play")
+        panels[1].set_xlabel(exact_title.lower())
         panels[1].legend(loc="upper left")
 
 

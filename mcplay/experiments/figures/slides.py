@@ -17,6 +17,8 @@ from mcplay.words import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from mcplay.experiments.figures.canvas import Slide
+
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY = "#E69F00", "#56B4E9"
@@ -78,17 +80,22 @@ def check(path: Path, force: bool) -> str:
 
 
 @contextlib.contextmanager
-def slide(path: Path, force: bool = False) -> Iterator["Figure"]:
-    """An empty figure, which is written to `path` once drawn."""
-    kind = check(path, force)
+def slide(path: Path | None, force: bool = False) -> Iterator["Slide"]:
+    """An empty figure, which is written to `path` once drawn, if there is one."""
+    kind = check(path, force) if path else ""
+    check_matplotlib()
 
     from matplotlib import style
-    from matplotlib.figure import Figure
+
+    from mcplay.experiments.figures.canvas import Slide
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script the font lacks
-        figure = Figure(layout="constrained")
+        figure = Slide(layout="constrained")
         yield figure
+        if path is None:
+            figure.draw_without_rendering()  # ticks are made only now, and need the style
+            return
         with writing(path, force) as file:
             figure.savefig(file, format=kind, metadata=_FORMATS[kind])
 

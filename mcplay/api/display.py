@@ -1,0 +1,231 @@
+"""How results look in a notebook: a short table, and a picture if matplotlib is there."""
+
+import base64
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from mcplay.api.agent import Agent
+from mcplay.api.figures import figure
+from mcplay.api.measuring import score
+from mcplay.api.progress import notebook
+from mcplay.api.tables import GradeRow, Grades
+from mcplay.errors import McplayError
+from mcplay.experiments.comparison import Comparison
+from mcplay.experiments.figures.catalog import Picture
+from mcplay.games.game import Game
+from mcplay.solver.optimum import Solution
+from mcplay.solver.scoring import Score
+from mcplay.training.estimates import Estimates
+from mcplay.training.history import Curve
+from mcplay.training.prediction import Prediction
+from mcplay.words import number, printable
+
+MOST_ROWS = 40
+_LONGEST_CELL = 400  # characters
+
+
+def register() -> None:
+    """In a notebook, have IPython show each kind of result by `as_html`."""
+    if (shell := notebook()) is None:
+        return
+    for kind in as_html.registry.keys() - {object}:
+        shell.display_formatter.formatters["text/html"].for_type(kind, as_html)
+    shell.display_formatter.formatters["image/png"].for_type(Picture, as_png)
+
+
+def as_png(picture: Picture) -> Any:
+    try:
+        return picture.figure._repr_png_()
+    except McplayError:
+        return None
+
+
+@singledispatch
+def as_html(result: object) -> str | None:
+    return None
+
+
+@as_html.register
+def _agent(agent: Agent) -> str:
+    facts = {"game": agent.game, "method": agent.method}
+    facts |= {"episodes": f"{agent.episodes:,}"} if agent.settings else {}
+    table = _across(facts | _score_facts(agent.run.score()))
+    return (
+        table
+        + _notes(getattr(agent, "notes", ()))
+        + _image(lambda: figure("policy", of=agent).figure)
+    )
+
+
+@as_html.register
+def _solution(solution: Solution) -> str:
+    facts = {"game": solution.game.name, "γ": f"{solution.gamma:g}"}
+    table = _across(facts | {"value of perfect play": number(solution.value)})
+    return table + _image(lambda: figure("policy", of=solution).figure)
+
+
+@as_html.register
+def _prediction(prediction: Prediction) -> str:
+    facts = {"game": prediction.game.name, "episodes": f"{prediction.episodes:,}"}
+    facts |= {"estimate": prediction.estimate_text, "exact": number(prediction.exact)}
+    picture = _image(lambda: figure("values", of=prediction).figure)
+    return _across(facts) + _notes(prediction.notes) + picture
+
+
+@as_html.register
+def _estimates(estimates: Estimates) -> str:
+    facts = {"shape": " × ".join(map(str, estimates.estimate.shape))}
+    facts["estimated"] = f"{np.isfinite(estimates.estimate).sum():,}"
+    facts["with a standard error"] = f"{np.isfinite(estimates.standard_error).sum():,}"
+    return _across(facts) + _notes([f"Its arrays are {', '.join(vars(estimates))}."])
+
+
+@as_html.register
+def _score(result: Score) -> str:
+    return _across(_score_facts(result))
+
+
+def _score_facts(result: Score) -> dict[str, str]:
+    facts = {"value": str(result)} | ({"γ": f"{result.gamma:g}"} if result.gamma != 1 else {})
+    if result.optimal_value is not None:
+        facts |= {"optimum": number(result.optimal_value), "regret": number(result.regret)}
+    return facts
+
+
+@as_html.register
+def _curve(curve: Curve) -> str:
+    """Its tenfolds, and its end."""
+    rows = [*curve]
+    shown = [row for row in rows[:-1] if str(row["episodes"]).rstrip("0") == "1"] + rows[-1:]
+    cells = [
+        [f"{row['episodes']:,}", number(row["reward"]), f"{row['cut']:.0%}", _value(row["value"])]
+        for row in shown
+    ]
+    return _table(["episodes", "reward", "cut", "value"], cells)
+
+
+def _value(value: float) -> str:
+    return "never finishes" if value == -np.inf else number(value)
+
+
+@as_html.register
+def _comparison(comparison: Comparison) -> str:
+    def mean(row: Mapping[str, Any], name: str) -> str:
+        low, high = row[f"{name}_low"], row[f"{name}_high"]
+        interval = "" if low is None else f" ({number(low)} to {number(high)})"
+        return number(row[name]) + interval
+
+    header = ["variant", "seeds", "value (95% interval)", "regret", "reward", "never finish"]
+    rows = [
+        [
+            row["variant"],
+            f"{row['seeds']:,}",
+            mean(row, "value"),
+            number(row["regret"]),
+            number(row["reward"]),
+            f"{round(row['never_finish'] * row['seeds']):,}",
+        ]
+        for row in comparison.final
+    ]
+    plan = comparison.plan
+    notes = [f"{plan.game.name}, after {plan.episodes:,} episodes."]
+    if not comparison.complete:
+        notes.append(f"Only {comparison.finished:,} of {plan.size:,} runs have finished.")
+    if any(row["never_finish"] for row in comparison.final):
+        notes.append("Value and regret are means of the seeds that finish.")
+    return _table(header, rows) + _notes(notes) + _image(lambda: comparison.figure)
+
+
+@as_html.register
+def _grades(grades: Grades) -> str:
+    rows = [
+        [
+            one.path,
+            one.game.name if one.game else "",
+            str(one.score or ""),
+            number(one.score.regret) if one.score else "",
+            one.error or "; ".join([*one.costliest(1), *one.notes]),
+        ]
+        for one in grades
+    ]
+    return _table(["path", "game", "value", "regret", "remarks"], rows)
+
+
+@as_html.register
+def _grade(grade: GradeRow) -> str:
+    return _grades(Grades([grade]))
+
+
+@as_html.register
+def _game(game: Game) -> str:
+    actions = ", ".join(map(game.action_name, range(min(game.actions.size, MOST_ROWS))))
+    table = _across({"game": game.name, "states": f"{len(game.live):,}", "actions": actions})
+    if game.table is None:
+        return table + _notes([f"It has no outcome table: {game.why_no_table}."])
+
+    def value_of(policy: str) -> float | None:
+        try:
+            return score(policy, game).value
+        except McplayError:  # a game may have no optimum
+            return None
+
+    return table + _notes(f"{heading}: {text}" for heading, text in game.rule_book(value_of))
+
+
+@as_html.register
+def _picture(picture: Picture) -> str | None:
+    """Nothing if it can be drawn, as a notebook prefers HTML to a PNG. Else its numbers."""
+    try:
+        _ = picture.figure
+    except McplayError as error:
+        return _table(["data", ""], [*_described(picture.data)]) + _notes([str(error)])
+    return None
+
+
+def _described(data: Mapping[str, Any], prefix: str = "") -> Iterable[list[str]]:
+    for name, value in data.items():
+        if isinstance(value, Mapping):
+            yield from _described(value, f"{prefix}{name}: ")
+        elif isinstance(value, np.ndarray | list):
+            size = " × ".join(map(str, getattr(value, "shape", [len(value)])))
+            yield [f"{prefix}{name}", f"{size} entries"]
+        else:
+            yield [f"{prefix}{name}", number(value) if isinstance(value, float) else str(value)]
+
+
+def _image(draw: Callable[[], Any]) -> str:
+    """Nothing without matplotlib, or if there is nothing to draw yet."""
+    try:
+        png, size = draw()._repr_png_()
+    except McplayError:
+        return ""
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<img src="{source}" alt="figure" width="{size["width"]}" style="max-width:100%">'
+
+
+def _across(facts: Mapping[str, str]) -> str:
+    return _table([*facts], [[*facts.values()]])
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows[:MOST_ROWS])
+    more = len(rows) - MOST_ROWS
+    rest = [f"And {more:,} more. pandas.DataFrame takes them all."] if more > 0 else []
+    return f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>{_notes(rest)}"
+
+
+def _notes(notes: Iterable[str]) -> str:
+    return "".join(f"<p>{_text(note, 5 * _LONGEST_CELL)}</p>" for note in notes)
+
+
+def _text(text: str, longest: int = _LONGEST_CELL) -> str:
+    """A notebook would read markup, and would set all between two dollar signs as a formula."""
+    text = printable(text if len(text) <= longest else text[: longest - 1] + "…")
+    return html.escape(text).replace("$", "<span>$</span>")
