@@ -6,19 +6,33 @@ import mcplay
 async def test_the_cliff_race_says_why_the_paths_differ(app):
     async with app("race", "cliff") as seat:
         await seat.finish()
-        await seat.sees("1: On-policy avoids the edge", "2, 3: Learning off-policy finds the edge")
+        await seat.sees("1: On-policy avoids the edge", "2, 3: It has found the best way")
+        await seat.sees("3 q-learning ★", "★ q-learning wins with -13")
         await seat.sees("Regret of the greedy policy", "10k")
         for snapshot in seat.screen.views:
             alone = mcplay.train("cliff", snapshot.run.method, 50_000, epsilon=0.1)
             assert snapshot.run.q.tobytes() == alone.run.q.tobytes()
         await seat.press("g")
         await seat.sees("Reward while training", "-13┤")
-        await seat.click("q-learning")
+        await seat.click("3 q-learning")
         await seat.sees("Watch › cliff · q-learning", "regret 0")
         await seat.press("escape")
         await seat.on("Race")
         await seat.press("escape")
         await seat.sees("These 3 runs of 50,000 episodes would be lost.")
+
+
+@pytest.mark.parametrize(
+    ("game", "shown"),
+    [("racetrack", "▀▀▀"), ("Taxi", "Shown: "), ("easy21", "wrong"), ("four-rooms", "→")],
+)
+async def test_a_race_shows_each_kind_of_game(app, game, shown):
+    async with app("race", game, ["on-policy", "sarsa", "q-learning"], {}, 3) as seat:
+        await seat.finish()
+        await seat.sees(shown, "★", "Regret of the greedy policy")
+        await seat.press("b")
+        await seat.until(lambda: "no room" in seat.notices or "Regret" not in seat.prose)
+        assert ("no room" in seat.notices) == (game == "easy21")
 
 
 async def test_the_race_form(app):

@@ -1,4 +1,4 @@
-"""Up to four methods learning side by side."""
+"""Up to four methods or learners, learning side by side."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,28 +6,29 @@ from typing import Any, ClassVar, cast
 
 from textual.app import ComposeResult
 
-from mcplay.api.side_by_side import racers
+from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.winner import Finisher, Outcome, outcome
 from mcplay.files.open_run import OpenRun
 from mcplay.games.game import Game
-from mcplay.learning.defaults import default_episodes
+from mcplay.games.panels import Slices
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
-from mcplay.tui.dialogs.settings import RaceForm
+from mcplay.tui.dialogs.race import RaceForm
 from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.screens import watch
-from mcplay.tui.screens.live import UNDO, Live
+from mcplay.tui.screens.live import UNDO
+from mcplay.tui.screens.own_code import OwnCode
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.themes import SERIES
-from mcplay.tui.views import view_of
-from mcplay.tui.views.cell_styles import PolicyCells
-from mcplay.tui.views.cells import draw_grid
+from mcplay.tui.views import lanes, view_of
+from mcplay.tui.views.plain import Looking
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.words import number
 
+_LEAST_CHART = 7  # rows
 _CHARTS = ("Regret of the greedy policy", "Reward while training", "Value of the greedy policy")
 
 
@@ -42,37 +43,72 @@ def show(
         short = game.table is not None and not game.table.has_cycles
         methods = [method.name for method in (SHORT_RACE if short else LONG_RACE)]
         shared = None if short else {"epsilon": 0.1}
-    app.push_screen(Race(game, methods, shared or {}, episodes or default_episodes(game)))
+    app.push_screen(Race(Lineup(game, methods, shared or {}, episodes)))
 
 
-class Race(Live[Run, Snapshot]):
+class Race(OwnCode):
     ABOUT = (
         "Every racer gets the same number of episodes. Value is the exact worth of its greedy "
-        "policy. Earns is its reward while it trains, exploring included."
+        "policy. Earns is its reward while it trains, exploring included. The highest value "
+        "at the end wins, or among equals the one that has held it longest. One race can be luck."
     )
-    FOOTER = ("pause", "flat_out", "undo", "settings", "chart", "save", "inspect")
+    FOOTER = (
+        "pause",
+        "flat_out",
+        "reload",
+        "printed",
+        "undo",
+        "settings",
+        "chart",
+        "boards",
+        "save",
+        "inspect",
+    )
     BINDINGS: ClassVar[Bindings] = [
         key("g,v", "chart", "Chart", "Switch between regret, training reward and value."),
         key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
         *(quiet_key(str(n + 1), f"inspect({n})") for n in (1, 2, 3)),
+        key("b", "boards", "Boards", "Give the racers the whole screen, or bring back the chart."),
         key("s", "save", "Save", "Save each racer in turn."),
         UNDO,
     ]
 
-    def __init__(
-        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
-    ) -> None:
+    def __init__(self, lineup: Lineup, runs: Sequence[Run] = ()) -> None:
+        """`runs` are the lineup's, if they have been made already."""
         super().__init__()
-        self.game, self.methods, self.shared, self.episodes = game, methods, shared, episodes
-        self.chart_shown = 0
+        self.lineup, self._first_runs = lineup, runs
+        self.chart_shown, self.boards_alone = 0, False
+        self._lanes = Canvas(self._paint_lanes, "lanes")
+        self._chart = Canvas(self._paint_chart, "chart")
+        self._remarks = Canvas(self.paint_remarks, "remarks")
 
     def body(self) -> ComposeResult:
-        yield Canvas(self._paint_racers, "racers")
-        yield Canvas(self.paint_remarks, "remarks")
-        yield Canvas(self._paint_chart, "chart")
+        yield from (self._lanes, self._remarks, self._chart)
 
     def on_mount(self) -> None:
-        self._begin(self.game, self.methods, self.shared, self.episodes)
+        if self._first_runs or not self.lineup.learners:
+            self.take_up_lineup(self.lineup, self._first_runs or self.lineup.runs())
+        else:
+            self.train([], 1, paused=True)
+            self.begin_with(self.lineup)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    @property
+    def game(self) -> Game:
+        return self.lineup.game
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Once the race is over."""
+        if self.frame is None or self.frame.state != "done" or len(self.views) < 2:
+            return None
+        names = [snapshot.run.method for snapshot in self.views]
+        if len(set(names)) < len(names):
+            names = [f"{name} ({lane})" for lane, name in enumerate(names, 1)]
+        racers = zip(names, self.views, strict=True)
+        return outcome([Finisher(name, s.score or s.run.score(), s.curve) for name, s in racers])
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
         return Snapshot.of(simulation, sample=at_goal)
@@ -85,13 +121,30 @@ class Race(Live[Run, Snapshot]):
         for lane, snapshot in enumerate(self.views, 1):
             for sentence in snapshot.insights[:1]:
                 said.setdefault(sentence, []).append(str(lane))
-        return [
-            (f"{', '.join(lanes)}: {sentence}", SERIES[int(lanes[0]) - 1])
-            for sentence, lanes in said.items()
+        result = [(f"★ {over.sentence}", "bold success")] if (over := self.outcome) else []
+        insights = [
+            (f"{', '.join(numbers)}: {sentence}", SERIES[int(numbers[0]) - 1])
+            for sentence, numbers in said.items()
         ]
+        if isinstance(self.game.panels, Slices) and lanes.has_picture(self.game, self._lane_width):
+            part = view_of(self.game).slice_title(Looking())
+            insights.append((f"Shown: {part}.", "muted"))
+        return result + insights
+
+    def why_not(self, action: str) -> str:
+        if action == "boards" and not lanes.has_picture(self.game, self._lane_width):
+            return "A lane has no room for this game's policy. A racer's number opens it."
+        return super().why_not(action)
+
+    def action_boards(self) -> None:
+        self.boards_alone = not self.boards_alone
+        self._lay_out()
 
     def action_chart(self) -> None:
-        self.chart_shown = (self.chart_shown + 1) % len(_CHARTS)
+        if not self.boards_alone:
+            self.chart_shown = (self.chart_shown + 1) % len(_CHARTS)
+        self.boards_alone = False
+        self._lay_out()
         self.redraw("chart")
 
     def action_inspect(self, lane: int) -> None:
@@ -110,45 +163,46 @@ class Race(Live[Run, Snapshot]):
 
         self.converse(save)
 
-    def action_restart(self) -> None:
-        self.converse(lambda: self._replace(self.game, self.methods, self.shared, self.episodes))
-
     def action_settings(self) -> None:
         async def choose() -> None:
             async with self.held():
-                form = RaceForm(self.game, self.methods, self.shared, self.episodes)
-                if chosen := await self.ask(form):
-                    await self._replace(*chosen)
+                if chosen := await self.ask(RaceForm(self.lineup, taken_by(self.processes))):
+                    self.begin_with(chosen)
 
         self.converse(choose)
 
     def way_back(self, goal: int) -> Callable[[], None]:
-        race = self.game, self.methods, self.shared, self.episodes
-        return partial(self._take_up, race, self.open_runs, goal, paused=True)
+        return partial(self._take_up, self.lineup, self.open_runs, goal, paused=True)
 
-    async def _replace(self, *race: Any) -> None:
-        await self.start_afresh(partial(self._begin, *race))
-
-    def _begin(
-        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
-    ) -> None:
-        runs = racers(game, methods, **shared)
+    def take_up_lineup(self, lineup: Lineup, runs: Sequence[Run]) -> None:
         open_runs = [OpenRun(run, None, self.app.saves, self.app.warn_once) for run in runs]
-        self._take_up((game, methods, shared, episodes), open_runs, episodes)
+        self._take_up(lineup, open_runs, lineup.goal(runs))
 
     def _take_up(
-        self, race: tuple[Any, ...], open_runs: list[OpenRun], goal: int, paused: bool = False
+        self, lineup: Lineup, open_runs: list[OpenRun], goal: int, paused: bool = False
     ) -> None:
-        self.game, self.methods, self.shared, self.episodes = race
-        self.set_class(not view_of(self.game).FITS_IN_A_LANE, "-no-board")
+        self.lineup = lineup
         self.train([cast(Run, one.run) for one in open_runs], goal, open_runs, paused)
+        self._lay_out()
 
-    def _paint_racers(self, sheet: Sheet) -> None:
-        for lane, snapshot in enumerate(self.views):
-            width = (sheet.width + 1) // len(self.views)
-            box = Box(lane * width, 0, width - 1, sheet.height)
-            _draw_racer(sheet, box, lane, snapshot)
-            sheet.targets.append((box, f"inspect({lane})"))
+    @property
+    def _lane_width(self) -> int:
+        return (self.app.size.width - 1) // max(len(self.open_runs), 1) - 1
+
+    def _lay_out(self) -> None:
+        """The lanes get the rows that the game's picture needs, as far as the chart can spare."""
+        width, height = self.app.size
+        wanted = lanes.rows_wanted(self.game, self._lane_width)
+        self.boards_alone &= lanes.has_picture(self.game, self._lane_width)
+        remarks = min(max(height - 2 - wanted - _LEAST_CHART - 3, 2), 5 if width < 120 else 4)
+        room = height - 2 - remarks  # less the title and the footer
+        share = min(wanted, max(room - _LEAST_CHART, 0), max(room * 3 // 5, 13))
+        self._lanes.styles.height = room if self.boards_alone else share
+        self._remarks.styles.height = remarks
+        self._chart.display = not self.boards_alone
+
+    def _paint_lanes(self, sheet: Sheet) -> None:
+        lanes.draw(sheet, self.views, over.winners if (over := self.outcome) else ())
 
     def _paint_chart(self, sheet: Sheet) -> None:
         if not self.frame or not self.views:
@@ -165,22 +219,3 @@ class Race(Live[Run, Snapshot]):
         title = [("g ", "accent"), (_CHARTS[shown], "bold primary")]
         optimum = "optimum", best if shown else None
         Chart(series, self.frame.goal, title, optimum, logarithmic=not shown).draw(sheet)
-
-
-def _draw_racer(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot) -> None:
-    run, score = snapshot.run, snapshot.score
-    figures = {"value": score.brief if score else "–"}
-    if drawn := view_of(run.game).FITS_IN_A_LANE:
-        board = box._replace(y=1, height=box.height - 3)
-        draw_grid(sheet, board, run.game, PolicyCells(snapshot))
-    else:
-        figures["regret"] = number(score.regret if score else None)
-    figures["earns"] = number(snapshot.curve.reward[-1:].sum())
-
-    epsilon = "" if run.epsilon is None else f" ε={run.epsilon:.2g}"
-    name = [(f"{lane + 1} {run.method}", f"bold {SERIES[lane]}"), (epsilon, "muted")]
-    sheet.centre(box._replace(height=1), name)
-    for y, (label, figure) in enumerate(figures.items(), box.height - 2 if drawn else 1):
-        sheet.centre(
-            Box(box.x, y, box.width, 1), [(f"{label:<6}", "muted"), (f"{figure:>8}", "bold")]
-        )

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 from textual import work
@@ -20,23 +21,27 @@ from mcplay.files import places, saves, writing
 from mcplay.files.export import export
 from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Listed, Origin
+from mcplay.games.panels import Slices
 from mcplay.match.terms import Terms
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.export import ExportForm
 from mcplay.tui.dialogs.saving import NameForm, write_asking
-from mcplay.tui.pictures.sheet import Part, Sheet, clip
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, width_of
 from mcplay.tui.screens import match
 from mcplay.tui.screens.page import Page
 from mcplay.tui.screens.watch import Watch
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key
+from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
-from mcplay.tui.views.cells import draw_grid
+from mcplay.tui.views.cells import draw_grid, draw_list
+from mcplay.tui.views.plain import Looking
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.words import compact, number, plural, printable
 
 _COLUMNS = {"game": 17, "method": 16, "episodes": 8, "value": 8}
 _BATCH = 40
+_PREVIEW_DELAY = 0.04  # seconds; so that a held key does not open every save that it passes
 
 
 def show(app: SharedApp) -> None:
@@ -46,6 +51,10 @@ def show(app: SharedApp) -> None:
 class Saves(Page):
     ABOUT = "Value is the exact worth of the save's greedy policy, or with ≈ a sampled one."
     AUTO_FOCUS = "DataTable"
+    DEFAULT_CSS = """
+    Saves #save-preview { height: 12; }
+    Saves.-tall #save-preview, Saves.-very-tall #save-preview { height: 55%; }
+    """
     BINDINGS: ClassVar[Bindings] = [
         key("r,space", "open(False)", "Resume", "Go on training it."),
         key("m", "match", "Match", "Play against it."),
@@ -60,7 +69,7 @@ class Saves(Page):
         self.listed: list[Listed] = []
         self.complete = False
         self._preview: Snapshot | None = None
-        self._canvas = Canvas(self._paint_preview, "preview")
+        self._canvas = Canvas(self._paint_preview, "save-preview")
         self._table = DataTable[Text](cursor_type="row", cell_padding=1)
 
     def body(self) -> ComposeResult:
@@ -88,7 +97,6 @@ class Saves(Page):
 
     def on_resize(self) -> None:
         self._fill(self.chosen.path if self.chosen else None)
-        self.call_after_refresh(self._load_preview)
 
     def on_data_table_row_selected(self) -> None:
         self.perform("open(True)")
@@ -174,12 +182,13 @@ class Saves(Page):
     @work(exclusive=True, group="preview")
     async def _load_preview(self) -> None:
         chosen = self.chosen
-        if chosen and not chosen.error and self._canvas.display:
+        if chosen and not chosen.error:
+            await asyncio.sleep(_PREVIEW_DELAY)
             with contextlib.suppress(McplayError):
                 self._preview = await asyncio.to_thread(
                     lambda: Snapshot.of(saves.load(chosen.path))
                 )
-                self.redraw("preview")
+                self.redraw("save-preview")
 
     @property
     def _name_width(self) -> int:
@@ -205,9 +214,22 @@ class Saves(Page):
         return [name, Text(printable(listed.game)), Text(listed.method), *figures]
 
     def _paint_preview(self, sheet: Sheet) -> None:
-        if self._preview and self._preview.game.panels:
-            draw_grid(sheet, sheet.box, self._preview.game, PolicyCells(self._preview))
-            sheet.targets.clear()
+        if self._preview is None:
+            return
+        game, style = self._preview.game, PolicyCells(self._preview)
+        box = Box(0, 1, sheet.width, sheet.height - 1)
+        if game.panels:
+            width = draw_grid(sheet, box, game, style)
+        else:
+            states = game.live if game.table else np.flatnonzero(self._preview.run.visited)
+            width = draw_list(sheet, box, game, style, None, states, (), lambda _: ())
+        sheet.targets.clear()
+        x = sheet.put(0, 0, "Policy ", "bold primary")
+        if isinstance(game.panels, Slices):
+            x = sheet.put(x, 0, f"{view_of(game).slice_title(Looking())}  ", "muted")
+        legend = style.legend(width)
+        if x + width_of(legend) <= sheet.width:
+            sheet.line(sheet.width - width_of(legend), 0, legend)
 
     def _paint_details(self, sheet: Sheet) -> None:
         chosen = self.chosen
