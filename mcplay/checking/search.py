@@ -134,9 +134,13 @@ class Search:
 
     def _closest(self, fits: list[Fit]) -> list[Fit]:
         """Without those that pass only because much is allowed for rounding."""
-        best = min(fits, key=lambda fit: fit.error)
-        if best.attempt.start.spread and best.error > self._rounding:
-            return fits
+        best = min(fits, key=lambda fit: (fit.updated == 0, fit.error))
+        if best.attempt.start.spread:
+            # A rule that never forgets the initial values fits any table, if they are unknown.
+            fits = [fit for fit in fits if fit.pinned] or fits
+            best = min(fits, key=lambda fit: fit.error)
+            if best.error > self._rounding or not best.attempt.rule.correct:
+                return fits
         if best.updated < 4 and best.error > _EXACT:  # one rule may be closer by luck
             return fits
         return [fit for fit in fits if fit.error <= _CLEARLY_BETTER * best.error + self._rounding]
