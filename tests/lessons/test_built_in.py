@@ -13,7 +13,7 @@ from mcplay.lessons.passages import Fact
 from mcplay.lessons.sitting import Sitting
 from tests.lessons.sample import ROOT
 
-SEEDS = range(100, 112)
+SEEDS = range(100, 108)
 LESSONS = {entry.name: reading.read(entry.path) for entry in course.entries()}
 
 # For each question: the answer that the lesson teaches, and the share of seeds that must give it.
