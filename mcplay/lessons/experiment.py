@@ -138,6 +138,7 @@ class Predicting(Experiment):
         return simulation.seed
 
     def _alike(self, one: Prediction, other: Prediction) -> bool:
-        names = ("target", "behavior", "estimator", "gamma", "start", "exploring_starts", "cap")
+        names = ["target", "behavior", "estimator", "gamma", "visits", "cap"]
+        names += ["start", "exploring_starts"]
         same = (np.array_equal(getattr(one, name), getattr(other, name)) for name in names)
         return one.game is other.game and all(same)

@@ -43,7 +43,7 @@ class Question:
     passages: tuple[Passage, ...]
 
     def outcome(self, simulations: Sequence[Any]) -> Outcome:
-        """Of the experiment's simulations, once they have played its episodes or more."""
+        """Of the experiment's simulations, once they have played its episodes."""
         facts = [fact for choice in self.choices for fact in choice.when.facts]
         facts += [fact for passage in self.passages for fact in passage.facts]
         numbers = self.experiment.numbers([*facts, *self.tabled], simulations)

@@ -27,7 +27,7 @@ class Attempt:
     def take_up(self, played: Sequence[Any]) -> list[Any]:
         """The simulations to explain, given those on the screen. They may yet need finishing.
 
-        A lesson's text is about its own settings and at least its own number of episodes.
+        The question was about the lesson's own settings and episodes, so the answer must be too.
         """
         self.outcome, self.note = None, ""
         if not self.experiment.is_played_by(played):
@@ -35,13 +35,12 @@ class Attempt:
                 self.note = "You changed the settings, so the lesson played its own run for this."
             return self.experiment.begin()
         self.experiment = self.experiment.with_seed(self.experiment.seed_of(played[0]))
-        reached, goal = min(one.episodes for one in played), self.experiment.episodes
-        if reached < goal:
-            self.note = (
-                f"You left at episode {reached:,}, so the lesson played that run to its end."
-            )
-        elif reached > goal:
-            self.note = f"You went on past episode {goal:,}. These are the numbers at {reached:,}."
+        counts, goal = [one.episodes for one in played], self.experiment.episodes
+        if max(counts) > goal:
+            self.note = f"You went on further. This is the same run as it was at episode {goal:,}."
+            return self.experiment.begin()
+        if (left := min(counts)) < goal:
+            self.note = f"You left at episode {left:,}, so the lesson played that run to its end."
         return [one.copy() for one in played]
 
     @property

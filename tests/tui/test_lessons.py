@@ -75,15 +75,15 @@ async def test_leaving_early_finishes_the_same_run_and_new_luck_is_another(app):
         assert "You left" not in seat.text
 
 
-async def test_going_on_past_the_end_is_explained_with_the_later_numbers(app):
+async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
     async with app(*lesson("averages")) as seat:
         await to_the_run(seat, "LessonPredict")
         await seat.finish()
+        estimate = number(seat.screen.shown.estimate)
         await seat.press("f")
         await seat.until(lambda: seat.screen.frame.episodes == 1_000_000)
-        estimate = number(seat.screen.shown.estimate)
         await seat.press("escape")
-        await seat.sees(f"after 1,000,000 it is {estimate}", "You went on past episode 100,000")
+        await seat.sees(f"after 100,000 it is {estimate}", "You went on further")
 
 
 async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(app):
@@ -127,7 +127,7 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
         await seat.press("escape")
         await to_the_run(seat, "LessonWatch")
         await explained(seat)
-        await seat.sees("the best is worth", "Finish")
+        await seat.sees("Value of perfect play", "Finish")
     assert not course.finished(pytest.fail)
 
 

@@ -187,7 +187,7 @@ class LessonScreen(Page):
             return Snapshot.of(simulation) if isinstance(simulation, Run) else simulation
 
         self.leaving()
-        goal = max(attempt.experiment.episodes, *(one.episodes for one in simulations))
+        goal = attempt.experiment.episodes
         trainer = Trainer(
             simulations, goal, view, lambda: self.post_message(self.Advanced()), speed=math.inf
         )
