@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mcplay.cli import options, output, recovered
+from mcplay.cli.charts import print_chart
 from mcplay.cli.games import with_game_options
 from mcplay.cli.tables import grade_facts
 from mcplay.cli.train import run_facts, run_json
@@ -52,6 +53,8 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
     within = f" within {solved.time_limit:,} steps" if solved.time_limit else ""
     optimum = f"{round(solution.value, 8):.10g}{within}, at γ = {solution.gamma:g}"
     facts = [("game", solved.name), ("optimum", optimum)]
+    if edge := solved.house_edge(solution.value) if solution.gamma == 1 else "":
+        facts.append(("edge", f"{edge} to the house"))
     if solution.clock_regret:
         best = number(solution.value - solution.clock_regret)
         facts.append(("policy", f"{best}; the optimum takes a player who sees the clock"))
@@ -126,7 +129,10 @@ def _print_policy(
     from mcplay.games.panels import Slices
 
     panels = [] if isinstance(game.panels, Slices) else game.panels  # too many to print
-    if everything or not panels:
+    chart = None if everything else game.chart(actions.tolist())
+    if chart:
+        print_chart(chart, marks)
+    elif everything or not panels:
         states = game.live[: None if everything else _ROWS_SHOWN].tolist()
         names = [game.action_name(action) for action in range(game.actions.size)]
 
@@ -160,7 +166,9 @@ def _print_policy(
         for line in range(max(map(len, blocks))):
             output.say("".join(f"{''.join(b[line : line + 1]):<{width}}" for b in blocks).rstrip())
     key = []
-    if panels and not panels[0].tiles and not everything:
+    if chart:
+        key.append(f"{chart.across} is across")
+    elif panels and not panels[0].tiles and not everything:
         letters = (f"{game.symbol(a)} {game.action_name(a)}" for a in range(game.actions.size))
         key += [", ".join(letters), f"{panels[0].across} is across"]
     if marks:

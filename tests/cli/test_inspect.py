@@ -19,7 +19,7 @@ def test_solve_as_json(cli):
 def test_solve_draws_the_policy(cli):
     assert cli("solve", "cliff").out.splitlines()[2:4] == ["→ " * 11 + "↓", "↑ " + "# " * 10 + "G"]
     blackjack = cli("solve", "blackjack").out
-    assert "12 H H H S S S H H H H" in blackjack
+    assert "12 H  H  S  S  S  H  H  H  H  H" in blackjack
     assert "-0.04311311" in blackjack
     assert "7.93 within 200 steps" in cli("solve", "Taxi").out
     assert cli("solve", "Taxi", "--all").out.count(" to ") == 400
@@ -30,7 +30,7 @@ def test_show_marks_and_names_a_mistake(cli):
     q[20, 10, 0] = 0, 1
     Agent(FinishedTable(get_game("blackjack"), q, "a test")).save("rash")
     shown = cli("show", "rash").out
-    assert "20 S S S S S S S S S H*" in shown
+    assert "20 S  S  S  S  S  S  S  S  H* S" in shown
     assert "hard 20 v 10: hit, but stick is better" in shown
 
 

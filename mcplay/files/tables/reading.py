@@ -97,12 +97,13 @@ def _table(reader: Reader, game: Game | None, named: str | None) -> ImportedTabl
         return finishing.playable_table(contents)
     except McplayError as error:
         cause = log.located(str(error))
+    is_its_chart = any(not isinstance(entry.place, int) for entry in contents.entries)
     if not (game or named or log.recognised):
         cause = (
             "it does not name its game, and is not a Blackjack table. "
             "Say which with --game, such as --game cliff"
         )
-    elif game and game.spaces != get_game(_USUAL_GAME).spaces:
+    elif game and game.spaces != get_game(_USUAL_GAME).spaces and not is_its_chart:
         with suppress(McplayError):
             _table(reader, None, None)
             cause = f"it is a Blackjack table, not one for {game.name}"

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from mcplay.games.blackjack.dealing import DECK, Card, Cards, Deal, card_worth, dealer_hand, hand_of
 from mcplay.games.blackjack.rules import CARD_CHANCES, HIT, Hand, showdown
@@ -156,21 +157,21 @@ def deal_for(rules: CasinoRules, situation: Situation, rng: random.Random) -> De
             deal = shuffled(rules, rng)
             if hand_of(deal.player).natural or hand_of(deal.dealer).natural:
                 return deal
-    values = rng.choice(_cards_for(situation))
+    values = rng.choice(_cards_for(situation.hand, situation.stage))
     dealt = (values[0], *values) if situation.stage.is_split else values
     cards = tuple(card_worth(value, rng) for value in dealt)
     dealer = _without_natural(rules, card_worth(situation.showing, rng), rng)
     return Deal(cards[:2], cards[2:] + shuffled(rules, rng).hits, dealer)
 
 
-def _cards_for(situation: Situation) -> list[tuple[int, ...]]:
+@cache
+def _cards_for(hand: Hand, stage: Stage) -> list[tuple[int, ...]]:
     """The values that one hand's cards may have, in order."""
-    stage = situation.stage
     count = 3 if stage in (Stage.DRAWN, Stage.SPLIT_DRAWN) else 2
     return [
         values
         for values in itertools.product(CARD_CHANCES, repeat=count)
-        if Hand.of(*values) == situation.hand and not Hand.of(*values[:2]).natural
+        if Hand.of(*values) == hand and not Hand.of(*values[:2]).natural
         if not (stage.is_split and values[0] == 1)
         if stage > Stage.PAIR or (values[0] == values[1]) == (stage == Stage.PAIR)
     ]

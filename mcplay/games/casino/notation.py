@@ -16,7 +16,7 @@ from mcplay.games.cells import Entry, ReadingLog, Row
 from mcplay.games.chart import Chart
 from mcplay.games.notation import GameFacts
 
-_EXCEPTIONS = ["exception", "move"]
+_EXCEPT = "except"
 
 
 class CasinoNotation(HandNotation):
@@ -61,10 +61,13 @@ class CasinoNotation(HandNotation):
         named = {self.game.describe(state).lower(): state for state in self.game.live.tolist()}
         chart, exceptions = [], []
         for row in rows:
-            if len(row.cells) == 2 and row.cells[0].lower() in named:
-                exceptions.append(Entry(named[row.cells[0].lower()], row.cells[1], row.where))
-            elif [cell.lower() for cell in row.cells] != _EXCEPTIONS:
+            if row.at(0).lower() != _EXCEPT:
                 chart.append(row)
+            elif row.at(1).lower() in named:
+                exceptions.append(Entry(named[row.at(1).lower()], row.at(2), row.where))
+            else:
+                log.where = row.where
+                raise McplayError(f"{row.at(1)[:40]!r} is not a situation of this game")
         entries = super().read_layout(chart, log, is_entry)
         return None if entries is None else entries + exceptions
 
@@ -87,10 +90,9 @@ class CasinoNotation(HandNotation):
         yield from rows
         log = ReadingLog()
         entries = self.read_layout([Row("", row) for row in rows], log, bool) or []
-        differing = [state for state, move in self.choices(entries, log) if move != actions[state]]
-        if differing:
-            yield _EXCEPTIONS
-            yield from ([self.game.describe(state), labels[actions[state]]] for state in differing)
+        for state, move in self.choices(entries, log):
+            if move != actions[state]:
+                yield [_EXCEPT, self.game.describe(state), labels[actions[state]]]
 
     def _played(self, chart: list[ChartCell], log: ReadingLog) -> dict[int, int]:
         strategy = WrittenStrategy(chart, self._rules, log)
