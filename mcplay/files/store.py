@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from mcplay.errors import McplayError, reason
@@ -10,12 +10,15 @@ from mcplay.files import places
 from mcplay.files.writing import move, writing
 
 T = TypeVar("T")
-_FORMAT = 1
 _PATIENCE = 2  # seconds to wait for another app to finish writing
 
 
 class Store(Generic[T]):
-    """`decode` makes a T of the JSON, of `{}` at first, and raises if it is not as it should be."""
+    """`decode` makes a T of the JSON, of `{}` at first, and raises if it is not as it should be.
+
+    Each of `migrations` turns one format's contents into the next one's, from format 1 on. A file
+    in a still later format is left as it is, and another is kept beside it.
+    """
 
     def __init__(
         self,
@@ -23,9 +26,13 @@ class Store(Generic[T]):
         decode: Callable[[Any], T],
         encode: Callable[[T], Any],
         warn: Callable[[str], None],
+        migrations: Sequence[Callable[[Any], Any]] = (),
     ) -> None:
         self.path = places.data_folder() / f"{name}.json"
         self._decode, self._encode, self._warn = decode, encode, warn
+        self._migrations, self._format = migrations, len(migrations) + 1
+        self._lock = self.path.with_suffix(".lock")
+        self._beside = self.path.with_stem(f"{name}-format-{self._format}")
 
     def read(self) -> T:
         """The contents. If they cannot be had, warn and give empty ones."""
@@ -47,7 +54,7 @@ class Store(Generic[T]):
             with self._locked():
                 contents = self._parse_or_set_aside()
                 change(contents)
-                whole = {"format": _FORMAT, "contents": self._encode(contents)}
+                whole = {"format": self._format, "contents": self._encode(contents)}
                 with writing(self.path, force=True) as file:
                     file.write(json.dumps(whole).encode())
                 return contents
@@ -62,18 +69,28 @@ class Store(Generic[T]):
         from filelock import FileLock, SoftFileLock
 
         try:
-            held = FileLock(self.path.with_suffix(".lock")).acquire(_PATIENCE)
+            held = FileLock(self._lock).acquire(_PATIENCE)
         except NotImplementedError:  # an older filelock, on a file system that has no flock
-            held = SoftFileLock(self.path.with_suffix(".soft-lock")).acquire(_PATIENCE)
+            held = SoftFileLock(self._lock.with_suffix(".soft-lock")).acquire(_PATIENCE)
         with held:
             yield
 
     def _parse(self) -> T:
         try:
             whole = json.loads(self.path.read_bytes())
-            if whole["format"] != _FORMAT:
+            if whole["format"] > self._format and self.path != self._beside:
+                self._warn(
+                    f"{self.path.name} is from a newer mcplay, and is left as it is. "
+                    f"This one uses {self._beside.name}."
+                )
+                self.path = self._beside
+                return self._parse()
+            if not 1 <= whole["format"] <= self._format:
                 raise _DamagedError
-            return self._decode(whole["contents"])
+            contents = whole["contents"]
+            for migrate in self._migrations[whole["format"] - 1 :]:
+                contents = migrate(contents)
+            return self._decode(contents)
         except FileNotFoundError:
             return self._decode({})
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
