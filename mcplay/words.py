@@ -19,6 +19,13 @@ def number(value: float | None, signed: bool = False) -> str:
     return f"{value:{'+' if signed and value else ''}z,.{decimals}f}"
 
 
+def amount(value: float, signed: bool = False) -> str:
+    """A score as money is written: 3, or 1.50. One that would show as 0.00 gets more decimals."""
+    if value == round(value) or not 0.005 <= abs(value) < 1000:
+        return number(round(value, 9), signed)
+    return f"{value:{'+' if signed else ''},.2f}".removesuffix(".00")
+
+
 def compact(count: float) -> str:
     """A count in at most five characters: 950, 12.5k, 1M."""
     count = float(f"{count:.3g}")

@@ -21,26 +21,53 @@ _luck_option: Any = options.declared("seed", OPTIONS["seed"], "The same seed dea
 @click.option("--agent", metavar="SAVE", help="Play against this save, and not a new agent.")
 @options.declared("level", levels.LEVEL)
 @options.declared("length", levels.LENGTH)
+@options.declared("maps", levels.MAPS)
 @_luck_option
 @options.saves_option
 @with_game_options
 def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen: Any) -> int:
-    """Play against an agent, with the same luck for both."""
+    """Play against an agent, with the same luck for both.
+
+    With no options, it is your next opponent on the game's ladder.
+    """
     from mcplay.files import places, saves
+    from mcplay.games.catalog import get_game
     from mcplay.match.terms import Terms
     from mcplay.tui.screens.match import show
 
+    if chosen["maps"] and game:
+        raise click.UsageError("--maps makes its own maps, so name no game.")
+    if chosen["maps"]:
+        game = get_game("cliff")  # which is what the form offers in their place
     if agent is not None:
-        if opponent == "optimal" or chosen["level"]:
-            raise click.UsageError("--agent goes with neither --level nor --opponent optimal.")
+        if opponent in (levels.OPTIMAL, levels.LADDER) or chosen["level"]:
+            raise click.UsageError(
+                "--agent goes with neither --level nor --opponent optimal or ladder."
+            )
         path = places.save_path(agent, options.chosen_folder())
         chosen["agent"] = path.stem, saves.load(path)
         game = game or chosen["agent"][1].game
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")
     terms = Terms(game, **options.given(chosen | {"kind": opponent}))
-    terms.ready_opponent()
+    if terms.agent:
+        terms.opponents()  # to refuse an agent for another game
     return interactive.launch(lambda app: show(app, terms, at_once=True))
 
 
-COMMANDS = (match,)
+@click.command()
+@options.declared("method", levels.BLIND_METHOD)
+@options.declared("map", levels.BLIND_MAP)
+@options.declared("size", levels.BLIND_SIZE)
+@options.declared("episodes", levels.BLIND_EPISODES)
+@options.declared("seed", OPTIONS["seed"], "The same seed hides the same map.")
+def blind(**chosen: Any) -> int:
+    """Learn a hidden map faster than an untrained agent does."""
+    from mcplay.match.blind import BlindTerms
+    from mcplay.tui.screens.blind import show
+
+    terms = BlindTerms(**options.given(chosen))
+    return interactive.launch(lambda app: show(app, terms))
+
+
+COMMANDS = (match, blind)

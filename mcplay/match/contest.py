@@ -1,32 +1,31 @@
 """A match: a person and an agent, with the same luck."""
 
+import datetime
 import random
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from mcplay.files.record import Record
+from mcplay.files.record import MatchResult, Record
 from mcplay.match.dealing import new_round, record_of
 from mcplay.match.opponent import Opponent
-from mcplay.match.round import Account, Decision, Round
-from mcplay.words import number
-
-
-@dataclass(frozen=True)
-class Habit:
-    """One wrong move, however often it was made."""
-
-    decision: Decision
-    times: int
-    cost: float
+from mcplay.match.review import Review
+from mcplay.match.round import Decision, Round
 
 
 class Contest:
     """The agent never moves before the person, so nothing it does can show them what is to come."""
 
-    def __init__(self, opponent: Opponent, length: int, rng: random.Random) -> None:
+    def __init__(
+        self,
+        opponent: Opponent,
+        length: int,
+        rng: random.Random,
+        on_new_maps: Sequence[Opponent] = (),
+    ) -> None:
+        """If each round has a map of its own, `on_new_maps` has the opponent for each."""
         self.opponent, self.length, self.game = opponent, length, opponent.game
+        self.on_new_maps = on_new_maps
         self.rounds: list[tuple[Round, Round]] = []  # the person's and the agent's
-        self.news = Record()  # what the person's latest move adds to their record
+        self.news = Record()  # what the latest deal or move adds to their record
         self._luck = random.Random(rng.getrandbits(64))
         self._whims = random.Random(rng.getrandbits(64))
         self.next_round()
@@ -48,62 +47,55 @@ class Contest:
         return len(self.finished) == self.length
 
     def next_round(self) -> None:
+        if self.on_new_maps:
+            self.opponent = self.on_new_maps[len(self.rounds)]
+            self.game = self.opponent.game
         luck = self._luck.getrandbits(64)
         self.rounds.append((new_round(self.game, luck), new_round(self.game, luck)))
+        self._take_stock()  # a natural can settle a hand at once
 
     def act(self, action: int) -> Decision:
         """The person's move. On a board the agent answers it; with cards it waits for the end."""
         decision = self.person.act(action)
-        self.news = record_of(self.person, scored=True)
         if not self.game.opponent_waits and not self.agent.done:
             self.opponent.move(self.agent, self._whims)
-        while self.person.done and not self.agent.done:
-            self.opponent.move(self.agent, self._whims)
+        self._take_stock()
         return decision
 
-    def accounts(self) -> tuple[Account, Account]:
-        return (
-            Account.of(person for person, _ in self.finished),
-            Account.of(agent for _, agent in self.finished),
+    def review(self) -> Review:
+        return Review(self.finished)
+
+    def why_not_climbed(self) -> str:
+        """For an opponent on the ladder. Empty if this match beats it."""
+        if not self.over:
+            return "Finish a match to climb the ladder."
+        if self.length < self.game.usual_rounds:
+            least = f"{self.game.usual_rounds} {self.game.episode_noun}s"
+            return f"It takes a match of {least} to climb the ladder."
+        if any(decision.hinted for person, _ in self.rounds for decision in person.decisions):
+            return "A match with hints does not count for the ladder."
+        if not self.review().holds_on_decisions:
+            return f"To beat {self.opponent.rung}, your decisions must cost no more than its do."
+        return ""
+
+    def _take_stock(self) -> None:
+        while self.person.done and not self.agent.done:
+            self.opponent.move(self.agent, self._whims)
+        self.news = record_of(self.person, scored=True)
+        if self.on_new_maps:
+            self.news.spots.clear()  # the map will not come again, so there is nothing to drill
+        if self.over:
+            self.news.matches.append(self._result())
+
+    def _result(self) -> MatchResult:
+        review = self.review()
+        return MatchResult(
+            datetime.date.today().isoformat(),
+            self.opponent.name,
+            self.length,
+            review.person.score,
+            None if review.times_lost else review.agent.score,
+            review.person.cost,
+            None if review.times_lost else review.agent.cost,
+            "" if self.why_not_climbed() else self.opponent.rung,
         )
-
-    @property
-    def times_lost(self) -> int:
-        return sum(agent.lost for _, agent in self.finished)
-
-    def habits(self) -> list[Habit]:
-        """The person's mistakes, costliest first."""
-        made = defaultdict(list)
-        for person, _ in self.finished:
-            for decision in person.decisions:
-                if decision.cost:
-                    made[decision.observation, decision.action].append(decision)
-        habits = [Habit(same[0], len(same), sum(d.cost for d in same)) for same in made.values()]
-        return sorted(habits, key=lambda habit: -habit.cost)
-
-    def headline(self) -> str:
-        person, agent = self.accounts()
-        if self.times_lost:
-            return "You win: the agent got lost."
-        lead = person.score - agent.score
-        by = number(abs(lead))
-        return "A draw." if not lead else f"You win by {by}." if lead > 0 else f"You lose by {by}."
-
-    def moral(self) -> str:
-        """Whether it was skill or luck."""
-        person, agent = self.accounts()
-        skill, luck = round(agent.cost - person.cost, 2), round(person.luck - agent.luck, 2)
-        if self.times_lost:
-            return "Its policy goes round in circles, so it was stopped."
-        if not skill and not luck:
-            return "You played equally well, and had the same luck."
-        played = f"{abs(skill):.2f} {_how(skill)} than" if skill else "as well as"
-        if not luck:
-            return f"You played {played} the agent, and had the same luck."
-        return (
-            f"You played {played} the agent. Your luck was {abs(luck):.2f} {_how(luck)} than its."
-        )
-
-
-def _how(lead: float) -> str:
-    return "better" if lead > 0 else "worse"

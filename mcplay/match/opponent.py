@@ -1,5 +1,6 @@
 """The agent on the other side of a match."""
 
+import math
 import random
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +11,16 @@ from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.games.table import END, ways_to
+from mcplay.match.levels import RUNGS
 from mcplay.match.round import Round
 from mcplay.solver.optimum import solve
-from mcplay.solver.scoring import Score, exact_score
+from mcplay.solver.scoring import Score, exact_score, expected_visits
 from mcplay.training.finished_table import Learned
 
 _USUAL_EPSILON = 0.1
-_PATIENCE = 500  # steps, for an agent that could finish but only by a fluke
+# An agent that could finish, but only by a fluke, gets this long.
+_LEAST_PATIENCE = 500  # steps
+_PATIENCE = 10  # times the steps that perfect play takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +28,11 @@ class Opponent:
     game: Game
     name: str
     policy: np.ndarray  # (observations, actions)
+    rung: str = ""  # if it is on the ladder
 
     @classmethod
     def optimal(cls, game: Game) -> "Opponent":
-        return cls(game, "optimal play", solve(game).policy)
+        return cls(game, "optimal play", solve(game).policy, RUNGS[-1])
 
     @classmethod
     def from_run(cls, game: Game, run: Learned, kind: str, name: str) -> "Opponent":
@@ -35,12 +40,13 @@ class Opponent:
             raise McplayError(
                 f"{name} is an agent for {run.game.name} and cannot play {game.name}."
             )
+        # It may have learned a move, such as surrender, that these rules do not allow.
+        allowed = (run.policy * game.legal).any(axis=1, keepdims=True)
+        best = np.where(allowed, run.policy, policy.greedy(run.q, game.legal))
         if kind != "epsilon-greedy":
-            return cls(game, name, run.policy)
+            return cls(game, name, best)
         epsilon = run.epsilon or _USUAL_EPSILON
-        return cls(
-            game, f"{name}, ε = {epsilon:.2g}", policy.soften(run.policy, epsilon, game.legal)
-        )
+        return cls(game, f"{name}, ε = {epsilon:.2g}", policy.soften(best, epsilon, game.legal))
 
     @cached_property
     def score(self) -> Score:
@@ -51,10 +57,22 @@ class Opponent:
         """Take one turn, and give up if it is plain that the round will not end."""
         chances = self.policy[played.observation].tolist()
         played.act(rng.choices(range(len(chances)), chances)[0])
-        if not played.done:
-            been_here = any(d.observation == played.observation for d in played.decisions)
-            trapped = been_here and self._trapped[played.state]
-            played.lost = bool(trapped) or len(played.decisions) >= _PATIENCE
+        ended_by_the_clock = (self.game.time_limit or math.inf) <= self._patience
+        if not played.done and not ended_by_the_clock:
+            circling = self._trapped[played.state] and any(
+                decision.observation == played.observation for decision in played.decisions
+            )
+            played.lost = bool(circling) or len(played.decisions) >= self._patience
+
+    def prepared(self) -> "Opponent":
+        """Itself, having worked out now what would otherwise delay its first move."""
+        _ = self.score, self._patience, self._trapped, solve(self.game).state_gaps
+        return self
+
+    @cached_property
+    def _patience(self) -> float:
+        visits, _ = expected_visits(self.game, solve(self.game).policy)
+        return max(_LEAST_PATIENCE, _PATIENCE * float(visits.sum()))
 
     @cached_property
     def _trapped(self) -> np.ndarray:

@@ -1,47 +1,116 @@
 """What a match is to be: the game, the opponent and the length."""
 
+import math
+import random
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
+from mcplay.errors import McplayError
+from mcplay.games.catalog import record_key
 from mcplay.games.game import Game
+from mcplay.games.maps.generating import generate
+from mcplay.games.maps.loading import game_of
 from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
 from mcplay.match.dealing import check_playable
+from mcplay.match.ladder import ladder
 from mcplay.match.opponent import Opponent
 from mcplay.training.finished_table import Learned
 from mcplay.training.run import Run
+
+_NEW_MAP = (7, 11)  # rows and columns
+_USUAL_MAPS = 3
+
+Progress = Callable[[float], bool]
+"""Is told the share of a job that is done, and says whether to go on."""
 
 
 @dataclass(frozen=True)
 class Terms:
     game: Game
-    kind: str = "greedy"
-    level: str = "expert"
+    kind: str = levels.LADDER
+    level: str | None = None
     length: int | None = None
     seed: int | None = None
-    agent: tuple[str, Learned] | None = None  # a name and a run; else one is trained on the spot
+    agent: tuple[str, Learned] | None = None  # a name and a run, to play against as it is
+    maps: str | None = None  # a kind of map: each round has a new one, in place of `game`
 
     def __post_init__(self) -> None:
         check_playable(self.game)
+        if self.maps and self.agent:
+            raise McplayError("A saved agent knows one map, so it cannot play on new ones.")
+        if self.maps and self.rounds > levels.MOST_MAPS:
+            raise McplayError(f"length must be at most {levels.MOST_MAPS} on new maps.")
+        if self.trains and self.strength not in levels.TRAINING:
+            raise McplayError(
+                "No training is sure to end in perfect play. Choose a lower level, "
+                "or the opponent optimal."
+            )
+
+    @property
+    def trains(self) -> bool:
+        """Whether the opponent has to learn the game first."""
+        return self.kind in levels.METHOD and not self.agent
+
+    @property
+    def strength(self) -> str:
+        return self.level or (levels.USUAL_TRAINING if self.trains else levels.RUNGS[0])
+
+    @property
+    def usual_rounds(self) -> int:
+        return _USUAL_MAPS if self.maps else self.game.usual_rounds
 
     @property
     def rounds(self) -> int:
-        return self.length or self.game.usual_rounds
+        return self.length or self.usual_rounds
 
     @property
-    def episodes(self) -> int:
-        return levels.training_episodes(default_episodes(self.game), self.level)
+    def record_key(self) -> str:
+        return f"new maps: {self.maps}" if self.maps else record_key(self.game)
 
-    def ready_opponent(self) -> Opponent | None:
-        """The opponent, unless it has to be trained first."""
-        if self.kind == "optimal":
-            return Opponent.optimal(self.game)
-        if self.agent:
-            return Opponent.from_run(self.game, self.agent[1], self.kind, self.agent[0])
-        return None
+    @cached_property
+    def games(self) -> list[Game]:
+        """The one game, or each round's."""
+        if not self.maps:
+            return [self.game]
+        rng = random.Random(self.seed)
+        maps = [generate(self.maps, *_NEW_MAP, rng.getrandbits(32)) for _ in range(self.rounds)]
+        return [game_of(self.record_key, grid) for grid in maps]
 
-    def untrained(self) -> Run:
+    def episodes(self, game: Game) -> int:
+        return levels.training_episodes(default_episodes(game), self.strength)
+
+    def untrained(self, game: Game) -> Run:
         """The run that becomes the opponent. Its seed is fixed, and so is its strength."""
-        return Run.new(self.game, method=levels.METHOD[self.kind])
+        return Run.new(game, method=levels.METHOD[self.kind])
 
-    def trained_opponent(self, run: Run) -> Opponent:
-        return Opponent.from_run(self.game, run, self.kind, f"{self.kind} {self.level}")
+    def opponents(self, progress: Progress = lambda _: True) -> list[Opponent]:
+        """One for each of `games`."""
+        made: list[Opponent] = []
+        for game in self.games:
+            opponent = self._opponent(game, lambda s: progress((len(made) + s) / len(self.games)))
+            made.append(opponent.prepared())
+        return made
+
+    def _opponent(self, game: Game, progress: Progress) -> Opponent:
+        if self.kind == levels.OPTIMAL:
+            return Opponent.optimal(game)
+        if self.agent:
+            return Opponent.from_run(game, self.agent[1], self.kind, self.agent[0])
+        return self._trained(game, progress) if self.trains else ladder(game)[self.strength]
+
+    def _trained(self, game: Game, progress: Progress) -> Opponent:
+        """The best that it was at this level or a lower one, as a learner can also get worse."""
+        run, goal, stages = self.untrained(game), self.episodes(game), []
+        for level in levels.RUNGS[: levels.RUNGS.index(self.strength) + 1]:
+            if more := levels.training_episodes(default_episodes(game), level) - run.episodes:
+                run.play(more, lambda: progress(run.episodes / goal))
+                stages.append(
+                    Opponent.from_run(game, run, self.kind, f"{self.kind} {self.strength}")
+                )
+        return max(reversed(stages), key=_worth)
+
+
+def _worth(opponent: Opponent) -> float:
+    return -math.inf if opponent.score.value is None else opponent.score.value

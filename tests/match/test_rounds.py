@@ -12,7 +12,6 @@ from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account
-from mcplay.match.terms import Terms
 from mcplay.training.finished_table import FinishedTable
 from mcplay.training.run import Run
 
@@ -33,7 +32,8 @@ def play(contest, choose):
     while not contest.over:
         if contest.person.done:
             contest.next_round()
-        contest.act(choose(contest.person))
+        else:
+            contest.act(choose(contest.person))
     return contest
 
 
@@ -44,7 +44,7 @@ def test_the_agents_own_moves_give_exactly_its_score(name):
     contest = Contest(Opponent.from_run(game, run, "greedy", "it"), 40, random.Random(1))
     play(contest, lambda played: run.actions[played.observation])
     assert [mine.reward for mine, _ in contest.rounds] == [its.reward for _, its in contest.rounds]
-    assert contest.accounts()[0] == contest.accounts()[1]
+    assert contest.review().person == contest.review().agent
 
 
 @pytest.mark.parametrize("name", OPTIMA)
@@ -56,13 +56,14 @@ def test_a_score_is_exactly_expectation_less_cost_plus_luck(name):
         contest,
         lambda p: rng.randrange(game.shape[1]) if rng.random() < 0.2 else best[p.observation],
     )
-    person, agent = contest.accounts()
+    review = contest.review()
+    person, agent = review.person, review.agent
     for account in (person, agent, person.in_hundredths()):
         assert account.score == pytest.approx(account.expected - account.cost + account.luck)
     assert person.expected == pytest.approx(25 * OPTIMA[name], abs=1e-3)
     assert agent.cost == 0 < person.cost
-    costs = [habit.cost for habit in contest.habits()]
-    assert costs == sorted(costs, reverse=True) and sum(costs) == pytest.approx(person.cost)
+    costs = [found.person.cost * found.times for found in review.differences]
+    assert sum(costs) == pytest.approx(person.cost)
     if name == "cliff":
         assert person.luck == agent.luck == 0
 
@@ -107,8 +108,8 @@ def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
     stuck = Opponent.from_run(game, FinishedTable(game, np.zeros((48, 4)), ""), "greedy", "it")
     moves = iter([0, *[1] * 11, 2])
     contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
-    assert contest.times_lost == 1 and len(contest.agent.decisions) == 4
-    assert contest.headline() == "You win: the agent got lost."
+    assert contest.review().times_lost == 1 and len(contest.agent.decisions) == 4
+    assert contest.review().on_score() == "You win: the agent got lost."
 
 
 def test_a_drill_can_deal_every_situation():
@@ -127,13 +128,3 @@ def test_the_cards_shown_for_a_training_episode_give_that_episode(name, method):
         hand = game.replay(moves, luck)
         assert [hand.move(move.action) for move in moves] == moves
         assert hand.state == END
-
-
-@pytest.mark.parametrize("name", ["blackjack", "cliff", "cliff-slippery"])
-@pytest.mark.parametrize("kind", ["greedy", "epsilon-greedy", "off-policy"])
-def test_a_master_is_stronger_than_a_novice_and_finishes(name, kind):
-    def value(level):
-        terms = Terms(get_game(name), kind, level)
-        return terms.trained_opponent(terms.untrained().play(terms.episodes)).score.value
-
-    assert value("master") > (value("novice") or -np.inf)

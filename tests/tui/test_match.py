@@ -1,10 +1,15 @@
+import random
+
 import numpy as np
 import pytest
 
 import mcplay
+from mcplay.files.record import RecordBook
 from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
 from mcplay.training.finished_table import FinishedTable
+from mcplay.tui.screens.match import Match
+from tests.tui.test_random_keys import rummage
 
 
 async def play_as_the_agent(seat):
@@ -15,7 +20,7 @@ async def play_as_the_agent(seat):
         name = contest.game.action_name(
             contest.opponent.policy[contest.person.observation].argmax()
         )
-        await seat.press(name if contest.game.board else name[0])
+        await seat.press(name if not contest.game.opponent_waits else name[0])
     await seat.press("space")
     await seat.on("Result")
 
@@ -26,12 +31,13 @@ async def test_playing_the_agents_own_moves_is_a_draw(app, game, kind):
     async with app("match", Terms(get_game(game), kind, length=2, seed=1), True) as seat:
         await seat.on("Match")
         await play_as_the_agent(seat)
-        await seat.sees("A draw.", "You played equally well, and had the same luck.")
+        await seat.sees("A draw.", "You made the same choices with the same luck")
 
 
 async def test_the_form_shows_each_opponents_exact_value(app):
     async with app("match", "blackjack") as seat:
-        await seat.press("right", "down", "left", "left")
+        await seat.sees("perfect -0.0431", "▶ hopeless")
+        await seat.press("up", "right", "right", "down", "left", "left")
         novice = mcplay.train("blackjack", "on-policy", 1000)
         await seat.sees("1,000 episodes", f"value is {mcplay.score(novice, epsilon=0.1)}.")
         await seat.press("down")
@@ -57,10 +63,10 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
                 contest.person.play.deal.dealer
             )
             await seat.press("space")
-        await seat.sees("Your costliest mistakes", ": stick hit")
+        await seat.sees("Where you differed", " stick hit hit ")
         seat.mash("space", "s", "h", "enter")
         await seat.settled()
-        await seat.click("Drill mistakes")
+        await seat.click("t Drill")
         await seat.sees("Drill › blackjack")
 
 
@@ -71,7 +77,7 @@ async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
         await seat.press("up", "right", "right", "right")
         await seat.sees("The agent is lost.")
         await seat.press(*["right"] * 8, "down", "space")
-        await seat.sees("You win: the agent got lost.", "score -13.00 lost")
+        await seat.sees("You win: the agent got lost.", "agent – – – lost")
         await seat.press("r")
         await seat.sees("Walk to the goal")
 
@@ -82,7 +88,7 @@ async def test_leaving_midway_asks_and_offers_the_result_so_far(app):
         await seat.press("s", "space", "s", "q")
         await seat.sees("The match is not over.")
         await seat.press("r")
-        await seat.sees("what perfect play expects -0.09 -0.09")
+        await seat.sees("you -0.09", "agent -0.09", "Finish a match to climb")
         await seat.press("escape")
         await seat.sees("Hand 2 of 30")
         assert not seat.app._exit
@@ -98,7 +104,91 @@ async def test_a_save_can_be_chosen_as_the_opponent(app):
     async with app("match", "cliff") as seat:
         await seat.on("OpponentForm")
         await seat.until(lambda: len(seat.screen.editors["agent"].choices) == 2)
+        await seat.press("up", "right")
         await seat.click("(trained now)")
         await seat.sees("quick", "Its exact value is -13.")
         await seat.click("enter Play")
         await seat.sees("Match › cliff · against quick")
+
+
+async def walk_perfectly(seat):
+    contest = seat.screen.sitting
+    while not contest.over:
+        if contest.person.done:
+            await seat.press("space")
+        seat.screen.action_move(int(contest.person.solution.actions[contest.person.observation]))
+    await seat.press("space")
+    await seat.on("Result")
+
+
+async def test_the_obvious_walk_climbs_the_ladder_and_the_place_is_kept(app):
+    async with app("match", Terms(get_game("cliff"), seed=1), True) as seat:
+        await seat.sees("against hopeless")
+        await walk_perfectly(seat)
+        await seat.sees("You have beaten hopeless!")
+        await seat.press("c")
+        await seat.sees("Match › cliff · against novice")
+        await seat.press("i")
+        await walk_perfectly(seat)
+        await seat.sees("A match with hints does not count")
+        await seat.press("c")
+        assert "once you have beaten" in seat.notices
+        await seat.press("b")
+        await seat.on("Home")
+    async with app("match", "cliff") as seat:
+        await seat.sees("▶ novice", "✓ beaten")
+    async with app("record", "cliff") as seat:
+        await seat.sees("won 2, drew 0, lost 0", "hopeless ✓ beaten", "novice next")
+
+
+async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):
+    async with app("match", "cliff") as seat:
+        await seat.on("OpponentForm")
+        await seat.press("down", "down", "right")
+        await seat.sees("3 new maps")
+        await seat.press("enter")
+        await seat.on("Match")
+        screen, first = seat.screen, seat.screen.game
+        await walk_perfectly(seat)
+        assert screen.game is screen.view.game is screen.sitting.person.game
+        assert screen.game.map != first.map
+        await seat.press("r")
+        await seat.sees("Walk 1 of 3")
+        assert seat.screen.game.map != first.map
+    ((name, record),) = RecordBook(pytest.fail).read().items()
+    assert (name, record.rounds, len(record.matches), record.spots) == (
+        "new maps: cliffs",
+        3,
+        1,
+        {},
+    )
+
+
+async def test_a_match_that_its_last_deal_ends_is_recorded_once(app):
+    game = get_game("blackjack-casino")
+    terms = (Terms(game, "optimal", length=1, seed=seed) for seed in range(200))
+    settled = next(t for t in terms if Match(t, t.opponents()).sitting.over)
+    async with app("match", settled, True) as seat:
+        await seat.on("Match")
+        await seat.press("space", "escape", "space")
+        await seat.sees("A draw.")
+    record = RecordBook(pytest.fail).read()["blackjack-casino"]
+    assert (record.rounds, len(record.matches)) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["blackjack-casino", "racetrack-wide", "Taxi"])
+async def test_random_keys_on_the_result_raise_nothing(app, name):
+    rng = random.Random(name)
+    async with app("match", Terms(get_game(name), seed=2), True, size=(120, 35)) as seat:
+        contest = seat.screen.sitting
+        while not contest.over:
+            if contest.person.done:
+                seat.screen.action_next()
+                continue
+            legal = contest.game.legal[contest.person.observation].nonzero()[0].tolist()
+            best = int(contest.person.solution.actions[contest.person.observation])
+            seat.screen.action_move(rng.choice(legal) if rng.random() < 0.3 else best)
+        await seat.press("space", "down", "s")
+        await seat.sees("Where you differed", "2 of")
+        await rummage(seat, rng, 15)
+    assert not seat.app.return_code

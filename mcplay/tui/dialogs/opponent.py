@@ -1,97 +1,130 @@
-"""Choosing an opponent. It trains while the form is open, so that its exact value can be shown."""
+"""Choosing an opponent. It is made while the form is open, so that its exact value can be shown."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from textual import work
+from textual.app import ComposeResult
+from textual.containers import Vertical
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from mcplay.errors import McplayError
 from mcplay.files import places, saves
+from mcplay.files.record import Records
 from mcplay.match import levels
+from mcplay.match.ladder import rung_values
 from mcplay.match.opponent import Opponent
+from mcplay.match.preparation import Preparation
 from mcplay.match.terms import Terms
 from mcplay.training.finished_table import Learned
-from mcplay.training.run import Run
-from mcplay.training.trainer import Trainer
 from mcplay.tui.dialogs.form import Field, Form
+from mcplay.tui.pictures.ladder import draw_ladder
+from mcplay.tui.pictures.sheet import Sheet
+from mcplay.tui.views import view_of
+from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.choice import Choice
-from mcplay.words import number
+from mcplay.words import number, plural
 
-_FRESH = "(trained now)"
+_FRESH, _SAME_MAP = "(trained now)", "(this one)"
+
+Agreed = tuple[Terms, list[Opponent]]
 
 
-class OpponentForm(Form[tuple[Terms, Opponent]]):
+class OpponentForm(Form[Agreed]):
+    DEFAULT_CSS = "OpponentForm #rungs { height: 8; }"
+
     class Advanced(Message):
         pass
 
-    def __init__(self, terms: Terms, at_once: bool) -> None:
-        self._terms, self._eager = terms, at_once
+    def __init__(self, terms: Terms, records: Records, at_once: bool) -> None:
+        self._terms, self._records, self._eager = terms, records, at_once
         self._agents: dict[str, Learned] = dict([terms.agent] if terms.agent else [])
-        self._trainer: Trainer[Run, Run] | None = None
-        self._training: tuple[str, str] | None = None
+        self._preparation: Preparation[list[Opponent]] | None = None
+        self._values: dict[str, str] = {}  # of this game's rungs, once they are known
         agent = "A saved agent, or one that is trained for this match."
         fields = [
             Field.of("kind", levels.OPPONENT),
-            Field.of("level", levels.LEVEL),
+            Field("rung", "Level", "Each goes wrong less often than the one below.", levels.RUNGS),
+            Field("training", "Level", "", tuple(levels.TRAINING)),
             Field.of("length", levels.LENGTH),
+            Field("maps", "New maps", levels.MAPS.help, [_SAME_MAP, *levels.MAP_KINDS]),
             Field("agent", "Agent", agent, [*self._agents, _FRESH]),
         ]
-        chosen = {"kind": terms.kind, "level": terms.level, "length": terms.length}
+        # A save has no place on the ladder, and plays its best moves unless it is told otherwise.
+        kind = "greedy" if terms.agent and terms.kind == levels.LADDER else terms.kind
+        chosen = {"kind": kind, "length": terms.length, "maps": terms.maps}
+        chosen["training" if terms.trains else "rung"] = terms.level
         super().__init__(f"Match: {terms.game.name}", "Play", fields, chosen)
+        if kind == levels.LADDER:
+            self.first_field = "rung"
+
+    def body(self) -> ComposeResult:
+        fields, *notes = super().body()
+        yield fields
+        yield Vertical(Canvas(self._paint_ladder), id="rungs")
+        yield from notes
 
     def on_mount(self) -> None:
         self._find_saves()
 
     def on_unmount(self) -> None:
-        if self._trainer:
-            self._trainer.stop(wait=0)
+        if self._preparation:
+            self._preparation.stop(wait=0)
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
-        usual = {"kind": "", "length": self._terms.game.usual_rounds}
-        if chosen["kind"] == "optimal":
-            return usual
-        agent = chosen.get("agent", self.fields["agent"].choices[0])
-        return usual | {"agent": agent} | ({"level": ""} if agent == _FRESH else {})
+        maps = chosen.get("maps", _SAME_MAP)
+        terms = Terms(self._terms.game, maps=None if maps == _SAME_MAP else maps)
+        usual: dict[str, Any] = {"kind": "", "length": terms.usual_rounds}
+        if view_of(terms.game).HAS_BOARD:
+            usual["maps"] = _SAME_MAP
+        if chosen["kind"] == levels.LADDER:
+            usual["rung"] = levels.next_rung(self._records[terms.record_key].beaten)
+        elif chosen["kind"] in levels.METHOD:
+            if not terms.maps:
+                usual["agent"] = chosen.get("agent", self.fields["agent"].choices[0])
+            if usual.get("agent", _FRESH) == _FRESH:
+                usual["training"] = levels.USUAL_TRAINING
+        return usual
 
     def explain(self, field: Field, value: str) -> str:
-        if field.name == "level":
-            return f"It trains for {replace(self._terms, level=value).episodes:,} episodes."
-        if field.name == "kind" and self.editors["agent"].value == _FRESH:
+        terms = self._terms
+        if field.name == "training":
+            episodes = replace(terms, level=value).episodes(terms.games[0])
+            return f"It trains for {plural(episodes, 'episode')}."
+        if field.name == "kind" and not terms.agent:
             return levels.KINDS[value]
         return field.help
 
-    def read(self, values: dict[str, str]) -> tuple[tuple[Terms, Opponent] | None, str]:
-        name = values.get("agent", _FRESH)
+    def read(self, values: dict[str, str]) -> tuple[Agreed | None, str]:
+        name, maps = values.get("agent", _FRESH), values.get("maps", _SAME_MAP)
         if name != _FRESH and name not in self._agents:
             self._agents[name] = saves.load(places.save_path(name, self.app.saves))
         terms = replace(
             self._terms,
             kind=values["kind"],
-            level=values.get("level", self._terms.level),
+            level=values.get("rung") or values.get("training"),
             length=levels.LENGTH.check("length", values["length"]),
             agent=None if name == _FRESH else (name, self._agents[name]),
+            maps=None if maps == _SAME_MAP else maps,
         )
-        opponent = terms.ready_opponent()
-        if opponent is None:
-            frame = self._train(terms).frame
-            if frame and frame.error:
-                raise McplayError(frame.error)
-            if frame and frame.compiling:
-                return None, "Compiling the core. This takes a few seconds, once."
-            if frame is None or frame.state != "done":
-                return None, f"Training: {(frame.episodes if frame else 0) / terms.episodes:.0%}"
-            opponent = terms.trained_opponent(frame.views[0])
-        score = opponent.score
+        preparation = self._prepare(terms)
+        opponents = preparation.result
+        if opponents and terms.kind == levels.LADDER and not terms.maps:
+            self._values = rung_values(terms.game)
+        self.query_one("#rungs").display = terms.kind == levels.LADDER
+        self.redraw()
+        if opponents is None:
+            return None, preparation.status
+        if terms.maps:
+            return (terms, opponents), f"{plural(terms.rounds, 'new map')}, with one walk on each."
+        score = opponents[0].score
         best = f"Perfect play has {number(score.optimal_value)}."
         worth = f"Its exact value is {score}." if score.finishes else "It may never finish."
-        return (terms, opponent), f"{worth} {best}"
+        return (terms, opponents), f"{worth} {best}"
 
     def action_submit(self) -> None:
-        self._eager = True  # if the opponent is still training, begin when it is ready
+        self._eager = True  # if the opponent is not ready yet, begin when it is
         super().action_submit()
 
     def on_opponent_form_advanced(self) -> None:
@@ -100,20 +133,28 @@ class OpponentForm(Form[tuple[Terms, Opponent]]):
         else:
             self.review()
 
-    def _train(self, terms: Terms) -> Trainer[Run, Run]:
-        if self._trainer is None or self._training != (terms.kind, terms.level):
-            self._eager &= self._trainer is None
+    def _prepare(self, terms: Terms) -> Preparation[list[Opponent]]:
+        """Length makes no difference to an opponent, unless each round has its own."""
+        before = self._terms if terms.maps else replace(self._terms, length=terms.length, maps=None)
+        if self._preparation is None or terms != before or self._terms.maps != terms.maps:
+            self._eager &= self._preparation is None
             self.on_unmount()
-            self._training = terms.kind, terms.level
-            self._trainer = Trainer(
-                [terms.untrained()],
-                terms.episodes,
-                lambda run, _: run.copy(),
+            self._preparation = Preparation(
+                terms.opponents,
                 lambda: self.post_message(self.Advanced()),
-                speed=math.inf,
+                terms.untrained(terms.games[0]) if terms.trains else None,
             )
-            self.app.enlist(self._trainer)
-        return self._trainer
+            self.app.enlist(self._preparation)
+        self._terms = terms
+        return self._preparation
+
+    def _paint_ladder(self, sheet: Sheet) -> None:
+        terms = self._terms
+        values = None if terms.maps else self._values
+        sheet.put(3, 0, "Ladder", "bold primary")
+        if values:
+            sheet.put(11, 0, f"exact value per {terms.game.episode_noun}", "muted")
+        draw_ladder(sheet, 1, self._records[terms.record_key].beaten, terms.strength, values)
 
     @work(thread=True, exit_on_error=False)
     def _find_saves(self) -> None:

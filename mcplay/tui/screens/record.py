@@ -1,44 +1,30 @@
 """The player's record."""
 
-from collections.abc import Callable
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Container, Horizontal, Vertical
 
-from mcplay.files.record import Record
-from mcplay.games.catalog import get_game
+from mcplay.errors import McplayError
+from mcplay.files.game_list import listed_games
+from mcplay.files.record import Record, Records
+from mcplay.games.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.games.game import Game
-from mcplay.games.registry import PLAYABLE
-from mcplay.solver.optimum import solve
-from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.pictures.tabs import draw_game_tabs
+from mcplay.games.recipe import Recipe
+from mcplay.match.dealing import why_not_playable
+from mcplay.tui.pictures import record as pictures
+from mcplay.tui.pictures.facts import percent
+from mcplay.tui.pictures.ladder import draw_ladder
+from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.pictures.windows import window
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
-from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
-from mcplay.tui.views.plain import UNSEEN, CellStyle
-from mcplay.tui.widgets.canvas import Canvas
-from mcplay.words import number
-
-
-class _TroubleCells(CellStyle):
-    """How often the person has gone wrong there."""
-
-    def __init__(self, record: Record) -> None:
-        self._spots = record.spots
-
-    def cell(self, observation: int, width: int) -> Part:
-        spot = self._spots.get(observation)
-        if spot is None:
-            return UNSEEN
-        if spot.wrong:
-            return f"{min(spot.wrong, 9)}×", "bold background on error" if spot.owed else "on warm"
-        return "✓", "on cool"
-
-    def legend(self, width: int) -> list[Part]:
-        return [("✓ always right   2× wrong twice   · never met", "muted")]
+from mcplay.tui.widgets.pane import Pane
 
 
 class RecordPage(Page):
@@ -46,80 +32,147 @@ class RecordPage(Page):
         "Accuracy is the share of your moves that were best, or a near tie. A trouble spot "
         "stays in the drill until you have got it right twice for each time you got it wrong."
     )
+    DEFAULT_CSS = """
+    RecordPage #overview { width: 28; }
+    RecordPage #place { height: 7; }
+    RecordPage #sums { height: 9; }
+    RecordPage #past { height: 2fr; }
+    RecordPage #where { display: none; }
+    RecordPage.-wide #overview { width: 20%; min-width: 30; }
+    RecordPage.-wide #place { height: 8; }
+    RecordPage.-wide #sums { height: 10; }
+    RecordPage.-wide #past { layout: horizontal; }
+    RecordPage.-wide #faults { height: 3fr; layout: horizontal; }
+    RecordPage.-wide #where { display: block; }
+    """
     BINDINGS: ClassVar[Bindings] = [
         key("t,enter", "drill", "Drill", "Practise these trouble spots."),
-        key("right", "turn(1)", "Game", "Show the next game's record.", "←→"),
-        quiet_key("left", "turn(-1)"),
+        key("down,right", "turn(1)", "Game", "Show the next game's record.", "↑↓"),
+        quiet_key("up,left", "turn(-1)"),
     ]
 
     def __init__(self, game: Game, drill: Callable[[Game], None]) -> None:
         super().__init__()
-        self.game, self.record, self._drill = game, Record(), drill
+        self.key, self._drill = record_key(game), drill
+        self._records: Records = defaultdict(Record)
+        self._keys = [self.key]
+        self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
+
+    @property
+    def record(self) -> Record:
+        return self._records[self.key]
+
+    @property
+    def game(self) -> Game | None:
+        return self._games.get(self.key)
 
     def body(self) -> ComposeResult:
-        yield Canvas(lambda sheet: draw_game_tabs(sheet, 0, 0, self.game.name), "tabs")
         with Horizontal():
-            yield Canvas(self._paint_trouble, "trouble")
-            yield Canvas(self._paint_totals, "side")
-        yield Canvas(self._paint_map, "preview")
+            with Vertical(id="overview"):
+                yield Pane(self._paint_games, "games")
+                yield Vertical(Pane(self._paint_ladder, "ladder"), id="place")
+                yield Vertical(Pane(self._paint_totals, "totals"), id="sums")
+            with Vertical():
+                with Container(id="past"):
+                    yield Pane(lambda sheet: pictures.draw_trend(sheet, self.record), "trend")
+                    yield Pane(lambda sheet: pictures.draw_matches(sheet, self.record), "matches")
+                with Container(id="faults"):
+                    yield Vertical(Pane(self._paint_trouble, "troubles"), id="spots")
+                    yield Vertical(Pane(self._paint_map, "map"), id="where")
 
     def heading(self) -> list[str]:
-        return ["Record", self.game.name]
+        return ["Record", self.key]
 
     def on_screen_resume(self) -> None:
-        self.record = self.app.records.read()[self.game.name]
+        self._records = self.app.records.read()
+        self._keys = sorted({*self._keys, *self._records}, key=str.lower)
         self.redraw()
+        self.refresh_bindings()
+
+    def why_not(self, action: str) -> str:
+        if action == "drill" and not self.record.owed:
+            return "Nothing to drill: no mistake is waiting."
+        if action == "drill" and self.game is None:
+            return "This game is not at hand. Open it with mcplay play to drill it."
+        if action == "turn" and len(self._keys) == 1:
+            return "You have played no other game yet."
+        return ""
 
     def action_turn(self, by: int) -> None:
-        self.action_game((PLAYABLE.index(self.game.name) + by) % len(PLAYABLE))
+        self.action_game((self._keys.index(self.key) + by) % len(self._keys))
 
     def action_game(self, index: int) -> None:
-        self.game = get_game(PLAYABLE[index])
-        self.on_screen_resume()
+        self.key = self._keys[index]
+        if self.key not in self._games:
+            self.run_worker(self._find(self.key))
+        self.redraw()
+        self.refresh_bindings()
 
     def action_drill(self) -> None:
-        self._drill(self.game)
+        if self.game:
+            self._drill(self.game)
 
-    def _paint_map(self, sheet: Sheet) -> None:
-        if not self.game.panels:
-            return
-        style = _TroubleCells(self.record)
-        sheet.centre(Box(0, 0, sheet.width, 1), style.legend(0))
-        draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 1), self.game, style)
-        sheet.targets.clear()
+    async def _find(self, wanted: str) -> None:
+        """On a thread, as a game may have to be imported, built and solved."""
+        self._games[wanted] = await asyncio.to_thread(_game_of, wanted, self.app.preferences.maps)
+        self.redraw()
+        self.refresh_bindings()
+
+    def _paint_games(self, sheet: Sheet) -> None:
+        sheet.put(0, 0, "Games", "bold primary")
+        shown = window(len(self._keys), sheet.height - 1, self._keys.index(self.key))
+        if len(shown) < len(self._keys):
+            count = f"{self._keys.index(self.key) + 1} of {len(self._keys)}"
+            sheet.put(sheet.width - len(count), 0, count, "muted")
+        for y, index in enumerate(shown, 1):
+            name = self._keys[index]
+            cells = [("▶ " if name == self.key else "  ") + name]
+            cells.append(percent(self._records[name].accuracy))
+            ink = "bold accent on panel" if name == self.key else ""
+            sheet.row(0, y, cells, [5 - sheet.width, 5], ink)
+            sheet.targets.append((Box(0, y, sheet.width, 1), f"game({index})"))
+
+    def _paint_ladder(self, sheet: Sheet) -> None:
+        sheet.put(0, 0, "Ladder", "bold primary")
+        if self.record.matches and not self.record.rounds:
+            sheet.wrap(0, 1, sheet.width, "These matches have no ladder.", "muted")
+        else:
+            draw_ladder(sheet, 1, self.record.beaten)
 
     def _paint_totals(self, sheet: Sheet) -> None:
-        record = self.record
-        rows = [(f"{self.game.episode_noun}s", f"{record.rounds:,}")]
-        if view_of(self.game).COUNTS_WINS:
-            drawn = record.rounds - record.wins - record.losses
-            rows += [
-                ("won", f"{record.wins:,}"),
-                ("drawn", f"{drawn:,}"),
-                ("lost", f"{record.losses:,}"),
-            ]
-        rows += [("score", number(record.score, signed=True))]
-        rows += [("perfect play", hundredths(record.rounds * solve(self.game).value, True))]
-        y = draw_facts(sheet, 0, ["Results"], rows)
-        rows = [("moves", f"{record.decisions:,}"), ("accuracy", percent(record.accuracy))]
-        draw_facts(sheet, y, ["Decisions"], [*rows, ("mistakes cost", hundredths(record.cost))])
+        pictures.draw_totals(sheet, self.record, self.game)
 
     def _paint_trouble(self, sheet: Sheet) -> None:
-        game, best = self.game, solve(self.game).actions
-        trouble = [(s, spot) for s, spot in self.record.trouble if s in game.live]
-        if not trouble:
-            text = (
-                "No mistakes so far."
-                if self.record.decisions
-                else "Nothing yet. Play, and it fills in."
-            )
-            sheet.put(0, 0, text, "accent")
-            return
-        widths = [35 - min(sheet.width, 60), 6, 12, 9, 8]
-        sheet.row(0, 0, ["Trouble spots", "best", "wrong", "cost", "drill"], widths, "bold primary")
-        for y, (s, spot) in enumerate(trouble[: max(sheet.height - 3, 0)], 1):
-            row = [game.describe(s), game.action_name(best[s]), f"{spot.wrong:,} of {spot.met:,}"]
-            row += [number(spot.cost), f"{spot.owed} more" if spot.owed else "✓"]
-            sheet.row(0, y, row, widths, "" if spot.owed else "muted")
-        owed = len(self.record.owed)
-        sheet.button(0, sheet.height - 1, "t", f"Drill {owed:,}", "drill", owed > 0)
+        sheet.put(0, 0, "Trouble spots", "bold primary")
+        if self.game and self.record.spots:
+            pictures.draw_trouble(sheet, self.record, self.game)
+        else:
+            sheet.wrap(0, 1, sheet.width, self._why_no_spots(), "muted")
+
+    def _paint_map(self, sheet: Sheet) -> None:
+        sheet.put(0, 0, "Where you go wrong", "bold primary")
+        if self.game and self.game.panels:
+            style = pictures.TroubleCells(self.record)
+            looking = pictures.looking_at_trouble(self.record, self.game)
+            draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 2), self.game, style, looking)
+            sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(0))
+            sheet.targets.clear()
+
+    def _why_no_spots(self) -> str:
+        if not self.record.spots:
+            played = self.record.decisions or self.record.matches
+            return "Each map here was new." if played else "Nothing yet. Play, and it fills in."
+        if self.key in self._games:
+            return "This game is not at hand: its file may have changed or moved."
+        return "Loading the game…"
+
+
+def _game_of(wanted: str, maps: Sequence[str]) -> Game | None:
+    """The game whose record has that key, if it can be made without running anyone's code."""
+    for source in (wanted, *(listed.source for listed in listed_games(maps) if listed.own)):
+        with contextlib.suppress(McplayError):
+            if can_come_from_a_file(Recipe.named(source)):
+                game = get_game(source)
+                if record_key(game) == wanted and not why_not_playable(game):
+                    return game
+    return None

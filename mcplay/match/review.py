@@ -1,0 +1,121 @@
+"""What a match came to: who won on score and on decisions, where the sides differed, and why."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mcplay.match.round import Account, Decision, Round
+from mcplay.words import amount, plural
+
+_ROUNDS_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A situation in which the agent chose otherwise, or the person went wrong."""
+
+    round: int  # from 0
+    person: Decision
+    agent: Decision | None  # None if it was never there
+    times: int  # that the person chose so in this round
+
+
+class Review:
+    def __init__(self, rounds: Sequence[tuple[Round, Round]]) -> None:
+        """Each of `rounds` is the person's and the agent's, and is over."""
+        self.rounds = rounds
+        self.person = _account([person for person, _ in rounds])
+        self.agent = _account([agent for _, agent in rounds])
+        self.times_lost = sum(agent.lost for _, agent in rounds)
+        self.differences = [
+            found for index, pair in enumerate(rounds) for found in _differences(index, *pair)
+        ]
+
+    @property
+    def lead(self) -> float:
+        return round(self.person.score - self.agent.score, 9)
+
+    @property
+    def skill(self) -> float:
+        """The lead that the person's decisions would give them on average. It is as it is shown."""
+        return round(round(self.agent.cost, 2) - round(self.person.cost, 2), 2)
+
+    @property
+    def holds_on_decisions(self) -> bool:
+        """Whether the person chose at least as well. Near ties alone never fail them."""
+        faultless = not any(person.mistakes or person.out_of_time for person, _ in self.rounds)
+        return self.skill >= 0 or faultless or bool(self.times_lost)
+
+    def on_score(self) -> str:
+        return "You win: the agent got lost." if self.times_lost else _verdict(self.lead)
+
+    def on_decisions(self) -> str:
+        if self.times_lost:
+            return f"Yours cost {self.person.cost:,.2f}. The agent's were not added up."
+        return _verdict(self.skill)
+
+    def moral(self) -> str:
+        """Why the two verdicts differ, if they do."""
+        noun = self.rounds[0][0].game.episode_noun
+        if self.times_lost:
+            return "The agent was going round in circles, or wandering, so it was stopped."
+        parted = [
+            str(index)
+            for index, (person, agent) in enumerate(self.rounds, 1)
+            if _actions(person) != _actions(agent)
+        ]
+        if not parted:
+            return "You made the same choices with the same luck, so the scores had to be equal."
+        luck = round(round(self.lead, 2) - self.skill, 2)
+        if not luck:
+            return "Luck favoured neither side, so the decisions alone made the score."
+        where = f"the {plural(len(parted), noun)} in which you differed"
+        if len(parted) <= _ROUNDS_NAMED:
+            listed = " and ".join(filter(None, (", ".join(parted[:-1]), parted[-1])))
+            where = f"{noun if len(parted) == 1 else noun + 's'} {listed}, where you differed"
+        return (
+            f"On average these choices would leave you {_standing(self.skill)}. This time you "
+            f"ended {_standing(self.lead)}, because chance favoured "
+            f"{'you' if luck > 0 else 'the agent'} by {amount(abs(luck))} in {where}."
+        )
+
+
+def _account(rounds: Sequence[Round]) -> Account:
+    """Where nothing is left to chance, running out of time is no bad luck but a cost."""
+    account = Account.of(rounds)
+    wasted = sum(
+        played.solution.state_q[played.state].max().item()
+        for played in rounds
+        if played.out_of_time and (played.play.table.chance == 1).all()
+    )
+    return replace(account, cost=account.cost + wasted, luck=account.luck + wasted)
+
+
+def _differences(index: int, person: Round, agent: Round) -> list[Difference]:
+    """In the order met. A side's nth visit to a situation is set beside the other's nth or last."""
+    theirs: dict[int, list[Decision]] = {}
+    for decision in agent.decisions:
+        theirs.setdefault(decision.observation, []).append(decision)
+    visits: Counter[int] = Counter()
+    found: dict[tuple[int, int], Difference] = {}
+    for mine in person.decisions:
+        there = theirs.get(mine.observation)
+        its = there[min(visits[mine.observation], len(there) - 1)] if there else None
+        visits[mine.observation] += 1
+        if mine.cost or (its and its.action != mine.action):
+            key = mine.observation, mine.action
+            first = found.get(key, Difference(index, mine, its, 0))
+            found[key] = replace(first, times=first.times + 1)
+    return list(found.values())
+
+
+def _actions(played: Round) -> list[int]:
+    return [decision.action for decision in played.decisions]
+
+
+def _verdict(lead: float) -> str:
+    return f"You {'win' if lead > 0 else 'lose'} by {amount(abs(lead))}." if lead else "A draw."
+
+
+def _standing(lead: float) -> str:
+    return f"{amount(abs(lead))} {'ahead' if lead > 0 else 'behind'}" if lead else "level"
