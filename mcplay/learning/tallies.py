@@ -81,4 +81,6 @@ class Tallies(NamedTuple):
 def means(tally: np.ndarray) -> np.ndarray:
     """Σx / Σw of each tally. NaN where there is no weight."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        return tally["pivot"] + tally["d"] / tally["w"]
+        # Dividing last rounds once, as a sum done by hand does. Equal returns come back exactly.
+        mean = (tally["pivot"] * tally["w"] + tally["d"]) / tally["w"]
+    return np.where((tally["d"] == 0) & (tally["w"] > 0), tally["pivot"], mean)

@@ -89,4 +89,5 @@ def add_visit(
 def mean_so_far(tally: Any) -> float:
     """The average, with the visits gathered from the episode in hand. NaN with no weight."""
     d = tally["d"] + tally["open_x"] - tally["pivot"] * tally["open_w"]
-    return tally["pivot"] + d / (tally["w"] + tally["open_w"])
+    w = tally["w"] + tally["open_w"]
+    return tally["pivot"] if d == 0 and w > 0 else (tally["pivot"] * w + d) / w
