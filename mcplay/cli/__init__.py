@@ -16,6 +16,7 @@ from mcplay.cli import (
     experiments,
     inspect,
     interactive,
+    lesson,
     match,
     predict,
     tables,
@@ -48,6 +49,7 @@ def mcplay(context: click.Context) -> None:
 
 
 for command in (
+    lesson.lesson,
     interactive.play,
     interactive.watch,
     *match.COMMANDS,

@@ -19,6 +19,7 @@ class Listed(NamedTuple):
     about: str
     rules: str = ""
     cards: str = ""  # its picture, if it has no board
+    playable: bool = True
     own: bool = False  # whether it is a person's map file
 
 
@@ -31,7 +32,10 @@ _OF_GYMNASIUM = (
 
 def listed_games(maps_opened: Iterable[str] = ()) -> list[Listed]:
     """A person's maps are those in the maps folder, and those that they have opened elsewhere."""
-    built_in = [Listed(entry.name, entry.title, "") for entry in BUILT_IN.values()]
+    built_in = [
+        Listed(entry.name, entry.title, entry.about, entry.rules, entry.cards, entry.playable)
+        for entry in BUILT_IN.values()
+    ]
     try:
         in_folder = sorted(places.maps_folder().iterdir(), key=lambda path: path.name.lower())
     except OSError:

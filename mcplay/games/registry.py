@@ -16,11 +16,14 @@ Factory = Callable[..., "Game"]
 @dataclass(frozen=True)
 class Entry:
     name: str
-    title: str
+    title: str  # on Home, where entries with the same title are one game under several `rules`
+    about: str
     make: Factory
     gymnasium_id: str = ""  # of the environment that plays just as this game does
     playable: bool = True
     options: Mapping[str, GameOption] = field(default_factory=dict)
+    rules: str = ""
+    cards: str = ""  # its picture on Home if it has no board, with ? for a card that is face down
 
 
 def _blackjack(name: str) -> "Game":
@@ -75,31 +78,87 @@ _HOUSE_RULES = {
     ),
 }
 
+_BLACKJACK = "Get nearer to 21 than the dealer, without going over."
+_SLIP_OF_ROOMS = {"slip": GameOption(0.2, float, low=0, high=1)}
+
+
+def _blackjack_entry(name: str, rules: str, gymnasium_id: str = "") -> Entry:
+    return Entry(
+        name, "Blackjack", _BLACKJACK, _blackjack, gymnasium_id, rules=rules, cards="? K♥ A♠"
+    )
+
+
 BUILT_IN = {
     entry.name: entry
     for entry in (
-        Entry("blackjack", "Blackjack, as in the book", _blackjack, "Blackjack-v1"),
-        Entry("blackjack-plain", "Blackjack, a natural is just 21", _blackjack),
-        Entry("blackjack-natural", "Blackjack, a natural pays 3:2", _blackjack),
-        Entry("blackjack-casino", "Casino Blackjack", _casino, options=_HOUSE_RULES),
-        Entry("cliff", "Cliff walking", _map("cliff"), "CliffWalking-v1", options=_SLIP),
+        _blackjack_entry("blackjack", "a natural beats any other 21", "Blackjack-v1"),
+        _blackjack_entry("blackjack-plain", "a natural is just 21"),
+        _blackjack_entry("blackjack-natural", "a natural pays 3:2"),
+        Entry(
+            "blackjack-casino",
+            "Casino Blackjack",
+            "Double, split and surrender, at a table whose rules you choose.",
+            _casino,
+            options=_HOUSE_RULES,
+            cards="? 8♠ 8♥",
+        ),
+        Entry(
+            "easy21",
+            "Easy21",
+            "Get near 21. Black cards add, and red ones subtract.",
+            _easy21,
+            cards="+9♠ -3♥ +7♠",
+        ),
+        Entry(
+            "cliff",
+            "Cliff walking",
+            "The shortest way is along the edge, and a fall costs 100.",
+            _map("cliff"),
+            "CliffWalking-v1",
+            options=_SLIP,
+        ),
         Entry(
             "cliff-slippery",
-            "Cliff walking, slippery",
+            "Slippery cliff",
+            "The same cliff, where two steps in three slip sideways.",
             _map("cliff", slip=2 / 3),
             "CliffWalkingSlippery-v1",
         ),
-        Entry("windy", "The windy gridworld", _map("windy"), options=_SLIP),
+        Entry(
+            "windy",
+            "Windy grid",
+            "Cross to the goal, while the wind blows you upwards.",
+            _map("windy"),
+            options=_SLIP,
+        ),
         Entry(
             "four-rooms",
-            "Four rooms, slippery",
+            "Four rooms",
+            "Find the doors to the far corner. One step in five slips.",
             _map("four-rooms"),
-            options={"slip": GameOption(0.2, float, low=0, high=1)},
+            options=_SLIP_OF_ROOMS,
         ),
-        Entry("racetrack", "Racetrack", _map("racetrack"), options=_NOISE),
-        Entry("racetrack-wide", "Racetrack, wide", _map("racetrack-wide"), options=_NOISE),
-        Entry("easy21", "Easy21", _easy21),
-        Entry("one-state", "The book's example 5.5", _one_state, playable=False),
+        Entry(
+            "racetrack",
+            "Racetrack",
+            "Take the bend as fast as you can, and stay on the track.",
+            _map("racetrack"),
+            options=_NOISE,
+        ),
+        Entry(
+            "racetrack-wide",
+            "Wide racetrack",
+            "A long, sweeping bend, with room to build up speed.",
+            _map("racetrack-wide"),
+            options=_NOISE,
+        ),
+        Entry(
+            "one-state",
+            "One state",
+            "A loop on which importance sampling has infinite variance.",
+            _one_state,
+            playable=False,
+        ),
     )
 }
 PLAYABLE = tuple(name for name, entry in BUILT_IN.items() if entry.playable)

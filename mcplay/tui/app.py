@@ -45,7 +45,7 @@ class McplayApp(SharedApp, inherit_bindings=False):
         self.theme = (DARK if self.preferences.dark else LIGHT).name
 
     def get_default_screen(self) -> Screen[Any]:
-        return Home(self.preferences.game)
+        return Home()
 
     def on_mount(self) -> None:
         if self._first:

@@ -7,6 +7,7 @@ import pytest
 
 import mcplay
 from mcplay.errors import McplayError
+from mcplay.explanations.after_edit import about_the_edit
 from mcplay.files import saves
 from mcplay.games.catalog import get_game
 from mcplay.games.grid.rules import GridMap
@@ -30,12 +31,22 @@ def moved(method="on-policy", episodes=2000):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_keeps_its_table_and_then_recovers(method):
-    run = Run.new(OPEN, method=method).play(3000)
+    stretch = 4 if METHODS[method].weighs_returns else None  # see the next test
+    run = Run.new(OPEN, method=method, stretch=stretch).play(3000)
     table = run.q.copy()
     assert run.score().value == -4
     run.change_game(BLOCKED)
     assert (run.q == table).all() and not run.score().finishes
     assert run.play(30_000).score().value == -8
+
+
+def test_off_policy_cannot_see_a_wall_that_its_greedy_move_walks_into_and_says_so():
+    run = Run.new(OPEN, method="off-policy", max_steps=100_000, initial_q=-100).play(500)
+    run.change_game(BLOCKED)
+    run.play(500)
+    assert run.cut == 0 and run.q[1, 1] == -3
+    assert "It is stuck" in about_the_edit(run)
+    assert not about_the_edit(moved().play(20_000))
 
 
 def test_each_point_of_the_curve_is_scored_on_the_map_of_its_time():

@@ -1,13 +1,24 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
-from mcplay.files.places import data_folder
+from mcplay.files.game_list import listed_games
+from mcplay.files.places import data_folder, maps_folder
+from mcplay.games.catalog import get_game, record_key
+
+
+def draw(name, text):
+    maps_folder().mkdir(parents=True, exist_ok=True)
+    (maps_folder() / name).write_text(text)
+    return maps_folder() / name
 
 
 @pytest.mark.parametrize(
     ("name", "screen"),
     [
+        ("New here", "Lessons"),
         ("Play it yourself", "Play"),
         ("See an agent", "Watch"),
         ("Take on an agent", "OpponentForm"),
@@ -15,6 +26,7 @@ from mcplay.files.places import data_folder
         ("Let up to four", "Race"),
         ("See a given", "Predict"),
         ("Your results", "RecordPage"),
+        ("Draw a map", "Editor"),
     ],
 )
 async def test_every_choice_opens_by_mouse(app, name, screen):
@@ -24,14 +36,114 @@ async def test_every_choice_opens_by_mouse(app, name, screen):
         assert "Let up to four" not in seat.text or screen == "OpponentForm"
 
 
-async def test_game_and_theme_are_remembered(app):
+async def test_game_and_theme_are_remembered_and_home_offers_to_continue(app):
     async with app() as seat:
-        await seat.click("cliff-slippery")
-        await seat.press("left", "ctrl+t", "enter")
+        await seat.click("Slippery cliff")
+        await seat.press("up", "ctrl+t", "enter", "down", "enter")
         await seat.sees("Play › cliff", "Walk to the goal")
     async with app() as seat:
-        await seat.sees("[cliff]")
+        await seat.sees("─ Cliff walking ─", "Play Cliff walking")
         assert not seat.app.current_theme.dark
+        await seat.press("down", "c")
+        await seat.sees("Play › cliff ")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 55)])
+async def test_every_game_has_a_picture_and_a_line(app, size):
+    async with app(size=size) as seat:
+        picker = seat.screen.picker
+        for title in picker.titles:
+            await seat.sees(f"─ {title} ─", " states, ", *picker.listed.about.split())
+            assert picker.listed.cards or picker.preview.board
+            await seat.press("down")
+        assert picker.titles.count("Blackjack") == 1 and "Taxi" in picker.titles
+
+
+async def test_rules_are_chosen_on_home(app):
+    async with app() as seat:
+        await seat.press("u", "u")
+        await seat.sees("pays 3:2")
+        await seat.press("p")
+        await seat.sees("Play › blackjack-natural")
+    async with app() as seat:
+        await seat.sees("pays 3:2")
+        await seat.press("down", "u")
+        await seat.on("RulesForm")
+        await seat.press("right", "enter")
+        await seat.sees("hit_soft_17")
+        await seat.press("p")
+        await seat.on("Play")
+        assert seat.screen.game.recipe.options == {"hit_soft_17": True}
+
+
+async def test_a_faulty_map_shows_its_fault_and_can_be_mended(app):
+    draw("[b]open.txt", "S..")
+    async with app() as seat:
+        await seat.sees("[b]open.txt ✗")
+        await seat.click("[b]open.txt")
+        await seat.sees("The map has no way")
+        await seat.press("p")
+        assert "no way to end" in seat.notices
+        await seat.press("e")
+        await seat.on("Editor")
+        await seat.press("end", "4", "space", "s")
+        await seat.on("MapNameForm")
+        await seat.press("enter")
+        await seat.on("Editor")
+        await seat.press("escape")
+        await seat.sees("─ [b]open.toml ─", "2 states")
+
+
+async def test_what_is_due_belongs_to_the_map_and_not_to_its_name(app):
+    path = draw("mine.txt", "S.G")
+    async with app() as seat:
+        await seat.click("mine.txt")
+        await seat.press("p")
+        await seat.on("Play")
+        await seat.press("left", "escape")
+        await seat.sees("1 due", "1 in mine.txt")
+        await seat.press("t")
+        await seat.sees("Drill › mine.txt")
+        path.write_text("G..S")
+        await seat.press("escape")
+        await seat.sees("3 states", "Nothing is due")
+
+
+def test_a_maps_key_is_of_its_contents_however_they_are_typed():
+    texts = ['map = "S.G"', 'map = "s f g"\nslip = 0.0', 'map = "S.G"\nslip = 0.1', 'map = "SG."']
+    keys = [record_key(get_game(draw("one.toml", text))) for text in texts]
+    assert keys[0] == keys[1] and len(set(keys)) == 3
+    assert record_key(get_game("cliff")) == "cliff"
+
+
+def test_maps_opened_elsewhere_are_listed_while_they_exist(tmp_path):
+    draw("one.txt", "SG")
+    (tmp_path / "one.txt").write_text("GS")
+    listed = listed_games([str(tmp_path / "one.txt"), str(tmp_path / "gone.txt")])
+    assert [one.title for one in listed if one.own] == ["one.txt", "one.txt (2)"]
+
+
+async def test_a_settings_form_offers_a_persons_maps(app):
+    draw("mine.txt", "S.G")
+    async with app("watch", "blackjack", 1) as seat:
+        await seat.press("o")
+        await seat.on("SettingsForm")
+        await seat.press("up", "left", "enter")
+        await seat.sees("Watch › mine.txt")
+
+
+def test_home_is_painted_without_numpy_or_gymnasium():
+    draw("mine.txt", "S.G")
+    program = """
+import sys
+from mcplay.tui.app import McplayApp
+class First(McplayApp):
+    CSS_PATH = None
+    def post_display_hook(self):
+        self.exit([name for name in ("numpy", "gymnasium") if name in sys.modules])
+print(First().run(headless=True))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 async def test_help_lists_the_keys_and_runs_one(app):

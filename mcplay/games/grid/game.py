@@ -1,12 +1,10 @@
 """A grid as a game."""
 
 import dataclasses
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import resources
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -34,10 +32,6 @@ class GridGame(Game):
     def of(cls, name: str, grid: GridMap) -> "GridGame":
         squares = Space.of(grid.shape[0] * grid.shape[1])
         return cls(name, squares, Space.of(4), grid.table(), action_names=ACTIONS, map=grid)
-
-    @property
-    def board(self) -> tuple[str, ...]:
-        return tuple(row.replace(".", "F") for row in self.map.rows)
 
     def describe(self, observation: int) -> str:
         return "row {}, column {}".format(*divmod(observation, self.map.shape[1]))
@@ -77,14 +71,6 @@ class GridGame(Game):
         if any(self.map.wind):
             rules.append(("Wind", "After each step, the wind of the column you left blows you up."))
         return rules + super().rule_book(value_of)
-
-
-def built_in(name: str, map_name: str, **changes: Any) -> GridGame:
-    text = resources.files(__package__).joinpath("maps", f"{map_name}.toml").read_text("utf-8")
-    rules = tomllib.loads(text) | changes
-    rewards = Rewards(**rules.get("rewards", {}))
-    rows, wind = tuple(rules["map"].split()), tuple(rules.get("wind", ()))
-    return GridGame.of(name, GridMap(rows, rules.get("slip", 0), wind, rewards))
 
 
 def on_board(game: Game, board: tuple[str, ...]) -> Game:

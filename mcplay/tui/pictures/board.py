@@ -27,6 +27,7 @@ class Board:
 
     def __init__(self, panel: Panel, room: Box, focus: int | None) -> None:
         self.panel, (rows, columns) = panel, panel.cells.shape
+        self.corner = (room.x, room.y)  # where `board_on` puts it, once it has
         height = room.height - bool(panel.wind)
         fits = rows <= height and columns * (1 if focus is None else 2) <= room.width
         self.shrunk = not fits and focus is None
@@ -98,20 +99,43 @@ def board_on(
     sheet: Sheet, box: Box, panel: Panel, focus: int | None = None, labels: bool = True
 ) -> Iterator[Board]:
     """A board to draw on, which then appears in the middle of the box."""
+    box = within_numbers(box, panel) if labels else box
     board = Board(panel, box, focus)
     board.draw_ground(labels)
     yield board
     board.draw_signs_and_fences()
     picture = _shrunk(board.sheet, box) if board.shrunk else board.sheet
     x, y = (box.width - picture.width) // 2, (box.height - picture.height) // 2
-    sheet.paste(picture, box.x + x, box.y + y)
+    board.corner = box.x + x, box.y + y
+    sheet.paste(picture, *board.corner)
+    if labels and not board.shrunk:
+        _draw_numbers(sheet, board, *board.corner)
+
+
+def within_numbers(box: Box, panel: Panel) -> Box:
+    """What is left of a box beside the numbers by which the coach names a square."""
+    margin = len(panel.rows[-1]) + 1
+    return Box(box.x + margin, box.y + 1, box.width - margin, box.height - 1)
+
+
+def _draw_numbers(sheet: Sheet, board: Board, left: int, top: int) -> None:
+    """Of the rows, and of as many columns as can stand apart."""
+    columns = len(board.panel.columns)
+    every = 1 if len(str(columns - 1)) < board.size[0] else 5
+    for square, box in board.squares.items():
+        row, column = divmod(square, columns)
+        if box.x == 0:
+            y = top + box.y + (box.height - 1) // 2
+            sheet.put(left - len(str(row)) - 1, y, str(row), "muted")
+        if box.y == 0 and column % every == 0:
+            sheet.centre(Box(left + box.x, top - 1, box.width, 1), [(str(column), "muted")])
 
 
 def _square_size(wide: int, high: int) -> tuple[int, int]:
     """About twice as many columns as rows, which looks square."""
     wide = min(wide, _LARGEST[0])
     high = max(min(high, _LARGEST[1], wide // 2 + (wide in (3, 4))), 1)
-    return min(wide, 4 * high if high > 1 else 4), high
+    return min(wide, 4 * high if high > 1 else 3), high
 
 
 def _shrunk(full: Sheet, box: Box) -> Sheet:

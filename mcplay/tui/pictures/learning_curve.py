@@ -29,12 +29,12 @@ def draw_curve(sheet: Sheet, snapshot: Snapshot, goal: int, regret: bool, whole:
     bests = optima(changes, curve.episodes, np.nan if best is None else best)
     if regret:
         regrets = np.round(bests - curve.value, 9)
-        series = [Series("of the greedy policy", curve.episodes, regrets, "accent")]
+        series = [Series("of its best play", curve.episodes, regrets, "accent")]
     else:
         series = [Series("training", curve.episodes, curve.reward, "primary", sampled=True)]
         if changes:  # each map has its own optimum, so it is no longer one level
             series.append(Series("optimum", curve.episodes, bests, "muted"))
         if run.game.table:
-            series.append(Series("greedy, exact", curve.episodes, curve.value, "accent"))
+            series.append(Series("its best play", curve.episodes, curve.value, "accent"))
     optimum = "optimum", None if regret or changes else best
     Chart(series, goal, title, optimum, sorted(marks), regret).draw(sheet)

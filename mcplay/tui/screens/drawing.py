@@ -19,7 +19,7 @@ from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.easel import Easel
-from mcplay.words import number
+from mcplay.tui.widgets.pane import Pane
 
 _WAYS = {"up,k": (-1, 0), "down,j": (1, 0), "left,h": (0, -1), "right,l": (0, 1)}
 _PATIENCE = 0.02  # seconds that a stroke waits for its path, so that both come in one frame
@@ -29,9 +29,9 @@ _CHANCE_STEP = 0.05
 class Drawing(Page):
     SCOPED_CSS = False
     CSS = """
-    Drawing #verdict { height: 1; background: $surface; }
-    Drawing #tools { width: 22; padding: 1 1 0 1; background: $surface; }
-    Drawing.-wide #tools { width: 32; padding: 1 2; }
+    Drawing #easel, Drawing #tools { padding: 0; }
+    Drawing #tools { width: 23; }
+    Drawing.-wide #tools { width: 36; }
     Drawing #advice { height: 2; }
     """
     BINDINGS: ClassVar[Bindings] = [
@@ -80,10 +80,9 @@ class Drawing(Page):
         return way if way and way.world is self.world else None
 
     def body(self) -> ComposeResult:
-        yield Canvas(self._paint_verdict, "verdict")
         with Horizontal():
             yield self.easel
-            yield Canvas(self._paint_tools, "tools")
+            yield Pane(self._paint_tools, "tools")
         yield Canvas(self._paint_advice, "advice")
 
     def on_mount(self) -> None:
@@ -178,7 +177,7 @@ class Drawing(Page):
     def on_drawing_solved(self) -> None:
         if self.easel.way is not self._finder.latest:
             self.easel.way = self._finder.latest
-            self.redraw("easel", "verdict", "advice", "tools")
+            self.redraw("easel", "advice")
 
     def _go_to(self, square: Square, letter: str) -> None:
         """Move the cursor, and paint the squares on the way with `letter` if there is one."""
@@ -205,18 +204,6 @@ class Drawing(Page):
             if self.brush not in BRUSHES[editing.kind_of(self.world)]:
                 self.brush = "#"
         self.redraw()
-
-    def _paint_verdict(self, sheet: Sheet) -> None:
-        way, (row, column) = self.way, self.easel.cursor
-        if way is None:
-            figures = [("perfect play ", "muted"), ("solving…", "muted")]
-        elif way.value is None:
-            figures = [("perfect play ", "muted"), ("none", "bold error")]
-        else:
-            figures = [("perfect play ", "muted"), (number(way.value), "bold success")]
-        sheet.line(0, 0, figures)
-        place = f"row {row}, column {column}"
-        sheet.put(sheet.width - len(place), 0, place, "muted")
 
     def _paint_tools(self, sheet: Sheet) -> None:
         map_tools.draw_tools(sheet, self.world, self.brush, self.easel.cursor, self.easel.in_view)

@@ -8,6 +8,7 @@ from typing import ClassVar, cast
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.explanations.after_edit import about_the_edit
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.files.open_map import OpenMap
 from mcplay.files.open_run import OpenRun
@@ -292,18 +293,21 @@ class Watch(GridAndChart[Run, Snapshot]):
             figures.append(("γ", f"{run.settings.gamma:g}"))
         if score is None:
             figures.append(("value", "sampled when done"))
+        elif score.exact and not score.finishes:
+            figures.append(("its best play", "may never finish"))
         else:
             figures.append(("value", score.brief if score.exact else str(score)))
             if score.exact:
                 figures.append(("regret", number(score.regret)))
-        figures += [("cut", compact(run.cut))] if run.cut else []
+        figures += [("cut short", compact(run.cut))] if run.cut else []
         if isinstance(run, FinishedTable):
             return [*figures[1:], ("from", run.source)]
         return [*figures, ("seed", str(run.settings.seed))]
 
     def remarks(self) -> list[Part]:
         snapshot = self.views[0]
-        remarks = [(sentence, "accent") for sentence in snapshot.insights]
+        edited = about_the_edit(snapshot.run) if isinstance(snapshot.run, Run) else ""
+        remarks = [(sentence, "accent") for sentence in ([edited] if edited else snapshot.insights)]
         if self._untrainable:
             remarks.append((self._untrainable, ""))
         if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):

@@ -10,15 +10,16 @@ from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.reading import Map
 from mcplay.games.panels import Panel
-from mcplay.tui.pictures.board import Board, board_on
+from mcplay.tui.pictures.board import Board, board_on, within_numbers
 from mcplay.tui.pictures.sheet import Box, Sheet
-from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.pane import Pane
+from mcplay.words import number
 
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _RIGHT_BUTTON = 3
 
 
-class Easel(Canvas):
+class Easel(Pane):
     class Touched(Message):
         """The mouse was pressed on a square or, if `dragged`, has come to it while held."""
 
@@ -60,24 +61,37 @@ class Easel(Canvas):
         return self.in_view.y + y // high, self.in_view.x + x // wide
 
     def _paint_map(self, sheet: Sheet) -> None:
-        columns = self.world.shape[1]
+        self._paint_verdict(sheet)
+        box, columns = Box(0, 1, sheet.width, sheet.height - 1), self.world.shape[1]
         wind = tuple(editing.rules_of(self.world).get("wind", ()))
         panel = Panel.board(self.world.rows, wind=wind)
-        with board_on(sheet, sheet.box, panel, self._middle(sheet, bool(wind))) as board:
+        with board_on(
+            sheet, box, panel, self._middle(within_numbers(box, panel), bool(wind))
+        ) as board:
             if self.way and self.way.world.shape == self.world.shape:
                 self._draw_way(board, self.way)
             _draw_cursor(board, board.squares.get(self.cursor[0] * columns + self.cursor[1]))
         (row, column), (wide, high) = divmod(min(board.squares), columns), board.size
-        picture = board.sheet
+        picture, margin = board.sheet, (self.size.width - sheet.width) // 2
         self.in_view = Box(
             column, row, picture.width // wide, (picture.height - bool(wind)) // high
         )
-        self._corner = (sheet.width - picture.width) // 2, (sheet.height - picture.height) // 2
-        self._square_size = board.size
+        self._corner, self._square_size = (board.corner[0] + margin, board.corner[1]), board.size
 
-    def _middle(self, sheet: Sheet, windy: bool) -> int:
+    def _paint_verdict(self, sheet: Sheet) -> None:
+        if self.way is None or self.way.world is not self.world:
+            value = "solving…", "muted"
+        elif self.way.value is None:
+            value = "none", "bold error"
+        else:
+            value = number(self.way.value), "bold success"
+        sheet.line(0, 0, [("Perfect play ", "bold primary"), value])
+        place = "row {}, column {}".format(*self.cursor)
+        sheet.put(sheet.width - len(place), 0, place, "muted")
+
+    def _middle(self, box: Box, windy: bool) -> int:
         """The view moves only when the cursor would leave it, so it is still under the mouse."""
-        room = max(sheet.height - windy, 1), max(sheet.width // 2, 1)
+        room = max(box.height - windy, 1), max(box.width // 2, 1)
         middle = []
         for first, count, at, size in zip(
             (self.in_view.y, self.in_view.x), room, self.cursor, self.world.shape, strict=True

@@ -1,0 +1,146 @@
+"""Home's list of games: which is chosen, what each looks like, and what is due in each."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mcplay.files.game_list import Listed, listed_games
+from mcplay.files.record import Record
+from mcplay.games.options import read_options
+from mcplay.games.recipe import Recipe
+from mcplay.games.registry import BUILT_IN
+from mcplay.tui.pictures.home_panes import Row
+from mcplay.tui.screens.home_menu import Chosen
+from mcplay.tui.shared import SharedApp
+
+if TYPE_CHECKING:
+    from mcplay.tui.pictures.game_preview import Preview
+
+
+class Due(NamedTuple):
+    """What is waiting to be drilled in one game."""
+
+    chosen: Chosen
+    title: str
+    situations: int
+
+
+class GamePicker:
+    def __init__(self, app: SharedApp) -> None:
+        self._app = app
+        self._records: dict[str, Record] = {}
+        self._previews: dict[Chosen, Preview] = {}
+        self._stamps: dict[str, object] = {}  # of each map file, when it was last listed
+        self._options: dict[str, tuple[str, ...]] = {}  # by source
+        self._games: list[Listed] = []
+        self._preferred: str | None = None
+        self._list()
+
+    @property
+    def titles(self) -> list[str]:
+        return list(dict.fromkeys(one.title for one in self._games))
+
+    @property
+    def index(self) -> int:
+        return self.titles.index(self.listed.title)
+
+    @property
+    def variants(self) -> list[Listed]:
+        """The chosen game under each of its sets of rules."""
+        return [one for one in self._games if one.title == self.listed.title]
+
+    @property
+    def chosen(self) -> Chosen:
+        return Chosen(self.listed.source, self._options.get(self.listed.source, ()))
+
+    @property
+    def preview(self) -> "Preview | None":
+        return self._previews.get(self.chosen)
+
+    def look_again(self) -> None:
+        """Another screen may have added to the record, or saved a map."""
+        self._records = dict(self._app.records.read())
+        self._list()
+
+    def choose(self, index: int) -> None:
+        title = self.titles[index]
+        if title != self.listed.title:
+            self.listed = next(one for one in self._games if one.title == title)
+
+    def turn(self, by: int) -> None:
+        self.choose((self.index + by) % len(self.titles))
+
+    def next_rules(self) -> None:
+        variants = self.variants
+        self.listed = variants[(variants.index(self.listed) + 1) % len(variants)]
+
+    @property
+    def has_options(self) -> bool:
+        return self.listed.source in BUILT_IN and bool(BUILT_IN[self.listed.source].options)
+
+    def set_options(self, pairs: list[str]) -> None:
+        self._options[self.listed.source] = tuple(pairs)
+
+    def next_preview(self) -> Callable[[], None] | None:
+        """The slow work that is most wanted now. A person's maps are all checked for faults."""
+        wanted = [self.chosen, *(Chosen(one.source) for one in self._games if one.own)]
+        return next((partial(self._make, c) for c in wanted if c not in self._previews), None)
+
+    def record(self, preview: "Preview") -> Record:
+        return self._records.get(preview.record_key) or Record()
+
+    def due(self) -> list[Due]:
+        """The chosen game's first, and then the largest."""
+        keys = {preview.record_key: chosen for chosen, preview in dict(self._previews).items()}
+        sources = {one.source for one in self._games}
+        due = []
+        for key, record in self._records.items():
+            recipe = Recipe.named(key)
+            chosen = keys.get(key) or Chosen(recipe.source, tuple(recipe.pairs))
+            if record.owed and (key in keys or chosen.source in sources):
+                due.append(Due(chosen, self.title_of(chosen), len(record.owed)))
+        return sorted(due, key=lambda one: (one.chosen != self.chosen, -one.situations))
+
+    def title_of(self, chosen: Chosen) -> str:
+        titles = (one.title for one in self._games if one.source == chosen.source)
+        return next(titles, Path(chosen.source).name)
+
+    def rows(self) -> list[Row]:
+        due = self.due()
+        notes = {t: sum(one.situations for one in due if one.title == t) for t in self.titles}
+        previews = {one.title: self._previews.get(Chosen(one.source)) for one in self._games}
+        own = {one.title for one in self._games if one.own}
+        rows = []
+        for index, title in enumerate(self.titles):
+            preview = previews[title]
+            note = (f" {notes[title]:,} due" if notes[title] else "", "accent")
+            note = (" ✗", "bold error") if preview and preview.fault else note
+            rows.append(Row([(title, "secondary" if title in own else "")], f"game({index})", note))
+        return rows
+
+    def _list(self) -> None:
+        preferences = self._app.preferences
+        self._games = [one for one in listed_games(preferences.maps) if one.playable]
+        preferred = (one for one in self._games if one.source == preferences.game)
+        if self._preferred != preferences.game or self.listed not in self._games:
+            self.listed: Listed = next(preferred, self._games[0])
+        self._preferred = preferences.game
+        stamps = {one.source: _stamp(one.source) for one in self._games if one.own}
+        changed = {source for source, stamp in self._stamps.items() if stamps.get(source) != stamp}
+        self._previews = {c: p for c, p in dict(self._previews).items() if c.source not in changed}
+        self._stamps = stamps
+
+    def _make(self, chosen: Chosen) -> None:
+        from mcplay.tui.pictures.game_preview import Preview
+
+        self._previews[chosen] = Preview.of(chosen.source, read_options(chosen.options))
+
+
+def _stamp(path: str) -> object:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,133 @@
+"""What can be opened from Home. A screen is imported only when it is chosen."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mcplay.games.maps.naming import map_file
+from mcplay.games.options import read_options
+from mcplay.tui.shared import SharedApp
+
+if TYPE_CHECKING:
+    from mcplay.games.game import Game
+
+
+class Chosen(NamedTuple):
+    """The game that is chosen, which is made only if it is needed."""
+
+    source: str
+    options: tuple[str, ...] = ()  # each as KEY=VALUE
+
+    @property
+    def game(self) -> "Game":
+        from mcplay.games.catalog import get_game
+
+        return get_game(self.source, **read_options(self.options))
+
+
+class Item(NamedTuple):
+    key: str
+    name: str
+    tip: str
+    open: Callable[[SharedApp, Chosen], object]
+
+
+def _screen(name: str) -> Any:
+    return import_module(f"mcplay.tui.screens.{name}")
+
+
+def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
+    from mcplay.match.dealing import check_playable
+
+    game = check_playable(chosen.game)
+    _screen("play").show(app, game, drill=drill)
+    app.remember("play", game)
+
+
+def _watch(app: SharedApp, chosen: Chosen) -> None:
+    from mcplay.training.run import Run
+
+    _screen("watch").show(app, Run.new(chosen.game))
+
+
+def _match(app: SharedApp, chosen: Chosen) -> None:
+    from mcplay.match.terms import Terms
+
+    _screen("match").show(app, Terms(chosen.game))
+
+
+def _record(app: SharedApp, chosen: Chosen) -> None:
+    from mcplay.match.dealing import check_playable
+
+    _screen("play").show_record(app, check_playable(chosen.game))
+
+
+def _edit(app: SharedApp, chosen: Chosen) -> None:
+    """A file is opened even if it is no game yet, so that it can be mended."""
+    from mcplay.tui.screens.editor import Start
+
+    file = map_file(chosen.source)
+    _screen("watch").show_editor(app, Start.of_file(file) if file else Start.of_game(chosen.game))
+
+
+MENU = (
+    Item(
+        "l",
+        "Lessons",
+        "New here? Begin with these.",
+        lambda a, _: _screen("lessons").show(a),
+    ),
+    Item("p", "Play", "Play it yourself, with a coach.", _play),
+    Item("w", "Watch", "See an agent learn it.", _watch),
+    Item("m", "Match", "Take on an agent, with equal luck.", _match),
+    Item("r", "Race", "Let up to four methods race.", lambda a, c: _screen("race").show(a, c.game)),
+    Item(
+        "v",
+        "Predict",
+        "See a given policy being valued.",
+        lambda app, chosen: _screen("predict").show(app, chosen.game),
+    ),
+    Item("e", "Edit", "Redraw its map as you like.", _edit),
+    Item("s", "Saves", "Resume, play or export an agent.", lambda a, _: _screen("saves").show(a)),
+    Item("o", "Record", "Your results and trouble spots.", _record),
+)
+
+
+def new_map(app: SharedApp) -> None:
+    from mcplay.tui.screens.editor import Start
+
+    _screen("watch").show_editor(app, Start.blank())
+
+
+def drill(app: SharedApp, chosen: Chosen) -> None:
+    _play(app, chosen, drill=True)
+
+
+def resume(app: SharedApp, path: Path, episodes: int | None = None, paused: bool = True) -> None:
+    from mcplay.files import saves
+
+    origin = saves.Origin.of(path)
+    _screen("watch").show(app, saves.load(path), episodes, origin, paused)
+
+
+_CONTINUED: dict[str, Callable[[SharedApp, Chosen], object]] = {
+    "play": _play,
+    "watch": _watch,
+    "edit": _edit,
+    "resume": lambda app, chosen: resume(app, Path(chosen.source)),
+}
+
+
+def to_continue(last: list[str]) -> tuple[str, Chosen] | None:
+    """What `Preferences.last` names, if it is still there."""
+    if len(last) < 2 or last[0] not in _CONTINUED:
+        return None
+    verb, source, *options = last
+    is_gone = (verb == "resume" or map_file(source)) and not os.path.isfile(source)  # noqa: PTH113
+    return None if is_gone else (verb, Chosen(source, tuple(options)))
+
+
+def carry_on(app: SharedApp, verb: str, chosen: Chosen) -> None:
+    _CONTINUED[verb](app, chosen)

@@ -1,0 +1,310 @@
+"""Drawing a map."""
+
+import os
+import random
+import signal
+import threading
+import time
+
+import pytest
+from textual import events
+
+import mcplay
+from mcplay.explanations import best_way
+from mcplay.files import places
+from mcplay.files.recovery import recover
+from mcplay.games.catalog import get_game
+from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.maps import generating, loading
+from mcplay.games.racetrack.rules import Track
+from mcplay.tui.screens import watch
+from mcplay.tui.screens.editor import Start
+from tests.tui.test_random_keys import rummage
+from tests.tui.test_terminal import Terminal
+
+ROOM = GridMap(("S...G", ".....", "....."))
+
+
+@pytest.fixture
+def editing(app):
+    """The app with the editor open on a map."""
+
+    class Opened:
+        def __init__(self, world=ROOM, path=None, **options):
+            self._start = Start(world, path or places.maps_folder() / "room.toml")
+            self._app = app(**options)
+
+        async def __aenter__(self):
+            seat = await self._app.__aenter__()
+            watch.show_editor(seat.app, self._start)
+            await seat.on("Editor")
+            return seat
+
+        async def __aexit__(self, *error):
+            return await self._app.__aexit__(*error)
+
+    return Opened
+
+
+def maps():
+    return {path.name: loading.read(path).rows for path in places.maps_folder().glob("*")}
+
+
+async def drag(seat, *points, button=1):
+    kinds = [events.MouseDown, *[events.MouseMove] * (len(points) - 1), events.MouseUp]
+    for kind, (x, y) in zip(kinds, [*points, points[-1]], strict=True):
+        seat.app.post_message(kind(None, x, y, 0, 0, button, False, False, False, x, y))
+        await seat.settled()
+
+
+def place_of(seat, word):
+    y = next(y for y, line in enumerate(seat.lines) if word in line[:56])
+    return seat.lines[y].index(word), y
+
+
+async def test_the_value_follows_each_stroke_and_undo_and_redo(editing):
+    async with editing() as seat:
+        await seat.sees("Perfect play -4", "▶")
+        await seat.press("right", "right", "space")
+        await seat.sees("Perfect play -6", "not saved", "row 0, column 2")
+        await seat.press("shift+down", "shift+down")
+        await seat.sees("Perfect play none", "no way to end from the start at row 0, column 0")
+        await seat.press("x")
+        await seat.sees("Perfect play -8")
+        await seat.press("u", "u")  # the two squares of a line are one stroke
+        await seat.sees("Perfect play -6")
+        await seat.press("u")
+        await seat.sees("Perfect play -4")
+        assert "not saved" not in seat.text
+        await seat.press("r", "r", "r", "r")
+        await seat.sees("Perfect play -8")
+        assert "no undone change" in seat.notices
+
+
+async def test_a_drag_paints_every_square_on_its_way_and_the_right_button_erases(editing):
+    async with editing() as seat:
+        await seat.click("cliff")
+        (x, y), (goal, _) = place_of(seat, "start"), place_of(seat, "GOAL")
+        await drag(seat, (x, y + 2), (goal, y + 2))
+        assert seat.screen.world.rows == ("S...G", "CCCCC", ".....")
+        await drag(seat, (goal, y + 2), button=3)
+        assert seat.screen.world.rows[1] == "CCCC."
+        await seat.press("u", "u")
+        assert seat.screen.world == ROOM
+
+
+async def test_a_map_larger_than_the_screen_scrolls_but_not_under_the_mouse(editing):
+    async with editing(generating.generate("maze", 41, 91, 0)) as seat:
+        assert "G" not in "".join(line[:56] for line in seat.lines[2:20])
+        await seat.press(*["end"] * 4, *["pagedown"] * 3)
+        await seat.sees("row 40, column 90", "[G")
+        view = seat.screen.easel.in_view
+        await seat.press("6")
+        await drag(seat, (10, 5), (16, 5))
+        assert seat.screen.easel.in_view == view
+        row, column = seat.screen.easel.cursor
+        assert seat.screen.world.rows[row][column - 3 : column + 1] == "HHHH"
+        assert seat.lines[5][10:16] == "○" * 6
+
+
+async def test_size_slip_wind_and_rewards(editing):
+    async with editing() as seat:
+        await seat.press("o")
+        await seat.on("MapRulesForm")
+        await seat.type("x")
+        await seat.sees("Rows must be a whole number")
+        await seat.press("backspace")
+        for text in ("2", "6", "", "0, 1", "−2", "10"):
+            await seat.type(text)
+            await seat.press("down")
+        await seat.press("enter")
+        await seat.sees("Perfect play 4")  # three steps at -2, and then 10
+        await seat.press("right_square_bracket", "plus")
+        wind, rewards = (1, 1, 0, 0, 0, 0), Rewards(-2, 10)
+        assert seat.screen.world == GridMap(("S...G.", "......"), 0.05, wind, rewards)
+
+
+@pytest.mark.parametrize(
+    ("world", "trouble"),
+    [
+        (GridMap(("..G",)), "no start"),
+        (GridMap(("S..",)), "no way to end"),
+        (GridMap(("S.G",), rewards=Rewards(step=1)), "loop pays more than ending"),
+        (GridMap(("H.S#G",)), "No goal can be reached"),
+        (GridMap(("#.#", "#.#", "#SG"), 0.5, (0, 2, 0)), "trapped for ever"),
+        (Track(("G", "#", "S")), "no way to end"),
+    ],
+)
+def test_what_is_wrong_with_a_map_is_said(world, trouble):
+    assert trouble in best_way.best_way(world).trouble
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("cliff", -13), ("cliff-slippery", -64.70918), ("windy", -15)]
+)
+def test_the_best_way_has_the_known_value(name, value):
+    assert best_way.best_way(loading.map_of(get_game(name))).value == pytest.approx(value)
+
+
+async def test_keys_do_not_wait_for_a_slow_solve(editing, monkeypatch):
+    may_go_on, solve = threading.Event(), best_way.best_way
+    monkeypatch.setattr(best_way, "best_way", lambda world: may_go_on.wait() and solve(world))
+    async with editing(Track(("G.", "..", "..", "S."), 0)) as seat:
+        await seat.press("up", "up", "4", "space")
+        await seat.sees("solving…", "row 1, column 0", "finish line")
+        may_go_on.set()
+        await seat.sees("Perfect play -2")
+
+
+async def test_a_generated_map_is_played_and_watched_with_one_key_each(editing):
+    async with editing() as seat:
+        await seat.press("n")
+        await seat.on("NewMapForm")
+        await seat.press("down", "5", "down", "down", "7", "enter")
+        await seat.on("Editor")
+        maze = generating.generate("maze", 5, 5, 7)
+        for key, screen in (("p", "Play"), ("w", "Watch")):
+            await seat.press(key)
+            await seat.on(screen)
+            assert loading.map_of(seat.screen.game) == maze
+            if screen == "Play":
+                await seat.press("escape")
+                await seat.on("Editor")
+
+
+async def test_saving_asks_before_it_replaces_a_file_that_it_did_not_write(editing, tmp_path):
+    typed = tmp_path / "typed.toml"
+    typed.write_text('# mine\nmap = "S.G"')
+    async with editing(loading.read(typed), typed) as seat:
+        await seat.press("right", "5", "space", "s")
+        await seat.on("MapNameForm")
+        await seat.press("enter")
+        await seat.sees("exists already")
+        assert typed.read_text().startswith("# mine")
+        await seat.press("y")
+        await seat.on("Editor")
+        await seat.press("x", "s")
+        await seat.on("MapNameForm")
+        await seat.press("enter")
+        await seat.until(lambda: loading.read(typed).rows == ("S.G",))
+        await seat.press("escape")
+        await seat.sees("Home", "typed.toml", "Edit typed.toml")
+    assert not maps()
+
+
+@pytest.mark.parametrize("key", ["escape", "q"])
+@pytest.mark.parametrize("answer", ["s", "d"])
+async def test_leaving_asks(editing, key, answer):
+    async with editing() as seat:
+        await seat.press("down", "space", key)
+        await seat.sees("What you drew on room would be lost")
+        await seat.press("escape")
+        await seat.on("Editor")
+        await seat.press(key)
+        await seat.on("Question")
+        await seat.press(answer)
+        if answer == "s":
+            await seat.on("MapNameForm")
+            await seat.press("enter")
+        await seat.until(lambda: not seat.app.open_maps)
+    assert maps() == ({"room.toml": ("S...G", "#....", ".....")} if answer == "s" else {})
+
+
+async def test_ctrl_q_saves_beside_the_file_and_not_over_it(editing):
+    places.maps_folder().mkdir(parents=True)
+    (places.maps_folder() / "room.toml").write_text('map = "SG"')
+    async with editing() as seat:
+        await seat.press("x", "ctrl+q")
+    assert maps() == {"room.toml": ("SG",), "room-2.toml": ("....G", ".....", ".....")}
+    assert "room-2.toml" in seat.app.farewell[0]
+
+
+async def block_the_cliff_path(seat):
+    await seat.finish()
+    await seat.press("d")
+    await seat.on("Editor")
+    await seat.press("up", "right", "space")
+
+
+async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
+    run = mcplay.train("cliff", "q-learning", 500).run
+    async with app("watch", run, 500) as seat:
+        await block_the_cliff_path(seat)
+        await seat.press("g")
+        await seat.on("Watch")
+        await seat.sees("cliff, edited", "since the edit", "edited at 1k")
+        await seat.finish()
+        await seat.sees("episode 1,500", "value -15", "regret 0")
+        await seat.press("c")
+        await seat.sees("whole run", "┊edited")
+        await seat.press("s")
+        await seat.on("NameForm")
+        await seat.press("enter")
+        await seat.on("Watch")
+        await seat.press("escape")
+        await seat.sees("Home", "Resume cliff-edit")
+        await seat.press("c")
+        await seat.sees("episode 1,500", "edited at 1k", "value -15")
+    assert not maps()
+
+
+async def test_a_map_drawn_from_watch_is_not_lost_with_the_run(app):
+    async with app("watch", "cliff", 10) as seat:
+        await block_the_cliff_path(seat)
+        await seat.press("o")
+        await seat.on("MapRulesForm")
+        await seat.press("5", "enter")
+        await seat.on("Editor")
+        await seat.press("g")
+        assert "fits only a map of its old size" in seat.notices
+        await seat.press("w")
+        await seat.on("Watch")
+        await seat.until(lambda: seat.screen.game.observations.size == 60)
+        await seat.finish()
+        await seat.press("escape")
+        await seat.sees("This run of 10 episodes")
+        await seat.press("d")
+        await seat.sees("What you drew on my-cliff")
+        await seat.press("ctrl+q")
+    assert len(maps()["my-cliff.toml"]) == 5
+
+
+@pytest.mark.parametrize("world", [ROOM, Track(("..G", "...", "S.#"))])
+async def test_random_keys_clicks_and_resizes_raise_nothing(editing, world):
+    async with editing(world) as seat:
+        assert await rummage(seat, random.Random(len(world.rows[0])), 40)
+    assert not seat.app.return_code
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [("blackjack", "no map to edit"), ("bad.txt", "Row 0, column 1")]
+)
+def test_the_command_refuses_what_it_cannot_open(cli, tmp_path, source, cause):
+    (tmp_path / "bad.txt").write_text("S?G")
+    assert cause in cli("edit", source).refusal
+
+
+@pytest.mark.parametrize("ending", ["closed", "SIGTERM", "killed"])
+def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
+    with Terminal("edit", "new.toml") as terminal:
+        terminal.sees("Perfect play")
+        terminal.press("5 ")
+        terminal.sees("not saved")
+        if ending == "closed":
+            os.close(terminal.screen)
+            terminal.process.send_signal(signal.SIGHUP)
+        elif ending == "SIGTERM":
+            terminal.process.terminate()
+            terminal.sees("Your map is saved in")
+        else:
+            deadline = time.monotonic() + 60
+            while not list(places.data_folder().glob("recovery/*/new.toml")):
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+            terminal.process.kill()
+        terminal.process.wait(60)
+    said = []
+    recover(None, said.append)
+    kept = places.maps_folder() / "new-recovered.toml" if said else tmp_path / "new.toml"
+    assert loading.read(kept).rows[-1].startswith("C.")
+    assert len(said) == (ending == "killed")
