@@ -16,6 +16,7 @@ from mcplay.cli import (
     experiments,
     inspect,
     interactive,
+    learners,
     lesson,
     match,
     predict,
@@ -61,6 +62,7 @@ for command in (
     inspect.list_saves,
     *tables.COMMANDS,
     checking.check,
+    learners.starter,
     *experiments.COMMANDS,
 ):
     mcplay.add_command(command)

@@ -106,3 +106,12 @@ def test_a_map_is_a_game_on_every_command(cli):
     assert cli("compare", name, "--seeds", 2, "--episodes", 500, "--out", "out").status == 0
     assert json.loads(Path("out/settings.json").read_text())["game"] == name
     assert cli("compare", "--rerun", "out", "--json").json["optimal_value"] == -2
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["S#.C\n.CCH\nSGC#", ".C\n.S\nGH", ".SC.#SHCH", ".G"])
+def test_a_few_letters_are_not_taken_for_a_rare_encoding(text, encoding, tmp_path):
+    from mcplay.games.maps.loading import read
+
+    (tmp_path / "few.txt").write_text(text, encoding)
+    assert read(tmp_path / "few.txt").rows == tuple(text.split())

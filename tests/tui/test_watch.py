@@ -76,7 +76,7 @@ async def test_each_view_of_the_grid(app):
     async with app("watch", new("cliff", method="q-learning"), 20_000) as seat:
         await seat.finish()
         assert seat.text.count("▶") == 11 + 1  # the edge path, and the legend
-        await seat.sees("Learning off-policy finds the edge path")
+        await seat.sees("It has found the best way, but it falls")
         await seat.click("Value")
         await seat.until(lambda: re.search(r"-12(\.0+)? +-11(\.0+)? +-10", seat.text))
         await seat.press("v")
@@ -91,7 +91,9 @@ async def test_each_view_of_the_grid(app):
 async def test_the_textbook_failure_is_explained(app):
     async with app("watch", new("cliff", method="off-policy", textbook=True), 300) as seat:
         await seat.finish()
-        await seat.sees("value loops", "The greedy policy loops: at Q = 0", "× loops")
+        await seat.sees(
+            "its best play may never finish", "The greedy policy loops: at Q = 0", "× loops"
+        )
 
 
 async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
@@ -107,7 +109,7 @@ async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
 async def test_cut_episodes_are_counted_and_explained(app):
     async with app("watch", new("cliff", max_steps=5), 300) as seat:
         await seat.finish()
-        await seat.sees("cut 300", "Most episodes (100% lately) are being cut at 5 steps")
+        await seat.sees("cut short 300", "100% of walks are cut at 5 steps")
 
 
 async def test_stepping_shows_the_real_update(app):
@@ -196,11 +198,15 @@ async def test_straight_to_a_match_and_back(app):
 
 
 async def test_a_game_with_no_board_is_a_list(app):
-    async with app("watch", new("Taxi", method="q-learning"), 100) as seat:
+    def count(state, action):
+        return [(1, state + 1 if action == "more" and state < 39 else None, 1)]
+
+    game = mcplay.game(count, start=0, actions=["stop", "more"])
+    async with app("watch", new(game, method="q-learning"), 100) as seat:
         await seat.finish()
-        await seat.sees("1-10 of 400", "south north east west pick up drop off")
+        await seat.sees("of 40", "stop more")
         await seat.press("down", "right", "right")
-        await seat.sees("16-25 of 400", "true Q")
+        await seat.sees("state 20", "true Q")
 
 
 async def test_a_game_with_no_table_gets_a_sampled_score(app):

@@ -18,6 +18,8 @@ from mcplay.games.racetrack.rules import Track
 from mcplay.games.table import END, ways_to
 
 _LARGEST_FILE = 1_000_000  # bytes
+# A map looks like no language, so among all encodings the likeliest can be a wrong one.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def game_of(name: str, world: Map, like: Game | None = None) -> Game:
@@ -61,7 +63,7 @@ def read(path: Path, **changes: Any) -> Map:
         raise McplayError(f"{reason(error)}.") from None
     if len(data) > _LARGEST_FILE:
         raise McplayError("It is larger than 1 MB, the limit for a map.")
-    text = from_bytes(data).best()
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if text is None:
         raise McplayError("It is not text.")
     keys = {"map": str(text)} if path.suffix.lower() == ".txt" else reading.parse(str(text))

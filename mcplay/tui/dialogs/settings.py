@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mcplay.api.side_by_side import MOST_RACERS, new_predictions, racers
+from mcplay.api.side_by_side import new_predictions
 from mcplay.errors import McplayError
 from mcplay.files.game_list import listed_games
 from mcplay.games.catalog import get_game
@@ -15,8 +15,6 @@ from mcplay.solver.policies import policy_names
 from mcplay.training.run import Run
 from mcplay.tui.dialogs.form import Field, Form, T
 from mcplay.words import command_line
-
-_NOBODY = "(nobody)"
 
 
 class StartForm(Form[T]):
@@ -79,38 +77,6 @@ class SettingsForm(StartForm[tuple[Run, int]]):
         run = Run.new(game, **settings_in(values))
         episodes = EPISODES.check("episodes", values["episodes"])
         return (run, episodes), self.command(game, command_options(game, run.settings))
-
-
-class RaceForm(StartForm[tuple[Game, list[str], dict[str, Any], int]]):
-    def __init__(
-        self, game: Game, methods: Sequence[str], shared: dict[str, Any], episodes: int
-    ) -> None:
-        self._lanes = [f"racer_{n}" for n in range(1, MOST_RACERS + 1)]
-        fields = [
-            Field(lane, f"Racer {lane[-1]}", "An empty lane.", [*METHODS, _NOBODY])
-            for lane in self._lanes
-        ]
-        names = dict.fromkeys(["textbook", "seed", "gamma", "epsilon", *shared])
-        fields += [Field.of(name, OPTIONS[name]) for name in names]
-        lanes = dict(zip(self._lanes, [*methods, *[_NOBODY] * MOST_RACERS], strict=False))
-        chosen = (
-            shared | lanes | {"episodes": episodes if episodes != default_episodes(game) else None}
-        )
-        super().__init__("Race", game, fields, chosen)
-        self.first_field = self._lanes[0]
-
-    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
-        own = dict.fromkeys(self.fields, "each method's own")
-        return own | {"textbook": False, "seed": 0, "episodes": default_episodes(self.game(chosen))}
-
-    def read(self, values: dict[str, str]) -> tuple[Any, str]:
-        game = self.game(values)
-        methods = [values[lane] for lane in self._lanes if values[lane] != _NOBODY]
-        shared = settings_in(self.chosen | {"textbook": values["textbook"]})
-        racers(game, methods, **shared)
-        episodes = EPISODES.check("episodes", values["episodes"])
-        words = ["--race", ",".join(methods), *flags(shared)]
-        return (game, methods, shared, episodes), self.command(game, words)
 
 
 class PredictForm(StartForm[tuple[Game, dict[str, Any], int | None]]):

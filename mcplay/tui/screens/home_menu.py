@@ -41,9 +41,7 @@ def _screen(name: str) -> Any:
 def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
     from mcplay.match.dealing import check_playable
 
-    game = check_playable(chosen.game)
-    _screen("play").show(app, game, drill=drill)
-    app.remember("play", game)
+    _screen("play").show(app, check_playable(chosen.game), drill=drill)
 
 
 def _watch(app: SharedApp, chosen: Chosen) -> None:
