@@ -17,13 +17,18 @@ from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle
 
 
-class _Blank(CellStyle):
+class _StartsAlone(CellStyle):
+    def __init__(self, game: Game) -> None:
+        table = game.require_table("A board")
+        self.starts = set(table.observed[table.start > 0].tolist())
+
     def cell(self, observation: int, width: int) -> Part:
-        return "", ""
+        word = "START" if width >= 5 else "S"
+        return (word if observation in self.starts else ""), "bold accent"
 
 
 def draw_board(sheet: Sheet, game: Game) -> None:
-    draw_grid(sheet, sheet.box, game, _Blank())
+    draw_grid(sheet, sheet.box, game, _StartsAlone(game))
     sheet.targets.clear()  # there is nothing to inspect here
 
 

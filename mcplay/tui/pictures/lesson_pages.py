@@ -11,7 +11,7 @@ from mcplay.tui.pictures.lesson_figures import draw_board, draw_result
 from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.pictures.sheet import Box, Sheet, clip
 
-_FIGURE_ROWS = (13, 18)  # the least that is worth drawing, and the most that it gains by
+_FIGURE_ROWS = (11, 18)  # the least that is worth drawing, and the most that it gains by
 _MOST_DOTS = 14
 _RUNNING = "The run takes half a minute. space pauses it, and f hurries it to the end."
 
@@ -25,7 +25,7 @@ def lay_out(column: Column, stage: Stage, rows: int, views: Sequence[Any]) -> No
         if page.board and (world := map_of(page.board)):
             spare = rows - column.height - 1 if attempt is None else 0
             least = min(world.shape[0] + 2, 40)
-            height = max(least, min(spare, 3 * least, _FIGURE_ROWS[1]))
+            height = max(least, min(spare, 2 * least))
             column.picture(height, partial(draw_board, game=page.board))
     if attempt is None:
         return

@@ -33,10 +33,9 @@ class LessonScreen(Page):
     )
     DEFAULT_CSS = """
     LessonScreen #desk { height: 1fr; align: center middle; }
-    LessonScreen #desk #page { width: 82; max-width: 100%; max-height: 44; padding: 0; }
+    LessonScreen #paper { width: 82; max-width: 100%; max-height: 44; }
     LessonScreen #margin { display: none; width: 1fr; max-width: 50; max-height: 44; }
     LessonScreen.-wide #margin { display: block; }
-    LessonScreen #margin > Pane { padding: 0; }
     """
     FOOTER = ("next", "previous", "point", "again", "words")
     BINDINGS: ClassVar[Bindings] = [
@@ -70,7 +69,7 @@ class LessonScreen(Page):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="desk"):
-            yield Pane(self._paint_page, "page")
+            yield Vertical(Pane(self._paint_page, "page"), id="paper")
             with Vertical(id="margin"):
                 outline = Pane(partial(lesson_pages.draw_outline, self.sitting), "outline", "Pages")
                 outline.styles.height = min(len(self.sitting.stages), 14) + 2

@@ -54,10 +54,11 @@ class InLesson(Live[Any, Any]):
         return [view if isinstance(view, Prediction) else view.run for view in self.views]
 
     def contents(self) -> ComposeResult:
-        title, *rest = super().contents()
+        widgets = iter(super().contents())  # one at a time, or containers would lose their contents
         guidance = Canvas(self._paint_guidance, "guidance")
         guidance.styles.height, guidance.styles.padding = 1, 0
-        yield from (title, guidance, *rest)
+        yield from (next(widgets), guidance)
+        yield from widgets
 
     def train(
         self,

@@ -38,7 +38,7 @@ class Lessons(Page):
     )
     DEFAULT_CSS = """
     Lessons #desk { height: 1fr; align: center middle; }
-    Lessons #desk #list { width: 82; max-width: 100%; max-height: 29; padding: 0; }
+    Lessons #paper { width: 82; max-width: 100%; max-height: 28; }
     """
     BINDINGS: ClassVar[Bindings] = [
         key("enter,space", "open", "Begin", "Begin the lesson that is chosen.", "enter"),
@@ -54,7 +54,7 @@ class Lessons(Page):
 
     def body(self) -> ComposeResult:
         with Container(id="desk"):
-            yield Pane(self._paint, "list")
+            yield Container(Pane(self._paint, "list"), id="paper")
 
     def heading(self) -> list[str]:
         return ["Lessons"]
