@@ -229,8 +229,7 @@ def test_no_method_tries_an_illegal_move(method):
     ],
 )
 def test_the_defaults_find_basic_strategy(method, hands, regret):
-    seeds = range(1000, 1005 if hands < 10_000_000 else 1001)
-    runs = [mcplay.train(casino(), method, hands, seed=seed).run for seed in seeds]
+    runs = [mcplay.train(casino(), method, hands, seed=seed).run for seed in range(1000, 1003)]
     assert np.median([run.score().regret for run in runs]) <= regret
 
 

@@ -82,7 +82,10 @@ class CasinoGame(Blackjack):
             return {str(total): Hand(total, soft) for total in range(highest, lowest - 1, -1)}
 
         aces = {f"A,{card}": Hand.of(1, card) for card in range(9, 1, -1)}
-        pairs = {f"{CARD_NAMES[c]},{CARD_NAMES[c]}": Hand.of(c, c) for c in reversed(CHART_CARDS)}
+        pairs = {
+            f"{CARD_NAMES[card]},{CARD_NAMES[card]}".replace("10", "T"): Hand.of(card, card)
+            for card in reversed(CHART_CARDS)
+        }
         panels = [
             panel("hard", totals(19, 5), Stage.DEALT),
             panel("soft", aces, Stage.DEALT),

@@ -128,10 +128,13 @@ class Play(Playing):
             rows = [("right", f"{len(self.sitting.drilled) - wrong:,}"), ("wrong", f"{wrong:,}")]
             rows += [("answers to go", f"{sum(spot.owed for spot in record.owed.values()):,}")]
         y = draw_facts(sheet, y, ["This drill" if self.sitting.drilling else "This sitting"], rows)
-        if self.view.COUNTS_WINS and sheet.height >= _ROOM_FOR_BARS and not self.sitting.drilling:
+        if self.view.COUNTS_WINS and shown and sheet.height >= _ROOM_FOR_BARS:
+            y = draw_facts(
+                sheet, y, [f"Score, {self.game.episode_noun} by {self.game.episode_noun}"], []
+            )
             scores = [0.0, *accumulate(played.reward for played in shown)]
-            draw_running_score(sheet, Box(0, y, sheet.width, sheet.height // 8), scores)
-            y += sheet.height // 8 + 1
+            draw_running_score(sheet, Box(0, y - 1, sheet.width, sheet.height // 8), scores)
+            y += sheet.height // 8
         rows = [(name, f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         y = draw_facts(sheet, y, ["Your record"], [*rows, ("to drill", f"{len(record.owed):,}")])
         latest = [

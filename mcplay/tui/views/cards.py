@@ -55,5 +55,5 @@ def in_words(hand: Hand) -> str:
 def _by_total(hands: Iterable[tuple[Hand, float]]) -> dict[str, float]:
     chances: dict[str, float] = defaultdict(float)
     for hand, chance in sorted(hands):
-        chances["bust" if hand.bust else "4-16" if hand.total < 17 else str(hand.total)] += chance
+        chances["bust" if hand.bust else "<17" if hand.total < 17 else str(hand.total)] += chance
     return chances

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from mcplay.games.blackjack.dealing import hand_of
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.games.casino.game import PAGES, CasinoGame
@@ -16,6 +18,7 @@ from mcplay.tui.views.cards import CardsView, in_words
 from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene, paper_of
 
 _ON_A_PAGE = 3  # panels
+_ROWS = 10
 _TOP_OF_A_CHART = "17"  # the hard totals above it go without saying
 
 
@@ -26,14 +29,15 @@ class CasinoView(CardsView):
     # A table of the whole game. It is drawn a page at a time, and the cursor turns the pages.
 
     def panels_shown(self, looking: Looking) -> Sequence[Panel]:
-        return self.game.panels[: _ON_A_PAGE if looking.cursor is None else None]
+        if looking.cursor is not None:
+            return self.game.panels
+        return [_fitted(panel, None) for panel in self.game.panels[:_ON_A_PAGE]]
 
     def draw_cells(self, sheet: Sheet, box: Box, style: CellStyle, looking: Looking) -> int:
         panels, cursor = self.game.panels, looking.cursor
         page = next((n // _ON_A_PAGE for n, p in enumerate(panels) if cursor in p.cells), 0)
         shown = [
-            _fitted(panel, box.height - 1, cursor)
-            for panel in panels[page * _ON_A_PAGE : (page + 1) * _ON_A_PAGE]
+            _fitted(panel, cursor) for panel in panels[page * _ON_A_PAGE : (page + 1) * _ON_A_PAGE]
         ]
         places = draw_panels(sheet, box, shown, cursor, style.least_width)
         width = self.fill_cells(sheet, places, style, cursor)
@@ -116,10 +120,12 @@ def _how_it_ended(played: CasinoPlay) -> str:
     return "A natural!" if mine else "Surrendered." if played.hands[0].surrendered else ""
 
 
-def _fitted(panel: Panel, height: int, cursor: int | None) -> Panel:
-    """Where not all hard totals fit, those that a printed chart has, or those near the cursor."""
-    if len(panel.rows) <= height or _TOP_OF_A_CHART not in panel.rows or cursor in panel.cells:
+def _fitted(panel: Panel, cursor: int | None) -> Panel:
+    """Of a tall panel, the rows that a printed chart has, moved as far as the cursor needs."""
+    if len(panel.rows) <= _ROWS:
         return panel
-    first = min(panel.rows.index(_TOP_OF_A_CHART), len(panel.rows) - height)
-    rows = slice(first, first + max(height, 1))
+    first = panel.rows.index(_TOP_OF_A_CHART)
+    for row, _ in np.argwhere(panel.cells == cursor).tolist():
+        first = max(min(first, row), row - _ROWS + 1)
+    rows = slice(first, first + _ROWS)
     return replace(panel, rows=panel.rows[rows], cells=panel.cells[rows])
