@@ -1,15 +1,19 @@
-"""Exact solutions, scores, prediction, and checking one's own code."""
+"""Exact solutions, scores, and checking one's own code."""
 
 import os
-from typing import Any
+from typing import Any, overload
 
+from mcplay.api import values
 from mcplay.api.agent import Agent, load
+from mcplay.api.predicting import new_prediction as new_prediction
+from mcplay.api.predicting import predict as predict
+from mcplay.api.predicting import unwrapped
 from mcplay.errors import McplayError
 from mcplay.files.places import PathLike, is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.p_trial import as_played
-from mcplay.games.policy import soften
+from mcplay.grading.accuracy import Accuracy
 from mcplay.grading.grades import score_of, score_of_run
 from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
@@ -18,7 +22,6 @@ from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
 from mcplay.training import given_episodes
-from mcplay.training.prediction import Prediction
 
 # The other settings say how episodes are played, and `learn_from` is given them ready-made.
 _OF_PREDICTION = ("gamma", "visits", "textbook")
@@ -32,6 +35,7 @@ def solve(game: GameLike, gamma: float = 1.0) -> Solution:
     return solution
 
 
+@overload
 def score(
     policy: Any,
     game: "GameLike | None" = None,
@@ -39,12 +43,35 @@ def score(
     epsilon: float = 0.0,
     gamma: float = 1.0,
     saves: PathLike | None = None,
-) -> Score:
+) -> Score: ...
+@overload
+def score(
+    policy: Any, game: "GameLike | None" = None, *, values_of: Any, **how: Any
+) -> Accuracy: ...
+def score(
+    policy: Any,
+    game: "GameLike | None" = None,
+    *,
+    epsilon: float = 0.0,
+    gamma: float = 1.0,
+    saves: PathLike | None = None,
+    values_of: Any = None,
+    **how: Any,
+) -> Score | Accuracy:
     """How good an agent's or a save's greedy policy is; with `game`, any policy that it can play.
 
     With `epsilon`, the policy takes a random action that often. Returns are discounted by `gamma`.
+
+    With `values_of`, a policy, the first argument is a V or Q table, and gets its RMS error from
+    that policy's true values. `episodes` adds the range that correct code gives after that many,
+    and `behavior`, `estimator`, `visits`, `start` and the like are as for `predict`.
     """
     gamma = checked("gamma", gamma)
+    if values_of is not None:
+        named = None if game is None else get_game(game)
+        how["epsilon"] = epsilon
+        return values.score_values(policy, named, values_of, gamma, saves, how)
+    values.refuse_without_a_policy(how)
     if game is None and isinstance(policy, Solution):
         game = policy.game
     if game is None:
@@ -55,61 +82,7 @@ def score(
         if not epsilon:
             return score_of_run(policy.run, gamma)
     played = policy.run.game if game is None else get_game(game)
-    return score_of(played, find_policy(played, _plain(policy), epsilon, gamma, saves), gamma)
-
-
-def predict(
-    game: GameLike,
-    policy: Any,
-    behavior: Any = None,
-    *,
-    estimator: str = "weighted",
-    episodes: int | float | None = None,
-    **options: Any,
-) -> Prediction:
-    """Estimate a policy's values: on-policy, or from the episodes of a `behavior` policy.
-
-    A policy is a built-in's name, a save, an agent, a table or a function. `options` are those
-    of `new_prediction`.
-    """
-    prediction = new_prediction(game, policy, behavior, estimator=estimator, **options)
-    return prediction.play(prediction.default_episodes if episodes is None else episodes)
-
-
-def new_prediction(
-    game: GameLike,
-    policy: Any,
-    behavior: Any = None,
-    *,
-    estimator: str = "weighted",
-    start: Any = None,
-    exploring_starts: bool = False,
-    gamma: float = 1.0,
-    visits: str = "first",
-    epsilon: float = 0.0,
-    behavior_epsilon: float = 0.0,
-    seed: int = 0,
-    max_steps: int | None = None,
-    saves: PathLike | None = None,
-) -> Prediction:
-    """A prediction with no episodes yet. `behavior_epsilon` alone softens the target itself."""
-    played = get_game(game)
-    target = find_policy(played, _plain(policy), epsilon, gamma, saves)
-    behaving = (
-        target if behavior is None else find_policy(played, _plain(behavior), 0, gamma, saves)
-    )
-    return Prediction(
-        played,
-        target,
-        soften(behaving, checked("epsilon", behavior_epsilon), played.legal),
-        estimator=estimator,
-        gamma=gamma,
-        visits=visits,
-        start=None if start is None else played.state(start),
-        exploring_starts=exploring_starts,
-        seed=seed,
-        max_steps=max_steps,
-    )
+    return score_of(played, find_policy(played, unwrapped(policy), epsilon, gamma, saves), gamma)
 
 
 def learn_from(
@@ -141,11 +114,5 @@ def learn_from(
         if estimator != "weighted":
             raise McplayError(f"The estimator {estimator} needs a target policy to estimate.")
         return given_episodes.learn_from(played, episodes, book)
-    policy = find_policy(played, _plain(target), gamma=book.gamma)
+    policy = find_policy(played, unwrapped(target), gamma=book.gamma)
     return given_episodes.evaluate_from(played, episodes, book, policy, estimator)
-
-
-def _plain(policy: Any) -> Any:
-    if isinstance(policy, Solution):
-        return policy.policy
-    return policy.run if isinstance(policy, Agent) else policy

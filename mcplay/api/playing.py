@@ -4,7 +4,7 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
-from mcplay.api.measuring import _plain
+from mcplay.api.predicting import unwrapped
 from mcplay.files.places import PathLike
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
@@ -46,6 +46,6 @@ def play(
     """
     played = get_game(game)
     settings = settings_for(played, seed=seed, max_steps=max_steps)
-    table = find_policy(played, _plain(policy), epsilon, folder=saves)
+    table = find_policy(played, unwrapped(policy), epsilon, folder=saves)
     count = EPISODES.check("episodes", episodes)
     return play_policy(played, table, count, settings.seed, settings.max_steps, chances)

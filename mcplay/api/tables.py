@@ -1,10 +1,12 @@
 """Tables out, tables in, and grading. See docs/tables.md."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
 from mcplay.errors import McplayError
@@ -14,6 +16,7 @@ from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading import grades as grading
+from mcplay.grading import value_grades
 from mcplay.grading.grades import Grade
 from mcplay.learning.settings import checked
 from mcplay.training.finished_table import FinishedTable
@@ -50,6 +53,24 @@ class GradeRow(dict[str, Any]):
 
 class Grades(list[GradeRow]):
     """A list that a notebook shows as a table."""
+
+
+class ValueRow(dict[str, Any]):
+    """One table's error from the true values. Its items, a row of a table, are attributes too."""
+
+    def __init__(self, grade: value_grades.ValueGrade) -> None:
+        facts, found = grade.as_dict(), grade.accuracy
+        columns = map(str, next(value_grades.csv_rows([])))
+        super().__init__({name: facts.get(name) for name in columns})
+        if found:
+            self.update(
+                furthest=" | ".join(map(str, found.furthest)), notes=" | ".join(found.notes)
+            )
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
 
 def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
@@ -93,11 +114,14 @@ def grade(
     out: PathLike | None = None,
     force: bool = False,
     saves: PathLike | None = None,
-) -> Grades:
+    values_of: Any = None,
+    **how: Any,
+) -> Grades | list[ValueRow]:
     """Score files, folders, saves and built-in policies. One that fails has an `error`.
 
     Returns are undiscounted unless `gamma` is given.
     With `out`, the grades are also written to that .csv or .json file.
+    With `values_of`, V and Q tables get their RMS error instead, as in `score`.
     """
     played = None if game is None else get_game(game)
     discount = None if gamma is None else checked("gamma", gamma)
@@ -109,14 +133,21 @@ def grade(
     wanted = "grade files, folders and names (mcplay.score takes other policies)"
     names = [path_text(name, wanted) for name in (given if several else [given])]
     found = grading.inputs(map(os.path.expanduser, names), report)
-    grades: list[Grade] = []
+    grade_one: Callable[[str], Any]
+    if values_of is None:
+        values.refuse_without_a_policy(how)
+        grade_one = partial(grading.grade, game=played, folder=saves, gamma=discount)
+    else:
+        grade_one = values.grader(played, values_of, discount, saves, how)
+    grades: list[Any] = []
     with progress_bar(f"grading {plural(len(found), 'file')}") as show:
         for name in found:
             show(len(grades) / len(found))
-            grades.append(grading.grade(name, played, saves, discount))
+            grades.append(grade_one(name))
     if report:
-        grading.write_report(grades, report, force)
-    return Grades(map(GradeRow, grades))
+        rows = (grading if values_of is None else value_grades).csv_rows(grades)
+        grading.write_rows([one.as_dict() for one in grades], rows, report, force)
+    return Grades(map(GradeRow, grades)) if values_of is None else [*map(ValueRow, grades)]
 
 
 def expanded(file: PathLike) -> Path:

@@ -36,7 +36,7 @@ def predict(
     game: "Game", policy: str, episodes: int | None, everything: bool, as_json: bool, **chosen: Any
 ) -> int:
     """Estimate a policy's values from episodes, beside the exact ones."""
-    from mcplay.api.measuring import new_prediction
+    from mcplay.api.predicting import new_prediction
 
     prediction = new_prediction(
         game, policy, saves=options.chosen_folder(), **options.given(chosen)

@@ -1,18 +1,28 @@
 """`mcplay score`, `export` and `import`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output, progress
 from mcplay.cli.games import with_game_options
+from mcplay.cli.subjects import with_solutions
 from mcplay.errors import McplayError
-from mcplay.learning.settings import OPTIONS
-from mcplay.words import number
+from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
+from mcplay.words import number, plural
 
 if TYPE_CHECKING:
     from mcplay.games.game import Game
     from mcplay.grading.grades import Grade
+    from mcplay.grading.value_grades import ValueGrade
+
+_VERDICTS = {
+    "within": "within the range; `mcplay check` can find mistakes that are smaller than the noise",
+    "above": "above the range: a mistake, other rules, or fewer episodes",
+    "below": "below the range: more episodes, or values that were not sampled",
+}
 
 game_option = click.option(
     "--game", metavar="GAME", help="Needed unless the file names its game or is for Blackjack."
@@ -25,6 +35,14 @@ game_option = click.option(
 @options.declared(
     "gamma", OPTIONS["gamma"], "Discount returns by this much; by default, not at all."
 )
+@click.option("--values-of", metavar="P", help="Score V or Q against this policy's true values.")
+@options.declared("episodes", EPISODES, "With --values-of: how many it was learned from.")
+@options.declared("epsilon", OPTIONS["epsilon"], "With --values-of: P's share of random play.")
+@click.option("--behavior", "--behaviour", metavar="B", help="With --values-of: who played.")
+@options.declared("behavior_epsilon", OPTIONS["epsilon"], "B's share of random play.")
+@options.declared("estimator", ESTIMATOR)
+@click.option("--from", "start", metavar="STATE", help="With --values-of: where episodes began.")
+@options.setting_options("visits", "max_steps")
 @options.json_option
 @options.data_option("csv", "Print CSV.")
 @click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
@@ -35,43 +53,61 @@ def score(
     names: tuple[str, ...],
     game: "Game | None",
     gamma: float | None,
+    values_of: str | None,
     as_json: bool,
     as_csv: bool,
     out: str | None,
     force: bool,
+    **how: Any,
 ) -> None:
     """Score saves, tables and strategy charts exactly.
 
     Give saves, files (.npy, .npz, JSON, CSV), folders, or with --game built-in policies such as
     optimal, random and stick-20. Each gets a row with its value, its regret and its costliest
     mistakes, or with the reason why it cannot be read. The exit status is 1 if none can be.
+
+    Regret grades the greedy policy, not the code that learned it: `mcplay check` does that.
+    With --values-of, a V or Q table's numbers get their RMS error instead, and with --episodes
+    the range that correct code gives.
     """
+    from mcplay.api import values
     from mcplay.api.tables import expanded
     from mcplay.files import spreadsheet
     from mcplay.grading import grades as grading
+    from mcplay.grading import value_grades
 
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv, not both.")
     report = None if out is None else expanded(out).absolute()
     if report:
         grading.check_report(report, force)
+    how, folder = options.given(how), options.chosen_folder()
+    grade: Callable[[str], Any]
+    if values_of is not None:
+        grade = values.grader(game, values_of, gamma, folder, how)
+    elif how:
+        raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
+    else:
+        grade = partial(grading.grade, game=game, folder=folder, gamma=gamma)
     found, grades = grading.inputs(names, report), []
     with progress.progress_bar("scoring", len(found)) as show:
         for name in found:
-            grades.append(grading.grade(name, game, options.chosen_folder(), gamma))
+            grades.append(grade(name))
             show(len(grades))
 
-    failed = [grade for grade in grades if grade.error]
+    failed = [one for one in grades if one.error]
+    dicts = [one.as_dict() for one in grades]
+    rows = list((grading if values_of is None else value_grades).csv_rows(grades))
     if as_json:
-        output.print_json([grade.as_dict() for grade in grades])
+        output.print_json(dicts)
     elif as_csv:
-        output.print_data(spreadsheet.csv_text(grading.csv_rows(grades)))
+        output.print_data(spreadsheet.csv_text(rows))
     elif len(grades) > 1:
-        _print_many(grades)
+        (_print_many if values_of is None else _print_many_errors)(grades)
     elif not failed:
-        _print_one(grades[0])
+        (_print_one if values_of is None else _print_one_error)(grades[0])
     if report:
-        grading.write_report(grades, report, force)
+        grading.write_rows(dicts, rows, report, force)
     written = f" The results are in {report}." if report else ""
     if len(grades) == len(failed) == 1:
         raise McplayError(f"Cannot score {failed[0].path}. {failed[0].error}{written}")
@@ -85,6 +121,10 @@ def _print_one(grade: "Grade") -> None:
     assert grade.game and grade.score
     facts = [("scored", grade.path), ("game", grade.game.name), *grade_facts(grade)]
     output.print_facts(facts + [("note", note) for note in grade.notes])
+    if grade.has_values and grade.wrong_states:
+        output.note(
+            "That grades its greedy policy. If it holds a policy's values, use --values-of."
+        )
 
 
 def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
@@ -93,6 +133,9 @@ def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
     assert score
     facts: list[tuple[str, object]] = [] if score.gamma == 1 else [("γ", f"{score.gamma:g}")]
     facts += output.score_facts(score)
+    undiscounted = score.value if score.gamma == 1 else None
+    if grade.game and undiscounted is not None and (edge := grade.game.house_edge(undiscounted)):
+        facts.append(("edge", f"{edge} to the house"))
     if grade.wrong_states:
         facts.append(("wrong in", f"{grade.wrong_states:,} of the states that it reaches"))
     facts += [("mistake", mistake) for mistake in grade.costliest()]
@@ -105,8 +148,6 @@ def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
 
 
 def _print_many(grades: list["Grade"]) -> None:
-    from mcplay.games.cells import some
-
     rows = [
         [
             *(g.path, g.game.name, str(g.score), number(g.score.regret), number(g.wrong_states)),
@@ -118,17 +159,53 @@ def _print_many(grades: list["Grade"]) -> None:
     ]
     header = ("name", "game", "value", "regret", "wrong", "costliest mistakes")
     output.print_table(header, rows, "<<>>><")
+    _print_notes([(g.path, (*g.notes, *_clock_notes(g))) for g in grades if g.score])
 
-    # A class makes the same few omissions, so each note is said once, with whom it is about.
+
+def _print_one_error(grade: "ValueGrade") -> None:
+    found = grade.accuracy
+    assert grade.game and found
+    facts: list[tuple[str, object]] = [("scored", grade.path), ("game", grade.game.name)]
+    facts += [] if grade.gamma == 1 else [("γ", f"{grade.gamma:g}")]
+    compared = f"{plural(found.entries, 'value')} of {found.table}"
+    facts.append(("RMS error", f"{number(found.rms_error)}, over {compared}"))
+    if found.verdict and found.episodes:
+        after = plural(found.episodes, "episode")
+        facts.append(("range", f"{found.range_text} for correct code after {after}"))
+        facts.append(("verdict", _VERDICTS[found.verdict]))
+    elif not found.episodes:
+        facts.append(("range", "give --episodes to see what correct code gets"))
+    facts += [("furthest", miss) for miss in found.furthest]
+    output.print_facts(facts + [("note", note) for note in found.notes])
+
+
+def _print_many_errors(grades: list["ValueGrade"]) -> None:
+    rows = [
+        [
+            *(g.path, g.game.name, a.table, f"{a.entries:,}"),
+            *(number(a.rms_error), a.range_text, a.verdict or ""),
+        ]
+        if g.game and (a := g.accuracy)
+        else [g.path, g.error or ""]
+        for g in grades
+    ]
+    header = ("name", "game", "table", "values", "RMS error", "correct code", "verdict")
+    output.print_table(header, rows, "<<<>>><")
+    _print_notes([(g.path, g.accuracy.notes) for g in grades if g.accuracy])
+
+
+def _print_notes(scored: list[tuple[str, tuple[str, ...]]]) -> None:
+    """A class makes the same few omissions, so each note is said once, with whom it is about."""
+    from mcplay.games.cells import some
+
     about: dict[str, list[str]] = {}
-    for grade in grades:
-        for note in (*grade.notes, *_clock_notes(grade)):
-            about.setdefault(note, []).append(grade.path)
-    scored = sum(grade.score is not None for grade in grades)
+    for path, notes in scored:
+        for note in notes:
+            about.setdefault(note, []).append(path)
     if about:
         output.say("")
     for note, paths in about.items():
-        output.say(f"{'all' if len(paths) == scored > 1 else some(paths, len(paths))}: {note}")
+        output.say(f"{'all' if len(paths) == len(scored) > 1 else some(paths, len(paths))}: {note}")
 
 
 def _clock_notes(grade: "Grade") -> list[str]:
@@ -150,10 +227,12 @@ def _clock_notes(grade: "Grade") -> list[str]:
 @options.force_option
 @options.saves_option
 @options.json_option
-def export(save: str, file: str, what: str, force: bool, as_json: bool) -> None:
+@with_solutions
+def export(save: Any, file: str, what: str, force: bool, as_json: bool) -> None:
     """Write a save's Q-table, policy or learning curve.
 
-    FILE ends in .csv, or for a Q-table in .json or .npy.
+    FILE ends in .csv, or for a Q-table in .json or .npy. In place of a save, a built-in game's
+    name gives its exact solution, and so does `optimal` with --game.
     """
     import mcplay
     from mcplay.files.export import TITLES

@@ -12,11 +12,12 @@ from mcplay.errors import McplayError, named, reason
 from mcplay.files import places
 from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.tables.finishing import ImportedTable
-from mcplay.files.tables.reading import UnreadableError, open_file
+from mcplay.files.tables.reading import UnreadableError, open_file, read_numbers
 from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.p_trial import as_played
+from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
@@ -24,6 +25,7 @@ from mcplay.training.environment_player import sampled_score
 from mcplay.training.finished_table import Learned
 
 COSTLIEST = 5
+USUAL_GAME = "blackjack"
 _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
@@ -38,6 +40,7 @@ class Grade:
     wrong_states: int | None = None  # of those that the policy reaches, if the optimum is known
     notes: tuple[str, ...] = ()
     error: str | None = None
+    has_values: bool = False  # whether it is someone's Q-table, which may be a prediction
     at_own_gamma: "Grade | None" = (
         None  # for a save that learned at a γ below 1, which the app uses
     )
@@ -108,23 +111,47 @@ def grade(
             built_in = built_in_policy(game, name, discount)
             if built_in is not None:
                 return _graded(name, game, built_in, score_of(game, built_in, discount))
-        path = _locate(name, game, folder)
+        path = locate(name, game, folder)
         name = name if path == Path(name) else str(path)
-        opened = open_file(path, game)
+        opened = _open(path, game)
         if not isinstance(opened, ImportedTable):
             return grade_run(name, opened, gamma)
         game, policy = opened.game, opened.policy
         score = score_of(game, policy, discount)
+        has_values = not is_policy(game, opened.q)
         notes = (*opened.notes, *other_rules.notes_on(game, policy, score))
-        return replace(_graded(name, game, policy, score), notes=notes)
-    except UnreadableError as error:
-        return Grade(name, error=error.cause[0].upper() + error.cause[1:])
-    except McplayError as error:
-        return Grade(name, error=str(error))
+        return replace(_graded(name, game, policy, score), notes=notes, has_values=has_values)
     except Exception as error:  # one student's file must not cost the others their grades
-        if os.environ.get("MCPLAY_DEBUG"):
+        return Grade(name, error=why_ungraded(error))
+
+
+def why_ungraded(error: Exception) -> str:
+    if isinstance(error, UnreadableError):
+        return error.cause[0].upper() + error.cause[1:]
+    if isinstance(error, McplayError):
+        return str(error)
+    if os.environ.get("MCPLAY_DEBUG"):
+        raise error
+    return f"It cannot be read ({named(error)})."
+
+
+def _open(path: Path, game: Game | None) -> ImportedTable | Learned:
+    try:
+        return open_file(path, game)
+    except UnreadableError:
+        if not _holds_state_values(path, game or get_game(USUAL_GAME)):
             raise
-        return Grade(name, error=f"It cannot be read ({named(error)}).")
+    raise McplayError("It holds state values. Say of which policy, as in --values-of random.")
+
+
+def _holds_state_values(path: Path, game: Game) -> bool:
+    try:
+        numbers = read_numbers(path, game)
+    except McplayError:
+        return False
+    given = numbers.values[numbers.given]
+    not_actions = ~np.isin(given, np.arange(game.actions.size))
+    return numbers.values.ndim == 1 and len(np.unique(given[not_actions])) > 2
 
 
 def score_of(game: Game, policy: np.ndarray, gamma: float) -> Score:
@@ -159,7 +186,7 @@ def _graded(name: str, game: Game, policy: np.ndarray, score: Score) -> Grade:
     return Grade(name, game, score, tuple(wrong[:COSTLIEST]), states)
 
 
-def _locate(name: str, game: Game | None, folder: places.PathLike | None) -> Path:
+def locate(name: str, game: Game | None, folder: places.PathLike | None) -> Path:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - leaves ~nobody alone
     try:
         save = places.save_path(name, folder)
@@ -204,14 +231,10 @@ def csv_rows(grades: Iterable[Grade]) -> Iterator[Sequence[object]]:
 
 
 def check_report(path: Path, force: bool = False) -> None:
-    """Refuse before the grading what `write_report` would refuse after it."""
+    """Refuse before the grading what `write_rows` would refuse after it."""
     if path.suffix.lower() not in (".csv", ".json"):
         raise McplayError(f"Cannot write grades as {path.name}. End it in .csv or .json.")
     check_free(path, force)
-
-
-def write_report(grades: list[Grade], path: Path, force: bool = False) -> None:
-    write_rows([one.as_dict() for one in grades], csv_rows(grades), path, force)
 
 
 def write_rows(

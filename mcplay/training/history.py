@@ -3,6 +3,7 @@
 import bisect
 import copy
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,14 @@ class Curve:
     reward: np.ndarray  # mean training reward per episode, over about the last third of the run
     cut: np.ndarray  # the share of those episodes that were cut
     value: np.ndarray  # exact value of the greedy policy; -inf: may never finish; NaN: not known
+
+    def __repr__(self) -> str:
+        return f"Curve({', '.join(vars(self))}: arrays of {len(self.episodes)} checkpoints)"
+
+    def __iter__(self) -> Iterator[dict[str, float]]:
+        """A row for each checkpoint, as `pandas.DataFrame` takes them."""
+        rows = zip(*(column.tolist() for column in vars(self).values()), strict=True)
+        return (dict(zip(vars(self), row, strict=True)) for row in rows)
 
 
 class History:
