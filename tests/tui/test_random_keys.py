@@ -7,7 +7,7 @@ from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
 
 KEYS = [
-    *"abcdefghijklmnoprstvwxyz1234689",
+    *"abcdefghijklmnoprstuvwxyz1234689",
     *["up", "down", "left", "right", "space", "enter", "escape"] * 3,
     *("tab", "backspace", "end", "plus", "minus", "question_mark", "ctrl+p", "ctrl+t"),
     *("left_square_bracket", "right_square_bracket", "comma", "full_stop"),
@@ -24,6 +24,8 @@ STARTS = [
     ("watch", "easy21", 100),
     ("play", "racetrack"),
     ("play", "Taxi"),
+    ("play", "blackjack-casino"),
+    ("watch", "blackjack-casino", 1000),
     ("race", "cliff", (), None, 300),
     ("predict", "blackjack", None, 3000),
     ("match", Terms(get_game("blackjack"), level="novice", length=2), True),

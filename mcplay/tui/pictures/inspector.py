@@ -7,7 +7,8 @@ from mcplay.explanations.verdict import explores_on_policy, small, verdict
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.words import compact, number
 
-_MOST_ACTIONS = 6
+_MOST_ACTIONS = 9
+_LINES_OF_WORDS = 3
 
 
 def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
@@ -15,6 +16,7 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
     q, counts, errors = (table[observation] for table in (run.q, run.counts, run.standard_errors))
     legal = run.game.legal[observation].nonzero()[0]
     highest_first = legal[(-q[legal]).argsort(kind="stable")]
+    shown = min(max(sheet.height - 1 - _LINES_OF_WORDS, 4), _MOST_ACTIONS)
     rows = [
         [
             ("▶ " if action == run.actions[observation] else "  ") + run.game.action_name(action),
@@ -24,7 +26,7 @@ def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
             number(snapshot.true_q[observation, action]),
             number(snapshot.lost.gaps[observation, action] if solution else None),
         ]
-        for action in sorted(highest_first[:_MOST_ACTIONS].tolist())
+        for action in sorted(highest_first[:shown].tolist())
     ]
     header = [run.game.describe(observation), "Q", "± s.e.", "count", "true Q", "cost"]
     y = _draw_table(sheet, header, rows)
@@ -53,7 +55,8 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
         sheet.put(0, 0, "No visited cell is wrong." if solution else "", "bold primary")
         return
     finishes = snapshot.score is not None and snapshot.score.finishes
-    widths = [32 - sheet.width, 8, 8, 16]
+    named = min(max(map(len, [*game.action_names, "should"])) + 2, 15)
+    widths = [-max(sheet.width - 2 * named - 13, 1), named, named, 13]
     header = [f"{len(wrong):,} wrong", "plays", "should", "cost/episode"]
     sheet.row(0, 0, header, widths, "bold primary")
     for y, s in enumerate(wrong[: max(sheet.height - 3, 0)], 1):
@@ -65,8 +68,9 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
 
 def _draw_table(sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     figures = len(header) - 1
-    column = max(min((sheet.width - 17) // figures, 11), 1)
-    widths = [-17, *[column] * figures]
+    longest = max(len(row[0]) for row in (header, *rows)) + 1
+    column = max(min((sheet.width - longest) // figures, 11), 7)
+    widths = [-max(min(longest, sheet.width - column * figures), 1), *[column] * figures]
     for y, row in enumerate([header, *rows]):
         sheet.row(0, y, row, widths, "" if y else "bold primary")
     has_room = sheet.height > len(rows) + 5
