@@ -9,6 +9,7 @@ from mcplay.solver.optimum import solve
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
 from mcplay.tui.pictures.points import Line, draw_points
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.walkers import AGENT, PERSON
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
 from mcplay.words import amount, compact, number
@@ -66,6 +67,20 @@ def draw_trend(sheet: Sheet, record: Record) -> None:
     draw_points(sheet, box, [Line("●", "accent", shares)], "moves", labels, percent, best=1)
 
 
+def draw_scores(sheet: Sheet, record: Record) -> None:
+    """For matches whose moves are not judged."""
+    x = sheet.put(0, 0, "Score per walk", "bold primary")
+    sheet.line(x + 1, 0, [(f"{look.sign} {look.name} ", look.ink) for look in (PERSON, AGENT)])
+    latest = record.matches[-max(sheet.width // _COLUMNS_PER_POINT, 1) :]
+    lines = [
+        Line(PERSON.sign, PERSON.ink, [m.score / max(m.rounds, 1) for m in latest]),
+        Line(AGENT.sign, AGENT.ink, [(m.its_score or 0) / max(m.rounds, 1) for m in latest]),
+    ]
+    labels = [str(n + 1) for n in range(len(record.matches))][-len(latest) :]
+    box, best = Box(0, 1, sheet.width, sheet.height - 1), max(max(line.values) for line in lines)
+    draw_points(sheet, box, lines, "match", labels, lambda value: f"{value:z.0f}", best)
+
+
 def draw_matches(sheet: Sheet, record: Record) -> None:
     x = sheet.put(0, 0, "Matches", "bold primary")
     if not record.matches:
@@ -97,9 +112,9 @@ def draw_trouble(sheet: Sheet, record: Record, game: Game) -> None:
     if record.owed:
         label = f"Drill {len(record.owed):,}"
         sheet.button(sheet.width - len(label) - 4, 0, "t", label, "drill")
-    widths = [0, min(max(sheet.width // 6, 7), 24), 8, 8]
+    widths = [0, min(max(sheet.width // 6, 7), 24), 10, 8]
     if sheet.width >= 48:
-        widths.append(7)
+        widths.append(8)
     widths[0] = sum(widths) - sheet.width
     sheet.row(0, 1, ["where", "best", "wrong", "cost", "drill"], widths, "muted")
     for y, (s, spot) in enumerate(trouble[: sheet.height], 2):

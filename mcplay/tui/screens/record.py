@@ -36,14 +36,15 @@ class RecordPage(Page):
     RecordPage #overview { width: 28; }
     RecordPage #place { height: 7; }
     RecordPage #sums { height: 9; }
-    RecordPage #past { height: 2fr; }
-    RecordPage #where { display: none; }
+    RecordPage #lists { height: 2fr; }
+    RecordPage #where { display: none; height: 3fr; }
+    RecordPage.-framed #place { height: 8; }
+    RecordPage.-framed #sums { height: 10; }
     RecordPage.-wide #overview { width: 20%; min-width: 30; }
-    RecordPage.-wide #place { height: 8; }
-    RecordPage.-wide #sums { height: 10; }
-    RecordPage.-wide #past { layout: horizontal; }
-    RecordPage.-wide #faults { height: 3fr; layout: horizontal; }
-    RecordPage.-wide #where { display: block; }
+    RecordPage.-wide #lists { layout: horizontal; }
+    RecordPage.-wide.-framed #progress-made { height: 2fr; }
+    RecordPage.-wide.-framed.-mapped #where { display: block; }
+    RecordPage.-unrepeated #troubles { display: none; }
     """
     BINDINGS: ClassVar[Bindings] = [
         key("t,enter", "drill", "Drill", "Practise these trouble spots."),
@@ -73,12 +74,11 @@ class RecordPage(Page):
                 yield Vertical(Pane(self._paint_ladder, "ladder"), id="place")
                 yield Vertical(Pane(self._paint_totals, "totals"), id="sums")
             with Vertical():
-                with Container(id="past"):
-                    yield Pane(lambda sheet: pictures.draw_trend(sheet, self.record), "trend")
+                yield Vertical(Pane(self._paint_trend, "trend"), id="progress-made")
+                with Container(id="lists"):
                     yield Pane(lambda sheet: pictures.draw_matches(sheet, self.record), "matches")
-                with Container(id="faults"):
-                    yield Vertical(Pane(self._paint_trouble, "troubles"), id="spots")
-                    yield Vertical(Pane(self._paint_map, "map"), id="where")
+                    yield Pane(self._paint_trouble, "troubles")
+                yield Vertical(Pane(self._paint_map, "map"), id="where")
 
     def heading(self) -> list[str]:
         return ["Record", self.key]
@@ -86,8 +86,10 @@ class RecordPage(Page):
     def on_screen_resume(self) -> None:
         self._records = self.app.records.read()
         self._keys = sorted({*self._keys, *self._records}, key=str.lower)
-        self.redraw()
-        self.refresh_bindings()
+        self._show()
+
+    def on_resize(self) -> None:
+        self.set_class(self.query_one(Pane).framed, "-framed")
 
     def why_not(self, action: str) -> str:
         if action == "drill" and not self.record.owed:
@@ -105,8 +107,7 @@ class RecordPage(Page):
         self.key = self._keys[index]
         if self.key not in self._games:
             self.run_worker(self._find(self.key))
-        self.redraw()
-        self.refresh_bindings()
+        self._show()
 
     def action_drill(self) -> None:
         if self.game:
@@ -115,8 +116,19 @@ class RecordPage(Page):
     async def _find(self, wanted: str) -> None:
         """On a thread, as a game may have to be imported, built and solved."""
         self._games[wanted] = await asyncio.to_thread(_game_of, wanted, self.app.preferences.maps)
+        self._show()
+
+    def _show(self) -> None:
+        """A pane that could have nothing to show gives up its room."""
+        record, loading = self.record, self.key not in self._games
+        self.set_class(bool(record.spots if loading else self.game and self.game.panels), "-mapped")
+        self.set_class(bool(record.matches and not record.spots), "-unrepeated")
         self.redraw()
         self.refresh_bindings()
+
+    def _paint_trend(self, sheet: Sheet) -> None:
+        unjudged = self.record.matches and not self.record.decisions
+        (pictures.draw_scores if unjudged else pictures.draw_trend)(sheet, self.record)
 
     def _paint_games(self, sheet: Sheet) -> None:
         sheet.put(0, 0, "Games", "bold primary")
@@ -160,8 +172,11 @@ class RecordPage(Page):
 
     def _why_no_spots(self) -> str:
         if not self.record.spots:
-            played = self.record.decisions or self.record.matches
-            return "Each map here was new." if played else "Nothing yet. Play, and it fills in."
+            return (
+                "Each map was new."
+                if self.record.decisions
+                else "Nothing yet. Play, and it fills in."
+            )
         if self.key in self._games:
             return "This game is not at hand: its file may have changed or moved."
         return "Loading the game…"
