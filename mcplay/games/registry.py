@@ -161,4 +161,3 @@ BUILT_IN = {
         ),
     )
 }
-PLAYABLE = tuple(name for name, entry in BUILT_IN.items() if entry.playable)

@@ -15,7 +15,7 @@ from mcplay.games.grid.rules import HEADINGS, GridMap, Rewards
 from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
 from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.table import END, Event
+from mcplay.games.table import END
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
 from mcplay.match.terms import Progress
@@ -152,17 +152,13 @@ class BlindMatch:
         )
         if mine > its:
             text += " You can reason about a map; it has only a table."
-        if not METHODS[self.terms.method].chooses_starts and any(map(_fell, rivals.veteran)):
-            text += " The veteran still makes random moves."
+        if METHODS[self.terms.method].explores and veterans < self.best_score:
+            text += " Even the veteran makes some random moves."
         return text
 
 
 def total(walks: list[Playthrough]) -> float:
     return sum(walk.reward for walk in walks)
-
-
-def _fell(walk: Playthrough) -> bool:
-    return any(Event.FELL in move.event for move in walk.moves)
 
 
 def _tenths(value: float) -> str:

@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -192,3 +193,16 @@ async def test_random_keys_on_the_result_raise_nothing(app, name):
         await seat.sees("Where you differed", "2 of")
         await rummage(seat, rng, 15)
     assert not seat.app.return_code
+
+
+async def test_a_save_that_holds_its_map_is_played_without_the_file(app):
+    Path("mine.txt").write_text("S.H\n..G")
+    mcplay.train("mine.txt", "q-learning", 2000).save("walker")
+    Path("mine.txt").unlink()
+    run = mcplay.load("walker").run
+    async with app("match", Terms(run.game, agent=("walker", run)), True) as seat:
+        await seat.sees("against walker")
+        await seat.press("right", "right", "space")
+        await seat.sees("On score You lose by 98.", "row 0, column 1 right")
+        await seat.press("t")
+        await seat.sees("Drill › mine.txt")

@@ -5,6 +5,7 @@ from collections import Counter
 from mcplay.files.record import Record, Spot
 from mcplay.games.game import Game
 from mcplay.games.panels import Slices
+from mcplay.match import levels
 from mcplay.solver.optimum import solve
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
 from mcplay.tui.pictures.points import Line, draw_points
@@ -12,7 +13,7 @@ from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import AGENT, PERSON
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
-from mcplay.words import amount, compact, number
+from mcplay.words import amount, compact, number, plural
 
 _COLUMNS_PER_POINT = 4
 
@@ -39,6 +40,15 @@ def looking_at_trouble(record: Record, game: Game) -> Looking:
     """If the game is seen a slice at a time, at the worst spot."""
     trouble = _trouble(record, game)
     return Looking(trouble[0][0]) if trouble and isinstance(game.panels, Slices) else Looking()
+
+
+def in_brief(record: Record) -> str:
+    best = levels.highest(record.beaten)
+    played = (
+        plural(len(record.matches), "match") if record.matches else plural(record.decisions, "move")
+    )
+    due = f", {len(record.owed):,} to drill" if record.owed else ""
+    return (f"beat {best}" if best else played) + due
 
 
 def draw_totals(sheet: Sheet, record: Record, game: Game | None) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import ClassVar
@@ -38,6 +39,7 @@ class RecordPage(Page):
     RecordPage #sums { height: 9; }
     RecordPage #lists { height: 2fr; }
     RecordPage #where { display: none; height: 3fr; }
+    RecordPage.-framed #overview { width: 30; }
     RecordPage.-framed #place { height: 8; }
     RecordPage.-framed #sums { height: 10; }
     RecordPage.-wide #overview { width: 20%; min-width: 30; }
@@ -105,7 +107,7 @@ class RecordPage(Page):
 
     def action_game(self, index: int) -> None:
         self.key = self._keys[index]
-        if self.key not in self._games:
+        if self.key not in self._games and self.record.spots:
             self.run_worker(self._find(self.key))
         self._show()
 
@@ -136,13 +138,16 @@ class RecordPage(Page):
         if len(shown) < len(self._keys):
             count = f"{self._keys.index(self.key) + 1} of {len(self._keys)}"
             sheet.put(sheet.width - len(count), 0, count, "muted")
-        for y, index in enumerate(shown, 1):
+        each = 3 if 3 * len(self._keys) < sheet.height else 1  # rows
+        for y, index in zip(itertools.count(1, each), shown, strict=False):
             name = self._keys[index]
             cells = [("▶ " if name == self.key else "  ") + name]
             cells.append(percent(self._records[name].accuracy))
             ink = "bold accent on panel" if name == self.key else ""
             sheet.row(0, y, cells, [5 - sheet.width, 5], ink)
-            sheet.targets.append((Box(0, y, sheet.width, 1), f"game({index})"))
+            if each > 1:
+                sheet.put(2, y + 1, pictures.in_brief(self._records[name]), "muted")
+            sheet.targets.append((Box(0, y, sheet.width, each), f"game({index})"))
 
     def _paint_ladder(self, sheet: Sheet) -> None:
         sheet.put(0, 0, "Ladder", "bold primary")

@@ -106,7 +106,12 @@ class Result(Page):
             return "You made no mistakes to drill."
         if action in ("point", "show") and not self.review.differences:
             return "There are no differences to review."
+        if action == "show" and self.has_class("-wide"):
+            return "It is shown already, beside the list."
         return ""
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)
 
     def action_then(self, action: str) -> None:
         if self.is_active:
