@@ -7,6 +7,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.experiments.run_data import Data
 from mcplay.games.game import Game
+from mcplay.games.policy import deterministic
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.training.finished_table import FinishedTable
 from mcplay.training.prediction import Prediction
@@ -40,7 +41,7 @@ class ShownTable(FinishedTable):
     def __init__(
         self, game: Game, actions: np.ndarray, method: str, gamma: float, known: np.ndarray
     ) -> None:
-        super().__init__(game, np.eye(game.actions.size)[actions], method)
+        super().__init__(game, deterministic(actions, game.actions.size), method)
         self.method, self.gamma, self._known = method, gamma, known
 
     @classmethod

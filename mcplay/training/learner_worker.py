@@ -17,7 +17,7 @@ import numpy as np
 from mcplay.errors import named
 from mcplay.games.game import Game
 from mcplay.learning.settings import Settings
-from mcplay.training.history import History
+from mcplay.training.history import History, next_checkpoint
 from mcplay.training.learner_code import LearnerError, LearnerFile, options_of
 from mcplay.training.run import Run
 
@@ -92,6 +92,8 @@ class _Worker:
         reading = 0.0
         while True:
             until, began = self._goals.get(), time.monotonic()
+            # Report at each checkpoint, so that little is lost if the learner then hangs.
+            until = min(until, next_checkpoint(run.episodes))
             # Reading a large q is slow, and is then done less often.
             due = began + max(_REPORT_SECONDS, 5 * reading)
             try:

@@ -24,7 +24,13 @@ async def test_the_cliff_race_says_why_the_paths_differ(app):
 
 @pytest.mark.parametrize(
     ("game", "shown"),
-    [("racetrack", "▀▀▀"), ("Taxi", "Shown: "), ("easy21", "wrong"), ("four-rooms", "→")],
+    [
+        ("racetrack", "▀▀▀"),
+        ("Taxi", "Shown: "),
+        ("easy21", "dealer↓ you→"),
+        ("blackjack", "wrong"),
+        ("four-rooms", "→"),
+    ],
 )
 async def test_a_race_shows_each_kind_of_game(app, game, shown):
     async with app("race", game, ["on-policy", "sarsa", "q-learning"], {}, 3) as seat:
@@ -32,7 +38,7 @@ async def test_a_race_shows_each_kind_of_game(app, game, shown):
         await seat.sees(shown, "★", "Regret of the greedy policy")
         await seat.press("b")
         await seat.until(lambda: "no room" in seat.notices or "Regret" not in seat.prose)
-        assert ("no room" in seat.notices) == (game == "easy21")
+        assert ("no room" in seat.notices) == (game == "blackjack")
 
 
 async def test_the_race_form(app):

@@ -27,6 +27,7 @@ from mcplay.tui.themes import SERIES
 from mcplay.tui.views import lanes, view_of
 from mcplay.tui.views.plain import Looking
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.pane import Pane
 
 _LEAST_CHART = 7  # rows
 _CHARTS = ("Regret of the greedy policy", "Reward while training", "Value of the greedy policy")
@@ -78,8 +79,8 @@ class Race(OwnCode):
         super().__init__()
         self.lineup, self._first_runs = lineup, runs
         self.chart_shown, self.boards_alone = 0, False
-        self._lanes = Canvas(self._paint_lanes, "lanes")
-        self._chart = Canvas(self._paint_chart, "chart")
+        self._lanes = Pane(self._paint_lanes, "lanes")
+        self._chart = Pane(self._paint_chart, "chart")
         self._remarks = Canvas(self.paint_remarks, "remarks")
 
     def body(self) -> ComposeResult:
@@ -187,12 +188,13 @@ class Race(OwnCode):
 
     @property
     def _lane_width(self) -> int:
-        return (self.app.size.width - 1) // max(len(self.open_runs), 1) - 1
+        margins = 4 if self._lanes.framed else 2
+        return (self.app.size.width - margins + 1) // max(len(self.open_runs), 1) - 1
 
     def _lay_out(self) -> None:
         """The lanes get the rows that the game's picture needs, as far as the chart can spare."""
         width, height = self.app.size
-        wanted = lanes.rows_wanted(self.game, self._lane_width)
+        wanted = lanes.rows_wanted(self.game, self._lane_width) + (1 if self._lanes.framed else 0)
         self.boards_alone &= lanes.has_picture(self.game, self._lane_width)
         remarks = min(max(height - 2 - wanted - _LEAST_CHART - 3, 2), 5 if width < 120 else 4)
         room = height - 2 - remarks  # less the title and the footer

@@ -37,6 +37,7 @@ from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid, draw_list
 from mcplay.tui.views.plain import Looking
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.pane import Pane
 from mcplay.words import compact, number, plural, printable
 
 _COLUMNS = {"game": 17, "method": 16, "episodes": 8, "value": 8}
@@ -69,7 +70,7 @@ class Saves(Page):
         self.listed: list[Listed] = []
         self.complete = False
         self._preview: Snapshot | None = None
-        self._canvas = Canvas(self._paint_preview, "save-preview")
+        self._canvas = Pane(self._paint_preview, "save-preview")
         self._table = DataTable[Text](cursor_type="row", cell_padding=1)
 
     def body(self) -> ComposeResult:
@@ -242,7 +243,8 @@ class Saves(Page):
         else:
             score = chosen.score
             regret = f", regret {number(score.regret)}" if score.regret is not None else ""
-            sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, value {score}{regret}")
+            value = f"value {score}" if score.finishes else str(score)
+            sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, {value}{regret}")
             if stamp := Origin.of(chosen.path).stamp:
                 when = time.strftime("%Y-%m-%d %H:%M", time.localtime(stamp[-1] / 1e9))
                 sheet.put(sheet.width - len(when), 0, when, "muted")

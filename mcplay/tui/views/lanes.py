@@ -15,7 +15,7 @@ from mcplay.words import number
 
 _ONE_LINE = 25  # columns that hold the value and the earnings side by side
 _WITHOUT_PICTURE = 5
-_LABELS = 6  # columns beside a table
+_LABEL = 3  # columns for the label of a row
 
 
 def has_picture(game: Game, width: int) -> bool:
@@ -23,7 +23,7 @@ def has_picture(game: Game, width: int) -> bool:
     panels = view_of(game).panels_shown(Looking())
     if not panels or view_of(game).HAS_BOARD:
         return bool(panels)
-    return len(panels) * (2 * max(len(panel.columns) for panel in panels) + _LABELS) <= width
+    return _columns_of(panels) + len(panels) - 1 <= width
 
 
 def rows_wanted(game: Game, width: int) -> int:
@@ -51,7 +51,7 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
     figures = {"value": score.brief if score else "–"}
     picture = box._replace(y=1, height=box.height - _around(box.width))
     if drawn := _has_room(run.game, picture):
-        draw_grid(sheet, picture, run.game, PolicyCells(snapshot))
+        _draw_policy(sheet, picture, snapshot)
     elif snapshot.solution:
         figures["regret"] = number(score.regret if score else None)
         figures["wrong"] = f"{len(snapshot.wrong_cells()):,}"
@@ -75,6 +75,43 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
         sheet.centre(
             Box(box.x, y, box.width, 1), [(f"{what:<6}", "muted"), (f"{figure:>8}", "bold")]
         )
+
+
+def _draw_policy(sheet: Sheet, box: Box, snapshot: Snapshot) -> None:
+    """Tables are packed closer than in Watch, down to a letter for each cell and no labels."""
+    game, style = snapshot.game, PolicyCells(snapshot)
+    if view_of(game).HAS_BOARD:
+        draw_grid(sheet, box, game, style)
+        return
+    panels, live = view_of(game).panels_shown(Looking()), set(game.live.tolist())
+    columns, gaps = _columns_of(panels), len(panels) - 1
+    label = _LABEL if columns + gaps + _LABEL * len(panels) <= box.width else 0
+    spare = box.width - gaps - label * len(panels)
+    wide = min(spare // columns, 3)
+    x, top = box.x + (spare - wide * columns) // 2, box.y + (box.height - _rows_of(panels)) // 2
+    for panel in panels:
+        x, width, last = x + label, wide * len(panel.columns), panel.columns[-1]
+        sheet.put(x, top, panel.columns[0], "muted")
+        sheet.centre(Box(x, top, width, 1), [(clip(_caption(panel), width - 5), "muted")])
+        sheet.put(x + width - len(last), top, last, "muted")
+        for y, (name, row) in enumerate(
+            zip(panel.rows, panel.cells.tolist(), strict=True), top + 1
+        ):
+            if label:
+                sheet.row(x - label, y, [name], [label - 1], "muted")
+            for column, observation in enumerate(row):
+                if observation in live:
+                    text, ink = style.cell(observation, wide)
+                    sheet.put(x + column * wide, y, text[:wide].ljust(wide), ink)
+        x += width + 1
+
+
+def _caption(panel: Panel) -> str:
+    return panel.title.partition(",")[0] or f"{panel.down}↓ {panel.across}→"
+
+
+def _columns_of(panels: Sequence[Panel]) -> int:
+    return sum(len(panel.columns) for panel in panels)
 
 
 def _has_room(game: Game, box: Box) -> bool:
