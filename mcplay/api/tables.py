@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
@@ -19,6 +21,7 @@ from mcplay.grading import grades as grading
 from mcplay.grading import value_grades
 from mcplay.grading.grades import Grade
 from mcplay.learning.settings import checked
+from mcplay.solver.optimum import Solution
 from mcplay.training.finished_table import FinishedTable
 from mcplay.words import plural
 
@@ -92,14 +95,18 @@ def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
 
 
 def export(
-    agent: Agent | PathLike,
+    agent: Agent | Solution | PathLike,
     file: PathLike,
     what: str = "q",
     *,
     force: bool = False,
     saves: PathLike | None = None,
 ) -> Path:
-    """Write an agent's or a save's "q" (.csv, .json, .npy), "policy" or "curve" (.csv)."""
+    """Write "q" (.csv, .json, .npy), "policy" or "curve" (.csv) of an agent, save or solution."""
+    if isinstance(agent, Solution):
+        # Under a time limit the best table need not be greedy in the exact q.
+        table = agent.policy if what == "policy" else np.nan_to_num(agent.flat_q)
+        agent = Agent(FinishedTable(agent.game, table, "the exact solution"))
     run = (agent if isinstance(agent, Agent) else load(agent, saves=saves)).run
     path = expanded(file).absolute()
     exporting.export(run, path, what, force)

@@ -9,6 +9,7 @@ import click
 
 from mcplay.cli import learners, options, output, progress
 from mcplay.cli.games import with_game_options
+from mcplay.cli.subjects import with_solutions
 from mcplay.errors import McplayError
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.learning.methods import METHODS
@@ -219,7 +220,9 @@ _FIGURES = "\n".join(
 )
 
 
-@click.command(help=f"Draw a figure from the book, or of a save. NAME is one of:\n\n{_FIGURES}")
+@click.command(
+    help=f"Draw a figure from the book, of a save, or of a solved game. NAME is one of:\n\n{_FIGURES}"
+)
 @click.argument("name")
 @click.argument("save", required=False)
 @click.option("--out", metavar="FILE", help="Where to draw it: a .png, .svg or .pdf file.")
@@ -229,6 +232,7 @@ _FIGURES = "\n".join(
 @options.force_option
 @options.saves_option
 @options.json_option
+@with_solutions
 def figure(name: str, out: str | None, as_json: bool, **chosen: Any) -> None:
     from mcplay.api import figures
     from mcplay.experiments.figures.catalog import known_name

@@ -72,6 +72,10 @@ async def test_an_error_a_typo_and_a_mend(app, mine):
         await seat.press("r")
         await seat.until(lambda: "Begun afresh" in seat.notices)
         await seat.finish()
+        await seat.press("n")
+        await seat.sees("seed 1")
+        await seat.press("u")
+        await seat.sees("episode 300", "seed 0")
         await seat.press("u")
         await seat.sees("episode 19")
 

@@ -23,6 +23,12 @@ async def name_it(seat, name):
     await seat.press("enter")
 
 
+async def test_the_chosen_saves_policy_is_drawn_in_the_smallest_terminal(app):
+    mcplay.import_table(mcplay.solve("cliff").q, "cliff").save("best")
+    async with app("saves") as seat:
+        await seat.sees("Policy", "▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▼", "GOAL")
+
+
 async def test_leaving_asks_and_each_answer_is_obeyed(app, saves):
     async with app("watch", fresh(), 1000) as seat:
         await seat.finish()

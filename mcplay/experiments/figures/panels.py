@@ -19,14 +19,15 @@ from mcplay.words import compact
 
 _SHADES = ("#9CCBEA", "#F6D28B", "#8FD6BF", "#E7B9D3", "#F2EC9A", "#EFAF85", "#CFCFCF", "#C5B8E8")
 _MOST_LETTERED = 1_000  # cells
+_MOST_ABREAST = 3  # panels that are not slices
 _MOST_TICKS = 22
 
 
 def chosen(game: Game, visits: np.ndarray, most: int) -> list[Panel]:
-    """All of a game's panels or, of its slices, those that were visited most."""
+    """A game's first panels or, of its slices, those that were visited most."""
     panels = game.panels
     if not isinstance(panels, Slices):
-        return list(panels)
+        return list(panels[:_MOST_ABREAST])
     weights = np.bincount(panels.locate(game.live)[0], 1e-9 + visits[game.live], len(panels))
     often = np.argsort(-weights, kind="stable")[: min(most, np.count_nonzero(weights))]
     return [panels[index] for index in sorted(often.tolist())]

@@ -33,7 +33,7 @@ def rows_wanted(game: Game, width: int) -> int:
     panels = view_of(game).panels_shown(Looking())
     rows, columns = panels[0].cells.shape
     if view_of(game).HAS_BOARD:
-        high = min(max(width // columns // 2, 1), 2 if width < 40 else 3)  # of a square
+        high = max(min(width // columns // 2, width // 15, 3), 1)  # of a square
         return _around(width) + rows * high + (1 if panels[0].wind else 0)
     return _around(width) + _rows_of(panels)
 
@@ -55,7 +55,8 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
     elif snapshot.solution:
         figures["regret"] = number(score.regret if score else None)
         figures["wrong"] = f"{len(snapshot.wrong_cells()):,}"
-    figures["earns"] = number(snapshot.curve.reward[-1:].sum())
+    earned = snapshot.curve.reward[-1:].sum()
+    figures["earns"] = number(earned)
 
     label = clip(f"{lane + 1} {run.method}{' ★' if won else ''}", box.width)
     name = [(label, f"bold reverse {SERIES[lane]}" if won else f"bold {SERIES[lane]}")]
@@ -65,6 +66,8 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
     )
     if drawn and box.width >= _ONE_LINE:
         value, earns = figures.values()
+        if box.width < _ONE_LINE + 5:
+            earns = f"{earned:z.2f}" if abs(earned) < 10 else number(round(earned))
         parts = [("value ", "muted"), (value, "bold"), (" earns ", "muted"), (earns, "bold")]
         sheet.centre(
             Box(box.x, box.height - 1, box.width, 1),
