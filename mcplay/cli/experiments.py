@@ -221,7 +221,7 @@ _FIGURES = "\n".join(
 
 
 @click.command(
-    help=f"Draw a figure from the book, of a save, or of a solved game. NAME is one of:\n\n{_FIGURES}"
+    help=f"Draw a figure from the book, a save or a solved game. NAME is one of:\n\n{_FIGURES}"
 )
 @click.argument("name")
 @click.argument("save", required=False)
@@ -278,4 +278,4 @@ def _plain(data: Any) -> Any:
     return data.tolist() if hasattr(data, "tolist") else data
 
 
-COMMANDS: list[click.Command] = [compare, figure, learners.starter]
+COMMANDS: list[click.Command] = [compare, figure]

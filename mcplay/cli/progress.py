@@ -33,8 +33,6 @@ class Stop:
         self._at_once = wanted
         try:
             yield
-        except KeyboardInterrupt:
-            pass
         finally:
             self._at_once = False
 

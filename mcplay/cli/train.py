@@ -1,5 +1,6 @@
 """`mcplay train`."""
 
+import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +71,7 @@ def train(
     with progress.stoppable() as stop:
         try:
             label = f"{run.game.name}, {run.method}"
-            with stop.at_once(bool(learner)):
+            with contextlib.suppress(KeyboardInterrupt), stop.at_once(bool(learner)):
                 progress.play(run, episodes, label, stop, lambda: open_run.keep_copy(goal))
         except LearnerError as error:
             if run.steps == steps_before:

@@ -11,7 +11,6 @@ from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.winner import Finisher, Outcome, outcome
 from mcplay.files.open_run import OpenRun
 from mcplay.games.game import Game
-from mcplay.games.panels import Slices
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
@@ -24,8 +23,7 @@ from mcplay.tui.screens.own_code import OwnCode
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.themes import SERIES
-from mcplay.tui.views import lanes, view_of
-from mcplay.tui.views.plain import Looking
+from mcplay.tui.views import lanes
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.pane import Pane
 
@@ -127,10 +125,8 @@ class Race(OwnCode):
             (f"{', '.join(numbers)}: {sentence}", SERIES[int(numbers[0]) - 1])
             for sentence, numbers in said.items()
         ]
-        if isinstance(self.game.panels, Slices) and lanes.has_picture(self.game, self._lane_width):
-            part = view_of(self.game).slice_title(Looking())
-            insights.append((f"Shown: {part}.", "muted"))
-        return result + insights
+        part = lanes.part_shown(self.game, self._lane_width)
+        return result + ([(f"Shown: {part}.", "muted")] if part else []) + insights
 
     def why_not(self, action: str) -> str:
         if action == "boards" and not lanes.has_picture(self.game, self._lane_width):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.game import Game
-from mcplay.games.panels import Panel
+from mcplay.games.panels import Panel, Slices
 from mcplay.tui.pictures.sheet import Box, Sheet, clip, width_of
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
@@ -24,6 +24,15 @@ def has_picture(game: Game, width: int) -> bool:
     if not panels or view_of(game).HAS_BOARD:
         return bool(panels)
     return _columns_of(panels) + len(panels) - 1 <= width
+
+
+def part_shown(game: Game, width: int) -> str:
+    """The title of the one slice that the lanes draw. Nothing if they draw all, or none."""
+    if not isinstance(game.panels, Slices) or not has_picture(game, width):
+        return ""
+    view = view_of(game)
+    title = view.panels_shown(Looking())[0].title
+    return title if view.slice_title(Looking()) == title else ""
 
 
 def rows_wanted(game: Game, width: int) -> int:
