@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from mcplay.api.experiments import compare
     from mcplay.api.figures import figure
     from mcplay.api.games import game
-    from mcplay.api.measuring import learn_from, predict, score, solve
+    from mcplay.api.measuring import learn_from, score, solve
     from mcplay.api.playing import make, play
+    from mcplay.api.predicting import predict
     from mcplay.api.tables import export, grade, import_table
     from mcplay.training.learner_code import LearnerError
 
@@ -47,7 +48,7 @@ _HOMES = {
     "train": "agent",
     "game": "games",
     "learn_from": "measuring",
-    "predict": "measuring",
+    "predict": "predicting",
     "score": "measuring",
     "solve": "measuring",
     "make": "playing",

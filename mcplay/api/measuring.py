@@ -6,7 +6,6 @@ from typing import Any, overload
 from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.predicting import new_prediction as new_prediction
-from mcplay.api.predicting import predict as predict
 from mcplay.api.predicting import unwrapped
 from mcplay.errors import McplayError
 from mcplay.files.places import PathLike, is_table_file

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcplay.api.measuring import new_prediction
+from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
 from mcplay.experiments.own_variants import check_used
 from mcplay.games.game import Game
