@@ -12,11 +12,12 @@ from mcplay.api.agent import Agent
 from mcplay.api.figures import figure
 from mcplay.api.measuring import score
 from mcplay.api.progress import notebook
-from mcplay.api.tables import GradeRow, Grades
+from mcplay.api.tables import GradeRow, Grades, ValueRows
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
 from mcplay.experiments.figures.catalog import Picture
 from mcplay.games.game import Game
+from mcplay.grading.accuracy import Accuracy
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
 from mcplay.training.estimates import Estimates
@@ -158,6 +159,29 @@ def _grades(grades: Grades) -> str:
 @as_html.register
 def _grade(grade: GradeRow) -> str:
     return _grades(Grades([grade]))
+
+
+@as_html.register
+def _accuracy(accuracy: Accuracy) -> str:
+    facts = {"table": accuracy.table, "entries": f"{accuracy.entries:,}"}
+    facts["RMS error"] = number(accuracy.rms_error)
+    if accuracy.verdict:
+        facts |= {"correct code gives": accuracy.range_text, "this is": accuracy.verdict}
+    return _across(facts) + _notes([*map(str, accuracy.furthest), *accuracy.notes])
+
+
+@as_html.register
+def _value_grades(grades: ValueRows) -> str:
+    rows = [
+        [
+            one.path,
+            number(one.rms_error),
+            f"{one.verdict} {number(one.low)} to {number(one.high)}" if one.verdict else "",
+            one.error or one.notes,
+        ]
+        for one in grades
+    ]
+    return _table(["path", "RMS error", "beside correct code", "remarks"], rows)
 
 
 @as_html.register

@@ -76,6 +76,10 @@ class ValueRow(dict[str, Any]):
         return self[name]
 
 
+class ValueRows(list[ValueRow]):
+    """A list that a notebook shows as a table."""
+
+
 def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
     """Read a Q-table, a policy or a strategy chart from a .npy, .npz, JSON or CSV file.
 
@@ -123,7 +127,7 @@ def grade(
     saves: PathLike | None = None,
     values_of: Any = None,
     **how: Any,
-) -> Grades | list[ValueRow]:
+) -> Grades | ValueRows:
     """Score files, folders, saves and built-in policies. One that fails has an `error`.
 
     Returns are undiscounted unless `gamma` is given.
@@ -154,7 +158,7 @@ def grade(
     if report:
         rows = (grading if values_of is None else value_grades).csv_rows(grades)
         grading.write_rows([one.as_dict() for one in grades], rows, report, force)
-    return Grades(map(GradeRow, grades)) if values_of is None else [*map(ValueRow, grades)]
+    return Grades(map(GradeRow, grades)) if values_of is None else ValueRows(map(ValueRow, grades))
 
 
 def expanded(file: PathLike) -> Path:

@@ -43,6 +43,14 @@ def test_results_are_short_as_text_and_as_html(no_matplotlib):
         assert len(repr(result)) < 200 and 50 < len(as_html(result)) < 3000
 
 
+def test_errors_from_the_true_values_show_as_tables():
+    Path("v.json").write_text('{"35": -3.5}')
+    assert "<td>2.50</td>" in as_html(
+        mcplay.grade(["v.json", "no.csv"], "cliff", values_of="optimal")
+    )
+    assert "<td>2.50</td>" in as_html(mcplay.score({35: -3.5}, "cliff", values_of="optimal"))
+
+
 def test_a_persons_text_stays_text():
     shown = as_html(mcplay.grade("<img src=x> $a$.csv", "cliff"))
     assert "&lt;img src=x&gt;" in shown and "<img" not in shown and "$a$" not in shown
