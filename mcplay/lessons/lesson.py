@@ -39,6 +39,7 @@ class Question:
     experiment: Experiment
     look: str  # what to look for, read before the run
     hint: str  # the same in a line, shown during it
+    chart: str  # how the screen opens: as usual, with its chart alone, or with one of reward
     tabled: tuple[Fact, ...]
     passages: tuple[Passage, ...]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,10 @@ def _gap(one: float | None, other: float | None) -> float | None:
 def _value_at(run: Run, episode: int) -> float:
     curve = run.curve()
     return curve.value[curve.episodes == episode].item()
+
+
+def _regret_at(run: Run, episode: int) -> float | None:
+    return replace(run.score(), value=_value_at(run, episode)).regret
 
 
 def _earned_at(run: Run, episode: int) -> float:
@@ -85,12 +89,8 @@ OF_A_RUN = {
     "finishes": Measure("The policy finishes (1 is yes)", lambda run: run.score().finishes),
     "value": Measure("Value of the learned policy", lambda run: run.score().value, _value_at),
     "best": Measure("Value of perfect play", lambda run: run.score().optimal_value),
-    "regret": Measure(
-        "Regret",
-        lambda run: _gap(run.score().optimal_value, run.score().value),
-        lambda run, episode: _gap(run.score().optimal_value, _value_at(run, episode)),
-    ),
-    "earns": Measure("Average return in training", lambda run: run.curve().reward[-1], _earned_at),
+    "regret": Measure("Regret", lambda run: run.score().regret, _regret_at),
+    "earns": Measure("Average return lately", lambda run: run.curve().reward[-1], _earned_at),
     "length": Measure("Steps of the learned policy", _length),
     "states": Measure("States", lambda run: len(run.game.live)),
     "wrong": Measure("States with a wrong choice", lambda run: len(Snapshot.of(run).wrong_cells())),

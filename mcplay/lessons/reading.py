@@ -27,7 +27,7 @@ _TITLE, _HINT, _WORD = 40, 68, 20  # characters that fit in 80 columns
 _EPISODES = Option("Episodes", "", int, 1, 10_000_000)
 _SCREEN = Option("Screen", "", choices=("watch", "race", "predict"))
 
-_OF_A_QUESTION = ("question", "choice", "run", "look", "hint", "numbers", "explain")
+_OF_A_QUESTION = ("question", "choice", "run", "look", "hint", "chart", "numbers", "explain")
 _OF_A_PAGE = ("heading", "text", "words", "board", *_OF_A_QUESTION)
 _OF_A_RUN = ("screen", "game", "game_options", "episodes")
 _OF_A_SCREEN = {
@@ -130,7 +130,12 @@ def _question(page: Fields, folder: Path) -> Question:
         tabled = [Fact.named(name) for name in page.items("numbers", 0, _MOST_NUMBERS, str)]
         check(tabled)
     look, hint = page.text("look", PROSE, ""), page.line("hint", _HINT, "")
-    return Question(text, tuple(choices), experiment, look, hint, tuple(tabled), tuple(passages))
+    with page.at("chart"):
+        charts = ("usual", "reward" if experiment.screen == "race" else "alone")
+        chart = Option("Chart", "", choices=charts).check("chart", page.get("chart", str, "usual"))
+    return Question(
+        text, tuple(choices), experiment, look, hint, chart, tuple(tabled), tuple(passages)
+    )
 
 
 def _experiment(page: Fields, folder: Path) -> Experiment:

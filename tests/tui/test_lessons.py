@@ -1,8 +1,12 @@
+import itertools
 import random
 
 import pytest
 
 from mcplay.lessons import course, reading
+from mcplay.lessons.sitting import Sitting
+from mcplay.tui.pictures.lesson_pages import lay_out
+from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.screens import lessons
 from mcplay.words import number
 from tests.lessons.sample import ledge
@@ -79,6 +83,7 @@ async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
     async with app(*lesson("averages")) as seat:
         await to_the_run(seat, "LessonPredict")
         await seat.finish()
+        assert "Value of the start" in seat.text and "hard" not in seat.text  # the chart alone
         estimate = number(seat.screen.shown.estimate)
         await seat.press("f")
         await seat.until(lambda: seat.screen.frame.episodes == 1_000_000)
@@ -129,6 +134,16 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
         await explained(seat)
         await seat.sees("Value of perfect play", "Finish")
     assert not course.finished(pytest.fail)
+
+
+def test_every_built_in_page_fits_the_smallest_terminal():
+    sittings = [Sitting(reading.read(entry.path)) for entry in course.entries()]
+    for stage in itertools.chain.from_iterable(sitting.stages for sitting in sittings):
+        if (attempt := stage.attempt) and not attempt.outcome:
+            attempt.chosen = 0
+            attempt.outcome = attempt.question.outcome(attempt.experiment.play())
+        lay_out(column := Column(76), stage, 18, ())
+        assert column.height <= 18, stage.heading
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=lambda size: "{}x{}".format(*size))

@@ -10,9 +10,10 @@ from mcplay.lessons.sitting import Attempt, Kind, Sitting, Stage
 from mcplay.tui.pictures.lesson_figures import draw_board, draw_result
 from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.pictures.sheet import Box, Sheet, clip
+from mcplay.tui.views import view_of
 
 _FIGURE_ROWS = (11, 18)  # the least that is worth drawing, and the most that it gains by
-_MOST_DOTS = 14
+_MOST_BOARD_ROWS, _MOST_DOTS = 40, 14
 _RUNNING = "The run takes half a minute. space pauses it, and f hurries it to the end."
 
 
@@ -23,9 +24,9 @@ def lay_out(column: Column, stage: Stage, rows: int, views: Sequence[Any]) -> No
         column.prose(page.text)
         column.words(page.words)
         if page.board and (world := map_of(page.board)):
-            spare = rows - column.height - 1 if attempt is None else 0
-            least = min(world.shape[0] + 2, 40)
-            height = max(least, min(spare, 2 * least))
+            least = min(world.shape[0] + 1, _MOST_BOARD_ROWS)
+            spare = least if attempt else max(rows - column.height - 1, least)
+            height = max(least, view_of(page.board).rows_wanted(column.width, spare))
             column.picture(height, partial(draw_board, game=page.board))
     if attempt is None:
         return

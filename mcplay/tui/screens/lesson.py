@@ -156,7 +156,7 @@ class LessonScreen(Page):
     def action_again(self, seeds_on: int) -> None:
         async def run(attempt: Attempt) -> None:
             experiment = attempt.experiment.with_seed(attempt.experiment.seed + seeds_on)
-            screen = screen_for(self.app, experiment, attempt.question.hint)
+            screen = screen_for(self.app, attempt.question, experiment)
             await self.ask(screen)
             if screen.wants_explaining or screen.finished:
                 attempt.experiment = experiment

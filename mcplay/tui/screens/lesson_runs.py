@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from mcplay.api.side_by_side import Lineup
 from mcplay.files.open_run import OpenRun
 from mcplay.lessons.experiment import Experiment
+from mcplay.lessons.lesson import Question
 from mcplay.training.prediction import Prediction
 from mcplay.training.run import Run
 from mcplay.tui.pictures.sheet import Sheet, clip, width_of
@@ -20,6 +21,7 @@ from mcplay.tui.surface import quiet_key
 from mcplay.tui.widgets.canvas import Canvas
 
 _QUICK = 2  # seconds of training
+_DONE = "The run is done. Look around as long as you like."
 
 
 class _Repeatable(OpenRun):
@@ -41,12 +43,15 @@ class InLesson(Live[Any, Any]):
     """It follows the real screen among a class's bases, so that the screen's own styles apply."""
 
     experiment: Experiment
-    hint: str
+    question: Question
     wants_explaining = False
 
-    def guide(self, experiment: Experiment, hint: str) -> None:
-        self.experiment, self.hint = experiment, hint
+    def guide(self, question: Question, experiment: Experiment) -> None:
+        self.question, self.experiment = question, experiment
         self.bind([quiet_key("enter", "explain", "Lesson", "Go on to what happened, and why.")])
+
+    def on_mount(self) -> None:
+        self.perform({"alone": "zoom", "reward": "chart"}.get(self.question.chart))
 
     @property
     def played(self) -> list[Any]:
@@ -91,7 +96,7 @@ class InLesson(Live[Any, Any]):
         label = "See what happened" if self.finished else "Skip"
         button = [(" enter ", "bold accent on panel"), (f"{label} ", "on panel")]
         x = sheet.width - width_of(button)
-        words = "The run is done. Look around as long as you like." if self.finished else self.hint
+        words = _DONE if self.finished else self.question.hint
         sheet.fill(sheet.box, paper)
         sheet.put(1, 0, clip(words, x - 2), f"bold {paper}")
         sheet.link(x, 0, button, "explain")
@@ -109,7 +114,7 @@ class LessonPredict(Predict, InLesson):
     pass
 
 
-def screen_for(app: SharedApp, experiment: Experiment, hint: str) -> InLesson:
+def screen_for(app: SharedApp, question: Question, experiment: Experiment) -> InLesson:
     game, settings, episodes = experiment.game, dict(experiment.settings), experiment.episodes
     screen: InLesson
     if experiment.screen == "predict":
@@ -119,5 +124,5 @@ def screen_for(app: SharedApp, experiment: Experiment, hint: str) -> InLesson:
     else:
         opened = OpenRun(experiment.begin()[0], None, app.saves, app.warn_once)
         screen = LessonWatch(opened, episodes, False)
-    screen.guide(experiment, hint)
+    screen.guide(question, experiment)
     return screen
