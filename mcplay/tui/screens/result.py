@@ -14,7 +14,7 @@ from mcplay.match.review import Difference
 from mcplay.match.round import Account, Round
 from mcplay.tui.pictures.facts import hundredths
 from mcplay.tui.pictures.ladder import draw_ladder
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, wrapped
 from mcplay.tui.pictures.windows import window
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
@@ -23,6 +23,8 @@ from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle, Looking, Scene
 from mcplay.tui.widgets.pane import Pane
 from mcplay.words import amount, number
+
+_ROOM_FOR_PLACES = 32  # columns of the review, besides those of the three moves
 
 
 class _DifferenceCells(CellStyle):
@@ -174,14 +176,17 @@ class Result(Page):
             return
         count = f"{self.chosen + 1:,} of {len(differences):,}"
         sheet.put(sheet.width - len(count), 0, count, "muted")
-        move = min(max(sheet.width // 7, 10), 24)
+        longest = max(map(len, ("not there", *self._contest.game.action_names)))
+        move = min(longest + 2, max((sheet.width - _ROOM_FOR_PLACES) // 3, 8))
         widths = [-5, 14 + 3 * move - sheet.width, -move, -move, -move, 9]
         noun = self._contest.game.episode_noun[:4]
         sheet.row(0, 1, [noun, "where", "you", "agent", "best", "your cost"], widths, "muted")
         for y, index in enumerate(window(len(differences), sheet.height - 2, self.chosen), 2):
             ink = "accent" if differences[index].person.wrong else "foreground"
             ink = f"bold {ink} on panel" if index == self.chosen else ink
-            sheet.row(0, y, self._cells(differences[index]), widths, ink)
+            *words, cost = self._cells(differences[index])
+            apart = [clip(word, -width - 1) for word, width in zip(words, widths, strict=False)]
+            sheet.row(0, y, [*apart, cost], widths, ink)
             sheet.targets.append((Box(0, y, sheet.width, 1), f"choose({index})"))
 
     def _cells(self, found: Difference) -> list[str]:
