@@ -1,6 +1,7 @@
 """The best way across a map that is being drawn, or why it has none."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from mcplay.games.table import Event
 from mcplay.solver import control
 from mcplay.solver.evaluation import start_value
 
+_PATIENCE = 0.02  # seconds
 _PAYING_LOOP = (
     "The map has no optimum: going round a loop pays more than ending. Lower the reward of a step "
     "or of the cliff."
@@ -65,6 +67,7 @@ class WayFinder:
         self.latest: BestWay | None = None
         self._found = found
         self._wanted: Map | None = None
+        self._took = _PATIENCE  # seconds, for the latest answer
         self._closed = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="way finder", daemon=True)
@@ -72,9 +75,10 @@ class WayFinder:
     def start(self) -> None:
         self._thread.start()
 
-    def ask(self, world: Map, patience: float = 0) -> None:
-        """Wait up to `patience` seconds for `latest` to be this map's."""
+    def ask(self, world: Map) -> None:
+        """While answers come quickly, wait for this one, so that it is drawn with its stroke."""
         with self._changed:
+            patience = _PATIENCE if self._answered() and self._took < _PATIENCE else 0
             self._wanted = world
             self._changed.notify_all()
             self._changed.wait_for(self._answered, patience)
@@ -95,12 +99,13 @@ class WayFinder:
                 world = self._wanted
             if self._closed or world is None:
                 return
+            began = time.monotonic()
             try:
                 way = best_way(world)
             except Exception as error:  # the drawing must go on, so that it can be saved
                 way = BestWay(world, trouble=f"The map could not be solved. {named(error)}.")
             with self._changed:
-                self.latest = way
+                self.latest, self._took = way, time.monotonic() - began
                 self._changed.notify_all()
             self._found()
             if not loaded and world.shape[0] * world.shape[1] > control.SWEPT_FROM:

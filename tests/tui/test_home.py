@@ -22,6 +22,7 @@ def draw(name, text):
         ("Play it yourself", "Play"),
         ("See an agent", "Watch"),
         ("Take on an agent", "OpponentForm"),
+        ("Out-learn one", "BlindForm"),
         ("Resume, play", "Saves"),
         ("Let up to four", "Race"),
         ("See a given", "Predict"),
@@ -33,7 +34,7 @@ async def test_every_choice_opens_by_mouse(app, name, screen):
     async with app() as seat:
         await seat.click(name)
         await seat.on(screen)
-        assert "Let up to four" not in seat.text or screen == "OpponentForm"
+        assert "Let up to four" not in seat.text or screen.endswith("Form")
 
 
 async def test_game_and_theme_are_remembered_and_home_offers_to_continue(app):

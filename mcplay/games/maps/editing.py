@@ -17,6 +17,11 @@ def kind_of(world: Map) -> str:
     return "racetrack" if isinstance(world, Track) else "grid"
 
 
+def first_start(world: Map) -> Square:
+    """Or the top left square, if there is no start."""
+    return divmod(max("".join(world.rows).find("S"), 0), world.shape[1])
+
+
 def blank(kind: str, rows: int, columns: int) -> Map:
     """An open map, with the start at the bottom left and the goal at the top right."""
     _check_size(kind, rows, columns)

@@ -56,7 +56,7 @@ class MapRulesForm(Form[Map]):
 
 class NewMapForm(Form[Map]):
     def __init__(self, world: Map, seed: int) -> None:
-        self._world, self.seed = world, seed
+        self._world, self._seed = world, seed
         fields = [
             Field(
                 "kind",
@@ -73,7 +73,7 @@ class NewMapForm(Form[Map]):
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         rows, columns = self._world.shape
         size = {"kind": "", "rows": rows, "columns": columns}
-        return size if chosen["kind"] in _EMPTY else size | {"seed": self.seed}
+        return size if chosen["kind"] in _EMPTY else size | {"seed": self._seed}
 
     def read(self, values: dict[str, str]) -> tuple[Map, str]:
         kind, (rows, columns) = values["kind"], _size(values)

@@ -33,7 +33,7 @@ def draw_thumbnail(sheet: Sheet, box: Box, tiles: Sequence[str], lit: Box | None
         letters = "".join(row[across] for row in tiles[down])
         letter = next((rare for rare in _RARE if rare in letters), letters[0])
         if letter == "." and lit and lit.holds(across.start, down.start):
-            return "cool"
+            return "ground-odd/accent/0.3"
         return _COLOURS[letter]
 
     left, top = box.x + (box.width - width) // 2, box.y + (box.height - (height + 1) // 2) // 2

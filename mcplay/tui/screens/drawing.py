@@ -22,7 +22,6 @@ from mcplay.tui.widgets.easel import Easel
 from mcplay.tui.widgets.pane import Pane
 
 _WAYS = {"up,k": (-1, 0), "down,j": (1, 0), "left,h": (0, -1), "right,l": (0, 1)}
-_PATIENCE = 0.02  # seconds that a stroke waits for its path, so that both come in one frame
 _CHANCE_STEP = 0.05
 
 
@@ -197,8 +196,7 @@ class Drawing(Page):
     def _show(self) -> None:
         easel = self.easel
         if easel.world is not self.world:
-            keeping_up = easel.way is not None and easel.way.world is easel.world
-            self._finder.ask(self.world, _PATIENCE if keeping_up else 0)
+            self._finder.ask(self.world)
             easel.world, easel.way = self.world, self._finder.latest
             easel.cursor = self._on_the_map(easel.cursor)
             if self.brush not in BRUSHES[editing.kind_of(self.world)]:

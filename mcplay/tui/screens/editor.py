@@ -151,6 +151,7 @@ class Editor(Drawing):
         async def choose() -> None:
             if world := await self.ask(NewMapForm(self.world, self._seed)):
                 self._seed += 1
+                self.easel.cursor = editing.first_start(world)
                 self.change(world)
 
         self.converse(choose)

@@ -27,11 +27,14 @@ class Chosen(NamedTuple):
         return get_game(self.source, **read_options(self.options))
 
 
+Opener = Callable[[SharedApp, Chosen], object]
+
+
 class Item(NamedTuple):
     key: str
     name: str
     tip: str
-    open: Callable[[SharedApp, Chosen], object]
+    open: Opener
 
 
 def _screen(name: str) -> Any:
@@ -70,25 +73,24 @@ def _edit(app: SharedApp, chosen: Chosen) -> None:
     _screen("watch").show_editor(app, Start.of_file(file) if file else Start.of_game(chosen.game))
 
 
+def _on_the_game(name: str) -> Opener:
+    return lambda app, chosen: _screen(name).show(app, chosen.game)
+
+
+def _by_itself(name: str) -> Opener:
+    return lambda app, _: _screen(name).show(app)
+
+
 MENU = (
-    Item(
-        "l",
-        "Lessons",
-        "New here? Begin with these.",
-        lambda a, _: _screen("lessons").show(a),
-    ),
+    Item("l", "Lessons", "New here? Begin with these.", _by_itself("lessons")),
     Item("p", "Play", "Play it yourself, with a coach.", _play),
     Item("w", "Watch", "See an agent learn it.", _watch),
     Item("m", "Match", "Take on an agent, with equal luck.", _match),
-    Item("r", "Race", "Let up to four methods race.", lambda a, c: _screen("race").show(a, c.game)),
-    Item(
-        "v",
-        "Predict",
-        "See a given policy being valued.",
-        lambda app, chosen: _screen("predict").show(app, chosen.game),
-    ),
+    Item("b", "Blind match", "Out-learn one on a hidden map.", _by_itself("blind")),
+    Item("r", "Race", "Let up to four methods race.", _on_the_game("race")),
+    Item("v", "Predict", "See a given policy being valued.", _on_the_game("predict")),
     Item("e", "Edit", "Redraw its map as you like.", _edit),
-    Item("s", "Saves", "Resume, play or export an agent.", lambda a, _: _screen("saves").show(a)),
+    Item("s", "Saves", "Resume, play or export an agent.", _by_itself("saves")),
     Item("o", "Record", "Your results and trouble spots.", _record),
 )
 
@@ -110,7 +112,7 @@ def resume(app: SharedApp, path: Path, episodes: int | None = None, paused: bool
     _screen("watch").show(app, saves.load(path), episodes, origin, paused)
 
 
-_CONTINUED: dict[str, Callable[[SharedApp, Chosen], object]] = {
+_CONTINUED: dict[str, Opener] = {
     "play": _play,
     "watch": _watch,
     "edit": _edit,

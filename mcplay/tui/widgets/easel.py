@@ -31,7 +31,7 @@ class Easel(Pane):
         super().__init__(self._paint_map, "easel")
         self.world = world
         self.way: BestWay | None = None  # which may be that of a stroke ago
-        self.cursor: Square = divmod(max("".join(world.rows).find("S"), 0), world.shape[1])
+        self.cursor = editing.first_start(world)
         self.all_arrows = False
         self.in_view = Box(0, 0, 0, 0)  # in squares
         self._corner, self._square_size = (0, 0), (1, 1)  # on the sheet
