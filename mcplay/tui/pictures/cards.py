@@ -78,7 +78,10 @@ def draw_chances(sheet: Sheet, box: Box, title: str, chances: Mapping[str, float
 
 def draw_hand(sheet: Sheet, box: Box, cards: Sequence[Face], width: int) -> None:
     """Cards side by side, fanned if they must be. Of a very long hand, the last ones."""
-    cards = cards[-max((box.width - width) // _CORNER + 1, 1) :]
+    most = max((box.width - width) // _CORNER + 1, 1)
+    if len(cards) > most:
+        sheet.put(box.x - 1, box.y + box.height // 2, "…", "bold")
+    cards = cards[-most:]
     step = min(width + 1, (box.width - width) // max(len(cards) - 1, 1))
     x = box.x + (box.width - width - step * (len(cards) - 1)) // 2
     for place, card in enumerate(cards):

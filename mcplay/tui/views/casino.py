@@ -43,8 +43,8 @@ class CasinoView(CardsView):
         width = self.fill_cells(sheet, places, style, cursor)
 
         shortest = min(shown, key=lambda panel: len(panel.rows))
-        corner = places.get(int(shortest.cells[-1, 0]))
-        if corner and corner.y + corner.height < box.y + box.height:
+        corner, is_whole = places.get(int(shortest.cells[-1, 0])), shortest.cells[-1, -1] in places
+        if corner and is_whole and corner.y + corner.height < box.y + box.height:
             name = [*PAGES.values()][page]
             parts = [(name, "bold primary"), (" ▶" if page + 1 < len(PAGES) else " ◀", "accent")]
             following = panels[(page + 1) % len(PAGES) * _ON_A_PAGE].cells[0, 0]
