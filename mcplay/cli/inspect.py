@@ -88,6 +88,7 @@ def show(save: str, everything: bool, as_json: bool) -> None:
     if isinstance(run, Run) and run.learner.compiled:
         facts.append(("settings", " ".join(command_options(game, run.settings))))
     facts += [("ε", f"{a:g} to {b:g} at episode {n:,}") for n, a, b in run.epsilon_changes]
+    facts += [("map", f"edited at episode {change.episode:,}") for change in run.map_changes]
     output.print_facts(facts + grade_facts(grade_run(save, run)))
 
 

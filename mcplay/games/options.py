@@ -3,6 +3,7 @@
 import ast
 import math
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,8 @@ class GameOption:
             return _SWITCH[str(value).lower()]
         if self.kind is object:
             return value
+        if ratio := re.fullmatch(r"(\d{1,9}) ?[:/] ?([1-9]\d{0,8})", str(value)):
+            value = int(ratio[1]) / int(ratio[2])  # as in pays=6:5, or slip=2/3
         number: Any = value
         is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
         fits = is_number and self.low <= number <= self.high

@@ -46,6 +46,11 @@ def test_the_optimum(rules, value):
     assert mcplay.solve(casino(**rules)).value == pytest.approx(value, abs=1e-8)
 
 
+def test_a_payout_may_be_written_as_odds():
+    assert casino(pays="6:5") is casino(pays=1.2)
+    assert casino(pays="3/2") is casino()
+
+
 def test_the_values_of_some_hands():
     q = mcplay.solve(casino()).q
     eights = [-0.540430, -0.539826, -1.079653, -0.489488, -np.inf]

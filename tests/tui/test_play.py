@@ -96,7 +96,7 @@ async def test_mistakes_are_drilled_and_the_record_outlives_the_app(app):
         await seat.press("h")
         await seat.sees("You lose 1.", "to drill 1")
     async with app("record", "blackjack") as seat:
-        await seat.sees("hard 20 v 6 stick 1 of 1", "lost 1", "accuracy 0%")
+        await seat.sees("hard 20 v 6 stick 1 of 1", "won, lost 0, 1", "accuracy 0%")
         await seat.press("t")
         for _ in range(2):
             await seat.sees("Drill ›", "Dealer shows 6", "You hard 20")

@@ -18,7 +18,7 @@ values = panels.values
 
 
 def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[Any]:
-    """Return the key. A cell is judged by its first move: on two cards, where it can have two."""
+    """It draws its own key, whose entries are long. A cell is judged by its move on two cards."""
     chart = game.chart(data["actions"].ravel().tolist())
     assert chart is not None
     visited = data["visited"].ravel()
@@ -37,7 +37,8 @@ def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[A
     key += [Patch(label=name, **look) for name, _, look in slides.faults(gaps[firsts])]
     if not visited[firsts].all():
         key.append(Patch(facecolor=slides.PALE, label="?  never visited"))
-    return key
+    figure.legend(handles=key, loc="outside lower center", ncols=4, fontsize=12)
+    return []
 
 
 def _draw_table(

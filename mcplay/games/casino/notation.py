@@ -78,7 +78,10 @@ class CasinoNotation(HandNotation):
             if isinstance(place, Spot)
         ]
         by_state = super().choices(entries, log)
-        return iter((self._played(chart, log) | dict(by_state)).items()) if chart else by_state
+        if not chart:
+            return by_state
+        allowed = {s: a for s, a in by_state if a in self._rules.moves(Situation.numbered(s))}
+        return iter((self._played(chart, log) | allowed).items())
 
     def fill_choices(self, actions: np.ndarray, log: ReadingLog) -> None:
         actions[NATURAL.number] = STAND

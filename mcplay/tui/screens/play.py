@@ -17,7 +17,7 @@ from mcplay.tui.screens.playing import Playing
 from mcplay.tui.screens.record import RecordPage
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key
-from mcplay.words import number
+from mcplay.words import amount, number
 
 _ROOM_FOR_BARS = 28  # rows
 
@@ -117,9 +117,9 @@ class Play(Playing):
             walk = self.sitting.person
             now = [("steps", f"{len(walk.decisions):,}"), ("score", number(walk.reward))]
             y = draw_facts(sheet, y, [f"This {self.game.episode_noun}"], now)
-        rows = [(name, f"{len(shown):,}"), ("score", _amount(account.score, signed=True))]
+        rows = [(name, f"{len(shown):,}"), ("score", amount(account.score, signed=True))]
         if self.view.BANKROLL:
-            rows.insert(0, ("bankroll", _amount(self.view.BANKROLL + account.score)))
+            rows.insert(0, ("bankroll", amount(self.view.BANKROLL + account.score)))
         rows += [("perfect play", hundredths(account.expected, True))]
         rows += [("mistakes cost", hundredths(account.cost))]
         rows += [("luck", hundredths(account.luck, True))]
@@ -138,7 +138,7 @@ class Play(Playing):
         rows = [(name, f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         y = draw_facts(sheet, y, ["Your record"], [*rows, ("to drill", f"{len(record.owed):,}")])
         latest = [
-            (played.play.story(), _amount(played.reward, signed=True)) for played in shown[-40:]
+            (played.play.story(), amount(played.reward, signed=True)) for played in shown[-40:]
         ]
         if latest and y + 1 < sheet.height:
             column = 1 + max(len(score) for _, score in latest)
@@ -149,8 +149,3 @@ class Play(Playing):
             self.advice = "You have got this one wrong before. t ends the drill.", "muted"
         elif wanted:
             self.advice = if_empty or "Nothing to drill: no mistake is waiting.", "success"
-
-
-def _amount(value: float, signed: bool = False) -> str:
-    """As money is written: 3, or 1.50."""
-    return hundredths(value, signed).removesuffix(".00")
