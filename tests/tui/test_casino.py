@@ -108,7 +108,7 @@ async def test_a_match_of_perfect_moves_is_a_draw(app):
         while not contest.over:
             person = contest.person
             await seat.press("space" if person.done else "shdp"[best[person.observation]])
-        mine, its = contest.accounts()
+        mine, its = contest.review().person, contest.review().agent
         assert mine == its
         assert any(not person.decisions for person, _ in contest.rounds)
         record = seat.app.records.read()[GAME]
