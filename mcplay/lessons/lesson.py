@@ -1,13 +1,22 @@
 """A lesson: pages to read, of which some ask a question and run an experiment to answer it."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from mcplay.games.game import Game
+from mcplay.games.maps.loading import map_of
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.passages import Condition, Fact, Numbers, Passage
 from mcplay.words import number
+
+LARGEST_BOARD = (40, 70)  # rows and columns that a page has room for
+
+
+def too_large_to_draw(game: Game) -> bool:
+    world = map_of(game)
+    return world is not None and any(map(operator.gt, world.shape, LARGEST_BOARD))
 
 
 def paragraphs(text: str) -> list[str]:

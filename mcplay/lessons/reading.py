@@ -17,7 +17,7 @@ from mcplay.games.registry import BUILT_IN
 from mcplay.learning.settings import OPTIONS, Option, Settings, checked
 from mcplay.lessons.experiment import Experiment, Learning, Predicting
 from mcplay.lessons.fields import LINE, PROSE, Fields
-from mcplay.lessons.lesson import Choice, Lesson, Page, Question
+from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
 from mcplay.solver.policies import built_in_policy, policy_names
 
@@ -84,6 +84,10 @@ def _page(page: Fields, questions: list[Question | None]) -> Page:
         with page.at("board"):
             if board is None or loading.map_of(board) is None:
                 raise McplayError("It draws the map of the next run, and there is no such map.")
+            if too_large_to_draw(board):
+                raise McplayError(
+                    "A page draws at most {} rows and {} columns.".format(*LARGEST_BOARD)
+                )
     return Page(
         page.line("heading", _TITLE),
         page.text("text", PROSE, "" if questions[0] or words.values else None),
@@ -186,7 +190,11 @@ def _game(run: Fields, folder: Path) -> Game:
         if PureWindowsPath(name).name != name:  # which knows both kinds of slash
             raise McplayError(f"Put the map beside the lesson, and give its name alone: {name}.")
         return get_game(folder / name, **options)
-    if name.lower() not in BUILT_IN and not can_come_from_a_file(Recipe(name, options)):
-        more = ", a map, or one of Gymnasium's toy text games such as FrozenLake-v1"
-        raise unknown("game", name, BUILT_IN, more)
+    if name.lower() not in BUILT_IN:
+        from mcplay.games.gym_ids import proper_id  # Gymnasium is slow to import
+
+        name = proper_id(name)
+        if not can_come_from_a_file(Recipe(name, options)):
+            given = f"{name} with those options" if options else name
+            raise McplayError(f"Making {given} could run code, which a lesson may not.")
     return get_game(name, **options)

@@ -22,6 +22,7 @@ class Attempt:
     experiment: Experiment  # the question's, with the seed that was last used
     chosen: int | None = None
     outcome: Outcome | None = None
+    views: Sequence[Any] = ()  # of the run that the outcome is of, for a picture
     note: str = ""  # how the run that is explained differs from what was seen
 
     def take_up(self, played: Sequence[Any]) -> list[Any]:
@@ -29,7 +30,7 @@ class Attempt:
 
         The question was about the lesson's own settings and episodes, so the answer must be too.
         """
-        self.outcome, self.note = None, ""
+        self.outcome, self.views, self.note = None, (), ""
         if not self.experiment.is_played_by(played):
             if played:
                 self.note = "You changed the settings, so the lesson played its own run for this."

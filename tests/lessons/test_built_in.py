@@ -90,7 +90,7 @@ def test_no_word_is_used_before_it_is_introduced():
             texts += [piece for t in passages for piece in t.pieces if isinstance(piece, str)]
         text = " ".join(texts)
         assert not [word for word in unknown if re.search(rf"\b{word}s?\b", text, re.I)], text
-        assert "book" not in text
+        assert not re.search(r"\bbook\b", text)
 
 
 def test_tuning_the_defaults_changes_no_lesson(monkeypatch):

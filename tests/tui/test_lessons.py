@@ -142,7 +142,7 @@ def test_every_built_in_page_fits_the_smallest_terminal():
         if (attempt := stage.attempt) and not attempt.outcome:
             attempt.chosen = 0
             attempt.outcome = attempt.question.outcome(attempt.experiment.play())
-        lay_out(column := Column(76), stage, 18, ())
+        lay_out(column := Column(76), stage, 18)
         assert column.height <= 18, stage.heading
 
 

@@ -8,10 +8,12 @@ import numpy as np
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.game import Game
 from mcplay.lessons.experiment import Experiment
+from mcplay.lessons.lesson import too_large_to_draw
 from mcplay.training.prediction import Prediction
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.themes import SERIES
+from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle
@@ -33,13 +35,15 @@ def draw_board(sheet: Sheet, game: Game) -> None:
 
 
 def draw_result(sheet: Sheet, experiment: Experiment, views: Sequence[Any]) -> None:
-    """The policy that was watched, or else the chart that the screen showed."""
+    """The policy that was watched, if there is room for it, or else a chart."""
+    game, rows = experiment.game, sheet.height - 1
+    fits = game.panels and view_of(game).rows_wanted(sheet.width, rows) <= rows
     if experiment.screen == "predict":
         _estimates(views).draw(sheet)
-    elif experiment.screen == "watch" and experiment.game.panels:
+    elif experiment.screen == "watch" and fits and not too_large_to_draw(game):
         style = PolicyCells(views[0])
-        width = draw_grid(sheet, sheet.box._replace(height=sheet.height - 1), views[0].game, style)
-        sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(width))
+        width = draw_grid(sheet, sheet.box._replace(height=rows), game, style)
+        sheet.centre(Box(0, rows, sheet.width, 1), style.legend(width))
     else:
         _regrets(views).draw(sheet)
     sheet.targets.clear()

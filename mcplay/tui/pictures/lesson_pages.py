@@ -1,11 +1,10 @@
 """What stands on each kind of a lesson's pages, and the marks of how far one has come."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
+from mcplay.games.game import Game
 from mcplay.games.maps.loading import map_of
-from mcplay.lessons.lesson import Outcome
+from mcplay.lessons.lesson import Outcome, too_large_to_draw
 from mcplay.lessons.sitting import Attempt, Kind, Sitting, Stage
 from mcplay.tui.pictures.lesson_figures import draw_board, draw_result
 from mcplay.tui.pictures.lesson_text import Column
@@ -13,38 +12,46 @@ from mcplay.tui.pictures.sheet import Box, Sheet, clip
 from mcplay.tui.views import view_of
 
 _FIGURE_ROWS = (11, 18)  # the least that is worth drawing, and the most that it gains by
-_MOST_BOARD_ROWS, _MOST_DOTS = 40, 14
+_MOST_DOTS = 14
 _RUNNING = "The run takes half a minute. space pauses it, and f hurries it to the end."
 
 
-def lay_out(column: Column, stage: Stage, rows: int, views: Sequence[Any]) -> None:
-    """`rows` is the room without scrolling. `views` are of the run, if it is finished."""
+def lay_out(column: Column, stage: Stage, rows: int) -> None:
+    """`rows` is the room without scrolling. Pictures take what the text leaves of it."""
     kind, page, attempt = stage
     if kind in (Kind.READ, Kind.PREDICT):
         column.prose(page.text)
         column.words(page.words)
-        if page.board and (world := map_of(page.board)):
-            least = min(world.shape[0] + 1, _MOST_BOARD_ROWS)
-            spare = least if attempt else max(rows - column.height - 1, least)
-            height = max(least, view_of(page.board).rows_wanted(column.width, spare))
-            column.picture(height, partial(draw_board, game=page.board))
+        if page.board:
+            _board(column, page.board, 0 if attempt else rows - column.height - 1, always=True)
     if attempt is None:
         return
     question = attempt.question
     if kind == Kind.PREDICT:
         column.prose(question.text, "bold accent")
         column.choices([choice.text for choice in question.choices], attempt.chosen)
+        if not page.board:
+            _board(column, question.experiment.game, rows - column.height - 1)
     elif kind == Kind.LOOK:
         column.prose(question.look or question.hint)
         column.labelled([("You predict", _said(attempt, attempt.chosen))], "bold accent")
         column.prose(_RUNNING, "muted")
     elif attempt.outcome:
         _explain(column, attempt, attempt.outcome)
-        if views and (spare := rows - column.height - 1) >= _FIGURE_ROWS[0]:
-            paint = partial(draw_result, experiment=attempt.experiment, views=views)
+        if (spare := rows - column.height - 1) >= _FIGURE_ROWS[0]:
+            paint = partial(draw_result, experiment=attempt.experiment, views=attempt.views)
             column.picture(min(spare, _FIGURE_ROWS[1]), paint)
     else:
         column.prose(attempt.note, "muted")
+
+
+def _board(column: Column, game: Game, spare: int, always: bool = False) -> None:
+    if (world := map_of(game)) is None or too_large_to_draw(game):
+        return
+    least = world.shape[0] + 1
+    if always or spare >= least:
+        wanted = view_of(game).rows_wanted(column.width, max(spare, least))
+        column.picture(max(least, min(wanted, spare)), partial(draw_board, game=game))
 
 
 def _explain(column: Column, attempt: Attempt, outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """Taking a lesson: read, predict, run the real screen, and be told what happened."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
@@ -65,7 +65,6 @@ class LessonScreen(Page):
         self._top, self._most_top, self._rows = 0, 0, 1  # of the scrolling, as last drawn
         self._follow_choice = False
         self._finishing: tuple[Trainer[Any, Any], Attempt] | None = None
-        self._views: dict[int, Sequence[Any]] = {}  # of each page's run, by the attempt's id
 
     def body(self) -> ComposeResult:
         with Horizontal(id="desk"):
@@ -179,11 +178,11 @@ class LessonScreen(Page):
         """Play whatever is left, and work out the numbers, away from the screen's thread."""
 
         def view(simulation: Any, at_goal: bool) -> Any:
-            if not at_goal:
+            """The first one's view speaks for all."""
+            if not at_goal or simulation is not simulations[0]:
                 return None
-            if simulation is simulations[0]:
-                attempt.outcome = attempt.question.outcome(simulations)
-            return Snapshot.of(simulation) if isinstance(simulation, Run) else simulation
+            views = [Snapshot.of(one) if isinstance(one, Run) else one for one in simulations]
+            return attempt.question.outcome(simulations), views
 
         self.leaving()
         goal = attempt.experiment.episodes
@@ -199,7 +198,8 @@ class LessonScreen(Page):
         if self._finishing is None or (frame := self._finishing[0].frame) is None:
             return
         if frame.state == "done":
-            self._views[id(self._finishing[1])] = frame.views
+            attempt = self._finishing[1]
+            attempt.outcome, attempt.views = frame.views[0]
         elif frame.state == "failed":
             self.app.complain(f"The run stopped: {frame.error}.")
         if frame.state in ("done", "failed"):
@@ -232,8 +232,7 @@ class LessonScreen(Page):
         if self.words_shown:
             column.words(self.words)
         else:
-            views = () if self._finishing else self._views.get(id(stage.attempt), ())
-            lesson_pages.lay_out(column, stage, self._rows, views)
+            lesson_pages.lay_out(column, stage, self._rows)
         self._most_top = max(column.height - self._rows, 0)
         if self._follow_choice:
             first, last = column.chosen_rows
