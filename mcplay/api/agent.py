@@ -81,6 +81,11 @@ class Agent:
         return self._trained("log of episodes").logged["return"].copy()
 
     @property
+    def discounted_returns(self) -> np.ndarray:
+        """Each training episode's return at the agent's γ, if it was trained with `log=True`."""
+        return self._trained("log of episodes").logged["discounted"].copy()
+
+    @property
     def lengths(self) -> np.ndarray:
         """Each training episode's number of steps, if it was trained with `log=True`."""
         return self._trained("log of episodes").logged["length"].copy()

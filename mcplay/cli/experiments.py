@@ -155,6 +155,7 @@ def _print_comparison(comparison: "Comparison", everything: bool) -> None:
         "median": (lambda row: amount(row["value_median"])) if endless else None,
         "regret": (lambda row: amount(row["regret"], row["regret_high"])) if solved else None,
         "reward": lambda row: amount(row["reward"]),
+        "discounted": (lambda row: number(row["discounted"])) if comparison.any_discounts else None,
         "optimal": (lambda row: _share(row["optimal"])) if solved else None,
         "never finish": lambda row: _share(row["never_finish"]),
     }
@@ -178,6 +179,8 @@ def _facts(comparison: "Comparison", endless: bool) -> list[tuple[str, object]]:
         ("value", value),
         ("reward", reward),
     ]
+    if comparison.any_discounts:
+        facts.append(("note", "discounted is the same episodes' return at each variant's own γ."))
     if endless:
         facts.append(("note", "Means are of the seeds that finish. The median counts them all."))
     return facts + [("wrote", path) for path in comparison.files]

@@ -23,7 +23,7 @@ from mcplay.experiments.own_variants import (
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
 from mcplay.games.options import read_options
-from mcplay.learning.defaults import settings_for
+from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
 from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
 from mcplay.learning.settings import EPISODES, OPTIONS, Option, checked
 from mcplay.words import command_line
@@ -31,7 +31,17 @@ from mcplay.words import command_line
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
 USUAL_SEEDS = 20
-_RESULTS = {"variant", "seeds", "episodes", "value", "regret", "reward", "optimal", "cut"}
+_RESULTS = {
+    "variant",
+    "seeds",
+    "episodes",
+    "value",
+    "regret",
+    "reward",
+    "optimal",
+    "cut",
+    "discounted",
+}
 
 
 @dataclass(frozen=True)
@@ -126,8 +136,9 @@ def make_plan(
         chosen = _applying(fixed, entrant) | varied
         if isinstance(entrant, OwnLearner):
             return OwnVariant.tried(played, entrant, chosen)
-        if varied.get("epsilon_half_life") == 0 and "epsilon_floor" in fixed:
-            del chosen["epsilon_floor"]  # it is meant for the variants that decay
+        if varied.get("epsilon_half_life") == 0:
+            for name in fixed.keys() & OF_A_FALLING_EPSILON:
+                del chosen[name]  # it is meant for the variants that decay
         return settings_for(played, method=entrant.name, **chosen)
 
     variants = tuple(

@@ -11,7 +11,7 @@ from mcplay.experiments.plan import SEEDS, Plan, command_start, unshared_game
 from mcplay.games.catalog import GameLike, can_come_from_a_file, get_game
 from mcplay.games.options import read_options
 from mcplay.games.recipe import Recipe
-from mcplay.learning.settings import EPISODES, OPTIONS, Settings
+from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date
 from mcplay.words import command_line
 
 NAME = "settings.json"
@@ -52,7 +52,9 @@ def read(path: Path, game: "GameLike | None" = None, learner: Any = None) -> Pla
         with path.open("rb") as file:
             saved = json.loads(file.read(_LARGEST))
         recipe = Recipe(str(saved["game"]), read_options(map(str, saved.get("game_options", ()))))
-        methods = [Settings(**one) for one in saved["variants"] if "learner" not in one]
+        methods = [
+            Settings(**brought_up_to_date(one)) for one in saved["variants"] if "learner" not in one
+        ]
         own = [
             (str(one["learner"]), dict(one["options"]), [*map(str, one["not_written"])])
             for one in saved["variants"]

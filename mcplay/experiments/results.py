@@ -28,6 +28,12 @@ class Results:
         return iter(self.summary)
 
     @property
+    def any_discounts(self) -> bool:
+        """Whether the discounted returns say anything that the rewards do not."""
+        trials = (trial for some in self.trials for trial in some)
+        return not all(np.allclose(trial.discounted, trial.reward, 1e-9, 0) for trial in trials)
+
+    @property
     def any_chooses_starts(self) -> bool:
         """If so, the variants' training rewards do not compare."""
         return any(chooses_starts(variant) for variant, _ in self._with_trials())
@@ -87,6 +93,7 @@ class Results:
                         "finishes": score.finishes,
                         "reward": float(trial.reward[at]),
                         "cut": float(trial.cut[at]),
+                        "discounted": float(trial.discounted[at]),
                     }
 
     def _with_trials(self) -> Iterator[tuple[Variant, list[Trial]]]:
@@ -114,4 +121,5 @@ class Results:
             "optimal": None if best is None else int((regrets == 0).sum()) / len(trials),
             "never_finish": (len(trials) - len(finishing)) / len(trials),
             "cut": cut,
+            **Mean.of(np.array([trial.discounted[at] for trial in trials])).columns("discounted"),
         }

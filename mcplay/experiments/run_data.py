@@ -50,4 +50,8 @@ def curve_of(run: Learned) -> Data:
     if not run.episodes:
         raise McplayError("This save has played no episodes, so it has no learning curve yet.")
     curve = dict(vars(run.curve()))
-    return {"checkpoints": curve.pop("episodes"), **curve, "optimal_value": optimal_value(run.game)}
+    best = {
+        "optimal_value": optimal_value(run.game),
+        "optimal_discounted": optimal_value(run.game, run.gamma),
+    }
+    return {"checkpoints": curve.pop("episodes"), **curve, "gamma": run.gamma, **best}

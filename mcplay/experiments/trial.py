@@ -27,6 +27,7 @@ class Trial:
     value: np.ndarray  # of the greedy policy; -inf if it may never finish
     reward: np.ndarray  # mean training reward per episode, since the checkpoint before
     cut: np.ndarray  # the share of those episodes that were cut
+    discounted: np.ndarray  # as `reward`, at the run's own γ
 
 
 @dataclass
@@ -70,4 +71,5 @@ def run_trial(
         as_played(run.game, run.policy).require_table("An exact value")
     stretches = np.diff(totals, axis=0)
     means = stretches / stretches[:, [inputs.EPISODES]]
-    return Trial(variant.seed, np.array(values), means[:, inputs.REWARD], means[:, inputs.CUT])
+    sampled = means[:, [inputs.REWARD, inputs.CUT, inputs.DISCOUNTED]].T
+    return Trial(variant.seed, np.array(values), *sampled)

@@ -51,7 +51,7 @@ def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
         later = number(trace.steps[step.t + 1].G)
         text = f"G = {number(step.reward)} + {gamma} × {later} = {number(step.G)}."
     if step.updated:
-        share = "W/C" if settings.how.weighs_returns else "1/C"
+        share = "W/C" if settings.how.weighs_returns else "α" if settings.alpha else "1/C"
         text += f" {moves}, by {share} = {step.W / step.C:.3g} of the way to G."
     else:
         text += " The pair was visited earlier in the episode, so Q is left alone."

@@ -83,8 +83,18 @@ def _curve_rows(run: Learned) -> Rows:
         why = "an imported table" if run.method == "imported" else "a run with no episodes"
         raise McplayError(f"There is no learning curve in {why}.")
     curve, best = run.curve(), optimal_value(run.game)
-    yield ["episodes", "training_reward", "cut_share", "value", "regret", "finishes"]
-    columns = (curve.episodes, curve.reward, curve.cut, curve.value)
-    for *sampled, value in zip(*(column.tolist() for column in columns), strict=True):
+    yield [
+        "episodes",
+        "training_reward",
+        "cut_share",
+        "value",
+        "regret",
+        "finishes",
+        "discounted_return",
+    ]
+    columns = (curve.episodes, curve.reward, curve.cut, curve.value, curve.discounted)
+    for *sampled, value, discounted in zip(*(column.tolist() for column in columns), strict=True):
         score = Score(value if math.isfinite(value) else None, best)
-        yield [*sampled, score.value, score.regret, None if math.isnan(value) else score.finishes]
+        finishes = None if math.isnan(value) else score.finishes
+        known = None if math.isnan(discounted) else discounted
+        yield [*sampled, score.value, score.regret, finishes, known]

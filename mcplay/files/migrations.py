@@ -2,11 +2,16 @@
 
 import re
 
+import numpy as np
+
 from mcplay.errors import McplayError
 from mcplay.files import saved_game
 from mcplay.files.save_parts import Parts, require
 from mcplay.games.grid.game import on_board
 from mcplay.games.taxi import in_town
+from mcplay.learning.kernel_inputs import EPISODES, REWARD
+from mcplay.learning.settings import brought_up_to_date
+from mcplay.training.history import CHECKPOINTS
 
 FORMAT = 2
 
@@ -33,3 +38,16 @@ def _from_1_to_2(parts: Parts) -> None:
                 game = in_town(game)
             described, parts.replaced = saved_game.write(game)
             about |= described
+    if about["imported_from"] is None:
+        about["settings"] = brought_up_to_date(about["settings"])
+        parts.replaced |= _discounted_returns(parts)
+
+
+def _discounted_returns(parts: Parts) -> dict[str, np.ndarray]:
+    """Format 1 did not count them. At γ = 1 they are the rewards; else counting begins now."""
+    total = parts.array("totals", "f", (4,))[REWARD]
+    rows = parts.array("history", "f", (len(CHECKPOINTS), 5))
+    past = rows[:, REWARD]
+    if parts.about["settings"].get("gamma", 1) != 1:
+        total, past = 0.0, np.where(rows[:, EPISODES] > 0, np.nan, 0.0)
+    return {"totals_discounted": np.array(total), "history_discounted": past}

@@ -19,7 +19,7 @@ from mcplay.learning.methods import Starts
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, checked
 from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.training.finished_table import FinishedTable, Learned
-from mcplay.training.history import CHECKPOINTS, VALUE, History
+from mcplay.training.history import CHECKPOINTS, History
 from mcplay.training.learner import Learner
 from mcplay.training.map_changes import MapChange, Recovery
 from mcplay.training.run import Run
@@ -94,10 +94,14 @@ def _is_focused(run: Run) -> bool:
 def _run_arrays(run: Run) -> dict[str, np.ndarray]:
     game, pairs = run.game, run.values.pairs
     arrays = {name: pairs[field].reshape(_shape(game)) for name, field in _STATISTICS.items()}
-    arrays |= {"rng": run.rng, "totals": run.totals, "history": run.history.scored_rows()}
+    arrays |= {"rng": run.rng}
+    counted = {"totals": run.totals, "history": run.history.scored_rows()}
     if run.recovery:
-        arrays["totals_at_change"] = run.recovery.totals_before
-        arrays["history_since_change"] = run.recovery.history.scored_rows()
+        counted["totals_at_change"] = run.recovery.totals_before
+        counted["history_since_change"] = run.recovery.history.scored_rows()
+    for name, rows in counted.items():  # readers know the other columns by their places
+        arrays[name] = np.delete(rows, inputs.DISCOUNTED, axis=-1)
+        arrays[f"{name}_discounted"] = rows[..., inputs.DISCOUNTED]
     if _is_focused(run):
         assert game.table is not None
         # Observations keep their numbers from release to release; the table's states need not.
@@ -129,7 +133,7 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
         run.values.pairs[field] = values
 
     run.rng = parts.array("rng", "u", (2,))
-    run.totals = parts.array("totals", "f", (4,))
+    run.totals = _read_counted(parts, "totals", (4,))
     counted = run.totals[: inputs.REWARD]
     require(np.isfinite(run.totals).all() and np.all(counted == np.abs(counted.round())), "totals")
     require(run.cut <= run.episodes <= min(run.steps, EPISODES.high) < 2**53, "totals")
@@ -145,11 +149,18 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     return run
 
 
+def _read_counted(parts: Parts, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    """Totals, or rows of them, with the discounted return back in its column."""
+    discounted = parts.array(f"{name}_discounted", "f", shape[:-1])
+    require(not np.any(np.abs(discounted) >= 1e100), f"{name}_discounted")
+    return np.insert(parts.array(name, "f", shape), inputs.DISCOUNTED, discounted, axis=-1)
+
+
 def _read_history(parts: Parts, name: str, game: Game, episodes: int) -> History:
-    rows = parts.array(name, "f", (len(CHECKPOINTS), 5))
+    rows = _read_counted(parts, name, (len(CHECKPOINTS), 5))
     reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= episodes]
     require(rows[: len(reached), inputs.EPISODES].tolist() == reached, name)
-    require(np.all(np.abs(rows[:, :VALUE]) < 1e100), name)
+    require(np.all(np.abs(rows[:, : inputs.DISCOUNTED]) < 1e100), name)
     return History(game, rows)
 
 
@@ -159,7 +170,7 @@ def _read_map_changes(parts: Parts, run: Run) -> None:
         for episode, best in parts.about["map_changes"]
     ]
     episodes = [*(change.episode for change in run.map_changes), run.episodes]
-    before = parts.array("totals_at_change", "f", (4,))
+    before = _read_counted(parts, "totals_at_change", (4,))
     require(len(episodes) > 1 and episodes == sorted(episodes), "map_changes")
     require(np.isfinite(before).all() and before[inputs.EPISODES] == run.changed_at, "map_changes")
     since = run.episodes - run.changed_at

@@ -4,6 +4,7 @@ They follow from the game's traits and the method's declaration, never from a na
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from mcplay.errors import McplayError
@@ -14,6 +15,7 @@ from mcplay.learning.traits import Traits, traits_of
 
 # Where the book leaves a number open, --textbook takes the tuned one.
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
+OF_A_FALLING_EPSILON = ("epsilon_floor", "epsilon_decay")
 _STRETCHES = {"stretch": 4, "visits": "every"}
 _LOOPING = {"recency": 10, "cuts": "estimate", "alpha": 0.05}
 _RANDOM_REACH = 45  # random play seldom gets farther from its start before it is cut
@@ -153,8 +155,9 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
     chosen = {name: checked(name, value) for name, value in chosen.items() if value is not None}
     method = chosen.get("method", Settings.method)
     check_effect(chosen, method)
-    if chosen.get("epsilon_floor") and not chosen.get("epsilon_half_life"):
-        raise McplayError("epsilon_floor has no effect on a constant ε. Set epsilon_half_life too.")
+    for name in () if chosen.get("epsilon_half_life") else OF_A_FALLING_EPSILON:
+        if name in chosen and chosen[name] != getattr(Settings, name):
+            raise McplayError(f"{name} has no effect on a constant ε. Set epsilon_half_life too.")
     if METHODS[method].chooses_starts:
         *others, last = (name for name, other in METHODS.items() if not other.chooses_starts)
         game.require_table(f"The method {method}", f"Use {', '.join(others)} or {last}.")
@@ -166,6 +169,10 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
         tuned = {name: value for name, value in tuned.items() if name in _OPEN_IN_THE_BOOK}
     if METHODS[method].weighs_returns:
         tuned["visits"] = "every"  # as in section 5.7
+    if not METHODS[method].one_step:  # Monte Carlo averages, unless a person asks for an α
+        tuned.pop("alpha", None)
+        if chosen.get("alpha"):
+            tuned.pop("recency", None)
     tuned = {name: value for name, value in tuned.items() if METHODS[method].has(name)}
     return Settings(**tuned | chosen)
 
@@ -173,6 +180,8 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
 def command_options(game: Game, settings: Settings) -> list[str]:
     """The shortest command-line options that give these settings."""
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
+    if settings.constant_steps:
+        usual = replace(usual, recency=0)
     words = ["--method", settings.method] + (["--textbook"] if settings.textbook else [])
     for name in OPTIONS:
         value = getattr(settings, name)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.learning.settings import Settings
+from mcplay.learning.settings import DECAYS, Settings
 
 ANY_ACTION = -1
 """As an episode's first action: leave it to the policy."""
@@ -13,7 +13,11 @@ LUCK = 2**32
 """An action is chosen by a whole number below this."""
 
 # What `totals` counts. Floats count exactly up to 2**53, far past the limit on episodes.
-EPISODES, STEPS, CUT, REWARD = range(4)
+# DISCOUNTED sums the episodes' returns at the learner's own γ.
+EPISODES, STEPS, CUT, REWARD, DISCOUNTED = range(5)
+TOTALS = 5
+
+HARMONIC, LINEAR, EXPONENTIAL, PER_STATE = range(len(DECAYS))
 
 PAIR = np.dtype(
     [
@@ -127,6 +131,7 @@ class KernelSettings(NamedTuple):
     epsilon: float
     epsilon_half_life: float
     epsilon_floor: float
+    epsilon_decay: int
     recency: float
     alpha: float
     even_share: float
@@ -134,6 +139,7 @@ class KernelSettings(NamedTuple):
     @classmethod
     def of(cls, settings: Settings) -> "KernelSettings":
         method = settings.how
+        falls = method.explores and settings.epsilon_half_life > 0
         return cls(
             starts=int(method.starts),
             update=int(method.update),
@@ -143,19 +149,28 @@ class KernelSettings(NamedTuple):
             stretch=settings.stretch,
             gamma=settings.gamma,
             epsilon=settings.epsilon if method.explores else 0.0,
-            epsilon_half_life=float(settings.epsilon_half_life if method.explores else 0),
+            epsilon_half_life=float(settings.epsilon_half_life if falls else 0),
             epsilon_floor=settings.epsilon_floor,
+            epsilon_decay=DECAYS.index(settings.epsilon_decay) if falls else HARMONIC,
             recency=settings.recency,
             alpha=settings.alpha,
             even_share=settings.even_share,
         )
 
 
-def epsilon_at(rule: KernelSettings, episodes: float) -> float:
-    """ε after that many episodes. It depends on no planned total, so a run can go on for ever."""
+def epsilon_at(rule: KernelSettings, n: float) -> float:
+    """ε after n episodes, or with a decay for each state, after n visits to it.
+
+    It depends on no planned total, so a run can go on for ever.
+    """
     if rule.epsilon_half_life == 0:
         return rule.epsilon
-    left = rule.epsilon_half_life / (rule.epsilon_half_life + episodes)
+    if rule.epsilon_decay == LINEAR:
+        left = max(1 - n / (2 * rule.epsilon_half_life), 0.0)
+    elif rule.epsilon_decay == EXPONENTIAL:
+        left = 0.5 ** (n / rule.epsilon_half_life)
+    else:
+        left = rule.epsilon_half_life / (rule.epsilon_half_life + n)
     return rule.epsilon_floor + (rule.epsilon - rule.epsilon_floor) * left
 
 

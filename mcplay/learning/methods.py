@@ -22,8 +22,8 @@ class Update(IntEnum):
 
 
 _OF_ALL = ("method", "textbook", "seed", "gamma", "initial_q", "max_steps")
-_OF_EXPLORING = ("epsilon", "epsilon_half_life", "epsilon_floor")
-_OF_RETURNS = ("visits", "recency", "cuts", "stretch")
+_OF_EXPLORING = ("epsilon", "epsilon_half_life", "epsilon_floor", "epsilon_decay")
+_OF_RETURNS = ("visits", "recency", "alpha", "cuts", "stretch")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from mcplay.errors import McplayError, unknown
 from mcplay.learning.methods import METHODS, ON_POLICY, Method
 
 ESTIMATORS = ("weighted", "ordinary", "per-decision", "discount-aware", "discount-aware-weighted")
+DECAYS = ("harmonic", "linear", "exponential", "per-state")
+_BOOKS_ALPHA = 0.5  # of the one-step methods
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,12 @@ class Settings:
         high=10**12,
     )
     epsilon_floor: float = _setting(0.0, "ε floor", "What a decaying ε falls towards.")
+    epsilon_decay: str = _setting(
+        DECAYS[0],
+        "ε decay",
+        "How ε falls. per-state is harmonic in the visits to each state, not in episodes.",
+        choices=DECAYS,
+    )
     visits: str = _setting(
         "first",
         "Visits",
@@ -106,7 +114,9 @@ class Settings:
         "Favour later returns: w in the step size (w+1)/(n+w). 0 is the plain average.",
         high=1000,
     )
-    alpha: float = _setting(0.5, "α", "Step size of the one-step methods.")
+    alpha: float = _setting(
+        None, "α", "A constant step size. For a Monte Carlo method, 0 averages the returns instead."
+    )
     even_share: float = _setting(
         0.5,
         "Even share",
@@ -137,16 +147,34 @@ class Settings:
         """The declaration of the method."""
         return METHODS[self.method]
 
+    @property
+    def constant_steps(self) -> bool:
+        """Whether it is constant-α Monte Carlo."""
+        return bool(self.alpha) and not self.how.one_step
+
     def __post_init__(self) -> None:
+        if vars(self)["alpha"] is None:  # its default depends on the method
+            one_step = METHODS[checked("method", self.method)].one_step
+            object.__setattr__(self, "alpha", _BOOKS_ALPHA if one_step else 0.0)
         for name, option in OPTIONS.items():
             object.__setattr__(self, name, option.check(name, getattr(self, name)))
         if self.epsilon_half_life and self.epsilon_floor > self.epsilon:
             raise McplayError(
                 f"epsilon_floor ({self.epsilon_floor:g}) is above epsilon ({self.epsilon:g})."
             )
+        if self.constant_steps and self.recency:
+            raise McplayError("recency has no effect when α sets the step size. Leave one at 0.")
 
 
 OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
+
+
+def brought_up_to_date(saved: dict[str, Any]) -> dict[str, Any]:
+    """Settings from before ε's decay could be chosen gave Monte Carlo an α that it did not use."""
+    if "epsilon_decay" in saved:
+        return saved
+    one_step = METHODS[checked("method", saved.get("method", Settings.method))].one_step
+    return saved if one_step else saved | {"alpha": 0.0}
 
 
 def checked(name: str, value: Any) -> Any:

@@ -78,14 +78,21 @@ class CompiledLearner(Learner):
         epsilon_greedy = compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
         greedy, n_actions, epsilon = self.values.greedy.data, self._game.actions.size, rule.epsilon
         rows, width = self._rows(), self.values.pairs.strides[0]
+        values, visits_to = self.values, compiling.bound(kernels.visits_to, self.values, 0)
 
-        def choose(s: int, luck: int) -> tuple[int, float]:
+        def choose_alike(s: int, luck: int) -> tuple[int, float]:
             return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
+
+        def choose_by_visits(s: int, luck: int) -> tuple[int, float]:
+            here = inputs.epsilon_at(rule, visits_to(values, s))
+            return epsilon_greedy(here, n_actions, greedy[s], luck)
+
+        choose = choose_by_visits if rule.epsilon_decay == inputs.PER_STATE else choose_alike
 
         def remember_and_choose(s: int, luck: int) -> tuple[int, float]:
             if s not in before:
                 before[s] = rows[s * width : (s + 1) * width].tobytes(), greedy[s]
-            return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
+            return choose(s, luck)
 
         if rule.one_step:
             play = stepper.player(playing.episode, remember_and_choose, partial(learn, False))

@@ -1,18 +1,30 @@
 """Each training episode's return and length, for a run that is asked to keep them."""
 
 import copy
+from collections.abc import Sequence
 
 import numpy as np
 
 from mcplay.errors import McplayError
 
 MAX_LOGGED = 50_000_000
-"""The most episodes in a log, at 16 bytes each."""
+"""The most episodes in a log, at 24 bytes each."""
+
+_ROW = np.dtype([("return", "f8"), ("length", "i8"), ("discounted", "f8")])
+
+
+def discounted_sum(rewards: Sequence[float], gamma: float) -> float:
+    if gamma == 1:
+        return sum(rewards)
+    G = 0.0
+    for reward in reversed(rewards):
+        G = gamma * G + reward
+    return G
 
 
 class EpisodeLog:
     def __init__(self) -> None:
-        self.rows = np.zeros(0, [("return", "f8"), ("length", "i8")])  # by episode; some spare
+        self.rows = np.zeros(0, _ROW)  # by episode; some spare
 
     def reserve(self, episodes: int) -> None:
         """Make room for that many in all."""

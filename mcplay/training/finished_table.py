@@ -59,7 +59,7 @@ class FinishedTable:
         return self.known_score
 
     def curve(self) -> Curve:
-        return Curve(np.zeros(0, np.int64), np.zeros(0), np.zeros(0), np.zeros(0))
+        return Curve(np.zeros(0, np.int64), *np.zeros((4, 0)))
 
     def copy(self) -> Self:
         return self  # it never changes

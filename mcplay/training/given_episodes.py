@@ -12,6 +12,7 @@ from mcplay.games.game import Game
 from mcplay.games.space import shaped
 from mcplay.games.table import END, MAX_REWARD
 from mcplay.learning.kernel_inputs import (
+    TOTALS,
     ActionValues,
     EpisodeBuffer,
     KernelSettings,
@@ -44,7 +45,7 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
     from mcplay.learning import kernels
 
     learner = ActionValues.knowing(np.full(game.shape, settings.initial_q), game.legal)
-    rule, totals = KernelSettings.of(settings), np.zeros(4)
+    rule, totals = KernelSettings.of(settings), np.zeros(TOTALS)
     played = _read(game, episodes, needs_chances=settings.how.weighs_returns)
     for episode in played:
         length = len(episode.action)
@@ -66,7 +67,7 @@ def evaluate_from(
     rule = Estimator.named(estimator, target, settings.gamma, settings.visits)
     played = _read(game, episodes, needs_chances=True)
     for episode in played:
-        kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(4))
+        kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(TOTALS))
     q, v = means(tallies.q), means(tallies.v[:-1])
     return _learned(game, q, tallies.q["samples"], v, _returns(game, played, settings))
 
@@ -82,11 +83,11 @@ def _returns(game: Game, played: list[EpisodeBuffer], settings: Settings) -> lis
     from mcplay.learning import kernels
 
     # An on-policy pass reaches every step, which the method's own pass may not have done.
-    rule = KernelSettings.of(dataclasses.replace(settings, method=ON_POLICY.name))
+    rule = KernelSettings.of(dataclasses.replace(settings, method=ON_POLICY.name, alpha=0))
     scratch, returns = ActionValues.knowing(np.zeros(game.shape), game.legal), []
     for episode in played:
         trace = empty_trace(len(episode.action))
-        kernels.learn_given(scratch, rule, episode, np.zeros(4), trace, True, len(trace))
+        kernels.learn_given(scratch, rule, episode, np.zeros(TOTALS), trace, True, len(trace))
         returns.append(trace["G"].tolist())
     return returns
 

@@ -17,7 +17,7 @@ from mcplay.solver.scoring import exact_value
 _STEPS = (100, 112, 125, 140, 160, 180, 200, 224, 250, 280, 315, 355, 400, 450, 500, 560, 630, 710, 800, 900)  # fmt: skip  # noqa: E501
 CHECKPOINTS = sorted({step * 10**power // 100 for power in range(12) for step in _STEPS} | {10**12})
 
-VALUE = 4
+VALUE = inputs.TOTALS
 """The column of `History.rows` after the run's totals."""
 
 _SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkpoints
@@ -35,6 +35,7 @@ class Curve:
     reward: np.ndarray  # mean training reward per episode, over about the last third of the run
     cut: np.ndarray  # the share of those episodes that were cut
     value: np.ndarray  # exact value of the greedy policy; -inf: may never finish; NaN: not known
+    discounted: np.ndarray  # as `reward`, at the run's own γ; NaN where an old save lacks it
 
     def __repr__(self) -> str:
         return f"Curve({', '.join(vars(self))}: arrays of {len(self.episodes)} checkpoints)"
@@ -54,7 +55,7 @@ class History:
 
     def __init__(self, game: Game, rows: np.ndarray | None = None) -> None:
         self.game = game
-        self.rows = np.zeros((len(CHECKPOINTS), 5)) if rows is None else rows
+        self.rows = np.zeros((len(CHECKPOINTS), VALUE + 1)) if rows is None else rows
         self._unscored: dict[int, np.ndarray] = {}
 
     def copy(self) -> "History":
@@ -83,8 +84,10 @@ class History:
 
     def curve(self, totals: np.ndarray, value_now: float) -> Curve:
         past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])]
-        rows = np.vstack([np.zeros(5), past, [*totals, value_now]])
+        rows = np.vstack([np.zeros(VALUE + 1), past, [*totals, value_now]])
         rows = rows[: 1 if totals[inputs.EPISODES] == 0 else None]
+        if len(past) and np.isnan(past[0, inputs.DISCOUNTED]):
+            rows[0, inputs.DISCOUNTED] = np.nan  # it was not counted from the first episode
         episodes = rows[:, inputs.EPISODES]
         window_starts = np.minimum(episodes[1:] / 1.5, np.maximum(episodes[1:] - 30, 0))
         since = np.searchsorted(episodes, window_starts, side="right") - 1
@@ -95,4 +98,5 @@ class History:
             means[:, inputs.REWARD],
             means[:, inputs.CUT],
             rows[1:, VALUE],
+            means[:, inputs.DISCOUNTED],
         )

@@ -14,6 +14,7 @@ from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.learning.methods import EXPLORING_STARTS
 from mcplay.learning.settings import Settings
 from mcplay.training.environment_player import EnvironmentPlayer
+from mcplay.training.episode_log import discounted_sum
 from mcplay.training.learner import Learner, Playing
 from mcplay.training.learner_code import LearnerError, guarded, make_learner
 from mcplay.training.reading_q import QReader
@@ -102,6 +103,7 @@ class PlainLearner(Learner):
             counted = np.zeros(len(playing.totals))
             counted[inputs.EPISODES], counted[inputs.STEPS] = 1, steps
             counted[inputs.CUT], counted[inputs.REWARD] = seen[steps] != END, sum(rewards[:steps])
+            counted[inputs.DISCOUNTED] = discounted_sum(rewards[:steps], playing.settings.gamma)
             playing.totals[:] += counted  # all at once, whenever Ctrl+C may come
 
         return play_one

@@ -311,7 +311,7 @@ class Prediction(Simulation):
         from mcplay.learning import kernels
 
         scratch = Tallies.empty(0, 0)
-        kernels.evaluate_given(scratch, self._estimator, self._episode, 0, np.zeros(4))
+        kernels.evaluate_given(scratch, self._estimator, self._episode, 0, self.totals.copy())
 
     def _stepped_player(self, stepper: EnvironmentPlayer) -> Callable[[], None]:
         from mcplay import compiling

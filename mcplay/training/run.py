@@ -11,13 +11,13 @@ from mcplay.errors import McplayError
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.defaults import default_episodes, settings_for
+from mcplay.learning.defaults import OF_A_FALLING_EPSILON, default_episodes, settings_for
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.training.compiled_learner import CompiledLearner
 from mcplay.training.environment_player import EnvironmentPlayer, played_score
-from mcplay.training.episode_log import EpisodeLog
+from mcplay.training.episode_log import EpisodeLog, discounted_sum
 from mcplay.training.history import Curve, History, next_checkpoint
 from mcplay.training.learner import Learner, Playing
 from mcplay.training.map_changes import MapChange, Recovery
@@ -117,18 +117,24 @@ class Run(Simulation):
 
     @property
     def epsilon(self) -> float | None:
-        """ε for the next episode, for a method that has one."""
+        """ε for the next episode, for a method that has one. If each state has its own, their mean
+        over the visits so far."""
         if not (self.learner.compiled and self.settings.how.explores):
             return None
-        return inputs.epsilon_at(KernelSettings.of(self.settings), self.episodes)
+        rule = KernelSettings.of(self.settings)
+        if rule.epsilon_decay == inputs.PER_STATE and self.episodes:
+            visits = self.counts.sum(axis=1)
+            return float(np.average(inputs.epsilon_at(rule, visits), weights=visits))
+        return inputs.epsilon_at(rule, self.episodes)
 
     def change_epsilon(self, epsilon: float) -> None:
         """From now on explore with this constant ε."""
         before = self.epsilon
         if before is None:
             raise McplayError(f"{self.method} has no ε to change.")
+        constant = {name: getattr(Settings, name) for name in OF_A_FALLING_EPSILON}
         self.settings = dataclasses.replace(
-            self.settings, epsilon=epsilon, epsilon_half_life=0, epsilon_floor=0
+            self.settings, epsilon=epsilon, epsilon_half_life=0, **constant
         )
         if self.epsilon_changes and self.epsilon_changes[-1][0] == self.episodes:
             before = self.epsilon_changes.pop()[1]
@@ -155,7 +161,7 @@ class Run(Simulation):
 
     @property
     def logged(self) -> np.ndarray:
-        """(episodes,) each one's "return" and "length"."""
+        """(episodes,) each one's "return", "length" and "discounted" return."""
         if self.log is None:
             raise McplayError(
                 "This run has no log of its episodes. Train with log=True, or use its curve."
@@ -252,8 +258,12 @@ class Run(Simulation):
                 play_one()
             finally:  # Ctrl+C may come just after it was counted
                 if self.episodes > number:
-                    steps = self.learner.last_length
-                    log.rows[number] = sum(self._episode.reward[:steps].tolist()), steps
+                    rewards = self._episode.reward[: self.learner.last_length].tolist()
+                    log.rows[number] = (
+                        sum(rewards),
+                        len(rewards),
+                        discounted_sum(rewards, self.gamma),
+                    )
 
         return play_and_log
 

@@ -27,7 +27,7 @@ class Simulation(ABC):
     def __init__(self, game: Game, seed: int, max_steps: int) -> None:
         self.game = game
         self.rng = inputs.generator(seed)
-        self.totals = np.zeros(4)
+        self.totals = np.zeros(inputs.TOTALS)
         self.env_random_state: dict | None = None
         self.seconds = 0.0  # spent playing and learning since it was made or loaded
         self._seed = seed

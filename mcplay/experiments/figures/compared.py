@@ -25,6 +25,8 @@ def draw(figure: Figure, comparison: Results) -> None:
     mosaic = [["main", "reward"], *(["main", share] for share in shares[:1])]
     if len(shares) == 2:
         mosaic[1] = shares
+    if comparison.any_discounts:
+        mosaic = [[*mosaic[0], "discounted"], *([*row, row[-1]] for row in mosaic[1:])]
     panels = figure.subplot_mosaic(mosaic, height_ratios=(1.8, 1)[: len(mosaic)])  # type: ignore[arg-type]
     main, measure = panels["main"], "regret" if solved else "value"
     _means(main, variants, measure)
@@ -43,6 +45,10 @@ def draw(figure: Figure, comparison: Results) -> None:
     lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
     whence = ", from each method's own starts" if comparison.any_chooses_starts else ""
     _title(panels["reward"], f"Training reward{whence}")
+    if "discounted" in panels:
+        _means(panels["discounted"], variants, "discounted")
+        lines.returns_scale(panels["discounted"], [row["discounted"] for row in rows])
+        _title(panels["discounted"], "Discounted return")
     for share in shares:
         axes = panels[share]
         for series, own in enumerate(variants):
@@ -68,9 +74,10 @@ def _means(axes: Axes, variants: list[list[Row]], name: str) -> None:
             for part, column in (("mean", name), ("low", f"{name}_low"), ("high", f"{name}_high"))
         }
         label = slides.shortened(rows[0]["variant"], 90)
-        size = 5 if name == "reward" else 7
+        of_training = name in ("reward", "discounted")
+        size = 5 if of_training else 7
         lines.band(axes, episodes, y, series, label=label, markersize=size)
-        if name != "reward":  # a mean that leaves out the worst runs must not pass for the others
+        if not of_training:  # a mean that leaves out the worst runs must not pass for the others
             part = np.array([row["never_finish"] > 0 for row in rows])
             look = lines.style(series, linestyle="", markerfacecolor="white")
             axes.plot(episodes[part], y["mean"][part], markersize=8, markeredgewidth=1.6, **look)

@@ -66,8 +66,8 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
     plots = figure.subplots(1, 2 if scored.any() else 1, squeeze=False)[0]
     key: dict[str, Any] = {}
     if scored.any():
-        shown = np.where(np.isfinite(value), value, np.nan)[scored]
-        plots[0].plot(episodes[scored], shown, **lines.style(0, markersize=4))
+        finite = np.where(np.isfinite(value), value, np.nan)[scored]
+        plots[0].plot(episodes[scored], finite, **lines.style(0, markersize=4))
         plots[0].set_title("Exact value of the greedy policy", loc="left")
         lines.returns_scale(plots[0], [*value, best])
 
@@ -75,7 +75,16 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
     plots[-1].plot(episodes, data["reward"], **look)
     starts = ", from chosen starts" if run.chooses_starts else ""
     plots[-1].set_title("Training reward per episode" + starts, loc="left")
-    lines.returns_scale(plots[-1], [*data["reward"], best])
+    shown = [*data["reward"], best]
+    if data["gamma"] != 1 and np.isfinite(data["discounted"]).any():
+        look, most = lines.style(2, linestyle="-", marker=""), data["optimal_discounted"]
+        label = f"discounted at γ = {data['gamma']:g}"
+        (key[label],) = plots[-1].plot(episodes, data["discounted"], **look)
+        if most is not None:
+            label = f"its optimum: {signed(number(most))}"
+            key[label] = plots[-1].axhline(most, color=look["color"], linewidth=1, linestyle="--")
+        shown += [*data["discounted"], most]
+    lines.returns_scale(plots[-1], shown)
 
     for axes in plots:
         lines.over_episodes(axes, episodes)

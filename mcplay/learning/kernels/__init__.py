@@ -4,9 +4,9 @@ Indices are made unsigned (`uint`) where it matters for speed: numba has to test
 being negative.
 """
 
-from mcplay.learning.kernels.control import learn_given
+from mcplay.learning.kernels.control import learn_given, visits_to
 from mcplay.learning.kernels.playing import epsilon_greedy
 from mcplay.learning.kernels.prediction import evaluate_given, predict
 from mcplay.learning.kernels.training import train
 
-__all__ = ["epsilon_greedy", "evaluate_given", "learn_given", "predict", "train"]
+__all__ = ["epsilon_greedy", "evaluate_given", "learn_given", "predict", "train", "visits_to"]

@@ -21,6 +21,15 @@ def greedy_action(learner: ActionValues, s: Any) -> int:
     return max(greedy, ~greedy)
 
 
+@compiled
+def visits_to(learner: ActionValues, s: int) -> int:
+    """N(s): how many updates the state's actions have had."""
+    visits = 0
+    for a in range(learner.pairs.shape[1]):
+        visits += learner.pairs[s, a]["n"]
+    return visits
+
+
 @inlined
 def _move_towards(
     learner: ActionValues, s: np.uint64, a: np.uint64, target: float, step: float
@@ -72,6 +81,8 @@ def _backward_pass(
 
     On-policy, W stays 1 and C counts the returns, so Q is their average. With recency w, C fades
     by n/(n+w) before each new return, which gives the nth return the step size (w+1)/(n+w).
+    With a constant α, C begins at 1/α and fades by 1 - α. So on-policy it stays at 1/α, and every
+    step size is α. Off-policy a heavy return counts for more, but Q never overshoots it.
     """
     W = 1.0
     for t in range(end - 1, begin - 1, -1):
@@ -80,8 +91,12 @@ def _backward_pass(
         before = pair["q"]
         G = rule.gamma * G + episode.reward[uint(t)]
         if rule.every_visit or pair["first_visit"] == t:
-            fade = pair["n"] / (pair["n"] + rule.recency) if rule.recency else 1.0
-            pair["C"] = fade * pair["C"] + W
+            C = pair["C"]
+            if rule.recency:
+                C *= pair["n"] / (pair["n"] + rule.recency)
+            elif rule.alpha:
+                C = (1 - rule.alpha) * (C if pair["n"] else min(1 / rule.alpha, _HEAVIEST))
+            pair["C"] = C + W
             _move_towards(learner, s, a, G, W / pair["C"])
         if len(trace):
             _note(trace[t], pair, G, W, before, greedy_action(learner, s))
@@ -175,4 +190,4 @@ def learn_given(
     else:
         learn(learner, rule, episode, steps, trace)
     if last:
-        count_episode(totals, episode, steps, total_reward(episode, steps))
+        count_episode(totals, episode, steps, total_reward(episode, steps), rule.gamma)

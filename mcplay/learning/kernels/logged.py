@@ -11,7 +11,7 @@ from mcplay.learning.kernel_inputs import (
     Focus,
     KernelSettings,
 )
-from mcplay.learning.kernels.playing import total_reward
+from mcplay.learning.kernels.playing import discounted_return, total_reward
 from mcplay.learning.kernels.training import train
 
 
@@ -36,5 +36,6 @@ def train_logged(
             table, learner, focus, rule, rng, episode, totals, number + 1, until_step, trace
         )
         log[number]["return"], log[number]["length"] = total_reward(episode, steps), steps
+        log[number]["discounted"] = discounted_return(episode, steps, rule.gamma)
         number += 1
     return steps

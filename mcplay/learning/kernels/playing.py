@@ -126,11 +126,22 @@ def exploring_start(table: AliasTable, n_actions: int, bits: np.uint64) -> tuple
 
 
 @inlined
-def count_episode(totals: np.ndarray, episode: EpisodeBuffer, steps: int, earned: float) -> None:
+def count_episode(
+    totals: np.ndarray, episode: EpisodeBuffer, steps: int, earned: float, gamma: float
+) -> None:
     totals[inputs.EPISODES] += 1
     totals[inputs.STEPS] += steps
     totals[inputs.CUT] += episode.observation[uint(steps)] != END
     totals[inputs.REWARD] += earned
+    totals[inputs.DISCOUNTED] += earned if gamma == 1 else discounted_return(episode, steps, gamma)
+
+
+@inlined
+def discounted_return(episode: EpisodeBuffer, steps: int, gamma: float) -> float:
+    G = 0.0
+    for t in range(steps - 1, -1, -1):
+        G = gamma * G + episode.reward[uint(t)]
+    return G
 
 
 @inlined

@@ -119,7 +119,7 @@ def evaluate_given(
 ) -> None:
     """Evaluate an episode that was played elsewhere."""
     evaluate(tallies, estimator, episode, steps, True, None)
-    count_episode(totals, episode, steps, total_reward(episode, steps))
+    count_episode(totals, episode, steps, total_reward(episode, steps), 1.0)
 
 
 @compiled
@@ -163,4 +163,4 @@ def predict(
             table, behavior, rng, episode, state, first_action, 0, len(episode.action)
         )
         evaluate(tallies, estimator, episode, steps, from_start, None)
-        count_episode(totals, episode, steps, earned)
+        count_episode(totals, episode, steps, earned, 1.0)

@@ -14,7 +14,7 @@ from mcplay.learning.kernel_inputs import (
     Policy,
 )
 from mcplay.learning.kernels.chance import start_bits, uint
-from mcplay.learning.kernels.control import learn, learn_step
+from mcplay.learning.kernels.control import learn, learn_step, visits_to
 from mcplay.learning.kernels.focused_starts import OWN_START_EVERY, plan_starts
 from mcplay.learning.kernels.playing import (
     count_episode,
@@ -42,6 +42,7 @@ def train(
     """Play and learn whole episodes until either total is reached; return the last's length."""
     n_actions, cap = learner.pairs.shape[1], len(episode.action)
     number, steps = int(totals[inputs.EPISODES]), 0
+    step_by_step = rule.one_step or rule.epsilon_decay == inputs.PER_STATE
     upcoming = own_start(table, start_bits(rng, number))
     while number < until_episode and totals[inputs.STEPS] < until_step:
         scouting = rule.starts == Starts.FOCUSED and number % OWN_START_EVERY == 0
@@ -59,22 +60,27 @@ def train(
             slot = uint(number * 389 & (len(focus.plan) - 1))
             state, first_action = focus.plan[slot, 0], focus.plan[slot, 1]
 
-        policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, epsilon_at(rule, number))
-        if rule.one_step:
+        epsilon = epsilon_at(rule, number)
+        if step_by_step:
             steps, earned = 0, 0.0
             while state != END and steps < cap:
+                if rule.epsilon_decay == inputs.PER_STATE:
+                    epsilon = epsilon_at(rule, visits_to(learner, table.observed[uint(state)]))
+                policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, epsilon)
                 state, steps, reward = roll_out(
                     table, policy, rng, episode, state, first_action, steps, steps + 1
                 )
                 learn_step(learner, rule, episode, steps - 1, state == END or steps == cap, trace)
                 earned += reward
         else:
+            policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, epsilon)
             _, steps, earned = roll_out(table, policy, rng, episode, state, first_action, 0, cap)
+        if not rule.one_step:
             learn(learner, rule, episode, steps, trace)
 
         if scouting:
             for t in range(steps):
                 focus.met[episode.observation[t]] += 1
-        count_episode(totals, episode, steps, earned)
+        count_episode(totals, episode, steps, earned, rule.gamma)
         number += 1
     return steps

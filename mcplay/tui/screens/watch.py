@@ -87,7 +87,7 @@ class Watch(GridAndChart[Run, Snapshot]):
         key("w", "wrong", "Wrong cell", "Go to the costliest wrong cell, then to the next."),
         quiet_key("right_square_bracket", "epsilon(1)", "Raise ε", "Explore more from now on."),
         quiet_key("left_square_bracket", "epsilon(-1)", "Lower ε", "Explore less from now on."),
-        quiet_key("g", "chart", "Chart", "Switch the chart between reward and regret."),
+        quiet_key("g", "chart", "Chart", "Chart reward, regret or discounted return."),
         quiet_key("c", "span", "Chart span", "Chart the whole run, or the part since the edit."),
         quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
         UNDO,
@@ -98,7 +98,7 @@ class Watch(GridAndChart[Run, Snapshot]):
         self._first = open_run, episodes, paused
         self.learned, self.game = open_run.run, open_run.run.game
         self._untrainable = _why_untrainable(self.learned)
-        self.regret_shown = self.whole_run_shown = False
+        self.chart_turns, self.whole_run_shown = 0, False
         self._drawn: list[OpenMap] = []  # the maps that were edited into the run
 
     @property
@@ -275,7 +275,7 @@ class Watch(GridAndChart[Run, Snapshot]):
             self.app.say("No visited cell is wrong.")
 
     def action_chart(self) -> None:
-        self.regret_shown = not self.regret_shown
+        self.chart_turns += 1
         self.redraw("chart")
 
     def action_span(self) -> None:
@@ -348,7 +348,7 @@ class Watch(GridAndChart[Run, Snapshot]):
     def paint_chart(self, sheet: Sheet) -> None:
         if self.frame and not self.imported:
             goal = max(self.frame.goal, self.frame.episodes)
-            draw_curve(sheet, self.views[0], goal, self.regret_shown, self.whole_run_shown)
+            draw_curve(sheet, self.views[0], goal, self.chart_turns, self.whole_run_shown)
 
     def way_back(self, goal: int) -> Callable[[], None]:
         return partial(self._take_up, self.open_runs[0], self.episodes, goal, paused=True)
