@@ -55,7 +55,8 @@ def test_the_interval_is_students():
 def test_runs_that_never_finish_are_counted():
     values = [-13, -17, -math.inf, -math.inf, -15]
     trials = [
-        Trial(s, np.array([v]), np.array([-20.0 - s]), np.zeros(1)) for s, v in enumerate(values)
+        Trial(s, np.array([v]), np.array([-20.0 - s]), *np.zeros((2, 1)))
+        for s, v in enumerate(values)
     ]
     comparison = Comparison(make_plan("cliff", "sarsa", 5, 100), [trials])
     [row] = comparison.summary

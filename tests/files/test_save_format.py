@@ -64,6 +64,8 @@ def test_format_1_opens_whole_and_resumes(name, game, method, episodes):
     agent = mcplay.load(FORMAT_1 / f"{name}.npz")
     assert (agent.game, agent.method, agent.episodes) == (game, method, episodes)
     assert np.array_equal(agent.q, arrays["q"])
+    if not agent.settings.how.one_step:
+        about["settings"]["alpha"] = 0  # format 1 gave Monte Carlo an α that it did not use
     assert about["settings"].items() <= vars(agent.settings).items()
     with np.load(agent.save("again")) as again:
         for key in arrays.keys() - {"format", "about"}:

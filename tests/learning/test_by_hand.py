@@ -128,7 +128,7 @@ def test_v_is_the_average_return(visits, value):
 @pytest.mark.parametrize(
     "options",
     [
-        {"alpha": 0.1},
+        {"target": "random", "alpha": 0.1},
         {"epsilon": 0.3},
         {"seed": 1},
         {"method": "sarsa", "recency": 1},
