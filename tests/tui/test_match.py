@@ -106,8 +106,11 @@ async def test_a_save_can_be_chosen_as_the_opponent(app):
         await seat.on("OpponentForm")
         await seat.until(lambda: len(seat.screen.editors["agent"].choices) == 2)
         await seat.press("up", "right")
+        await seat.sees("(trained now)", "Its exact value")
+        await seat.pilot.pause()  # the form has grown by a row
         await seat.click("(trained now)")
         await seat.sees("quick", "Its exact value is -13.")
+        await seat.pilot.pause()
         await seat.click("enter Play")
         await seat.sees("Match › cliff · against quick")
 

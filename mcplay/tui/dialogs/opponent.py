@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from textual import work
@@ -16,7 +17,7 @@ from mcplay.match import levels
 from mcplay.match.ladder import rung_values
 from mcplay.match.opponent import Opponent
 from mcplay.match.preparation import Preparation
-from mcplay.match.terms import Terms
+from mcplay.match.terms import Progress, Terms
 from mcplay.training.finished_table import Learned
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.pictures.ladder import draw_ladder
@@ -110,9 +111,8 @@ class OpponentForm(Form[Agreed]):
         )
         preparation = self._prepare(terms)
         opponents = preparation.result
-        if opponents and terms.kind == levels.LADDER and not terms.maps:
+        if opponents and not terms.maps:
             self._values = rung_values(terms.game)
-        self.query_one("#rungs").display = terms.kind == levels.LADDER
         self.redraw()
         if opponents is None:
             return None, preparation.status
@@ -140,7 +140,7 @@ class OpponentForm(Form[Agreed]):
             self._eager &= self._preparation is None
             self.on_unmount()
             self._preparation = Preparation(
-                terms.opponents,
+                partial(_with_the_ladder, terms),
                 lambda: self.post_message(self.Advanced()),
                 terms.untrained(terms.games[0]) if terms.trains else None,
             )
@@ -154,7 +154,8 @@ class OpponentForm(Form[Agreed]):
         sheet.put(3, 0, "Ladder", "bold primary")
         if values:
             sheet.put(11, 0, f"exact value per {terms.game.episode_noun}", "muted")
-        draw_ladder(sheet, 1, self._records[terms.record_key].beaten, terms.strength, values)
+        chosen = {levels.LADDER: terms.strength, levels.OPTIMAL: levels.RUNGS[-1]}.get(terms.kind)
+        draw_ladder(sheet, 1, self._records[terms.record_key].beaten, chosen, values)
 
     @work(thread=True, exit_on_error=False)
     def _find_saves(self) -> None:
@@ -165,3 +166,10 @@ class OpponentForm(Form[Agreed]):
                 return
             if listed.spaces == game.spaces and listed.path.stem not in choice.choices:
                 choice.choices.append(listed.path.stem)
+
+
+def _with_the_ladder(terms: Terms, progress: Progress) -> list[Opponent]:
+    """Any opponent's value is shown beside the ladder's, so those are worked out too."""
+    if not terms.maps:
+        rung_values(terms.game)
+    return terms.opponents(progress)

@@ -9,7 +9,7 @@ from mcplay.match import levels
 from mcplay.solver.optimum import solve
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
 from mcplay.tui.pictures.points import Line, draw_points
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
 from mcplay.tui.pictures.walkers import AGENT, PERSON
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
@@ -100,13 +100,14 @@ def draw_matches(sheet: Sheet, record: Record) -> None:
     tally = ", ".join(f"{word} {counts[word]:,}" for word in ("won", "drew", "lost"))
     sheet.put(x + 1, 0, tally, "muted")
     # Narrower panes do without the day, and then without the costs.
-    day, cost = (-11 if sheet.width >= 66 else 0), (9 if sheet.width >= 48 else 0)
+    judged = any(match.cost is not None for match in record.matches)
+    day, cost = (-11 if sheet.width >= 66 else 0), (9 if sheet.width >= 48 and judged else 0)
     widths = [day, -(sheet.width + day - 20 - 2 * cost), -5, 7, 8, cost, cost]
     rows = [(["day", "against", "", "you", "agent", "cost", "its cost"], "muted")]
     for match in reversed(record.matches[-sheet.height :]):
         its = "lost" if match.its_score is None else amount(match.its_score, signed=True)
         costs = ["–" if c is None else hundredths(c) for c in (match.cost, match.its_cost)]
-        name = match.opponent + (" ✓" if match.beaten else "")
+        name = clip(match.opponent + (" ✓" if match.beaten else ""), -widths[1] - 1)
         cells = [match.day, name, match.outcome, amount(match.score, signed=True), its, *costs]
         rows.append((cells, "success" if match.beaten else ""))
     for y, (cells, ink) in enumerate(rows, 1):
