@@ -146,6 +146,7 @@ class Blind(Page):
             self.app.records.add(RECORD_KEY, Record(matches=[self.match.result(rivals)]))
         if rivals and self._awaited and self.is_active:
             self._awaited = False
+            self.redraw()
             self.app.push_screen(BlindResult(self.match, rivals, self.perform))
 
     def _paint_stage(self, sheet: Sheet) -> None:
