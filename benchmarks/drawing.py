@@ -12,6 +12,7 @@ from mcplay.explanations.best_way import best_way
 from mcplay.games.catalog import get_game
 from mcplay.games.maps import editing
 from mcplay.games.maps.generating import generate
+from mcplay.games.maps.reading import Map
 from mcplay.games.maps.writing import to_text
 from mcplay.words import number
 
@@ -23,7 +24,7 @@ def run() -> None:
     for kind, slip in (("maze", 0), ("cliffs", 0), ("maze", 0.2), ("cliffs", 0.2)):
         world = dataclasses.replace(generate(kind, 30, 60, seed=1), slip=slip)
         for size in SIZES:
-            delays = _strokes(world, size, wait_for_value=True)
+            delays = _strokes(world: Map, size: tuple[int, int], wait_for_value=True)
             _report("30x60 {}, slip {}, at {}x{}".format(kind, slip, *size), delays)
     track = get_game("racetrack-wide").map
     _report("racetrack, the stroke", _strokes(track, SIZES[0], wait_for_value=False))
@@ -34,10 +35,10 @@ def _report(name: str, delays: list[float]) -> None:
     report(f"{name}, 95% within, ms", detail, statistics.quantiles(delays, n=20)[-1], most=50)
 
 
-def _strokes(world, size, wait_for_value: bool) -> list[float]:
+def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> list[float]:
     """One square that changes the value is painted and undone, again and again."""
     before = number(best_way(world).value)
-    start = divmod("".join(world.rows).index("S"), world.shape[1])
+    start = editing.first_start(world)
     squares = [divmod(n, world.shape[1]) for n in range(world.shape[0] * world.shape[1])]
     for square in sorted(squares, key=lambda at: abs(at[0] - start[0]) + abs(at[1] - start[1])):
         letter = "#" if world.rows[square[0]][square[1]] == "." else "."

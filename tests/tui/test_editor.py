@@ -20,6 +20,7 @@ from mcplay.games.racetrack.rules import Track
 from mcplay.tui.screens import watch
 from mcplay.tui.screens.editor import Start
 from tests.tui.test_random_keys import rummage
+from tests.tui.test_snapshots import TextFile
 from tests.tui.test_terminal import Terminal
 
 ROOM = GridMap(("S...G", ".....", "....."))
@@ -308,3 +309,11 @@ def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
     kept = places.maps_folder() / "new-recovered.toml" if said else tmp_path / "new.toml"
     assert loading.read(kept).rows[-1].startswith("C.")
     assert len(said) == (ending == "killed")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
+@pytest.mark.parametrize(("name", "value"), [("windy", "-15"), ("racetrack", "-11.22")])
+async def test_screen(editing, snapshot, name, value, size):
+    async with editing(loading.map_of(get_game(name)), size=size) as seat:
+        await seat.sees(f"Perfect play {value}", "? Help")
+        assert seat.text == snapshot(extension_class=TextFile)

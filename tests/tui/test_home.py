@@ -102,7 +102,7 @@ async def test_what_is_due_belongs_to_the_map_and_not_to_its_name(app):
         await seat.press("p")
         await seat.on("Play")
         await seat.press("left", "escape")
-        await seat.sees("1 due", "1 in mine.txt")
+        await seat.sees("1 due", "mine.txt: 1")
         await seat.press("t")
         await seat.sees("Drill › mine.txt")
         path.write_text("G..S")

@@ -30,7 +30,7 @@ _EMPTY = {"empty grid": "grid", "empty racetrack": "racetrack"}
 class MapRulesForm(Form[Map]):
     def __init__(self, world: Map) -> None:
         self._world, rules = world, editing.rules_of(world)
-        self._now = dict(zip(("rows", "columns"), world.shape, strict=True))
+        self._now: dict[str, Any] = dict(zip(("rows", "columns"), world.shape, strict=True))
         self._now |= rules.pop("rewards", {}) | rules
         if "wind" in rules:
             self._now["wind"] = " ".join(map(str, rules["wind"])) if any(rules["wind"]) else "0"

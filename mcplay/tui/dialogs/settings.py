@@ -68,7 +68,9 @@ class SettingsForm(StartForm[tuple[Run, int]]):
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         game, method = self.game(chosen), chosen["method"]
-        usual = vars(settings_for(game, method=method, textbook=chosen["textbook"] == "yes"))
+        alpha = chosen.get("alpha") if METHODS[method].has("alpha") else None  # it replaces recency
+        textbook = chosen["textbook"] == "yes"
+        usual = vars(settings_for(game, method=method, textbook=textbook, alpha=alpha))
         applying = {name: usual[name] for name in OPTIONS if METHODS[method].has(name)}
         return applying | {"game": game.name, "episodes": default_episodes(game)}
 

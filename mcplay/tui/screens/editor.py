@@ -143,7 +143,8 @@ class Editor(Drawing):
 
     def action_rules(self) -> None:
         async def choose() -> None:
-            self.change(await self.ask(MapRulesForm(self.world)) or self.world)
+            if world := await self.ask(MapRulesForm(self.world)):
+                self.change(world)
 
         self.converse(choose)
 

@@ -28,6 +28,8 @@ class Due(NamedTuple):
 
 
 class GamePicker:
+    listed: Listed  # the game that is chosen
+
     def __init__(self, app: SharedApp) -> None:
         self._app = app
         self._records: dict[str, Record] = {}
@@ -125,7 +127,7 @@ class GamePicker:
         self._games = [one for one in listed_games(preferences.maps) if one.playable]
         preferred = (one for one in self._games if one.source == preferences.game)
         if self._preferred != preferences.game or self.listed not in self._games:
-            self.listed: Listed = next(preferred, self._games[0])
+            self.listed = next(preferred, self._games[0])
         self._preferred = preferences.game
         stamps = {one.source: _stamp(one.source) for one in self._games if one.own}
         changed = {source for source, stamp in self._stamps.items() if stamps.get(source) != stamp}

@@ -234,9 +234,9 @@ class Home(Page):
             title = Path(chosen.source).stem if verb == "resume" else self.picker.title_of(chosen)
             continuing = f"{verb.capitalize()} {title}"
         if due:
-            drilling = f"{due[0].situations:,} in {due[0].title}"
-        elsewhere = sum(one.situations for one in due[1:])
-        drill = f"Drill (+{elsewhere:,} in others)" if elsewhere else "Drill"
+            drilling = f"{due[0].title}: {due[0].situations:,}"
+        total = sum(one.situations for one in due)
+        drill = f"Drill, {total:,} in all" if due[1:] else "Drill"
         offers = [
             ("c", "Continue", continuing, last, "carry_on"),
             ("t", drill, drilling, due, "drill"),

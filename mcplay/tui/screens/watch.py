@@ -121,7 +121,7 @@ class Watch(GridAndChart[Run, Snapshot]):
 
     def on_mount(self) -> None:
         self._begin(*self._first)
-        self.set_interval(0.5, lambda: [open_map.keep_copy() for open_map in self._drawn])
+        self.set_interval(0.5, self._copy_drawn)
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
         if simulation.map_changes:
@@ -222,6 +222,10 @@ class Watch(GridAndChart[Run, Snapshot]):
         super().leaving()
         for open_map in self._drawn:
             self.app.close_map(open_map)
+
+    def _copy_drawn(self) -> None:
+        for open_map in self._drawn:
+            open_map.keep_copy()
 
     def _close_saved_map(self) -> None:
         """A save holds its map, so that needs no file of its own."""
