@@ -24,7 +24,7 @@ def run() -> None:
     for kind, slip in (("maze", 0), ("cliffs", 0), ("maze", 0.2), ("cliffs", 0.2)):
         world = dataclasses.replace(generate(kind, 30, 60, seed=1), slip=slip)
         for size in SIZES:
-            delays = _strokes(world: Map, size: tuple[int, int], wait_for_value=True)
+            delays = _strokes(world, size, wait_for_value=True)
             _report("30x60 {}, slip {}, at {}x{}".format(kind, slip, *size), delays)
     track = get_game("racetrack-wide").map
     _report("racetrack, the stroke", _strokes(track, SIZES[0], wait_for_value=False))

@@ -1,13 +1,15 @@
 """The best way across a map that is being drawn, or why it has none."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mcplay.errors import McplayError, named
+from mcplay.games.maps import editing
 from mcplay.games.maps.loading import game_of
 from mcplay.games.maps.reading import Map
 from mcplay.games.playthrough import aimed_paths
@@ -31,7 +33,9 @@ class BestWay:
     world: Map
     value: float | None = None  # of perfect play; None if the map cannot be played
     trouble: str = ""
-    paths: list[list[int]] = field(default_factory=list)  # the squares passed if no move slips
+    stops: frozenset[int] = frozenset()  # the squares where it makes a move, if none slips
+    passed: frozenset[int] = frozenset()  # those that a car passes over on the way
+    arrives: bool = True  # where moves slip, the best aim may be at a wall
     arrows: dict[int, str] = field(default_factory=dict)  # by square, where that decides the move
 
 
@@ -49,15 +53,20 @@ def best_way(world: Map) -> BestWay:
     actions = np.zeros(game.observations.size, np.int64)
     actions[table.observed] = greedy
     per_square = game.observations.size // (world.shape[0] * world.shape[1])
+    paths, tiles = aimed_paths(table, actions, per_square), "".join(world.rows)
+    steps = {step for path in paths for step in itertools.pairwise(path)}
+    trouble = "" if game.has_event(Event.ARRIVED) else _NO_GOAL
+    way = BestWay(world, value, trouble, frozenset(start for start, _ in steps))
+    if per_square > 1:
+        return replace(way, passed=_passed(steps, world.shape[1]))
     symbols = np.array([game.symbol(action) for action in range(game.actions.size)])
-    arrows = zip(table.observed.tolist(), symbols[greedy].tolist(), strict=True)
-    return BestWay(
-        world,
-        value,
-        "" if game.has_event(Event.ARRIVED) else _NO_GOAL,
-        aimed_paths(table, actions, per_square),
-        dict(arrows) if per_square == 1 else {},
-    )
+    arrows = dict(zip(table.observed.tolist(), symbols[greedy].tolist(), strict=True))
+    return replace(way, arrives=all(tiles[path[-1]] == "G" for path in paths), arrows=arrows)
+
+
+def _passed(steps: set[tuple[int, int]], columns: int) -> frozenset[int]:
+    lines = (editing.line(divmod(start, columns), divmod(end, columns)) for start, end in steps)
+    return frozenset(row * columns + column for line in lines for row, column in line)
 
 
 class WayFinder:

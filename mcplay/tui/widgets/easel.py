@@ -100,21 +100,16 @@ class Easel(Pane):
         return middle[0] * self.world.shape[1] + middle[1]
 
     def _draw_way(self, board: Board, way: BestWay) -> None:
-        tiles, columns = "".join(self.world.rows), self.world.shape[1]
-        # Where moves slip, the best aim may be at a wall, and then the path alone says little.
-        unfinished = any(tiles[path[-1]] != "G" for path in way.paths)
-        if self.all_arrows or (unfinished and way.world is self.world):
-            for square in board.squares.keys() & way.arrows.keys():
-                if tiles[square] == ".":
-                    board.put(square, way.arrows[square], "muted")
-        steps = {step for path in way.paths for step in itertools.pairwise(path)}
-        for start, end in () if way.arrows else steps:  # a car passes over squares
-            for row, column in editing.line(divmod(start, columns), divmod(end, columns)):
-                if tiles[row * columns + column] == ".":
-                    board.put(row * columns + column, "", "on cool")
-        for square, _ in steps:
-            if tiles[square] == ".":
+        tiles, all_arrows = "".join(self.world.rows), self.all_arrows or not way.arrives
+        for square in board.squares:
+            if tiles[square] != ".":
+                continue
+            if square in way.stops:
                 board.put(square, _ON_PATH.get(way.arrows.get(square, ""), "•"), "bold on cool")
+            elif square in way.passed:
+                board.put(square, "", "on cool")
+            elif all_arrows and square in way.arrows:
+                board.put(square, way.arrows[square], "muted")
 
 
 def _draw_cursor(board: Board, box: Box | None) -> None:
@@ -132,4 +127,5 @@ def _draw_cursor(board: Board, box: Box | None) -> None:
         for (x, y), corner in zip(
             itertools.product((box.x, right), (box.y, bottom)), "┏┗┓┛", strict=True
         ):
-            board.sheet.put(x, y, corner, "bold accent")
+            if not board.sheet.text[y][x].isalpha():
+                board.sheet.put(x, y, corner, "bold accent")
