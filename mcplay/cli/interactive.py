@@ -60,6 +60,7 @@ def watch(
 ) -> int:
     """Watch an agent learn, methods race, or values being estimated."""
     from mcplay.api.side_by_side import Lineup, new_predictions
+    from mcplay.learning.first_look import first_look
     from mcplay.tui.screens import predict as predict_screen
     from mcplay.tui.screens import race as race_screen
     from mcplay.tui.screens import watch as watch_screen
@@ -78,6 +79,9 @@ def watch(
             needs = "needs --policy" if name in _OF_PREDICTION else f"does not go with {other}"
             raise click.UsageError(f"{flag} {needs}.")
     if race is None and policy is None and not learner:
+        if game and resume is None and set(chosen) <= {"seed"}:
+            settings, usual = first_look(game)
+            chosen, episodes = chosen | settings, episodes or usual
         run, origin = requested_run(game, resume, chosen)
         more = episodes and run.goal(episodes) - run.episodes
         return launch(lambda app: watch_screen.show(app, run, more, origin))

@@ -8,6 +8,8 @@ from mcplay.explanations.far_off import far_off, is_far
 from mcplay.games.game import Game
 from mcplay.games.policy import soften
 from mcplay.games.table import Event
+from mcplay.learning.first_look import has_rare_states
+from mcplay.learning.methods import FOCUSED
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.solver.scoring import NEAR_TIE, exact_value, expected_visits, mistakes
 from mcplay.training.run import Run
@@ -26,7 +28,7 @@ def insights(run: Run) -> list[str]:
         return far_off(run)
     # What exploring explains is no failure of the run, however far from the optimum it is.
     said = list(_about_exploring(run, solution)) or far_off(run)
-    return said or [*_about_slips(run, solution), *_about_near_ties(run)]
+    return said or [*_about_slips(run, solution), *_about_rare_states(run), *_about_near_ties(run)]
 
 
 def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
@@ -84,6 +86,18 @@ def _about_slips(run: Run, solution: Solution) -> Iterator[str]:
     rightly_taken = (expected_visits(game, run.policy)[0] > 0) & (solution.gaps == 0)
     if rightly_taken[table.observed].ravel()[table.pair[into_a_wall]].any():
         yield "Moves slip to either side, so an arrow into a wall can be the safest way to go."
+
+
+def _about_rare_states(run: Run) -> Iterator[str]:
+    game = run.game
+    if run.chooses_starts or not has_rare_states(game) or run.episodes < run.usual_episodes:
+        return
+    rare = run.counts.sum(axis=1)[game.live] < run.episodes / 2_000
+    if run.score().regret and rare.mean() > 0.25:
+        yield (
+            f"{rare.mean():.0%} of states come up less than once in 2,000 {game.episode_noun}s, "
+            f"so they are learned slowly. The method {FOCUSED.name} starts where it is unsure."
+        )
 
 
 def _about_near_ties(run: Run) -> Iterator[str]:

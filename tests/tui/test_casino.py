@@ -3,9 +3,14 @@
 import itertools
 import random
 
+import pytest
+
 import mcplay
+from mcplay.cli import interactive
+from mcplay.explanations.insights import insights
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.dealing import CasinoPlay
+from mcplay.learning.first_look import first_look
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms
@@ -121,6 +126,24 @@ async def test_watch_shows_the_chart_and_the_cursor_reaches_the_rest(app):
         await seat.sees("first two cards", "8,8 P P P P P P P P", "11 D D D D D D D D")
         await seat.click("first two cards")
         await seat.sees("after a hit", "hard 11 v 2, 3+")
+
+
+async def test_watch_opens_on_a_method_that_learns_the_pairs(app):
+    async with app("record", GAME) as seat:
+        start = []
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(interactive, "launch", start.append)
+            interactive.watch.main([GAME], standalone_mode=False)
+        start[0](seat.app)
+        await seat.on("Watch")
+        await seat.finish()
+        await seat.sees("focused", "episode 10M", "9,9 P P P P P S P P S S")
+    assert first_look(mcplay.game("blackjack")) == ({}, None)
+
+
+def test_a_method_that_waits_for_the_deal_says_why_it_is_slow():
+    assert "learned slowly" in " ".join(insights(mcplay.train(GAME).run))
+    assert "learned slowly" not in " ".join(insights(mcplay.train(GAME, "focused").run))
 
 
 def test_the_coach_always_fits_the_smallest_terminal():

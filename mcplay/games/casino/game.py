@@ -89,7 +89,7 @@ class CasinoGame(Blackjack):
         panels = [
             panel("hard", totals(19, 5), Stage.DEALT),
             panel("soft", aces, Stage.DEALT),
-            panel("pairs", pairs, Stage.PAIR),
+            panel("pair", pairs, Stage.PAIR),
         ]
         for stage, name in list(PAGES.items())[1:]:
             panels += [

@@ -48,9 +48,11 @@ def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
 
 
 def _watch(app: SharedApp, chosen: Chosen) -> None:
+    from mcplay.learning.first_look import first_look
     from mcplay.training.run import Run
 
-    _screen("watch").show(app, Run.new(chosen.game))
+    settings, episodes = first_look(chosen.game)
+    _screen("watch").show(app, Run.new(chosen.game, **settings), episodes)
 
 
 def _match(app: SharedApp, chosen: Chosen) -> None:
