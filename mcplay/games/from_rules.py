@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -32,51 +33,68 @@ def from_rules(
         raise McplayError(
             "A game from a function takes start= and actions=, and may take name= and time_limit=."
         )
-    if time_limit is not None and not (isinstance(time_limit, int) and time_limit > 0):
+    if time_limit is not None and not (_is_whole(time_limit) and time_limit > 0):
         raise McplayError(f"time_limit must be a whole number of steps, not {time_limit!r}.")
     moves, action_space, action_names = _actions(actions)
     starts = _starts(start)
     known = _every_outcome(outcomes, list(starts), moves)
     observations = _space(list(known))
+    if observations.size * action_space.size > MAX_PAIRS:
+        raise McplayError(
+            f"A table has a place for every number from the lowest to the highest, which makes "
+            f"{observations.size:,} states and {action_space.size:,} actions. The limit is "
+            f"{MAX_PAIRS:,} pairs, so number them more closely."
+        )
     table = OutcomeTable.explore(
-        starts, len(moves), lambda state, action: known[state][action], observations.index
+        starts, action_space.size, lambda s, a: known[s].get(a, ()), observations.index
     )
     name = printable(name or getattr(outcomes, "__name__", "rules").strip("<>"))
-    return Game(f"{name} (object)", observations, action_space, table, time_limit, action_names)
+    limit = None if time_limit is None else int(time_limit)
+    return Game(f"{name} (object)", observations, action_space, table, limit, action_names)
 
 
-def _actions(given: Any) -> tuple[list[Any], Space, tuple[str, ...]]:
-    """Whole numbers in a row keep their own values. Any others are numbered from 0, and named."""
+def _actions(given: Any) -> tuple[dict[int, Any], Space, tuple[str, ...]]:
+    """The moves by their columns in a table, their space, and their names.
+
+    Whole numbers keep their own values, so that a stake of 2 is never taken for the third stake.
+    A number between them that is not given is never legal. Other moves are numbered from 0.
+    """
     given = range(given) if isinstance(given, int) else given
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise McplayError('Give the actions as a list, such as ["hit", "stick"], or as a range.')
     moves = [move for move, _ in zip(given, range(MAX_PAIRS + 1), strict=False)]
-    names = tuple(printable(str(move)) for move in moves)
+    names = tuple(printable(move.name if isinstance(move, Enum) else str(move)) for move in moves)
     if not moves or len(set(names)) < len(names) or not all(names):
         raise McplayError("There must be at least one action, and each needs a name of its own.")
-    if all(map(_is_whole, moves)) and moves == list(range(moves[0], moves[0] + len(moves))):
-        return moves, Space((len(moves),), (int(moves[0]),), False), ()
-    return moves, Space.of(len(moves)), names
+    if not all(map(_is_whole, moves)):
+        return dict(enumerate(moves)), Space.of(len(moves)), names
+    space = _space(moves)
+    return {space.index(int(move)): move for move in moves}, space, ()
 
 
 def _starts(start: Any) -> dict[Any, float]:
+    if isinstance(start, list | range | set):
+        raise McplayError(
+            f"The start is {repr(start)[:60]}. Give a state in parts as a tuple, and several "
+            "starts as a dict of their chances."
+        )
     starts = dict(start) if isinstance(start, Mapping) else {_state(start, "The start"): 1.0}
     _check_chances(list(starts.values()), "The chances of the starts")
     return {_state(state, "A start"): chance for state, chance in starts.items() if chance}
 
 
-def _every_outcome(outcomes: Outcomes, states: list[Any], moves: list[Any]) -> dict[Any, list]:
+def _every_outcome(outcomes: Outcomes, states: list[Any], moves: dict[int, Any]) -> dict[Any, dict]:
     """For each state that play can reach, each action's outcomes."""
-    known: dict[Any, list] = {state: [] for state in states}
+    known: dict[Any, dict] = {state: {} for state in states}
     for state in states:  # which grows as new states turn up
-        for move in moves:
+        for column, move in moves.items():
             listed = _checked(outcomes(state, move), state, move)
-            known[state].append(listed)
+            known[state][column] = listed
             for _, following, _ in listed:
                 if following not in known and following is not None:
-                    known[following] = []
+                    known[following] = {}
                     states.append(following)
-        if not any(known[state]):
+        if not any(known[state].values()):
             raise McplayError(
                 f"In state {state!r} no action has any outcome. If the game ends there, give None "
                 "as the next state of the step that leads to it."
@@ -129,7 +147,7 @@ def _state(value: Any, what: str) -> Any:
 
 
 def _space(states: list[Any]) -> Space:
-    """The smallest range that holds all of the states."""
+    """The smallest range that holds all of the states, or all of the actions."""
     kinds = {len(state) if isinstance(state, tuple) else 0: state for state in states}
     if len(kinds) > 1:
         one, other, *_ = kinds.values()

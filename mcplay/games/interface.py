@@ -43,6 +43,11 @@ def check_kind(env: Any) -> None:
         )
     if hasattr(env, "step") and not isinstance(env, gym.vector.VectorEnv):
         raise McplayError(f"{kind} has a step method, but is not a subclass of gymnasium.Env.")
+    if inspect.isroutine(env):
+        raise McplayError(
+            "A function is not yet a game. If it gives outcomes, pass mcplay.game(function, "
+            "start=..., actions=...). If it makes an environment, call it."
+        )
     raise McplayError(f"A game is a name or a single Gymnasium environment, not {kind}.")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import wrappers as standard
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
-from mcplay.errors import McplayError, named
+from mcplay.errors import McplayError, named, reason
 from mcplay.games.game import Game
 from mcplay.games.interface import layers
 from mcplay.games.p_trial import RESETS, Row, Trial, TriedGame, UntrustedError
@@ -69,7 +69,7 @@ def _trusted(game: Game, env: gym.Env, keep: bool) -> Game:
     except (LookupError, TypeError, ValueError) as error:
         if stock:  # stepping it would draw from the same faulty table
             raise McplayError(f"{game.name} cannot be played. {named(error)}.") from error
-        raise UntrustedError("its P is not a table of outcomes that mcplay can read") from error
+        raise UntrustedError(f"its P cannot be used. {reason(error)}") from error
     solvable = dataclasses.replace(game, table=table, make_env=None)
     if stock:
         return solvable
@@ -85,12 +85,31 @@ def _reader(listed: Any, observations: Space, actions: Space) -> Row:
     states, moves, number = observations.values(), actions.values(), Numbers(observations).of
 
     def row(observation: int, action: int) -> list[tuple[float, int | None, float]]:
-        return [
-            (chance, None if ended else number(following), reward)
-            for chance, following, reward, ended in listed[states[observation]][moves[action]]
-        ]
+        state, move = states[observation], moves[action]
+        try:
+            outcomes = [
+                (chance, None if ended else number(following), reward)
+                for chance, following, reward, ended in _entry(listed[state], move)
+            ]
+            total = sum(chance for chance, _, _ in outcomes)
+        except (LookupError, TypeError, ValueError) as error:
+            raise McplayError(
+                f"P[{state}][{move}] is not a list of (chance, next observation, reward, "
+                f"terminated): {reason(error)}."
+            ) from error
+        if outcomes and not abs(total - 1) <= 1e-6:
+            raise McplayError(f"The chances in P[{state}][{move}] sum to {total:.8g}, not to 1.")
+        return outcomes
 
     return row
+
+
+def _entry(by_action: Any, move: Any) -> Any:
+    """An action that a state leaves out is not legal there, and so has no outcomes."""
+    try:
+        return by_action[move]
+    except LookupError:
+        return []
 
 
 def _starts(rules: Any, observations: Space) -> dict[int, float]:

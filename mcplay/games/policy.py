@@ -31,7 +31,7 @@ def soften(policy: np.ndarray, epsilon: float, legal: np.ndarray) -> np.ndarray:
 
 
 def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
-    """`function(observation)` gives an action, or a list or array of every action's chance."""
+    """`function(observation)` gives an action, its name, or every action's chance."""
     chances = uniform(game)
     for index in game.live.tolist():
         chances[index] = _ask(game, function, index)
@@ -49,6 +49,8 @@ def from_function(game: Game, function: Callable[[Any], Any]) -> np.ndarray:
 def _ask(game: Game, function: Callable[[Any], Any], index: int) -> np.ndarray:
     observation, actions = game.observations.native(index), game.actions
     answer = function(observation)
+    if isinstance(answer, str) and answer in game.action_names:
+        return np.array([name == answer for name in game.action_names], np.float64)
     try:
         in_parts = actions.is_tuple and (
             isinstance(answer, tuple | dict) or np.size(answer) < actions.size

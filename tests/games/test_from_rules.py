@@ -1,3 +1,5 @@
+import enum
+
 import numpy as np
 import pytest
 
@@ -60,3 +62,30 @@ def test_faulty_rules_are_refused_with_the_place(outcomes, cause):
     with pytest.raises(mcplay.McplayError) as refusal:
         mcplay.game(outcomes, start=0, actions=range(2000 if "for ever" in cause else 2))
     assert cause in str(refusal.value)
+
+
+def test_numbers_that_are_not_in_a_row_stand_for_themselves():
+    game = mcplay.game(lambda state, coin: [(1, None, coin)], start=0, actions=[5, 1, 2])
+    assert mcplay.solve(game).act(0) == mcplay.train(game, episodes=200).act(0) == 5
+    assert mcplay.score(lambda state: 2, game).value == 2
+    assert mcplay.score("random", game).value == pytest.approx(8 / 3)
+    with pytest.raises(mcplay.McplayError, match="not allowed"):
+        mcplay.score(lambda state: 3, game)
+
+
+def test_a_policy_may_give_the_name_of_an_action():
+    Coin = enum.Enum("Coin", {"dime": 10, "nickel": 5})
+    game = mcplay.game(lambda state, coin: [(1, None, coin.value)], start=0, actions=Coin)
+    assert mcplay.score(lambda state: "nickel", game).value == 5
+
+
+def test_what_is_not_yet_a_game_is_told_what_it_lacks():
+    def leap(state, action):
+        return [(1, None if state else 10**9, 0)]
+
+    with pytest.raises(mcplay.McplayError, match=r"pass mcplay.game\(function"):
+        mcplay.train(leap)
+    with pytest.raises(mcplay.McplayError, match="a dict of their chances"):
+        mcplay.game(leap, start=[0, 1], actions=2)
+    with pytest.raises(mcplay.McplayError, match="number them more closely"):
+        mcplay.game(leap, start=0, actions=2)

@@ -1,5 +1,7 @@
 """Someone's own `P` is believed only as far as their `step` bears it out."""
 
+import math
+import re
 import threading
 
 import gymnasium as gym
@@ -93,6 +95,25 @@ def test_a_goal_that_absorbs_only_on_paper_is_found():
 
 def test_an_action_with_no_outcomes_is_never_tried():
     assert mcplay.solve(Tabular({0: {0: [], 1: [(1, 0, 3, True)]}})).value == 3
+
+
+@pytest.mark.parametrize("only_first", [{0: [(1, 1, 3, True)]}, [[(1, 1, 3, True)]]])
+def test_an_action_that_p_leaves_out_is_not_legal(only_first):
+    env = Tabular({0: {0: [(1, 0, 1, True)], 1: [(1, 1, 0, False)]}, 1: only_first})
+    assert mcplay.solve(env).q.tolist() == [[1, 3], [3, -math.inf]]
+    assert mcplay.train(env, episodes=200).counts[1, 1] == 0
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ([(0.33, 0, 1, True)] * 3, "The chances in P[0][0] sum to 0.99,"),
+        ([(1, 0, 1)], "P[0][0] is not a list of (chance, next observation, reward, terminated)"),
+    ],
+)
+def test_a_p_that_cannot_be_used_is_given_up_with_the_place(entry, cause):
+    with pytest.raises(McplayError, match=re.escape(cause)):
+        mcplay.solve(Tabular({0: {0: entry}}))
 
 
 def test_the_persons_own_object_is_left_as_it_was():
