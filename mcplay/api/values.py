@@ -39,7 +39,7 @@ def true_values(
     """`how` says how the table's episodes were played, as for `mcplay.predict`."""
     for name in how:
         _check_name(name)
-    game.require_table("A true value")
+    game.require_table("A true value", "If mcplay has the same game, give its name instead.")
     options = {name: value for name, value in how.items() if name != "episodes"}
     prediction = new_prediction(game, policy, gamma=gamma, saves=saves, **options)
     if prediction.exact is None and "max_steps" not in how:

@@ -14,6 +14,7 @@ from mcplay.files.writing import writing
 from mcplay.games.game import Game
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.training.finished_table import Learned
+from mcplay.training.map_changes import optima
 
 Rows = Iterator[Sequence[object]]
 
@@ -92,9 +93,12 @@ def _curve_rows(run: Learned) -> Rows:
         "finishes",
         "discounted_return",
     ]
-    columns = (curve.episodes, curve.reward, curve.cut, curve.value, curve.discounted)
-    for *sampled, value, discounted in zip(*(column.tolist() for column in columns), strict=True):
-        score = Score(value if math.isfinite(value) else None, best)
+    bests = optima(run.map_changes, curve.episodes, math.nan if best is None else best)
+    columns = (curve.episodes, curve.reward, curve.cut, curve.value, curve.discounted, bests)
+    for *sampled, value, discounted, best in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        score = Score(value if math.isfinite(value) else None, None if math.isnan(best) else best)
         finishes = None if math.isnan(value) else score.finishes
         known = None if math.isnan(discounted) else discounted
         yield [*sampled, score.value, score.regret, finishes, known]

@@ -128,7 +128,8 @@ class TrueValues:
             usual = _usual_errors(sample, compared[reached])
             if usual is None:
                 notes.append("there is no range, as correct code would take too long to sample")
-        if lacking := (expected & ~compared).sum():
+        if (expected & ~compared).any():
+            lacking = (reached & ~compared).sum()
             notes.append(f"it lacks {lacking:,} of the {reached.sum():,} values that play reaches")
         rms = math.sqrt(np.mean(errors**2))
         return Accuracy(kind, rms, len(errors), furthest, (*notes,), self.episodes, *(usual or ()))

@@ -88,6 +88,8 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
 
     for axes in plots:
         lines.over_episodes(axes, episodes)
+        for change in run.map_changes:
+            key["map edited"] = axes.axvline(change.episode, color=slides.GREY, linestyle="-.")
         for episode, _, _ in run.epsilon_changes:
             key["ε changed"] = axes.axvline(episode, color=slides.GREY, linestyle=":")
         if best is not None:
