@@ -129,7 +129,8 @@ def _print_policy(
 ) -> None:
     from mcplay.games.panels import Slices
 
-    panels = [] if isinstance(game.panels, Slices) else game.panels  # too many to print
+    # Slices are too many to print, and an action with no name has no letter to stand for it.
+    panels = game.panels if game.action_names and not isinstance(game.panels, Slices) else []
     chart = None if everything else game.chart(actions.tolist())
     if chart:
         print_chart(chart, marks)

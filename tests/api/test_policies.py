@@ -56,7 +56,7 @@ def test_a_q_table_with_offset_actions():
     [
         lambda agent: mcplay.grade([agent]),
         lambda agent: mcplay.grade(agent),
-        lambda agent: mcplay.export(mcplay.solve("cliff"), "q.csv"),
+        lambda agent: mcplay.export(mcplay.solve("cliff"), "curve.csv", "curve"),
         lambda agent: mcplay.export("q.csv", agent),
         lambda agent: mcplay.export(agent, None),
         lambda agent: mcplay.import_table(agent, "cliff"),
