@@ -1,10 +1,11 @@
-"""The editor in a pseudo-terminal: from a stroke's key until its new value is on the screen."""
+"""The editor in a pseudo-terminal: from a stroke on a 30 × 60 map until its value is shown."""
 
 import dataclasses
 import random
 import statistics
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.report import report
 from benchmarks.terminal import Terminal
@@ -20,22 +21,28 @@ SIZES = ((80, 24), (200, 55))
 STROKES = 40
 
 
+class Timing(NamedTuple):
+    delays: list[float]  # ms
+    cpu: float  # ms for each stroke, which says more than the delays if the machine is busy
+
+
 def run() -> None:
     for kind, slip in (("maze", 0), ("cliffs", 0), ("maze", 0.2), ("cliffs", 0.2)):
         world = dataclasses.replace(generate(kind, 30, 60, seed=1), slip=slip)
         for size in SIZES:
-            delays = _strokes(world, size, wait_for_value=True)
-            _report("30x60 {}, slip {}, at {}x{}".format(kind, slip, *size), delays)
+            timing = _strokes(world, size, wait_for_value=True)
+            _report("{}, slip {}, at {}x{}".format(kind, slip, *size), timing)
     track = get_game("racetrack-wide").map
     _report("racetrack, the stroke", _strokes(track, SIZES[0], wait_for_value=False))
 
 
-def _report(name: str, delays: list[float]) -> None:
-    detail = f"median {statistics.median(delays):.0f} ms"
+def _report(name: str, timing: Timing) -> None:
+    delays = timing.delays
+    detail = f"median {statistics.median(delays):.0f}, CPU {timing.cpu:.0f} ms"
     report(f"{name}, 95% within, ms", detail, statistics.quantiles(delays, n=20)[-1], most=50)
 
 
-def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> list[float]:
+def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> Timing:
     """One square that changes the value is painted and undone, again and again."""
     before = number(best_way(world).value)
     start = editing.first_start(world)
@@ -54,9 +61,11 @@ def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> list[fl
         with Terminal("-m", "mcplay", "edit", str(path), size=size) as app:
             app.sees(before)
             app.press(walk).watch(5)  # the compiled loops load meanwhile
+            spent = app.cpu_seconds()
             for key, answer in [
                 *zip((" " if letter == "#" else "x", "u"), answers, strict=True)
             ] * (STROKES // 2):
                 app.watch(random.uniform(0.05, 0.15))
                 delays.append(1000 * app.press(key).sees(answer))
-    return delays
+            spent = app.cpu_seconds() - spent
+    return Timing(delays, 1000 * spent / STROKES)
