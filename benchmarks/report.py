@@ -28,5 +28,6 @@ def report(
 ) -> None:
     target = f"at least {least:g}" if least else f"at most {most:g}" if most else ""
     missed = (least and ratio < least) or (most and ratio > most)
+    verdict = "  MISSED" if missed else ""
     figure = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.2f}"
-    print(f"  {what:<49}{detail:<26}{figure:>7}  {target}{'  MISSED' * bool(missed)}", flush=True)
+    print(f"  {what:<49}{detail:<26}{figure:>7}  {target}{verdict}", flush=True)

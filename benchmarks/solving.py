@@ -1,10 +1,13 @@
 """The exact solver against the quickest method of QuantEcon's DiscreteDP, and what leans on it.
 
-Both are loaded and have their tables built. The peer takes no γ of 1, so it gets 1 - 1e-12. It may
-stop once a sweep changes less than 1e-8, where ours goes on until only rounding is left.
+Both are loaded and have their tables built. The peer's is the sparse matrix that it multiplies by,
+while ours is timed making its own from the outcomes. The peer takes no γ of 1, so it gets
+1 - 1e-12. It may stop once a sweep changes less than 1e-8, where ours goes on until only rounding
+is left. It starts from zeros or from its own first guess, whichever is quicker.
 """
 
 import dataclasses
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -59,6 +62,10 @@ def run() -> None:
         for game in members:
             for gamma in (1.0, 0.99, 0.9):
                 against_the_peer(family, game, gamma)
+
+
+def run_large() -> None:
+    control.load()
     _editing()
     _keeping_pace()
 
@@ -68,7 +75,7 @@ def _afresh(game: Game) -> Game:
     return dataclasses.replace(game, table=dataclasses.replace(game.table))
 
 
-def against_the_peer(family: str, game: Game, gamma: float, rounds: int = 5) -> None:
+def against_the_peer(family: str, game: Game, gamma: float, rounds: int = 7) -> None:
     table, beta = game.table, min(gamma, 1 - 1e-12)
     n, pairs = table.n_states, table.legal.size
     rows, columns = np.append(table.pair, pairs), np.append(table.next % (n + 1), n)
@@ -80,24 +87,28 @@ def against_the_peer(family: str, game: Game, gamma: float, rounds: int = 5) -> 
     )
     exact = solve(game, gamma).state_q.max(axis=1)
 
-    def theirs(method: str) -> float:
-        found, most = [], 40 if method == "pi" else 100_000  # it can go round among tied actions
-        options = {"v_init": np.zeros(n + 1), "epsilon": 1e-8 / (1 - beta), "max_iter": most}
-        spent = seconds(lambda: found.append(peer.solve(method, **options).v))
-        assert np.allclose(found[0][:n] - found[0][n], exact, rtol=1e-5, atol=1e-3), method
-        return spent
+    def theirs(method: str, zeros: bool, most: int) -> float:
+        """Infinite if it has not found the answer within the `most` iterations."""
+        found, first = [], np.zeros(n + 1) if zeros else None
+        options = {"v_init": first, "epsilon": 1e-8 / (1 - beta), "max_iter": most}
+        spent = seconds(lambda: found.append(peer.solve(method, **options)))
+        right = np.allclose(found[0].v[:n] - found[0].v[n], exact, rtol=1e-5, atol=1e-3)
+        return spent if right and (found[0].num_iter < most or method == "pi") else math.inf
 
-    methods = ["vi", "mpi", *(["pi"] if n <= _POLICY_ITERATION_UP_TO and gamma < 1 else [])]
-    trial = in_turns(
-        {method: partial(theirs, method) for method in methods}, 2 if n < 50_000 else 1, min
-    )
+    # So that the trial is soon over, each way gets only twice the time that the first one takes.
+    theirs("mpi", True, 1)  # which compiles it
+    sweep = min(seconds(partial(peer.bellman_operator, np.zeros(n + 1))) for _ in range(3))
+    sweeps = int(2 * theirs("mpi", True, 100_000) / sweep) + 50
+    most = {"mpi": sweeps, "vi": sweeps}
+    if n <= _POLICY_ITERATION_UP_TO and gamma < 1:
+        most["pi"] = 40  # it can go round among tied actions
+    firsts = (True, False) if gamma < 1 else (True,)  # its guess divides by 1 - γ
+    ways = {(m, zeros): partial(theirs, m, zeros, most[m]) for m in most for zeros in firsts}
+    trial = in_turns(ways, 2 if n < 50_000 else 1, min)
     quickest = min(trial, key=trial.get)
-    rivals = {
-        "ours": lambda: seconds(partial(solve, _afresh(game), gamma)),
-        "theirs": partial(theirs, quickest),
-    }
-    times = in_turns(rivals, rounds if n < 50_000 else 1)
-    detail = f"{quickest} {times['theirs'] * 1e3:,.1f} / {times['ours'] * 1e3:,.1f} ms"
+    rivals = {"ours": lambda: seconds(partial(solve, _afresh(game), gamma))}
+    times = in_turns(rivals | {"theirs": ways[quickest]}, rounds if n < 50_000 else 3)
+    detail = f"{quickest[0]} {times['theirs'] * 1e3:,.1f} / {times['ours'] * 1e3:,.1f} ms"
     what = f"QuantEcon / ours: {family}, {n:,}, γ = {gamma:g}"
     report(what, detail, times["theirs"] / times["ours"], least=2)
 

@@ -93,6 +93,36 @@ def _backward(
     return queued
 
 
+def from_the_last(
+    first: np.ndarray, following: np.ndarray, used: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `backward` from the end, for the states that a few passes from last to first can find.
+
+    That is all of them where play mostly moves on, and it needs no list of arrivals. Passes go on
+    for as long as each finds half of the states that are left.
+    """
+    n = len(first) - 1
+    queue, way = np.empty(n, np.int64), np.append(np.full(n, -1), 0)
+    return queue[: _from_the_last(first, following, used, way, queue, steps=len(used))], way[:-1]
+
+
+@Loop
+def _from_the_last(
+    first: np.ndarray, following: np.ndarray, used: np.ndarray, way: np.ndarray, queue: np.ndarray
+) -> int:
+    queued, left = 0, 2 * len(queue)
+    while 0 < len(queue) - queued <= left // 2:
+        left = len(queue) - queued
+        for state in range(len(queue) - 1, -1, -1):
+            if way[state] < 0:
+                for i in range(first[state], first[state + 1]):
+                    if way[following[i]] >= 0 and used[i]:
+                        way[state], queue[queued] = i, state
+                        queued += 1
+                        break
+    return queued
+
+
 def heights(first: np.ndarray, following: np.ndarray) -> np.ndarray | None:
     """(states,) the most steps that can follow; None if play can come back to a state."""
     height = np.full(len(first), _NEW)

@@ -5,6 +5,7 @@ At γ = 1, Q* is -inf for an action that risks never finishing, and +inf all ove
 
 import numpy as np
 
+from mcplay.games import graph
 from mcplay.games.loops import compile_from_now_on
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable, search_back
@@ -107,6 +108,9 @@ def _ways_to_finish(table: OutcomeTable, by_the_best_ending: bool) -> tuple[np.n
         if table.reward_range[0] < table.reward_range[1]:
             ends = np.flatnonzero(table.next == END)
             used[ends] = table.reward[ends] == table.reward[ends].max(initial=-np.inf)
+        order, outcome = graph.from_the_last(table.first_of_state, table.next, used)
+        if len(order) == table.n_states:
+            return order, table.pair[outcome] % table.n_actions
         order, way = search_back(table, used, [END])
         if len(order) == table.n_states:
             return order, way

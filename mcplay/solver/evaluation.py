@@ -43,14 +43,17 @@ def horizon(table: OutcomeTable, time_limit: int | None) -> int | None:
 
 
 def state_values(
-    table: OutcomeTable, policy: np.ndarray, gamma: float, steps: int | None
+    table: OutcomeTable, policy: np.ndarray, gamma: float, steps: int | None, sweep: bool = True
 ) -> np.ndarray:
-    """v(s) of `policy` (states, actions), over `steps` steps or, with None, to the end."""
+    """v(s) of `policy` (states, actions), over `steps` steps or, with None, to the end.
+
+    A caller who has found sweeps too slow on this game can say not to `sweep`.
+    """
     endless = np.zeros(table.n_states, dtype=bool)
     if steps is None and gamma == 1 and table.has_cycles:
         endless = may_never_finish(table, policy)
     v = None
-    if steps is None and table.n_states > _FACTORISED_UP_TO:
+    if sweep and steps is None and table.n_states > _FACTORISED_UP_TO:
         v = sweeps.values(table, policy, gamma, endless)
     if v is None:
         chain = chain_of(table, policy, gamma, endless)

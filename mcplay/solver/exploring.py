@@ -1,5 +1,6 @@
 """The best that an agent can do while it goes on exploring."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.solver import control, evaluation, sweeps
+from mcplay.solver.backups import ROUNDING, Backups
 from mcplay.solver.evaluation import start_value
 from mcplay.solver.optimum import TIE, solve
 
@@ -24,7 +26,8 @@ def best_while_exploring(
         return policy.soften(policy.deterministic(actions, table.n_actions), epsilon, table.legal)
 
     best = solution.state_q.max(axis=1)
-    if epsilon and not steps and table.n_states > control.SWEPT_FROM and np.isfinite(best).all():
+    large = table.n_states > control.SWEPT_FROM
+    if sweeping := epsilon and not steps and large and np.isfinite(best).all():
         order = np.argsort(-best, kind="stable")
         swept, actions = sweeps.optimise(table, gamma, order, actions, epsilon)
         if swept is not None and np.isfinite(swept[table.legal]).all():
@@ -33,8 +36,21 @@ def best_while_exploring(
     tried = set()
     while actions.tobytes() not in tried:  # within a time limit, improving can go in a circle
         tried.add(actions.tobytes())
-        v = evaluation.state_values(table, softened(), gamma, steps)
+        v = evaluation.state_values(table, softened(), gamma, steps, sweep=not sweeping)
         q = evaluation.action_values(table, v, gamma)
         beaten = q.max(axis=1) > q[np.arange(len(q)), actions] + TIE
         actions = np.where(beaten, q.argmax(axis=1), actions)
+        if sweeping and beaten.any():
+            actions = _look_further(Backups(table, gamma, order), v, actions, epsilon)
     return start_value(table, v), q
+
+
+def _look_further(
+    backups: Backups, v: np.ndarray, actions: np.ndarray, epsilon: float
+) -> np.ndarray:
+    """Better actions still, from sweeps that cost far less than another exact evaluation."""
+    v, actions = v[backups.order], actions[backups.order]
+    q = np.empty((len(v), backups.n_actions))
+    for _ in range(math.isqrt(len(v)) // 4):
+        backups.improve(v, v, q, actions, scale=TIE / ROUNDING, epsilon=epsilon)
+    return backups.by_state(actions)

@@ -10,57 +10,55 @@ import math
 import numpy as np
 
 from mcplay.games.loops import Loop
-from mcplay.games.policy import soften
+from mcplay.games.policy import deterministic, soften
 from mcplay.games.table import END, OutcomeTable, search_back, ways_to
 from mcplay.solver.backups import ROUNDING, Backups
+from mcplay.solver.trend import Trend
 
 _SETTLED = 1e-15  # the relative change of a sweep that has only rounding left
 _PER_ROUND = 8  # cheap sweeps of the policy's own actions, for each sweep of all actions
-_MOST_ROUNDS = 300
+_QUICK_ROUNDS, _MOST_ROUNDS = 20, 300
 _MOST_SWEEPS = 600  # they cost about as much as solving the equations once
 
 
 class _Equations:
     """v = r + γPv for one policy. States go by the numbers that `backups` gives them."""
 
-    def __init__(self, backups: Backups) -> None:
+    def __init__(self, backups: Backups, mixed: bool) -> None:
+        """Each state has room for any one of its actions or, if they are `mixed`, for all."""
         self.backups, self.swept = backups, backups.swept
-        self.first, self.rewards = np.zeros(self.swept + 1, np.uint32), np.empty(self.swept)
-        self.columns, self.weights = np.empty(backups.size, np.uint32), np.empty(backups.size)
+        if mixed:
+            self.first = backups.first[:: backups.n_actions][: self.swept + 1] - backups.first[0]
+        else:
+            self.first = np.append(0, backups.widest).cumsum(dtype=np.uint32)
+        self.last, self.rewards = np.empty(self.swept, np.uint32), np.empty(self.swept)
+        self.size = int(self.first[-1])
+        self.columns, self.weights = np.empty(self.size, np.uint32), np.empty(self.size)
+        self._slot = np.zeros(len(backups.order), np.uint32)
 
-    def follow(self, policy: np.ndarray) -> None:
-        given = *self.backups.arrays, self.backups.n_actions, policy.ravel()
-        packed = self.first, self.rewards, self.columns, self.weights
-        _pack(*given, np.full(len(policy), -1, np.int32), *packed, steps=self.backups.size)
+    def follow(self, policy: np.ndarray, states: np.ndarray) -> None:
+        """In those `states`, take up `policy`, which has a row for each."""
+        given = *self.backups.arrays, self.backups.n_actions, policy.ravel(), states
+        packed = self.first, self.last, self.rewards, self.columns, self.weights
+        _pack(*given, self._slot, *packed, steps=self.backups.size * len(states) // len(self._slot))
 
     def sweep(
         self, v: np.ndarray, times: int, floor: float, rewards: np.ndarray | None = None
     ) -> bool:
         """Whether `v` settles within that many sweeps."""
-        packed = (
-            self.first,
-            self.rewards if rewards is None else rewards,
-            self.columns,
-            self.weights,
-        )
-        return _sweep(*packed, v, times, floor, steps=times * (int(self.first[-1]) + self.swept))
+        rewards = self.rewards if rewards is None else rewards
+        packed = self.first, self.last, rewards, self.columns, self.weights
+        return _sweep(*packed, v, times, floor, steps=times * (self.size + self.swept))
 
     def settle(self, v: np.ndarray, most: int, floor: float) -> bool:
-        """As `sweep`, but where the changes shrink by a steady ratio, jump to their sum."""
-        earlier = None
-        for _ in range(most // _PER_ROUND):
-            before = v[: self.swept].copy()
+        """As `sweep`, but after every few sweeps jump to where the values are heading."""
+        trend, swept = Trend(self.swept), v[: self.swept]
+        for _ in range(most // _PER_ROUND - 1):
+            before = swept.copy()
             if self.sweep(v, _PER_ROUND, floor):
                 return True
-            change = v[: self.swept] - before
-            if earlier is not None and (size := (earlier * earlier).sum()):
-                ratio = (change * earlier).sum() / size
-                unexplained = np.abs(change - ratio * earlier).max()
-                if 0 < ratio < 0.999 and unexplained < 0.3 * (1 - ratio) * np.abs(change).max():
-                    v[: self.swept] += change * (ratio / (1 - ratio))
-                    change = None
-            earlier = change
-        return False
+            trend.jump(before, swept)
+        return self.sweep(v, _PER_ROUND, floor)  # which smooths out what the last jump got wrong
 
     def forget_their_start(self) -> bool:
         """Whether sweeps soon lose the values that they start from.
@@ -83,24 +81,27 @@ def _pack(
     pair_weights: np.ndarray,
     n_actions: int,
     policy: np.ndarray,
+    states: np.ndarray,
     slot: np.ndarray,
     first: np.ndarray,
+    last: np.ndarray,
     rewards: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     """Mix each state's pairs by the policy. `slot` is where each column was last written."""
-    size = 0
-    for state in range(len(rewards)):
-        begin, expected, staying = size, 0.0, 0.0
-        for pair in range(state * n_actions, (state + 1) * n_actions):
-            if policy[pair] > 0 and pair_rewards[pair] > -math.inf:
-                expected += policy[pair] * pair_rewards[pair]
+    for row, state in enumerate(states):
+        begin = size = first[state] + 0  # signed, as numba makes a float of a mix of both kinds
+        expected = staying = 0.0
+        for action in range(n_actions):
+            pair, chance = state * n_actions + action, policy[row * n_actions + action]
+            if chance > 0 and pair_rewards[pair] > -math.inf:
+                expected += chance * pair_rewards[pair]
                 for i in range(pair_first[pair], pair_first[pair + 1]):
-                    column, weight = pair_columns[i], policy[pair] * pair_weights[i]
+                    column, weight = pair_columns[i], chance * pair_weights[i]
                     if column == state and staying + weight < 0.999:
                         staying += weight
-                    elif slot[column] >= begin:
+                    elif begin <= slot[column] < size and columns[slot[column]] == column:
                         weights[slot[column]] += weight
                     else:
                         slot[column], columns[size], weights[size] = size, column, weight
@@ -109,12 +110,13 @@ def _pack(
             expected /= 1 - staying
             for entry in range(begin, size):
                 weights[entry] /= 1 - staying
-        first[state + 1], rewards[state] = size, expected
+        last[state], rewards[state] = size, expected
 
 
 @Loop
 def _sweep(
     first: np.ndarray,
+    last: np.ndarray,
     rewards: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
@@ -126,7 +128,7 @@ def _sweep(
         moved = False
         for state in range(len(rewards)):
             value = rewards[state]
-            for i in range(first[state], first[state + 1]):
+            for i in range(first[state], last[state]):
                 value += weights[i] * v[columns[i]]
             moved |= abs(value - v[state]) > _SETTLED * abs(value) + floor
             v[state] = value
@@ -142,8 +144,10 @@ def values(
     order, way = search_back(table, policy.ravel()[table.pair] > 0, [END])
     order = np.append(order, np.flatnonzero(way < 0))
     backups = Backups(table, gamma, order[~endless[order]])
-    equations, v = _Equations(backups), np.zeros(table.n_states)
-    equations.follow(policy[backups.order].astype(np.float64))
+    equations, v = _Equations(backups, mixed=True), np.zeros(table.n_states)
+    equations.follow(
+        policy[backups.order[: backups.swept]].astype(np.float64), np.arange(backups.swept)
+    )
     settled = equations.settle(v, _MOST_SWEEPS, _SETTLED * unit(table))
     return backups.by_state(v) if settled and equations.forget_their_start() else None
 
@@ -156,34 +160,40 @@ def optimise(
     States that are not in `order` cannot finish. Q* is +inf if a loop pays, and None if sweeps are
     too slow. With `epsilon`, it is the best Q of a player who explores that often.
     """
-    n, scale, backups = table.n_states, unit(table), Backups(table, gamma, order)
-    v, q = np.full(n, -np.inf), np.full(table.legal.shape, -np.inf)
+    backups, scale = Backups(table, gamma, order, restarts=True), unit(table)
+    n, order = len(backups.order), backups.order[: backups.swept]
+    v, q = np.full(n, -np.inf), np.full((n, table.n_actions), -np.inf)
     v[: len(order)], actions = _first_guess(table, gamma), actions[backups.order]
     best_step = _best_step(table) if gamma == 1 and table.reward_range[1] >= 0 else -math.inf
-    equations, settled = _Equations(backups), False
+    equations, settled = _Equations(backups, mixed=epsilon > 0), False
     patience = max(20, math.isqrt(n) // 5)  # long rounds that may leave the values unsettled
     # A jump can overshoot, and a loop that costs nothing would then keep its values too high.
     sweep = equations.settle if best_step < 0 or epsilon else equations.sweep
-    found, policy = None, np.zeros(q.shape)
+    found, followed, only = None, np.full(len(order), -1), np.eye(table.n_actions)
     for done in range(min(n // 4, _MOST_ROUNDS)):
-        changed = backups.improve(v, v, q, actions, ROUNDING, scale, epsilon)
+        changed = backups.improve(v, v, q, actions, ROUNDING, scale, epsilon, loyal=True)
         if settled and not changed:
             found = backups.by_state(q) if equations.forget_their_start() else None
             break
         if changed or not done:
-            policy[:] = 0
-            policy.ravel()[np.arange(0, q.size, table.n_actions) + actions] = 1
+            new = (followed != actions[: len(order)]).nonzero()[0]
+            followed[new] = taken = actions[new]
+            rows = only.take(taken, axis=0)
             equations.follow(
-                soften(policy, epsilon, table.legal[backups.order]) if epsilon else policy
+                soften(rows, epsilon, table.legal[order[new]]) if epsilon else rows, new
             )
-        before, nearly_final = v.copy(), changed <= n // 500
-        settled = sweep(v, _PER_ROUND * (8 if nearly_final else 1), _SETTLED * scale)
-        if nearly_final and not settled and not (patience := patience - 1):
-            break
+        before = v.copy() if best_step > 0 else v
+        # Jumps are worth their cost once the actions are final, or the last few are slow to be.
+        if done and changed <= (n // 500 if done > _QUICK_ROUNDS else 0):
+            settled = sweep(v, _PER_ROUND * (4 if changed else 12), _SETTLED * scale)
+            if not settled and not (patience := patience - 1):
+                break
+        else:
+            settled = equations.sweep(v, _PER_ROUND, _SETTLED * scale)
         if best_step > 0 and not epsilon:
             rose = v > before + 1e-7 * np.abs(np.nan_to_num(v))
-            if _stays_among(table, backups.by_state(policy), backups.by_state(rose)):
-                found = np.full_like(q, np.inf)  # they would rise as much again, and so for ever
+            if _stays_among(table, backups.by_state(actions), backups.by_state(rose)):
+                found = np.full(table.legal.shape, np.inf)  # they would rise again, and for ever
                 break
     return found, backups.by_state(actions)
 
@@ -205,7 +215,8 @@ def unit(table: OutcomeTable) -> float:
     return min(max(map(abs, table.reward_range)), 1.0)
 
 
-def _stays_among(table: OutcomeTable, policy: np.ndarray, among: np.ndarray) -> bool:
-    """Whether there is a state from which the policy never leaves those that `among` marks."""
-    way_out = ways_to(table, policy.ravel()[table.pair] > 0, np.append(np.flatnonzero(~among), END))
+def _stays_among(table: OutcomeTable, actions: np.ndarray, among: np.ndarray) -> bool:
+    """Whether there is a state from which `actions` never leave those that `among` marks."""
+    used = deterministic(actions, table.n_actions).ravel()[table.pair] > 0
+    way_out = ways_to(table, used, np.append(np.flatnonzero(~among), END))
     return bool((among & (way_out < 0)).any())

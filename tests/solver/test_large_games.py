@@ -14,9 +14,12 @@ from mcplay.games.loops import Loop
 from mcplay.games.policy import deterministic, soften
 from mcplay.games.racetrack.game import Racetrack
 from mcplay.games.racetrack.rules import Track
+from mcplay.games.table import OutcomeTable
+from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import NoOptimumError, solve
 from mcplay.solver.scoring import exact_value, mistakes
+from mcplay.solver.trend import Trend
 from tests.solver.test_exact_values import game_of
 
 
@@ -66,10 +69,37 @@ def test_the_solution_is_its_own_policys_value_and_cannot_be_improved(name, gamm
     assert q.max(axis=1) == pytest.approx(v, rel=1e-10, abs=1e-9)
 
 
-def test_plain_and_compiled_loops_agree_bit_for_bit(monkeypatch):
-    fast = solve(field(20, "#"))
+@pytest.mark.parametrize("gamma", [1, 0.9])
+@pytest.mark.parametrize(
+    ("chances", "rewards"),
+    [((0.7, 0.3), (-5, -5)), ((0.3, 0.7), (-5, -5)), ((0.7, 0.3), (-5, -9))],
+    ids=["as at the start", "by other chances", "at different costs"],
+)
+def test_being_sent_back_to_one_of_several_starts(chances, rewards, gamma):
+    def outcomes(state, action):
+        risk, ahead = (0.001, 0.004)[action], state + 1 + action
+        back = [(risk * p, to, r) for p, to, r in zip(chances, (0, 250), rewards, strict=True)]
+        return [*back, (1 - risk, ahead if ahead < 400 else None, -1)]
+
+    table = OutcomeTable.explore({0: 0.7, 250: 0.3}, 2, outcomes, int)
+    found, actions = control.to_the_end(table, gamma)
+    v, q = by_equations(table, deterministic(actions, 2), gamma)
+    assert found == pytest.approx(q, rel=1e-10) and q.max(axis=1) == pytest.approx(v, rel=1e-10)
+
+
+def test_a_trend_finds_where_three_slow_series_lead():
+    ratios, v, trend = np.array([0.9, 0.97, 0.99]), np.zeros(3), Trend(3)
+    for _ in range(8):
+        before, v = v, 1 + ratios * v
+        trend.jump(before, v)
+    assert v == pytest.approx(1 / (1 - ratios), rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["walls", "track"])
+def test_plain_and_compiled_loops_agree_bit_for_bit(monkeypatch, name):
+    fast = solve(GAMES[name]())
     monkeypatch.setattr(Loop, "steps_made", -np.inf)
-    plain = solve(field(20, "#"))
+    plain = solve(GAMES[name]())
     assert np.array_equal(plain.state_q, fast.state_q)
     assert np.array_equal(plain.actions, fast.actions)
 
