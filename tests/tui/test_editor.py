@@ -317,3 +317,13 @@ async def test_screen(editing, snapshot, name, value, size):
     async with editing(loading.map_of(get_game(name)), size=size) as seat:
         await seat.sees(f"Perfect play {value}", "? Help")
         assert seat.text == snapshot(extension_class=TextFile)
+
+
+async def test_a_drawing_survives_an_error_in_the_app(editing, monkeypatch):
+    with pytest.raises(ZeroDivisionError):
+        async with editing() as seat:
+            await seat.press("x")
+            monkeypatch.setattr(seat.screen, "action_arrows", lambda: 1 / 0)
+            seat.mash("a")
+            await seat.until(lambda: seat.app.return_code)
+    assert maps() == {"room.toml": ("....G", ".....", ".....")}
