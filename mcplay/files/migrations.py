@@ -34,8 +34,8 @@ def _from_1_to_2(parts: Parts) -> None:
         outside |= {"family": "plain", "details": None, "fingerprint": None}
         if "table_start" in parts:
             game = on_board(saved_game.read(parts), tuple(map(str, outside["board"])))
-            if re.fullmatch(r"Taxi-v\d", game.name):
-                game = in_town(game)
+            if re.fullmatch(r"Taxi-v\d( \(object\))?", game.name) and game.action_names:
+                game = in_town(game)  # only an untouched Taxi had its actions named
             described, parts.replaced = saved_game.write(game)
             about |= described
     if about["imported_from"] is None:

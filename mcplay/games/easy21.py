@@ -27,6 +27,18 @@ _DECK = (*range(1, 11), *range(1, 11), *range(-10, 0))  # a red card is a negati
 _DEALER_STANDS = 17
 
 
+class _Notation(Notation):
+    def padded(self, array: np.ndarray) -> np.ndarray:
+        """People index by the card and the total themselves, and put either first."""
+        if array.shape[:2] in ((21, 10), (22, 11)):
+            array = array.swapaxes(0, 1)
+        if array.shape[:2] != (11, 22):
+            return array
+        # No card or total is 0. If anything was written there, the array is counted another way.
+        unused = np.concatenate([array[0], array[:, 0]])
+        return array[1:, 1:] if len(np.unique(unused)) == 1 else array
+
+
 def is_bust(total: int) -> bool:
     return not 1 <= total <= 21
 
@@ -141,7 +153,7 @@ class Easy21(Game):
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation(self, ("dealer", "player"))
+        return _Notation(self, ("dealer", "player"))
 
     def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
         return [

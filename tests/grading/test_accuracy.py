@@ -113,3 +113,12 @@ def test_exact_values_are_too_good_to_have_been_sampled(monkeypatch):
 def test_what_cannot_be_scored_is_refused(table, options, cause):
     with pytest.raises(mcplay.McplayError, match=cause):
         mcplay.score(table, "cliff", **options)
+
+
+def test_an_easy21_array_may_be_indexed_by_the_card_and_the_total_themselves():
+    q = np.pad(mcplay.solve("easy21").q, ((1, 0), (1, 0), (0, 0)))
+    for table in (q, q.swapaxes(0, 1), q[1:, 1:].swapaxes(0, 1)):
+        assert mcplay.score(table, "easy21", values_of="optimal").rms_error < 1e-9
+        assert mcplay.score(table, "easy21").regret == 0
+    with pytest.raises(mcplay.McplayError, match="shape"):
+        mcplay.score(np.roll(q, -1, axis=1), "easy21")

@@ -1,6 +1,7 @@
 """Drawing a comparison."""
 
 import math
+import textwrap
 
 import numpy as np
 from matplotlib import ticker
@@ -8,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import lines, slides
+from mcplay.experiments.own_variants import settings_of
 from mcplay.experiments.results import Results, Row
+from mcplay.solver.scoring import optimal_value
 from mcplay.words import number, plural
 
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
@@ -49,6 +52,9 @@ def draw(figure: Figure, comparison: Results) -> None:
         _means(panels["discounted"], variants, "discounted")
         lines.returns_scale(panels["discounted"], [row["discounted"] for row in rows])
         _title(panels["discounted"], "Discounted return")
+        _mark_the_discounted_optimum(panels["discounted"], comparison)
+        for name in mosaic[0]:  # three across leave less room for each title
+            _title(panels[name], textwrap.fill(panels[name].get_title("left"), 30))
     for share in shares:
         axes = panels[share]
         for series, own in enumerate(variants):
@@ -64,6 +70,14 @@ def draw(figure: Figure, comparison: Results) -> None:
     figure.legend(
         handles, labels, loc="outside lower center", ncols=across, handlelength=3.2, fontsize=13
     )
+
+
+def _mark_the_discounted_optimum(axes: Axes, comparison: Results) -> None:
+    """Only if all are known to share one γ."""
+    gamma, *others = {settings_of(variant).get("gamma") for variant in comparison.plan.variants}
+    best = None if others or gamma is None else optimal_value(comparison.plan.game, gamma)
+    if best is not None:
+        lines.level(axes, best, f"optimum: {lines.signed(number(best))}", below=True)
 
 
 def _means(axes: Axes, variants: list[list[Row]], name: str) -> None:
