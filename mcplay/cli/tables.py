@@ -89,7 +89,8 @@ def score(
         raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
     else:
         grade = partial(grading.grade, game=game, folder=folder, gamma=gamma)
-    found, grades = grading.inputs(names, report), []
+    found = grading.inputs(names, report)
+    grades: list[Any] = []
     with progress.progress_bar("scoring", len(found)) as show:
         for name in found:
             grades.append(grade(name))
