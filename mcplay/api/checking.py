@@ -15,7 +15,7 @@ def check(
     table: Any,
     gamma: float = 1.0,
     *,
-    alpha: float | None = None,
+    alpha: Any = None,
     target: Any = None,
     behavior: Any = None,
     epsilon: Any = None,
@@ -27,10 +27,10 @@ def check(
     `env` is a `Recorder`, and `table` is Q or V as a dict or an array. Pass the rest where your
     code has them:
 
-    alpha      a constant step size
+    alpha      the step size: a number, a list, or a function of the episode's number from 1
     target     the policy that off-policy code values, or "greedy" for off-policy control
     behavior   the policy that played: a function, a table or a name such as "random"
-    epsilon    of ε-greedy play: a number, a list, or a function of the episode's number from 1
+    epsilon    of ε-greedy play, in the same forms
     n0         in place of epsilon, where ε is n0 / (n0 + visits to the state)
     initial    what the table held at first, if it began at random
     """

@@ -27,7 +27,7 @@ class Steps(NamedTuple):
 
 class Numbers(NamedTuple):
     gamma: float
-    alpha: float
+    alpha: np.ndarray  # for each episode that is learned from; the last goes on
     width: int  # entries for each state: the number of actions for Q, and 1 for V
     single: bool  # whether the table is kept in single precision
     watch: bool  # whether to note at each step if the action was greedy

@@ -4,7 +4,7 @@ import numpy as np
 
 from mcplay.checking.arrays import Log
 from mcplay.checking.fitting import Attempt, Fitter
-from mcplay.checking.switches import Ratio, Visits
+from mcplay.checking.switches import Ratio, Step, Visits
 from mcplay.checking.work import Work
 from mcplay.words import plural
 
@@ -12,19 +12,22 @@ _SHOWN = 4  # visits of an entry, or rewards of a return
 
 
 def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
-    """The shortest episode that the mistake reads wrongly, or else the simplest wrong entry."""
+    """The simplest visits that the mistake reads wrongly, or else the simplest wrong entry."""
     work, played, correct = fitter.work, fitter.work.episodes, attempt.rule.instead_of
     assert correct is not None
     right, theirs = fitter.new_log(), fitter.new_log()
     fitter.run(attempt._replace(rule=correct), right)
     fitter.run(attempt, theirs)
-    alike = np.isclose(right.g, theirs.g, 1e-5, 0) & np.isclose(right.w, theirs.w, 1e-5, 0)
-    differ = np.flatnonzero((right.entry != theirs.entry) | ((right.entry >= 0) & ~alike))
+    keys = played.episode_of * work.table.size + work.entries
+    cases, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+    sums = (_sums(work, log, cases) for log in (right, theirs))
+    differ = np.flatnonzero(~np.isclose(*sums, rtol=1e-5, atol=0).all(axis=0))
     if len(differ) == 0 or theirs.entry.max() < 0:
         return worked_entry(fitter, attempt._replace(rule=correct))
 
-    episode = played.episode_of[differ[played.lengths[played.episode_of[differ]].argmin()]]
-    step = differ[played.episode_of[differ] == episode][-1]
+    to_go = played.bounds[played.episode_of[firsts] + 1] - firsts
+    step = firsts[differ[np.lexsort((to_go[differ], counts[differ]))[0]]]
+    episode = played.episode_of[step]
     entry, steps = work.entries[step], np.arange(*played.bounds[episode : episode + 2])
     visits = steps[work.entries[steps] == entry]
     where = f"In episode {episode + 1:,}, {work.name_of(entry)}"
@@ -45,6 +48,14 @@ def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
     return [f"{where}: {wanted} and you kept {_returns(theirs, kept, weighed) or 'none'}."]
 
 
+def _sums(work: Work, log: Log, cases: np.ndarray) -> np.ndarray:
+    """What was learned for each case, which is an entry in one episode: its returns and weights."""
+    keys = work.episodes.episode_of * work.table.size + log.entry
+    places = np.minimum(np.searchsorted(cases, keys), len(cases) - 1)
+    used = (log.entry >= 0) & (cases[places] == keys)
+    return np.array([np.bincount(places[used], x[used], len(cases)) for x in (log.g, log.w)])
+
+
 def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     """Of the entries that differ from a correct rule's, the one with the least arithmetic."""
     work, played, log = fitter.work, fitter.work.episodes, fitter.new_log()
@@ -55,7 +66,8 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     used = np.flatnonzero(log.entry >= 0)
     to_go = played.bounds[played.episode_of[used] + 1] - used
     rewards = np.bincount(log.entry[used], to_go, len(table.q))[wrong]
-    entry = wrong[np.lexsort((rewards, table.updates[wrong], table.updates[wrong] == 0))[0]]
+    visits, updates = np.bincount(work.entries, minlength=len(table.q))[wrong], table.updates[wrong]
+    entry = wrong[np.lexsort((rewards, visits, updates, updates == 0))[0]]
 
     steps, given = used[log.entry[used] == entry], fitter.theirs[entry]
     yours = "no number for it" if np.isnan(given) else _figure(given)
@@ -65,12 +77,15 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     lines += [_worked_return(work, log, step) for step in steps[:_SHOWN]]
     if len(steps) > _SHOWN:
         lines.append(f"  and {len(steps) - _SHOWN:,} more.")
-    if work.alpha is None:
+    if attempt.rule.how.step == Step.AVERAGE:
         method = "The weighted average" if (log.w[steps] != 1).any() else "The average"
         method += f" of {plural(len(steps), 'return')} is"
     else:
         began = np.broadcast_to(attempt.start.values, table.q.shape)[entry]
-        method = f"From {_figure(began)}, {plural(len(steps), 'step')} of α (G - {work.letter})"
+        size = "1/N" if work.alpha is None else "α"
+        method = (
+            f"From {_figure(began)}, {plural(len(steps), 'step')} of {size} (G - {work.letter})"
+        )
         method += " gives" if len(steps) == 1 else " give"
     return [*lines, f"{method} {_figure(table.q[entry])}. You have {yours}."]
 
@@ -80,13 +95,14 @@ def _worked_return(work: Work, log: Log, step: int) -> str:
     episode = played.episode_of[step]
     rewards = played.rewards[step : played.bounds[episode + 1]]
     discounts = work.gamma ** np.arange(len(rewards))
+    shown = np.flatnonzero(rewards) if len(rewards) > _SHOWN else np.arange(len(rewards))
     terms = [
         _figure(reward) if discount == 1 else f"{_figure(discount)} × {_figure(reward)}"
-        for reward, discount in zip(rewards[:_SHOWN], discounts, strict=False)
+        for reward, discount in zip(rewards[shown[:_SHOWN]], discounts[shown], strict=False)
     ]
     total = float(rewards @ discounts)
-    text = " + ".join(terms + (["…"] if len(rewards) > _SHOWN else []))
-    if len(rewards) > 1:
+    text = " + ".join(terms + (["…"] if len(shown) > _SHOWN else [])) or "0"
+    if text != _figure(total):
         text += f" = {_figure(total)}"
     if not np.isclose(log.g[step], total):
         text += f", which counts as {_figure(log.g[step])}"

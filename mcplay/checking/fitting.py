@@ -52,6 +52,7 @@ class Fitter:
         self.work = work
         self.theirs = work.table.ravel()
         self._largest_reward = float(np.abs(work.episodes.rewards).max()) or 1.0
+        self._alpha = np.zeros(1) if work.alpha is None else work.alpha
         self._steps: tuple[Selection | None, Steps] = None, self._plain_steps()
         self.log = self.new_log()
 
@@ -85,7 +86,7 @@ class Fitter:
             theirs=self.theirs,
             likeness=np.zeros(size, np.int64),
         )
-        numbers = Numbers(work.gamma, work.alpha or 0.0, work.width, work.single, watch)
+        numbers = Numbers(float(work.gamma), self._alpha, work.width, work.single, watch)
         selection, flips = attempt.selection, list(attempt.flips)
         log.flipped.flat[flips] = True
         replay(self.steps(selection), selection.chosen, attempt.rule.how, numbers, table, log)
@@ -124,7 +125,7 @@ class Fitter:
         work, theirs, updated = self.work, self.theirs, table.updates > 0
         # Rounding errors pile up over an entry's updates, and over the steps of a return. Even a
         # table of doubles may have been worked out from rewards or sums in single precision.
-        updates = np.minimum(table.updates, 1 / work.alpha) if work.alpha else table.updates
+        updates = np.minimum(table.updates, 1 / max(self._alpha.min(), 1e-9))
         sums = updates + min(work.episodes.lengths.max(), 1 / max(1 - work.gamma, 1e-9))
         piled = sums / 4 if work.single else np.sqrt(sums)
         with np.errstate(all="ignore"):

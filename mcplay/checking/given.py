@@ -48,7 +48,7 @@ def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, state
 
     if isinstance(behavior, numbers.Real):
         behavior, epsilon = None, behavior
-    epsilon = _epsilons(epsilon, len(played))
+    epsilon = _schedule("epsilon", epsilon, len(played))
     greedy = isinstance(target, str) and target == "greedy"
     with _no_new_keys(table):
         target = None if greedy else _chances("target", target, game, played, gamma, legal)
@@ -69,7 +69,7 @@ def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, state
         values,
         legal,
         gamma,
-        alpha=None if alpha is None else _number("alpha", alpha),
+        alpha=_schedule("alpha", alpha, len(played)),
         target=target,
         greedy_target=greedy,
         behavior=behavior,
@@ -113,18 +113,19 @@ def _initial(given: Any, values: np.ndarray, game: Game, layout: Layout | None) 
     return initial
 
 
-def _epsilons(given: Any, episodes: int) -> np.ndarray | None:
+def _schedule(name: str, given: Any, episodes: int) -> np.ndarray | None:
     if given is None:
         return None
-    if callable(given):
-        given = [given(episode) for episode in range(1, episodes + 1)]
+    values = [given(episode) for episode in range(1, episodes + 1)] if callable(given) else given
     try:
-        return np.array(given, np.float64).ravel()[:episodes]
+        values = np.array(values, np.float64).ravel()[:episodes]
     except (TypeError, ValueError):
         raise McplayError(
-            "epsilon is a number, a list of one for each episode, or a function of the "
+            f"{name} is a number, a list of one for each episode, or a function of the "
             "episode's number."
         ) from None
+    # A function that falls in a straight line passes 0 in the episodes that follow training.
+    return np.maximum(values, 0) if callable(given) else values
 
 
 @contextlib.contextmanager

@@ -20,8 +20,8 @@ from mcplay.games.game import Game
 
 FORMAT = 1
 _MARKER = "hand_in_format"
-_SETTINGS = ("gamma", "alpha", "n0", "greedy_target", "unseen_starts", "same_seeds")
-_ARRAYS = ("table", "target", "behavior", "epsilon", "initial")
+_SETTINGS = ("gamma", "n0", "greedy_target", "unseen_starts", "same_seeds")
+_ARRAYS = ("table", "alpha", "target", "behavior", "epsilon", "initial")
 
 
 def save(work: Work, path: Path, force: bool = False) -> None:
@@ -75,7 +75,7 @@ def _work(parts: Parts) -> Work:
         parts.array("table", "f", shape),
         legal,
         gamma=float(about["gamma"]),
-        alpha=None if about["alpha"] is None else float(about["alpha"]),
+        alpha=optional("alpha", None),
         target=optional("target", game.shape),
         greedy_target=bool(about["greedy_target"]),
         behavior=optional("behavior", game.shape),

@@ -184,8 +184,8 @@ def possible_in(how: Switches, work: Work) -> list[Mistake]:
         "count-of-state": work.width == 1,
         "q-learning": work.width == 1,
         "first-return-repeated": how.ratio == Ratio.CONTROL,
-        "alpha-swapped": work.alpha == 0.5,
-        "last-return-only": work.alpha == 1,
+        "alpha-swapped": work.constant_alpha == 0.5,
+        "last-return-only": work.constant_alpha == 1,
     }
     return [mistake for mistake in mistakes if not same_as_right.get(mistake.name)]
 

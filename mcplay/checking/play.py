@@ -33,7 +33,7 @@ def remarks(fitter: Fitter, attempt: Attempt, reproduced: bool) -> list[str]:
             return found + misfit
     if work.width == 1:
         return found
-    lingers = attempt.start.spread and work.alpha  # unknown initial values go on choosing actions
+    lingers = attempt.start.spread and work.alpha is not None  # and goes on choosing actions
     greed = _against_table(fitter, attempt, steps) if reproduced and not lingers else []
     return found + (greed or _untried(work, counts))
 

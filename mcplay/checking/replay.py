@@ -145,10 +145,11 @@ def _step_size(
 ) -> float:
     if how.step == Step.AVERAGE or how.step == Step.COUNTED_IN_PLAY:
         return w / table.weight[entry]
+    alpha = numbers.alpha[min(number, len(numbers.alpha) - 1)]
     if how.step == Step.ALPHA or how.step == Step.ALPHA_ADDED:
-        return w * numbers.alpha
+        return w * alpha
     if how.step == Step.ALPHA_SWAPPED:
-        return w * (1 - numbers.alpha)
+        return w * (1 - alpha)
     if how.step == Step.COUNT_FROM_ONE:
         return w / (table.weight[entry] + 1)
     if how.step == Step.COUNT_LATE:

@@ -1,6 +1,5 @@
 """The verdict on someone's table, in words."""
 
-import contextlib
 import html
 import os
 import textwrap
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcplay.checking import examples, hand_in, play
+from mcplay.checking import doubts, examples, hand_in, play
 from mcplay.checking.fitting import Fit, Fitter
 from mcplay.checking.search import Search
 from mcplay.checking.work import Work
@@ -17,13 +16,21 @@ from mcplay.files.places import SUFFIX, PathLike, path_text
 from mcplay.words import plural, printable
 
 _TELLING_GAME = "CliffWalking-v1 with gamma=0.9"
+_HEADINGS = {
+    "correct": "Correct",
+    "correct so far": "Correct, as far as these episodes show",
+    "see the play": "The table is correct, but see the play",
+    "cannot tell": "Cannot tell",
+    "not correct": "Not correct",
+}
+_COLOURS = {"correct": "#2e7d32", "correct so far": "#2e7d32", "not correct": "#c62828"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     """What `mcplay.check` found. Print it, or show it in a notebook."""
 
-    ok: bool  # whether a correct rule is among the matches
+    ok: bool | None  # whether a correct rule is among the matches; None if one may yet be
     matches: list[str]  # the rules that reproduce the table, correct ones first
     verdict: str
     details: list[str]  # the mistake, shown on one case
@@ -34,7 +41,18 @@ class Report:
     work: Work
 
     def __bool__(self) -> bool:
-        return self.ok
+        return bool(self.ok)
+
+    @property
+    def result(self) -> str:
+        """All that was found, in a word or three."""
+        if self.ok is None or "never-updated" in self.undecided:
+            return "cannot tell"
+        if not self.ok:
+            return "not correct"
+        if self.play:
+            return "see the play"
+        return "correct so far" if self.undecided else "correct"
 
     def __repr__(self) -> str:
         lines = [self._heading, self.verdict, *self.details, *self._remarks]
@@ -48,7 +66,7 @@ class Report:
             style = "margin:0.3em 0;white-space:pre-wrap"
             return "".join(f'<p style="{style}">{html.escape(line)}</p>' for line in lines)
 
-        colour = "#c62828" if not self.ok else "#b26a00" if self.play else "#2e7d32"
+        colour = _COLOURS.get(self.result, "#b26a00")
         return (
             f'<div style="border-left:4px solid {colour};padding-left:0.8em">'
             f"<b>{html.escape(self._heading)}</b>{paragraphs([self.verdict, *self.details])}"
@@ -59,13 +77,7 @@ class Report:
     def _heading(self) -> str:
         work = self.work
         played = f"{plural(self.episodes, 'episode')} of {work.game.name}, γ = {work.gamma:g}"
-        if not self.ok:
-            word = "Not correct"
-        elif self.play:
-            word = "Correct, but see the play"
-        else:
-            word = "Correct, as far as these episodes show" if self.undecided else "Correct"
-        return f"{word}: {work.letter} from {played}"
+        return f"{_HEADINGS[self.result]}: {work.letter} from {played}"
 
     @property
     def _remarks(self) -> list[str]:
@@ -73,7 +85,13 @@ class Report:
 
     def as_dict(self) -> dict[str, object]:
         work = self.work
-        settings = {"table": work.letter, "gamma": work.gamma, "alpha": work.alpha}
+        alpha = None if work.alpha is None else work.constant_alpha or "changing"
+        settings = {
+            "table": work.letter,
+            "gamma": work.gamma,
+            "alpha": alpha,
+            "result": self.result,
+        }
         found = ("ok", "matches", "verdict", "details", "undecided", "play", "notes", "episodes")
         return {"game": work.game.name, **settings, **{name: getattr(self, name) for name in found}}
 
@@ -90,9 +108,8 @@ def first_explained(readings: Iterator[Work]) -> Report:
     """The report on the first reading of a table that some rule gives, or else on the likeliest."""
     likeliest = check(next(readings))
     for work in () if likeliest.matches else readings:
-        with contextlib.suppress(McplayError):  # a misread table can seem to have begun at random
-            if (other := check(work)).matches:
-                return other
+        if (other := check(work)).matches:
+            return other
     return likeliest
 
 
@@ -100,21 +117,28 @@ def check(work: Work) -> Report:
     fitter = Fitter(work)
     search = Search(fitter)
     fits = search.matches()
-    if not fits and work.unseen_starts:
-        raise McplayError(
-            f"The Recorder could not see where {plural(work.unseen_starts, 'episode')} began, as "
-            "the environment was changed after reset. Pass the start through reset(options=...), "
-            "or give the environment a method _get_obs() that returns its observation."
-        )
+    if not fits:
+        doubt = doubts.about_no_match(search)
+    else:
+        doubt = "" if fits[0].attempt.rule.correct else doubts.about_a_mistake(search, fits[0])
     best = fits[0] if fits else search.nearest
     rule, selection = best.attempt.rule, best.attempt.selection
     matches = list(dict.fromkeys(fit.attempt.rule.name for fit in fits))
     mistaken = {fit.attempt.rule.name for fit in fits if not fit.attempt.rule.correct}
-    ok = bool(fits) and rule.correct
+    ok = None if doubt else bool(fits) and rule.correct
 
     verdict = f"Your {work.letter} {rule.what}."
-    if ok:
+    if doubt:
+        verdict = doubt
+        details = examples.worked_entry(fitter, best.attempt) if not fits else []
+        details = ["If that is not the cause, the table is wrong.", *details]
+    elif ok:
         details = []
+        if not best.moved:
+            verdict = (
+                f"Nothing in these episodes changes your {work.letter}, so right and wrong code "
+                "give the same table. Train for longer, or explore more."
+            )
     elif fits:
         details = [*examples.of_mistake(fitter, best.attempt), rule.cause]
     else:
@@ -123,7 +147,9 @@ def check(work: Work) -> Report:
             f"{rule.name}, which differs in {best.wrong:,} of {int(work.visited.sum()):,} entries."
         )
         details = examples.worked_entry(fitter, best.attempt)
-    notes = [*work.notes, selection.why] + (_on_match(best, matches) if fits else _hints(search))
+    notes = [*work.notes, selection.why]
+    if not doubt:
+        notes += _on_match(best, matches) if fits else _hints(work)
     return Report(
         ok=ok,
         matches=matches,
@@ -140,7 +166,7 @@ def check(work: Work) -> Report:
 def _on_match(fit: Fit, matches: list[str]) -> list[str]:
     notes = []
     if len(matches) > 1:
-        others = ", ".join(matches[1:4]) + (f" and {len(matches) - 4} more" if matches[4:] else "")
+        others = " or ".join(matches[1:4]) + (f" or {len(matches) - 4} more" if matches[4:] else "")
         notes.append(
             f"These episodes cannot tell {matches[0]} from {others}. A game in "
             f"which states come round again and every step costs can: try {_TELLING_GAME}, and "
@@ -153,25 +179,21 @@ def _on_match(fit: Fit, matches: list[str]) -> list[str]:
     return notes
 
 
-def _hints(search: Search) -> list[str]:
-    work = search.work
+def _hints(work: Work) -> list[str]:
     unstated = []
     if work.alpha is None:
-        unstated.append("alpha= if its steps are constant")
+        unstated.append("alpha= if it has a step size")
+    elif work.constant_alpha:
+        unstated.append("alpha= as a list if α changes from episode to episode")
     if work.target is None and not work.greedy_target:
         unstated.append("target= and behavior= (or epsilon=) if it is off-policy")
-    if work.initial is None and (work.alpha or work.greedy_target):
+    if work.initial is None and (work.alpha is not None or work.greedy_target):
         unstated.append("initial= if your table did not begin at 0")
     hints = [f"Is γ = {work.gamma:g} what your code uses?"]
     if work.greedy_target and work.states_epsilon:
         hints[0] += " Is ε as you stated it, in every episode?"
     if unstated:
         hints[0] += f" Pass {', and '.join(unstated)}."
-    if search.met_ties:
-        hints.append(
-            "Off-policy control met ties between actions. If your code breaks them at random, it "
-            "may not be possible to replay it: use np.argmax while you check."
-        )
     hints.append(
         "Check a table from its very first episode, on one Recorder. Put any episodes that your "
         "training loop does not learn from inside `with env.paused():`."

@@ -59,8 +59,8 @@ def with_copies_marked(rows: list[Row]) -> list[Row]:
 
 
 def csv_rows(rows: Iterable[Row]) -> Iterator[Sequence[object]]:
-    header = ["path", "game", "table", "gamma", "alpha", "episodes", "ok", "matches", "undecided"]
-    header += ["verdict", "details", "play", "notes", "same_as", "error"]
+    header = ["path", "game", "table", "gamma", "alpha", "episodes", "result", "ok", "matches"]
+    header += ["undecided", "verdict", "details", "play", "notes", "same_as", "error"]
     yield header
     for row in rows:
         cells = map(row.as_dict().get, header)

@@ -52,7 +52,8 @@ def correct_rules(work: Work) -> list[Rule]:
 
 def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Switches]]:
     step = Step.AVERAGE if work.alpha is None else Step.ALPHA
-    kind = "average" if work.alpha is None else f"update with α = {work.alpha:g}"
+    alpha = f"α = {work.constant_alpha:g}" if work.constant_alpha else "each episode's α"
+    kind = "average" if work.alpha is None else f"update with {alpha}"
     yield "first-visit", kind, Switches(step=step)
     yield "every-visit", kind, Switches(step=step, visits=Visits.EVERY)
     if work.alpha is not None:

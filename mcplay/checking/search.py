@@ -14,17 +14,12 @@ from mcplay.checking.episodes import Selection, is_enough, selections
 from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
 from mcplay.checking.rules import Rule, correct_rules, mistakes_in
 from mcplay.checking.switches import Credit, Ratio, Switches, Visits
-from mcplay.errors import McplayError
 
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
 _ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
 _PINNED = 5  # entries that must match whatever their initial values were
 _USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
-_ASK_FOR_INITIAL = (
-    "The verdict depends on the values that your table began with, and they cannot be worked out "
-    "from it. Pass them as initial=: a number, or a copy of the table from before learning."
-)
 
 
 class Search:
@@ -35,13 +30,14 @@ class Search:
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self.tried: list[Fit] = []  # of correct rules
         self.met_ties = False  # in off-policy control that did not match at once
+        self.needs_initial = False  # whether unknown initial values may be why nothing matches
         theirs, visited = fitter.theirs, self.work.visited
         self._untouched = theirs[~visited & np.isfinite(theirs)]
         self._drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
         self._looks_random = len(self._drawn) > 2
         self._rounding = SINGLE if self.work.single else _EXACT
         self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
-        self._selections = selections(self.work.episodes)
+        self.selections = selections(self.work.episodes)
 
     def matches(self) -> list[Fit]:
         """Every rule that reproduces the table, correct ones first."""
@@ -57,7 +53,7 @@ class Search:
         return min(known, key=lambda fit: (not fit.attempt.selection.likely, fit.wrong))
 
     def _matches_from(self, start: Start, with_mistakes: bool) -> list[Fit]:
-        everything, *others = self._selections
+        everything, *others = self.selections
         usual = [rule for rule in self.correct if rule.usual]
         for group in ([everything], others):
             for selection in group:
@@ -124,7 +120,7 @@ class Search:
         if (
             rule.correct
             and not fit.moved
-            and (not whole or (self._looks_random and self.work.alpha))
+            and (not whole or (self._looks_random and self.work.alpha is not None))
         ):
             return False
         if whole:
@@ -174,7 +170,7 @@ class Search:
             return
         implied: dict[float, None] = {}  # by what is left of it in the entries with fewest updates
         usual = [rule for rule in self.correct if rule.usual]
-        likely = [selection for selection in self._selections if selection.likely]
+        likely = [selection for selection in self.selections if selection.likely]
         for rule, selection in itertools.product(usual, likely):
             table = self.fitter.run(Attempt(rule, selection, Start(0.0)), self.fitter.log)
             telling = (table.updates > 0) & np.isfinite(theirs) & (table.left > 1e-7)
@@ -212,13 +208,11 @@ class Search:
             exact = found[0].error <= self._rounding and found[0].pinned >= enough
             if exact or (found[0].pinned >= enough and (all_correct or same_table)):
                 return found
-            raise McplayError(_ASK_FOR_INITIAL)
-        if not looks_random:
+            self.needs_initial = True
             return []
-        found = [fit for fit in self._matches_from(start, True) if fit.pinned >= enough]
-        if not found and self._controls and self._off_policy:  # whose every choice hangs on them
-            raise McplayError(_ASK_FOR_INITIAL)
-        return found
+        self.needs_initial = self._controls and self._off_policy  # every choice hangs on them
+        found = self._matches_from(start, with_mistakes=True) if looks_random else []
+        return [fit for fit in found if fit.pinned >= enough]
 
     def _began_constant(self) -> bool:
         """Whether entries agree on one initial value, other than the 0 of terminal states."""

@@ -18,11 +18,11 @@ class Work:
     table: np.ndarray  # (observations, actions) for Q, (observations, 1) for V; NaN if not given
     legal: np.ndarray  # (observations, actions)
     gamma: float
-    alpha: float | None = None
+    alpha: np.ndarray | None = None  # for the first episode, the second...; the last goes on
     target: np.ndarray | None = None  # (observations, actions) chances
     greedy_target: bool = False
     behavior: np.ndarray | None = None  # (observations, actions) chances
-    epsilon: np.ndarray | None = None  # for the first episode, the second...; the last goes on
+    epsilon: np.ndarray | None = None  # as alpha is
     n0: float | None = None  # ε is n0 / (n0 + visits to the state)
     initial: np.ndarray | None = None  # shaped as the table
     unseen_starts: int = 0
@@ -32,7 +32,11 @@ class Work:
     def __post_init__(self) -> None:
         for name, sound, wanted in (
             ("gamma", 0 <= self.gamma <= 1, "from 0 to 1"),
-            ("alpha", self.alpha is None or 0 < self.alpha <= 1, "above 0 and at most 1"),
+            (
+                "alpha",
+                self.alpha is None or (_are_chances(self.alpha) and self.alpha.any()),
+                "above 0 and at most 1",
+            ),
             ("n0", self.n0 is None or 0 < self.n0 < np.inf, "above 0"),
             ("epsilon", _are_chances(self.epsilon), "from 0 to 1"),
             ("target", _are_chances(self.target), "chances"),
@@ -56,6 +60,10 @@ class Work:
     @property
     def letter(self) -> str:
         return "Q" if self.width > 1 else "V"
+
+    @property
+    def constant_alpha(self) -> float | None:
+        return None if self.alpha is None or np.ptp(self.alpha) else float(self.alpha[0])
 
     @property
     def states_epsilon(self) -> bool:

@@ -65,12 +65,12 @@ def check(
 
 
 def _print_many(rows: list["Row"]) -> None:
-    header = ("name", "game", "γ", "episodes", "correct", "rule", "remarks")
+    header = ("name", "game", "γ", "episodes", "result", "rule", "remarks")
     cells = [[row.path, row.error] if row.error else _cells(row) for row in rows]
     output.print_table(header, cells, "<<>><<<")
-    if any(row.found.get("undecided") for row in rows):
+    if any(row.found.get("result") not in (None, "correct", "not correct") for row in rows):
         output.say("")
-        output.say("* A mistake would give the same table. Check that file alone to see which.")
+        output.say("Check one file alone to see why its result is not plain.")
 
 
 def _cells(row: "Row") -> list[str]:
@@ -79,7 +79,6 @@ def _cells(row: "Row") -> list[str]:
         more = f" and {len(row.same_as) - 1:,} more" if len(row.same_as) > 1 else ""
         remarks.append(f"identical to {row.same_as[0]}{more}")
     remarks += [remark.partition(". ")[0].rstrip(".") for remark in found["play"]]
-    verdict = "yes*" if found["undecided"] else "yes" if found["ok"] else "no"
     rule = found["matches"][0] if found["matches"] else "none known"
     figures = (f"{found['gamma']:g}", f"{found['episodes']:,}")
-    return [row.path, found["game"], *figures, verdict, rule, "; ".join(remarks)]
+    return [row.path, found["game"], *figures, found["result"], rule, "; ".join(remarks)]

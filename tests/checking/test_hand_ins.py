@@ -34,7 +34,7 @@ def test_a_class(cli, report, env):
     assert "no-discount" in cli("check", "class", "--csv").out
     lines = cli("check", "class").out.splitlines()
     assert "identical to class/=bo.npz" in lines[2]
-    assert lines[3].split()[-2:] == ["no", "no-discount"]
+    assert lines[3].split()[-3:] == ["not", "correct", "no-discount"]
     assert "exists already" in cli("check", "class", "--out", "out.csv").refusal
 
 

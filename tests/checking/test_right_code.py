@@ -108,8 +108,8 @@ def test_honest_play_from_a_random_start_is_not_remarked_on(env):
 def test_a_start_that_still_decides_is_asked_for(env):
     start = np.random.default_rng(0).normal(size=(8, 2))
     Q = on_policy(env, 8, Q=start.copy(), update=constant_step)
-    with pytest.raises(mcplay.McplayError, match="initial="):
-        mcplay.check(env, Q, 0.9, alpha=0.1)
+    report = mcplay.check(env, Q, 0.9, alpha=0.1)
+    assert report.ok is None and "initial=" in report.verdict
     assert mcplay.check(env, Q, 0.9, alpha=0.1, initial=start).matches == ["first-visit"]
 
 
@@ -261,8 +261,8 @@ def test_a_start_that_cannot_be_seen_is_not_called_a_mistake():
         return (1, 1), {}
 
     Q = on_policy(seeded(env), playing=lambda env: play(env, start=start))
-    with pytest.raises(mcplay.McplayError, match="could not see where 60 episodes began"):
-        mcplay.check(env, Q, 0.9)
+    report = mcplay.check(env, Q, 0.9)
+    assert report.ok is None and "could not see where 60 episodes began" in report.verdict
 
 
 def test_blackjack_in_the_books_array(blackjack):

@@ -243,6 +243,16 @@ def test_the_last_visit_on_the_cliff():
     ]
 
 
+def test_a_mistake_is_shown_where_it_changes_a_number():
+    env = mcplay.Recorder(gym.make("FrozenLake-v1", desc=["SFFG", "HFFF"], is_slippery=False))
+    moves = iter([3, 3, 1, 3, 3, 2, 2, 2])  # up twice and into the hole, then up twice and home
+    Q = on_policy(env, 2, 0.5, np.zeros((8, 4)), visits=last_visits,
+                  playing=lambda env: play(env, lambda s: next(moves)))  # fmt: skip
+    assert mcplay.check(env, Q, 0.5).details[0] == (
+        "In episode 2, (0, up) is visited twice: the first return is 0.0625 and you kept 0.125."
+    )
+
+
 def test_an_unknown_mistake_is_worked_out_by_hand():
     env, playing = cliff_walk(PATH * 2)
     Q = on_policy(env, 2, 0.5, np.zeros((48, 4)), playing=playing)
@@ -273,6 +283,7 @@ def test_exploration(blackjack, played, stated, remark):
     on_policy(blackjack, 3_000, 1, Q, playing=lambda env: play(env, greedy_or_not(Q, played)))
     report = mcplay.check(blackjack, Q, epsilon=stated)
     assert report.ok
+    assert report.result == ("see the play" if remark else "correct so far")
     assert [remark in text for text in report.play] == ([True] if remark else [])
 
 

@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from mcplay.api.side_by_side import Lineup
 from mcplay.cli.learners import loaded_runs
 from mcplay.files.starter import write_starter
 from mcplay.games.catalog import get_game
+from tests.tui.test_random_keys import rummage
 
 
 @pytest.fixture
@@ -111,3 +113,15 @@ async def test_it_races_ours_and_a_crash_of_python_is_survived(app, mine):
         assert [view.run.episodes for view in seat.screen.views] == [200, 200]
         await seat.press("space")
         await seat.sees("Python stopped with status 7")
+
+
+@pytest.mark.parametrize("screen", ["WatchOwn", "Printed"])
+async def test_random_keys_raise_nothing_while_it_prints_and_fails(app, mine, screen):
+    mine("print('[b]', self.seen); assert self.seen < 150")
+    async with app(*watching(), animated=True) as seat:
+        await seat.on("WatchOwn")
+        if screen == "Printed":
+            await seat.press("p")
+        await seat.on(screen)
+        assert await rummage(seat, random.Random(len(screen)), 30)
+    assert not seat.app.return_code

@@ -1,0 +1,103 @@
+"""Why a table that no correct rule gives may come from right code all the same.
+
+Some of what decides a table is not in the episodes. Where that could explain the difference, the
+report says that it cannot tell, and what would settle it.
+"""
+
+import dataclasses
+import itertools
+
+import numpy as np
+
+from mcplay.checking.fitting import Attempt, Fit, Fitter
+from mcplay.checking.rules import correct_rules
+from mcplay.checking.search import Search
+from mcplay.words import plural
+
+_GAMMAS = (1, 0.999, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
+_ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+
+
+def about_no_match(search: Search) -> str:
+    """Empty if the table is wrong for what was stated."""
+    work = search.work
+    if work.unseen_starts:
+        return (
+            f"The Recorder could not see where {plural(work.unseen_starts, 'episode')} began, as "
+            "the environment was changed after reset. Pass the start through reset(options=...), "
+            "or give the environment a method _get_obs() that returns its observation."
+        )
+    if found := _other_setting(search) or _rounded(search):
+        return found
+    if search.needs_initial:
+        return (
+            f"Your {work.letter} depends on the values that it began with, and they cannot be "
+            "worked out from it. Pass them as initial=: a number, or a copy of the table from "
+            "before learning."
+        )
+    if search.met_ties and _all_averages(search):
+        return (
+            "Off-policy control met ties between actions, and nothing records how they were "
+            "broken. If your code breaks them at random, use np.argmax while you check."
+        )
+    return ""
+
+
+def about_a_mistake(search: Search, mistaken: Fit) -> str:
+    """A table that never moved matches several mistakes, if any episode at all won something."""
+    if mistaken.moved:
+        return ""
+    likely = (selection for selection in search.selections if selection.likely)
+    for selection, rule in itertools.product(likely, search.correct):
+        if not search.fitter.fit(Attempt(rule, selection, mistaken.attempt.start)).wrong:
+            return (
+                f"Your {search.work.letter} is still as it began. That is right if it learned only "
+                f"from {plural(len(selection.chosen), 'episode')} in which nothing was "
+                "won or lost. If so, train for longer or explore more."
+            )
+    return ""
+
+
+def _other_setting(search: Search) -> str:
+    work, (_, selection, start, _) = search.work, search.nearest.attempt
+    others = [(f"gamma={g:g}", dataclasses.replace(work, gamma=g)) for g in _GAMMAS]
+    others += [(f"alpha={a:g}", dataclasses.replace(work, alpha=np.array([a]))) for a in _ALPHAS]
+    while others:  # each is let go once it is tried, as it gathers large arrays
+        argument, other = others.pop(0)
+        fitter = Fitter(other)
+        for rule in (rule for rule in correct_rules(other) if rule.usual):
+            fit = fitter.fit(Attempt(rule, selection, start))
+            if fit.moved and not fit.wrong:
+                return (
+                    f"With {argument}, which you did not state, your {work.letter} {rule.what}. "
+                    f"If your code is meant to use that, pass {argument}."
+                )
+    return ""
+
+
+def _rounded(search: Search) -> str:
+    fitter = search.fitter
+    given = np.isfinite(fitter.theirs) & search.work.visited & ~fitter.ignored
+    theirs = fitter.theirs[given]
+    gaps = np.abs(fitter.run(search.nearest.attempt, fitter.log).q[given] - theirs)
+    for places in range(1, 6):
+        if np.allclose(theirs.round(places), theirs, 1e-7, 0):
+            close = theirs.any() and (gaps <= 0.501 * 10.0**-places).all()
+            text = f"Your table is rounded to {plural(places, 'decimal')}. Pass it unrounded."
+            return text if close else ""
+    return ""
+
+
+def _all_averages(search: Search) -> bool:
+    """However ties fall, an entry is as it began or lies among the returns that followed it."""
+    work, fitter, attempt = search.work, search.fitter, search.nearest.attempt
+    if work.alpha is not None:  # a step of α × W can overshoot
+        return True
+    fitter.run(attempt._replace(selection=search.selections[0]), fitter.log)
+    lowest, highest = np.full(work.table.size, np.inf), np.full(work.table.size, -np.inf)
+    np.minimum.at(lowest, work.entries, fitter.log.g)
+    np.maximum.at(highest, work.entries, fitter.log.g)
+    theirs, slack = fitter.theirs, 1e-4 * np.abs(fitter.log.g).max()
+    outside = (theirs < lowest - slack) | (theirs > highest + slack)
+    changed = np.isfinite(theirs) & (theirs != attempt.start.values) & (theirs != 0)
+    return not (outside & changed & work.visited).any()

@@ -1,0 +1,98 @@
+"""Where the episodes cannot settle it, the report says so and calls nothing wrong."""
+
+import itertools
+import random
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import mcplay
+from tests.checking.students import off_policy, on_policy, play, seeded
+
+
+def test_a_discount_that_was_not_stated(env):
+    report = mcplay.check(env, on_policy(env, gamma=0.95))
+    assert (report.ok, report.result, bool(report)) == (None, "cannot tell", False)
+    assert "pass gamma=0.95" in report.verdict
+
+
+def test_a_step_size_that_was_not_stated(env):
+    report = mcplay.check(env, on_policy(env, update=lambda q, g, n: q + 0.02 * (g - q)), 0.9)
+    assert report.ok is None and "pass alpha=0.02" in report.verdict
+
+
+def test_a_step_size_that_falls(cli, env):
+    episodes, alphas = itertools.count(1), []
+
+    def playing(env):
+        alphas.append(0.5 - next(episodes) / 200)
+        return play(env)
+
+    Q = on_policy(env, playing=playing, update=lambda q, g, n: q + alphas[-1] * (g - q))
+    for _ in range(50):  # the function is below 0 by the end of these
+        play(env)
+    for alpha in (alphas, lambda k: 0.5 - k / 200):
+        report = mcplay.check(env, Q, 0.9, alpha=alpha)
+        assert (report.ok, report.matches) == (True, ["first-visit"])
+    (row,) = cli("check", report.save("me.npz"), "--json").json
+    assert (row["alpha"], row["result"]) == ("changing", "correct")
+    assert not mcplay.check(env, Q, 0.9, alpha=alphas[1:]).ok
+
+
+def test_a_rounded_table(env):
+    Q = on_policy(env, Q=np.zeros((8, 2))).round(2)
+    report = mcplay.check(env, Q, 0.9)
+    assert report.ok is None and "rounded to 2 decimals" in report.verdict
+    Q[0, 0] += 0.02
+    assert mcplay.check(env, Q, 0.9).ok is False
+
+
+def test_training_that_won_nothing():
+    env = mcplay.Recorder(gym.make("FrozenLake-v1", desc=["HSG"], is_slippery=False))
+    Q = on_policy(env, Q=np.zeros((3, 4)), playing=lambda env: play(env, lambda s: 0))
+    report = mcplay.check(env, Q, 0.9)
+    assert (report.ok, report.result) == (True, "cannot tell")
+    play(env, lambda s: 2)
+    report = mcplay.check(env, Q, 0.9)
+    assert report.ok is None and "60 episodes in which nothing was won" in report.verdict
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_off_policy_control_from_a_start_that_does_not_show(env, seed):
+    start = np.random.default_rng(seed).normal(size=(5, 2)) - 50
+    Q = off_policy(seeded(env, seed), 30, Q=dict(enumerate(start)), epsilon=0.5)
+    assert mcplay.check(env, Q, 0.9, target="greedy", epsilon=0.5).ok is not False
+
+
+def control_with_random_ties(env):
+    Q, C = np.zeros((16, 4)), np.zeros((16, 4))
+    for _ in range(200):
+        G, W = 0, 1
+        for s, a, r in reversed(play(env, lambda s: random.randrange(4))):
+            G = 0.9 * G + r
+            C[s, a] += W
+            Q[s, a] += W / C[s, a] * (G - Q[s, a])
+            if a != random.choice(np.flatnonzero(Q[s] == Q[s].max())):
+                break
+            W *= 4
+    return Q
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_ties_in_a_game_with_loops(seed):
+    env = seeded(mcplay.Recorder(gym.make("FrozenLake-v1")), seed)
+    Q = control_with_random_ties(env)
+    assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is not False
+    Q[0, 0] = 1.5  # more than any return
+    assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is False
+
+
+def test_a_hand_in_that_cannot_be_judged_has_its_row(cli, env):
+    start = np.random.default_rng(0).normal(size=(8, 2))
+    Q = on_policy(env, 8, Q=start, update=lambda q, g, n: q + 0.1 * (g - q))
+    mcplay.check(env, Q, 0.9, alpha=0.1).save("class/ann.npz")
+    mcplay.check(env, np.zeros((8, 2)), 0.9).save("class/bo.npz")
+    ann, bo = cli("check", "class", "--json").json
+    assert (ann["ok"], ann["result"], bo["ok"]) == (None, "cannot tell", False)
+    assert "cannot tell" in cli("check", "class").out.splitlines()[1]
