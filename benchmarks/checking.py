@@ -1,4 +1,4 @@
-"""`python -m benchmarks.checking`: the cost of recording 500,000 hands, and of checking them."""
+"""The cost of recording 500,000 hands, and of checking them."""
 
 import random
 import time
@@ -28,11 +28,11 @@ def learn(env: Any) -> dict[Any, float]:
 def timed(label: str, function: Any, *arguments: Any) -> Any:
     began = time.perf_counter()
     result = function(*arguments)
-    print(f"{label:<36}{time.perf_counter() - began:6.2f} s")
+    print(f"  {label:<36}{time.perf_counter() - began:6.2f} s")
     return result
 
 
-def main() -> None:
+def run() -> None:
     env = mcplay.Recorder(mcplay.make("blackjack"))
     timed("learning, not recorded", learn, mcplay.make("blackjack"))
     q = timed("learning, recorded", learn, env)
@@ -40,7 +40,3 @@ def main() -> None:
     assert timed("a right table", mcplay.check, env, q).ok
     q[next(iter(q))] += 0.01
     assert not timed("a table that no rule gives", mcplay.check, env, q).matches
-
-
-if __name__ == "__main__":
-    main()

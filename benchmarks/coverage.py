@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.api.measuring import new_prediction
+from mcplay.api.predicting import new_prediction
 from mcplay.games.catalog import get_game
 from mcplay.games.maps import loading
 from mcplay.learning.settings import ESTIMATORS

@@ -26,9 +26,13 @@ mcplay.cli.main()
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        _commands(Path(scratch))
         _many_files(Path(scratch))
         _many_states(Path(scratch))
+
+
+def run_commands() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        _commands(Path(scratch))
         _many_episodes(Path(scratch))
 
 

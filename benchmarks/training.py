@@ -14,25 +14,44 @@ from mcplay.learning.settings import ESTIMATORS
 from mcplay.words import compact
 
 CLASSIC = ("on-policy", "exploring-starts", "off-policy")
+WORLDS = ("windy", "four-rooms", "racetrack", "racetrack-wide", "easy21")
+CASINO = ("blackjack-casino",)
 
 
 def run() -> None:
     mcplay.train("blackjack", episodes=1)
-    mcplay.predict("blackjack", "dealer", episodes=1)
     hands = _against_peers("blackjack", "Blackjack-v1", 0, 5_000_000, 40, 1000)
     steps = _against_peers("cliff", "CliffWalking-v1", 1, 1_000_000, 50, 300)
-    _prediction()
-    _own_loop()
-    for method in ("on-policy", "q-learning"):
-        for env_id in ("FrozenLake-v1", "Blackjack-v1"):
-            _stepped(env_id, method)
     _comparison(hands["loop"])
     for name, rates in (("blackjack", hands), ("cliff", steps)):
         ratio = rates["focused"] / rates["exploring-starts"]
         report(f"{name}, focused / exploring-starts", compact(rates["focused"]) + "/s", ratio, 0.5)
 
 
-def _rate(game: Any, method: str, episodes: int, unit: int) -> float:
+def run_worlds() -> None:
+    """Steps a second of each world beside the cliff's, and of the casino beside plain Blackjack."""
+    for yardstick, games, least in (("cliff", WORLDS, 1 / 2), ("blackjack", CASINO, 2 / 3)):
+        for game in (yardstick, *games):
+            mcplay.train(game, episodes=1)
+        for method in CLASSIC:
+            rates = in_turns(
+                {game: partial(_rate, game, method, None, 1) for game in (yardstick, *games)}
+            )
+            for game in games:
+                detail = f"{compact(rates[game])} / {compact(rates[yardstick])} steps/s"
+                ratio = rates[game] / rates[yardstick]
+                report(f"{game} / {yardstick}, {method}", detail, ratio, round(least, 3))
+
+
+def run_loops() -> None:
+    """Games that are played a step at a time from Python."""
+    _own_loop()
+    for method in ("on-policy", "q-learning"):
+        for env_id in ("FrozenLake-v1", "Blackjack-v1"):
+            _stepped(env_id, method)
+
+
+def _rate(game: Any, method: str, episodes: int | None, unit: int) -> float:
     """Episodes (0) or steps (1) a second of a whole call, from an empty table and a new seed."""
     agents, seed = [], random.getrandbits(32)
     spent = seconds(lambda: agents.append(mcplay.train(game, method, episodes, seed=seed)))
@@ -57,7 +76,9 @@ def _against_peers(
     return rates
 
 
-def _prediction() -> None:
+def run_prediction() -> None:
+    mcplay.train("blackjack", episodes=1)
+    mcplay.predict("blackjack", "dealer", episodes=1)
     cases = {
         "blackjack": (3_000_000, {"policy": "stick-20", "behavior": "random"}),
         "cliff": (500_000, {"policy": "optimal", "behavior_epsilon": 0.3, "gamma": 0.9}),
