@@ -148,19 +148,19 @@ def racetrack(rng, height=32, width=17):
     return OutcomeTable.explore(chances, 9, outcomes, lambda car: next(numbers))
 
 
-def gambler(rng, heads=0.55):
-    """Example 4.3, from a capital of 10. A stake that is too high is the highest allowed.
+def gambler(rng, heads=0.55, capital=10, least=1):
+    """Example 4.3, with stakes from `least`. A stake that is too high is the highest allowed.
 
     The stakes are shuffled: staking 1 is best, and a table that has learned nothing plays action 0.
     """
-    stakes = (rng.permutation(50) + 1).tolist()
+    stakes = rng.permutation(np.arange(least, 51)).tolist()
 
     def outcomes(capital, action):
         stake = min(stakes[action], capital, 100 - capital)
         won, lost = capital + stake, capital - stake
         return [(heads, None if won == 100 else won, won == 100), (1 - heads, lost or None, 0)]
 
-    return OutcomeTable.explore({10: 1}, 50, outcomes, lambda capital: capital - 1)
+    return OutcomeTable.explore({capital: 1}, len(stakes), outcomes, lambda capital: capital - 1)
 
 
 ORDINARY = {
@@ -187,6 +187,7 @@ HARD = {
         field, danger="H", slip=0, rewards=Rewards(step=0, goal=1, hole=-1)
     ),
     "gambler": gambler,
+    "gambler, long odds": partial(gambler, heads=0.4, capital=37, least=0),
 }
 
 

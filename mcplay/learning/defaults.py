@@ -29,6 +29,8 @@ def default_episodes(game: Game) -> int:
     traits = traits_of(game.table)
     if traits.brief:
         wanted = 3_000_000 if game.table.has_cycles else 1_000_000
+    elif traits.long_odds:  # its episodes soon become short, and its prize is rare
+        wanted = max(1_000_000, 400 * traits.pairs)
     elif traits.perilous:  # a rare, heavy penalty takes many samples to weigh
         wanted = max(300_000, 2000 * traits.pairs)
     else:
@@ -53,6 +55,8 @@ def _tuned(game: Game, method: Method) -> dict[str, Any]:
     # An episode that may begin anywhere need not have time to find its way across.
     cap = max(200, 2 * traits.width) if method.chooses_starts else max(1000, 5 * traits.width)
     usual = _LOOPING | {"max_steps": cap}
+    if traits.long_odds:
+        return usual | _against_the_odds(method)
     if traits.step_cost:
         return usual | _when_steps_cost(traits, method, cap)
     return usual | _when_steps_are_free(traits, method, game.time_limit)
@@ -69,6 +73,18 @@ def _when_episodes_are_brief(traits: Traits, method: Method) -> dict[str, Any]:
     if method.starts == Starts.FOCUSED:
         return {"recency": 0.2, "even_share": 0.03}
     return {"recency": 0.3 if method.chooses_starts else 1}
+
+
+def _against_the_odds(method: Method) -> dict[str, Any]:
+    """Every further bet is a further loss, so a strong discount costs nothing.
+
+    It is needed, too. The best of many noisy estimates is too high, and with γ near 1 that error
+    adds up along the longest way, until the smallest stake, or none, looks best.
+    """
+    tuned = _STRETCHES | {"epsilon": 0.2, "alpha": 0.005, "recency": 3, "max_steps": 100}
+    if method.weighs_returns:  # a lucky stake would hand its large weight to the one before it
+        return tuned | {"gamma": 0.8, "stretch": 1}
+    return tuned | {"gamma": 0.9, "stretch": 2}
 
 
 def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]:
@@ -126,7 +142,7 @@ def _when_steps_are_free(traits: Traits, method: Method, time_limit: int | None)
         if method.chooses_starts:
             tuned["recency"] = 20
         if traits.actions > 10:  # a wrong one among so many soon spoils a return
-            tuned["stretch"] = 2
+            tuned |= {"stretch": 2} if method.weighs_returns else {"stretch": 1, "recency": 60}
     return tuned
 
 

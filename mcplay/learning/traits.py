@@ -25,6 +25,7 @@ class Traits:
     heavy_penalty: bool  # whether one step can cost as much as many
     fatal_penalty: bool  # whether such a step can end the episode
     endings_differ: bool  # whether it matters how an episode ends
+    long_odds: bool  # whether it is a short game of bets, none likelier to win the prize than not
 
     @property
     def perilous(self) -> bool:
@@ -54,7 +55,17 @@ def traits_of(table: OutcomeTable) -> Traits:
         heavy_penalty=bool(heavy.any()),
         fatal_penalty=bool(heavy[ends].any()),
         endings_differ=len(np.unique(at_the_end)) > 1,
+        long_odds=width <= _MANY_STEPS and _has_long_odds(table),
     )
+
+
+def _has_long_odds(table: OutcomeTable) -> bool:
+    """From every state some move can end the game, and the prize is at best an even chance."""
+    ends = table.next == END
+    wins = ends & (table.reward == table.reward.max()) & (table.reward > 0)
+    best_chance = np.bincount(table.pair, table.chance * wins).max()
+    can_end = np.bincount(table.state, ends) > 0
+    return bool(0 < best_chance <= 0.5 and can_end.all() and not table.reward[~ends].any())
 
 
 def _chance_to_last(table: OutcomeTable) -> float:

@@ -40,6 +40,18 @@ def test_monte_carlo_finds_a_way_across_from_the_start_alone(kind, method):
 
 
 @heavy
+@pytest.mark.parametrize("method", ["on-policy", "off-policy", "q-learning"])
+def test_a_gambler_against_the_odds_learns_bold_play_though_a_stake_may_be_nothing(method):
+    assert short_by("gambler, long odds", method) <= 0.2
+
+
+def test_only_bets_against_the_odds_count_as_long_odds():
+    assert traits_of(game_of("gambler, long odds").table).long_odds
+    assert not traits_of(game_of("gambler").table).long_odds
+    assert not traits_of(get_game("FrozenLake-v1").table).long_odds
+
+
+@heavy
 def test_exercise_5_12_off_policy_learns_a_racetrack_in_a_third_of_its_episodes():
     assert short_by("right turn", "off-policy", default_episodes(game_of("right turn")) // 3) <= 0.1
 
@@ -58,6 +70,7 @@ def test_the_traits_of_the_cliff():
         prize=0,
         heavy_penalty=True,
         fatal_penalty=False,
+        long_odds=False,
         endings_differ=False,
     )
 
