@@ -85,6 +85,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str
 
 
 def score_facts(score: "Score") -> list[tuple[str, object]]:
+    if score.interval and score.interval[0] == score.interval[1]:  # a rare event may be unseen
+        return [("value", f"{number(score.value)} (sampled), the same in every episode played")]
     if not score.exact:
         return [("value", f"{score}, 95% interval" if score.finishes else score)]
     value = f"{score} (exact)" if score.finishes else "none: the greedy policy may never finish"

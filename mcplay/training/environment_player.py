@@ -137,5 +137,6 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 
             return Score(None, None, (-math.inf, math.inf), gamma=gamma)
         played += steps
         returns.append(float((episode.reward[:steps] * gamma ** np.arange(steps)).sum()))
-    mean, margin = float(np.mean(returns)), t_margin(np.array(returns))
+    mean = float(np.mean(returns))
+    margin = t_margin(np.array(returns)) if np.ptp(returns) else 0.0  # not even rounding's
     return Score(mean, None, (mean - margin, mean + margin), gamma=gamma)

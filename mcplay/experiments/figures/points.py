@@ -38,7 +38,8 @@ def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[A
         if len(states):
             key += _points(axes, states, actions[states], len(known), label=label, **look)
     _states_across(axes, game, known)
-    axes.set(ylabel="action", ylim=(game.actions.size - 0.5, -0.5))
+    axes.set(ylabel="action", ylim=(-0.5, game.actions.size - 0.5))
+    axes.yaxis.set_inverted(bool(game.action_names))  # names read down, and numbers rise
     _name_ticks(axes.yaxis, game.actions.size, game.action_name)
     axes.grid(True, axis="y")
     return key
