@@ -131,7 +131,7 @@ def _in(state: Any, move: Any) -> str:
 
 
 def _check_chances(chances: list[Any], what: str) -> None:
-    sound = all(isinstance(chance, numbers.Real) and chance >= 0 for chance in chances)
+    sound = all(isinstance(chance, numbers.Real) and float(chance) >= 0 for chance in chances)
     if not sound or not abs(sum(chances) - 1) < 1e-6:
         raise McplayError(f"{what} are {repr(chances)[:60]}. They must be from 0 up, and sum to 1.")
 

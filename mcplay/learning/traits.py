@@ -60,12 +60,14 @@ def traits_of(table: OutcomeTable) -> Traits:
 
 
 def _has_long_odds(table: OutcomeTable) -> bool:
-    """From every state some move can end the game, and the prize is at best an even chance."""
+    """The game can be ended from anywhere and lost by bad luck, and no move is likely to win it."""
     ends = table.next == END
     wins = ends & (table.reward == table.reward.max()) & (table.reward > 0)
     best_chance = np.bincount(table.pair, table.chance * wins).max()
     can_end = np.bincount(table.state, ends) > 0
-    return bool(0 < best_chance <= 0.5 and can_end.all() and not table.reward[~ends].any())
+    can_lose = (ends & ~wins & (table.chance < 1)).any()
+    steps_are_free = not table.reward[~ends].any()
+    return bool(0 < best_chance <= 0.5 and can_end.all() and can_lose and steps_are_free)
 
 
 def _chance_to_last(table: OutcomeTable) -> float:

@@ -48,7 +48,8 @@ def test_a_gambler_against_the_odds_learns_bold_play_though_a_stake_may_be_nothi
 def test_only_bets_against_the_odds_count_as_long_odds():
     assert traits_of(game_of("gambler, long odds").table).long_odds
     assert not traits_of(game_of("gambler").table).long_odds
-    assert not traits_of(get_game("FrozenLake-v1").table).long_odds
+    for name in ("FrozenLake-v1", "one-state"):
+        assert not traits_of(get_game(name).table).long_odds
 
 
 @heavy
