@@ -65,6 +65,8 @@ class Score:
             return "never finishes" if self.exact else "did not finish (sampled)"
         if self.interval is None:
             return number(self.value)
+        if self.interval[0] == self.interval[1]:  # a sample with no spread supports no error bar
+            return f"{number(self.value)} (sampled)"
         return f"{number(self.value)} ± {number(self.interval[1] - self.value)} (sampled)"
 
 
