@@ -16,6 +16,11 @@ from mcplay.words import plural
 
 _GAMMAS = (1, 0.999, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
 _ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+_FEW = 5  # entries; ties do not fall as a mistake would have it in more
+_TIES = (
+    "Off-policy control met ties between actions, and nothing records how they were broken. If "
+    "your code breaks them at random, use np.argmax while you check."
+)
 
 
 def about_no_match(search: Search) -> str:
@@ -36,17 +41,15 @@ def about_no_match(search: Search) -> str:
             "before learning."
         )
     if search.met_ties and _all_averages(search):
-        return (
-            "Off-policy control met ties between actions, and nothing records how they were "
-            "broken. If your code breaks them at random, use np.argmax while you check."
-        )
+        return _TIES
     return ""
 
 
 def about_a_mistake(search: Search, mistaken: Fit) -> str:
-    """A table that never moved matches several mistakes, if any episode at all won something."""
+    """Empty unless right code could have given the table that a mistake gives."""
     if mistaken.moved:
-        return ""
+        by_chance = search.nearest.wrong <= _FEW and search.with_ties_settled()
+        return _TIES if by_chance else ""
     likely = (selection for selection in search.selections if selection.likely)
     for selection, rule in itertools.product(likely, search.correct):
         if not search.fitter.fit(Attempt(rule, selection, mistaken.attempt.start)).wrong:

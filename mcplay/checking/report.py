@@ -128,11 +128,7 @@ def check(work: Work) -> Report:
     ok = None if doubt else bool(fits) and rule.correct
 
     verdict = f"Your {work.letter} {rule.what}."
-    if doubt:
-        verdict = doubt
-        details = examples.worked_entry(fitter, best.attempt) if not fits else []
-        details = ["If that is not the cause, the table is wrong.", *details]
-    elif ok:
+    if ok:
         details = []
         if not best.moved:
             verdict = (
@@ -147,6 +143,9 @@ def check(work: Work) -> Report:
             f"{rule.name}, which differs in {best.wrong:,} of {int(work.visited.sum()):,} entries."
         )
         details = examples.worked_entry(fitter, best.attempt)
+    if doubt:
+        otherwise = f"If that is not the cause, the table is wrong. {verdict}"
+        verdict, details = doubt, [otherwise, *details]
     notes = [*work.notes, selection.why]
     if not doubt:
         notes += _on_match(best, matches) if fits else _hints(work)

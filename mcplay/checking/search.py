@@ -28,6 +28,7 @@ class Search:
         self.correct = correct_rules(self.work)
         self._off_policy = self.work.greedy_target or self.work.behavior is not None
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
+        self._steers = self._controls and self._off_policy
         self.tried: list[Fit] = []  # of correct rules
         self.met_ties = False  # in off-policy control that did not match at once
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
@@ -41,10 +42,12 @@ class Search:
 
     def matches(self) -> list[Fit]:
         """Every rule that reproduces the table, correct ones first."""
+        # Off-policy control's every choice hangs on random initial values, which can mimic a slip.
+        steered = self._steers and self._looks_random and self.work.initial is None
         for start in itertools.chain(self._known_starts(), self._implied_starts()):
-            if found := self._matches_from(start, with_mistakes=True):
+            if found := self._matches_from(start, with_mistakes=not steered):
                 return found
-        return self._with_ties_settled() or self._from_random_start()
+        return self.with_ties_settled() or self._from_random_start()
 
     @property
     def nearest(self) -> Fit:
@@ -180,7 +183,7 @@ class Search:
                 implied[float(f"{values[0]:.4g}")] = None
         yield from map(Start, implied)
 
-    def _with_ties_settled(self) -> list[Fit]:
+    def with_ties_settled(self) -> list[Fit]:
         control = [fit for fit in self.tried if fit.attempt.rule.how.ratio == Ratio.CONTROL]
         if not control:
             return []
@@ -210,9 +213,10 @@ class Search:
                 return found
             self.needs_initial = True
             return []
-        self.needs_initial = self._controls and self._off_policy  # every choice hangs on them
-        found = self._matches_from(start, with_mistakes=True) if looks_random else []
-        return [fit for fit in found if fit.pinned >= enough]
+        self.needs_initial = self._steers
+        if self.needs_initial or not looks_random:
+            return []
+        return [fit for fit in self._matches_from(start, True) if fit.pinned >= enough]
 
     def _began_constant(self) -> bool:
         """Whether entries agree on one initial value, other than the 0 of terminal states."""

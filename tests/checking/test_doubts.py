@@ -65,6 +65,14 @@ def test_off_policy_control_from_a_start_that_does_not_show(env, seed):
     assert mcplay.check(env, Q, 0.9, target="greedy", epsilon=0.5).ok is not False
 
 
+def test_a_random_start_is_not_taken_for_a_slip_in_control(blackjack):
+    for seed in range(12):
+        blackjack.clear()
+        start = np.random.default_rng(seed).normal(size=(32, 11, 2, 2)) - 50
+        Q = off_policy(seeded(blackjack, seed), 10, Q=start, epsilon=0.3)
+        assert mcplay.check(blackjack, Q, 0.9, target="greedy", epsilon=0.3).ok is not False
+
+
 def control_with_random_ties(env):
     Q, C = np.zeros((16, 4)), np.zeros((16, 4))
     for _ in range(200):
