@@ -84,8 +84,10 @@ def starter(file: str, origin: str | None) -> None:
 
     It is short, plain Python that already works. A file that exists is never replaced.
     """
-    from mcplay.files.starter import write_starter
+    from mcplay.files.starter import class_name, write_starter
 
     path = write_starter(file, origin)
-    watch = command_line(["mcplay", "watch", "blackjack", "--learner", f"{path}:Mine"])
+    watch = command_line(
+        ["mcplay", "watch", "blackjack", "--learner", f"{path}:{class_name(path)}"]
+    )
     output.print_facts([("wrote", path), ("next", watch)])

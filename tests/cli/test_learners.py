@@ -38,6 +38,14 @@ def test_each_starter_is_its_plain_learner(cli, origin):
     assert (trained["method"], trained["value"]) == ("Mine", mcplay.score(plain).value)
 
 
+@pytest.mark.parametrize(
+    ("file", "name"), [("my_agent.py", "MyAgent"), ("5.py", "Mine"), ("counter.py", "Mine")]
+)
+def test_a_starter_is_named_after_its_file(cli, file, name):
+    assert f"--learner {file}:{name}" in cli("starter", file).out
+    assert type(mcplay.train("blackjack", learner=file, episodes=10).learner).__name__ == name
+
+
 def test_a_starter_replaces_nothing(cli):
     Path("mine.py").write_text("my work")
     assert "exists already" in cli("starter").refusal
@@ -116,6 +124,7 @@ def test_a_class_whose_objects_share_a_table_is_refused():
 def test_a_rerun_runs_no_file_that_it_was_not_given(cli):
     cli("starter")
     cli("starter", "old.py", "--from", "sarsa")
+    Path("old.py").write_bytes(Path("old.py").read_bytes().replace(b"Old", b"Mine"))
     both = ("--learner", "mine.py", "--learner", "old.py")
     first = mcplay.compare("blackjack", learner=["mine.py", "old.py"], seeds=2, episodes=100)
     assert [row["variant"] for row in first.final] == ["mine.py:Mine", "old.py:Mine", "on-policy"]

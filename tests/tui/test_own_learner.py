@@ -14,7 +14,7 @@ from tests.tui.test_random_keys import rummage
 @pytest.fixture
 def mine():
     """Write the starter, with a line of one's own at the top of `learn`."""
-    source = write_starter("starter.py").read_text("utf-8")
+    source = write_starter("starter/mine.py").read_text("utf-8")
     anchor = "        first_visit: dict = {}\n"
     assert anchor in source
 
