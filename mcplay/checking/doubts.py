@@ -12,6 +12,7 @@ import numpy as np
 from mcplay.checking.fitting import Attempt, Fit, Fitter
 from mcplay.checking.rules import correct_rules
 from mcplay.checking.search import Search
+from mcplay.checking.switches import Ratio
 from mcplay.words import plural
 
 _GAMMAS = (1, 0.999, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
@@ -40,7 +41,7 @@ def about_no_match(search: Search) -> str:
             "worked out from it. Pass them as initial=: a number, or a copy of the table from "
             "before learning."
         )
-    if search.met_ties and _all_averages(search):
+    if _ties_could_explain(search):
         return _TIES
     return ""
 
@@ -48,7 +49,7 @@ def about_no_match(search: Search) -> str:
 def about_a_mistake(search: Search, mistaken: Fit) -> str:
     """Empty unless right code could have given the table that a mistake gives."""
     if mistaken.moved:
-        by_chance = search.nearest.wrong <= _FEW and search.with_ties_settled()
+        by_chance = search.nearest.wrong <= _FEW and _ties_could_explain(search)
         return _TIES if by_chance else ""
     likely = (selection for selection in search.selections if selection.likely)
     for selection, rule in itertools.product(likely, search.correct):
@@ -91,9 +92,17 @@ def _rounded(search: Search) -> str:
     return ""
 
 
-def _all_averages(search: Search) -> bool:
+def _ties_could_explain(search: Search) -> bool:
     """However ties fall, an entry is as it began or lies among the returns that followed it."""
     work, fitter, attempt = search.work, search.fitter, search.nearest.attempt
+    if not (work.greedy_target or attempt.rule.how.ratio == Ratio.CONTROL):
+        return False
+    fitter.log.close[:] = 0
+    for rule in search.correct:
+        if rule.usual and rule.how.ratio == Ratio.CONTROL:
+            fitter.run(attempt._replace(rule=rule), fitter.log)
+    if not fitter.log.close.any():
+        return False
     if work.alpha is not None:  # a step of α × W can overshoot
         return True
     fitter.run(attempt._replace(selection=search.selections[0]), fitter.log)

@@ -20,8 +20,8 @@ def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
     fitter.run(attempt, theirs)
     keys = played.episode_of * work.table.size + work.entries
     cases, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    sums = (_sums(work, log, cases) for log in (right, theirs))
-    differ = np.flatnonzero(~np.isclose(*sums, rtol=1e-5, atol=0).all(axis=0))
+    alike = np.isclose(_sums(work, right, cases), _sums(work, theirs, cases), 1e-5, 0)
+    differ = np.flatnonzero(~alike.all(axis=0))
     if len(differ) == 0 or theirs.entry.max() < 0:
         return worked_entry(fitter, attempt._replace(rule=correct))
 

@@ -193,6 +193,8 @@ def _hints(work: Work) -> list[str]:
         hints[0] += " Is ε as you stated it, in every episode?"
     if unstated:
         hints[0] += f" Pass {', and '.join(unstated)}."
+    if work.alpha is None:
+        hints.append("A step size such as max(1/N, 0.05) may be sound, but it cannot be checked.")
     hints.append(
         "Check a table from its very first episode, on one Recorder. Put any episodes that your "
         "training loop does not learn from inside `with env.paused():`."

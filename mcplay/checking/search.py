@@ -30,7 +30,6 @@ class Search:
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self._steers = self._controls and self._off_policy
         self.tried: list[Fit] = []  # of correct rules
-        self.met_ties = False  # in off-policy control that did not match at once
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
         theirs, visited = fitter.theirs, self.work.visited
         self._untouched = theirs[~visited & np.isfinite(theirs)]
@@ -47,7 +46,7 @@ class Search:
         for start in itertools.chain(self._known_starts(), self._implied_starts()):
             if found := self._matches_from(start, with_mistakes=not steered):
                 return found
-        return self.with_ties_settled() or self._from_random_start()
+        return self._with_ties_settled() or self._from_random_start()
 
     @property
     def nearest(self) -> Fit:
@@ -183,13 +182,12 @@ class Search:
                 implied[float(f"{values[0]:.4g}")] = None
         yield from map(Start, implied)
 
-    def with_ties_settled(self) -> list[Fit]:
+    def _with_ties_settled(self) -> list[Fit]:
         control = [fit for fit in self.tried if fit.attempt.rule.how.ratio == Ratio.CONTROL]
         if not control:
             return []
         nearest = min(control, key=lambda fit: fit.distance)
         attempt = ties.settled(self.fitter, nearest.attempt)
-        self.met_ties = bool(self.fitter.log.close.any())
         if attempt and self._convinces(fit := self.fitter.fit(attempt)):
             return self._with_lookalikes([fit])
         return []

@@ -70,7 +70,7 @@ def _print_many(rows: list["Row"]) -> None:
     output.print_table(header, cells, "<<>><<<")
     if any(row.found.get("result") not in (None, "correct", "not correct") for row in rows):
         output.say("")
-        output.say("Check one file alone to see why its result is not plain.")
+        output.say("Check one file alone for its whole report, with what is left in doubt.")
 
 
 def _cells(row: "Row") -> list[str]:

@@ -73,27 +73,46 @@ def test_a_random_start_is_not_taken_for_a_slip_in_control(blackjack):
         assert mcplay.check(blackjack, Q, 0.9, target="greedy", epsilon=0.3).ok is not False
 
 
-def control_with_random_ties(env):
-    Q, C = np.zeros((16, 4)), np.zeros((16, 4))
-    for _ in range(200):
+def control_with_random_ties(env, episodes, epsilon):
+    actions = env.action_space.n
+    Q, C = np.zeros((2, env.observation_space.n, actions))
+    chances = []
+
+    def best(s):
+        return random.choice(np.flatnonzero(Q[s] == Q[s].max()))
+
+    def choose(s):
+        greedy = best(s)
+        a = greedy if random.random() > epsilon else random.randrange(actions)
+        chances.append(epsilon / actions + (1 - epsilon) * (a == greedy))
+        return a
+
+    for _ in range(episodes):
         G, W = 0, 1
-        for s, a, r in reversed(play(env, lambda s: random.randrange(4))):
+        for s, a, r in reversed(play(env, choose)):
             G = 0.9 * G + r
             C[s, a] += W
             Q[s, a] += W / C[s, a] * (G - Q[s, a])
-            if a != random.choice(np.flatnonzero(Q[s] == Q[s].max())):
+            if a != best(s):
                 break
-            W *= 4
+            W /= chances.pop()
     return Q
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_ties_in_a_game_with_loops(seed):
     env = seeded(mcplay.Recorder(gym.make("FrozenLake-v1")), seed)
-    Q = control_with_random_ties(env)
+    Q = control_with_random_ties(env, 200, 1)
     assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is not False
     Q[0, 0] = 1.5  # more than any return
     assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is False
+
+
+def test_random_ties_are_not_taken_for_a_slip(env):
+    for seed in range(100):
+        env.clear()
+        Q = control_with_random_ties(seeded(env, seed), 3, 0.3)
+        assert mcplay.check(env, Q, 0.9, target="greedy", epsilon=0.3).ok is not False
 
 
 def test_a_hand_in_that_cannot_be_judged_has_its_row(cli, env):
