@@ -22,7 +22,7 @@ SCENES = {
     "help": (("play", "cliff"), "question_mark", "Help: Play"),
     "opponent": (("match", Terms(get_game("cliff"), "optimal")), "", "exact value"),
     "match": (DUEL, "s", "Agent:"),
-    "result": (DUEL, "s space s space", "Where the scores"),
+    "result": (DUEL, "s space s space", "On decisions"),
     "record": (("play", "cliff"), "right up up o", "Trouble spots"),
     "watch": (("watch", "blackjack", 20_000), "", "done"),
     "inspector": (("watch", "cliff", 2000), "2 left up", "row 2, column 0"),

@@ -24,4 +24,4 @@ def percent(share: float | None) -> str:
 
 
 def hundredths(value: float, signed: bool = False) -> str:
-    return f"{value:{'+' * (signed and abs(value) >= 0.005)}z,.2f}"
+    return f"{value:{'+' if signed and abs(value) >= 0.005 else ''}z,.2f}"
