@@ -22,8 +22,8 @@ def far_off(run: Run) -> list[str]:
     symptom = _symptom(run)
     if not symptom:
         return []
-    if discounted := _too_impatient(run):
-        return [discounted]
+    if about_gamma := _too_impatient(run) or _too_patient(run):
+        return [about_gamma]
     causes = (_no_reward, _giving_up, _stopped_passes, _cuts, _costliest_mistake)
     cause = next(filter(None, (find(run) for find in causes)), "")
     said = f"{symptom}: {cause}." if cause else f"{symptom}."
@@ -75,6 +75,24 @@ def _too_impatient(run: Run) -> str:
         f"At γ = {run.gamma:g} late rewards count for so little that even a perfect learner would "
         f"{result}. Try a γ nearer 1."
     )
+
+
+def _too_patient(run: Run) -> str:
+    game, table = run.game, run.game.table
+    if table is None or run.gamma <= 0.99 or run.score().finishes:
+        return ""
+    idle = (table.next == table.state) & (table.reward == 0)
+    for mistake in mistakes(game, run.policy):
+        s, a = game.state(mistake.observation), game.actions.index(mistake.action)
+        learned = run.q[s, a] > 0 and run.episodes >= run.usual_episodes
+        if learned and idle[table.outcomes(table.entries[s], a)].all():
+            where, action, _ = mistake.names(game)
+            return (
+                f"The greedy policy loops: on {where} it takes action {action}, which changes "
+                f"nothing and at γ = {run.gamma:g} costs too little to notice. Leave that action "
+                "out of the game, or try a lower γ."
+            )
+    return ""
 
 
 def _no_reward(run: Run) -> str:
