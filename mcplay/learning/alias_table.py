@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from mcplay.games.table import END, OutcomeTable
-from mcplay.learning.kernel_inputs import AliasTable
+from mcplay.learning.kernel_inputs import OUTCOME, AliasTable
 
 
 @lru_cache(maxsize=16)
@@ -24,16 +24,18 @@ def alias_table_for(table: OutcomeTable) -> AliasTable:
         keep[outcomes], donors = _level(keep[outcomes].tolist())
         alias[outcomes] = np.add(donors, first[row])
 
+    drawn = np.empty(len(chance), OUTCOME)
+    drawn["keep"], drawn["alias"] = np.minimum(keep * 2**32, 2**32 - 1), alias
+    drawn["next"], drawn["seen"] = following, np.append(table.observed, END)[following]
+    drawn["reward"] = np.append(table.reward, np.zeros(len(starts)))
+
     legal = np.ones((0 if table.legal.all() else table.observed.max() + 1, table.n_actions), bool)
     if len(legal):
         legal[table.observed] = table.legal
     return AliasTable(
         first=first.astype(np.uint32),
-        keep=np.minimum(keep * 2**32, 2**32 - 1).astype(np.uint32),
-        alias=alias.astype(np.uint32),
-        next=following.astype(np.int32),
-        seen=np.append(table.observed, END)[following].astype(np.int32),
-        reward=np.append(table.reward, np.zeros(len(starts))),
+        outcomes=drawn,
+        certain=bool(sizes[:-1].max() == 1),
         observed=table.observed.astype(np.int32),
         entries=np.array(list(table.entries.values()), np.int32),
         n_choices=legal.sum(axis=1, dtype=np.int32),

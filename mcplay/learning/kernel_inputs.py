@@ -31,6 +31,17 @@ PAIR = np.dtype(
 )
 """What an agent knows about one observation and action."""
 
+OUTCOME = np.dtype(
+    [
+        ("keep", "u4"),  # out of 2**32: the chance to keep this outcome when it is drawn
+        ("alias", "u4"),  # the outcome to take otherwise
+        ("next", "i4"),  # state, or END
+        ("seen", "i4"),  # observation, or END
+        ("reward", "f8"),
+    ]
+)
+"""All that a step reads of an outcome, side by side, so that one fetch from memory brings it."""
+
 TRACE = np.dtype([(name, "f8") for name in ("G", "W", "C", "before", "after", "greedy")])
 """What the learner did with one step. For one-step methods G is the TD target."""
 
@@ -41,11 +52,8 @@ class AliasTable(NamedTuple):
     """The outcome table as alias tables. Row `state * actions + action`; the last is the start."""
 
     first: np.ndarray  # (rows + 1,) where a row's outcomes begin
-    keep: np.ndarray  # (outcomes,) out of 2**32: the chance to keep the outcome that was drawn
-    alias: np.ndarray  # (outcomes,) the outcome to take otherwise
-    next: np.ndarray  # (outcomes,) state, or END
-    seen: np.ndarray  # (outcomes,) observation, or END
-    reward: np.ndarray  # (outcomes,)
+    outcomes: np.ndarray  # (outcomes,) of OUTCOME
+    certain: bool  # whether no action has more than one outcome
     observed: np.ndarray  # (states,)
     entries: np.ndarray  # (live observations,) the states that an exploring start chooses from
     # The legal actions, by observation. Both are empty if every action always is legal.
@@ -86,6 +94,7 @@ class ActionValues(NamedTuple):
 
     pairs: np.ndarray  # (observations, actions) of PAIR
     greedy: np.ndarray  # (observations,) the best action by q; below 0 if undecided
+    rival: np.ndarray  # (observations,) at least the highest q of the actions but the greedy one
 
     @classmethod
     def knowing(cls, q: np.ndarray, legal: np.ndarray) -> "ActionValues":
@@ -93,7 +102,7 @@ class ActionValues(NamedTuple):
         pairs["q"] = masked = np.where(legal, q, -np.inf)
         undecided = np.where(legal, q, np.inf).min(axis=1) == masked.max(axis=1)
         greedy = np.where(undecided, ~masked.argmax(axis=1), masked.argmax(axis=1))
-        return cls(pairs, greedy.astype(np.int32))
+        return cls(pairs, greedy.astype(np.int32), np.full(len(q), np.inf))
 
 
 def greedy_actions(greedy: np.ndarray) -> np.ndarray:

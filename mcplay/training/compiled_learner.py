@@ -114,6 +114,7 @@ class CompiledLearner(Learner):
         rows, width = self._rows(), self.values.pairs.strides[0]
         for s, (pairs, greedy) in self._before.items():
             rows[s * width : (s + 1) * width], self.values.greedy[s] = pairs, greedy
+            self.values.rival[s] = np.inf
 
     def _rows(self) -> memoryview:
         """`values.pairs` as bytes, which are several times quicker to copy than its rows."""

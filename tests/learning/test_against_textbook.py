@@ -146,6 +146,6 @@ def test_the_alias_tables_give_each_outcome_its_chance(name):
     table = get_game(name).table
     drawn = alias_table_for(table)
     sizes = np.diff(drawn.first.astype(int))
-    column, keep = 1 / np.repeat(sizes, sizes), drawn.keep / 2**32
-    chances = column * keep + np.bincount(drawn.alias, column * (1 - keep), len(keep))
+    column, keep = 1 / np.repeat(sizes, sizes), drawn.outcomes["keep"] / 2**32
+    chances = column * keep + np.bincount(drawn.outcomes["alias"], column * (1 - keep), len(keep))
     assert chances == pytest.approx([*table.chance, *table.start[table.start > 0]], abs=1e-9)

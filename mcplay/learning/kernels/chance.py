@@ -44,9 +44,9 @@ def draw(table: AliasTable, row: int, bits: np.uint64) -> np.uint64:
     """One of a row's outcomes, from 32 random bits, by the alias method."""
     first = uint(table.first[uint(row)])
     size = uint(table.first[uint(row + 1)]) - first
-    if size == 1:
+    if table.certain and size == 1:  # elsewhere the processor would often guess `size` wrong
         return first
     scaled = bits * size
     column = first + (scaled >> HALF)
-    alias = uint(table.alias[column])
-    return column if (scaled & LOW_HALF) < table.keep[column] else alias
+    alias = uint(table.outcomes[column]["alias"])
+    return column if (scaled & LOW_HALF) < table.outcomes[column]["keep"] else alias

@@ -45,12 +45,20 @@ def _move_towards(
     if pair["q"] == before:
         return
 
-    best, highest = 0, learner.pairs[s, 0]["q"]
+    # Mostly the greedy action is still clear of the rest, which saves looking at them all.
+    greedy, rival = learner.greedy[s], learner.rival[s]
+    rival = rival if greedy == signed(a) else max(rival, pair["q"])
+    if greedy >= 0 and learner.pairs[s, uint(greedy)]["q"] > rival:
+        learner.rival[s] = rival
+        return
+    best, highest, rival = 0, learner.pairs[s, 0]["q"], -math.inf
     lowest = highest if highest > -math.inf else math.inf  # of the legal actions
     for other in range(1, learner.pairs.shape[1]):
         value = learner.pairs[s, uint(other)]["q"]
         best = other if value > highest else best
+        rival = max(rival, min(highest, value))
         highest, lowest = max(highest, value), min(lowest, value if value > -math.inf else lowest)
+    learner.rival[s] = rival
     best = best if highest > lowest else ~best
     if best != learner.greedy[s]:  # seldom, so the next episode need not wait for the answer
         learner.greedy[s] = best

@@ -98,12 +98,12 @@ def roll_out(
             a, chance = epsilon_greedy(
                 policy.epsilon, n_actions, signed(policy.greedy[uint(s)]), luck
             )
-        outcome = draw(table, state * n_actions + a, bits >> HALF)
-        state, s = table.next[outcome], table.seen[outcome]
+        outcome = table.outcomes[draw(table, state * n_actions + a, bits >> HALF)]
+        state, s = outcome["next"], outcome["seen"]
         episode.action[uint(t)] = a
         episode.chance[uint(t)] = chance
-        episode.reward[uint(t)] = table.reward[outcome]
-        earned += table.reward[outcome]
+        episode.reward[uint(t)] = outcome["reward"]
+        earned += outcome["reward"]
         t += 1
         episode.observation[uint(t)] = s
     return state, t, earned
@@ -112,7 +112,8 @@ def roll_out(
 @inlined
 def own_start(table: AliasTable, bits: np.uint64) -> tuple[int, int]:
     """A first state as the game deals it, and no first action."""
-    return signed(table.next[draw(table, len(table.first) - 2, bits >> HALF)]), ANY_ACTION
+    dealt = table.outcomes[draw(table, len(table.first) - 2, bits >> HALF)]
+    return signed(dealt["next"]), ANY_ACTION
 
 
 @inlined
