@@ -25,7 +25,12 @@ USUAL = {
     "scale": "scale.run",
     "checking": "checking.run",
 }
-PARTS = USUAL | {"defaults": "defaults.run"}  # which takes about 20 minutes
+WHEN_NAMED = {  # these measure answers and not speed, and can take up to 20 minutes
+    "defaults": "defaults.run",
+    "coverage": "coverage.run",
+    "correct_range": "correct_range.main",
+}
+PARTS = USUAL | WHEN_NAMED
 MOST_MEMORY = 4 * 2**30  # bytes, for each process
 
 

@@ -127,5 +127,9 @@ def main(cases: list[Case], seeds: range, stages: tuple[int, ...] = (30, 300, 30
         _print_row(group.lstrip("~ "), rows)
 
 
+def run(seeds: int = 10) -> None:
+    main(HELD_OUT, range(2000, 2000 + seeds))
+
+
 if __name__ == "__main__":
-    main(HELD_OUT, range(2000, 2000 + int(sys.argv[1] if sys.argv[1:] else 10)))
+    run(*map(int, sys.argv[1:2]))
