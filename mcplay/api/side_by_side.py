@@ -8,7 +8,7 @@ from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
 from mcplay.experiments.own_variants import check_used
 from mcplay.games.game import Game
-from mcplay.learning.methods import METHODS
+from mcplay.learning.methods import METHODS, is_meant_for
 from mcplay.learning.settings import ESTIMATORS, checked
 from mcplay.training.learner_code import LearnerFile
 from mcplay.training.learner_process import LearnerProcess, ProcessRun
@@ -36,10 +36,14 @@ class Lineup:
             raise McplayError(f"A race is of 1 to {MOST_RACERS} methods or learners, not {count}.")
         given = {name: value for name, value in self.shared.items() if value is not False}
         check_used(given, methods, self.learners, taken)
-        return [
-            Run.new(self.game, method=m, **{k: v for k, v in given.items() if METHODS[m].has(k)})
-            for m in methods
-        ]
+
+        def run(method: str) -> Run:
+            meant = (
+                k for k in given if METHODS[method].has(k) and is_meant_for(k, method, methods)
+            )
+            return Run.new(self.game, method=method, **{name: given[name] for name in meant})
+
+        return list(map(run, methods))
 
     def start_learners(self) -> list[LearnerProcess]:
         """Begin to load each learner's file, as it is now."""

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from mcplay.errors import McplayError, reason
@@ -24,7 +24,7 @@ from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
 from mcplay.games.options import read_options
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
-from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
+from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method, is_meant_for
 from mcplay.learning.settings import EPISODES, OPTIONS, Option, checked
 from mcplay.words import command_line
 
@@ -99,7 +99,15 @@ class Plan:
 
     def _telling(self, variant: Variant) -> dict[str, Any]:
         settings = settings_of(variant)
-        return {name: settings[name] for name in self.varied if name in settings}
+        return {
+            name: settings[name]
+            for name in self.varied
+            if name in settings and is_meant_for(name, variant.method, self._methods)
+        }
+
+    @cached_property
+    def _methods(self) -> set[str]:
+        return {variant.method for variant in self.variants}
 
 
 def make_plan(
@@ -129,11 +137,11 @@ def make_plan(
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
 
     entrants: list[OwnLearner | Method] = [*learners, *(METHODS[name] for name in names)]
-    grids = {entrant: _applying(grid, entrant) for entrant in entrants}
+    grids = {entrant: _applying(grid, entrant, names) for entrant in entrants}
     _check_size(count * sum(math.prod(map(len, own.values())) for own in grids.values()))
 
     def variant(entrant: OwnLearner | Method, varied: dict[str, Any]) -> Variant:
-        chosen = _applying(fixed, entrant) | varied
+        chosen = _applying(fixed, entrant, names) | varied
         if isinstance(entrant, OwnLearner):
             return OwnVariant.tried(played, entrant, chosen)
         if varied.get("epsilon_half_life") == 0:
@@ -239,8 +247,14 @@ def _distinct(name: str, given: Any, taken: Collection[str] = ()) -> list[Any]:
     return list(values)
 
 
-def _applying(by_setting: Mapping[str, Any], entrant: OwnLearner | Method) -> dict[str, Any]:
-    return {name: value for name, value in by_setting.items() if entrant.has(name)}
+def _applying(
+    by_setting: Mapping[str, Any], entrant: OwnLearner | Method, methods: list[str]
+) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in by_setting.items()
+        if entrant.has(name) and is_meant_for(name, entrant.name, methods)
+    }
 
 
 def _check_size(runs: int) -> None:

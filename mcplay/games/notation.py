@@ -12,7 +12,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.cells import Entry, ReadingLog, Row, is_data, parts_of, whole, words
-from mcplay.games.space import Space
+from mcplay.games.space import TRUTH_VALUES, Space
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 _COMPASS = {"north": "up", "east": "right", "south": "down", "west": "left"}
@@ -206,7 +206,7 @@ class Notation:
 
 
 def index_in(space: Space, parts: list[str]) -> int | None:
-    values = tuple(whole({"true": "1", "false": "0"}.get(part, part)) for part in parts)
+    values = tuple(whole(TRUTH_VALUES.get(part, part)) for part in parts)
     if None in values or len(values) != len(space.shape):
         return None
     return space.index(values if space.is_tuple else values[0])

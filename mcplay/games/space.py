@@ -20,6 +20,11 @@ Value = int | tuple[int, ...]
 MOST_PARTS = 30
 """The most numbers in one value. Each is an axis of a Q-table, and NumPy has 64."""
 
+TRUTH_VALUES = dict.fromkeys(
+    ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "prawda"), "1"
+) | dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "falskt", "fałsz"), "0")
+"""As Python writes them, and as a spreadsheet saves them again in its own language."""
+
 
 @dataclass(frozen=True)
 class Space:
@@ -101,7 +106,7 @@ class Space:
         """The number of a value written as `13,2,1`, `(13, 2, True)` or `36`."""
         words = re.split(r"[\s,]+", text.lower().strip().strip("()[] "))
         try:
-            parts = tuple(int({"true": "1", "false": "0"}.get(word, word)) for word in words)
+            parts = tuple(int(TRUTH_VALUES.get(word, word)) for word in words)
         except ValueError:
             raise McplayError(f"Cannot read {text!r} as a state.") from None
         return self.index(parts if self.is_tuple or len(parts) > 1 else parts[0])

@@ -98,9 +98,28 @@ def test_a_curve_ends_at_the_saves_score_and_marks_a_change_of_epsilon():
 
 
 def test_a_game_with_no_board_shows_its_actions_and_values_by_state():
-    agent = mcplay.train("Taxi", episodes=300)
-    assert {"pick up", "drop off", "not optimal"} <= set(drawn("policy", save=agent))
+    def step(state, move):
+        return [(1, state + 1 if state < 5 else None, -1 if move == "dawdle" else 0)]
+
+    game = mcplay.game(step, start=0, actions=["dawdle", "hurry"])
+    agent = mcplay.import_table({state: [-1.5, -2.5] for state in range(6)}, game)
+    assert {"dawdle", "hurry", "not optimal"} <= set(drawn("policy", save=agent))
     assert "where they agree" in drawn("values", save=agent)
+
+
+@pytest.mark.parametrize(
+    ("game", "what", "words"),
+    [
+        ("Taxi", "policy", {"B drop", "not optimal"}),
+        ("Taxi", "trajectories", {"Greedy trajectories"}),
+        ("racetrack", "trajectories", {"from every start, with no slips"}),
+        ("easy21", "values", {"dealer", "you", "Exact, for optimal play"}),
+        ("easy21", "trajectories", {"sampled episodes"}),
+        ("windy", "policy", {"wind, upwards", "the path from the start"}),
+    ],
+)
+def test_each_world_is_drawn_in_its_own_layout(game, what, words):
+    assert words <= set(drawn(what, save=mcplay.train(game, episodes=300)))
 
 
 def test_a_game_with_no_table_claims_nothing_exact():

@@ -79,3 +79,17 @@ def test_a_bad_plan_is_refused_with_its_cause(arguments, cause):
 def test_a_floor_goes_to_the_variants_that_decay():
     plan = make_plan("cliff", epsilon_floor=0.01, epsilon_half_life=[0, 100])
     assert [variant.epsilon_floor for variant in plan.variants] == [0, 0.01]
+
+
+def test_beside_a_one_step_method_monte_carlo_goes_on_averaging():
+    mixed = make_plan("cliff", "on-policy,sarsa", alpha=[0.1, 0.2])
+    assert [mixed.label(v) for v in mixed.variants] == [
+        "on-policy",
+        "sarsa alpha=0.1",
+        "sarsa alpha=0.2",
+    ]
+    assert mixed.variants[0].alpha == 0
+    assert [v.alpha for v in make_plan("cliff", "on-policy", alpha=[0.1, 0.2]).variants] == [
+        0.1,
+        0.2,
+    ]

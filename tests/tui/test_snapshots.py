@@ -15,7 +15,7 @@ class TextFile(SingleFileSnapshotExtension):
 
 DUEL = ("match", Terms(get_game("blackjack"), "optimal", length=2, seed=11), True)
 SCENES = {
-    "home": ((), "", "Monte Carlo"),
+    "home": ((), "", "280 states"),
     "blackjack": (("play", "blackjack", 3), "c s", "hands 1"),
     "cliff": (("play", "cliff"), "up right right down", "You fell!"),
     "rules": (("play", "blackjack-natural", 3), "r", "House edge"),
@@ -28,6 +28,7 @@ SCENES = {
     "inspector": (("watch", "cliff", 2000), "2 left up", "row 2, column 0"),
     "taxi": (("watch", "Taxi", 300), "", "done"),
     "racetrack": (("watch", "racetrack", 3000), "", "done"),
+    "casino": (("play", "blackjack-casino", 3), "b", "pairs"),
     "driving": (("play", "racetrack", 1), "8 9", "This lap"),
     "episode": (("watch", "cliff", 2000), "e b space space", "learning 2/"),
     "settings": (("watch", "cliff", 2000), "o", "mcplay watch"),

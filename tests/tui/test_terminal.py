@@ -73,7 +73,7 @@ def test_it_opens_through_the_pipes_of_textual_serve():
     ("line", "cause"),
     [
         ("play blakjack", "blackjack"),
-        ("play Taxi", "can be watched, but not played"),
+        ("play Blackjack-v1 --game-option max_episode_steps=5", "can be watched, but not played"),
         ("watch", "Name a game"),
         ("watch cliff --epsilon 2", "from 0 to 1"),
         ("watch cliff --race sarsa,nope", "nope"),

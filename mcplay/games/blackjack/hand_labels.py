@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from mcplay.games.space import TRUTH_VALUES
+
 HARD, SOFT, PAIRS, SURRENDER = "hard", "soft", "pairs", "surrender"
 TOTALS = {HARD: range(4, 22), SOFT: range(12, 22)}
 
@@ -27,9 +29,8 @@ _TO = r" ?(?:-|\.\.+|to|through|thru) ?"
 _AND_UP = re.compile(r"(.+?) ?(?:\+|(?:or|and|&) (?:more|up|higher|above|over|better))|>= ?(.+)")
 _AND_DOWN = re.compile(r"(.+?) ?(?:-|(?:or|and|&) (?:less|lower|below|under|down))|<= ?(.+)")
 
-ANSWERS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "0"), False
-)
+ANSWERS = {word: digit == "1" for word, digit in TRUTH_VALUES.items()}
+ANSWERS |= dict.fromkeys(("yes", "y", "1"), True) | dict.fromkeys(("no", "n", "0"), False)
 
 
 class Hands(NamedTuple):
