@@ -12,7 +12,7 @@ from mcplay.tui.app import McplayApp
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-NOT_MCPLAY = ("python3 -m venv", "pip install", "python -m benchmarks")
+NOT_MCPLAY = ("pip install", "python -m")
 
 
 def open_headless(first=None):
