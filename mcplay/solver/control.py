@@ -13,7 +13,7 @@ from mcplay.solver import evaluation, linear, sweeps
 from mcplay.solver.backups import ROUNDING, Backups
 
 SWEPT_FROM = linear.DENSE_UP_TO  # states
-_MANY_OUTCOMES = 20  # for each state; then finding the best order takes longer than it saves
+_MANY_OUTCOMES = 50_000  # then an order that follows the table's own is worth more than the best
 _WORST_ROUNDING = 1e-7  # relative
 
 
@@ -109,7 +109,7 @@ def _ways_to_finish(table: OutcomeTable, by_the_best_ending: bool) -> tuple[np.n
         if table.reward_range[0] < table.reward_range[1]:
             ends = np.flatnonzero(table.next == END)
             used[ends] = table.reward[ends] == table.reward[ends].max(initial=-np.inf)
-        if len(used) > _MANY_OUTCOMES * table.n_states:
+        if len(used) > _MANY_OUTCOMES:
             order, outcome = graph.from_the_last(table.first_of_state, table.next, used)
             if len(order) == table.n_states:
                 return order, table.pair[outcome] % table.n_actions

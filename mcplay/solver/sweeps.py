@@ -207,7 +207,7 @@ def _first_guess(table: OutcomeTable, gamma: float) -> float:
 
 def _best_step(table: OutcomeTable) -> float:
     """The highest reward for a step that does not end the episode."""
-    return float(table.reward[table.next != END].max())
+    return float(table.reward.max(where=table.next != END, initial=-np.inf))
 
 
 def unit(table: OutcomeTable) -> float:
