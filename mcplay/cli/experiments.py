@@ -217,14 +217,14 @@ def _share(share: float) -> str:
 _FIGURES = "\n".join(
     [
         "\b",
-        *(f"{name:<13}{named.about}" for name, named in COMPUTED.items()),
-        *(f"{name + ' SAVE':<13}{about}" for name, about in OF_A_SAVE.items()),
+        *(f"{name:<19}{named.about}" for name, named in COMPUTED.items()),
+        *(f"{name + ' SAVE':<19}{about}" for name, about in OF_A_SAVE.items()),
     ]
 )
 
 
 @click.command(
-    help=f"Draw a figure from the book, a save or a solved game. NAME is one of:\n\n{_FIGURES}"
+    help=f"Draw a figure: of a save, a solved game, or Sutton & Barto's.\n\nNAME is:\n\n{_FIGURES}"
 )
 @click.argument("name")
 @click.argument("save", required=False)

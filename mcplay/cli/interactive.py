@@ -30,7 +30,7 @@ _SHARED_WITH_PREDICTION = ("epsilon", "gamma", "visits", "seed", "max_steps")
 @options.saves_option
 @with_game_options
 def play(game: "Game", drill: bool, seed: int | None) -> int:
-    """Play Blackjack or walk the cliff, with hints and a coach."""
+    """Play a game yourself, with hints and a coach."""
     from mcplay.match.dealing import check_playable
     from mcplay.tui.screens.play import show
 
