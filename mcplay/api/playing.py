@@ -1,4 +1,4 @@
-"""Games as Gymnasium environments, and episodes as data. See docs/learners.md."""
+"""Games as Gymnasium environments, and episodes as data. See docs/learners.md and api.md."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""V and Q tables scored against a policy's true values. See docs/assignments.md."""
+"""V and Q tables scored against a policy's true values. See docs/tables.md."""
 
 import os
 from collections.abc import Callable, Iterable

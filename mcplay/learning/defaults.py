@@ -1,4 +1,4 @@
-"""The settings that a game gets unless told otherwise. docs/methods.md says why.
+"""The settings that a game gets unless told otherwise. docs/defaults.md says why.
 
 They follow from the game's traits and the method's declaration, never from a name.
 """
