@@ -35,6 +35,8 @@ GAME is {", ".join(BUILT_IN)}, a map file, or a Gymnasium id such as FrozenLake-
 in the saves folder, or a path that ends in .npz.
 """
 
+_OPEN_THE_APP = ("play", "watch", "match", "blind", "edit", "lesson")
+
 
 @click.group(
     help=_HELP,
@@ -45,6 +47,8 @@ in the saves folder, or a path that ends in .npz.
 @saves_option
 @click.pass_context
 def mcplay(context: click.Context) -> None:
+    if context.invoked_subcommand in (None, *_OPEN_THE_APP):
+        interactive.prepare(context)
     if context.invoked_subcommand is None:
         interactive.launch()
 

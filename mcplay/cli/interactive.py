@@ -113,11 +113,16 @@ def _check_terminal() -> None:
         raise McplayError("The app needs a terminal. Without one, use mcplay train; see --help.")
 
 
+def prepare(context: click.Context) -> None:
+    """For a command that opens the app, before it imports anything of Textual's."""
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next tick to be shown
+    gc.disable()  # imports make little garbage, and looking for it would delay the first frame
+    context.call_on_close(gc.enable)
+
+
 def launch(first: "Opening | None" = None) -> int:
     """Run the app from Home or from the screen that `first` opens, and return the exit status."""
     _check_terminal()
-    os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next tick to be shown
-    gc.disable()  # imports make little garbage, and looking for it would delay the first frame
     from mcplay.tui.app import McplayApp
     from mcplay.tui.launch import run
 

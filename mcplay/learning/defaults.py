@@ -103,7 +103,10 @@ def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]
         if traits.random and traits.width > _LONGEST_TAIL:
             return dict(_STRETCHES)
         lowest = max(_roughly(-cap * traits.step_cost), OPTIONS["initial_q"].low)
-        epsilon = _for_greedy_tails(traits, 0.1 if traits.random else 0.3)
+        # A random action that turns out greedy multiplies W by actions / ε. Where moves are random
+        # too, one unlucky return of that weight can make standing still look best.
+        cautious = min(max(_roughly(0.025 * traits.actions), 0.1), 0.3)
+        epsilon = _for_greedy_tails(traits, cautious if traits.random else 0.3)
         return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
     if pays_well and traits.varied and method.explores:
         # Some episodes begin near the prize, so it is found without the estimate's help.
