@@ -36,11 +36,6 @@ def compiled(function: F) -> F:
     return _cached(function, _nrt=False, forceinline=True)
 
 
-def allocating(function: F) -> F:
-    """As `compiled`, for a function that makes arrays."""
-    return _cached(function)
-
-
 def bound(function: F, *example: Any) -> F:
     """`function` for arguments of just these types, without the look at each call's own."""
     if numba.config.DISABLE_JIT:

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def number(value: float | None, signed: bool = False) -> str:
@@ -39,6 +39,11 @@ def plural(count: int, noun: str) -> str:
     """1 hand, 2,000 hands."""
     ending = "" if count == 1 else "es" if noun.endswith(("sh", "ch", "s")) else "s"
     return f"{count:,} {noun}{ending}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def command_line(words: Iterable[str]) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 from mcplay.api import progress
 from mcplay.errors import McplayError
 from mcplay.files import saves as save_files
-from mcplay.files.places import PathLike, is_table_file, save_path
+from mcplay.files.places import is_table_file, save_path
 from mcplay.files.saved_game import why_changed
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.space import shaped
 from mcplay.learning.settings import Settings
+from mcplay.paths import PathLike
 from mcplay.training.episode_log import EpisodeLog
 from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import Curve

@@ -13,8 +13,8 @@ from mcplay.experiments import folder, plan_file
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
 from mcplay.experiments.workers import Watch
-from mcplay.files.places import PathLike
 from mcplay.games.catalog import GameLike
+from mcplay.paths import PathLike
 from mcplay.words import plural
 
 Progress = Callable[[float], object]

@@ -8,20 +8,20 @@ import numpy as np
 
 from mcplay.api.agent import Agent, load
 from mcplay.api.experiments import Progress, watching
-from mcplay.api.tables import expanded
 from mcplay.errors import McplayError
 from mcplay.experiments import value_data
 from mcplay.experiments.figures import catalog
 from mcplay.experiments.figures.catalog import Picture
 from mcplay.experiments.figures.names import OF_A_SAVE
 from mcplay.experiments.value_data import ShownTable
-from mcplay.files.places import PathLike, is_table_file
+from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import open_file, read_numbers, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
 from mcplay.learning.settings import checked
+from mcplay.paths import PathLike, expanded
 from mcplay.solver.optimum import Solution
 from mcplay.training.prediction import Prediction
 

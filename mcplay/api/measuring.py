@@ -8,7 +8,7 @@ from mcplay.api.agent import Agent, load
 from mcplay.api.predicting import new_prediction as new_prediction
 from mcplay.api.predicting import unwrapped
 from mcplay.errors import McplayError
-from mcplay.files.places import PathLike, is_table_file
+from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.p_trial import as_played
@@ -17,6 +17,7 @@ from mcplay.grading.grades import score_of, score_of_run
 from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
+from mcplay.paths import PathLike
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score

@@ -4,11 +4,11 @@ from typing import Any
 
 from mcplay.api import progress
 from mcplay.api.agent import Agent
-from mcplay.files.places import PathLike
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.policy import soften
 from mcplay.learning.settings import checked
+from mcplay.paths import PathLike
 from mcplay.solver.optimum import Solution
 from mcplay.training.prediction import Prediction
 

@@ -13,7 +13,6 @@ from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
-from mcplay.files.places import PathLike, path_text
 from mcplay.files.tables.finishing import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
@@ -21,6 +20,7 @@ from mcplay.grading import grades as grading
 from mcplay.grading import value_grades
 from mcplay.grading.grades import Grade
 from mcplay.learning.settings import checked
+from mcplay.paths import PathLike, expanded, path_text
 from mcplay.solver.optimum import Solution
 from mcplay.training.finished_table import FinishedTable
 from mcplay.words import plural
@@ -159,8 +159,3 @@ def grade(
         rows = (grading if values_of is None else value_grades).csv_rows(grades)
         grading.write_rows([one.as_dict() for one in grades], rows, report, force)
     return Grades(map(GradeRow, grades)) if values_of is None else ValueRows(map(ValueRow, grades))
-
-
-def expanded(file: PathLike) -> Path:
-    name = path_text(file, "a file's path")
-    return Path(os.path.expanduser(name))  # noqa: PTH111 - leaves ~nobody alone

@@ -33,8 +33,8 @@ class Numbers(NamedTuple):
     watch: bool  # whether to note at each step if the action was greedy
 
 
-class Table(NamedTuple):
-    """One element for each entry, except where it says otherwise."""
+class Replayed(NamedTuple):
+    """The table that a replay builds. One element for each entry, unless it says otherwise."""
 
     q: np.ndarray
     updates: np.ndarray

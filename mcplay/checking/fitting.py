@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.checking.arrays import Log, Numbers, Steps, Table
+from mcplay.checking.arrays import Log, Numbers, Replayed, Steps
 from mcplay.checking.episodes import Selection
 from mcplay.checking.replay import replay
-from mcplay.checking.rules import Rule
+from mcplay.checking.rules import UpdateRule
 from mcplay.checking.switches import Credit
 from mcplay.checking.work import Work
 
@@ -29,7 +29,7 @@ class Start:
 class Attempt(NamedTuple):
     """One guess at how a table was made."""
 
-    rule: Rule
+    rule: UpdateRule
     selection: Selection
     start: Start
     flips: tuple[int, ...] = ()  # places in `Log.flipped`
@@ -70,10 +70,10 @@ class Fitter:
             likeness=np.zeros(len(self.work.episodes), np.int64),
         )
 
-    def run(self, attempt: Attempt, log: Log, watch: bool = False) -> Table:
+    def run(self, attempt: Attempt, log: Log, watch: bool = False) -> Replayed:
         work, size = self.work, self.theirs.size
         q = np.zeros(size) + attempt.start.values
-        table = Table(
+        table = Replayed(
             q=q,
             updates=np.zeros(size, np.int64),
             weight=np.zeros(size),
@@ -120,13 +120,13 @@ class Fitter:
             best_prefix=int(likeness.argmax()) + 1 if promising else 0,
         )
 
-    def differences(self, table: Table, start: Start) -> np.ndarray:
+    def differences(self, table: Replayed, start: Start) -> np.ndarray:
         """Which entries of their table cannot have been made as `table` was."""
         work, theirs, updated = self.work, self.theirs, table.updates > 0
         # Rounding errors pile up over an entry's updates, and over the steps of a return. Even a
         # table of doubles may have been worked out from rewards or sums in single precision.
         updates = np.minimum(table.updates, 1 / max(self._alpha.min(), 1e-9))
-        sums = updates + min(work.episodes.lengths.max(), 1 / max(1 - work.gamma, 1e-9))
+        sums = updates + work.horizon
         piled = sums / 4 if work.single else np.sqrt(sums)
         with np.errstate(all="ignore"):
             share = SINGLE * (16 + piled) + _GUARD / np.maximum(table.updates, 1)

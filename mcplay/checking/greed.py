@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import BEHAVIOR, ROUNDING, TIE, Log, Numbers, Steps, Table
+from mcplay.checking.arrays import BEHAVIOR, ROUNDING, TIE, Log, Numbers, Replayed, Steps
 from mcplay.checking.switches import (
     Switches,
     Ties,
@@ -13,7 +13,7 @@ from mcplay.compiling import inlined
 
 @inlined
 def watch(
-    steps: Steps, first: int, end: int, how: Switches, numbers: Numbers, table: Table, log: Log
+    steps: Steps, first: int, end: int, how: Switches, numbers: Numbers, table: Replayed, log: Log
 ) -> None:
     """Look at an episode's actions with the table that the player had then."""
     for t in range(first, end):
@@ -32,7 +32,7 @@ def watch(
 
 @inlined
 def behavior_chance(
-    steps: Steps, t: int, how: Switches, numbers: Numbers, table: Table, log: Log
+    steps: Steps, t: int, how: Switches, numbers: Numbers, table: Replayed, log: Log
 ) -> float:
     """The chance of step t's action, for a player who is ε-greedy in the table."""
     row, choices, epsilon = steps.states[t] * numbers.width, 0, steps.epsilon[t]
@@ -54,7 +54,7 @@ def behavior_chance(
 
 @inlined
 def greedy_chance(
-    steps: Steps, t: int, asker: int, ties: Ties, numbers: Numbers, table: Table, log: Log
+    steps: Steps, t: int, asker: int, ties: Ties, numbers: Numbers, table: Replayed, log: Log
 ) -> float:
     """The chance that the greedy policy takes step t's action."""
     row = steps.states[t] * numbers.width
@@ -77,7 +77,7 @@ def greedy_chance(
 
 
 @inlined
-def _row_size(row: int, numbers: Numbers, table: Table) -> float:
+def _row_size(row: int, numbers: Numbers, table: Replayed) -> float:
     size = 0.0
     for entry in range(row, row + numbers.width):
         if table.updates[entry] > 0:
@@ -86,7 +86,7 @@ def _row_size(row: int, numbers: Numbers, table: Table) -> float:
 
 
 @inlined
-def highest(state: int, numbers: Numbers, table: Table) -> float:
+def highest(state: int, numbers: Numbers, table: Replayed) -> float:
     top = -np.inf
     for entry in range(state * numbers.width, (state + 1) * numbers.width):
         if table.legal[entry]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import TARGET, Log, Numbers, Steps, Table
+from mcplay.checking.arrays import TARGET, Log, Numbers, Replayed, Steps
 from mcplay.checking.greed import behavior_chance, greedy_chance, highest, watch
 from mcplay.checking.returns import fill_returns, fill_weights
 from mcplay.checking.switches import (
@@ -20,7 +20,7 @@ from mcplay.compiling import compiled, inlined
 
 @compiled
 def replay(
-    steps: Steps, chosen: np.ndarray, how: Switches, numbers: Numbers, table: Table, log: Log
+    steps: Steps, chosen: np.ndarray, how: Switches, numbers: Numbers, table: Replayed, log: Log
 ) -> None:
     carried_return, carried_weight, likeness = 0.0, 1.0, 0
     for number, episode in enumerate(chosen):
@@ -57,7 +57,7 @@ def replay(
 
 @inlined
 def _choose_entries(
-    steps: Steps, episode: int, how: Switches, numbers: Numbers, table: Table, log: Log
+    steps: Steps, episode: int, how: Switches, numbers: Numbers, table: Replayed, log: Log
 ) -> None:
     first, end = steps.bounds[episode], steps.bounds[episode + 1]
     for k in range(end - first):
@@ -88,7 +88,7 @@ def _choose_entries(
 
 @inlined
 def _one_step(
-    steps: Steps, episode: int, t: int, how: Switches, numbers: Numbers, table: Table
+    steps: Steps, episode: int, t: int, how: Switches, numbers: Numbers, table: Replayed
 ) -> float:
     """The reward and the estimate of what follows, which chapter 6 has in place of a return."""
     later = 0.0
@@ -103,7 +103,7 @@ def _one_step(
 
 
 @inlined
-def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Table, log: Log) -> int:
+def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Replayed, log: Log) -> int:
     """Move one entry towards step t's return. Gives how much more like theirs it has become."""
     entry, g, w = log.entry[t], log.g[t], log.w[t]
     if entry < 0 or w == 0 or how.step == Step.NONE:
@@ -141,7 +141,7 @@ def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Table, 
 
 @inlined
 def _step_size(
-    entry: int, w: float, number: int, how: Switches, numbers: Numbers, table: Table
+    entry: int, w: float, number: int, how: Switches, numbers: Numbers, table: Replayed
 ) -> float:
     if how.step == Step.AVERAGE or how.step == Step.COUNTED_IN_PLAY:
         return w / table.weight[entry]
@@ -173,7 +173,7 @@ def _control(
     w: float,
     how: Switches,
     numbers: Numbers,
-    table: Table,
+    table: Replayed,
     log: Log,
 ) -> tuple[int, float]:
     """The backward loop of off-policy control (section 5.7)."""

@@ -1,7 +1,6 @@
 """The verdict on someone's table, in words."""
 
 import html
-import os
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ from mcplay.checking.fitting import Fit, Fitter
 from mcplay.checking.search import Search
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
-from mcplay.files.places import SUFFIX, PathLike, path_text
+from mcplay.files.places import SUFFIX
+from mcplay.paths import PathLike, expanded
 from mcplay.words import plural, printable
 
 _TELLING_GAME = "CliffWalking-v1 with gamma=0.9"
@@ -97,7 +97,7 @@ class Report:
 
     def save(self, file: PathLike, *, force: bool = False) -> Path:
         """Write one .npz file to hand in. It has the episodes and the table, and no verdict."""
-        path = Path(os.path.expanduser(path_text(file, "a file's path")))  # noqa: PTH111
+        path = expanded(file)
         if path.suffix.lower() != SUFFIX:
             raise McplayError(f"A hand-in's name ends in {SUFFIX}, and {str(path)!r} does not.")
         hand_in.save(self.work, path.absolute(), force)

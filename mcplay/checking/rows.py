@@ -4,13 +4,13 @@ import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from mcplay.checking import hand_in
 from mcplay.checking.report import check
 from mcplay.errors import McplayError, named
 from mcplay.files.spreadsheet import as_text
+from mcplay.paths import expanded
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Row:
 
 
 def check_file(name: str) -> Row:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 - leaves ~nobody alone
+    path = expanded(name)
     try:
         if os.path.isdir(path):  # noqa: PTH112 - False for a name that is too long
             raise McplayError("It is a folder that holds no files, or a link to a folder.")

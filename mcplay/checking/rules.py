@@ -16,14 +16,14 @@ from mcplay.checking.work import Work
 
 
 @dataclass(frozen=True)
-class Rule:
+class UpdateRule:
     """Several rules have one name if they are ways of writing one method, or one mistake."""
 
     name: str
     what: str  # follows "Your Q"
     how: Switches
     cause: str = ""  # what in the code does this
-    instead_of: "Rule | None" = None  # the correct rule that a mistake spoils
+    instead_of: "UpdateRule | None" = None  # the correct rule that a mistake spoils
     usual: bool = True  # mistakes are looked for in the usual ways of writing a method
 
     @property
@@ -31,8 +31,8 @@ class Rule:
         return self.instead_of is None
 
 
-def correct_rules(work: Work) -> list[Rule]:
-    rules: list[Rule] = []
+def correct_rules(work: Work) -> list[UpdateRule]:
+    rules: list[UpdateRule] = []
     if work.target is not None:
         rules += _prediction(work)
     elif not work.greedy_target:
@@ -42,7 +42,7 @@ def correct_rules(work: Work) -> list[Rule]:
         rules += _control(work)
     if work.episodes.endings.any():
         rules += [
-            Rule(r.name, f"{r.what}, with unfinished episodes closed by its own estimate",
+            UpdateRule(r.name, f"{r.what}, with unfinished episodes closed by its own estimate",
                  r.how._replace(closes_cuts=True), usual=False)
             for r in rules
             if r.usual
@@ -60,18 +60,18 @@ def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Switches]]:
         yield "every-visit", kind, Switches(step=step, visits=Visits.EVERY, forwards=True)
 
 
-def _on_policy(work: Work) -> Iterator[Rule]:
+def _on_policy(work: Work) -> Iterator[UpdateRule]:
     for name, kind, how in _ways_to_average(work):
-        yield Rule(name, f"is the {name} {kind}", how)
+        yield UpdateRule(name, f"is the {name} {kind}", how)
     if work.alpha is None:  # as Easy21 is usually written
         for name, _, how in _ways_to_average(work):
             what = f"is the {name} update with steps of 1/N, where N is counted during play"
             for forwards in (True, False):
                 way = how._replace(step=Step.COUNTED_IN_PLAY, forwards=forwards)
-                yield Rule(name, what, way, usual=False)
+                yield UpdateRule(name, what, way, usual=False)
 
 
-def _prediction(work: Work) -> Iterator[Rule]:
+def _prediction(work: Work) -> Iterator[UpdateRule]:
     for name, ratio, title in (
         ("weighted", Ratio.WEIGHTED, "weighted"),
         ("ordinary", Ratio.ORDINARY, "ordinary"),
@@ -84,12 +84,12 @@ def _prediction(work: Work) -> Iterator[Rule]:
         for visits, _, how in _ways_to_average(work):
             what = f"is {title} importance sampling ({visits})"
             how = how._replace(ratio=ratio, own_action=work.width == 1)
-            yield Rule(name, what, how, usual=name != "discounting-aware")
+            yield UpdateRule(name, what, how, usual=name != "discounting-aware")
             if ratio == Ratio.WEIGHTED and work.width > 1:  # a pair's own factor cancels out
-                yield Rule(name, what, how._replace(own_action=True), usual=False)
+                yield UpdateRule(name, what, how._replace(own_action=True), usual=False)
 
 
-def _control(work: Work) -> Iterator[Rule]:
+def _control(work: Work) -> Iterator[UpdateRule]:
     what = "is off-policy control with weighted importance sampling"
     step = Step.AVERAGE if work.alpha is None else Step.ALPHA
     book = Switches(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
@@ -97,7 +97,7 @@ def _control(work: Work) -> Iterator[Rule]:
     if work.states_epsilon:
         ways.append(book._replace(behavior_follows=True))
     for how in ways:
-        yield Rule("off-policy", what, how)
+        yield UpdateRule("off-policy", what, how)
         others = [how._replace(visits=Visits.FIRST), how._replace(own_action=True)]
         for ties in (Ties.HIGHEST, Ties.SHARED, Ties.ANY):
             others.append(how._replace(target_ties=ties))
@@ -107,11 +107,13 @@ def _control(work: Work) -> Iterator[Rule]:
             others.append(how._replace(target_ties=Ties.HIGHEST, behavior_ties=Ties.HIGHEST))
             for ties in (Ties.LOWEST, Ties.SHARED, Ties.ANY):
                 others.append(how._replace(target_ties=ties, behavior_ties=Ties.SHARED))
-        yield from (Rule("off-policy", what, other, usual=False) for other in others)
+        yield from (UpdateRule("off-policy", what, other, usual=False) for other in others)
 
 
-def mistakes_in(rule: Rule, work: Work) -> Iterator[Rule]:
+def mistakes_in(rule: UpdateRule, work: Work) -> Iterator[UpdateRule]:
     """Each way in which one slip spoils a correct rule."""
     for mistake in possible_in(rule.how, work):
         for change in mistake.ways:
-            yield Rule(mistake.name, mistake.what, rule.how._replace(**change), mistake.cause, rule)
+            yield UpdateRule(
+                mistake.name, mistake.what, rule.how._replace(**change), mistake.cause, rule
+            )

@@ -12,7 +12,7 @@ import numpy as np
 from mcplay.checking import ties
 from mcplay.checking.episodes import Selection, is_enough, selections
 from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
-from mcplay.checking.rules import Rule, correct_rules, mistakes_in
+from mcplay.checking.rules import UpdateRule, correct_rules, mistakes_in
 from mcplay.checking.switches import Credit, Ratio, Switches, Visits
 
 _EXACT = 1e-12
@@ -75,7 +75,11 @@ class Search:
         return self._closest(found + self._matching(mistakes, selection, start, flips))
 
     def _matching(
-        self, rules: Iterable[Rule], selection: Selection, start: Start, flips: tuple[int, ...] = ()
+        self,
+        rules: Iterable[UpdateRule],
+        selection: Selection,
+        start: Start,
+        flips: tuple[int, ...] = (),
     ) -> list[Fit]:
         fits: dict[Switches, Fit] = {}
         found = []
@@ -164,8 +168,7 @@ class Search:
             return
         if self._controls and len(self._untouched) == 0 and np.isfinite(theirs).any():
             # Any value below every return gives the same greedy actions, as does any above.
-            steps = min(work.episodes.lengths.max(), 1 / max(1 - work.gamma, 1e-9))
-            beyond = float(1 + steps * np.abs(work.episodes.rewards).max())
+            beyond = float(1 + work.horizon * np.abs(work.episodes.rewards).max())
             shown = theirs[np.isfinite(theirs)]
             yield from map(Start, (-beyond, beyond, float(shown.min()), float(shown.max())))
         if work.alpha is None:

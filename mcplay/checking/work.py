@@ -54,6 +54,11 @@ class Work:
             raise McplayError("A greedy target needs Q, and this table has state values.")
 
     @property
+    def horizon(self) -> float:
+        """The most that the discounts in one return add up to."""
+        return min(self.episodes.lengths.max(), 1 / max(1 - self.gamma, 1e-9))
+
+    @property
     def width(self) -> int:
         return self.table.shape[1]
 

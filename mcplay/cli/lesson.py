@@ -1,12 +1,12 @@
 """`mcplay lesson`."""
 
-import os
 from pathlib import Path
 
 import click
 
 from mcplay.cli import interactive, options, output
 from mcplay.learning.settings import OPTIONS
+from mcplay.paths import expanded
 
 
 @click.command()
@@ -37,7 +37,7 @@ def lesson(which: str | None, text: bool, seed: int | None) -> int:
 
     is_path = Path(which).suffix or Path(which).name != which
     entry = None if is_path else course.find(which)
-    path = entry.path if entry else Path(os.path.expanduser(which))  # noqa: PTH111 - never raises
+    path = entry.path if entry else expanded(which)
     found = reading.read(path)
     if text:
         output.print_data(printing.markdown(found, seed=seed))

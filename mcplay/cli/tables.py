@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import options, output, progress
+from mcplay.cli import options, output
+from mcplay.cli.batch import Batch, out_option
 from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
-from mcplay.errors import McplayError
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
+from mcplay.paths import expanded
 from mcplay.words import number, plural
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ game_option = click.option(
 @options.setting_options("visits", "max_steps")
 @options.json_option
 @options.data_option("csv", "Print CSV.")
-@click.option("--out", metavar="FILE", help="Also write the results to this .csv or .json file.")
+@out_option
 @options.force_option
 @options.saves_option
 @with_game_options
@@ -71,16 +72,10 @@ def score(
     the range that correct code gives.
     """
     from mcplay.api import values
-    from mcplay.api.tables import expanded
-    from mcplay.files import spreadsheet
     from mcplay.grading import grades as grading
     from mcplay.grading import value_grades
 
-    if as_json and as_csv:
-        raise click.UsageError("Choose --json or --csv, not both.")
-    report = None if out is None else expanded(out).absolute()
-    if report:
-        grading.check_report(report, force)
+    batch = Batch(as_json, as_csv, out, force)
     how, folder = options.given(how), options.chosen_folder()
     grade: Callable[[str], Any]
     if values_of is not None:
@@ -89,33 +84,16 @@ def score(
         raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
     else:
         grade = partial(grading.grade, game=game, folder=folder, gamma=gamma)
-    found = grading.inputs(names, report)
-    grades: list[Any] = []
-    with progress.progress_bar("scoring", len(found)) as show:
-        for name in found:
-            grades.append(grade(name))
-            show(len(grades))
+    grades = batch.results(names, grade, "scoring")
 
-    failed = [one for one in grades if one.error]
-    dicts = [one.as_dict() for one in grades]
+    def print_text() -> None:
+        if len(grades) > 1:
+            (_print_many if values_of is None else _print_many_errors)(grades)
+        elif not grades[0].error:
+            (_print_one if values_of is None else _print_one_error)(grades[0])
+
     rows = list((grading if values_of is None else value_grades).csv_rows(grades))
-    if as_json:
-        output.print_json(dicts)
-    elif as_csv:
-        output.print_data(spreadsheet.csv_text(rows))
-    elif len(grades) > 1:
-        (_print_many if values_of is None else _print_many_errors)(grades)
-    elif not failed:
-        (_print_one if values_of is None else _print_one_error)(grades[0])
-    if report:
-        grading.write_rows(dicts, rows, report, force)
-    written = f" The results are in {report}." if report else ""
-    if len(grades) == len(failed) == 1:
-        raise McplayError(f"Cannot score {failed[0].path}. {failed[0].error}{written}")
-    if len(grades) == len(failed):
-        raise McplayError(f"None of the {len(grades):,} could be scored.{written}")
-    if failed or report:
-        output.note(f"Scored {len(grades) - len(failed):,} of {len(grades):,}.{written}")
+    batch.report(grades, rows, print_text, "score", "scored")
 
 
 def _print_one(grade: "Grade") -> None:
@@ -261,7 +239,6 @@ def import_table(
     FILE is a NumPy array, JSON or CSV. The save can be shown, inspected and played against.
     """
     import mcplay
-    from mcplay.api.tables import expanded
     from mcplay.cli.train import run_facts
 
     agent = mcplay.import_table(file, game)

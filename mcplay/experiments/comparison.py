@@ -14,10 +14,10 @@ from mcplay.experiments.plan import Plan
 from mcplay.experiments.results import Results
 from mcplay.experiments.trial import Parcel, Trial, run_trial
 from mcplay.experiments.workers import WORKERS, Watch, run_jobs, run_jobs_here
-from mcplay.files.places import PathLike
+from mcplay.paths import PathLike
 
 if TYPE_CHECKING:
-    from mcplay.experiments.figures.canvas import Slide
+    from mcplay.experiments.figures.slide_figure import Slide
 
 
 @dataclass(repr=False)

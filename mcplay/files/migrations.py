@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from mcplay.errors import McplayError
 from mcplay.files import saved_game
-from mcplay.files.save_parts import Parts, require
+from mcplay.files.save_parts import Parts
 from mcplay.games.grid.game import on_board
 from mcplay.games.taxi import in_town
 from mcplay.learning.kernel_inputs import EPISODES, REWARD
@@ -17,9 +16,7 @@ FORMAT = 2
 
 
 def bring_up_to_date(parts: Parts) -> None:
-    if parts.format > FORMAT:
-        raise McplayError(f"it has format {parts.format}, from a newer mcplay. Upgrade to open it")
-    require(parts.format >= 1, "format")
+    parts.check_format(FORMAT)
     if parts.format == 1:
         _from_1_to_2(parts)
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from mcplay.files import places, saves
+from mcplay.files import saves
 from mcplay.files.recovery import RecoveryCopy
 from mcplay.files.saves import Origin
+from mcplay.paths import PathLike
 from mcplay.training.finished_table import Learned
 from mcplay.training.run import Run
 from mcplay.words import plural
@@ -16,7 +17,7 @@ class OpenRun:
         self,
         run: Learned,
         origin: Origin | None,
-        folder: places.PathLike | None,
+        folder: PathLike | None,
         warn: Callable[[str], None],
     ) -> None:
         self.run, self.origin, self.folder = run, origin, folder

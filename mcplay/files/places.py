@@ -8,12 +8,11 @@ from pathlib import Path
 import platformdirs
 
 from mcplay.errors import McplayError
+from mcplay.paths import PathLike, expanded, path_text
 
 SUFFIX = ".npz"
 MAP_SUFFIX = ".toml"
 _LONGEST_NAME = 200  # bytes; file systems allow 255
-
-PathLike = str | os.PathLike[str]
 
 
 def data_folder() -> Path:
@@ -31,15 +30,9 @@ def maps_folder() -> Path:
 
 def _folder(name: str, chosen: PathLike | None) -> Path:
     if chosen:
-        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - leaves ~nobody alone
+        return expanded(chosen).absolute()
     here = Path(name)
     return here.absolute() if here.is_dir() else data_folder().absolute() / name
-
-
-def path_text(given: object, wanted: str) -> str:
-    if not isinstance(given, str | os.PathLike):
-        raise McplayError(f"Give {wanted}, not this {type(given).__name__}.")
-    return os.fspath(given)
 
 
 def is_table_file(name: PathLike, folder: PathLike | None = None) -> bool:
@@ -66,7 +59,7 @@ def _named(noun: str, name: str, folder: Path, suffix: str) -> Path:
     if not name.isprintable():
         raise McplayError(f"A {noun}'s name cannot hold control characters, as {name!r} does.")
     if name.lower().endswith(suffix):
-        return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
+        return expanded(name).absolute()
     if not name.strip("."):
         raise McplayError(f"A {noun} needs a name.")
     if "/" in name or "\\" in name:

@@ -13,6 +13,7 @@ from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games import policy
 from mcplay.games.game import Game
 from mcplay.learning.settings import checked
+from mcplay.paths import PathLike
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.training.finished_table import Learned
 
@@ -22,14 +23,14 @@ def find_policy(
     given: Any,
     epsilon: float = 0.0,
     gamma: float = 1.0,
-    folder: places.PathLike | None = None,
+    folder: PathLike | None = None,
 ) -> np.ndarray:
     """(observations, actions) chances. With `epsilon`, the policy is made ε-soft."""
     found = _find(game, given, checked("gamma", gamma), folder)
     return policy.soften(found, checked("epsilon", epsilon), game.legal)
 
 
-def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) -> np.ndarray:
+def _find(game: Game, given: Any, gamma: float, folder: PathLike | None) -> np.ndarray:
     if isinstance(given, str) and (built_in := built_in_policy(game, given, gamma)) is not None:
         return built_in
     if isinstance(given, str | os.PathLike):
@@ -45,9 +46,7 @@ def _find(game: Game, given: Any, gamma: float, folder: places.PathLike | None) 
     return read_object(given, game).policy
 
 
-def _open(
-    game: Game, name: places.PathLike, folder: places.PathLike | None
-) -> ImportedTable | Learned:
+def _open(game: Game, name: PathLike, folder: PathLike | None) -> ImportedTable | Learned:
     file = Path(name)
     if file.suffix.lower() not in ("", places.SUFFIX) and file.is_file():
         return open_file(file, game)

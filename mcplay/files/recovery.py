@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from mcplay.errors import McplayError, named
 from mcplay.files import places
 from mcplay.files.writing import writing, writing_somewhere
+from mcplay.paths import PathLike
 from mcplay.words import plural
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class RecoveryCopy:
 
 
 class CopyFile:
-    """It has a folder to itself, so that a half-written draft goes when the folder does."""
+    """It has a folder to itself, so that a half-written file goes when the folder does."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -118,7 +119,7 @@ class Recovered:
         return f"A run was cut off after {played}, and has been recovered as {self.path}."
 
 
-def recover(folder: places.PathLike | None, warn: Callable[[str], None]) -> list[Recovered]:
+def recover(folder: PathLike | None, warn: Callable[[str], None]) -> list[Recovered]:
     """Make a save of each abandoned run. A map goes to the maps folder, and `warn` is told."""
     recovered = []
     for copy in sorted(_copies_folder().glob("*/")):

@@ -43,6 +43,13 @@ class Parts:
     def __contains__(self, name: str) -> bool:
         return name in self.replaced or name in self._file
 
+    def check_format(self, newest: int) -> None:
+        if self.format > newest:
+            raise McplayError(
+                f"it has format {self.format}, from a newer mcplay. Upgrade to open it"
+            )
+        require(self.format >= 1, "format")
+
     def array(
         self, name: str, kind: str, shape: tuple[int, ...] | None, most_bytes: int = 0
     ) -> np.ndarray:

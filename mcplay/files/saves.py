@@ -14,6 +14,7 @@ from mcplay.files.save_parts import opened
 from mcplay.files.writing import writing, writing_somewhere
 from mcplay.games.game import Game
 from mcplay.games.space import Space
+from mcplay.paths import PathLike
 from mcplay.solver.scoring import Score
 from mcplay.training.finished_table import Learned
 
@@ -56,7 +57,7 @@ def usual_name(run: Learned) -> str:
     return re.sub(r"\W+", "-", f"{run.game.name[:80]} {run.method}", flags=re.ASCII).strip("-")
 
 
-def usual_path(run: Learned, folder: places.PathLike | None) -> Path:
+def usual_path(run: Learned, folder: PathLike | None) -> Path:
     """A free name for a run that has none."""
     return places.unused(places.saves_folder(folder) / (usual_name(run) + SUFFIX))
 

@@ -2,13 +2,13 @@
 
 import inspect
 import keyword
-import os
 import re
 from pathlib import Path
 
 from mcplay import textbook
 from mcplay.errors import McplayError, unknown
 from mcplay.files.writing import TakenError, writing
+from mcplay.paths import expanded
 
 _IMPORTED = ("Any", "Callable", "Counter")  # by the plain learners
 _ADVICE = """
@@ -41,7 +41,7 @@ def write_starter(file: str, origin: str | None = None) -> Path:
     if name is not None and name not in known:
         raise unknown("learner", origin, known)
     plain = textbook.OnPolicyControl if name is None else known[name]
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
+    path = expanded(file)
     if path.suffix.lower() != ".py":
         raise McplayError(f"A learner's file ends in .py, and {file} does not.")
     source = Path(inspect.getfile(plain)).read_text("utf-8")

@@ -42,12 +42,12 @@ def writing(path: Path, force: bool | Callable[[], bool] = False) -> Iterator[Bi
 
     A `force` that is a function is asked at that last moment.
     """
-    with _explained(path), _draft(path) as (draft, file):
+    with _explained(path), _temporary(path) as (temporary, file):
         yield file
         file.flush()
         os.fsync(file.fileno())
         file.close()
-        move(draft, path, force() if callable(force) else force)
+        move(temporary, path, force() if callable(force) else force)
 
 
 def writing_somewhere(write: Callable[[BinaryIO], object], wanted: Path, plain_name: str) -> Path:
@@ -88,14 +88,14 @@ def move(source: Path, target: Path, force: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def _draft(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
+def _temporary(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".mcplay-{secrets.token_hex(6)}.tmp")
+    temporary = path.with_name(f".mcplay-{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("xb") as file:
-            yield draft, file
+        with temporary.open("xb") as file:
+            yield temporary, file
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -6,9 +6,9 @@ says what is particular to it, so that no other code has to ask which game it ha
 
 import string
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -70,6 +70,11 @@ class Game:
 
     def __repr__(self) -> str:
         return f"Game({self.name!r})"
+
+    @classmethod
+    def made_from(cls, game: "Game", **more: Any) -> Self:
+        """`game` as one of this family. `more` has the family's own fields, and any that change."""
+        return cls(**{field.name: getattr(game, field.name) for field in fields(Game)} | more)
 
     @property
     def shape(self) -> tuple[int, int]:

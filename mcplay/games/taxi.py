@@ -78,9 +78,7 @@ def in_town(game: Game) -> Taxi:
     arrived = table.next == END
     place = table.observed[np.where(arrived, table.state, table.next)] // PER_SQUARE
     event = np.where(arrived, Event.ARRIVED, 0).astype(np.uint8)
-    shared = {field.name: getattr(game, field.name) for field in dataclasses.fields(Game)}
-    shared["table"] = dataclasses.replace(table, event=event, place=place)
-    return Taxi(**shared)
+    return Taxi.made_from(game, table=dataclasses.replace(table, event=event, place=place))
 
 
 def _restore(game: Game, details: object) -> Game:

@@ -19,6 +19,7 @@ from mcplay.games.game import Game
 from mcplay.games.p_trial import as_played
 from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
+from mcplay.paths import PathLike, expanded
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
 from mcplay.training.environment_player import sampled_score
@@ -101,7 +102,7 @@ def _files_in(folder: str) -> list[str]:
 def grade(
     name: str,
     game: Game | None = None,
-    folder: places.PathLike | None = None,
+    folder: PathLike | None = None,
     gamma: float | None = None,
 ) -> Grade:
     """Score a file, a save by its name, or with a `game` a built-in policy. By default γ is 1."""
@@ -186,8 +187,8 @@ def _graded(name: str, game: Game, policy: np.ndarray, score: Score) -> Grade:
     return Grade(name, game, score, tuple(wrong[:COSTLIEST]), states)
 
 
-def locate(name: str, game: Game | None, folder: places.PathLike | None) -> Path:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 - leaves ~nobody alone
+def locate(name: str, game: Game | None, folder: PathLike | None) -> Path:
+    path = expanded(name)
     try:
         save = places.save_path(name, folder)
     except McplayError:

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files import places
 from mcplay.files.spreadsheet import as_text
 from mcplay.files.tables.finishing import GivenNumbers, ImportedTable
 from mcplay.files.tables.reading import open_file, read_numbers
@@ -16,6 +15,7 @@ from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.grading.accuracy import Accuracy, TrueValues
 from mcplay.grading.grades import USUAL_GAME, locate, why_ungraded
+from mcplay.paths import PathLike
 from mcplay.training.finished_table import Learned
 
 
@@ -40,7 +40,7 @@ def grade(
     name: str,
     truth: Callable[[Game], TrueValues],
     game: Game | None = None,
-    folder: places.PathLike | None = None,
+    folder: PathLike | None = None,
 ) -> ValueGrade:
     """Score a file, or a save by its name, against the `truth` for its game."""
     try:

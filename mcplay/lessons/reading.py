@@ -4,8 +4,6 @@ import tomllib
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from mcplay.api.side_by_side import MOST_RACERS
 from mcplay.errors import McplayError, reason, unknown
 from mcplay.games.catalog import can_come_from_a_file, get_game
@@ -19,6 +17,7 @@ from mcplay.lessons.experiment import Experiment, Learning, Predicting
 from mcplay.lessons.fields import LINE, PROSE, Fields
 from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
+from mcplay.paths import text_in
 from mcplay.solver.policies import built_in_policy, policy_names
 
 _LARGEST_FILE = 200_000  # bytes
@@ -45,18 +44,9 @@ def read(path: Path) -> Lesson:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    text = text_in(path, _LARGEST_FILE, "lesson")
     try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except (OSError, ValueError) as error:
-        raise McplayError(f"{reason(error)}.") from None
-    if len(data) > _LARGEST_FILE:
-        raise McplayError("It is larger than 200 kB, the limit for a lesson.")
-    text = from_bytes(data).best()
-    if text is None:
-        raise McplayError("It is not text.")
-    try:
-        return tomllib.loads(str(text))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise McplayError(f"It is not TOML: {reason(error)}.") from None
 

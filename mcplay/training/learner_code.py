@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from mcplay.errors import McplayError, named, reason, unknown
+from mcplay.paths import expanded
 
 
 class LearnerError(McplayError):
@@ -60,7 +61,7 @@ class LearnerFile:
         file, colon, name = text.rpartition(":")
         if not colon or not name.isidentifier():  # the colon may be a Windows drive's
             file, name = text.removesuffix(":"), ""
-        path = Path(os.path.expanduser(file))  # noqa: PTH111 - leaves ~nobody alone
+        path = expanded(file)
         if path.suffix.lower() != ".py":
             raise McplayError(
                 f"Name a learner by its file and class, as in mine.py:Mine, not {text}."

@@ -7,10 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.space import shaped
-from mcplay.games.table import END
 from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.kernel_inputs import Policy
 from mcplay.learning.settings import ESTIMATOR, checked
@@ -21,11 +19,11 @@ from mcplay.training.estimands import Estimands
 from mcplay.training.estimates import Doubt, Estimates, judge
 from mcplay.training.fixed_returns import FixedReturns, fixed_returns
 from mcplay.training.history import next_checkpoint
+from mcplay.training.prediction_plan import LONGEST_CAP, PredictionPlan
 from mcplay.training.prediction_trace import PredictionTrace, traced_steps
 from mcplay.training.simulation import Simulation
 from mcplay.words import number, plural
 
-_CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
 _DEFAULT_EPISODES, _DEFAULT_STEPS = 500_000, 50_000_000
 
 
@@ -69,14 +67,8 @@ class Prediction(Simulation):
         )
         self._behaving = Policy.given(self.behavior)
         self._tallies = Tallies.empty(*game.shape)
-        self._start_state = END
-        if start is not None or exploring_starts:
-            table = game.require_table("Choosing where episodes start", "Use its own starts.")
-            if start is not None and start not in table.entries:
-                raise McplayError(f"Play in {game.name} is never at {game.describe(start)}.")
-            self._start_state = END if start is None else table.entries[start]
-        self._check_policies()
-        cap = self._usual_cap() if max_steps is None else checked("max_steps", max_steps)
+        self._plan = PredictionPlan(game, self.target, self.behavior, start, self.exploring_starts)
+        cap = self._plan.usual_cap() if max_steps is None else checked("max_steps", max_steps)
         super().__init__(game, self.seed, cap)
         self._estimands = self._new_estimands() if game.table else None
 
@@ -219,7 +211,7 @@ class Prediction(Simulation):
 
     @cached_property
     def _fixed(self) -> FixedReturns:
-        steps = self.cap if self.cap < _CAP else None
+        steps = self.cap if self.cap < LONGEST_CAP else None
         return fixed_returns(self.game, self.target, self.gamma, steps, self.start)
 
     def _new_estimands(self) -> Estimands:
@@ -231,59 +223,10 @@ class Prediction(Simulation):
             self.behavior[table.observed],
             self.gamma,
             self._estimator.every_visit,
-            self._start_chances,
-            self._first_pairs,
+            self._plan.start_chances,
+            self._plan.first_pairs,
             self.cap,
         )
-
-    @cached_property
-    def _start_chances(self) -> np.ndarray:
-        """(states,) where the episodes that `estimate` is about begin."""
-        table = self.game.require_table("A start")
-        if self.start is None:
-            return table.start
-        return (np.arange(table.n_states) == self._start_state).astype(np.float64)
-
-    @cached_property
-    def _first_pairs(self) -> np.ndarray:
-        """(states, actions) the chance of each first pair, over all episodes."""
-        table = self.game.require_table("A start")
-        first = self._start_chances[:, None] * self.behavior[table.observed]
-        if self.exploring_starts:
-            entries = list(table.entries.values())
-            legal = table.legal[entries]
-            first[entries] += legal / legal.sum(axis=1, keepdims=True) / len(entries)
-        return first / first.sum()
-
-    @cached_property
-    def _reachable(self) -> np.ndarray:
-        table = self.game.require_table("A start")
-        return evaluation.reachable(table, self.behavior[table.observed], self._first_pairs)
-
-    def _check_policies(self) -> None:
-        for name, policy in (("policy", self.target), ("behaviour policy", self.behavior)):
-            for s, action in np.argwhere((policy > 0) & ~self.game.legal):
-                raise McplayError(
-                    f"In {self.game.describe(s)} the {name} chooses "
-                    f"{self.game.action_name(action)}, which is not allowed there."
-                )
-        table = self.game.table
-        met = np.unique(table.observed[self._reachable]) if table else self.game.live
-        for row, action in np.argwhere((self.target[met] > 0) & (self.behavior[met] == 0)):
-            raise McplayError(
-                "The behaviour policy does not cover the target: in "
-                f"{self.game.describe(met[row])} it never chooses {self.game.action_name(action)}, "
-                "which the target does. Give it some ε, or use random."
-            )
-
-    def _usual_cap(self) -> int:
-        table = self.game.table
-        if table is None:
-            return min(self.game.time_limit or _CAP_IF_STEPPED, _CAP)
-        if steps := evaluation.horizon(table, self.game.time_limit):
-            return min(steps, _CAP)
-        endless = evaluation.may_never_finish(table, self.behavior[table.observed])
-        return _CAP_IF_ENDLESS if endless[self._reachable].any() else _CAP
 
     @property
     def _kernel(self) -> str:
@@ -298,7 +241,7 @@ class Prediction(Simulation):
             self._behaving,
             self._tallies,
             self._estimator,
-            self._start_state,
+            self._plan.start_state,
             self.exploring_starts,
             self.rng,
             self._episode,

@@ -19,7 +19,7 @@ from mcplay.training.finished_table import Learned
 from mcplay.training.prediction import Prediction
 
 if TYPE_CHECKING:
-    from mcplay.experiments.figures.canvas import Slide
+    from mcplay.experiments.figures.slide_figure import Slide
 
 _EPISODES = dataclasses.replace(EPISODES, low=100)
 _SEEDS = dataclasses.replace(SEEDS, high=10_000)

@@ -17,7 +17,7 @@ from mcplay.words import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from mcplay.experiments.figures.canvas import Slide
+    from mcplay.experiments.figures.slide_figure import Slide
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -87,7 +87,7 @@ def slide(path: Path | None, force: bool = False) -> Iterator["Slide"]:
 
     from matplotlib import style
 
-    from mcplay.experiments.figures.canvas import Slide
+    from mcplay.experiments.figures.slide_figure import Slide
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script the font lacks

@@ -90,9 +90,7 @@ def on_board(game: Game, board: tuple[str, ...]) -> Game:
         same = (np.array_equal(getattr(ours, c), getattr(table, c)) for c in ("pair", "next"))
         if all(same) and np.array_equal(ours.observed, table.observed):
             table = dataclasses.replace(table, event=ours.event, place=ours.place)
-            shared = {field.name: getattr(game, field.name) for field in dataclasses.fields(Game)}
-            shared["table"] = table
-            return GridGame(**shared, map=_map_behind(table, rows))
+            return GridGame.made_from(game, table=table, map=_map_behind(table, rows))
     return game
 
 

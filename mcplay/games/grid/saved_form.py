@@ -28,8 +28,7 @@ def _restore(game: Game, details: dict[str, Any]) -> GridGame:
     ):
         raise McplayError("its map does not fit its table")
     grid = GridMap(rows, float(details["slip"]), wind, Rewards(*map(float, details["rewards"])))
-    shared = {field.name: getattr(game, field.name) for field in dataclasses.fields(Game)}
-    return GridGame(**shared, map=grid)
+    return GridGame.made_from(game, map=grid)
 
 
 FORM = SavedForm(_details, _restore)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.grid.game import GridGame
 from mcplay.games.grid.rules import GridMap
@@ -16,6 +16,7 @@ from mcplay.games.maps.reading import Map
 from mcplay.games.racetrack.game import Racetrack
 from mcplay.games.racetrack.rules import Track
 from mcplay.games.table import END, ways_to
+from mcplay.paths import text_in
 
 _LARGEST_FILE = 1_000_000  # bytes
 # A map looks like no language, so among all encodings the likeliest can be a wrong one.
@@ -54,19 +55,8 @@ def map_of(game: Game) -> Map | None:
 
 def read(path: Path, **changes: Any) -> Map:
     """The map in a file, with those of its keys changed."""
-    from charset_normalizer import from_bytes
-
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except (OSError, ValueError) as error:
-        raise McplayError(f"{reason(error)}.") from None
-    if len(data) > _LARGEST_FILE:
-        raise McplayError("It is larger than 1 MB, the limit for a map.")
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise McplayError("It is not text.")
-    keys = {"map": str(text)} if path.suffix.lower() == ".txt" else reading.parse(str(text))
+    text = text_in(path, _LARGEST_FILE, "map", cp_isolation=_ENCODINGS, threshold=1)
+    keys = {"map": text} if path.suffix.lower() == ".txt" else reading.parse(text)
     return _changed(keys, changes)
 
 

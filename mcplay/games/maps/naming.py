@@ -1,7 +1,8 @@
 """Telling a map file from a game's name. This imports no NumPy, so that menus can use it."""
 
-import os
 from pathlib import Path
+
+from mcplay.paths import expanded
 
 _SUFFIXES = (".toml", ".txt")
 
@@ -10,4 +11,4 @@ def map_file(source: str) -> Path | None:
     """The file that a GAME names, if it names one."""
     if not source.lower().endswith(_SUFFIXES):
         return None
-    return Path(os.path.expanduser(source))  # noqa: PTH111 - leaves ~nobody alone
+    return expanded(source)
