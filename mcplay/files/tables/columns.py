@@ -15,7 +15,7 @@ _NUMBER_MEANS = re.compile(r"(?i)(?<![\w.])(\d) ?([=:]|means|is|for|-) ?([a-z]{2
 _MEANS_NUMBER = re.compile(r"(?i)([a-z]{2,}) ?(=) ?(\d)(?!\.?\d)")
 
 
-def read_sheet(contents: Contents, rows: list[Row]) -> None:
+def read_csv(contents: Contents, rows: list[Row]) -> None:
     """A CSV file, which may also be in a layout of the game's own."""
     game, layout = contents.game, None
     if not rows:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables.csv_text import number_reader
+from mcplay.files.tables.csv_text import lone_number
 from mcplay.games.cells import Entry, ReadingLog, is_data
 from mcplay.games.game import Game
 from mcplay.games.notation import Key
@@ -62,14 +62,13 @@ class Contents:
             raise McplayError(f"{self.game.describe(state)} has other values in {where}")
 
     def add_singles(
-        self, singles: list[Entry], read_number: Callable[[str], float] | None = None
+        self, singles: list[Entry], read_number: Callable[[str], float] = lone_number
     ) -> None:
         """Entries whose places are keys as text: all states, or all states with an action."""
         keys = [str(single.place) for single in singles]
         by_pair = self._all_fit(keys[:1], with_action=True) and not self._all_fit(keys, False)
         if by_pair and not self._all_fit(keys, with_action=True):
             by_pair = not self._all_fit(keys[:1], with_action=False)  # to name the odd one out
-        read_number = read_number or number_reader(())
         for key, (_, text, where) in zip(keys, singles, strict=True):
             self.log.where = where
             state, action, _ = self.key(key, by_pair)

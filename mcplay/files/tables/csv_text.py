@@ -117,6 +117,9 @@ def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
     return read
 
 
+lone_number = number_reader(())  # for a cell that has no others to go by
+
+
 def _bare(cell: str) -> str:
     return re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", cell).replace("−", "-")
 
@@ -131,7 +134,7 @@ def _ungrouped(text: str, thousands: str, decimal: str) -> str:
 def numbers_in(text: str) -> list[float]:
     """`[0.1, -0.2]`, or as NumPy prints it, `[ 0.1 -0.2]`."""
     inside = text.partition("[")[2].rpartition("]")[0]
-    return list(map(number_reader(()), inside.replace(",", " ").split()))
+    return list(map(lone_number, inside.replace(",", " ").split()))
 
 
 def is_list(cell: str) -> bool:

@@ -29,6 +29,10 @@ class Columns:
     values: list[int] = field(default_factory=list)  # by action, where each has a column
     others: list[int] = field(default_factory=list)
 
+    @property
+    def named(self) -> int:
+        return len(self.roles) + len(self.values)
+
     def having(self, *roles: str) -> list[int]:
         return [self.roles[role] for role in roles if role in self.roles]
 
@@ -46,8 +50,7 @@ def names_columns(game: Game, names: list[str]) -> bool:
 
 def find(game: Game, rows: list[Row]) -> tuple[int, Columns] | None:
     """The header's place among the rows, and what it says."""
-    first = True
-    wide = any(len(row.cells) > 1 for row in rows[-_WITHIN:])
+    first, wide = True, _is_wide(rows)
     for number, row in enumerate(rows[:_WITHIN]):
         if first and number + 1 < len(rows) and _heads_items(game, row, rows[number + 1]):
             last = len(row.cells) - 1
@@ -59,12 +62,13 @@ def find(game: Game, rows: list[Row]) -> tuple[int, Columns] | None:
         if not lone and (found := _columns(game, row, first)):
             below = rows[min(number + 1, len(rows) - 1)]
             lower = _columns(game, below, not below.cells[0])
-            fuller = lower and len(lower.roles) + len(lower.values) > len(found.roles) + len(
-                found.values
-            )
-            return (number + 1, lower) if lower and fuller else (number, found)
+            return (number + 1, lower) if lower and lower.named > found.named else (number, found)
         first = first and ((wide and lone) or not all(map(is_data, row.filled)))
     return None
+
+
+def _is_wide(rows: list[Row]) -> bool:
+    return any(len(row.cells) > 1 for row in rows[-_WITHIN:])
 
 
 def _heads_items(game: Game, row: Row, below: Row) -> bool:
@@ -122,7 +126,7 @@ def is_sideways(game: Game, rows: list[Row]) -> bool:
 def imply(game: Game, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
     """For a table with no header that `find` knows: its first row, and what its width implies."""
     size, count = game.shape
-    wide = any(len(row.cells) > 1 for row in rows[-_WITHIN:])
+    wide = _is_wide(rows)
 
     def is_entry(row: Row) -> bool:
         if len(row.cells) == 1:

@@ -80,15 +80,15 @@ def read(contents: Contents, data: Any) -> None:
         columns.read(contents, rows)
     elif isinstance(data, dict):
         _enter_all(contents, list(data.items()), order)
-    elif all(isinstance(item, list) and len(item) == 2 for item in data) and not _is_array(data):
-        _enter_all(contents, [(_text(key), value) for key, value in data], order)  # list(Q.items())
-    elif not _is_array(data):
-        raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
-    else:
+    elif _is_array(data):
         array = _as_array(data)
         if order and array.shape[-1] == len(order):
             array = array[..., np.argsort(order)]
         contents.add_array(array)
+    elif all(isinstance(item, list) and len(item) == 2 for item in data):
+        _enter_all(contents, [(_text(key), value) for key, value in data], order)  # list(Q.items())
+    else:
+        raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
 
 
 def _action_order(contents: Contents, names: Any) -> list[int] | None:
@@ -114,7 +114,7 @@ def _text(value: Any) -> str:
 def _number(value: Any) -> float:
     if type(value) is float:
         return value
-    return math.nan if value is None else csv_text.number_reader(())(_text(value))
+    return math.nan if value is None else csv_text.lone_number(_text(value))
 
 
 def _is_array(data: list[Any]) -> bool:

@@ -3,8 +3,8 @@
 import io
 import stat
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,47 +42,38 @@ class UnreadableError(McplayError):
 
 def open_file(path: Path, game: Game | None = None) -> ImportedTable | Learned:
     """Someone's table, or the run if the file is a save."""
-    try:
+    with _naming(path):
         reader, named = _reader(path, game)
-    except (McplayError, OSError) as error:
-        raise UnreadableError(path, reason(error)) from None
-    if reader is None:
-        try:
-            return saves.load(path, game)
-        except McplayError as error:
-            raise UnreadableError(path, str(error).removeprefix(f"Cannot open {path}: ")) from None
-
-    try:
-        return _table(reader, game, named)
-    except McplayError as error:
-        raise UnreadableError(path, str(error)) from None
+        return saves.load(path, game) if reader is None else _table(reader, game, named)
 
 
 def read_object(table: Any, game: Game | None = None) -> ImportedTable:
     """A dict or an array, read as the JSON or .npy file of it would be."""
-    try:
+    with _naming(table):
         return _table(_object_reader(table, game), game, None)
-    except McplayError as error:
-        raise _unreadable(table, error) from None
 
 
 def read_numbers(table: Any, game: Game) -> GivenNumbers:
     """Action values or state values, with nothing filled in, from a dict, an array or a `Path`."""
     contents = Contents(game, state_values=True)
-    try:
+    with _naming(table, contents.log.located):
         reader = _reader(table, game)[0] if isinstance(table, Path) else _object_reader(table, game)
         if reader is None:
             raise McplayError("it is a save, not a table")
         reader(contents)
         return finishing.given_numbers(contents)
+
+
+@contextmanager
+def _naming(table: Any, located: Callable[[str], str] = str) -> Iterator[None]:
+    """Make a reader's phrase into a sentence that says what could not be read."""
+    try:
+        yield
     except (McplayError, OSError) as error:
-        raise _unreadable(table, McplayError(contents.log.located(reason(error)))) from None
-
-
-def _unreadable(table: Any, error: McplayError) -> McplayError:
-    if isinstance(table, Path):
-        return UnreadableError(table, str(error))
-    return McplayError(f"Cannot read this {type(table).__name__}: {str(error).rstrip('.')}.")
+        cause = located(reason(error) if isinstance(error, OSError) else str(error).rstrip("."))
+        if isinstance(table, Path):
+            raise UnreadableError(table, cause.removeprefix(f"Cannot open {table}: ")) from None
+        raise McplayError(f"Cannot read this {type(table).__name__}: {cause}.") from None
 
 
 def _table(reader: Reader, game: Game | None, named: str | None) -> ImportedTable:
@@ -164,7 +155,7 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
         parsed = mappings.parse(text)
         return partial(mappings.read, data=parsed), mappings.named_game(parsed)
     rows = csv_text.without_margin(csv_text.rows_of(text, csv_text.most_rows(game)))
-    return partial(columns.read_sheet, rows=rows), None
+    return partial(columns.read_csv, rows=rows), None
 
 
 def _archive_reader(path: Path, game: Game | None) -> Reader | None:

@@ -96,8 +96,8 @@ def _entries(rows: list[Row], log: ReadingLog) -> Iterator[Entry]:
 
 def _labels_on_top(log: ReadingLog, rows: list[Row]) -> list[Row]:
     """With any dealer's cards and captions that stand below their tables moved above them."""
-    if _stand_below(rows, lambda row: bool(_blocks(row))):
-        rows = _raised(rows, lambda row: bool(_blocks(row)))
+    if _stand_below(rows, _blocks):
+        rows = _raised(rows, _blocks)
     # Captions name each kind once, and are shorter than a footnote that mentions one.
     captions = [row for row in rows if _is_caption(row)]
     kinds = [kind for row in captions for kind in _headings(row, False).values()]
@@ -120,12 +120,12 @@ def _is_body(row: Row) -> bool:
     return sum(map(is_move, row.cells[:_WIDEST])) > 5 and not _is_caption(row)
 
 
-def _stand_below(rows: list[Row], is_label: Callable[[Row], bool]) -> bool:
-    order = [is_label(row) for row in rows if is_label(row) or _is_body(row)]
+def _stand_below(rows: list[Row], is_label: Callable[[Row], object]) -> bool:
+    order = [bool(is_label(row)) for row in rows if is_label(row) or _is_body(row)]
     return bool(order) and order[-1] and not order[0]
 
 
-def _raised(rows: list[Row], is_label: Callable[[Row], bool]) -> list[Row]:
+def _raised(rows: list[Row], is_label: Callable[[Row], object]) -> list[Row]:
     done: list[Row] = []
     table: list[Row] = []
     for row in rows:
@@ -145,9 +145,8 @@ def _headings(row: Row, is_header: bool) -> dict[int, str]:
         said = {c: hands.kind_of(cell, name) for c, cell in enumerate(row.cells) if cell in answers}
         if all(said.values()):
             return {column: kind for column, kind in said.items() if kind}
-    if not is_header and any(len(cell) < 4 and is_move(cell) for cell in row.cells):
-        return {}
-    if not is_header and len(row.filled) > 6:
+    has_moves = any(len(cell) < 4 and is_move(cell) for cell in row.cells)
+    if not is_header and (has_moves or len(row.filled) > 6):
         return {}
     found = {column: hands.section_of(cell) for column, cell in enumerate(row.cells) if cell}
     return {column: kind for column, kind in found.items() if kind}

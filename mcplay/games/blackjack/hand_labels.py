@@ -39,6 +39,10 @@ class Hands(NamedTuple):
     kind: str  # HARD, SOFT or PAIRS
     totals: range = range(0)  # for pairs, the cards (ace = 1); none if the label does not say
 
+    @classmethod
+    def one(cls, kind: str, total: int) -> "Hands":
+        return cls(kind, range(total, total + 1))
+
 
 class Spot(NamedTuple):
     """A cell's place in a chart."""
@@ -144,7 +148,7 @@ def _several(text: str, section: str | None) -> Hands | None:
 
 def _one(text: str, section: str | None) -> Hands | None:
     def total(kind: str, count: int) -> Hands | None:
-        return None if kind == SOFT and count < 12 else Hands(kind, range(count, count + 1))
+        return None if kind == SOFT and count < 12 else Hands.one(kind, count)
 
     if text in ("bj", "blackjack", "natural"):
         return total(SOFT, 21)
@@ -171,4 +175,4 @@ def _one(text: str, section: str | None) -> Hands | None:
 
 def _pair(card: int) -> Hands:
     card = 1 if card == 11 else card
-    return Hands(PAIRS, range(card, card + 1) if 1 <= card <= 10 else range(0))
+    return Hands.one(PAIRS, card) if 1 <= card <= 10 else Hands(PAIRS)

@@ -1,7 +1,7 @@
 """Blackjack in people's tables.
 
 A policy, however it is laid out, is first read as a chart: codes for hands against dealer's cards,
-pairs and surrenders included. Only `play` and `fill_choices` know which moves this game allows.
+pairs and surrenders included. Only `choices` and `fill_choices` know which moves a game allows.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -21,7 +21,7 @@ from mcplay.games.notation import GameFacts, Key, Notation
 DEALER_CARDS = tuple(CARD_NAMES.values())
 _STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
 _CASINO_MOVES = {"double", "split", "surrender", "yes"}
-_LOW_HANDS = {Hands(HARD, range(total, total + 1)) for total in range(4, 12)}
+_LOW_HANDS = {Hands.one(HARD, total) for total in range(4, 12)}
 
 
 class ChartCell(NamedTuple):
@@ -72,7 +72,7 @@ class HandNotation(Notation):
         raise McplayError(f"cannot tell which hand {hand[:30]!r} against {dealer[:30]!r} is")
 
     def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
-        return Spot(Hands(kind, range(total, total + 1)), dealer, str(total))
+        return Spot(Hands.one(kind, total), dealer, str(total))
 
     def read_layout(
         self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
@@ -126,11 +126,9 @@ class CardNotation(HandNotation):
                 yield [f"{kind} {total}", *(labels[actions[s]][0].upper() for s in states)]
 
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
-        chart = [ChartCell(_spot(at), code_of(text), text, where) for at, text, where in entries]
-        return self.play(_without_blank_low_totals(chart), log)
-
-    def play(self, chart: list[ChartCell], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with its action, where there is only hit and stick."""
+        chart = [ChartCell(_spot(at), code_of(text), text, where) for at, text, where in entries]
+        chart = _without_blank_low_totals(chart)
         live = set(self.game.live.tolist())
         if any(_CASINO_MOVES.intersection(cell.code or ()) for cell in chart):
             log.note("--game blackjack-casino scores its doubles, splits and surrenders as written")
@@ -207,7 +205,7 @@ def _spot(place: Any) -> Spot:
     if isinstance(place, Spot):
         return place
     total, dealer, soft = map(int, np.unravel_index(place, OBSERVATIONS.shape))
-    return Spot(Hands(SOFT if soft else HARD, range(total, total + 1)), dealer)
+    return Spot(Hands.one(SOFT if soft else HARD, total), dealer)
 
 
 def _without_blank_low_totals(chart: list[ChartCell]) -> list[ChartCell]:
