@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import Log
 from mcplay.checking.fitting import Attempt, Fitter
+from mcplay.checking.replay_inputs import Log
 from mcplay.checking.switches import Ratio, Step, Visits
 from mcplay.checking.work import Work
 from mcplay.words import plural

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.checking.arrays import Log, Numbers, Replayed, Steps
 from mcplay.checking.episodes import Selection
 from mcplay.checking.replay import replay
+from mcplay.checking.replay_inputs import Log, Numbers, Replayed, Steps
 from mcplay.checking.rules import UpdateRule
 from mcplay.checking.switches import Credit
 from mcplay.checking.work import Work

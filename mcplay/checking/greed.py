@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import BEHAVIOR, ROUNDING, TIE, Log, Numbers, Replayed, Steps
+from mcplay.checking.replay_inputs import BEHAVIOR, ROUNDING, TIE, Log, Numbers, Replayed, Steps
 from mcplay.checking.switches import (
     Switches,
     Ties,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import TARGET, Log, Numbers, Replayed, Steps
 from mcplay.checking.greed import behavior_chance, greedy_chance, highest, watch
+from mcplay.checking.replay_inputs import TARGET, Log, Numbers, Replayed, Steps
 from mcplay.checking.returns import fill_returns, fill_weights
 from mcplay.checking.switches import (
     Credit,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcplay.checking.arrays import Steps
+from mcplay.checking.replay_inputs import Steps
 from mcplay.checking.switches import Exit, Factor, Ratio, Return, Switches
 from mcplay.compiling import inlined
 

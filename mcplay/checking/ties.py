@@ -6,8 +6,8 @@ choices that bear on wrong entries are drawn again and again, and those that com
 
 import numpy as np
 
-from mcplay.checking.arrays import ROUNDING
 from mcplay.checking.fitting import Attempt, Fitter
+from mcplay.checking.replay_inputs import ROUNDING
 
 _MOST_STEPS = 500_000_000  # replayed in all
 _PATIENCE = 400  # replays in which no more entries come right

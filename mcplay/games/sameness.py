@@ -78,7 +78,7 @@ def _summary(game: Game) -> tuple[np.ndarray, np.ndarray]:
     """
     table = game.require_table("Comparing games")
     marks = np.append(2 + np.sin(table.observed), 1.0)  # one for each state, and then END's
-    pair = table.observed[table.state] * table.n_actions + table.pair % table.n_actions
+    pair = table.observed_pair
     sums = [
         np.bincount(pair, table.chance * values, game.legal.size).reshape(game.shape)
         for values in (marks[table.next], table.reward)

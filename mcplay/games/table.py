@@ -163,6 +163,11 @@ class OutcomeTable:
     def reward_range(self) -> tuple[float, float]:
         return float(self.reward.min()), float(self.reward.max())
 
+    @property
+    def observed_pair(self) -> np.ndarray:
+        """(outcomes,) observation * n_actions + action."""
+        return self.observed[self.state] * self.n_actions + self.pair % self.n_actions
+
     @cached_property
     def state(self) -> np.ndarray:
         """(outcomes,) the state that each outcome leaves."""
