@@ -64,7 +64,7 @@ def test_an_agent_its_save_and_a_solution_need_no_game():
         (np.full(48, 4), "not one of the actions"),
         (np.tile([0.9, 0.025, 0.025, 0.025], (48, 1)), "sum to 1.*import_table"),
         (np.full((48, 4), np.nan), "no values"),
-        (lambda observation: "up", "gave 'up'"),
+        (lambda observation: "jump", "gave 'jump'"),
         ("optimel", "Did you mean optimal"),
     ],
 )
