@@ -1,8 +1,11 @@
 """The game in a save: a built-in one by its recipe, and any other whole, to outlive its code."""
 
 import dataclasses
+import hashlib
+import json
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
 _TABLE = {"start": "f", "observed": "i", "pair": "i", "chance": "f", "next": "i", "reward": "f"}
 _EVENTS = {"event": "u", "place": "i"}
 
+# A class's saves are mostly of one game. As one object, it is built and solved only once.
+_OPEN: WeakValueDictionary[bytes, Game] = WeakValueDictionary()
+
 
 def write(game: Game) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """What goes in `about`, and the arrays."""
@@ -41,7 +47,7 @@ def write(game: Game) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "details": saved_form(game.family).details(game),
         "fingerprint": None if game.table else sameness.fingerprint(game),
     }
-    if game.table is None:
+    if game.table is None or saved_form(game.family).makes_table:
         return about, {}
     arrays = {f"table_{name}": getattr(game.table, name) for name in _TABLE}
     if game.table.event.any() or (game.table.place >= 0).any():
@@ -56,13 +62,25 @@ def read(parts: Parts) -> Game:
     if recipe and recipe.source in BUILT_IN:
         return get_game(recipe.source, **recipe.options)
 
-    outside = parts.about["outside_game"]
+    outside, columns = parts.about["outside_game"], _columns(parts)
+    digest = hashlib.sha256(json.dumps([name, parts.about["recipe"], outside]).encode())
+    for column in columns.values():
+        digest.update(hashlib.sha256(column.data).digest())
+    game = _OPEN.get(digest.digest()) or _outside_game(name, recipe, outside, columns)
+    if game.table:
+        _OPEN[digest.digest()] = game
+    return game
+
+
+def _outside_game(
+    name: str, recipe: Recipe | None, outside: dict[str, Any], columns: dict[str, np.ndarray]
+) -> Game:
     observations, actions = read_space(outside["observations"]), read_space(outside["actions"])
     game = Game(
         name,
         observations,
         actions,
-        _table(parts, observations, actions) if "table_start" in parts else None,
+        _table(columns, observations, actions) if columns else None,
         time_limit=None if outside["time_limit"] is None else whole(outside["time_limit"], 1),
         action_names=tuple(map(str, outside["action_names"])),
         why_no_table=str(outside["why_no_table"]),
@@ -70,8 +88,9 @@ def read(parts: Parts) -> Game:
     )
     require("".join((*game.action_names, game.why_no_table)).isprintable(), "game")
     require(len(game.action_names) in (0, actions.size) and all(game.action_names), "game")
-    if game.table:
-        return saved_form(str(outside["family"])).restore(game, outside["details"])
+    form = saved_form(str(outside["family"]))
+    if game.table or form.makes_table:
+        return form.restore(game, outside["details"])
 
     fingerprint = None if outside["fingerprint"] is None else whole(outside["fingerprint"], 0)
     stepped = dataclasses.replace(game, make_env=partial(_environment, game))
@@ -101,7 +120,9 @@ def _read_recipe(written: dict[str, Any] | None) -> Recipe | None:
     return Recipe(written["source"], read_options(written["options"]))
 
 
-def _table(parts: Parts, observations: Space, actions: Space) -> OutcomeTable:
+def _columns(parts: Parts) -> dict[str, np.ndarray]:
+    if "table_start" not in parts:
+        return {}
     kinds = _TABLE | _EVENTS if "table_event" in parts else _TABLE
     columns = {
         name: parts.array(f"table_{name}", kind, None, 8 * 2 * MAX_OUTCOMES)
@@ -109,6 +130,10 @@ def _table(parts: Parts, observations: Space, actions: Space) -> OutcomeTable:
     }
     if "event" in columns:
         columns["event"] = columns["event"].astype(np.uint8)
+    return columns
+
+
+def _table(columns: dict[str, np.ndarray], observations: Space, actions: Space) -> OutcomeTable:
     table = OutcomeTable(actions.size, **columns)
     require(np.all((table.observed >= 0) & (table.observed < observations.size)), "table")
     require(np.all((table.place >= -1) & (table.place < observations.size)), "table")

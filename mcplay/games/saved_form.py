@@ -1,4 +1,4 @@
-"""What a family of games keeps in a save, beyond the spaces and the table that all games have."""
+"""What a family of games keeps in a save, beyond the spaces that all games have."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ class SavedForm(NamedTuple):
 
     details: Callable[[Any], Any]
     restore: Callable[[Game, Any], Game]
+    makes_table: bool = False  # if `restore` does so from the details, the save holds none
 
 
 PLAIN = SavedForm(lambda game: None, lambda game, details: game)

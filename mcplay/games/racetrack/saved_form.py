@@ -1,4 +1,4 @@
-"""A racetrack in a save: the text of its map."""
+"""A racetrack in a save: the text of its map, as its table can take a hundred megabytes."""
 
 import dataclasses
 from typing import Any
@@ -15,7 +15,8 @@ def _restore(game: Game, details: Any) -> Game:
     track = reading.from_keys(reading.parse(details["map"]))
     if not isinstance(track, Track) or track.observations != game.observations:
         raise ValueError("the map does not fit the table")
-    return dataclasses.replace(Racetrack.of(game.name, track), recipe=game.recipe)
+    made = Racetrack.of(game.name, track)
+    return dataclasses.replace(made, recipe=game.recipe, time_limit=game.time_limit)
 
 
-FORM = SavedForm(lambda game: {"map": to_text(game.map)}, _restore)
+FORM = SavedForm(lambda game: {"map": to_text(game.map)}, _restore, makes_table=True)
