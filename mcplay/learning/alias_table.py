@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from mcplay.games.loops import Loop
 from mcplay.games.table import END, OutcomeTable
 from mcplay.learning.kernel_inputs import OUTCOME, AliasTable
 
@@ -19,10 +20,8 @@ def alias_table_for(table: OutcomeTable) -> AliasTable:
     keep = chance * np.repeat(sizes / np.add.reduceat(chance, first[:-1]), sizes)
     alias = np.arange(len(chance))
     uneven = (np.maximum.reduceat(keep, first[:-1]) > 1 + 1e-12) & (sizes > 0)
-    for row in np.flatnonzero(uneven):
-        outcomes = slice(first[row], first[row + 1])
-        keep[outcomes], donors = _level(keep[outcomes].tolist())
-        alias[outcomes] = np.add(donors, first[row])
+    stacks = np.empty((2, sizes.max()), np.int64)
+    _level(np.flatnonzero(uneven), first, keep, alias, *stacks, steps=2 * int(sizes[uneven].sum()))
 
     drawn = np.empty(len(chance), OUTCOME)
     drawn["keep"], drawn["alias"] = np.minimum(keep * 2**32, 2**32 - 1), alias
@@ -43,14 +42,31 @@ def alias_table_for(table: OutcomeTable) -> AliasTable:
     )
 
 
-def _level(heights: list[float]) -> tuple[list[float], list[int]]:
-    """Top up each column that is below 1 from one that is above it."""
-    donors = list(range(len(heights)))
-    short = [i for i, height in enumerate(heights) if height < 1]
-    tall = [i for i, height in enumerate(heights) if height >= 1]
-    while short and tall:
-        low, high = short.pop(), tall.pop()
-        donors[low] = high
-        heights[high] -= 1 - heights[low]
-        (short if heights[high] < 1 else tall).append(high)
-    return heights, donors
+@Loop
+def _level(
+    rows: np.ndarray,
+    first: np.ndarray,
+    heights: np.ndarray,
+    donors: np.ndarray,
+    short: np.ndarray,
+    tall: np.ndarray,
+) -> None:
+    """In each row, top up each column that is below 1 from one that is above it.
+
+    `short` and `tall` are room for two stacks of columns.
+    """
+    for row in rows:
+        n_short = n_tall = 0
+        for column in range(first[row], first[row + 1]):
+            if heights[column] < 1:
+                short[n_short], n_short = column, n_short + 1
+            else:
+                tall[n_tall], n_tall = column, n_tall + 1
+        while n_short and n_tall:
+            low, high = short[n_short - 1], tall[n_tall - 1]
+            donors[low] = high
+            heights[high] -= 1 - heights[low]
+            if heights[high] < 1:
+                short[n_short - 1], n_tall = high, n_tall - 1
+            else:
+                n_short -= 1
