@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mcplay.games.panels import Panel
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
@@ -29,15 +30,15 @@ class Board:
         self.panel, (rows, columns) = panel, panel.cells.shape
         self.corner = (room.x, room.y)  # where `board_on` puts it, once it has
         height = room.height - bool(panel.wind)
-        fits = rows <= height and columns * (1 if focus is None else 2) <= room.width
-        self.shrunk = not fits and focus is None
-        self.size = _square_size(room.width // columns, height // rows) if fits else (2, 1)
+        fitting = _fitting(panel, room, focus)
+        self.shrunk, self.size = fitting is None and focus is None, fitting or (2, 1)
         if self.shrunk:
             self.size, down, across = (1, 1), range(rows), range(columns)
         else:
             row, column = divmod(focus or 0, columns)
             down = window(rows, height // self.size[1], row)
             across = window(columns, room.width // self.size[0], column)
+        self._down, self._across = down, across
         wide, high = self.size
         self.squares = {
             row * columns + column: Box(x * wide, y * high, wide, high)
@@ -55,28 +56,27 @@ class Board:
         """Write in the middle of a square, if it is in view. An ink's paper fills the square."""
         if box := self.squares.get(square):
             if "on " in ink:
-                self.sheet.fill(box, ink)
-            self.sheet.centre(box, [(text[: box.width], ink)])
+                self.sheet.paste(_filled(self.size, text, ink), box.x, box.y)
+            else:
+                self.sheet.centre(box, [(text[: box.width], ink)])
 
     def link(self, square: int, action: str) -> None:
         if box := self.squares.get(square):
             self.sheet.targets.append((box, action))
 
     def draw_ground(self, labels: bool) -> None:
-        tiles, columns = "".join(self.panel.tiles), len(self.panel.columns)
-        wide, high = self.size
-        for square, box in self.squares.items():
-            tile, odd = tiles[square], sum(divmod(square, columns)) % 2 and not self.shrunk
-            paper = _PAPERS.get(tile, "ground-odd" if odd else "ground")
-            if tile in "CH":
-                self.sheet.fill(box, f"chasm/error/0.35 on {paper}", "╱" if tile == "C" else "○")
-            else:
-                self.sheet.fill(box, f"on {paper}")
-            if tile == "G":
-                self.sheet.centre(box, [("GOAL" if wide >= 4 else "G", "bold")])
-            elif tile == "S" and labels:
-                foot = box._replace(y=box.y + high - 1, height=1)
-                self.sheet.centre(foot, [("start" if wide >= 5 else "S", "muted")])
+        """A row at a time, as a large board has thousands of squares and few kinds of them."""
+        sheet, high, chequered = self.sheet, self.size[1], not self.shrunk
+        for place, row in enumerate(self._down):
+            tiles = self.panel.tiles[row]
+            squares = [
+                _ground(self.size, tiles[column], chequered and (row + column) % 2 == 1, labels)
+                for column in self._across
+            ]
+            for line, y in enumerate(range(place * high, (place + 1) * high)):
+                sheet.text[y] = [cell for square in squares for cell in square.text[line]]
+                sheet.inks[y] = [cell for square in squares for cell in square.inks[line]]
+                sheet.papers[y] = [cell for square in squares for cell in square.papers[line]]
 
     def draw_signs_and_fences(self) -> None:
         for square, sign in self.panel.signs.items():
@@ -88,6 +88,29 @@ class Board:
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
 
 
+@lru_cache(maxsize=256)
+def _ground(size: tuple[int, int], tile: str, odd: bool, labels: bool) -> Sheet:
+    square, (wide, high) = Sheet(*size), size
+    paper = _PAPERS.get(tile, "ground-odd" if odd else "ground")
+    if tile in "CH":
+        square.fill(square.box, f"chasm/error/0.35 on {paper}", "╱" if tile == "C" else "○")
+    else:
+        square.fill(square.box, f"on {paper}")
+    if tile == "G":
+        square.centre(square.box, [("GOAL" if wide >= 4 else "G", "bold")])
+    elif tile == "S" and labels:
+        square.centre(Box(0, high - 1, wide, 1), [("start" if wide >= 5 else "S", "muted")])
+    return square
+
+
+@lru_cache(maxsize=4096)
+def _filled(size: tuple[int, int], text: str, ink: str) -> Sheet:
+    square = Sheet(*size)
+    square.fill(square.box, ink)
+    square.centre(square.box, [(text[: square.width], ink)])
+    return square
+
+
 def tile_sample(tile: str) -> Part:
     """A square as it looks on a board, two columns wide."""
     sign = {"C": "╱╱", "H": "○○", "S": " S", "G": " G"}.get(tile, "  ")
@@ -96,10 +119,23 @@ def tile_sample(tile: str) -> Part:
 
 @contextlib.contextmanager
 def board_on(
-    sheet: Sheet, box: Box, panel: Panel, focus: int | None = None, labels: bool = True
+    sheet: Sheet,
+    box: Box,
+    panel: Panel,
+    focus: int | None = None,
+    labels: bool = True,
+    numbers: bool = False,
 ) -> Iterator[Board]:
-    """A board to draw on, which then appears in the middle of the box."""
-    box = within_numbers(box, panel) if labels else box
+    """A board to draw on, which then appears in the middle of the box.
+
+    With `labels`, it names its start and numbers its rows and columns. With only `numbers`, it
+    numbers them unless that would make its squares smaller.
+    """
+    inner = within_numbers(box, panel)
+    size = _fitting(panel, box, focus)
+    spare = _fitting(panel, inner, focus) == size and (size is not None or focus is not None)
+    numbered = labels or (numbers and spare)
+    box = inner if numbered else box
     board = Board(panel, box, focus)
     board.draw_ground(labels)
     yield board
@@ -108,7 +144,7 @@ def board_on(
     x, y = (box.width - picture.width) // 2, (box.height - picture.height) // 2
     board.corner = box.x + x, box.y + y
     sheet.paste(picture, *board.corner)
-    if labels and not board.shrunk:
+    if numbered and not board.shrunk:
         _draw_numbers(sheet, board, *board.corner)
 
 
@@ -131,9 +167,12 @@ def _draw_numbers(sheet: Sheet, board: Board, left: int, top: int) -> None:
             sheet.centre(Box(left + box.x, top - 1, box.width, 1), [(str(column), "muted")])
 
 
-def _square_size(wide: int, high: int) -> tuple[int, int]:
-    """About twice as many columns as rows, which looks square."""
-    wide = min(wide, _LARGEST[0])
+def _fitting(panel: Panel, room: Box, focus: int | None) -> tuple[int, int] | None:
+    """A square's size, if the whole board fits. Twice as wide as high looks square."""
+    rows, columns = panel.cells.shape
+    wide, high = min(room.width // columns, _LARGEST[0]), (room.height - bool(panel.wind)) // rows
+    if high < 1 or wide < (1 if focus is None else 2):
+        return None
     high = max(min(high, _LARGEST[1], wide // 2 + (wide in (3, 4))), 1)
     return min(wide, 4 * high if high > 1 else 3), high
 
@@ -144,10 +183,19 @@ def _shrunk(full: Sheet, box: Box) -> Sheet:
     scale = int(scale) if scale >= 1 else scale
     small = Sheet(int(full.width * scale), min(int(full.height * scale + 1) // 2, box.height))
 
+    goals = {
+        (min(int(column * scale), small.width - 1), int(row * scale))
+        for row, papers in enumerate(full.papers)
+        for column, paper in enumerate(papers)
+        if paper == _PAPERS["G"]
+    }
+
     def colour(x: int, y: int) -> str:
         column, row = int(x / scale), int(y / scale)
         if row >= full.height:
             return "background"
+        if scale < 1 and (x, y) in goals:  # or a thin finish line would fall between two dots
+            return _PAPERS["G"]
         ink = full.inks[row][column].split()[-1:]
         stands_out = full.text[row][column] != " " and ink and ink[0] in _SEEN_FROM_AFAR
         return ink[0] if stands_out else full.papers[row][column]

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -109,10 +110,8 @@ class Sheet:
             self.text[y + row][x : x + width] = other.text[row][:width]
             self.inks[y + row][x : x + width] = other.inks[row][:width]
             self.papers[y + row][x : x + width] = other.papers[row][:width]
-        self.targets += [
-            (Box(box.x + x, box.y + y, box.width, box.height), action)
-            for box, action in other.targets
-        ]
+        for box, action in other.targets:
+            self.targets.append((Box(box.x + x, box.y + y, box.width, box.height), action))
 
     def link(self, x: int, y: int, parts: Sequence[Part], action: str) -> int:
         end = self.line(x, y, parts)
@@ -132,6 +131,7 @@ class Sheet:
         return next((action for box, action in reversed(self.targets) if box.holds(x, y)), None)
 
 
+@lru_cache(maxsize=4096)
 def _cells(text: str) -> Sequence[str]:
     """One string for each column: a wide character's second is empty."""
     if not text.isprintable():
@@ -144,4 +144,4 @@ def _cells(text: str) -> Sequence[str]:
             cells += [character, ""][:size]
         elif cells:
             cells[-1] += character
-    return cells
+    return tuple(cells)

@@ -58,7 +58,8 @@ class BoardView(View):
     def draw_cells(self, sheet: Sheet, box: Box, style: CellStyle, looking: Looking) -> int:
         panel, cells = self.panels_shown(looking)[0], self.cells_shown(style, looking)
         live = np.isin(cells, self.game.live).tolist()
-        with board_on(sheet, box, panel, self._focus(cells, looking), labels=False) as board:
+        focus = self._focus(cells, looking)
+        with board_on(sheet, box, panel, focus, labels=False, numbers=looking.numbered) as board:
             self.draw_paths(board, style.paths)
             for square, observation in enumerate(cells.tolist()):
                 if live[square] and square in board.squares:

@@ -44,6 +44,7 @@ class Looking(NamedTuple):
     slice: int | None = None  # None leaves the choice to the view
     walker: Playthrough | None = None  # the agent, following its policy
     visits: np.ndarray | None = None  # (observations,)
+    numbered: bool = False  # whether words beside a board name its squares by row and column
 
 
 class MoveKey(NamedTuple):
@@ -87,14 +88,14 @@ class View:
         """How many rows the table can put to use: about its `share`, or more if it must."""
         panels, most = self.game.panels, max(share, ROWS_ABOVE_A_CHART)
         if not panels:
-            return most
+            return min(len(self.game.live) + 1, most) if self.game.table else most
         shown, is_board = self.panels_shown(Looking()), bool(panels[0].tiles)
         rows, columns = max(len(p.rows) for p in shown), sum(len(p.columns) for p in shown)
         labels = (not is_board) + bool(panels[0].wind) + isinstance(panels, Slices)
         cell_width = (width - (0 if is_board else 6 * len(shown))) // columns
         height = max((share - labels) // rows, min((most - labels) // rows, 2))
         height = max(min(height, cell_width // 2, 6 if is_board else 3), 1)
-        return min(rows * height + labels, most)
+        return min(rows * height + labels + is_board, most)  # a board has numbers if they fit
 
     def slice_shown(self, looking: Looking) -> int | None:
         """Which of the game's slices is in view, if it has any."""
