@@ -18,4 +18,4 @@ def about_the_edit(run: Run) -> str:
     if run.episodes - run.changed_at > _PATIENCE:
         return ""
     learns = "after every step" if how.one_step else "from the returns that follow"
-    return f"Its best play loops on the new map. It corrects its table {learns}."
+    return f"Its best play may never finish on the new map. It corrects its table {learns}."

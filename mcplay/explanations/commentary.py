@@ -2,6 +2,7 @@
 
 from mcplay.games.game import Game
 from mcplay.games.table import END
+from mcplay.learning.settings import Settings
 from mcplay.training.trace import EpisodeTrace, Step
 from mcplay.words import number, plural
 
@@ -10,6 +11,14 @@ def finely(q: float) -> str:
     """With the digits that a late, small update changes, in eight characters."""
     whole = len(f"{abs(q):.0f}")
     return f"{q:z.{max(6 - whole, 0)}f}" if whole < 8 and q != round(q) else number(q)
+
+
+def about_stretches(settings: Settings) -> str:
+    """Nothing, for a run that follows each return to the episode's end, or uses none."""
+    if not (settings.stretch and settings.how.has("stretch")):
+        return ""
+    every = "step" if settings.stretch == 1 else f"{settings.stretch:,} steps"
+    return f"Not pure Monte Carlo: after every {every} its own estimate stands in for the rest."
 
 
 def played(game: Game, trace: EpisodeTrace, step: Step) -> str:
@@ -21,13 +30,17 @@ def played(game: Game, trace: EpisodeTrace, step: Step) -> str:
     if step is not trace.steps[-1]:
         return text
     return text + (
-        " The episode is over." if step.following == END else " The episode is cut here."
+        " The episode is over."
+        if step.following == END
+        else " The episode is stopped here, unfinished."
     )
 
 
 def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
     settings, gamma = trace.settings, f"{trace.settings.gamma:g}"
     moves = f"Q goes from {finely(step.before)} to {finely(step.after)}"
+    if step.before != step.after and finely(step.before) == finely(step.after):
+        moves = f"Q moves too little from {finely(step.before)} to show"
     if settings.how.one_step:
         last = step.following == END
         onward = settings.how.next_value
@@ -39,7 +52,7 @@ def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
 
     begins = step.t - step.t % settings.stretch if settings.stretch else 0  # this step's stretch
     if step is trace.steps[-1] and trace.cut and settings.cuts == "estimate":
-        text = f"G = {number(step.G)}: the reward, and the estimate of what the cut left unplayed."
+        text = f"G = {number(step.G)}: the reward, and the estimate of what was left unplayed."
     elif step is trace.steps[-1]:
         text = f"G starts as the last reward, {number(step.G)}."
     elif step.t + 1 == begins + settings.stretch:

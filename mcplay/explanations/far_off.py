@@ -35,17 +35,17 @@ def _symptom(run: Run) -> str:
     if game.table is None:  # sampling a score takes time, so it is used only if it is there
         score = run.known_score
         if score and score.scored and not score.finishes:
-            return "The greedy policy did not finish"
+            return "Its best play did not finish"
         if _no_reward(run):
             return "It has nothing to learn from"
         return "It seldom sees an ending" if _cuts(run) else ""
     score = run.score()
     if not score.finishes:
-        return "The greedy policy loops" if _can_end(game.table) else ""
+        return "Its best play may never finish" if _can_end(game.table) else ""
     if not is_far(run, score.value):
         return ""
     if game.time_limit and (late := expected_visits(game, run.policy)[1]) > 0.25:
-        return f"{late:.0%} of greedy {game.episode_noun}s run out of time"
+        return f"{late:.0%} of its best {game.episode_noun}s run out of time"
     return "It is far off"
 
 
@@ -88,7 +88,7 @@ def _too_patient(run: Run) -> str:
         if learned and idle[table.outcomes(table.entries[s], a)].all():
             where, action, _ = mistake.names(game)
             return (
-                f"The greedy policy loops: on {where} it takes action {action}, which changes "
+                f"Its best play never finishes: on {where} it takes action {action}, which changes "
                 f"nothing and at γ = {run.gamma:g} costs too little to notice. Leave that action "
                 "out of the game, or try a lower γ."
             )
@@ -135,7 +135,7 @@ def _stopped_passes(run: Run) -> str:
 def _cuts(run: Run) -> str:
     cut = run.curve().cut[-1]
     if cut > 0.5 and run.episodes >= 5:
-        return f"lately {cut:.0%} of {run.game.episode_noun}s are cut at {run.cap:,} steps"
+        return f"lately {cut:.0%} of {run.game.episode_noun}s are stopped at {run.cap:,} steps"
     return ""
 
 
@@ -151,7 +151,8 @@ def _costliest_mistake(run: Run) -> str:
     both = [game.actions.index(action) for action in (wrong[0].action, wrong[0].better)]
     tries, (q_taken, q_better) = int(run.counts[s, both[1]]), run.q[s, both]
     if tries < _FEW_TRIES:
-        return f"on {where} it has learned from the best move, {better}, {plural(tries, 'time')}"
+        has = f"only {plural(tries, 'result')}" if tries else "no result yet"
+        return f"on {where} the best move is {better}, and it has {has} for that"
     if q_taken - q_better < 2 * np.hypot(*run.standard_errors[s, both]):
         return f"its estimates are too noisy to pick the best move, as on {where}"
     return f"on {where} the best move, {better}, has done poorly with the play that followed it"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mcplay.explanations.costs import small
 from mcplay.explanations.far_off import far_off, is_far
 from mcplay.games.game import Game
 from mcplay.games.policy import soften
@@ -50,8 +51,8 @@ def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
         choice = "avoids the edge" if wary else "allows for its random moves"
         advice = " A lower ε gets nearer." if is_far(run, score.value) else ""
         yield (
-            f"On-policy {choice}, and is right to: with ε = {epsilon:.2g} its way scores "
-            f"{number(own)}, and the optimal way only {number(optimal)}.{advice}"
+            f"On-policy {choice}, and is right to: with {100 * epsilon:.3g}% random moves it earns "
+            f"{number(own)}, where the optimal way would earn {number(optimal)}.{advice}"
         )
     elif score.regret == 0 and falls and not game.has_event(Event.SLIPPED):
         count = _falls(game, played)
@@ -106,5 +107,5 @@ def _about_near_ties(run: Run) -> Iterator[str]:
         return
     wrong = mistakes(game, run.policy)
     if wrong and all(mistake.gap < NEAR_TIE for mistake in wrong):
-        cost = f"{number(score.regret)} per {game.episode_noun}"
+        cost = f"{small(score.regret or 0)} per {game.episode_noun}"
         yield f"Only near ties are left: together they cost {cost}."

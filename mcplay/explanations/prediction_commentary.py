@@ -21,7 +21,9 @@ def played(game: Game, trace: PredictionTrace, step: PredictionStep) -> str:
     text += f". The reward is {number(step.reward)}."
     if step is not trace.steps[-1]:
         return text
-    return f"{text} The episode is {'over' if step.following == END else 'cut here'}."
+    return (
+        f"{text} The episode is {'over' if step.following == END else 'stopped here, unfinished'}."
+    )
 
 
 def learned(trace: PredictionTrace, step: PredictionStep) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from mcplay.explanations.commentary import about_stretches
 from mcplay.explanations.insights import insights
 from mcplay.games.game import Game
 from mcplay.games.policy import is_policy
@@ -37,6 +38,14 @@ class Snapshot:
     @property
     def game(self) -> Game:
         return self.run.game
+
+    @property
+    def caveat(self) -> str:
+        """How the run departs from the method whose name it bears, if it does."""
+        run = self.run
+        if isinstance(run, FinishedTable) or not run.learner.compiled:
+            return ""
+        return about_stretches(run.settings)
 
     @property
     def true_q(self) -> np.ndarray:

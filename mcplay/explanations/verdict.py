@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from mcplay.explanations.costs import small
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import TIE
 from mcplay.solver.scoring import NEAR_TIE
 from mcplay.training.run import Run
-from mcplay.words import number
 
 _QUICKLY_SOLVED = 2_000  # states
 
@@ -49,20 +49,13 @@ def verdict(snapshot: Snapshot, observation: int) -> str:
         text = f"Wrong: {name(best)} is better, by {small(gap)} each time."
     met = float(snapshot.met[observation])
     if not met:
-        return f"{text} The greedy policy never comes here, so it costs nothing."
+        return f"{text} Its best play never comes here, so it costs nothing."
     if not finishes:
         return text
     often = f"once in {1 / met:,.0f} episodes" if met < 0.5 else f"{small(met)} times an episode"
     often = "once an episode" if f"{met:.2g}" == "1" else often
     discounted = "" if run.gamma == 1 else ", discounted"
     return f"{text} It comes up {often}, and costs {small(cost)} an episode{discounted}."
-
-
-def small(cost: float) -> str:
-    """Two significant digits, however many zeros come first."""
-    if cost >= 2:
-        return number(cost)
-    return np.format_float_positional(cost, 2, fractional=False, trim="-")
 
 
 def _runner_up(action: str, gap: float) -> str:

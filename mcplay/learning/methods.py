@@ -41,7 +41,7 @@ class Method:
 
     @property
     def about(self) -> str:
-        return f"{self.summary} (section {self.section})" if self.section else self.summary
+        return f"{self.summary} (Sutton & Barto, {self.section})" if self.section else self.summary
 
     @property
     def one_step(self) -> bool:

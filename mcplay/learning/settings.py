@@ -83,7 +83,7 @@ class Settings:
         ON_POLICY.name, "Method", "How the agent learns.", choices=tuple(METHODS)
     )
     textbook: bool = _setting(
-        False, "Textbook", "The book's algorithm as printed: plain averages from Q = 0.", bool
+        False, "Textbook", "Sutton & Barto's own version: plain averages from Q = 0.", bool
     )
     seed: int = _setting(0, "Seed", "The same seed gives the same run.", int, 0, 2**64 - 1)
     gamma: float = _setting(1.0, "γ", "Discount: what a reward one step later is worth.")
@@ -126,18 +126,18 @@ class Settings:
         0.0, "First Q", "The value of an action not yet tried.", low=-1e9, high=1e9
     )
     max_steps: int = _setting(
-        1000, "Step cap", "An episode is cut after this many steps.", int, 1, 1_000_000
+        1000, "Step cap", "An episode is stopped after this many steps.", int, 1, 1_000_000
     )
     cuts: str = _setting(
         "end",
-        "Cut episodes",
-        "Treat a cut as the end, or close the return with the current estimate.",
+        "At the cap",
+        "Treat the step cap as the end, or let the current estimate stand in for the rest.",
         choices=("end", "estimate"),
     )
     stretch: int = _setting(
         0,
         "Stretch",
-        "Close returns with the estimate every so many steps. 0 follows them to the end.",
+        "Let the estimate stand in for the rest every so many steps. 0 is pure Monte Carlo.",
         int,
         high=1_000_000,
     )

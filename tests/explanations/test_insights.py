@@ -25,7 +25,7 @@ def said(game, **options):
         (
             "cliff",
             {"max_steps": 5, "episodes": 100},
-            "cut at 5 steps. Try the usual max-steps 1000",
+            "stopped at 5 steps. Try the usual max-steps 1000",
         ),
         ("cliff", {"episodes": 3}, "Train on: the usual is 50k episodes"),
         ("cliff-slippery", {"method": "focused"}, "an arrow into a wall"),
@@ -54,7 +54,7 @@ def test_a_discount_that_changes_the_best_policy_is_named():
 
 
 def test_a_stepped_game_is_explained_without_a_solution():
-    assert "cut at 5 steps" in said(stepped("CliffWalking-v1"), max_steps=5, episodes=20)
+    assert "stopped at 5 steps" in said(stepped("CliffWalking-v1"), max_steps=5, episodes=20)
     assert "no episode has earned" in said(stepped("FrozenLake8x8-v1"), episodes=3)
 
 

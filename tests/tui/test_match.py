@@ -74,7 +74,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
 async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
     stuck = FinishedTable(get_game("cliff"), np.zeros((48, 4)), "zeros")
     async with app("match", Terms(get_game("cliff"), agent=("[/up]", stuck)), True) as seat:
-        await seat.sees("against [/up]", "agent loops")
+        await seat.sees("against [/up]", "agent endless")
         await seat.press("up", "right", "right", "right")
         await seat.sees("The agent is lost.")
         await seat.press(*["right"] * 8, "down", "space")

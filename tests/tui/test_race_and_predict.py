@@ -8,7 +8,7 @@ async def test_the_cliff_race_says_why_the_paths_differ(app):
         await seat.finish()
         await seat.sees("1: On-policy avoids the edge", "2, 3: It has found the best way")
         await seat.sees("3 q-learning ★", "★ q-learning wins with -13")
-        await seat.sees("Regret of the greedy policy", "10k")
+        await seat.sees("Regret of their best play", "10k")
         for snapshot in seat.screen.views:
             alone = mcplay.train("cliff", snapshot.run.method, 50_000, epsilon=0.1)
             assert snapshot.run.q.tobytes() == alone.run.q.tobytes()
@@ -35,7 +35,7 @@ async def test_the_cliff_race_says_why_the_paths_differ(app):
 async def test_a_race_shows_each_kind_of_game(app, game, shown):
     async with app("race", game, ["on-policy", "sarsa", "q-learning"], {}, 3) as seat:
         await seat.finish()
-        await seat.sees(shown, "★", "Regret of the greedy policy")
+        await seat.sees(shown, "★", "Regret of their best play")
         await seat.press("b")
         await seat.until(lambda: "no room" in seat.notices or "Regret" not in seat.prose)
         assert ("no room" in seat.notices) == (game == "blackjack")

@@ -92,7 +92,9 @@ async def test_the_textbook_failure_is_explained(app):
     async with app("watch", new("cliff", method="off-policy", textbook=True), 300) as seat:
         await seat.finish()
         await seat.sees(
-            "its best play may never finish", "The greedy policy loops: at Q = 0", "× loops"
+            "its best play may never finish",
+            "Its best play may never finish: at Q = 0",
+            "× may never end",
         )
 
 
@@ -109,7 +111,7 @@ async def test_keeping_off_the_edge_is_right_for_an_explorer(app):
 async def test_cut_episodes_are_counted_and_explained(app):
     async with app("watch", new("cliff", max_steps=5), 300) as seat:
         await seat.finish()
-        await seat.sees("cut short 300", "100% of walks are cut at 5 steps")
+        await seat.sees("unfinished 300", "100% of walks are stopped at 5 steps")
 
 
 async def test_stepping_shows_the_real_update(app):

@@ -22,13 +22,14 @@ class Help(Dialog[str]):
         self._about, self._commands = about, commands
 
     def body(self) -> ComposeResult:
+        width = max(len(binding.description) for binding in self._commands) + 2
         yield Static(self._about, markup=False, id="about")
         yield OptionList(
             *(
                 Option(
                     Content.assemble(
                         (f"{self.app.get_key_display(binding):>5} ", "bold $accent"),
-                        (f"{binding.description:<11}", "bold"),
+                        (binding.description.ljust(width), "bold"),
                         binding.tooltip,
                     ),
                     id=binding.action,

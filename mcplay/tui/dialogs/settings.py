@@ -135,5 +135,8 @@ def flags(options: dict[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
         flag = "--from" if name == "start" else "--" + name.replace("_", "-")
-        words += [flag] * value if isinstance(value, bool) else [flag, str(value).strip()]
+        if value is True:
+            words.append(flag)
+        elif value is not False:
+            words += [flag, str(value).strip()]
     return words

@@ -98,7 +98,7 @@ class Chart:
         if self.reference[1] is not None:
             entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
         if any(np.isinf(series.values).any() for series in self.series):
-            entries.append(("× loops for ever  ", "muted"))
+            entries.append(("× may never end  ", "muted"))
         room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
         rows: list[list[Part]] = [[]]
         for entry in entries:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from mcplay.solver.scoring import Score
 from mcplay.tui.pictures.sheet import Sheet
+from mcplay.words import compact
 
 
 def draw_facts(
@@ -25,3 +27,14 @@ def percent(share: float | None) -> str:
 
 def hundredths(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed and abs(value) >= 0.005 else ''}z,.2f}"
+
+
+def brief_value(score: Score) -> str:
+    """In eight columns. A policy that may never finish has no value."""
+    if score.value is None:
+        return "endless" if score.scored else "–"
+    if len(score.brief) <= 8:
+        return score.brief
+    return (
+        ("" if score.exact else "≈") + ("-" if score.value < 0 else "") + compact(abs(score.value))
+    )

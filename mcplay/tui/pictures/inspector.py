@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from mcplay.explanations.costs import small
 from mcplay.explanations.snapshot import Snapshot
-from mcplay.explanations.verdict import explores_on_policy, small, verdict
-from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.explanations.verdict import explores_on_policy, verdict
+from mcplay.tui.pictures.sheet import Box, Sheet, clip
 from mcplay.words import compact, number
 
 _MOST_ACTIONS = 9
 _LINES_OF_WORDS = 3
+_COLUMN = 8  # that a figure needs to stand apart
 
 
 def draw_learned(sheet: Sheet, snapshot: Snapshot, observation: int) -> None:
@@ -56,7 +58,7 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
         return
     finishes = snapshot.score is not None and snapshot.score.finishes
     named = min(max(map(len, [*game.action_names, "should"])) + 2, 15)
-    widths = [-max(sheet.width - 2 * named - 13, 1), named, named, 13]
+    widths = [-max(sheet.width - 2 * named - 14, 1), named, named, 14]
     header = [f"{len(wrong):,} wrong", "plays", "should", "cost/episode"]
     sheet.row(0, 0, header, widths, "bold primary")
     for y, s in enumerate(wrong[: max(sheet.height - 3, 0)], 1):
@@ -67,11 +69,15 @@ def draw_wrong_cells(sheet: Sheet, snapshot: Snapshot) -> None:
 
 
 def _draw_table(sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
-    figures = len(header) - 1
-    longest = max(len(row[0]) for row in (header, *rows)) + 1
+    """A state's name that would crowd the figures has a row of its own."""
+    figures, top = len(header) - 1, 0
+    if len(header[0]) + _COLUMN * figures >= sheet.width:
+        sheet.put(0, 0, clip(header[0], sheet.width), "bold primary")
+        header, top = ["", *header[1:]], 1
+    longest = max(len(row[0]) for row in (header, *rows))
     column = max(min((sheet.width - longest) // figures, 11), 7)
     widths = [-max(min(longest, sheet.width - column * figures), 1), *[column] * figures]
     for y, row in enumerate([header, *rows]):
-        sheet.row(0, y, row, widths, "" if y else "bold primary")
-    has_room = sheet.height > len(rows) + 5
-    return len(rows) + (2 if has_room else 1)
+        sheet.row(0, top + y, row, widths, "" if y else "bold primary")
+    has_room = sheet.height > top + len(rows) + 5
+    return top + len(rows) + (2 if has_room else 1)

@@ -14,6 +14,7 @@ from mcplay.words import compact, number
 
 class Script(Protocol):
     learner: str
+    caveat: str = ""  # to be said before the first step
     updates: Sequence[Any]  # the steps that were learned from, in that order
     columns: dict[str, int]  # and their widths, after those of the play itself
 
@@ -29,6 +30,7 @@ class ControlScript(Script):
     def __init__(self, game: Game, trace: EpisodeTrace) -> None:
         self._game, self._trace = game, trace
         self.learner, self.updates = trace.settings.method, trace.updates
+        self.caveat = commentary.about_stretches(trace.settings)
         method = trace.settings.how
         if method.one_step:
             self.columns = {"target": 9}

@@ -23,6 +23,8 @@ from mcplay.tui.widgets.pane import Pane
 
 _STEP_SECONDS = 0.25
 _PATIENCE = 16  # steps
+_AROUND_A_BOARD = 8  # columns, for its frame and its numbers
+_LEAST_BESIDE = 61  # columns, for the chart and the inspector
 
 
 class GridAndChart(Live[P, V]):
@@ -111,6 +113,7 @@ class GridAndChart(Live[P, V]):
         beside, edges = self.has_class("-beside"), 1 + grid.framed
         rows = view_of(self.game).rows_wanted(width - 2 * edges, height * 9 // 20 - edges)
         grid.styles.height = None if beside else rows + edges
+        grid.styles.min_width = self._width_to_read(width) if beside else None
 
         most = 6 if beside else 2 + height // 35
         trial = Sheet(max(self.query("#progress").first().size.width - 2, 38), most)
@@ -120,13 +123,18 @@ class GridAndChart(Live[P, V]):
         self._remark_rows = max(used, self._remark_rows if running else 0)  # no jumping to and fro
         remarks.styles.height = self._remark_rows
 
+    def _width_to_read(self, width: int) -> int | None:
+        """What a wide board needs for two columns a square, if the chart can spare that."""
+        wanted = 2 * len(self.game.panels[0].columns) + _AROUND_A_BOARD
+        return wanted if wanted <= width - _LEAST_BESIDE else None
+
     def action_zoom(self) -> None:
         self.point_at(None)
         self.toggle_class("-zoomed")
 
     @property
     def looking(self) -> Looking:
-        return Looking(self.cursor, self.slice, self.walker)
+        return Looking(self.cursor, self.slice, self.walker, numbered=True)
 
     def walk_on(self) -> None:
         """The agent takes a step by its present policy. It begins again if it is going nowhere."""
@@ -196,8 +204,9 @@ class GridAndChart(Live[P, V]):
             x = sheet.line(x, 0, [(f"{label} ", "muted"), (figure, "bold")]) + gap
 
     def _paint_grid(self, sheet: Sheet) -> None:
-        x = 0
-        for index, name in enumerate(self.TABS):
+        x, all_named = 0, sum(len(name) + 3 for name in self.TABS) <= sheet.width + 1
+        for index, tab in enumerate(self.TABS):
+            name = tab if all_named or index == self.tab_shown else ""
             ink = "bold underline primary" if index == self.tab_shown else "muted"
             x = sheet.link(x, 0, [(f"{index + 1} ", "accent"), (name, ink)], f"tab({index})") + 1
         if not self.views:
@@ -218,7 +227,8 @@ class GridAndChart(Live[P, V]):
             width = cells.draw_grid(sheet, box, self.game, style, looking)
         legend = style.legend(width)
         room = sheet.width if beside else sheet.width - x
-        while legend and width_of(legend) > room:  # a part is left out whole, and never cut
+        # A part is left out whole, and so is a sign that has lost its meaning.
+        while legend and (width_of(legend) > room or len(legend[-1][0]) == 1):
             legend = legend[:-1]
         if beside:
             sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), legend)

@@ -13,7 +13,7 @@ from mcplay.match.round import Round
 from mcplay.match.terms import Terms
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.opponent import Agreed, OpponentForm
-from mcplay.tui.pictures.facts import draw_facts
+from mcplay.tui.pictures.facts import brief_value, draw_facts
 from mcplay.tui.pictures.sheet import Sheet
 from mcplay.tui.screens import play
 from mcplay.tui.screens.playing import Playing
@@ -131,7 +131,7 @@ class Match(Playing):
         y = draw_facts(sheet, 0, [f"{name} {len(contest.rounds)} of {contest.length}"], []) - 1
         y = draw_facts(sheet, y, ["", "you", "agent"], rows, column=7)
         score = contest.opponent.score
-        rows = [["agent", score.brief], ["perfect play", number(score.optimal_value)]]
+        rows = [["agent", brief_value(score)], ["perfect play", number(score.optimal_value)]]
         y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
         latest = [
             [f"{name.lower()} {n}", *(_score([played]) for played in pair)]

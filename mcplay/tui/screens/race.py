@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar, cast
 
+import numpy as np
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
@@ -28,7 +29,8 @@ from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.pane import Pane
 
 _LEAST_CHART = 7  # rows
-_CHARTS = ("Regret of the greedy policy", "Reward while training", "Value of the greedy policy")
+_REGRET, _VALUE = "Regret of their best play", "Value of their best play"
+_REWARD, _DISCOUNTED = "Reward while training", "Discounted return while training"
 
 
 def show(
@@ -47,8 +49,8 @@ def show(
 
 class Race(OwnCode):
     ABOUT = (
-        "Every racer gets the same number of episodes. Value is the exact worth of its greedy "
-        "policy. Earns is its reward while it trains, exploring included. The highest value "
+        "Every racer gets the same number of episodes. Value is the exact worth of its best "
+        "play. Earns is its reward while it trains, exploring included. The highest value "
         "at the end wins, or among equals the one that has held it longest. One race can be luck."
     )
     FOOTER = (
@@ -64,7 +66,7 @@ class Race(OwnCode):
         "inspect",
     )
     BINDINGS: ClassVar[Bindings] = [
-        key("g,v", "chart", "Chart", "Switch between regret, training reward and value."),
+        key("g,v", "chart", "Chart", "Chart regret, training reward, value or discounted return."),
         key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
         *(quiet_key(str(n + 1), f"inspect({n})") for n in (1, 2, 3)),
         key("b", "boards", "Boards", "Give the racers the whole screen, or bring back the chart."),
@@ -76,7 +78,7 @@ class Race(OwnCode):
         """`runs` are the lineup's, if they have been made already."""
         super().__init__()
         self.lineup, self._first_runs = lineup, runs
-        self.chart_shown, self.boards_alone = 0, False
+        self.chart_turns, self.boards_alone = 0, False
         self._lanes = Pane(self._paint_lanes, "lanes")
         self._chart = Pane(self._paint_chart, "chart")
         self._remarks = Canvas(self.paint_remarks, "remarks")
@@ -99,11 +101,25 @@ class Race(OwnCode):
         return self.lineup.game
 
     @property
+    def names(self) -> list[str]:
+        """Learners whose classes have one name go by their files, or else by their folders."""
+        names = [snapshot.run.method for snapshot in self.views]
+        paths = [process.file.path.absolute() for process in self.processes]
+        for places in ([path.stem for path in paths], [path.parent.name for path in paths]):
+            placed = [
+                f"{place}:{name}" if names.count(name) > 1 else name
+                for place, name in zip(places, names, strict=False)
+            ]
+            if len(set(placed)) == len(placed):
+                return placed + names[len(placed) :]
+        return names
+
+    @property
     def outcome(self) -> Outcome | None:
         """Once the race is over."""
         if self.frame is None or self.frame.state != "done" or len(self.views) < 2:
             return None
-        names = [snapshot.run.method for snapshot in self.views]
+        names = self.names
         if len(set(names)) < len(names):
             names = [f"{name} ({lane})" for lane, name in enumerate(names, 1)]
         racers = zip(names, self.views, strict=True)
@@ -118,7 +134,7 @@ class Race(OwnCode):
     def remarks(self) -> list[Part]:
         said: dict[str, list[str]] = {}
         for lane, snapshot in enumerate(self.views, 1):
-            for sentence in snapshot.insights[:1]:
+            for sentence in filter(None, (*snapshot.insights[:1], snapshot.caveat)):
                 said.setdefault(sentence, []).append(str(lane))
         result = [(f"★ {over.sentence}", "bold success")] if (over := self.outcome) else []
         insights = [
@@ -139,7 +155,7 @@ class Race(OwnCode):
 
     def action_chart(self) -> None:
         if not self.boards_alone:
-            self.chart_shown = (self.chart_shown + 1) % len(_CHARTS)
+            self.chart_turns += 1
         self.boards_alone = False
         self._lay_out()
         self.redraw("chart")
@@ -200,20 +216,31 @@ class Race(OwnCode):
         self._chart.display = not self.boards_alone
 
     def _paint_lanes(self, sheet: Sheet) -> None:
-        lanes.draw(sheet, self.views, over.winners if (over := self.outcome) else ())
+        lanes.draw(sheet, self.views, self.names, over.winners if (over := self.outcome) else ())
 
     def _paint_chart(self, sheet: Sheet) -> None:
         if not self.frame or not self.views:
             return
         score = self.views[0].score
         best = score.optimal_value if score else None
-        shown = 1 if best is None else self.chart_shown
+        charts = [_REWARD] if best is None else [_REGRET, _REWARD, _VALUE]
+        gammas = {snapshot.run.gamma for snapshot in self.views}
+        if gammas != {1}:
+            charts.append(_DISCOUNTED)
+        shown = charts[self.chart_turns % len(charts)]
+        if shown == _DISCOUNTED:  # each γ has its own optimum
+            solution = self.views[0].solution
+            best = solution.value if solution and len(gammas) == 1 else None
         series = [
-            Series(
-                "", s.curve.episodes, (s.regrets, s.curve.reward, s.curve.value)[shown], ink, str(n)
-            )
+            Series("", s.curve.episodes, _charted(s, shown), ink, str(n))
             for n, (s, ink) in enumerate(zip(self.views, SERIES, strict=False), 1)
         ]
-        title = [("g ", "accent"), (_CHARTS[shown], "bold primary")]
-        optimum = "optimum", best if shown else None
-        Chart(series, self.frame.goal, title, optimum, logarithmic=not shown).draw(sheet)
+        title = [("g ", "accent"), (shown, "bold primary")]
+        optimum = "optimum", None if shown == _REGRET else best
+        Chart(series, self.frame.goal, title, optimum, logarithmic=shown == _REGRET).draw(sheet)
+
+
+def _charted(snapshot: Snapshot, chart: str) -> np.ndarray:
+    curve = snapshot.curve
+    drawn = {_REWARD: curve.reward, _VALUE: curve.value, _DISCOUNTED: curve.discounted}
+    return snapshot.regrets if chart == _REGRET else drawn[chart]

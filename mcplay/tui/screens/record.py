@@ -170,7 +170,7 @@ class RecordPage(Page):
         sheet.put(0, 0, "Where you go wrong", "bold primary")
         if self.game and self.game.panels:
             style = pictures.TroubleCells(self.record)
-            looking = pictures.looking_at_trouble(self.record, self.game)
+            looking = pictures.looking_at_trouble(self.record, self.game)._replace(numbered=True)
             draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 2), self.game, style, looking)
             sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(0))
             sheet.targets.clear()

@@ -170,7 +170,7 @@ class Result(Page):
 
     def _paint_review(self, sheet: Sheet) -> None:
         differences = self.review.differences
-        sheet.put(0, 0, "Where you differed", "bold primary")
+        sheet.put(0, 0, "Where you differed or erred", "bold primary")
         if not differences:
             sheet.put(0, 1, "Nowhere: you made the agent's moves, and they were the best.", "muted")
             return
@@ -178,7 +178,7 @@ class Result(Page):
         sheet.put(sheet.width - len(count), 0, count, "muted")
         longest = max(map(len, ("not there", *self._contest.game.action_names)))
         move = min(longest + 2, max((sheet.width - _ROOM_FOR_PLACES) // 3, 8))
-        widths = [-5, 14 + 3 * move - sheet.width, -move, -move, -move, 9]
+        widths = [-6, 15 + 3 * move - sheet.width, -move, -move, -move, 9]
         noun = self._contest.game.episode_noun[:4]
         sheet.row(0, 1, [noun, "where", "you", "agent", "best", "your cost"], widths, "muted")
         for y, index in enumerate(window(len(differences), sheet.height - 2, self.chosen), 2):
@@ -227,7 +227,7 @@ class Result(Page):
         if view.HAS_BOARD and differences:
             style = _DifferenceCells(game, [found for found in differences if found.round == index])
             looking = Looking(differences[self.chosen].person.observation)
-            draw_grid(picture, picture.box, game, style, looking)
+            draw_grid(picture, picture.box, game, style, looking._replace(numbered=True))
         else:
             view.draw_round(picture, Scene(person, agent))
         picture.targets.clear()

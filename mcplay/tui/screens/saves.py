@@ -26,6 +26,7 @@ from mcplay.match.terms import Terms
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.export import ExportForm
 from mcplay.tui.dialogs.saving import NameForm, write_asking
+from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, width_of
 from mcplay.tui.screens import match
 from mcplay.tui.screens.page import Page
@@ -50,7 +51,7 @@ def show(app: SharedApp) -> None:
 
 
 class Saves(Page):
-    ABOUT = "Value is the exact worth of the save's greedy policy, or with ≈ a sampled one."
+    ABOUT = "Value is the exact worth of the save's best play, or with ≈ a sampled one."
     AUTO_FOCUS = "DataTable"
     DEFAULT_CSS = """
     Saves #save-preview { height: 12; }
@@ -211,7 +212,9 @@ class Saves(Page):
         name = Text(stem)
         if score is None:
             return [name, Text("✗ cannot open"), Text(), Text(), Text()]
-        figures = (Text(text, justify="right") for text in (compact(listed.episodes), score.brief))
+        figures = (
+            Text(text, justify="right") for text in (compact(listed.episodes), brief_value(score))
+        )
         return [name, Text(printable(listed.game)), Text(listed.method), *figures]
 
     def _paint_preview(self, sheet: Sheet) -> None:

@@ -15,9 +15,11 @@ from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key
 from mcplay.tui.views import view_of
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.pane import Pane
 from mcplay.words import number, plural
 
 _STEPS_DRAWN = 100
+_LEAST_LINES = 4  # so that the picture keeps its size from one short episode to the next
 
 
 class StepThrough(Page):
@@ -49,8 +51,16 @@ class StepThrough(Page):
 
     def body(self) -> ComposeResult:
         yield Canvas(self._paint_stage, "stage")
-        yield Canvas(self._paint_lines, "lines")
+        yield Pane(self._paint_lines, "lines", "Step by step")
         yield Canvas(self._paint_words, "words")
+
+    def on_resize(self) -> None:
+        """A short episode leaves the rest of the screen to its picture."""
+        lines, height = self.query_one(Pane), self.app.size.height
+        rows = max(len(self.trace.steps), _LEAST_LINES) + (3 if lines.framed else 1)
+        short = self.view.HAS_STAGE and rows < height * 2 // 5
+        lines.styles.height = rows if short else None
+        self.query_one("#stage").styles.height = "1fr" if short else None
 
     def heading(self) -> list[str]:
         return ["Episode", self.game.name, self.script.learner, f"no. {self.trace.number:,}"]
@@ -137,5 +147,5 @@ class StepThrough(Page):
             words = (
                 f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}."
             )
-            words += " Space shows the first."
+            words += f" Space shows the first. {self.script.caveat}"
         sheet.wrap(0, 0, sheet.width, words, "accent")

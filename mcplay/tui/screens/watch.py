@@ -1,15 +1,11 @@
-"""Watching one agent learn."""
+"""Watching one agent learn: starting its run, changing it and keeping it."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar, cast
 
-import numpy as np
-
 from mcplay.errors import McplayError
-from mcplay.explanations.after_edit import about_the_edit
-from mcplay.explanations.snapshot import Snapshot
 from mcplay.files.open_map import OpenMap
 from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Origin
@@ -23,22 +19,18 @@ from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
-from mcplay.tui.pictures import inspector
-from mcplay.tui.pictures.learning_curve import draw_curve
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.screens import match
 from mcplay.tui.screens.editor import Editor, Start, why_not_editable
-from mcplay.tui.screens.grid_and_chart import GridAndChart
 from mcplay.tui.screens.live import UNDO
+from mcplay.tui.screens.run_panes import RunPanes
 from mcplay.tui.screens.step_through import StepThrough
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key, quiet_key
-from mcplay.tui.views.cell_styles import CellStyle, CountCells, PolicyCells, ValueCells
-from mcplay.words import compact, number, plural
+from mcplay.words import compact
 
 _EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
 _NEEDS_TRAINING = ("pause", "speed", "flat_out", "restart", "reseed", "step", "epsilon")
-_ACTIONS_LISTED = 16
 
 
 def show(
@@ -72,12 +64,12 @@ def _why_untrainable(learned: Learned) -> str:
     return ""
 
 
-class Watch(GridAndChart[Run, Snapshot]):
+class Watch(RunPanes):
     ABOUT = (
         "The grid is what the agent has learned so far. Value is the exact worth of always taking "
-        "its best action, and regret is how far that falls short of perfect play."
+        "its best action, and regret is how far that falls short of perfect play. Unfinished "
+        "counts the episodes that were stopped at the step cap."
     )
-    TABS = ("Policy", "Value", "Visits", "Error")
     FOOTER = ("pause", "flat_out", "undo", "settings", "step", "save", "edit", "match")
     BINDINGS: ClassVar[Bindings] = [
         key("e", "step", "Step", "Step through the next episode, and its updates."),
@@ -98,12 +90,7 @@ class Watch(GridAndChart[Run, Snapshot]):
         self._first = open_run, episodes, paused
         self.learned, self.game = open_run.run, open_run.run.game
         self._untrainable = _why_untrainable(self.learned)
-        self.chart_turns, self.whole_run_shown = 0, False
         self._drawn: list[OpenMap] = []  # the maps that were edited into the run
-
-    @property
-    def imported(self) -> bool:
-        return isinstance(self.learned, FinishedTable)
 
     @property
     def run(self) -> Run:
@@ -123,14 +110,13 @@ class Watch(GridAndChart[Run, Snapshot]):
         self._begin(*self._first)
         self.set_interval(0.5, self._copy_drawn)
 
-    def view(self, simulation: Run, at_goal: bool) -> Snapshot:
-        if simulation.map_changes:
-            simulation.curve(since_change=True)  # so that it is scored here, and not while drawing
-        return Snapshot.of(simulation, sample=at_goal)
-
     def heading(self) -> list[str]:
-        textbook = ", textbook" if not self.imported and self.run.settings.textbook else ""
-        return ["Watch", self.game.name, self.learned.method + textbook]
+        method = self.learned.method
+        if not self.imported and self.run.settings.textbook:
+            method += ", textbook"
+        if self.views and self.views[0].caveat:
+            method += f", stretch {self.run.settings.stretch}"
+        return ["Watch", self.game.name, method]
 
     def why_not(self, action: str) -> str:
         if self._untrainable and action in _NEEDS_TRAINING:
@@ -269,90 +255,6 @@ class Watch(GridAndChart[Run, Snapshot]):
                 run.change_epsilon(beyond[0])
 
         self.trainer.call(change)
-
-    def action_wrong(self) -> None:
-        wrong = self.views[0].wrong_cells() if self.views else []
-        if wrong:
-            after = wrong.index(self.cursor) + 1 if self.cursor in wrong else 0
-            self.point_at(wrong[after % len(wrong)])
-        else:
-            self.app.say("No visited cell is wrong.")
-
-    def action_chart(self) -> None:
-        self.chart_turns += 1
-        self.redraw("chart")
-
-    def action_span(self) -> None:
-        self.whole_run_shown = not self.whole_run_shown
-        self.redraw("chart")
-
-    def figures(self) -> list[tuple[str, str]]:
-        assert self.frame is not None
-        run, score = self.views[0].run, self.views[0].score
-        figures = [
-            ("episode", f"{run.episodes:,}" if run.episodes < 1e7 else compact(run.episodes))
-        ]
-        figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
-        if isinstance(run, Run) and run.settings.gamma != 1:
-            figures.append(("γ", f"{run.settings.gamma:g}"))
-        if score is None:
-            figures.append(("value", "sampled when done"))
-        elif score.exact and not score.finishes:
-            figures.append(("its best play", "may never finish"))
-        else:
-            figures.append(("value", score.brief if score.exact else str(score)))
-            if score.exact:
-                figures.append(("regret", number(score.regret)))
-        figures += [("cut short", compact(run.cut))] if run.cut else []
-        if isinstance(run, FinishedTable):
-            return [*figures[1:], ("from", run.source)]
-        return [*figures, ("seed", str(run.settings.seed))]
-
-    def remarks(self) -> list[Part]:
-        snapshot = self.views[0]
-        edited = about_the_edit(snapshot.run) if isinstance(snapshot.run, Run) else ""
-        remarks = [(sentence, "accent") for sentence in ([edited] if edited else snapshot.insights)]
-        if self._untrainable:
-            remarks.append((self._untrainable, ""))
-        if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):
-            remarks.append(
-                (f"Not optimal: {plural(wrong, 'cell')}. w inspects the costliest.", "muted")
-            )
-        return remarks
-
-    def cell_style(self, name: str) -> CellStyle:
-        snapshot = self.views[0]
-        if name == "Policy":
-            return PolicyCells(snapshot)
-        if name == "Visits":
-            return CountCells(snapshot.run.counts.sum(axis=1))
-        if name == "Value":
-            return ValueCells(snapshot.values)
-        return ValueCells(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
-
-    def actions_walked(self) -> np.ndarray:
-        return self.views[0].run.actions
-
-    def listed(self) -> np.ndarray:
-        return self.game.live if self.game.table else np.flatnonzero(self.views[0].run.visited)
-
-    def list_columns(self) -> Sequence[str]:
-        return [self.game.action_name(a) for a in range(min(self.game.shape[1], _ACTIONS_LISTED))]
-
-    def list_row(self, observation: int) -> Sequence[str]:
-        row = self.views[0].run.q[observation, :_ACTIONS_LISTED].tolist()
-        return [f"{q:z.3f}" if abs(q) < 1000 else number(q) for q in row]
-
-    def paint_inspector(self, sheet: Sheet) -> None:
-        if self.cursor is None:
-            inspector.draw_wrong_cells(sheet, self.views[0])
-        else:
-            inspector.draw_learned(sheet, self.views[0], self.cursor)
-
-    def paint_chart(self, sheet: Sheet) -> None:
-        if self.frame and not self.imported:
-            goal = max(self.frame.goal, self.frame.episodes)
-            draw_curve(sheet, self.views[0], goal, self.chart_turns, self.whole_run_shown)
 
     def way_back(self, goal: int) -> Callable[[], None]:
         return partial(self._take_up, self.open_runs[0], self.episodes, goal, paused=True)

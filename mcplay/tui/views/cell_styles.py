@@ -69,12 +69,14 @@ class ValueCells(CellStyle):
         return self._text(value).rjust(self.least_width - 1), f"on {self._colour(value)}"
 
     def legend(self, width: int) -> list[Part]:
+        if not np.isfinite(self.values).any():
+            return []
         levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 6)).tolist()
         ends = [f"{end:z.2g}" if abs(end) < 100 else number(end) for end in (self.low, self.high)]
         if width >= self.least_width:
             ramp, hint = [(" ", f"on {self._colour(level)}") for level in levels], ""
         else:
-            ramp, hint = [self._bar(level, 1) for level in levels], "  arrows: numbers"
+            ramp, hint = [self._bar(level, 1) for level in levels], "  ←→ for figures"
         return [(f"{ends[0]} ", "muted"), *ramp, (f" {ends[1]}{hint}", "muted")]
 
     def _text(self, value: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
+from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.pictures.sheet import Box, Sheet, clip, width_of
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
@@ -15,6 +16,7 @@ from mcplay.words import number
 
 _ONE_LINE = 25  # columns that hold the value and the earnings side by side
 _WITHOUT_PICTURE = 5
+_ENDLESS = "may never end"
 _LABEL = 3  # columns for the label of a row
 
 
@@ -47,17 +49,22 @@ def rows_wanted(game: Game, width: int) -> int:
     return _around(width) + _rows_of(panels)
 
 
-def draw(sheet: Sheet, racers: Sequence[Snapshot], winners: Collection[int]) -> None:
-    for lane, snapshot in enumerate(racers):
+def draw(
+    sheet: Sheet, racers: Sequence[Snapshot], names: Sequence[str], winners: Collection[int]
+) -> None:
+    for lane, (snapshot, name) in enumerate(zip(racers, names, strict=True)):
         width = (sheet.width + 1) // len(racers)
         box = Box(lane * width, 0, width - 1, sheet.height)
-        _draw_lane(sheet, box, lane, snapshot, lane in winners)
+        _draw_lane(sheet, box, lane, snapshot, name, lane in winners)
         sheet.targets.append((box, f"inspect({lane})"))
 
 
-def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool) -> None:
+def _draw_lane(
+    sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, racer: str, won: bool
+) -> None:
     run, score = snapshot.run, snapshot.score
-    figures = {"value": score.brief if score else "–"}
+    figures = {"value": brief_value(score) if score else "–"}
+    endless = score is not None and score.scored and not score.finishes
     picture = box._replace(y=1, height=box.height - _around(box.width))
     if drawn := _has_room(run.game, picture):
         _draw_policy(sheet, picture, snapshot)
@@ -67,7 +74,7 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
     earned = snapshot.curve.reward[-1:].sum()
     figures["earns"] = number(earned)
 
-    label = clip(f"{lane + 1} {run.method}{' ★' if won else ''}", box.width)
+    label = clip(f"{lane + 1} {racer}{' ★' if won else ''}", box.width)
     name = [(label, f"bold reverse {SERIES[lane]}" if won else f"bold {SERIES[lane]}")]
     with_epsilon = [*name, ("" if run.epsilon is None else f" ε={run.epsilon:.2g}", "muted")]
     sheet.centre(
@@ -78,15 +85,18 @@ def _draw_lane(sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, won: bool)
         if box.width < _ONE_LINE + 5:
             earns = f"{earned:z.2f}" if abs(earned) < 10 else number(round(earned))
         parts = [("value ", "muted"), (value, "bold"), (" earns ", "muted"), (earns, "bold")]
+        if endless:
+            parts[:2] = [("", ""), (_ENDLESS, "bold")]
         sheet.centre(
             Box(box.x, box.height - 1, box.width, 1),
             parts if width_of(parts) <= box.width else parts[:2],
         )
         return
     for y, (what, figure) in enumerate(figures.items(), box.height - 2 if drawn else 1):
-        sheet.centre(
-            Box(box.x, y, box.width, 1), [(f"{what:<6}", "muted"), (f"{figure:>8}", "bold")]
-        )
+        parts = [(f"{what:<6}", "muted"), (f"{figure:>8}", "bold")]
+        if what == "value" and endless:
+            parts = [(_ENDLESS, "bold")]
+        sheet.centre(Box(box.x, y, box.width, 1), parts)
 
 
 def _draw_policy(sheet: Sheet, box: Box, snapshot: Snapshot) -> None:
