@@ -10,11 +10,11 @@ import mcplay
 HANDS = 500_000
 
 
-def learn(env: Any) -> dict[Any, float]:
+def learn(env: Any, hands: int = HANDS) -> dict[Any, float]:
     """Every-visit prediction of random play, as a student might write it."""
     env.reset(seed=0)
     rng, sums, counts = random.Random(0), defaultdict(float), Counter()
-    for _ in range(HANDS):
+    for _ in range(hands):
         (state, _), pairs, ended = env.reset(), [], False
         while not ended:
             pairs.append((state, rng.randrange(2)))

@@ -1,6 +1,7 @@
-"""Each job at a usual size and at ten times that, through the command line."""
+"""Each job at a usual size and at ten times that, through the command line and the API."""
 
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -8,13 +9,19 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-
-import gymnasium
-from gymnasium.envs.toy_text.frozen_lake import generate_random_map
+from typing import TypeVar
 
 import mcplay
-from benchmarks.report import in_turns, report, seconds
+from benchmarks import checking, sized_games
+from benchmarks.report import report
 from benchmarks.terminal import Terminal
+from mcplay.games.game import Game
+from mcplay.match.ladder import ladder
+
+T = TypeVar("T")
+
+_CLASS = 30  # people
+_QUICK = 0.6  # seconds; a job that takes less is timed three times
 
 # The peak that wait4 reports would be this process's own, which a child inherits.
 _MEASURED = """
@@ -26,14 +33,14 @@ mcplay.cli.main()
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        _many_files(Path(scratch))
         _many_states(Path(scratch))
+        _many_episodes(Path(scratch))
 
 
 def run_commands() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         _commands(Path(scratch))
-        _many_episodes(Path(scratch))
+        _many_files(Path(scratch))
 
 
 def _command(*words: object) -> tuple[float, int]:
@@ -44,36 +51,52 @@ def _command(*words: object) -> tuple[float, int]:
     return time.perf_counter() - began, int(status.rpartition("VmHWM:")[2].split()[0])
 
 
+def _timed(*words: object) -> float:
+    first = _command(*words)[0]
+    if first > _QUICK:
+        return first
+    return statistics.median([first, _command(*words)[0], _command(*words)[0]])
+
+
+def _compared(what: str, usual: float, large: float) -> None:
+    """Ten times the job may take twelve times as long. Nobody waits for half a second."""
+    most = 12 if large > 0.5 else None
+    report(what, f"{large:.2f} / {usual:.2f} s", large / usual, most=most)
+
+
 def _tenfold(what: str, job: Callable[[int], float], usual: int) -> None:
-    times = in_turns({"usual": partial(job, usual), "large": partial(job, 10 * usual)}, 3)
-    detail = f"{times['large']:.3g} / {times['usual']:.3g} s"
-    report(f"{what}, {10 * usual:,} / {usual:,}", detail, times["large"] / times["usual"], most=12)
+    _compared(f"{what}, {10 * usual:,} / {usual:,}", job(usual), job(10 * usual))
 
 
 def _commands(scratch: Path) -> None:
     mcplay.train("blackjack").save(save := scratch / "one.npz")
+    mcplay.predict("blackjack", "stick-20")  # so that no command has to compile
     for words in (
         ("--help",),
         ("solve", "blackjack"),
+        ("solve", "blackjack-casino"),
+        ("solve", "racetrack"),
+        ("solve", "FrozenLake8x8-v1"),
         ("show", save),
         ("score", save),
         ("export", save, scratch / "q.csv", "--force"),
         ("import", scratch / "q.csv", "--save", scratch / "in.npz", "--force"),
         ("train", "blackjack"),
+        ("train", "racetrack"),
         ("predict", "blackjack", "--policy", "stick-20"),
+        ("lesson", "6", "--text"),
         ("figure", "5.3", "--out", scratch / "f.png", "--force"),
         ("figure", "agents", "--out", scratch / "f.png", "--force"),
     ):
-        spent = in_turns({"": lambda words=words: _command(*words)[0]}, 3)[""]
-        report(f"mcplay {' '.join(w for w in words[:2] if isinstance(w, str))}, s", "", spent)
-    _tenfold("compare, seeds", lambda n: _command("compare", "cliff", "--seeds", n)[0], 20)
+        name = " ".join(word for word in words[:2] if isinstance(word, str))
+        report(f"mcplay {name}, s", "", _timed(*words))
+    _tenfold("compare, seeds", lambda n: _timed("compare", "cliff", "--seeds", n), 20)
+    _command("starter", scratch / "mine.py")
+    own = "train", "blackjack", "--learner", f"{scratch}/mine.py:Mine", "--episodes"
+    _tenfold("train --learner, hands", partial(_timed, *own), 20_000)
 
 
 def _many_files(scratch: Path) -> None:
-    agent = mcplay.train("blackjack")
-    samples = [agent.save(scratch / "sample.npz"), mcplay.export(agent, scratch / "table.csv")]
-    samples.append(mcplay.export(agent, scratch / "chart.csv", "policy"))
-
     def copies(sample: Path, count: int) -> Path:
         folder = scratch / f"{sample.stem}-{count}"
         if not folder.exists():
@@ -83,34 +106,77 @@ def _many_files(scratch: Path) -> None:
         return folder
 
     def in_the_app(count: int) -> float:
-        with Terminal("-m", "mcplay", "--saves", str(copies(samples[0], count))) as app:
+        with Terminal("-m", "mcplay", "--saves", str(copies(save, count))) as app:
             app.sees("Monte")
             app.watch(1)
             return app.press("s").sees(f"{count:,} saves")
 
-    _tenfold("list, saves", lambda n: _command("list", "--saves", copies(samples[0], n))[0], 100)
+    def on_a_class(what: str, sample: Path, *words: object, usual: int = _CLASS) -> None:
+        _tenfold(what, lambda count: _timed(*words, copies(sample, count)), usual)
+
+    agent = mcplay.train("blackjack")
+    save, table = agent.save(scratch / "save.npz"), mcplay.export(agent, scratch / "table.csv")
+    chart = mcplay.export(agent, scratch / "chart.csv", "policy")
+    casino = mcplay.export(mcplay.train("blackjack-casino"), scratch / "casino.csv", "policy")
+    lap = mcplay.train(sized_games.racetrack(scratch, 300), episodes=1000).save(scratch / "lap.npz")
+    env = mcplay.Recorder(mcplay.make("blackjack"))
+    mcplay.check(env, checking.learn(env, 20_000)).save(hand_in := scratch / "hand-in.npz")
+
+    on_a_class("list, saves", save, "list", "--saves", usual=100)
+    on_a_class("list, saves of a racetrack", lap, "list", "--saves", usual=10)
+    on_a_class("score, Q-tables", table, "score")
+    on_a_class("score, charts", chart, "score")
+    on_a_class("score, casino charts", casino, "score", "--game", "blackjack-casino")
+    values_of = "score", "--values-of", "stick-20", "--episodes", 500_000
+    on_a_class("score --values-of, Q-tables", table, *values_of)
+    on_a_class("check, hand-ins of 20,000 hands", hand_in, "check")
     _tenfold("Saves screen, saves", in_the_app, 100)
-    _tenfold("score, Q-tables", lambda n: _command("score", copies(samples[1], n))[0], 100)
-    _tenfold("score, charts", lambda n: _command("score", copies(samples[2], n))[0], 100)
 
 
 def _many_states(scratch: Path) -> None:
-    def lake(states: int) -> gymnasium.Env:
-        board = generate_random_map(round(states**0.5), p=0.97, seed=states)
-        return gymnasium.make("FrozenLake-v1", desc=board, max_episode_steps=500)
-
-    def solving(states: int) -> float:
-        return seconds(partial(mcplay.solve, lake(states)))
-
-    def training(states: int) -> float:
-        env, path = lake(states), scratch / f"{states}.npz"
-        return seconds(
-            lambda: mcplay.train(env, "exploring-starts", 10 * states).save(path, force=True)
+    # Loading numba and matplotlib is no part of any size.
+    _jobs(partial(sized_games.racetrack, scratch, 400), scratch / "first", everything=True)
+    for what, make, usual, everything in (
+        ("grid, squares", partial(sized_games.grid, scratch), 300, True),
+        ("racetrack, squares", partial(sized_games.racetrack, scratch), 200, True),
+        ("function, states", sized_games.shop, 1000, False),
+        ("P with a time limit, states", sized_games.lake, 1000, False),
+    ):
+        print(f"  {what}, {10 * usual:,} / {usual:,}")
+        few, many = (
+            _jobs(partial(make, size), scratch / f"{what} {size}", everything)
+            for size in (usual, 10 * usual)
         )
+        for job in few:
+            _compared(f"  {job}", few[job], many[job])
 
-    _tenfold("solve a lake, states", solving, 1000)
-    _tenfold("train and save a lake, states", training, 1000)
-    _tenfold("show a lake, states", lambda n: _command("show", scratch / f"{n}.npz")[0], 1000)
+
+def _jobs(make: Callable[[], Game], folder: Path, everything: bool) -> dict[str, float]:
+    """Seconds for each, once and in this order, as later ones use what earlier ones worked out."""
+    folder.mkdir()
+    spent, save = {}, folder / "run.npz"
+
+    def timed(name: str, job: Callable[[], T]) -> T:
+        began = time.perf_counter()
+        result = job()
+        spent[name] = time.perf_counter() - began
+        return result
+
+    game = timed("load", make)
+    timed("solve", partial(mcplay.solve, game))
+    agent = timed("train with defaults", partial(mcplay.train, game))
+    timed("score", partial(mcplay.score, agent))
+    timed("save", partial(agent.save, save))
+    timed("mcplay show, a whole process", partial(_command, "show", save))
+    timed("predict, with every state's error", lambda: mcplay.predict(game, "optimal").v)
+    if everything:
+        timed("export", partial(mcplay.export, agent, folder / "q.csv"))
+        for name in ("policy", "values", "trajectories", "curve"):
+            timed(f"figure {name}", partial(mcplay.figure, name, folder / f"{name}.png", of=agent))
+        timed("ladder of opponents", partial(ladder, game))
+        timed("make, with P", lambda: mcplay.make(game).P)
+        timed("play 1,000 episodes", partial(mcplay.play, game, "optimal", 1000))
+    return spent
 
 
 def _many_episodes(scratch: Path) -> None:
