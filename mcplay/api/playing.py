@@ -5,13 +5,13 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 
 from mcplay.api.predicting import unwrapped
-from mcplay.files.places import PathLike
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game_env import GameEnv
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import settings_for
 from mcplay.learning.settings import EPISODES
+from mcplay.paths import PathLike
 from mcplay.training.played_episodes import Episode, play_policy
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.work import Work
-from mcplay.errors import McplayError
 from mcplay.files.save_parts import Parts, opened, require, whole
 from mcplay.files.saved_game import read_space
 from mcplay.files.writing import writing
@@ -49,11 +48,7 @@ def save(work: Work, path: Path, force: bool = False) -> None:
 
 def load(path: Path) -> Work:
     with opened(path, "hand-in", _MARKER) as parts:
-        if parts.format > FORMAT:
-            raise McplayError(
-                f"it has format {parts.format}, from a newer mcplay. Upgrade to open it"
-            )
-        require(parts.format == FORMAT, "format")
+        parts.check_format(FORMAT)
         return _work(parts)
 
 
