@@ -107,7 +107,10 @@ def _when_steps_cost(traits: Traits, method: Method, cap: int) -> dict[str, Any]
         # too, one unlucky return of that weight can make standing still look best.
         cautious = min(max(_roughly(0.025 * traits.actions), 0.1), 0.3)
         epsilon = _for_greedy_tails(traits, cautious if traits.random else 0.3)
-        return {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
+        tuned = {"epsilon": epsilon, "recency": 8, "initial_q": lowest}
+        # Once luck has made a loop greedy, no greedy tail ever passes through it again to correct
+        # it. A stretch that is longer than any good episode does, and leaves those episodes whole.
+        return tuned | {"stretch": 2 * traits.width} if traits.random else tuned
     if pays_well and traits.varied and method.explores:
         # Some episodes begin near the prize, so it is found without the estimate's help.
         return {"gamma": 0.99, "cuts": "end"}
