@@ -107,7 +107,7 @@ def _every_outcome(outcomes: Outcomes, states: list[Any], moves: dict[int, Any])
     return known
 
 
-def _checked(given: Any, state: Any, move: Any) -> list[tuple[float, Any, float]]:
+def _checked(given: Any, state: Any, move: Any) -> tuple[tuple[float, Any, float], ...]:
     rows = list(given) if isinstance(given, Iterable) else [] if given is None else [given]
     try:
         listed = [(float(chance), to, float(reward)) for chance, to, reward in rows]
@@ -123,7 +123,8 @@ def _checked(given: Any, state: Any, move: Any) -> list[tuple[float, Any, float]
             _state(following, f"{_in(state, move)} a next state")
     if listed and not abs(total - 1) < 1e-6:
         _check_chances([chance for chance, _, _ in listed], f"{_in(state, move)} the chances")
-    return [outcome for outcome in listed if outcome[0]]
+    # The garbage collector would go through lists again and again, but leaves tuples alone.
+    return tuple([outcome for outcome in listed if outcome[0]])
 
 
 def _in(state: Any, move: Any) -> str:

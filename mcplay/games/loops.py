@@ -39,5 +39,11 @@ class Loop:
         return compiled(self.function)
 
 
+def expect(calls: int, steps: int) -> None:
+    """If calls that are coming would end up compiled, spend no time on running the first plain."""
+    if steps > _TOO_FEW_TO_COUNT and calls * steps > _WORTH_COMPILING:
+        compile_from_now_on()
+
+
 def compile_from_now_on() -> None:
     Loop.steps_made = np.inf

@@ -6,7 +6,7 @@ At γ = 1, Q* is -inf for an action that risks never finishing, and +inf all ove
 import numpy as np
 
 from mcplay.games import graph
-from mcplay.games.loops import compile_from_now_on
+from mcplay.games.loops import compile_from_now_on, expect
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable, search_back
 from mcplay.solver import evaluation, linear, sweeps
@@ -14,6 +14,7 @@ from mcplay.solver.backups import ROUNDING, Backups
 
 SWEPT_FROM = linear.DENSE_UP_TO  # states
 _MANY_OUTCOMES = 50_000  # then an order that follows the table's own is worth more than the best
+_LEAST_TO_SETTLE = 500  # sweeps, in a game with both loops and luck
 _WORST_ROUNDING = 1e-7  # relative
 
 
@@ -34,6 +35,8 @@ def within(table: OutcomeTable, gamma: float, steps: int) -> tuple[np.ndarray, n
     v, before = np.zeros((2, table.n_states))
     q, actions = np.empty(table.legal.shape), table.legal.argmax(axis=1)
     backups = Backups(table, gamma)
+    if table.has_cycles and len(table.pair) > table.legal.sum():  # such values seldom settle
+        expect(min(steps, _LEAST_TO_SETTLE), backups.size + 2 * q.size)
     for _ in range(steps):
         v, before = before, v
         backups.improve(before, v, q, actions)
