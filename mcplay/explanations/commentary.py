@@ -1,6 +1,7 @@
 """An episode's trace in words: what was played, and what each update did and why."""
 
 from mcplay.games.game import Game
+from mcplay.games.squares import place_of
 from mcplay.games.table import END
 from mcplay.learning.settings import Settings
 from mcplay.training.trace import EpisodeTrace, Step
@@ -18,11 +19,11 @@ def about_stretches(settings: Settings) -> str:
     if not (settings.stretch and settings.how.has("stretch")):
         return ""
     every = "step" if settings.stretch == 1 else f"{settings.stretch:,} steps"
-    return f"Not pure Monte Carlo: after every {every} its own estimate stands in for the rest."
+    return f"Not pure Monte Carlo: every {every}, an estimate stands in for the rest."
 
 
 def played(game: Game, trace: EpisodeTrace, step: Step) -> str:
-    action, where = game.action_name(step.action), game.describe(step.observation)
+    action, where = game.action_name(step.action), place_of(game, step.observation, in_full=True)
     how = f"an action that had chance {step.chance:.2g}"
     if step.t == 0 and trace.settings.how.chooses_starts:
         how = "as the episode was made to start"
@@ -40,7 +41,7 @@ def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
     settings, gamma = trace.settings, f"{trace.settings.gamma:g}"
     moves = f"Q goes from {finely(step.before)} to {finely(step.after)}"
     if step.before != step.after and finely(step.before) == finely(step.after):
-        moves = f"Q moves too little from {finely(step.before)} to show"
+        moves = f"Q barely moves from {finely(step.before)}"
     if settings.how.one_step:
         last = step.following == END
         onward = settings.how.next_value

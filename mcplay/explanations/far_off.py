@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcplay.games.squares import place_of
 from mcplay.games.table import END, OutcomeTable
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.defaults import settings_for
@@ -146,8 +147,8 @@ def _costliest_mistake(run: Run) -> str:
     wrong = mistakes(game, run.policy)
     if not wrong:
         return ""
-    where, _, better = wrong[0].names(game)
     s = game.state(wrong[0].observation)
+    where, better = place_of(game, s, in_full=True), wrong[0].names(game)[2]
     both = [game.actions.index(action) for action in (wrong[0].action, wrong[0].better)]
     tries, (q_taken, q_better) = int(run.counts[s, both[1]]), run.q[s, both]
     if tries < _FEW_TRIES:

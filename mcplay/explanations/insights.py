@@ -51,8 +51,8 @@ def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
         choice = "avoids the edge" if wary else "allows for its random moves"
         advice = " A lower ε gets nearer." if is_far(run, score.value) else ""
         yield (
-            f"On-policy {choice}, and is right to: with {100 * epsilon:.3g}% random moves it earns "
-            f"{number(own)}, where the optimal way would earn {number(optimal)}.{advice}"
+            f"On-policy {choice}, and is right to: with {100 * epsilon:.3g}% random moves its way "
+            f"averages {number(own)}, but the optimal way {number(optimal)}.{advice}"
         )
     elif score.regret == 0 and falls and not game.has_event(Event.SLIPPED):
         count = _falls(game, played)
@@ -65,14 +65,14 @@ def _about_exploring(run: Run, solution: Solution) -> Iterator[str]:
 
 def _worth_having(game: Game, policy: np.ndarray) -> bool:
     """Whether the policy mostly gets where it is going. Giving up is safe too, but is not wise."""
-    return not game.has_event(Event.ARRIVED) or _count(game, policy, Event.ARRIVED) > 0.5
+    return not game.has_event(Event.ARRIVED) or times_per_episode(game, policy, Event.ARRIVED) > 0.5
 
 
 def _falls(game: Game, policy: np.ndarray) -> float:
-    return _count(game, policy, Event.FELL)
+    return times_per_episode(game, policy, Event.FELL)
 
 
-def _count(game: Game, policy: np.ndarray, event: Event) -> float:
+def times_per_episode(game: Game, policy: np.ndarray, event: Event) -> float:
     """How often it happens in an episode, on average."""
     table = game.require_table("Counting events")
     visits = expected_visits(game, policy)[0][table.observed].ravel()[table.pair]

@@ -4,6 +4,7 @@ import math
 
 from mcplay.explanations.commentary import finely
 from mcplay.games.game import Game
+from mcplay.games.squares import place_of
 from mcplay.games.table import END
 from mcplay.training.prediction_trace import PredictionStep, PredictionTrace
 from mcplay.words import number
@@ -14,7 +15,7 @@ def value(v: float) -> str:
 
 
 def played(game: Game, trace: PredictionTrace, step: PredictionStep) -> str:
-    action, where = game.action_name(step.action), game.describe(step.observation)
+    action, where = game.action_name(step.action), place_of(game, step.observation, in_full=True)
     text = f"On {where} the player takes {action}, which had chance {step.chance:.3g}"
     if step.chance != step.target_chance:
         text += f"; the policy being valued gives it {step.target_chance:.3g}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.solver.scoring import Score
 from mcplay.training.history import Curve
-from mcplay.words import number
+from mcplay.words import listed, number
 
 _EQUAL = 1e-9
 
@@ -42,13 +42,13 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
         if second > -math.inf:
             lead = f"{_gap(best - second)} ahead of {finishers[values.index(second)].name}"
         return Outcome(level, f"{leader.name} wins with {leader.score.brief}, {lead}.")
-    names = _listed([finishers[n].name for n in level])
+    names = listed([finishers[n].name for n in level])
     if not leader.score.exact:
         return Outcome(level, f"Too close to call: the sampled values of {names} overlap.")
     since = {n: _held_since(finishers[n].curve, best) for n in level}
     first = [n for n in level if since[n] == min(since.values())]
     if len(first) > 1:
-        names = _listed([finishers[n].name for n in first])
+        names = listed([finishers[n].name for n in first])
         return Outcome(first, f"A tie: {names} reach {number(best)} together.")
     held = f"which it has held longest: since episode {since[first[0]]:,}"
     return Outcome(first, f"{finishers[first[0]].name} wins with {number(best)}, {held}.")
@@ -67,7 +67,3 @@ def _held_since(curve: Curve, value: float) -> int:
 
 def _gap(gap: float) -> str:
     return number(gap) if gap >= 1e-4 else f"{gap:.1g}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"

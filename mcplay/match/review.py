@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mcplay.match.round import Account, Decision, Round
-from mcplay.words import amount, plural
+from mcplay.words import amount, listed, plural
 
 _ROUNDS_NAMED = 4
 
@@ -71,8 +71,8 @@ class Review:
             return "Luck favoured neither side, so the decisions alone made the score."
         where = f"the {plural(len(parted), noun)} in which you differed"
         if len(parted) <= _ROUNDS_NAMED:
-            listed = " and ".join(filter(None, (", ".join(parted[:-1]), parted[-1])))
-            where = f"{noun if len(parted) == 1 else noun + 's'} {listed}, where you differed"
+            nouns = noun if len(parted) == 1 else f"{noun}s"
+            where = f"{nouns} {listed(parted)}, where you differed"
         return (
             f"On average these choices would leave you {_standing(self.skill)}. This time you "
             f"ended {_standing(self.lead)}, because chance favoured "

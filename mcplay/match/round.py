@@ -7,6 +7,7 @@ import numpy as np
 
 from mcplay.games.game import Game
 from mcplay.games.playthrough import Playthrough
+from mcplay.games.squares import place_of
 from mcplay.games.table import END
 from mcplay.solver.optimum import TIE, solve
 from mcplay.solver.scoring import NEAR_TIE
@@ -32,7 +33,7 @@ class Decision:
         return f"{self._judgement(game)} {self.reason}".rstrip()
 
     def _judgement(self, game: Game) -> str:
-        where, best = game.describe(self.observation), game.action_name(self.best)
+        where, best = place_of(game, self.observation), game.action_name(self.best)
         chosen = game.action_name(self.action)
         if not self.cost:
             return f"Good: {chosen} is best on {where}."

@@ -8,6 +8,7 @@ from mcplay.api.side_by_side import Lineup
 from mcplay.cli.learners import loaded_runs
 from mcplay.files.starter import write_starter
 from mcplay.games.catalog import get_game
+from mcplay.tui.screens.race import Race
 from tests.tui.test_random_keys import rummage
 
 
@@ -125,3 +126,12 @@ async def test_random_keys_raise_nothing_while_it_prints_and_fails(app, mine, sc
         await seat.on(screen)
         assert await rummage(seat, random.Random(len(screen)), 30)
     assert not seat.app.return_code
+
+
+async def test_racers_with_one_class_name_go_by_their_files(app, mine):
+    mine()
+    Path("ada.py").write_bytes(Path("mine.py").read_bytes())
+    lineup = Lineup(get_game("blackjack"), (), {}, 10, ["mine.py:Mine", "ada.py:Mine"])
+    async with app() as seat:
+        seat.app.push_screen(Race(lineup))
+        await seat.sees("1 mine:Mine", "2 ada:Mine")

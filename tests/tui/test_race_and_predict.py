@@ -75,7 +75,7 @@ async def test_the_prediction_form_refuses_a_behaviour_that_does_not_cover(app):
         await seat.type("0.3")
         await seat.sees("--behavior dealer --behavior-epsilon 0.3")
         await seat.press("enter")
-        await seat.sees("Valuing the policy stick-20 from hands played by the policy dealer")
+        await seat.sees("Valuing “hit below 20”, from hands of the dealer's rule")
 
 
 async def test_an_unsupported_estimate_says_why(app):

@@ -60,3 +60,23 @@ async def test_random_keys_clicks_and_resizes_raise_nothing(app, seed):
     async with app(*STARTS[seed], animated=True) as seat:
         assert await rummage(seat, random.Random(seed), 30)
     assert not seat.app.return_code
+
+
+@pytest.mark.parametrize(
+    ("start", "key", "screen"),
+    [
+        (("watch", "racetrack", 20), "e", "StepThrough"),
+        (("predict", "blackjack", None, 20), "t", "StepThrough"),
+        (("play", "blackjack-casino"), "b", "StrategyChart"),
+        (("play", "blackjack-casino"), "g", "RulesForm"),
+        (("play", "easy21"), "r", "RulesDialog"),
+    ],
+)
+async def test_so_too_on_screens_that_they_seldom_reach(app, start, key, screen):
+    async with app(*start) as seat:
+        if screen == "StepThrough":
+            await seat.finish()
+        await seat.press(key)
+        await seat.on(screen)
+        assert await rummage(seat, random.Random(0), 6)
+    assert not seat.app.return_code

@@ -1,11 +1,11 @@
 """Choosing what to export from a save, and where to."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from mcplay.files.export import SUFFIXES, TITLES
+from mcplay.paths import expanded
 from mcplay.tui.dialogs.form import Field, Form
 
 _WHAT = {title: what for what, title in TITLES.items()}
@@ -24,5 +24,5 @@ class ExportForm(Form[tuple[Path, str]]):
         return {"what": "", "file": f"{self._save}-{_WHAT[chosen['what']]}.csv"}
 
     def read(self, values: dict[str, str]) -> tuple[tuple[Path, str], str]:
-        path = Path(os.path.expanduser(values["file"].strip())).absolute()  # noqa: PTH111
+        path = expanded(values["file"].strip()).absolute()
         return (path, _WHAT[values["what"]]), str(path)

@@ -20,6 +20,7 @@ from mcplay.tui.screens.step_through import StepThrough
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, key
 from mcplay.tui.themes import SERIES
+from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import CellStyle, CountCells, ValueCells
 from mcplay.words import compact, number
 
@@ -129,12 +130,13 @@ class Predict(GridAndChart[Prediction, Prediction]):
         return remarks
 
     def _whose_episodes(self) -> str:
-        policy, behavior = self.options["policy"], self.options.get("behavior")
+        in_words, behavior = view_of(self.game).policy_in_words, self.options.get("behavior")
+        policy = in_words(str(self.options["policy"]))
         episodes = f"{self.game.episode_noun}s"
         if len(self.views) == 1:
-            return f"The policy {policy} plays the {episodes}, and its returns are averaged."
-        player = f"the policy {behavior}" if behavior else "a copy of it that explores"
-        return f"Valuing the policy {policy} from {episodes} played by {player}."
+            return f"Valuing {policy}, by averaging the returns of its own {episodes}."
+        player = in_words(str(behavior)) if behavior else "a copy of it that explores"
+        return f"Valuing {policy}, from {episodes} of {player}."
 
     def cell_style(self, name: str) -> CellStyle:
         v = self.shown.flat_v

@@ -134,7 +134,7 @@ class Race(OwnCode):
     def remarks(self) -> list[Part]:
         said: dict[str, list[str]] = {}
         for lane, snapshot in enumerate(self.views, 1):
-            for sentence in filter(None, (*snapshot.insights[:1], snapshot.caveat)):
+            for sentence in filter(None, (snapshot.caveat, *snapshot.insights[:1])):
                 said.setdefault(sentence, []).append(str(lane))
         result = [(f"★ {over.sentence}", "bold success")] if (over := self.outcome) else []
         insights = [

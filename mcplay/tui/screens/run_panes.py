@@ -74,12 +74,13 @@ class RunPanes(GridAndChart[Run, Snapshot]):
             return [*figures[1:], ("from", run.source)]
         return [*figures, ("seed", str(run.settings.seed))]
 
+    def caveat(self) -> str:
+        return self.views[0].caveat if self.views else ""
+
     def remarks(self) -> list[Part]:
         snapshot = self.views[0]
         edited = about_the_edit(snapshot.run) if isinstance(snapshot.run, Run) else ""
         remarks = [(sentence, "accent") for sentence in ([edited] if edited else snapshot.insights)]
-        if snapshot.caveat:
-            remarks.append((snapshot.caveat, "secondary"))
         if self._untrainable:
             remarks.append((self._untrainable, ""))
         if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):

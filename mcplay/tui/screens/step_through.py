@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 
 from mcplay.games.game import Game
 from mcplay.games.playthrough import Move
+from mcplay.games.squares import place_of
 from mcplay.training.prediction_trace import PredictionStep, PredictionTrace
 from mcplay.training.trace import EpisodeTrace, Step
 from mcplay.tui.pictures.sheet import Part, Sheet
@@ -108,7 +109,7 @@ class StepThrough(Page):
         spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
         widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
         x = max((sheet.width - sum(map(abs, widths))) // 2, 0)
-        sheet.row(x, 0, list(columns), widths, "bold primary")
+        sheet.row(x, 0, list(columns), widths, "bold primary on surface")
 
         rows = sheet.height - 1
         now = self.learned[-1].t if self.learned else self.shown - 1
@@ -143,7 +144,7 @@ class StepThrough(Page):
             if self.shown == len(self.trace.steps):
                 words += " Next comes the learning."
         else:
-            start = self.game.describe(self.trace.steps[0].observation)
+            start = place_of(self.game, self.trace.steps[0].observation, in_full=True)
             words = (
                 f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}."
             )

@@ -114,7 +114,7 @@ class Watch(RunPanes):
         method = self.learned.method
         if not self.imported and self.run.settings.textbook:
             method += ", textbook"
-        if self.views and self.views[0].caveat:
+        if self.caveat():
             method += f", stretch {self.run.settings.stretch}"
         return ["Watch", self.game.name, method]
 

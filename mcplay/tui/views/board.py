@@ -37,7 +37,6 @@ _TRAIL = 300  # steps
 class BoardView(View):
     HAS_STAGE = True
     HAS_BOARD = True
-    FITS_IN_A_LANE = True
 
     @property
     def is_tall(self) -> bool:

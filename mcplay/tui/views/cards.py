@@ -21,6 +21,11 @@ class CardsView(CardTableView):
     HAS_CHART = True
     game: Blackjack
 
+    def policy_in_words(self, name: str) -> str:
+        if name.startswith("stick-") and (total := name.removeprefix("stick-")).isdigit():
+            return f"“hit below {total}”"
+        return "the dealer's rule" if name == "dealer" else super().policy_in_words(name)
+
     def faces(self, cards: Sequence[Card]) -> list[Face]:
         return list(cards)
 

@@ -67,7 +67,6 @@ class Scene(NamedTuple):
 class View:
     BEAT: ClassVar[float] = 0.1  # seconds between two things that are shown one by one
     HAS_STAGE: ClassVar[bool] = False  # whether an episode can be drawn
-    FITS_IN_A_LANE: ClassVar[bool] = False  # whether a race has room for each racer's policy
     HAS_BOARD: ClassVar[bool] = False  # on which the agent can be seen to move
     COUNTS_WINS: ClassVar[bool] = False  # whether a round is won, drawn or lost
     SHOWS_NEWS: ClassVar[bool] = False  # whether `draw_round` includes `news`
@@ -151,6 +150,10 @@ class View:
             rest = name[1:] if name.upper().startswith(letter) else f" {name}"
             legend += [(letter, paper_of(action)), (f"{rest} ", "")]
         return legend if len(game.action_names) <= len(_ACTION_PAPERS) else []
+
+    def policy_in_words(self, name: str) -> str:
+        known = {"optimal": "perfect play", "random": "random play"}
+        return known.get(name, f"the policy {name}")
 
     # One episode
 
