@@ -145,7 +145,7 @@ class BlindMatch:
             statistics.fmean(walk.reward for walk in walks[-late:])
             for walks in (self.walks, *rivals)
         )
-        over = "In the last walk you scored" if late == 1 else f"Your last {late} walks averaged"
+        over = "Your last walk scored" if late == 1 else f"Your last {late} walks averaged"
         text = (
             f"{over} {_tenths(mine)}, the agent's {_tenths(its)}, and the veteran's "
             f"{_tenths(veterans)}. The best way scores {number(self.best_score)}."

@@ -53,6 +53,8 @@ class McplayApp(SharedApp, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.drop_refusal()
         if not isinstance(event, events.Key) or (self.size.width >= 80 and self.size.height >= 24):
             await super().on_event(event)
         elif event.key in ("q", "ctrl+q", "ctrl+c"):

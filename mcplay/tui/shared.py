@@ -35,6 +35,7 @@ class SharedApp(App[None], inherit_bindings=False):
         self._warned: set[str] = set()
         self._held_back: list[Callable[[], object]] | None = []  # None once a frame is out
         self._open_batches = 0
+        self._refusing = False
         self._preferences_file = preferences_store(self.warn_once)
         self.preferences = self._preferences_file.read()
 
@@ -120,10 +121,22 @@ class SharedApp(App[None], inherit_bindings=False):
         self.after_first_frame(lambda: self.prefer(**changes))
 
     def say(self, text: str, seconds: float = 4) -> None:
+        self._refusing = False
         self.clear_notifications()
         self.notify(printable(text), timeout=seconds, markup=False)
 
+    def refuse(self, text: str, seconds: float = 4) -> None:
+        """Say why a key did nothing. The next key takes that away, as it may no longer be true."""
+        self.say(text, seconds)
+        self._refusing = True
+
+    def drop_refusal(self) -> None:
+        if self._refusing:
+            self._refusing = False
+            self.clear_notifications()
+
     def complain(self, text: str) -> None:
+        self.drop_refusal()
         self.notify(printable(text), severity="error", timeout=8, markup=False)
 
     def warn_once(self, text: str) -> None:

@@ -92,10 +92,10 @@ class Surface(Screen[T], inherit_bindings=False):
         declared = [one for kind in type(self).mro() for one in vars(kind).get("BINDINGS", ())]
         for binding in (*self._own_keys.values(), *Binding.make_bindings(declared)):
             if binding.key == name and (why := self.why_not(_name_of(binding))):
-                self.app.say(why)
+                self.app.refuse(why)
                 return
         if typed.isalnum() and not self.is_modal:
-            self.app.say(f"{typed} does nothing here. ? lists the keys.", 2)
+            self.app.refuse(f"{typed} does nothing here. ? lists the keys.", 2)
 
     def redraw(self, *ids: str) -> None:
         """Bring those canvases up to date, or with no ids all of them."""

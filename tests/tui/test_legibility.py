@@ -64,3 +64,11 @@ async def test_a_race_with_a_discount_charts_the_discounted_return(app):
         await seat.finish()
         await seat.press("g", "g", "g")
         await seat.sees("Discounted return while training", "-7.46┤")  # -(1 - 0.9**13) / 0.1
+
+
+async def test_why_a_key_did_nothing_goes_away_with_the_next_key(app):
+    async with app() as seat:
+        await seat.press("escape")
+        await seat.until(lambda: "This is the first screen" in seat.notices)
+        await seat.press("down")
+        await seat.until(lambda: not seat.notices)

@@ -80,9 +80,10 @@ class Board:
 
     def draw_signs_and_fences(self) -> None:
         for square, sign in self.panel.signs.items():
-            if (box := self.squares.get(square)) and box.height > 1:
+            if (box := self.squares.get(square)) and (box.height > 1 or box.width > 2):
+                room = box.width - 1 if box.height > 1 else 1  # beside what the square holds
                 ink = "bold secondary" if " " in sign else "muted"
-                self.sheet.put(box.x, box.y + box.height - 1, sign[: box.width - 1], ink)
+                self.sheet.put(box.x, box.y + box.height - 1, sign[:room], ink)
         for square in self.panel.fences:
             if box := self.squares.get(square):
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")

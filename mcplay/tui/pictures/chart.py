@@ -179,6 +179,8 @@ def _dot_row(share: np.ndarray | float, plot: Box) -> np.ndarray:
 
 
 def _tick_label(value: float) -> str:
+    if abs(value) >= 1e15:
+        return f"{value:.0e}".replace("+", "")
     if abs(value) >= 1e4:
         return ("-" if value < 0 else "") + compact(abs(value))
     return f"{value:z.5g}".replace("e-0", "e-")

@@ -92,7 +92,7 @@ class CasinoView(CardsView):
         for place, held in enumerate(hands):
             cards = held.cards[: max(left - (len(hands) - place - 1), 1)]
             left -= len(cards)
-            total = in_words(replace(held, cards=cards).hand) if len(cards) > 1 else "waits"
+            total = in_words(replace(held, cards=cards).hand) if len(cards) > 1 else "up next"
             in_play = several and held is played.in_play
             holdings.append(Holding(cards, total, held.payout, held.stake, in_play))
         return holdings

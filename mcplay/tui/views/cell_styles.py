@@ -38,6 +38,8 @@ class PolicyCells(CellStyle):
 
     def legend(self, width: int) -> list[Part]:
         marks = [("*", "bold error"), (" wrong ~ near tie ", "muted")] if self.known else []
+        if marks and width == 1:  # only a colour fits
+            marks = [("■", "error"), (" wrong ", "muted")]
         return [*self.view.policy_legend(bool(self.paths)), *marks, ("· unvisited", "muted")]
 
 
