@@ -1,10 +1,13 @@
 """A column of labelled figures."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from mcplay.solver.scoring import Score
 from mcplay.tui.pictures.sheet import Sheet
 from mcplay.words import compact
+
+if TYPE_CHECKING:  # Home is painted before NumPy is loaded
+    from mcplay.solver.scoring import Score
 
 
 def draw_facts(
@@ -29,7 +32,7 @@ def hundredths(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed and abs(value) >= 0.005 else ''}z,.2f}"
 
 
-def brief_value(score: Score) -> str:
+def brief_value(score: "Score") -> str:
     """In eight columns. A policy that may never finish has no value."""
     if score.value is None:
         return "endless" if score.scored else "–"
