@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mcplay.explanations.insights import times_per_episode
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.policy import soften
 from mcplay.games.table import Event
-from mcplay.solver import evaluation
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value, expected_visits
 from mcplay.training.prediction import Prediction
@@ -71,11 +71,7 @@ def _value_exploring(run: Run, policy: np.ndarray) -> float | None:
 
 def _falls(run: Run, policy: np.ndarray) -> float:
     """In 100 episodes of that policy with the run's random moves, on average."""
-    table = run.game.require_table("Counting falls")
-    by_state = _exploring(run, policy)[table.observed]
-    visits, _ = evaluation.visits(table, by_state, run.game.time_limit)
-    fell = (table.event & Event.FELL) > 0
-    return 100 * float(visits.ravel()[table.pair[fell]] @ table.chance[fell])
+    return 100 * times_per_episode(run.game, _exploring(run, policy), Event.FELL)
 
 
 def _best(run: Run) -> np.ndarray:
