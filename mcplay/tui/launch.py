@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from mcplay.tui.app import McplayApp
+
+_MANY_MODULES = 50
 
 
 def run(app: McplayApp) -> int:
@@ -35,8 +39,26 @@ def run(app: McplayApp) -> int:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), handler)
     sys.setswitchinterval(0.001)  # a key should not wait long for the trainer's Python code
+    gc.callbacks.append(setting_aside := _setting_imports_aside())
     try:
         app.run()
     finally:
+        gc.callbacks.remove(setting_aside)
         app.keep_everything()
     return app.return_code or 0
+
+
+def _setting_imports_aside() -> Callable[[str, dict[str, int]], None]:
+    """Keep a large library that is loaded late, such as numba, out of later searches for garbage.
+
+    Each search would go through all of its objects, and a key would wait for that.
+    """
+    known = len(sys.modules)
+
+    def after_collecting(phase: str, info: dict[str, int]) -> None:
+        nonlocal known
+        if phase == "stop" and info["generation"] == 2 and len(sys.modules) > known + _MANY_MODULES:
+            known = len(sys.modules)
+            gc.freeze()
+
+    return after_collecting
