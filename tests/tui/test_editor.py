@@ -241,6 +241,7 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
         await seat.press("s")
         await seat.on("NameForm")
         await seat.press("enter")
+        await seat.until(lambda: "Saved in" in seat.notices)
         await seat.on("Watch")
         await seat.press("escape")
         await seat.sees("Home", "Resume cliff-edit")
