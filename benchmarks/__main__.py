@@ -20,6 +20,7 @@ USUAL = {
     "solving": "solving.run",
     "large": "solving.run_large",
     "app": "app.run",
+    "keys": "keys.run",
     "drawing": "drawing.run",
     "commands": "scale.run_commands",
     "scale": "scale.run",

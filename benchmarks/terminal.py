@@ -39,7 +39,7 @@ class Terminal:
         """Seconds from the start, or the last key, until `text` is written."""
         shown = b""
         while text.encode() not in shown:
-            if not select.select([self.screen], [], [], 60)[0]:
+            if not select.select([self.screen], [], [], 20)[0]:
                 raise TimeoutError(text)
             shown = shown[-100:] + os.read(self.screen, 1 << 16)
         return time.perf_counter() - self.since
