@@ -84,6 +84,12 @@ class Seat:
     async def settled(self):
         for _ in range(3):  # a key goes from the app to the screen and back
             await self.pilot.pause(0)
+        for _ in range(20):  # and a message may still be on its way up from a widget
+            if not any(
+                node.message_queue_size for node in self.screen.walk_children(with_self=True)
+            ):
+                break
+            await self.pilot.pause(0)
 
     async def press(self, *keys):
         """Unlike the pilot's own, this does not wait for the trainer to leave the CPU idle."""

@@ -38,7 +38,11 @@ async def test_playing_the_agents_own_moves_is_a_draw(app, game, kind):
 async def test_the_form_shows_each_opponents_exact_value(app):
     async with app("match", "blackjack") as seat:
         await seat.sees("perfect -0.0431", "▶ hopeless")
-        await seat.press("up", "right", "right", "down", "left", "left")
+        await seat.press("up", "right", "right")
+        await seat.sees("◀ epsilon-greedy ▶", "(trained now)", "Its exact value")
+        await seat.press("down", "left")
+        await seat.sees("20,000 episodes")
+        await seat.press("left")
         novice = mcplay.train("blackjack", "on-policy", 1000)
         await seat.sees("1,000 episodes", f"value is {mcplay.score(novice, epsilon=0.1)}.")
         await seat.press("down")

@@ -54,8 +54,8 @@ async def test_screen(app, snapshot, scene, size):
             if key == "e":
                 await seat.on("StepThrough")
         await seat.sees(sign)
-        if scene == "saves" and size[1] > 24:
-            await seat.sees("GOAL")
+        if scene == "saves":
+            await seat.sees("▶ path")
         await seat.until(lambda: "? Help" in seat.text or seat.screen.is_modal)
         await seat.pilot.pause()
         lines = seat.text.splitlines()
