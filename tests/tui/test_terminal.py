@@ -131,6 +131,6 @@ def test_without_colour_nothing_is_coloured():
         t.sees("unvisited")
         t.press("f")
         t.sees("done")
-        colors = set(re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", t.shown))
+        colors = set(re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)[;m]", t.shown))
         assert colors and all(red == green == blue for red, green, blue in colors)
         assert b"*" in t.shown
