@@ -105,6 +105,7 @@ def test_a_game_that_can_loop_but_soon_ends_is_learned_like_blackjack(method):
     assert shortfall(mcplay.score(agent)) <= MOST_SHORTFALL[method]
 
 
+@heavy
 def test_off_policy_does_not_learn_to_wait_on_the_start_line():
     """At ε = 0.1, this seed's luck made standing still the greedy action on one start."""
     assert mcplay.score(mcplay.train("racetrack", "off-policy", seed=5)).finishes
