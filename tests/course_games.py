@@ -4,12 +4,12 @@ import itertools
 import math
 from functools import partial
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import Discrete
 
 from mcplay.games.grid.rules import GridMap, Rewards
 from mcplay.games.table import END, OutcomeTable, ways_to
+from tests.environments import Tabular
 
 FIRST_UNTUNED_SEED = 1000  # the defaults were tuned on maps and seeds below 200
 MOST_SHORTFALL = {
@@ -26,7 +26,7 @@ GOAL_REWARD = Rewards(step=0, goal=1, hole=0)
 COST_AND_PRIZE = Rewards(step=-0.04, goal=10)
 
 
-class TableEnvironment(gym.Env):
+class TableEnvironment(Tabular):
     """An outcome table as a student would hand it in: `P`, `reset` and `step`."""
 
     def __init__(self, table):
@@ -44,14 +44,6 @@ class TableEnvironment(gym.Env):
         super().reset(seed=seed)
         self.state = self._starts[self.np_random.integers(len(self._starts))]
         return self.state, {}
-
-    def step(self, action):
-        luck = self.np_random.random()
-        for outcome in self.P[self.state][action]:
-            if (luck := luck - outcome[0]) < 0:
-                break
-        _, self.state, reward, ended = outcome
-        return self.state, reward, ended, False, {}
 
 
 def _rows(tiles):

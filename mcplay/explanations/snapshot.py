@@ -80,11 +80,6 @@ class Snapshot:
         """(observations,) what the greedy action there costs in an episode."""
         return self.lost.costs.sum(axis=1)
 
-    @cached_property
-    def path(self) -> list[int]:
-        """Where the greedy policy walks, on a board where no move slips."""
-        return [square for path in self.game.paths(self.run.actions) for square in path]
-
     def wrong_cells(self) -> list[int]:
         """Visited observations where the greedy action is not optimal, the costliest first."""
         wrong = np.flatnonzero((self.losses > 0) & self.run.visited)
