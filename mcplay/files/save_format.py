@@ -138,7 +138,7 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     require(np.isfinite(run.totals).all() and np.all(counted == np.abs(counted.round())), "totals")
     require(run.cut <= run.episodes <= min(run.steps, EPISODES.high) < 2**53, "totals")
     require(run.steps < 2**60, "totals")
-    run.history = _read_history(parts, "history", game, run.episodes)
+    run.history = _read_history(parts, "history", run, run.episodes)
     if "map_changes" in about:
         _read_map_changes(parts, run)
 
@@ -156,12 +156,12 @@ def _read_counted(parts: Parts, name: str, shape: tuple[int, ...]) -> np.ndarray
     return np.insert(parts.array(name, "f", shape), inputs.DISCOUNTED, discounted, axis=-1)
 
 
-def _read_history(parts: Parts, name: str, game: Game, episodes: int) -> History:
+def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
     rows = _read_counted(parts, name, (len(CHECKPOINTS), 5))
     reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= episodes]
     require(rows[: len(reached), inputs.EPISODES].tolist() == reached, name)
     require(np.all(np.abs(rows[:, : inputs.DISCOUNTED]) < 1e100), name)
-    return History(game, rows)
+    return History(run.game, run.score_gamma, rows)
 
 
 def _read_map_changes(parts: Parts, run: Run) -> None:
@@ -174,7 +174,7 @@ def _read_map_changes(parts: Parts, run: Run) -> None:
     require(len(episodes) > 1 and episodes == sorted(episodes), "map_changes")
     require(np.isfinite(before).all() and before[inputs.EPISODES] == run.changed_at, "map_changes")
     since = run.episodes - run.changed_at
-    run.recovery = Recovery(before, _read_history(parts, "history_since_change", run.game, since))
+    run.recovery = Recovery(before, _read_history(parts, "history_since_change", run, since))
 
 
 def _read_focus(parts: Parts, run: Run, table: OutcomeTable) -> None:

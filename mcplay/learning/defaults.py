@@ -196,6 +196,8 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
         if chosen.get("alpha"):
             tuned.pop("recency", None)
     tuned = {name: value for name, value in tuned.items() if METHODS[method].has(name)}
+    if "gamma" in chosen:  # a person's γ is the goal, where ours is only a means
+        tuned["score_gamma"] = chosen["gamma"]
     return Settings(**tuned | chosen)
 
 
@@ -204,6 +206,8 @@ def command_options(game: Game, settings: Settings) -> list[str]:
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
     if settings.constant_steps:
         usual = replace(usual, recency=0)
+    if settings.gamma != usual.gamma:
+        usual = replace(usual, score_gamma=settings.gamma)
     words = ["--method", settings.method] + (["--textbook"] if settings.textbook else [])
     for name in OPTIONS:
         value = getattr(settings, name)

@@ -22,7 +22,7 @@ class Update(IntEnum):
     Q_LEARNING = 3
 
 
-_OF_ALL = ("method", "textbook", "seed", "gamma", "initial_q", "max_steps")
+_OF_ALL = ("method", "textbook", "seed", "gamma", "score_gamma", "initial_q", "max_steps")
 _OF_EXPLORING = ("epsilon", "epsilon_half_life", "epsilon_floor", "epsilon_decay")
 _OF_RETURNS = ("visits", "recency", "alpha", "cuts", "stretch")
 

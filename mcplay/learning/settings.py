@@ -87,6 +87,9 @@ class Settings:
     )
     seed: int = _setting(0, "Seed", "The same seed gives the same run.", int, 0, 2**64 - 1)
     gamma: float = _setting(1.0, "γ", "Discount: what a reward one step later is worth.")
+    score_gamma: float = _setting(
+        1.0, "Score at γ", "The discount of the value and regret that are reported. It follows γ."
+    )
     epsilon: float = _setting(0.1, "ε", "Chance of a random action instead of the greedy one.")
     epsilon_half_life: int = _setting(
         0,
@@ -146,6 +149,11 @@ class Settings:
     def how(self) -> Method:
         """The declaration of the method."""
         return METHODS[self.method]
+
+    @property
+    def label(self) -> str:
+        """The method's name, and how the run departs from it: "on-policy, 4-step returns"."""
+        return f"{self.method}, {self.stretch}-step returns" if self.stretch else self.method
 
     @property
     def constant_steps(self) -> bool:

@@ -29,6 +29,7 @@ class Score:
     scored: bool = True  # False if the environment failed, so that nothing is known
     gamma: float = 1.0
     clock_regret: float = 0.0  # the part of the regret that only a clock could avoid
+    undiscounted: "Score | None" = None  # the same policy's, beside a run's score at a γ below 1
 
     @property
     def exact(self) -> bool:

@@ -117,10 +117,12 @@ def chooser(policy: Policy) -> Choose:
     return choose
 
 
-def played_score(game: Game, policy: np.ndarray, seed: int = 0) -> Score:
+def played_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 1.0) -> Score:
     """Exact if the game has a table that playing `policy` bears out, else sampled."""
     game = as_played(game, policy)
-    return exact_score(game, policy) if game.table else sampled_score(game, policy, seed)
+    if game.table:
+        return exact_score(game, policy, gamma)
+    return sampled_score(game, policy, seed, gamma)
 
 
 def sampled_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 1.0) -> Score:

@@ -17,9 +17,9 @@ from mcplay.training.run import Run
 class FinishedTable:
     """It answers what a run does about its table. Arrays are (observations, actions)."""
 
-    method = "imported"
+    method = label = "imported"
     episodes = steps = cut = 0
-    gamma = 1.0  # its own is not known, so it is judged without discount
+    gamma = score_gamma = 1.0  # its own is not known, so it is judged without discount
     epsilon = None
     map_changes: tuple[MapChange, ...] = ()
     changed_at = 0

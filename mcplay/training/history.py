@@ -53,8 +53,8 @@ class History:
     until someone asks for the curve.
     """
 
-    def __init__(self, game: Game, rows: np.ndarray | None = None) -> None:
-        self.game = game
+    def __init__(self, game: Game, gamma: float, rows: np.ndarray | None = None) -> None:
+        self.game, self.gamma = game, gamma
         self.rows = np.zeros((len(CHECKPOINTS), VALUE + 1)) if rows is None else rows
         self._unscored: dict[int, np.ndarray] = {}
 
@@ -77,7 +77,7 @@ class History:
         for row, greedy in self._unscored.items():
             if scored is None or (greedy != scored).any():
                 policy = deterministic(inputs.greedy_actions(greedy), self.game.actions.size)
-                scored, value = greedy, exact_value(self.game, policy)
+                scored, value = greedy, exact_value(self.game, policy, self.gamma)
             self.rows[row, VALUE] = -math.inf if value is None else value
         self._unscored.clear()
         return self.rows

@@ -36,7 +36,7 @@ class Run(Simulation):
         super().__init__(game, settings.seed, settings.max_steps)
         self.settings = settings
         self.learner = learner or CompiledLearner(game, settings)
-        self.history = History(game)
+        self.history = History(game, self.score_gamma)
         self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
         self.map_changes: list[MapChange] = []
@@ -66,6 +66,15 @@ class Run(Simulation):
     @property
     def method(self) -> str:
         return self.learner.name
+
+    @property
+    def label(self) -> str:
+        """What the run is called wherever it appears."""
+        return self.settings.label if self.learner.compiled else self.learner.name
+
+    @property
+    def score_gamma(self) -> float:
+        return self.settings.score_gamma
 
     @property
     def gamma(self) -> float:
@@ -148,10 +157,11 @@ class Run(Simulation):
             raise McplayError(f"A table for {self.game.name} does not fit {game.name}.")
         self.learner.change_game(game)
         if not self.map_changes or self.changed_at < self.episodes:
-            best = optimal_value(self.game)
+            best = optimal_value(self.game, self.score_gamma)
             self.map_changes.append(MapChange(self.episodes, math.nan if best is None else best))
-        self.history = History(game, self.history.scored_rows())  # each on the map of its time
-        self.recovery = Recovery(self.totals.copy(), History(game))
+        past = self.history.scored_rows()  # each on the map of its time
+        self.history = History(game, self.score_gamma, past)
+        self.recovery = Recovery(self.totals.copy(), History(game, self.score_gamma))
         self.game, self.known_score, self._stepper = game, None, None
         self._recorded = self.episodes
 
@@ -169,9 +179,13 @@ class Run(Simulation):
         return self.log.rows[: self.episodes]
 
     def score(self) -> Score:
-        """The greedy policy's: exact if the game has a table, else sampled."""
+        """The greedy policy's, at `score_gamma`: exact if the game has a table, else sampled."""
         if self.known_score is None:
-            self.known_score = played_score(self.game, self.policy, self.settings.seed + self.steps)
+            playing = self.game, self.policy, self.settings.seed + self.steps
+            score = played_score(*playing, self.score_gamma)
+            if self.score_gamma < 1:
+                score = dataclasses.replace(score, undiscounted=played_score(*playing))
+            self.known_score = score
         return self.known_score
 
     def curve(self, since_change: bool = False) -> Curve:
