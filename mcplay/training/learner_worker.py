@@ -56,7 +56,7 @@ class _Checkpoints(History):
     """They are passed on, for the app to score."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game)
+        super().__init__(game, 1.0)
         self.new: list[tuple[np.ndarray, np.ndarray]] = []
 
     def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
