@@ -6,9 +6,7 @@ import numpy as np
 
 from mcplay.games.loops import Loop
 from mcplay.games.table import END, OutcomeTable
-
-ROUNDING = 1e-12
-"""An action has to be better by this share to replace another."""
+from mcplay.solver.rounding import ROUNDING
 
 _ULPS = 5e-16  # the share by which two ways to find the same chance can differ
 

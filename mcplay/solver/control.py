@@ -10,7 +10,8 @@ from mcplay.games.loops import compile_from_now_on, expect
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable, search_back
 from mcplay.solver import evaluation, linear, sweeps
-from mcplay.solver.backups import ROUNDING, Backups
+from mcplay.solver.backups import Backups
+from mcplay.solver.rounding import ROUNDING, unit
 
 SWEPT_FROM = linear.DENSE_UP_TO  # states
 _MANY_OUTCOMES = 50_000  # then an order that follows the table's own is worth more than the best
@@ -79,7 +80,7 @@ def _iterate_policies(
         policy = deterministic(actions, table.n_actions)
         return evaluation.state_values(table, policy, gamma, None)
 
-    v, slack, scale = values(actions), ROUNDING, sweeps.unit(table)
+    v, slack, scale = values(actions), ROUNDING, unit(table)
     finishing, tried = np.isfinite(v), set()
     q, backups = np.empty(table.legal.shape), Backups(table, gamma)
     # A round carries news only one step, so in a large game cheap sweeps carry it further.

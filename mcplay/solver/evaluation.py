@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.games import graph
 from mcplay.games.table import END, OutcomeTable, ways_to
-from mcplay.solver import linear, sweeps
+from mcplay.solver import linear, rounding, sweeps
 
 LONGEST_FOLLOWED = 10_000  # steps of a time limit
 _LONGEST_VISIT_COUNT = 1_000  # steps over which a policy that does not finish is followed
@@ -25,7 +25,8 @@ def action_values(table: OutcomeTable, v: np.ndarray, gamma: float) -> np.ndarra
 
 def start_value(table: OutcomeTable, v: np.ndarray) -> float:
     starts = table.start > 0
-    return round(float(table.start[starts] @ v[starts]), 10) + 0.0
+    value = float(table.start[starts] @ v[starts])
+    return round(value, rounding.decimals(rounding.tie(table))) + 0.0
 
 
 def binding_limit(table: OutcomeTable, time_limit: int | None) -> int | None:

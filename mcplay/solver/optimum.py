@@ -11,11 +11,10 @@ from mcplay.games.game import Game
 from mcplay.games.policy import deterministic
 from mcplay.games.space import Value, shaped
 from mcplay.games.table import OutcomeTable
-from mcplay.solver import control, evaluation, time_limit
+from mcplay.solver import control, evaluation, rounding, time_limit
 from mcplay.solver.evaluation import start_value
 
-TIE = 1e-9
-"""Values closer than this differ by rounding alone."""
+TIE = rounding.TIE
 
 
 class NoOptimumError(McplayError):
@@ -48,6 +47,16 @@ class Solution:
         return start_value(self.table, v)
 
     @property
+    def tie(self) -> float:
+        """In this game, values closer than this differ by rounding alone."""
+        return rounding.tie(self.table, self.value)
+
+    @property
+    def near_tie(self) -> float:
+        """In this game, actions closer than this are hard to tell apart by sampling."""
+        return rounding.near_tie(self.table)
+
+    @property
     def limit(self) -> int | None:
         """The time limit, if an episode can outlast it."""
         return evaluation.binding_limit(self.table, self.game.time_limit)
@@ -66,17 +75,18 @@ class Solution:
     @property
     def clock_regret(self) -> float:
         """How far the policy `optimal` falls short of `value`, for want of a clock."""
-        short = round(self.value - self._best_table.value, 10)
-        return short if short > TIE else 0.0
+        return max(rounding.beyond(self.value - self._best_table.value, self.tie), 0.0)
 
     @cached_property
     def state_gaps(self) -> np.ndarray:
         """(states, actions) what each action costs, next to the one that `optimal` takes."""
         if self.limit is None:
-            return _gaps(self.state_q.max(axis=1, keepdims=True), self.state_q, self.table.legal)
+            return self._gaps(
+                self.state_q.max(axis=1, keepdims=True), self.state_q, self.table.legal
+            )
         q = time_limit.usual_q(self.table, self.gamma, self.limit, self.state_actions)
         taken = np.take_along_axis(q, self.state_actions[:, None], axis=1)
-        return _gaps(taken, q, self.table.legal)
+        return self._gaps(taken, q, self.table.legal)
 
     @cached_property
     def actions(self) -> np.ndarray:
@@ -99,7 +109,7 @@ class Solution:
     def gaps(self) -> np.ndarray:
         """(observations, actions) what each action costs, next to the best one."""
         if self.limit is None:
-            return _gaps(self.flat_q.max(axis=1, keepdims=True), self.flat_q, self.game.legal)
+            return self._gaps(self.flat_q.max(axis=1, keepdims=True), self.flat_q, self.game.legal)
         gaps = np.zeros(self.game.shape)
         gaps[self.table.observed] = self.state_gaps
         return gaps
@@ -125,13 +135,13 @@ class Solution:
             met, _ = evaluation.visits(table, self.policy[table.observed], None, first)
             weights = met.sum(axis=1, keepdims=True)
         q = evaluation.by_observation(table, self.game.observations.size, self.state_q, weights)
-        return q.round(12)
+        return q.round(rounding.decimals(rounding.tie(table)) + 2)
 
-
-def _gaps(best: np.ndarray, q: np.ndarray, legal: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):  # where no action finishes, none is worse
-        gaps = best - q
-    return np.where(legal, np.where(gaps > TIE, gaps, 0.0), np.inf)
+    def _gaps(self, best: np.ndarray, q: np.ndarray, legal: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore"):  # where no action finishes, none is worse
+            gaps = best - q
+        tie = np.maximum(rounding.tie(self.table), rounding.ROUNDING * np.abs(best))
+        return np.where(legal, np.where(gaps > tie, gaps, 0.0), np.inf)
 
 
 def solve(game: Game, gamma: float = 1.0) -> Solution:

@@ -1,7 +1,7 @@
 """How good a policy is, and where it goes wrong. Policies here are (observations, actions)."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,11 @@ from mcplay.games.game import Game
 from mcplay.games.policy import deterministic
 from mcplay.games.space import Value
 from mcplay.games.table import END, ways_to
-from mcplay.solver import evaluation, time_limit
-from mcplay.solver.optimum import TIE, Solution, solution_if_any
+from mcplay.solver import evaluation, rounding, time_limit
+from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.words import number
 
-NEAR_TIE = 0.02
-"""Actions closer than this take some 10,000 returns of ±1 each to tell apart."""
+NEAR_TIE = rounding.NEAR_TIE
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Score:
     gamma: float = 1.0
     clock_regret: float = 0.0  # the part of the regret that only a clock could avoid
     undiscounted: "Score | None" = None  # the same policy's, beside a run's score at a γ below 1
+    tie: float = field(default=rounding.TIE, repr=False, compare=False)  # as `Solution.tie`
 
     @property
     def exact(self) -> bool:
@@ -43,8 +43,7 @@ class Score:
     def regret(self) -> float | None:
         if self.value is None or self.optimal_value is None:
             return None
-        regret = round(self.optimal_value - self.value, 10)
-        return regret if regret > TIE else 0.0
+        return max(rounding.beyond(self.optimal_value - self.value, self.tie), 0.0)
 
     @property
     def brief(self) -> str:
@@ -124,8 +123,10 @@ def optimal_value(game: Game, gamma: float = 1.0) -> float | None:
 
 def exact_score(game: Game, policy: np.ndarray, gamma: float = 1.0) -> Score:
     value, solution = exact_value(game, policy, gamma), solution_if_any(game, gamma)
-    score = Score(value, solution.value if solution else None, gamma=gamma)
-    if solution and score.regret:
+    if solution is None:
+        return Score(value, None, gamma=gamma)
+    score = Score(value, solution.value, gamma=gamma, tie=solution.tie)
+    if score.regret:
         return replace(score, clock_regret=min(solution.clock_regret, score.regret))
     return score
 
@@ -174,7 +175,7 @@ def _losses_in_time(solution: Solution, limit: int, policy: np.ndarray) -> Losse
     costs, visits = np.zeros((2, *game.shape))
     np.add.at(costs, table.observed, by_state * lost)
     np.add.at(visits, table.observed, by_state * met[:, None])
-    costs = np.where(costs > TIE * np.minimum(visits, 1), costs, 0)
+    costs = np.where(costs > solution.tie * np.minimum(visits, 1), costs, 0)
     # A choice can also gain on the best table's, at the times when this policy makes it. The
     # others share that gain, so that the costs still sum to what a table could have avoided.
     score = exact_score(game, policy, solution.gamma)

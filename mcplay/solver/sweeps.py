@@ -12,7 +12,8 @@ import numpy as np
 from mcplay.games.loops import Loop
 from mcplay.games.policy import deterministic, soften
 from mcplay.games.table import END, OutcomeTable, search_back, ways_to
-from mcplay.solver.backups import ROUNDING, Backups
+from mcplay.solver.backups import Backups
+from mcplay.solver.rounding import ROUNDING, unit
 from mcplay.solver.trend import Trend
 
 _SETTLED = 1e-15  # the relative change of a sweep that has only rounding left
@@ -208,11 +209,6 @@ def _first_guess(table: OutcomeTable, gamma: float) -> float:
 def _best_step(table: OutcomeTable) -> float:
     """The highest reward for a step that does not end the episode."""
     return float(table.reward.max(where=table.next != END, initial=-np.inf))
-
-
-def unit(table: OutcomeTable) -> float:
-    """The size of value below which differences are judged absolutely, not relatively."""
-    return min(max(map(abs, table.reward_range)), 1.0)
 
 
 def _stays_among(table: OutcomeTable, actions: np.ndarray, among: np.ndarray) -> bool:

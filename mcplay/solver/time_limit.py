@@ -16,9 +16,8 @@ import numpy as np
 
 from mcplay.games.policy import deterministic
 from mcplay.games.table import END, OutcomeTable
-from mcplay.solver import control, evaluation, linear
+from mcplay.solver import control, evaluation, linear, rounding
 
-_GAIN = 1e-10  # less is rounding
 _EFFORT = 150_000_000  # outcomes × steps that each half of the search may follow
 _FEWEST_TRIES, _MOST_TRIES = 4, 120
 _FINEST = 0.02  # discounts whose horizons differ by less than this share are not told apart
@@ -34,17 +33,17 @@ def best_table(
     table: OutcomeTable, gamma: float, limit: int, greedy: np.ndarray, ceiling: float
 ) -> Candidate:
     """`greedy` are the first actions of a player who sees the clock, who gets `ceiling`."""
-    search = _Search(table, gamma, limit)
+    search = _Search(table, gamma, limit, rounding.tie(table, ceiling))
     found = [search.judge(greedy)]
-    if found[0].value < ceiling - _GAIN:
+    if found[0].value < ceiling - search.gain:
         for actions in _discounted_tables(table, limit, search.tries):
             found.append(search.judge(actions))
-            if found[-1].value >= ceiling - _GAIN:
+            if found[-1].value >= ceiling - search.gain:
                 break
     found.sort(key=lambda candidate: -candidate.value)
     best = found[0]
     for candidate in found[:_CLIMBS]:
-        if best.value < ceiling - _GAIN:
+        if best.value < ceiling - search.gain:
             best = max(best, search.climb(candidate), key=lambda candidate: candidate.value)
     return best
 
@@ -75,8 +74,9 @@ def _discounted_tables(table: OutcomeTable, limit: int, tries: int) -> Iterator[
 
 
 class _Search:
-    def __init__(self, table: OutcomeTable, gamma: float, limit: int) -> None:
+    def __init__(self, table: OutcomeTable, gamma: float, limit: int, tie: float) -> None:
         self.table, self.gamma, self.limit = table, gamma, limit
+        self.gain = tie / 10  # less is rounding
         affordable = _EFFORT // (
             max(len(table.pair), 2_000) * min(limit, evaluation.LONGEST_FOLLOWED)
         )
@@ -97,7 +97,7 @@ class _Search:
                 if self.tries_left <= 0:
                     break
                 self.tries_left -= 1
-                if (changed := self.judge(actions)).value > best.value + _GAIN:
+                if (changed := self.judge(actions)).value > best.value + self.gain:
                     best = changed
                     break
         return best
@@ -108,14 +108,14 @@ class _Search:
         q, _ = timed_q(self.table, self.gamma, self.limit, actions, policy)
         gains = q - np.take_along_axis(q, actions[:, None], axis=1)
         states = np.argsort(-gains.max(axis=1), kind="stable")
-        count = promising = int((gains.max(axis=1) > _GAIN).sum())
+        count = promising = int((gains.max(axis=1) > self.gain).sum())
         while count > 1:
             changed = actions.copy()
             changed[states[:count]] = gains[states[:count]].argmax(axis=1)
             yield changed
             count //= 2
         for state in states[:promising]:
-            for action in np.flatnonzero(gains[state] > _GAIN):
+            for action in np.flatnonzero(gains[state] > self.gain):
                 changed = actions.copy()
                 changed[state] = action
                 yield changed
