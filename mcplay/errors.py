@@ -3,9 +3,29 @@
 import difflib
 from collections.abc import Iterable
 
+_LONGEST_MESSAGE, _LONGEST_ECHO = 1000, 60  # characters
+
 
 class McplayError(ValueError):
     """Bad input or an unusable file. The message is one line that names the cause."""
+
+    def __str__(self) -> str:
+        # Whatever a message echoes, its start names the place and its end the cause.
+        return shortened(super().__str__(), _LONGEST_MESSAGE)
+
+
+def shortened(text: str, longest: int = _LONGEST_ECHO) -> str:
+    """Someone's text for a message, without its middle if it is long."""
+    kept = (longest - 3) // 2
+    return text if len(text) <= longest else f"{text[:kept]}...{text[-kept:]}"
+
+
+def shown(value: object) -> str:
+    """Someone's value for a message: its `repr`, shortened."""
+    try:
+        return shortened(repr(value))
+    except ValueError:  # Python will not write an integer of over 4,300 digits
+        return "a number of thousands of digits"
 
 
 def unknown(
@@ -14,9 +34,11 @@ def unknown(
     """The error for a name that is not among `choices`, with the nearest of those or of `also`."""
     names = list(choices)
     spellings = {name.lower(): name for name in (*also, *names)}
-    near = difflib.get_close_matches(str(given).lower(), spellings, n=1)
+    typed = shortened(given) if isinstance(given, str) else shown(given)
+    near = difflib.get_close_matches(typed.lower(), spellings, n=1)
     hint = f" Did you mean {spellings[near[0]]}?" if near else ""
-    return McplayError(f"Unknown {kind} {given!r}.{hint} Choose from {', '.join(names)}{more}.")
+    choose = f"Choose from {', '.join(names)}{more}."
+    return McplayError(f"Unknown {kind} {shown(given)}.{hint} {choose}")
 
 
 def reason(error: BaseException) -> str:

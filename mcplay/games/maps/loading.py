@@ -19,8 +19,6 @@ from mcplay.games.table import END, ways_to
 from mcplay.paths import text_in
 
 _LARGEST_FILE = 1_000_000  # bytes
-# A map looks like no language, so among all encodings the likeliest can be a wrong one.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def game_of(name: str, world: Map, like: Game | None = None) -> Game:
@@ -55,7 +53,7 @@ def map_of(game: Game) -> Map | None:
 
 def read(path: Path, **changes: Any) -> Map:
     """The map in a file, with those of its keys changed."""
-    text = text_in(path, _LARGEST_FILE, "map", cp_isolation=_ENCODINGS, threshold=1)
+    text = text_in(path, _LARGEST_FILE, "map")
     keys = {"map": text} if path.suffix.lower() == ".txt" else reading.parse(text)
     return _changed(keys, changes)
 
