@@ -60,7 +60,7 @@ def watch(
 ) -> int:
     """Watch an agent learn, methods race, or values being estimated."""
     from mcplay.api.side_by_side import Lineup, new_predictions
-    from mcplay.learning.first_look import first_look
+    from mcplay.learning.defaults import first_look
     from mcplay.tui.screens import predict as predict_screen
     from mcplay.tui.screens import race as race_screen
     from mcplay.tui.screens import watch as watch_screen

@@ -46,8 +46,9 @@ def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
         last = step.following == END
         onward = settings.how.next_value
         target = "the reward alone" if last else f"reward + {gamma} × {onward} in the next state"
+        share = f"α = {settings.alpha:g}" if settings.alpha else f"1/C = {1 / step.C:.3g}"
         return (
-            f"The target is {target}: {number(step.G)}. {moves}, by α = {settings.alpha:g} of the "
+            f"The target is {target}: {number(step.G)}. {moves}, by {share} of the "
             "difference. This was done during the episode, not after it."
         )
 

@@ -9,7 +9,7 @@ from mcplay.explanations.far_off import far_off, is_far
 from mcplay.games.game import Game
 from mcplay.games.policy import soften
 from mcplay.games.table import Event
-from mcplay.learning.first_look import has_rare_states
+from mcplay.learning.defaults import has_rare_states
 from mcplay.learning.methods import FOCUSED
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.solver.scoring import NEAR_TIE, exact_value, expected_visits, mistakes

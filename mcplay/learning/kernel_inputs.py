@@ -131,8 +131,8 @@ class KernelSettings(NamedTuple):
     """`Settings` as the compiled code takes them."""
 
     starts: int  # a `Starts`
-    update: int  # an `Update`
-    one_step: bool
+    target: int  # a `Target`
+    timing: int  # a `Timing`
     every_visit: bool
     close_cuts: bool
     stretch: int
@@ -151,8 +151,8 @@ class KernelSettings(NamedTuple):
         falls = method.explores and settings.epsilon_half_life > 0
         return cls(
             starts=int(method.starts),
-            update=int(method.update),
-            one_step=method.one_step,
+            target=int(method.target),
+            timing=int(method.timing),
             every_visit=settings.visits == "every",
             close_cuts=settings.cuts == "estimate",
             stretch=settings.stretch,

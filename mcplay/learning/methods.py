@@ -13,18 +13,28 @@ class Starts(IntEnum):
     FOCUSED = 2  # where one more episode is worth most
 
 
-class Update(IntEnum):
-    """How Q learns from play. `kernels/control.py` has each."""
+class Target(IntEnum):
+    """What Q(S, A) is moved towards. `kernels/control.py` computes each."""
 
-    AVERAGE = 0  # of the returns
-    WEIGHTED = 1  # average of the returns, by importance sampling
-    SARSA = 2
-    Q_LEARNING = 3
+    RETURN = 0  # G
+    WEIGHTED_RETURN = 1  # G, which counts for its importance-sampling weight
+    NEXT_Q = 2  # R + γ·Q(S', A')
+    BEST_Q = 3  # R + γ·max Q(S', ·)
+    EXPECTED_Q = 4  # R + γ·Σ π(a|S')·Q(S', a)
+
+
+class Timing(IntEnum):
+    """When a step is learned from."""
+
+    AFTER_EPISODE = 0
+    AFTER_STEP = 1
+    AFTER_NEXT_ACTION = 2
 
 
 _OF_ALL = ("method", "textbook", "seed", "gamma", "score_gamma", "initial_q", "max_steps")
+_OF_STEP_SIZE = ("recency", "alpha")
 _OF_EXPLORING = ("epsilon", "epsilon_half_life", "epsilon_floor", "epsilon_decay")
-_OF_RETURNS = ("visits", "recency", "alpha", "cuts", "stretch")
+_OF_RETURNS = ("visits", "cuts", "stretch")
 
 
 @dataclass(frozen=True)
@@ -34,9 +44,10 @@ class Method:
     section: str  # of Sutton & Barto, or "" if it is not there
     settings: tuple[str, ...]  # besides those that all methods have
     starts: Starts
-    update: Update
+    target: Target
+    timing: Timing
     on_policy: bool  # Q is of the policy that is played, and not of the greedy one
-    next_value: str = ""  # for a one-step method: what stands in for the rest of the episode
+    next_value: str = ""  # in words, what a one-step target takes from the next state
     opponent: str = ""  # what a match calls an opponent that learned this way
 
     @property
@@ -46,11 +57,11 @@ class Method:
     @property
     def one_step(self) -> bool:
         """Whether it learns during an episode, and not from the whole of it."""
-        return bool(self.next_value)
+        return self.timing != Timing.AFTER_EPISODE
 
     @property
     def weighs_returns(self) -> bool:
-        return self.update == Update.WEIGHTED
+        return self.target == Target.WEIGHTED_RETURN
 
     @property
     def chooses_starts(self) -> bool:
@@ -66,7 +77,7 @@ class Method:
         return self.on_policy and self.explores
 
     def has(self, setting: str) -> bool:
-        return setting in _OF_ALL or setting in self.settings
+        return setting in (*_OF_ALL, *_OF_STEP_SIZE, *self.settings)
 
 
 ON_POLICY = Method(
@@ -75,7 +86,8 @@ ON_POLICY = Method(
     section="5.4",
     settings=(*_OF_EXPLORING, *_OF_RETURNS),
     starts=Starts.OWN,
-    update=Update.AVERAGE,
+    target=Target.RETURN,
+    timing=Timing.AFTER_EPISODE,
     on_policy=True,
     opponent="epsilon-greedy",
 )
@@ -85,7 +97,8 @@ EXPLORING_STARTS = Method(
     section="5.3",
     settings=_OF_RETURNS,
     starts=Starts.EXPLORING,
-    update=Update.AVERAGE,
+    target=Target.RETURN,
+    timing=Timing.AFTER_EPISODE,
     on_policy=True,
     opponent="greedy",
 )
@@ -95,7 +108,8 @@ OFF_POLICY = Method(
     section="5.7",
     settings=(*_OF_EXPLORING, *_OF_RETURNS),
     starts=Starts.OWN,
-    update=Update.WEIGHTED,
+    target=Target.WEIGHTED_RETURN,
+    timing=Timing.AFTER_EPISODE,
     on_policy=False,
     opponent="off-policy",
 )
@@ -105,16 +119,18 @@ FOCUSED = Method(
     section="",
     settings=(*_OF_RETURNS, "even_share"),
     starts=Starts.FOCUSED,
-    update=Update.AVERAGE,
+    target=Target.RETURN,
+    timing=Timing.AFTER_EPISODE,
     on_policy=True,
 )
 SARSA = Method(
     "sarsa",
     "on-policy one-step TD, a baseline",
     section="6.4",
-    settings=(*_OF_EXPLORING, "alpha"),
+    settings=_OF_EXPLORING,
     starts=Starts.OWN,
-    update=Update.SARSA,
+    target=Target.NEXT_Q,
+    timing=Timing.AFTER_NEXT_ACTION,
     on_policy=True,
     next_value="Q of the next action",
 )
@@ -122,16 +138,36 @@ Q_LEARNING = Method(
     "q-learning",
     "off-policy one-step TD, a baseline",
     section="6.5",
-    settings=(*_OF_EXPLORING, "alpha"),
+    settings=_OF_EXPLORING,
     starts=Starts.OWN,
-    update=Update.Q_LEARNING,
+    target=Target.BEST_Q,
+    timing=Timing.AFTER_STEP,
     on_policy=False,
     next_value="best Q",
+)
+EXPECTED_SARSA = Method(
+    "expected-sarsa",
+    "Sarsa with the mean over next actions, a baseline",
+    section="6.6",
+    settings=_OF_EXPLORING,
+    starts=Starts.OWN,
+    target=Target.EXPECTED_Q,
+    timing=Timing.AFTER_STEP,
+    on_policy=True,
+    next_value="the ε-greedy mean of Q",
 )
 
 METHODS = {
     method.name: method
-    for method in (ON_POLICY, EXPLORING_STARTS, OFF_POLICY, FOCUSED, SARSA, Q_LEARNING)
+    for method in (
+        ON_POLICY,
+        EXPLORING_STARTS,
+        OFF_POLICY,
+        FOCUSED,
+        SARSA,
+        Q_LEARNING,
+        EXPECTED_SARSA,
+    )
 }
 
 OF_CHAPTER_5 = tuple(method for method in METHODS.values() if method.section.startswith("5."))

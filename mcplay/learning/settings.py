@@ -114,12 +114,10 @@ class Settings:
     recency: float = _setting(
         0.0,
         "Recency",
-        "Favour later returns: w in the step size (w+1)/(n+w). 0 is the plain average.",
+        "Favour later targets: w in the step size (w+1)/(n+w). 0 is the plain average.",
         high=1000,
     )
-    alpha: float = _setting(
-        None, "α", "A constant step size. For a Monte Carlo method, 0 averages the returns instead."
-    )
+    alpha: float = _setting(None, "α", "A constant step size. At 0 it falls, as recency says.")
     even_share: float = _setting(
         0.5,
         "Even share",
@@ -155,22 +153,19 @@ class Settings:
         """The method's name, and how the run departs from it: "on-policy, 4-step returns"."""
         return f"{self.method}, {self.stretch}-step returns" if self.stretch else self.method
 
-    @property
-    def constant_steps(self) -> bool:
-        """Whether it is constant-α Monte Carlo."""
-        return bool(self.alpha) and not self.how.one_step
-
     def __post_init__(self) -> None:
         if vars(self)["alpha"] is None:  # its default depends on the method
             one_step = METHODS[checked("method", self.method)].one_step
-            object.__setattr__(self, "alpha", _BOOKS_ALPHA if one_step else 0.0)
+            object.__setattr__(
+                self, "alpha", _BOOKS_ALPHA if one_step and not self.recency else 0.0
+            )
         for name, option in OPTIONS.items():
             object.__setattr__(self, name, option.check(name, getattr(self, name)))
         if self.epsilon_half_life and self.epsilon_floor > self.epsilon:
             raise McplayError(
                 f"epsilon_floor ({self.epsilon_floor:g}) is above epsilon ({self.epsilon:g})."
             )
-        if self.constant_steps and self.recency:
+        if self.alpha and self.recency:
             raise McplayError("recency has no effect when α sets the step size. Leave one at 0.")
 
 

@@ -1,9 +1,10 @@
-"""The boxes of Sutton & Barto's chapter 5, and two of chapter 6, as plain Python to read and copy.
+"""Sutton & Barto's chapter 5, and three methods of chapter 6, as plain Python to read and copy.
 
 Each file stands alone, so they repeat one another. The tests hold the compiled core to them.
 docs/learners.md explains the interface that they share.
 """
 
+from mcplay.textbook.expected_sarsa import ExpectedSarsa
 from mcplay.textbook.exploring_starts import ExploringStarts
 from mcplay.textbook.first_visit_prediction import FirstVisitPrediction
 from mcplay.textbook.importance_sampling import ImportanceSampling
@@ -14,6 +15,7 @@ from mcplay.textbook.q_learning import QLearning
 from mcplay.textbook.sarsa import Sarsa
 
 __all__ = [
+    "ExpectedSarsa",
     "ExploringStarts",
     "FirstVisitPrediction",
     "ImportanceSampling",

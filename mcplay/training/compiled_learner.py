@@ -94,7 +94,7 @@ class CompiledLearner(Learner):
                 before[s] = rows[s * width : (s + 1) * width].tobytes(), greedy[s]
             return choose(s, luck)
 
-        if rule.one_step:
+        if playing.settings.how.one_step:
             play = stepper.player(playing.episode, remember_and_choose, partial(learn, False))
         else:
             play = stepper.player(playing.episode, choose)

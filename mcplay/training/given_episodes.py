@@ -49,7 +49,7 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
     played = _read(game, episodes, needs_chances=settings.how.weighs_returns)
     for episode in played:
         length = len(episode.action)
-        for steps in range(1 if rule.one_step else length, length + 1):
+        for steps in range(1 if settings.how.one_step else length, length + 1):
             last = steps == length
             kernels.learn_given(learner, rule, episode, totals, empty_trace(0), last, steps)
     returns = _returns(game, played, settings)

@@ -53,6 +53,7 @@ def plain(game, method, gamma, visits="first", epsilon=0.1):
         "off-policy": textbook.OffPolicyControl(env, None, gamma, epsilon),
         "sarsa": textbook.Sarsa(env, None, gamma, alpha=0.5),
         "q-learning": textbook.QLearning(env, None, gamma, alpha=0.5),
+        "expected-sarsa": textbook.ExpectedSarsa(env, None, gamma, epsilon, alpha=0.5),
     }[method]
 
 

@@ -10,7 +10,7 @@ from mcplay.cli import interactive
 from mcplay.explanations.insights import insights
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.dealing import CasinoPlay
-from mcplay.learning.first_look import first_look
+from mcplay.learning.defaults import first_look
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms

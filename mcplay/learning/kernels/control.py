@@ -1,4 +1,8 @@
-"""Learning Q from an episode: Monte Carlo control, Sarsa and Q-learning."""
+"""Learning Q from an episode. Every update is Q ← Q + step size · [target - Q].
+
+`_step_size` is the same for all methods. A Monte Carlo target is a return, from `_backward_pass`,
+and the others are in `_one_step_target`. `learn` and `learn_step` say when a step is learned from.
+"""
 
 import math
 from typing import Any
@@ -7,10 +11,16 @@ import numpy as np
 
 from mcplay.compiling import compiled, inlined
 from mcplay.games.table import END
-from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer, KernelSettings
+from mcplay.learning.kernel_inputs import (
+    EPISODES,
+    PER_STATE,
+    ActionValues,
+    EpisodeBuffer,
+    KernelSettings,
+)
 from mcplay.learning.kernels.chance import signed, uint
-from mcplay.learning.kernels.playing import count_episode, total_reward
-from mcplay.learning.methods import Update
+from mcplay.learning.kernels.playing import count_episode, epsilon_at, total_reward
+from mcplay.learning.methods import Target, Timing
 
 _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of them stay finite
 
@@ -28,6 +38,26 @@ def visits_to(learner: ActionValues, s: int) -> int:
     for a in range(learner.pairs.shape[1]):
         visits += learner.pairs[s, a]["n"]
     return visits
+
+
+@inlined
+def _step_size(rule: KernelSettings, pair: Any, W: float) -> float:
+    """Add a target's weight W to the pair's total C, and return its share of it, W / C.
+
+    While every W is 1, C counts the targets, so Q is their average. With recency w, C fades by
+    n/(n+w) before each new target, which gives the nth the step size (w+1)/(n+w). With a constant
+    α, C begins at 1/α and fades by 1 - α, which gives each the step size α. Off-policy a heavy
+    return counts for more, but Q never overshoots it.
+    """
+    C = pair["C"]
+    if rule.recency:
+        C *= pair["n"] / (pair["n"] + rule.recency)
+    elif rule.alpha:
+        if rule.timing != Timing.AFTER_EPISODE:
+            return rule.alpha  # W is always 1, and this saves a division at every step
+        C = (1 - rule.alpha) * (C if pair["n"] else min(1 / rule.alpha, _HEAVIEST))
+    pair["C"] = C + W
+    return W / pair["C"]
 
 
 @inlined
@@ -85,13 +115,7 @@ def _backward_pass(
     G: float,
     trace: np.ndarray,
 ) -> None:
-    """The boxes of sections 5.3, 5.4 and 5.7, on the steps before `end`, whose return is G.
-
-    On-policy, W stays 1 and C counts the returns, so Q is their average. With recency w, C fades
-    by n/(n+w) before each new return, which gives the nth return the step size (w+1)/(n+w).
-    With a constant α, C begins at 1/α and fades by 1 - α. So on-policy it stays at 1/α, and every
-    step size is α. Off-policy a heavy return counts for more, but Q never overshoots it.
-    """
+    """The boxes of sections 5.3, 5.4 and 5.7, on the steps before `end`, whose return is G."""
     W = 1.0
     for t in range(end - 1, begin - 1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
@@ -99,16 +123,10 @@ def _backward_pass(
         before = pair["q"]
         G = rule.gamma * G + episode.reward[uint(t)]
         if rule.every_visit or pair["first_visit"] == t:
-            C = pair["C"]
-            if rule.recency:
-                C *= pair["n"] / (pair["n"] + rule.recency)
-            elif rule.alpha:
-                C = (1 - rule.alpha) * (C if pair["n"] else min(1 / rule.alpha, _HEAVIEST))
-            pair["C"] = C + W
-            _move_towards(learner, s, a, G, W / pair["C"])
+            _move_towards(learner, s, a, G, _step_size(rule, pair, W))
         if len(trace):
             _note(trace[t], pair, G, W, before, greedy_action(learner, s))
-        if rule.update == Update.WEIGHTED:
+        if rule.target == Target.WEIGHTED_RETURN:
             if signed(a) != greedy_action(learner, s):
                 break  # π would not have done this, so every earlier return has weight 0
             W = min(W / episode.chance[uint(t)], _HEAVIEST)
@@ -138,18 +156,53 @@ def learn(
 
 
 @inlined
+def _expected_value(learner: ActionValues, rule: KernelSettings, number: int, s: int) -> float:
+    """Σ π(a|s)·Q(s, a), where π is the ε-greedy policy that episode `number` plays."""
+    total, n_legal, visits = 0.0, 0, 0
+    for a in range(learner.pairs.shape[1]):
+        pair = learner.pairs[s, a]
+        if pair["q"] > -math.inf:
+            total, n_legal, visits = total + pair["q"], n_legal + 1, visits + pair["n"]
+    epsilon = epsilon_at(rule, visits if rule.epsilon_decay == PER_STATE else number)
+    return (1 - epsilon) * _best_value(learner, s) + epsilon * total / n_legal
+
+
+@inlined
+def _one_step_target(
+    learner: ActionValues,
+    rule: KernelSettings,
+    episode: EpisodeBuffer,
+    number: int,
+    t: int,
+    last: bool,
+) -> float:
+    """R + γ · what stands in for the rest of the episode after step `t`."""
+    s = episode.observation[uint(t + 1)]
+    if s == END:
+        rest = 0.0
+    elif rule.target == Target.NEXT_Q and not last:
+        rest = learner.pairs[uint(s), uint(episode.action[uint(t + 1)])]["q"]
+    elif rule.target == Target.EXPECTED_Q:
+        rest = _expected_value(learner, rule, number, s)
+    else:  # BEST_Q, and Sarsa at a cut, where there is no next action
+        rest = _best_value(learner, s)
+    return episode.reward[uint(t)] + rule.gamma * rest
+
+
+@inlined
 def _one_step_update(
     learner: ActionValues,
     rule: KernelSettings,
     episode: EpisodeBuffer,
+    number: int,
     t: int,
-    onward: float,
+    last: bool,
     trace: np.ndarray,
 ) -> None:
     s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
     pair = learner.pairs[s, a]
-    target, before = episode.reward[uint(t)] + rule.gamma * onward, pair["q"]
-    _move_towards(learner, s, a, target, rule.alpha)
+    target, before = _one_step_target(learner, rule, episode, number, t, last), pair["q"]
+    _move_towards(learner, s, a, target, _step_size(rule, pair, 1.0))
     if len(trace):
         _note(trace[t], pair, target, 1.0, before, greedy_action(learner, s))
 
@@ -159,24 +212,17 @@ def learn_step(
     learner: ActionValues,
     rule: KernelSettings,
     episode: EpisodeBuffer,
+    number: int,
     t: int,
     last: bool,
     trace: np.ndarray,
 ) -> None:
-    """Sarsa (section 6.4) or Q-learning (6.5), just after step `t`.
-
-    Sarsa needs the next action, so its update of each step comes one step later.
-    """
-    if rule.update == Update.SARSA:
-        if t > 0:
-            onward = learner.pairs[episode.observation[t], episode.action[t]]["q"]
-            _one_step_update(learner, rule, episode, t - 1, onward, trace)
-        if last:  # there is no next action, so a cut is closed with the best one's value
-            onward = _best_value(learner, episode.observation[t + 1])
-            _one_step_update(learner, rule, episode, t, onward, trace)
-    elif rule.update == Update.Q_LEARNING:
-        onward = _best_value(learner, episode.observation[t + 1])
-        _one_step_update(learner, rule, episode, t, onward, trace)
+    """The one-step updates that are due just after step `t` of episode `number`."""
+    waits = rule.timing == Timing.AFTER_NEXT_ACTION
+    if waits and t > 0:
+        _one_step_update(learner, rule, episode, number, t - 1, False, trace)
+    if rule.timing == Timing.AFTER_STEP or (waits and last):
+        _one_step_update(learner, rule, episode, number, t, last, trace)
 
 
 @compiled
@@ -193,9 +239,9 @@ def learn_given(
 
     One-step methods call this after every step, the others after the `last` one alone.
     """
-    if rule.one_step:
-        learn_step(learner, rule, episode, steps - 1, last, trace)
-    else:
+    if rule.timing == Timing.AFTER_EPISODE:
         learn(learner, rule, episode, steps, trace)
+    else:
+        learn_step(learner, rule, episode, int(totals[EPISODES]), steps - 1, last, trace)
     if last:
         count_episode(totals, episode, steps, total_reward(episode, steps), rule.gamma)

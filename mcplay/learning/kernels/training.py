@@ -23,7 +23,7 @@ from mcplay.learning.kernels.playing import (
     own_start,
     roll_out,
 )
-from mcplay.learning.methods import Starts
+from mcplay.learning.methods import Starts, Timing
 
 
 @compiled
@@ -42,7 +42,8 @@ def train(
     """Play and learn whole episodes until either total is reached; return the last's length."""
     n_actions, cap = learner.pairs.shape[1], len(episode.action)
     number, steps = int(totals[inputs.EPISODES]), 0
-    step_by_step = rule.one_step or rule.epsilon_decay == inputs.PER_STATE
+    one_step = rule.timing != Timing.AFTER_EPISODE
+    step_by_step = one_step or rule.epsilon_decay == inputs.PER_STATE
     upcoming = own_start(table, start_bits(rng, number))
     while number < until_episode and totals[inputs.STEPS] < until_step:
         scouting = rule.starts == Starts.FOCUSED and number % OWN_START_EVERY == 0
@@ -70,12 +71,13 @@ def train(
                 state, steps, reward = roll_out(
                     table, policy, rng, episode, state, first_action, steps, steps + 1
                 )
-                learn_step(learner, rule, episode, steps - 1, state == END or steps == cap, trace)
+                last = state == END or steps == cap
+                learn_step(learner, rule, episode, number, steps - 1, last, trace)
                 earned += reward
         else:
             policy = Policy(focus.worth[:0], focus.plan[:0], learner.greedy, epsilon)
             _, steps, earned = roll_out(table, policy, rng, episode, state, first_action, 0, cap)
-        if not rule.one_step:
+        if not one_step:
             learn(learner, rule, episode, steps, trace)
 
         if scouting:

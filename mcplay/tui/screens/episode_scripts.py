@@ -29,7 +29,7 @@ class Script(Protocol):
 class ControlScript(Script):
     def __init__(self, game: Game, trace: EpisodeTrace) -> None:
         self._game, self._trace = game, trace
-        self.learner, self.updates = trace.settings.method, trace.updates
+        self.learner, self.updates = trace.settings.label, trace.updates
         self.caveat = commentary.about_stretches(trace.settings)
         method = trace.settings.how
         if method.one_step:

@@ -48,7 +48,7 @@ def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
 
 
 def _watch(app: SharedApp, chosen: Chosen) -> None:
-    from mcplay.learning.first_look import first_look
+    from mcplay.learning.defaults import first_look
     from mcplay.training.run import Run
 
     settings, episodes = first_look(chosen.game)
