@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
 from mcplay.games.blackjack import hand_labels as hands
-from mcplay.games.blackjack.chart_codes import is_move, splits
-from mcplay.games.cells import Entry, ReadingLog, Row, is_counter, transposed, whole, words
+from mcplay.games.blackjack.chart_codes import code_of, is_move, splits
+from mcplay.games.cells import Entry, ReadingLog, Row, is_counter, is_data, transposed, whole, words
 
 _CARDS_IN_A_HEADER = 7  # fewer than all ten, so that a chart that lacks some is told which
 _WIDEST = 100  # columns; three charts side by side take about 40
@@ -62,11 +62,16 @@ def read(rows: list[Row], log: ReadingLog) -> list[Entry] | None:
     for chart in (rows, turned):
         if any(map(_blocks, chart[:100])):
             return list(_entries(_labels_on_top(log, chart), log))
-    lettered = [row for row in rows[:100] if sum(c.isalpha() and is_move(c) for c in row.cells) > 5]
-    if len(lettered) < 3:
-        return None
+    top = rows[:100]
+    body = [row for row in top if sum(bool(code_of(cell)) for cell in row.cells) > 5]
+    if len(body) < 3:
+        # In numbers or unknown codes, a chart shows by its width: no list of states is so wide.
+        body = [row for row in top if 10 <= len(row.filled) <= 12]
+        named = any(len(cell) > 3 and not is_data(cell) for row in body for cell in row.cells[2:])
+        if named or len(body) < max(3, len(top) / 2) or len(rows) > len(top):
+            return None
     log.recognised = True
-    if all(is_move(row.cells[0]) and row.cells[0].isalpha() for row in lettered):
+    if all(is_move(row.cells[0]) for row in body):
         raise McplayError("the chart has no labels. Add the dealer's cards above, and hands beside")
     raise McplayError("the chart has no row of dealer's cards. Add one, such as ,2,3,…,10,A")
 
@@ -76,22 +81,30 @@ def _entries(rows: list[Row], log: ReadingLog) -> Iterator[Entry]:
     sections: dict[int, str] = {}  # by the column in which the heading stands
     for number, row in enumerate(rows):
         log.where = row.where
-        header = _blocks(row)
+        below = rows[number + 1 : number + 4]
+        header = _blocks(row) and _blocks(_without_corner(row, below))
         if headings := _headings(row, bool(header)):
             sections = headings if not header or len(header) == 1 else sections | headings
         if header:
             if not blocks and len(header[0].labels) > 1:
-                below = [later.at(0) for later in rows[number + 1 :]]
-                header[0].labels = header[0].labels[is_counter(below) :]
-            widest = max((len(later.cells) for later in rows[number + 1 : number + 4]), default=0)
-            if not header[0].labels and row.cells[0] == "0" and widest == len(row.cells):
-                header[0].labels = [0]  # a matrix of numbers has 0 in its corner
+                first = [later.at(0) for later in rows[number + 1 :]]
+                header[0].labels = header[0].labels[is_counter(first) :]
             blocks = header
         elif not headings:
             entries = list(_in_row(log, row, blocks, sections)) if blocks else []
             if not entries:
                 log.skip(row)
             yield from entries
+
+
+def _without_corner(header: Row, below: list[Row]) -> Row:
+    """Above the hands there may be a 0, an X or a T, which is no dealer's card."""
+    corner, *rest = header.cells
+    cards = {card for cell in rest for card in hands.dealer_cards(cell)}
+    spare = corner == "0" or (hands.dealer_cards(corner) and len(cards) == 10)
+    if spare and any(len(row.cells) == len(header.cells) for row in below):
+        return Row(header.where, ["", *rest])
+    return header
 
 
 def _labels_on_top(log: ReadingLog, rows: list[Row]) -> list[Row]:

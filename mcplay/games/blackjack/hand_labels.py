@@ -154,7 +154,9 @@ def _one(text: str, section: str | None) -> Hands | None:
         return total(SOFT, 21)
     if found := _PAIR.fullmatch(text):  # 22 is two 2s: a bust would need no move
         return _pair(_DEALER_CARDS[next(filter(None, found.groups()))])
-    if found := re.fullmatch(r"(\d\d?) ?[dp]", text):  # the total of a double card, or pair
+    if found := re.fullmatch(r"(\d\d?) ?([dp][hs]?|[hs][dp])", text):  # a pair, by its total
+        if found[1] == "12" and ("s" in found[2] or section == SOFT):
+            return _pair(1)
         return _pair(0 if int(found[1]) % 2 else int(found[1]) // 2)
     if found := re.fullmatch(r"([hs]?)[ -]?(\d\d?)|(\d\d) ?([hs])", text):
         letter, count = found[1] or found[4], int(found[2] or found[3])

@@ -145,3 +145,11 @@ def test_a_half_learned_agent_comes_back_from_its_export(tmp_path, file):
     path = mcplay.export(agent, tmp_path / file, file.partition(".")[0])
     again = mcplay.import_table(path, game).run
     assert np.array_equal(again.actions[game.live], agent.run.actions[game.live])
+
+
+@pytest.mark.parametrize(
+    ("label", "played"), [("12DS", "split stand"), ("12SP", "split stand"), ("12D", "hit split")]
+)
+def test_a_soft_pair_of_12_is_the_aces(chart, label, played):
+    path = chart(HARD | {label: every("P")})
+    assert moves(path, casino(), "12,5,1,1", "12,5,0,1") == played

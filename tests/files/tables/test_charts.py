@@ -199,6 +199,18 @@ def test_refuses_what_is_ambiguous(text, said):
     assert said in refusal(text)
 
 
+@pytest.mark.parametrize("corner", ["X", "T", "A", "0"])
+def test_a_corner_is_no_dealers_card(corner):
+    assert wrong_states(read(lines(chart(header=[corner, *HEADER[1:]])))) == []
+
+
+@pytest.mark.parametrize("game", ["blackjack", "blackjack-casino"])
+@pytest.mark.parametrize("codes", ["SH", "01", "23", "ZW", ("D/S", "D/H"), ("-0.5", "0.25")])
+def test_a_chart_without_the_dealers_cards_is_told_so(game, codes):
+    rows = chart(lambda total, soft: f"A{total - 11}" if soft else total, codes=codes)
+    assert "no row of dealer's cards" in refusal(lines(rows[1:]), game)
+
+
 def test_a_chart_is_no_table_for_the_cliff():
     assert "a Blackjack table" in refusal(lines(chart()), "cliff")
 
