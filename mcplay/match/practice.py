@@ -16,14 +16,25 @@ class Practice:
         self.drilled: list[Decision] = []
         self.news = Record()  # what the latest deal or move added to the record
         self.drilling = drill
+        self._interrupted: Round | None = None  # an ordinary round that waits for the drill's end
+        self.next_round()
+
+    def set_drilling(self, drilling: bool) -> None:
+        """Begin or end the drill. A round that it interrupts goes on afterwards."""
+        if not self.drilling and not self.person.done:
+            self._interrupted = self.person
+        self.drilling = drilling
         self.next_round()
 
     def next_round(self) -> None:
         """Deal again. The drill ends when no situation is left in it."""
         start = drill_start(self.game, self.record, self._rng) if self.drilling else None
         self.drilling = start is not None
-        self.person = new_round(self.game, self._rng.getrandbits(64), start)
-        self._take_note()  # a deal may settle the round by itself
+        if self._interrupted and not self.drilling:
+            self.person, self._interrupted, self.news = self._interrupted, None, Record()
+        else:
+            self.person = new_round(self.game, self._rng.getrandbits(64), start)
+            self._take_note()  # a deal may settle the round by itself
 
     def act(self, action: int) -> Decision:
         decision = self.person.act(action)

@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.command import CommandPalette
 from textual.screen import Screen
 
+from mcplay.tui.double_clicks import DoubleClicks
 from mcplay.tui.screens.home import Home
 from mcplay.tui.screens.page import Page
 from mcplay.tui.shared import SharedApp
@@ -40,6 +41,7 @@ class McplayApp(SharedApp, inherit_bindings=False):
         """`first` opens a screen over Home. `saves` is the saves folder."""
         super().__init__(saves)
         self._first = first
+        self._double_clicks = DoubleClicks(self)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = (DARK if self.preferences.dark else LIGHT).name
@@ -53,7 +55,10 @@ class McplayApp(SharedApp, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""
-        if isinstance(event, events.Key) and not event.is_forwarded:
+        fresh = isinstance(event, events.InputEvent) and not event.is_forwarded
+        if fresh and self._double_clicks.drops(event):
+            return
+        if fresh and isinstance(event, events.Key):
             self.drop_refusal()
         if not isinstance(event, events.Key) or (self.size.width >= 80 and self.size.height >= 24):
             await super().on_event(event)

@@ -39,6 +39,7 @@ class Seat:
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        self._clock = 0
 
     @property
     def screen(self):
@@ -107,14 +108,23 @@ class Seat:
             self.app.post_message(events.Key(character, character))
         await self.settled()
 
-    async def click(self, phrase, dx=0):
+    async def find(self, phrase):
+        """Where its lowest instance begins."""
         await self.sees(phrase)
         y = max(y for y, line in enumerate(self.lines) if phrase in line)
-        await self.click_at(self.lines[y].index(phrase) + dx, y)
+        return self.lines[y].index(phrase), y
 
-    async def click_at(self, x, y):
+    async def click(self, phrase, dx=0):
+        x, y = await self.find(phrase)
+        await self.click_at(x + dx, y)
+
+    async def click_at(self, x, y, again=False):
+        """By the events' clock a click comes long after the last, unless it is `again`."""
+        self._clock += 0.2 if again else 10
         for kind in (events.MouseDown, events.MouseUp):
-            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+            event = kind(None, x, y, 0, 0, 1, False, False, False, x, y)
+            event.time = self._clock
+            self.app.post_message(event)
         await self.settled()
 
     async def resize(self, width, height):

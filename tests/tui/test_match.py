@@ -213,3 +213,17 @@ async def test_a_save_that_holds_its_map_is_played_without_the_file(app):
         await seat.sees("On score You lose by 98.", "row 0, column 1 right")
         await seat.press("t")
         await seat.sees("Drill › mine.txt")
+
+
+async def test_choosing_another_opponent_asks_before_dropping_a_match(app):
+    async with app("match", Terms(get_game("cliff"), "optimal"), True) as seat:
+        await seat.on("Match")
+        match = seat.screen
+        await seat.press("up", "o")
+        await seat.sees("Drop this match?")
+        await seat.press("escape")
+        assert seat.screen is match and len(match.sitting.person.decisions) == 1
+        await seat.press("o")
+        await seat.on("Question")
+        await seat.press("y")
+        await seat.on("OpponentForm")

@@ -81,7 +81,7 @@ async def test_the_shortest_walk_on_each_set_of_keys(app, keys):
 
 async def test_a_fall_is_shown_and_a_click_takes_a_step(app):
     async with app("play", "cliff") as seat:
-        await seat.click("GOAL")
+        await seat.click("● ╱", dx=2)
         await seat.sees("You fell!", "score -100")
         assert any("×" in line and "GOAL" in line for line in seat.lines)
         assert seat.screen.sitting.person.observation == 36
@@ -114,3 +114,14 @@ async def test_a_walk_that_is_left_halfway_still_counts_its_mistakes(app):
         await seat.press("right")
     async with app("record", "cliff") as seat:
         await seat.sees("row 3, column 0 up 1 of 1 100", "walks 0")
+
+
+async def test_escape_from_a_drill_goes_back_to_the_sitting_and_its_walk(app):
+    async with app("play", "cliff") as seat:
+        await seat.sees("Walk to the goal")
+        await seat.press("up", *["right"] * 11, "down", "space", "right", "up", "t")
+        await seat.sees("Drill ›")
+        await seat.press("escape")
+        await seat.sees("Play ›", "walks 1", "steps 2", "score -101", "accuracy 93%")
+        await seat.press("escape")
+        await seat.on("Home")

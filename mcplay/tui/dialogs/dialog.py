@@ -48,7 +48,7 @@ class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
             self.dismiss(result)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self and event.chain == 1:
+        if event.widget is self:
             self.perform("close")
 
     def _paint_buttons(self, sheet: Sheet) -> None:

@@ -23,6 +23,8 @@ from mcplay.tui.surface import Bindings, key
 from mcplay.tui.views import view_of
 from mcplay.words import amount, number
 
+_NOT_OVER = "The match is not over. Your moves are in your record already."
+
 
 def show(app: SharedApp, terms: Terms, at_once: bool = False) -> None:
     """Agree on the terms, unless told to begin `at_once`, and play."""
@@ -88,13 +90,16 @@ class Match(Playing):
             self.sitting.next_round()
             self.game, self.view = self.sitting.game, view_of(self.sitting.game)
 
+    @property
+    def _unfinished(self) -> bool:
+        return not self.sitting.over and any(person.decisions for person, _ in self.sitting.rounds)
+
     async def may_leave(self) -> bool:
         contest = self.sitting
-        if contest.over or not any(person.decisions for person, _ in contest.rounds):
+        if not self._unfinished:
             return True
         answers = [("y", "Leave"), *([("r", "Result so far")] if contest.finished else [])]
-        text = "The match is not over. Your moves are in your record already."
-        answer = await self.ask(Question("Leave?", text, answers, "Play on"))
+        answer = await self.ask(Question("Leave?", _NOT_OVER, answers, "Play on"))
         if answer == "r" and self.is_active:
             self._show_result()
         return answer == "y"
@@ -116,7 +121,14 @@ class Match(Playing):
         play.show(self.app, self.game, drill=True)
 
     def action_opponent(self) -> None:
-        self._play_next(self.terms, at_once=False)
+        async def choose() -> None:
+            if self._unfinished:
+                answers = [("y", "Choose another opponent")]
+                if not await self.ask(Question("Drop this match?", _NOT_OVER, answers, "Play on")):
+                    return
+            self._play_next(self.terms, at_once=False)
+
+        self.converse(choose)
 
     def paint_scores(self, sheet: Sheet) -> None:
         contest, name = self.sitting, self.game.episode_noun.capitalize()

@@ -51,6 +51,7 @@ class Play(Playing):
     def __init__(self, game: Game, record: Record, seed: int | None, drill: bool) -> None:
         super().__init__(game)
         self.sitting = Practice(game, record, random.Random(seed), drill)
+        self._came_to_drill = drill
         self._explain_drill(drill)
 
     def status(self) -> list[Part]:
@@ -69,19 +70,27 @@ class Play(Playing):
         asked = self.sitting.drilling and self.sitting.person.decisions
         return super().may_go_on or bool(asked and not self.view.COUNTS_WINS)
 
-    def go_on(self, drill: bool | None = None) -> None:
-        wanted = self.sitting.drilling = self.sitting.drilling if drill is None else drill
+    def go_on(self) -> None:
+        was_drilling = self.sitting.drilling
         self.sitting.next_round()
-        self._explain_drill(wanted, "That was the last: you have them all right now.")
+        self._explain_drill(was_drilling, "That was the last: you have them all right now.")
 
     def action_drill(self) -> None:
         self.clear()
-        if not self.sitting.record.owed and not self.sitting.drilling:
-            self._explain_drill(True)
-        else:
-            self.go_on(not self.sitting.drilling)
+        wanted = not self.sitting.drilling
+        if self.sitting.record.owed or not wanted:
+            self._came_to_drill = False
+            self.sitting.set_drilling(wanted)
             self.dealt()
+        self._explain_drill(wanted)
         self.redraw()
+
+    def action_back(self) -> None:
+        """A drill goes back to where it was begun: the table, or another screen."""
+        if self.sitting.drilling and not self._came_to_drill:
+            self.action_drill()
+        else:
+            super().action_back()
 
     def why_not(self, action: str) -> str:
         if action == "change_rules" and not can_be_changed(self.game):

@@ -29,6 +29,7 @@ from mcplay.tui.views.plain import (
 )
 
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
+_STEPS = {"↑": (-1, 0), "→": (0, 1), "↓": (1, 0), "←": (0, -1)}  # rows and columns
 _MOST_STEPS_SHOWN = 30
 ROOM_FOR_VALUES = (10, 3)  # a square's width and height
 _TRAIL = 300  # steps
@@ -99,16 +100,14 @@ class BoardView(View):
                 self.offer_moves(board, scene.person.play)
 
     def offer_moves(self, board: Board, played: Playthrough) -> None:
-        """A click on a square steps towards it."""
-        columns = len(board.panel.columns)
+        """A click on a square beside the walker steps that way. No other plainly means a move."""
+        rows, columns = board.panel.cells.shape
         row, column = divmod(self.square(played.observation), columns)
-        symbols = [self.game.symbol(action) for action in range(self.game.actions.size)]
-        for square in board.squares:
-            down, across = square // columns - row, square % columns - column
-            if across or down:
-                sideways, upright = "→" if across > 0 else "←", "↓" if down > 0 else "↑"
-                way = sideways if abs(across) > abs(down) else upright
-                board.link(square, f"move({symbols.index(way)})")
+        for action in range(self.game.actions.size):
+            if step := _STEPS.get(self.game.symbol(action)):
+                to_row, to_column = row + step[0], column + step[1]
+                if 0 <= to_row < rows and 0 <= to_column < columns:
+                    board.link(to_row * columns + to_column, f"move({action})")
 
     def round_legend(self, scene: Scene) -> list[Part]:
         return []

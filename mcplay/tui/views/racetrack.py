@@ -7,7 +7,7 @@ import numpy as np
 
 from mcplay.games.panels import Slices
 from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.racetrack.rules import CHANGES, COAST, SPEEDS
+from mcplay.games.racetrack.rules import CHANGES, SPEEDS
 from mcplay.games.table import Event
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
@@ -97,7 +97,6 @@ class RacetrackView(BoardView):
             if move.place != car:
                 board.put(move.place, *_landing(move))
                 board.link(move.place, f"move({action})")
-        board.link(car, f"move({COAST})")
 
     def round_legend(self, scene: Scene) -> list[Part]:
         up, right = divmod(scene.person.play.last_observation % SPEEDS**2, SPEEDS)

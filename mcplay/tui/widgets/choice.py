@@ -41,4 +41,4 @@ class Choice(Widget, can_focus=True):
         self.post_message(self.Changed(self))
 
     def on_click(self, event: events.Click) -> None:
-        self.action_turn(-1 if event.x < 3 else 1)
+        self.action_turn(-1 if event.x < 2 else 1)
