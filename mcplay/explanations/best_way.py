@@ -1,14 +1,11 @@
 """The best way across a map that is being drawn, or why it has none."""
 
 import itertools
-import threading
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcplay.errors import McplayError, named
+from mcplay.errors import McplayError
 from mcplay.games.maps import editing
 from mcplay.games.maps.loading import game_of
 from mcplay.games.maps.reading import Map
@@ -17,7 +14,6 @@ from mcplay.games.table import Event
 from mcplay.solver import control
 from mcplay.solver.evaluation import start_value
 
-_PATIENCE = 0.02  # seconds
 _PAYING_LOOP = (
     "The map has no optimum: going round a loop pays more than ending. Lower the reward of a step "
     "or of the cliff."
@@ -67,56 +63,3 @@ def best_way(world: Map) -> BestWay:
 def _passed(steps: set[tuple[int, int]], columns: int) -> frozenset[int]:
     lines = (editing.line(divmod(start, columns), divmod(end, columns)) for start, end in steps)
     return frozenset(row * columns + column for line in lines for row, column in line)
-
-
-class WayFinder:
-    """Solves on a thread, so that no key waits. Of the maps asked about, it takes the latest."""
-
-    def __init__(self, found: Callable[[], object]) -> None:
-        self.latest: BestWay | None = None
-        self._found = found
-        self._wanted: Map | None = None
-        self._took = _PATIENCE  # seconds, for the latest answer
-        self._closed = False
-        self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._work, name="way finder", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def ask(self, world: Map) -> None:
-        """While answers come quickly, wait for this one, so that it is drawn with its stroke."""
-        with self._changed:
-            patience = _PATIENCE if self._answered() and self._took < _PATIENCE else 0
-            self._wanted = world
-            self._changed.notify_all()
-            self._changed.wait_for(self._answered, patience)
-
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
-
-    def _answered(self) -> bool:
-        return self._wanted is (self.latest.world if self.latest else None)
-
-    def _work(self) -> None:
-        loaded = False
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._closed or not self._answered())
-                world = self._wanted
-            if self._closed or world is None:
-                return
-            began = time.monotonic()
-            try:
-                way = best_way(world)
-            except Exception as error:  # the drawing must go on, so that it can be saved
-                way = BestWay(world, trouble=f"The map could not be solved. {named(error)}.")
-            with self._changed:
-                self.latest, self._took = way, time.monotonic() - began
-                self._changed.notify_all()
-            self._found()
-            if not loaded and world.shape[0] * world.shape[1] > control.SWEPT_FROM:
-                control.load()  # after the first answer, which should not wait for it
-                loaded = True

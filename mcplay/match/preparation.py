@@ -1,49 +1,35 @@
-"""Getting an opponent ready on a thread, while a screen goes on answering keys."""
+"""Getting an opponent ready in the background, while a screen goes on answering keys."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
-from mcplay.errors import McplayError, named
+from mcplay.jobs import Job
 from mcplay.match.terms import Progress
+from mcplay.training import warm_up
 from mcplay.training.run import Run
-from mcplay.training.trainer import Trainer
 
 R = TypeVar("R")
 
 
-class Preparation(Trainer[Run, None], Generic[R]):
-    """One job. It is a trainer so that it compiles the core, and is stopped, as they all are."""
+def preparing(
+    make: Callable[[Progress], R], changed: Callable[[], object], like: Run | None
+) -> Job[R]:
+    """A job that has yet to start. If `make` trains, it trains runs that are `like` this one."""
 
-    def __init__(
-        self, job: Callable[[Progress], R], changed: Callable[[], object], like: Run | None
-    ) -> None:
-        """If the job trains, it trains runs that are `like` this one. `changed` follows news."""
-        super().__init__([like] if like else [], 1, lambda *_: None, changed, paused=True)
-        self._percent = 0
-        self._outcome = self.call(lambda: self._do(job))
+    def work(job: Job[R]) -> R:
+        def compiling() -> bool:
+            job.report("Compiling the learner. This takes a few seconds, once.")
+            return not job.cancelled
 
-    @property
-    def result(self) -> R | None:
-        """None until it is ready."""
-        if not self._outcome.done():
-            return None
-        if error := self._outcome.exception():
-            raise McplayError(named(error))
-        return self._outcome.result()
+        def go_on(share: float) -> bool:
+            if like:
+                job.report(f"Training: {5 * int(20 * share)}%")
+            return not job.cancelled
 
-    @property
-    def status(self) -> str:
-        if self.frame and self.frame.compiling and not self._percent:
-            return "Compiling the learner. This takes a few seconds, once."
-        return f"Training: {self._percent}%" if self.simulations else "Getting ready…"
+        if like and not warm_up.prepare([like], compiling):
+            raise InterruptedError  # it was cancelled, so nobody hears of this
+        return make(go_on)
 
-    def _do(self, job: Callable[[Progress], R]) -> R | None:
-        self.prepare()
-        result = None if self._stopping else job(self._go_on)
-        return None if self._stopping else result
-
-    def _go_on(self, share: float) -> bool:
-        if int(100 * share) >= self._percent + 5:
-            self._percent = int(100 * share)
-            self._published()
-        return not self._stopping
+    job = Job("preparation", work, lambda _: changed())
+    job.status = "Training: 0%" if like else "Getting ready…"
+    return job

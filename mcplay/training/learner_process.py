@@ -9,7 +9,6 @@ import dataclasses
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 import time
@@ -21,6 +20,7 @@ import cloudpickle
 import numpy as np
 
 from mcplay.games.game import Game
+from mcplay.jobs import start_python
 from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.training import learner_worker
 from mcplay.training.learner import Learner
@@ -44,14 +44,7 @@ class LearnerProcess:
         self._answers: queue.SimpleQueue[Ready | Progress | Failed] = queue.SimpleQueue()
         bare_game = dataclasses.replace(game)  # without what it has worked out and kept
         order = pickle.dumps(sys.path) + cloudpickle.dumps((bare_game, file, dict(settings)))
-        start = f"import {learner_worker.__name__} as worker; worker.main()"
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", start],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-        )
+        self._process = start_python(learner_worker.__name__, piped=True)
         self._orders = cast(IO[bytes], self._process.stdin)
         weakref.finalize(self, self._process.kill)
         self._reader = threading.Thread(target=self._read_printed, name="learner", daemon=True)

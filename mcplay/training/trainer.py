@@ -3,7 +3,6 @@
 import contextlib
 import math
 import queue
-import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from mcplay.errors import named
+from mcplay.jobs import Job
 from mcplay.learning.settings import EPISODES
 from mcplay.training import warm_up
 from mcplay.training.learner_code import LearnerError
@@ -43,7 +43,7 @@ class Frame(Generic[V]):
     traceback: str = ""  # of `error`, if a person's learner raised it
 
 
-class Trainer(Generic[P, V]):
+class Trainer(Job[None], Generic[P, V]):
     """Only its thread touches the simulations. Other threads `call` on it, and read `frame`."""
 
     def __init__(
@@ -56,35 +56,23 @@ class Trainer(Generic[P, V]):
         speed: float = 1,
     ) -> None:
         """`view(simulation, at_goal)` makes a copy; `published()` follows each frame."""
+        super().__init__("trainer", lambda _: self._work())
         self.simulations = simulations
         self.frame: Frame[V] | None = None
         self._view, self._published = view, published
         self._paused, self._speed = paused, speed
-        self._compiling, self._error, self._traceback = False, "", ""
+        self._compiling, self._failure, self._traceback = False, "", ""
         self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._stopping = False
         self._ready = False
         self._next_frame = 0.0
         self._lately = [(time.monotonic(), self._episodes)]
         # The pace is geometric from here, so that a recovery is as slow at first as a new run.
         self._zero = max((one.changed_at for one in simulations), default=0) - _HEAD_START
         self._set_goal(goal)
-        self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
 
-    def start(self) -> None:
-        self._thread.start()
-
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
-    def stop(self, wait: float | None = 2.0) -> bool:
-        """End the thread. True if it has ended, and so the simulations are free to use."""
-        self._stopping = True
-        self._calls.put(lambda: None)
-        if self._thread.is_alive():
-            self._thread.join(wait)
-        return not self._thread.is_alive()
+    def cancel(self) -> None:
+        super().cancel()
+        self._calls.put(lambda: None)  # an idle thread sleeps until it is called
 
     def call(self, function: Callable[[], R]) -> Future[R]:
         """Run `function` on the thread, between two chunks. A frame follows."""
@@ -154,22 +142,22 @@ class Trainer(Generic[P, V]):
     def _work(self) -> None:
         self._publish()
         last = time.monotonic()
-        while not self._stopping:
-            idle = self._paused or bool(self._error) or self._episodes >= self._goal
+        while not self.cancelled:
+            idle = self._paused or bool(self._failure) or self._episodes >= self._goal
             behind = self._speed == math.inf or self._episodes < int(self._due)
             called = self._serve(None if idle else 0 if behind else _FRAME_SECONDS)
             now = time.monotonic()
             before = self._episodes
             if idle:
                 self._lately = [(now, before)]
-            elif not called or not (self._paused or self._stopping):
+            elif not called or not (self._paused or self.cancelled):
                 self._try(lambda seconds=now - last: self._advance(seconds))  # type: ignore[misc]
             last = now
             arrived = before < self._goal <= self._episodes
             if (
                 called
                 or arrived
-                or self._error
+                or self._failure
                 or (self._episodes > before and now >= self._next_frame)
             ):
                 self._publish()
@@ -178,7 +166,7 @@ class Trainer(Generic[P, V]):
         """Run any calls, waiting up to `wait` seconds for the first. Say if there were any."""
         called = False
         with contextlib.suppress(queue.Empty):
-            while not self._stopping:
+            while not self.cancelled:
                 self._calls.get(block=not called and wait != 0, timeout=wait or None)()
                 called = True
         return called
@@ -190,27 +178,21 @@ class Trainer(Generic[P, V]):
             self._fail(error)
 
     def _fail(self, error: Exception) -> None:
-        if not self._error:  # the first is the cause of any others
-            self._error = named(error)
+        if not self._failure:  # the first is the cause of any others
+            self._failure = named(error)
             self._traceback = error.traceback if isinstance(error, LearnerError) else ""
 
     def prepare(self) -> None:
         """Load the core, compiling it first if need be. Only for the thread, as within `call`."""
-        if self._ready:
-            return
-        awaited = (simulation.awaits_compiling() for simulation in self.simulations)
-        if kernel := next(filter(None, awaited), None):
+        if not self._ready:
+            self._ready = warm_up.prepare(self.simulations, self._while_compiling)
+            self._compiling = False
+
+    def _while_compiling(self) -> bool:
+        if not self._compiling or self._serve(0):
             self._compiling = True
-            with warm_up.start(kernel) as compiler:
-                self._publish()
-                while compiler.poll() is None and not self._stopping:
-                    if self._serve(0.05):
-                        self._publish()
-                compiler.kill()
-        if not self._stopping:
-            for simulation in self.simulations:
-                simulation.prepare()
-            self._ready, self._compiling = True, False
+            self._publish()
+        return not self.cancelled
 
     def _advance(self, seconds: float) -> None:
         if not self._ready:
@@ -231,7 +213,7 @@ class Trainer(Generic[P, V]):
                 simulation.advance(slowest.episodes)
 
     def _publish(self) -> None:
-        if self._stopping:
+        if self.cancelled:
             return
         began, episodes = time.monotonic(), self._episodes
         self._lately = [*self._lately[-8:], (began, episodes)]
@@ -243,7 +225,7 @@ class Trainer(Generic[P, V]):
         except Exception as error:
             self._fail(error)
         moving = "paused" if self._paused else "running" if self._ready else "loading"
-        state = "failed" if self._error else "done" if done else moving
+        state = "failed" if self._failure else "done" if done else moving
         rate = (episodes - episodes_then) / max(began - then, 1e-3) if state == "running" else 0.0
         self.frame = Frame(
             views,
@@ -252,7 +234,7 @@ class Trainer(Generic[P, V]):
             state,
             self._speed,
             rate,
-            self._error,
+            self._failure,
             self._compiling,
             self._traceback,
         )

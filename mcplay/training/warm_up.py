@@ -1,17 +1,33 @@
 """Compiling the core in another process, which unlike a thread can be stopped at any moment."""
 
-import subprocess
 import sys
+import time
+from collections.abc import Callable, Sequence
+
+from mcplay.jobs import start_python
+from mcplay.training.simulation import Simulation
 
 
-def start(kernel: str) -> subprocess.Popen[bytes]:
-    """Begin compiling `kernel` into numba's cache."""
-    quiet = subprocess.DEVNULL
-    command = [sys.executable, "-P", "-m", __name__, kernel]
-    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+def prepare(simulations: Sequence[Simulation], compiling: Callable[[], bool]) -> bool:
+    """Load the core, compiling it first if need be, and say whether that was seen through.
+
+    `compiling()` is called often during a compile, and says whether to go on.
+    """
+    awaited = (simulation.awaits_compiling() for simulation in simulations)
+    if kernel := next(filter(None, awaited), None):
+        with start_python(__name__, kernel) as compiler:
+            while compiler.poll() is None:
+                if not compiling():
+                    compiler.kill()
+                    return False
+                time.sleep(0.01)
+    for simulation in simulations:
+        simulation.prepare()
+    return True
 
 
-def _compile(kernel: str) -> None:
+def main() -> None:
+    """In the other process: compile the kernel that is named into numba's cache."""
     from mcplay.games import policy
     from mcplay.games.catalog import get_game
     from mcplay.learning.settings import Settings
@@ -19,6 +35,7 @@ def _compile(kernel: str) -> None:
     from mcplay.training.prediction import Prediction
     from mcplay.training.run import Run
 
+    kernel = sys.argv[1]
     game = get_game("one-state")
     episodes, random = [[(0, 1, 0.0, 0.5)]], policy.uniform(game)
     if kernel == "train":
@@ -29,7 +46,3 @@ def _compile(kernel: str) -> None:
         given_episodes.learn_from(game, episodes, Settings())
     else:
         given_episodes.evaluate_from(game, episodes, Settings(), random, "weighted")
-
-
-if __name__ == "__main__":
-    _compile(sys.argv[1])

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mcplay.files.open_map import OpenMap
     from mcplay.files.open_run import OpenRun
     from mcplay.games.game import Game
-    from mcplay.training.trainer import Trainer
+    from mcplay.jobs import Job
 
 _MAPS_REMEMBERED = 10
 
@@ -27,7 +27,7 @@ class SharedApp(App[None], inherit_bindings=False):
     def __init__(self, saves: str | None) -> None:
         super().__init__()
         self.saves = saves
-        self.trainers: list[Trainer[Any, Any]] = []
+        self.jobs: list[Job[Any]] = []
         self.open_runs: list[OpenRun] = []
         self.open_maps: list[OpenMap] = []
         self.farewell: list[str] = []  # to print once the terminal is back
@@ -66,8 +66,8 @@ class SharedApp(App[None], inherit_bindings=False):
 
     def keep_everything(self) -> None:
         """Stop all training, and write down whatever has been neither saved nor discarded."""
-        for trainer in self.trainers:
-            trainer.stop(wait=0)
+        for job in self.jobs:
+            job.cancel()
         for open_map in self.open_maps:
             try:
                 if open_map.unsaved:
@@ -75,8 +75,8 @@ class SharedApp(App[None], inherit_bindings=False):
                     self.remember_map("edit", path)
             except McplayError as error:
                 self.farewell.append(f"Your map could not be saved. {error}")
-        for trainer in self.trainers:
-            trainer.stop()
+        for job in self.jobs:
+            job.wait(2)
         for open_run in self.open_runs:
             try:
                 if open_run.unsaved:
@@ -91,10 +91,10 @@ class SharedApp(App[None], inherit_bindings=False):
         open_map.let_go()
         self.open_maps = [other for other in self.open_maps if other is not open_map]
 
-    def enlist(self, trainer: "Trainer[Any, Any]") -> None:
-        """Start a trainer, which is then sure to be stopped at the end."""
-        self.trainers = [*(known for known in self.trainers if known.alive), trainer]
-        trainer.start()
+    def enlist(self, job: "Job[Any]") -> None:
+        """Start a job, which is then sure to be cancelled at the end."""
+        self.jobs = [*(known for known in self.jobs if known.running), job]
+        job.start()
 
     def prefer(self, **changes: Any) -> None:
         """Change some preferences, now and for next time."""

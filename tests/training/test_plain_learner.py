@@ -208,7 +208,8 @@ def test_a_trainer_shows_it_beside_ours_and_passes_on_its_traceback():
     trainer = Trainer(runs, 100, Snapshot.of, published, speed=float("inf"))
     trainer.start()
     assert failed.wait(30)
-    trainer.stop()
+    trainer.cancel()
+    assert trainer.wait(30)
     assert "ZeroDivisionError" in trainer.frame.traceback
     assert trainer.frame.views[0].run.episodes == 5
 

@@ -149,7 +149,7 @@ def opening(screen, subject=None, *more):
 
 
 def trainer_threads():
-    return [thread for thread in threading.enumerate() if thread.name == "trainer"]
+    return [thread for thread in threading.enumerate() if thread.name in ("trainer", "preparation")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -17,7 +17,7 @@ from mcplay.games.catalog import get_game
 from mcplay.games.grid.rules import GridMap, Rewards
 from mcplay.games.maps import generating, loading
 from mcplay.games.racetrack.rules import Track
-from mcplay.tui.screens import watch
+from mcplay.tui.screens import drawing, watch
 from mcplay.tui.screens.editor import Start
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
@@ -149,7 +149,7 @@ def test_the_best_way_has_the_known_value(name, value):
 
 async def test_keys_do_not_wait_for_a_slow_solve(editing, monkeypatch):
     may_go_on, solve = threading.Event(), best_way.best_way
-    monkeypatch.setattr(best_way, "best_way", lambda world: may_go_on.wait() and solve(world))
+    monkeypatch.setattr(drawing, "best_way", lambda world: may_go_on.wait() and solve(world))
     async with editing(Track(("G.", "..", "..", "S."), 0)) as seat:
         await seat.press("up", "up", "4", "space")
         await seat.sees("solving…", "row 1, column 0", "finish line")

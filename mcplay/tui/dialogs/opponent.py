@@ -13,10 +13,11 @@ from textual.worker import get_current_worker
 
 from mcplay.files import places, saves
 from mcplay.files.record import Records
+from mcplay.jobs import Job
 from mcplay.match import levels
 from mcplay.match.ladder import rung_values
 from mcplay.match.opponent import Opponent
-from mcplay.match.preparation import Preparation
+from mcplay.match.preparation import preparing
 from mcplay.match.terms import Progress, Terms
 from mcplay.training.finished_table import Learned
 from mcplay.tui.dialogs.form import Field, Form
@@ -41,7 +42,7 @@ class OpponentForm(Form[Agreed]):
     def __init__(self, terms: Terms, records: Records, at_once: bool) -> None:
         self._terms, self._records, self._eager = terms, records, at_once
         self._agents: dict[str, Learned] = dict([terms.agent] if terms.agent else [])
-        self._preparation: Preparation[list[Opponent]] | None = None
+        self._preparation: Job[list[Opponent]] | None = None
         self._values: dict[str, str] = {}  # of this game's rungs, once they are known
         agent = "A saved agent, or one that is trained for this match."
         fields = [
@@ -71,7 +72,7 @@ class OpponentForm(Form[Agreed]):
 
     def on_unmount(self) -> None:
         if self._preparation:
-            self._preparation.stop(wait=0)
+            self._preparation.cancel()
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         maps = chosen.get("maps", _SAME_MAP)
@@ -133,13 +134,13 @@ class OpponentForm(Form[Agreed]):
         else:
             self.review()
 
-    def _prepare(self, terms: Terms) -> Preparation[list[Opponent]]:
+    def _prepare(self, terms: Terms) -> Job[list[Opponent]]:
         """Length makes no difference to an opponent, unless each round has its own."""
         before = self._terms if terms.maps else replace(self._terms, length=terms.length, maps=None)
         if self._preparation is None or terms != before or self._terms.maps != terms.maps:
             self._eager &= self._preparation is None
             self.on_unmount()
-            self._preparation = Preparation(
+            self._preparation = preparing(
                 partial(_with_the_ladder, terms),
                 lambda: self.post_message(self.Advanced()),
                 terms.untrained(terms.games[0]) if terms.trains else None,

@@ -11,8 +11,9 @@ from mcplay.errors import McplayError
 from mcplay.files.record import Record
 from mcplay.games.panels import Panel
 from mcplay.games.table import END
+from mcplay.jobs import Job
 from mcplay.match.blind import RECORD_KEY, BlindMatch, BlindTerms, Glimpse, Rivals
-from mcplay.match.preparation import Preparation
+from mcplay.match.preparation import preparing
 from mcplay.tui.dialogs.blind import HIDDEN, BlindForm
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.pictures.board import Board, board_on
@@ -72,7 +73,7 @@ class Blind(Page):
             quiet_key(move.keys, f"move({move.action})", name(move.action).capitalize(), move.tip)
             for move in self._keys
         )
-        self._rivals: Preparation[Rivals] = Preparation(
+        self._rivals: Job[Rivals] = preparing(
             self.match.rivals, lambda: self.post_message(self.Advanced()), self.match.untrained()
         )
         self._recorded = self._awaited = False
@@ -92,7 +93,7 @@ class Blind(Page):
         self.app.after_first_frame(lambda: self.app.enlist(self._rivals))
 
     def on_unmount(self) -> None:
-        self._rivals.stop(wait=0)
+        self._rivals.cancel()
 
     def why_not(self, action: str) -> str:
         if action == "move" and self.match.walk_over:

@@ -1,5 +1,8 @@
 """Drawing a map with keys or the mouse, while its best way follows."""
 
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -7,11 +10,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 
-from mcplay.explanations.best_way import BestWay, WayFinder
+from mcplay.errors import named
+from mcplay.explanations.best_way import BestWay, best_way
 from mcplay.files.open_map import OpenMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.reading import Map
+from mcplay.jobs import Job
+from mcplay.solver import control
 from mcplay.tui.pictures import map_tools
 from mcplay.tui.pictures.map_tools import BRUSHES
 from mcplay.tui.pictures.sheet import Part, Sheet
@@ -23,6 +29,7 @@ from mcplay.tui.widgets.pane import Pane
 
 _WAYS = {"up,k": (-1, 0), "down,j": (1, 0), "left,h": (0, -1), "right,l": (0, 1)}
 _CHANCE_STEP = 0.05
+_PATIENCE = 0.02  # seconds that a stroke may wait for its best way
 
 
 class Drawing(Page):
@@ -66,7 +73,9 @@ class Drawing(Page):
         self.easel = Easel(open_map.world)
         self.brush, self.pen_down = "#", False
         self._stroke_begun = False  # whether the stroke in hand has changed the map yet
-        self._finder = WayFinder(lambda: self.post_message(self.Solved()))
+        self._solver: Job[None] | None = None
+        self._found: BestWay | None = None  # the solver's latest answer
+        self._quick = self._loops_loaded = False
 
     @property
     def world(self) -> Map:
@@ -85,11 +94,7 @@ class Drawing(Page):
         yield Canvas(self._paint_advice, "advice")
 
     def on_mount(self) -> None:
-        self._finder.ask(self.world)
-        self.app.after_first_frame(self._finder.start)
-
-    def on_unmount(self) -> None:
-        self._finder.close()
+        self.app.after_first_frame(self._follow)
 
     def why_not(self, action: str) -> str:
         if action == "undo" and not self.open_map.earlier:
@@ -174,9 +179,34 @@ class Drawing(Page):
     on_mouse_scroll_up = on_mouse_scroll_down
 
     def on_drawing_solved(self) -> None:
-        if self.easel.way is not self._finder.latest:
-            self.easel.way = self._finder.latest
+        shown = self.easel.way
+        self._follow()
+        if self.easel.way is not shown:
             self.redraw("easel", "advice")
+
+    def _follow(self) -> None:
+        """Solve the map as it stands, one job at a time, so that no key waits for long."""
+        if self._solver is None or self._solver.finished:
+            rows, columns = self.world.shape
+            if self._found is None or self._found.world is not self.world:
+                patience = _PATIENCE if self._quick else 0  # to draw the way with its stroke
+                self._start_solver(partial(self._solve, self.world)).wait(patience)
+            elif rows * columns > control.SWEPT_FROM and not self._loops_loaded:
+                self._loops_loaded = True  # after the first answer, which should not wait for it
+                self._start_solver(control.load)
+        self.easel.way = self._found
+
+    def _start_solver(self, work: Callable[[], None]) -> Job[None]:
+        self._solver = Job("solver", lambda _: work(), lambda _: self.post_message(self.Solved()))
+        return self._solver.start()
+
+    def _solve(self, world: Map) -> None:
+        began = time.monotonic()
+        try:
+            self._found = best_way(world)
+        except Exception as error:  # the drawing must go on, so that it can be saved
+            self._found = BestWay(world, trouble=f"The map could not be solved. {named(error)}.")
+        self._quick = time.monotonic() - began < _PATIENCE
 
     def _go_to(self, square: Square, letter: str) -> None:
         """Move the cursor, and paint the squares on the way with `letter` if there is one."""
@@ -196,8 +226,8 @@ class Drawing(Page):
     def _show(self) -> None:
         easel = self.easel
         if easel.world is not self.world:
-            self._finder.ask(self.world)
-            easel.world, easel.way = self.world, self._finder.latest
+            easel.world = self.world
+            self._follow()
             easel.cursor = self._on_the_map(easel.cursor)
             if self.brush not in BRUSHES[editing.kind_of(self.world)]:
                 self.brush = "#"

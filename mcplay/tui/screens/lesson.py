@@ -171,7 +171,7 @@ class LessonScreen(Page):
 
     def leaving(self) -> None:
         if self._finishing:
-            self._finishing[0].stop(wait=0)
+            self._finishing[0].cancel()
         self._finishing = None
 
     def _finish(self, attempt: Attempt, simulations: list[Any]) -> None:

@@ -135,7 +135,7 @@ class Live(Page, Generic[P, V]):
             if not await saving.settle_if_costly(self, self.call, self.open_runs):
                 return None
             way_back = self.way_back(self.trainer.frame.goal if self.trainer.frame else 1)
-            self.trainer.stop(wait=0)
+            self.trainer.cancel()
             return way_back
 
     def _keep_copies(self) -> None:
@@ -218,7 +218,7 @@ class Live(Page, Generic[P, V]):
 
     def _let_go(self) -> None:
         if hasattr(self, "trainer"):
-            self.trainer.stop(wait=0)
+            self.trainer.cancel()
         for open_run in self.open_runs:
             open_run.drop_copy()
         self.app.open_runs = [one for one in self.app.open_runs if one not in self.open_runs]
