@@ -30,7 +30,7 @@ _COLOURS = {"correct": "#2e7d32", "correct so far": "#2e7d32", "not correct": "#
 class Report:
     """What `mcplay.check` found. Print it, or show it in a notebook."""
 
-    ok: bool | None  # whether a correct rule is among the matches; None if one may yet be
+    ok: bool | None  # whether a correct rule gives the table; None if the episodes cannot tell
     matches: list[str]  # the rules that reproduce the table, correct ones first
     verdict: str
     details: list[str]  # the mistake, shown on one case
@@ -46,7 +46,7 @@ class Report:
     @property
     def result(self) -> str:
         """All that was found, in a word or three."""
-        if self.ok is None or "never-updated" in self.undecided:
+        if self.ok is None:
             return "cannot tell"
         if not self.ok:
             return "not correct"
@@ -126,11 +126,13 @@ def check(work: Work) -> Report:
     matches = list(dict.fromkeys(fit.attempt.rule.name for fit in fits))
     mistaken = {fit.attempt.rule.name for fit in fits if not fit.attempt.rule.correct}
     ok = None if doubt else bool(fits) and rule.correct
+    undecided = [name for name in matches if ok and name in mistaken]
 
     verdict = f"Your {work.letter} {rule.what}."
     if ok:
         details = []
-        if not best.moved:
+        if not best.moved or "never-updated" in mistaken:
+            ok = None
             verdict = (
                 f"Nothing in these episodes changes your {work.letter}, so right and wrong code "
                 "give the same table. Train for longer, or explore more."
@@ -154,7 +156,7 @@ def check(work: Work) -> Report:
         matches=matches,
         verdict=verdict,
         details=details,
-        undecided=[name for name in matches if ok and name in mistaken],
+        undecided=undecided,
         play=play.remarks(fitter, best.attempt, bool(fits)),
         notes=[note for note in notes if note],
         episodes=len(selection.chosen),

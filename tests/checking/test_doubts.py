@@ -52,7 +52,7 @@ def test_training_that_won_nothing():
     env = mcplay.Recorder(gym.make("FrozenLake-v1", desc=["HSG"], is_slippery=False))
     Q = on_policy(env, Q=np.zeros((3, 4)), playing=lambda env: play(env, lambda s: 0))
     report = mcplay.check(env, Q, 0.9)
-    assert (report.ok, report.result) == (True, "cannot tell")
+    assert (report.ok, report.result) == (None, "cannot tell")
     play(env, lambda s: 2)
     report = mcplay.check(env, Q, 0.9)
     assert report.ok is None and "60 episodes in which nothing was won" in report.verdict
