@@ -78,6 +78,7 @@ def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, state
         initial=_initial(initial, values, game, layout),
         unseen_starts=tape.unseen_starts,
         same_seeds=int(tape.same_seeds),
+        illegal_moves=tape.illegal_moves,
         notes=(layout.note(game),) if layout and not layout.is_plain else (),
     )
 

@@ -19,7 +19,7 @@ from mcplay.games.game import Game
 
 FORMAT = 1
 _MARKER = "hand_in_format"
-_SETTINGS = ("gamma", "n0", "greedy_target", "unseen_starts", "same_seeds")
+_SETTINGS = ("gamma", "n0", "greedy_target", "unseen_starts", "same_seeds", "illegal_moves")
 _ARRAYS = ("table", "alpha", "target", "behavior", "epsilon", "initial")
 
 
@@ -79,6 +79,7 @@ def _work(parts: Parts) -> Work:
         initial=optional("initial", shape),
         unseen_starts=whole(about["unseen_starts"], 0),
         same_seeds=whole(about["same_seeds"], 0),
+        illegal_moves=whole(about.get("illegal_moves", 0), 0),  # which a hand-in may lack
     )
 
 

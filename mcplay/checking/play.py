@@ -20,6 +20,12 @@ def remarks(fitter: Fitter, attempt: Attempt, reproduced: bool) -> list[str]:
     counts = np.zeros(work.game.shape, np.int64)
     np.add.at(counts, (work.episodes.states[steps], work.episodes.actions[steps]), 1)
     found = []
+    if work.illegal_moves:
+        found.append(
+            f"The play made {plural(work.illegal_moves, 'illegal move')} in "
+            f"{len(work.episodes.states):,}. The game played another move in the place of each, so "
+            'your table values moves that do not exist. Choose among info["action_mask"].'
+        )
     if work.same_seeds > max(len(work.episodes) / 2, 5):
         found.append(
             f"{plural(work.same_seeds, 'reset')} had the seed of the one before, so chance did the "

@@ -22,23 +22,26 @@ from mcplay.words import plural
 _CALLERS = 8  # how far up the stack to look for the lines that play an episode
 
 
-class Recorder(gym.Wrapper):
+class Recorder(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Use it in place of `env`, then pass it to `mcplay.check` with the table that you made."""
+
+    only_records = True  # so the rest of mcplay takes it for the environment that it wraps
 
     def __init__(self, env: gym.Env) -> None:
         if isinstance(env, str):
             raise McplayError(f"A Recorder wraps an environment, such as mcplay.make({env!r}).")
         interface.check_kind(env)
-        super().__init__(env)
+        gym.utils.RecordConstructorArgs.__init__(self)  # so that its spec can make it again
+        gym.Wrapper.__init__(self, env)
         self._tape = Tape(env)
 
-    def reset(self, *arguments: Any, **options: Any) -> Any:
-        result = self.env.reset(*arguments, **options)
+    def reset(self, *args: Any, **kwargs: Any) -> Any:  # check_env looks for the name `kwargs`
+        result = self.env.reset(*args, **kwargs)
         if not (
             isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict | None)
         ):
             raise McplayError("reset() must return (observation, info), as in Gymnasium.")
-        self._tape.reset(result[0], result[1], options.get("seed"))
+        self._tape.reset(result[0], result[1], kwargs.get("seed"))
         return result
 
     def step(self, action: Any) -> Any:
@@ -125,6 +128,7 @@ class Tape:
         self.playing = False
         self.unseen_starts = 0  # episodes that began somewhere that the Recorder could not see
         self.same_seeds = 0  # resets with the seed of the reset before
+        self.illegal_moves = 0  # by the environment's own word
         self._state_number = _Numbers(observations).of
         self._action_number = _Numbers(actions).of
         self._finder = StateFinder(env.unwrapped, self._state_number)
@@ -173,6 +177,8 @@ class Tape:
         self._states.append(self._state)
         self._actions.append(self._action_number(action))
         self._arrive(observation, info)
+        if info and info.get("illegal_action"):
+            self.illegal_moves += 1
         self._cut = cut  # which ends nothing yet: some code plays on past a time limit
         if ended:
             self._end(Ending.TERMINATED)

@@ -27,6 +27,7 @@ class Work:
     initial: np.ndarray | None = None  # shaped as the table
     unseen_starts: int = 0
     same_seeds: int = 0
+    illegal_moves: int = 0
     notes: tuple[str, ...] = ()  # on how the table was read
 
     def __post_init__(self) -> None:

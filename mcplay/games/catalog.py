@@ -105,13 +105,9 @@ def _from_map_file(path: Path, recipe: Recipe) -> Game:
 
 
 def _from_object(env: Any) -> Game:
-    from mcplay.games import environments, game_env, interface
+    from mcplay.games import environments
 
-    interface.check_kind(env)
-    if own := game_env.game_behind(env):
-        return own
-    twin = environments.built_in_twin(env)
-    return _built_in(twin) if twin else environments.from_object(env)
+    return environments.from_object(env, _built_in)
 
 
 def _from_id(given: str, options: dict[str, Any]) -> Game:

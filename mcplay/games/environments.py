@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
-from mcplay.games import gym_spaces, interface, p_table
+from mcplay.games import game_env, gym_spaces, interface, p_table
 from mcplay.games.game import Game
 from mcplay.games.grid.game import on_board
 from mcplay.games.taxi import in_town
@@ -24,7 +24,14 @@ def from_maker(name: str, env: gym.Env, make_env: Callable[[], gym.Env]) -> Game
     return _describe(name, env, make_env, private=True)
 
 
-def from_object(env: gym.Env) -> Game:
+def from_object(env: gym.Env, built_in: Callable[[str], Game]) -> Game:
+    """The game that someone's environment plays. `built_in` finds one of ours by its name."""
+    interface.check_kind(env)
+    env = interface.without_recorders(env)
+    if own := game_env.game_behind(env):
+        return own
+    if twin := built_in_twin(env):
+        return built_in(twin)
     # Its options and wrappers may make it another game than its id stands for.
     name = f"{env.spec.id if env.spec else type(env.unwrapped).__name__} (object)"
     spare = interface.private_copy(env)
@@ -33,7 +40,7 @@ def from_object(env: gym.Env) -> Game:
 
 def built_in_twin(env: gym.Env) -> str | None:
     """The built-in game that plays just as `env` does, if there is one."""
-    if p_table.tampering(env) or _time_limit(env):
+    if p_table.tampering(env) or interface.time_limit(env):
         return None
     core = env.unwrapped
     if type(core) is BlackjackEnv:
@@ -60,7 +67,7 @@ def _describe(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private:
         name,
         observations,
         actions,
-        time_limit=_time_limit(env),
+        time_limit=interface.time_limit(env),
         action_names=_ACTION_NAMES.get(type(core), ()) if same_moves else (),
         make_env=make_env,
     )
@@ -70,13 +77,6 @@ def _describe(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private:
     if untouched and game.table and type(core) is TaxiEnv:
         return in_town(game)
     return on_board(game, _board(core)) if untouched else game
-
-
-def _time_limit(env: gym.Env) -> int | None:
-    limits = [
-        w._max_episode_steps for w in interface.layers(env) if type(w) is gym.wrappers.TimeLimit
-    ]
-    return int(min(limits)) if limits else None
 
 
 def _board(core: gym.Env) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A game as a Gymnasium environment, which plays from the game's outcome table."""
 
 import dataclasses
+import warnings
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -10,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games import p_table
+from mcplay.games import interface, p_table, rendering
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel
 from mcplay.games.space import Space, Value
@@ -20,6 +21,10 @@ from mcplay.words import number
 _Row = tuple[list[float], list[tuple[int, Value, float, int]], bool]
 """Of a state and action: the luck at which each next outcome begins; each outcome's state,
 observation, reward and number; and whether the action is legal."""
+
+
+_Listed = list[tuple[float, Value, float, bool]]
+"""An entry of `P`: each outcome's chance, next observation, reward, and whether it is the end."""
 
 
 class _Choices:
@@ -47,9 +52,15 @@ class _Choices:
 
 
 class GameEnv(_Choices, gym.Env):
-    """See docs/learners.md. All of its luck comes from `np_random`, one number for each call."""
+    """All of its luck comes from `np_random`, one number for each call.
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi", "human"], "render_fps": 4}  # type: ignore[misc]
+    docs/learners.md and docs/environments.md say how to use it.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+        "render_modes": ["ansi", "ansi_list", "human", "rgb_array", "rgb_array_list"],
+        "render_fps": 4,
+    }
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         self._table = game.require_table("An environment of mcplay's own", "Use gymnasium.make.")
@@ -64,6 +75,10 @@ class GameEnv(_Choices, gym.Env):
         self._rows: dict[tuple[int, Any], _Row] = {}  # made as play comes to them
         self._state, self._steps = END, 0
         self._outcome: int | None = None  # of the last step
+        self._limit = game.time_limit
+        self._frames: list[Any] = []  # since the last reset or render, in a mode that lists them
+        self._shows_every_step = render_mode in ("human", "ansi_list", "rgb_array_list")
+        self._warned = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -76,9 +91,10 @@ class GameEnv(_Choices, gym.Env):
             self._state = self._chosen_start(options)
         else:
             self._state = self._starts[bisect_right(self._start_bounds, luck)]
-        self._steps, self._outcome = 0, None
-        if self.render_mode == "human":
-            self.render()
+        self._steps, self._outcome, self._limit = 0, None, self.time_limit
+        if self._shows_every_step:
+            self._frames = []
+            self._show()
         info = {} if self._masks is None else {"action_mask": self.action_masks()}
         return self._seen[self._state], info
 
@@ -91,12 +107,46 @@ class GameEnv(_Choices, gym.Env):
         drawn = outcomes[bisect_right(bounds, self.np_random.random())]
         self._state, observation, reward, self._outcome = drawn
         self._steps += 1
-        if self.render_mode == "human":
-            self.render()
+        if self._shows_every_step:
+            self._show()
         info: dict[str, Any] = {}
         if self._masks is not None:
             info = {"action_mask": self.action_masks(), "illegal_action": not legal}
-        return observation, reward, self._state == END, self._steps == self.game.time_limit, info
+            if not legal and not self._warned:
+                self._warn_of(action)
+        truncated = self._limit is not None and self._steps >= self._limit
+        return observation, reward, self._state == END, truncated, info
+
+    @property
+    def time_limit(self) -> int | None:
+        """The step at which this environment, and not a wrapper, cuts an episode short.
+
+        `gymnasium.make` takes the limit out of the bare environment's spec, and puts a TimeLimit
+        in its place. Only so can its `max_episode_steps` be above the game's own.
+        """
+        if self.spec is not None and self.spec.namespace == "mcplay":
+            return self.spec.max_episode_steps
+        return self.game.time_limit
+
+    @property
+    def s(self) -> Value | None:
+        """The observation. Setting it moves the player, as in Gymnasium's toy text games."""
+        return self._get_obs()
+
+    @s.setter
+    def s(self, observation: Any) -> None:
+        self._state, self._outcome = self._state_at(observation), None
+
+    def _get_obs(self) -> Value | None:
+        """Under Gymnasium's usual name, which is where a Recorder looks."""
+        if self._state != END:
+            return self._seen[self._state]
+        return None if self._outcome is None else self._final_observation(self._outcome)
+
+    def _refuse_cards(self, cards: Any) -> None:
+        raise McplayError("This environment keeps no cards. Set its s to an observation instead.")
+
+    player = dealer = property(fset=_refuse_cards)  # how Gymnasium's Blackjack is given a start
 
     def action_masks(self) -> np.ndarray:
         """1 for each action that is legal now, as `action_space.sample(mask)` takes it."""
@@ -107,16 +157,17 @@ class GameEnv(_Choices, gym.Env):
     def render(self) -> Any:
         if self.render_mode is None:
             return gym.logger.warn('To see the game, make it with render_mode="ansi" or "human".')
-        text = "\n".join([*self._board(), *self._last_step(), self._situation()]) + "\n"
-        return print(text) if self.render_mode == "human" else text
+        if self.render_mode == "human":
+            return self._show()
+        if self.render_mode.endswith("_list"):
+            frames, self._frames = self._frames, []
+            return frames
+        return self._frame()
 
     @cached_property
-    def P(self) -> dict[Value, dict[Value, list[tuple[float, Value, float, bool]]]]:
+    def P(self) -> dict[Value, dict[Value, _Listed]]:
         """`P[observation][action]` lists (chance, next observation, reward, terminated)."""
-        table = self._table
-        # Where two states look alike, this is the one that a move leads to.
-        led_to = np.unique(table.next[table.next != END])
-        states = table.entries | dict(zip(table.observed[led_to].tolist(), led_to, strict=True))
+        states = {s: state for state, s in enumerate(self._places_in_P.tolist())}
         model = {}
         for s, here in enumerate(self._observations):
             model[here] = {
@@ -128,17 +179,52 @@ class GameEnv(_Choices, gym.Env):
     @property
     def initial_state_distrib(self) -> np.ndarray:
         """The chance of starting at each observation, in the order of `P`."""
-        return np.bincount(self._table.observed, self._table.start, self.game.observations.size)
+        return np.bincount(self._places_in_P, self._table.start, self.game.observations.size)
+
+    @cached_property
+    def _places_in_P(self) -> np.ndarray:
+        """(states,) the number of the observation under which `P` lists each state.
+
+        That is its own, except for a natural that pays more than the soft 21 which it looks like.
+        A planner must tell those apart, so the natural is given the highest total, which no hand
+        in play has: (31, dealer's card, 1). It is only ever dealt, so no move leads there.
+        """
+        table, space = self._table, self.game.observations
+        places, moves = table.observed.copy(), range(table.n_actions)
+        per_total = space.size // space.shape[0]
+        for drawn, s in enumerate(table.observed.tolist()):
+            dealt = table.entries[s]
+            if dealt != drawn and any(
+                self._listed(dealt, a) != self._listed(drawn, a) for a in moves
+            ):
+                places[dealt] = space.size - per_total + s % per_total
+        return places
 
     def _chosen_start(self, options: dict[str, Any]) -> int:
         for name in options.keys() - {"start"}:
             raise unknown("option of reset", name, ["start"])
-        observation = self.game.state(options["start"])
+        return self._state_at(options["start"])
+
+    def _state_at(self, given: Any) -> int:
+        observation = self.game.state(given)
         if observation not in self._table.entries:
             raise McplayError(
-                f"No episode can start in {self.game.describe(observation)}: play is never there."
+                f"No episode can start in {self.game.describe(observation)}: play is never there. "
+                "Choose from env.unwrapped.states."
             )
         return self._table.entries[observation]
+
+    def _warn_of(self, action: Any) -> None:
+        assert self._outcome is not None
+        game, table = self.game, self._table
+        state, played = divmod(int(table.pair[self._outcome]), table.n_actions)
+        chosen, where = game.actions.index(action), game.describe(int(table.observed[state]))
+        self._warned = True
+        warnings.warn(
+            f"An illegal move in {game.name}: {game.action_name(chosen)} in {where} was played as "
+            f'{game.action_name(played)}. Choose among info["action_mask"]. This warns only once.',
+            stacklevel=3,
+        )
 
     def _row(self, action: Any) -> _Row:
         if self._state == END:
@@ -156,7 +242,7 @@ class GameEnv(_Choices, gym.Env):
         table = self._table
         return table.outcomes(state, a) or table.outcomes(state, int(table.legal[state].argmax()))
 
-    def _listed(self, state: int, a: int) -> list[tuple[float, Value, float, bool]]:
+    def _listed(self, state: int, a: int) -> _Listed:
         chances: dict[tuple[Value, float, bool], float] = {}
         for outcome in self._outcomes(state, a):
             following, observation, reward = self._result(outcome)
@@ -190,26 +276,34 @@ class GameEnv(_Choices, gym.Env):
     def _unplayed(self) -> list[int]:
         return np.setdiff1d(np.arange(self.game.observations.size), self.game.live)[:1].tolist()
 
-    def _board(self) -> list[str]:
-        """The board that the player is on, if there is one, with @ for the player."""
-        for panel in self._boards:
-            if self._state != END:
-                here = panel.cells == self._table.observed[self._state]
-            else:
-                place = -1 if self._outcome is None else self._table.place[self._outcome]
-                here = np.arange(panel.cells.size).reshape(panel.cells.shape) == place
-            if here.any():
-                tiles = np.array([list(row) for row in panel.tiles])
-                return ["".join(row) for row in np.where(here, "@", tiles)]
-        return []
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            print(self._frame())
+        else:
+            self._frames.append(self._frame())
 
-    def _last_step(self) -> list[str]:
+    def _frame(self) -> Any:
+        scene = rendering.Scene(*self._whereabouts(), self._last_step(), self._situation())
+        is_picture = self.render_mode in ("rgb_array", "rgb_array_list")
+        return rendering.as_picture(scene) if is_picture else rendering.as_text(scene)
+
+    def _whereabouts(self) -> tuple[Panel | None, int]:
+        """The board that the player is on, if the game has one, and the square or else -1."""
+        table, state, square = self._table, self._state, -1
+        if state == END and self._outcome is not None:
+            state, square = int(table.state[self._outcome]), int(table.place[self._outcome])
+        for board in self._boards if state != END else []:
+            for here in np.flatnonzero(board.cells == table.observed[state]).tolist():
+                return board, square if self._state == END else here
+        return next(iter(self._boards), None), -1
+
+    def _last_step(self) -> str:
         if self._outcome is None:
-            return []
+            return ""
         table, outcome = self._table, self._outcome
         action = self.game.action_name(int(table.pair[outcome] % table.n_actions))
         events = [str(event.name).lower() for event in Event(int(table.event[outcome]))]
-        return [", ".join([action, *events, f"reward {number(float(table.reward[outcome]))}"])]
+        return ", ".join([action, *events, f"reward {number(float(table.reward[outcome]))}"])
 
     def _situation(self) -> str:
         if self._state != END:
@@ -234,15 +328,11 @@ def game_behind(env: gym.Env) -> Game | None:
     core = env.unwrapped
     if type(core) is not GameEnv or p_table.tampering(env):
         return None
-    game, layer = core.game, env
-    while isinstance(layer, gym.Wrapper):
-        if type(layer) is gym.wrappers.TimeLimit:
-            limit = int(layer._max_episode_steps)
-            if game.time_limit is None or limit < game.time_limit:
-                name = f"{core.game.name} (at most {limit} steps)"
-                game = dataclasses.replace(game, name=name, time_limit=limit, recipe=None)
-        layer = layer.env
-    return game
+    limit = min(filter(None, (core.time_limit, interface.time_limit(env))), default=None)
+    if limit == core.game.time_limit:
+        return core.game
+    name = f"{core.game.name} ({f'at most {limit} steps' if limit else 'no time limit'})"
+    return dataclasses.replace(core.game, name=name, time_limit=limit, recipe=None)
 
 
 def _gymnasium_space(space: Space) -> gym.Space:

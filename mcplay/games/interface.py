@@ -19,6 +19,28 @@ def layers(env: gym.Env) -> Iterator[Any]:
     yield env
 
 
+def time_limit(env: gym.Env) -> int | None:
+    """The least that its wrappers set."""
+    limits = [w._max_episode_steps for w in layers(env) if type(w) is gym.wrappers.TimeLimit]
+    return int(min(limits)) if limits else None
+
+
+def without_recorders(env: gym.Env) -> gym.Env:
+    """The same environment in the same wrappers, less any whose own class says `only_records`.
+
+    What mcplay plays to solve, score or train is no part of anyone's recording.
+    """
+    if not isinstance(env, gym.Wrapper):
+        return env
+    inner = without_recorders(env.env)
+    if vars(type(env)).get("only_records"):  # not inherited, as a subclass may do more
+        return inner
+    if inner is not env.env:
+        env = copy.copy(env)  # its owner's must go on recording
+        env.env = inner
+    return env
+
+
 def private_copy(env: gym.Env) -> gym.Env | None:
     """One to try out without disturbing its owner's, if it can be copied as it is."""
     if isinstance(env.unwrapped, EzPickle):  # a copy is made anew, and lacks any later changes

@@ -22,6 +22,7 @@ _HARMLESS = (
     standard.OrderEnforcing,
     standard.PassiveEnvChecker,
     standard.RecordEpisodeStatistics,
+    standard.RenderCollection,
     standard.TimeLimit,
 )
 _GYMNASIUMS_OWN = (BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv)

@@ -14,17 +14,19 @@ from gymnasium.utils.env_checker import check_env
 import mcplay
 import mcplay.envs
 from mcplay import McplayError
+from mcplay.games.gym_ids import proper_id
 from mcplay.games.registry import BUILT_IN
 from tests.environments import Doors
 from tests.small_games import stairs
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:An illegal move")
 @pytest.mark.parametrize("name", [*BUILT_IN, "FrozenLake-v1"])
 def test_gymnasium_finds_no_fault(name):
     check_env(mcplay.make(name))
 
 
+@pytest.mark.filterwarnings("ignore:An illegal move")
 def test_illegal_actions_are_masked_and_played_as_the_first_legal_one():
     env = mcplay.make(stairs())
     check_env(env, skip_render_check=True)
@@ -59,6 +61,122 @@ def test_value_iteration_on_blackjacks_P_needs_no_care_for_the_end():
             v[s] = max(sum(p * (r + v[after]) for p, after, r, _ in row[a]) for a in row)
     value = env.initial_state_distrib @ list(v.values())
     assert value == pytest.approx(mcplay.solve("blackjack-plain").value)
+
+
+def planned(env, horizon, gamma=1.0):
+    """The best mean score, by backward induction on nothing but `P` and the chances of starts."""
+    number = {s: n for n, s in enumerate(env.P)}
+    entries = [outcomes for row in env.P.values() for outcomes in row.values()]
+    rows = [(n, p, number[s], r, not end) for n, e in enumerate(entries) for p, s, r, end in e]
+    entry, chance, after, reward, goes_on = map(np.array, zip(*rows, strict=True))
+    v = np.zeros(len(number))
+    for _ in range(horizon):
+        q = np.bincount(entry, chance * (reward + gamma * goes_on * v[after]))
+        v, before = q.reshape(len(v), -1).max(axis=1), v
+        if np.abs(v - before).max() < 1e-12:
+            break
+    return env.initial_state_distrib @ v
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "FrozenLake-v1", "Taxi"])
+def test_planning_from_P_gives_the_games_own_optimum(name):
+    env = mcplay.make(name)
+    value = planned(env, env.spec.max_episode_steps or 5_000)
+    assert value == pytest.approx(mcplay.solve(name).value, abs=1e-7)
+
+
+def test_P_lists_a_natural_apart_from_the_21_that_it_looks_like():
+    env = mcplay.make("blackjack")
+    assert planned(env, 20) == pytest.approx(-0.043113, abs=1e-6)
+    assert planned(env, 20, 0.5) == pytest.approx(mcplay.solve(env, gamma=0.5).value)
+    starts = dict(zip(env.P, env.initial_state_distrib, strict=True))
+    assert (starts[31, 5, 1], starts[21, 5, 1]) == (pytest.approx(8 / 13**3), 0)
+    assert [(p, r) for p, _, r, _ in env.P[31, 5, 1][0]] == [(pytest.approx(1), 1)]
+
+
+@pytest.mark.parametrize("name", ["CliffWalking-v1", "Taxi"])
+def test_setting_s_moves_the_player_as_in_gymnasium(name):
+    ours, theirs = mcplay.make(name), gym.make(proper_id(name))
+    for s in ours.states[::3]:
+        for action in range(ours.action_space.n):
+            results = []
+            for env in (ours, theirs):
+                env.reset()
+                env.unwrapped.s = np.int64(s)
+                results.append((*env.step(action)[1:3], env.unwrapped.s))
+            assert results[0][:2] == results[1][:2]
+            assert results[0][2] == results[1][2] or results[0][1]
+
+
+def test_a_start_that_cannot_be_honoured_is_refused():
+    env = mcplay.make("blackjack")
+    env.reset()
+    env.s = (20, 3, 0)
+    assert env.s == (20, 3, 0)
+    with pytest.raises(McplayError, match="play is never there"):
+        env.s = (2, 3, 0)
+    with pytest.raises(McplayError, match="keeps no cards"):
+        env.player = [10, 3]
+
+
+def test_an_illegal_move_is_warned_of_once():
+    env = mcplay.make(stairs())
+    with pytest.warns(UserWarning, match="down in state 0 was played as up") as caught:
+        for _ in range(3):
+            env.reset()
+            env.step(0)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize("limit", [7, 100, 250])
+def test_max_episode_steps_takes_the_place_of_the_games_own_limit(limit):
+    spec = mcplay.make("FrozenLake-v1").spec
+    best = mcplay.solve(gym.make("FrozenLake-v1", max_episode_steps=limit)).value
+    for env in (
+        gym.make(spec, max_episode_steps=limit),
+        mcplay.make("FrozenLake-v1", max_episode_steps=limit),
+    ):
+        env.reset(seed=0)
+        cuts = [env.step(3)[3] for _ in range(limit)]  # up never leaves the top row
+        assert cuts == [False] * (limit - 1) + [True]
+        assert mcplay.solve(env).value == pytest.approx(best)
+
+
+def test_an_id_of_someones_own_keeps_the_games_limit():
+    env = gym.make(gym.envs.registration.EnvSpec("Mine-v0", lambda: mcplay.make("FrozenLake-v1")))
+    env.reset(seed=0)
+    assert [env.step(3)[3] for _ in range(100)] == [False] * 99 + [True]
+
+
+def test_a_list_mode_gives_the_frames_since_the_last_render():
+    env = gym.make("mcplay/cliff-v0", render_mode="ansi_list")
+    env.reset()
+    env.step(0)
+    places = [frame.splitlines()[-1] for frame in env.render()]
+    assert (places, env.render()) == (["row 3, column 0", "row 2, column 0"], [])
+
+
+def test_a_picture_shows_where_the_player_is():
+    env = gym.make("mcplay/cliff-v0", render_mode="rgb_array")
+    centres = []
+    for start in (0, 1, 12):
+        env.reset(options={"start": start})
+        red, _, blue = np.moveaxis(env.render().astype(int), -1, 0)
+        centres.append(np.argwhere(blue - red > 150).mean(axis=0))
+    right, down = centres[1] - centres[0], centres[2] - centres[0]
+    assert right[1] > 0 and right == pytest.approx([0, down[0]]) and down[1] == pytest.approx(0)
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "Taxi"])
+def test_a_games_pictures_have_one_size_and_differ(name):
+    env = mcplay.make(name, render_mode="rgb_array_list")
+    env.reset(seed=0)
+    for _ in range(5):
+        if env.step(env.actions(env.s)[-1])[2]:
+            break
+    frames = env.render()
+    assert len({(frame.shape, frame.dtype.name) for frame in frames}) == 1
+    assert (frames[0] != frames[-1]).any()
 
 
 def test_a_loop_earns_what_it_does_on_gymnasiums_blackjack():
@@ -123,7 +241,7 @@ def test_refusals():
     with pytest.raises(McplayError, match="needs an outcome table"):
         mcplay.make(Doors())
     with pytest.raises(McplayError, match="Unknown render_mode"):
-        mcplay.make("cliff", render_mode="rgb_array")
+        mcplay.make("cliff", render_mode="depth_array")
 
 
 def test_the_id_works_in_a_new_process_and_importing_mcplay_stays_light():
