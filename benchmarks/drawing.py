@@ -12,9 +12,8 @@ from benchmarks.terminal import Terminal
 from mcplay.explanations.best_way import best_way
 from mcplay.games.catalog import get_game
 from mcplay.games.maps import editing
+from mcplay.games.maps.file_format import Map, to_text
 from mcplay.games.maps.generating import generate
-from mcplay.games.maps.reading import Map
-from mcplay.games.maps.writing import to_text
 from mcplay.words import number
 
 SIZES = ((80, 24), (200, 55))

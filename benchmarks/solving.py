@@ -17,11 +17,9 @@ from scipy import sparse
 
 from benchmarks.report import in_turns, report, seconds
 from mcplay.games.game import Game
-from mcplay.games.grid.game import GridGame
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridGame, GridMap, Rewards
 from mcplay.games.policy import soften, uniform
-from mcplay.games.racetrack.game import Racetrack
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.racetrack import Racetrack, Track
 from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import NoOptimumError, solve

@@ -4,6 +4,10 @@ msgspec decides what fits. When something does not, `_fault` finds the smallest 
 and says what the schema wants there. `Meta(description=...)` replaces the words for a type.
 """
 
+import contextlib
+import datetime
+import math
+import sys
 import types
 import typing
 from collections.abc import Iterator, Mapping
@@ -17,6 +21,7 @@ from mcplay.errors import McplayError, shortened, shown, unknown
 T = TypeVar("T")
 
 _REFUSALS = (msgspec.ValidationError, UnicodeError)  # the second, for half a surrogate pair
+_DATES = (datetime.date, datetime.time, datetime.datetime)  # which TOML has, and are not text
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
@@ -29,10 +34,51 @@ def convert(data: object, schema: type[T], place: str = "") -> T: ...
 def convert(data: object, schema: object, place: str = "") -> Any: ...
 def convert(data: object, schema: Any, place: str = "") -> Any:
     """`data` as `schema`, or else a McplayError. `place` says where `data` is, as in "page 2"."""
+    with contextlib.suppress(*_REFUSALS):
+        return msgspec.convert(data, schema)
+    with contextlib.suppress(
+        TypeError, RecursionError, *_REFUSALS
+    ):  # msgspec knows no numbers of NumPy's
+        data = msgspec.to_builtins(data, enc_hook=_plain, builtin_types=_DATES)
     try:
         return msgspec.convert(data, schema)
     except _REFUSALS as error:
         raise _fault(data, schema, place, error) from None
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError
+    return value.tolist()
+
+
+def checked_value(name: str, value: object, schema: object) -> Any:
+    """`convert` for one value that has a name, such as an option."""
+    try:
+        return convert(value, schema)
+    except McplayError:
+        raise McplayError(f"{name} must be {wanted(schema)}, not {shown(value)}.") from None
+
+
+def limited(kind: type, low: float = -math.inf, high: float = math.inf) -> object:
+    """The schema of a bool, or of an int or a float within those bounds."""
+    if kind is bool:
+        return bool
+    least, most = (kind(bound) if math.isfinite(bound) else None for bound in (low, high))
+    if kind is float and least is most is None:  # a bound is what keeps NaN out
+        return Annotated[float, msgspec.Meta(ge=-sys.float_info.max, description="a number")]
+    return Annotated[kind, msgspec.Meta(ge=least, le=most)]
+
+
+def lower_keys(table: Mapping[str, Any], place: str = "") -> dict[str, Any]:
+    """With its keys as schemas spell them, in lower case and with _ for -."""
+    keys = {}
+    for typed, value in table.items():
+        key = typed.lower().replace("-", "_")
+        if key in keys:
+            raise placed(place, f"The key {shortened(key)} is given twice.")
+        keys[key] = value
+    return keys
 
 
 def placed(place: str, cause: object) -> McplayError:
@@ -154,6 +200,6 @@ def _described(data: object) -> str:
         return f"a table of {len(data):,}"
     if isinstance(data, list | tuple):
         return f"a list of {len(data):,}"
-    if isinstance(data, str) and shortened(data) != data:
+    if isinstance(data, str) and len(data) > 20:
         return f"text of {len(data):,} characters"
     return shown(data)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridMap, Rewards
 from mcplay.games.table import END, OutcomeTable, ways_to
 from tests.environments import Tabular
 

@@ -9,7 +9,7 @@ from mcplay.api import progress
 from mcplay.errors import McplayError
 from mcplay.files import saves as save_files
 from mcplay.files.places import is_table_file, save_path
-from mcplay.files.saved_game import why_changed
+from mcplay.files.save_format import why_changed
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.space import shaped
 from mcplay.learning.settings import Settings

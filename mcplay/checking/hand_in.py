@@ -12,8 +12,7 @@ import numpy as np
 
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.work import Work
-from mcplay.files.save_parts import Parts, opened, require, whole
-from mcplay.files.saved_game import read_space
+from mcplay.files.save_parts import Parts, opened, read_space, require, whole
 from mcplay.files.writing import writing
 from mcplay.games.game import Game
 

@@ -5,7 +5,7 @@ import os
 import click
 
 from mcplay.cli import interactive, options
-from mcplay.games.maps.naming import map_file
+from mcplay.paths import map_file
 
 
 @click.command()

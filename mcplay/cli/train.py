@@ -115,7 +115,7 @@ def requested_run(
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
-    from mcplay.files.saved_game import why_changed
+    from mcplay.files.save_format import why_changed
     from mcplay.training.run import Run
 
     if learner is not None:

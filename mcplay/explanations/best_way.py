@@ -7,8 +7,8 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing
+from mcplay.games.maps.file_format import Map
 from mcplay.games.maps.loading import game_of
-from mcplay.games.maps.reading import Map
 from mcplay.games.playthrough import aimed_paths
 from mcplay.games.table import Event
 from mcplay.solver import control

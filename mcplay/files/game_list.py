@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mcplay.files import places
-from mcplay.games.maps.naming import map_file
 from mcplay.games.registry import BUILT_IN
+from mcplay.paths import MAP_SUFFIXES
 
 
 class Listed(NamedTuple):
@@ -40,10 +40,11 @@ def listed_games(maps_opened: Iterable[str] = ()) -> list[Listed]:
         in_folder = sorted(places.maps_folder().iterdir(), key=lambda path: path.name.lower())
     except OSError:
         in_folder = []
+    maps = [path for path in in_folder if path.suffix.lower() in MAP_SUFFIXES]
     paths = [
         path
-        for path in dict.fromkeys([*in_folder, *map(Path, maps_opened)])
-        if map_file(path.name) and not path.name.startswith(".")
+        for path in dict.fromkeys([*maps, *map(Path, maps_opened)])
+        if not path.name.startswith(".")
         if os.path.isfile(path)  # noqa: PTH113 - never raises
     ]
     titles: list[str] = []

@@ -11,8 +11,7 @@ from mcplay.files import places
 from mcplay.files.recovery import CopyFile
 from mcplay.files.saves import Origin
 from mcplay.files.writing import writing, writing_somewhere
-from mcplay.games.maps.reading import Map
-from mcplay.games.maps.writing import to_text
+from mcplay.games.maps.file_format import Map, to_text
 
 _MOST_UNDONE = 1000  # changes
 

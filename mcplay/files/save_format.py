@@ -1,22 +1,37 @@
-"""A run or a finished table as the arrays of an .npz file, and back. See docs/files.md."""
+"""A run or a finished table as the arrays of an .npz file, and back. See docs/files.md.
+
+In order: the schema of its JSON, the run, the game, and bringing older formats up to date.
+"""
 
 import dataclasses
+import hashlib
 import json
 import math
-from typing import Any
+import re
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
+from msgspec import Meta, Struct
 
-from mcplay.errors import McplayError
-from mcplay.files import saved_game
-from mcplay.files.migrations import FORMAT, bring_up_to_date
-from mcplay.files.save_parts import Parts, require, whole
+from mcplay.errors import McplayError, shown
+from mcplay.files.save_parts import Parts, read_space, require, sound
+from mcplay.games import sameness
+from mcplay.games.catalog import get_game, make_registered
 from mcplay.games.game import Game
-from mcplay.games.table import OutcomeTable
+from mcplay.games.grid.game import on_board
+from mcplay.games.maps import file_format
+from mcplay.games.options import read_options
+from mcplay.games.recipe import Recipe
+from mcplay.games.registry import BUILT_IN, SavedFamily, saved_family
+from mcplay.games.space import Space
+from mcplay.games.table import MAX_OUTCOMES, OutcomeTable
+from mcplay.games.taxi import in_town
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.learning.methods import Starts
-from mcplay.learning.settings import EPISODES, OPTIONS, Settings, checked
+from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
 from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import CHECKPOINTS, History
@@ -24,13 +39,63 @@ from mcplay.training.learner import Learner
 from mcplay.training.map_changes import MapChange, Recovery
 from mcplay.training.run import Run
 
+if TYPE_CHECKING:
+    import gymnasium
+
+FORMAT = 3
+
 _STATISTICS = {"counts": "n", "weights": "C", "variance": "variance", "share": "share"}
+_TABLE = {"start": "f", "observed": "i", "pair": "i", "chance": "f", "next": "i", "reward": "f"}
+_EVENTS = {"event": "u", "place": "i"}
+
+# A class's saves are mostly of one game. As one object, it is built and solved only once.
+_OPEN: WeakValueDictionary[bytes, Game] = WeakValueDictionary()
+
+
+_Count = Annotated[int, Meta(ge=0, lt=2**62)]
+
+
+class _SavedRecipe(Struct):
+    source: str
+    options: list[str]
+
+
+class _OutsideGame(Struct):
+    """A game that is not built in, which is kept whole so that the save outlives its code."""
+
+    observations: dict[str, Any]
+    actions: dict[str, Any]
+    time_limit: Annotated[int, Meta(ge=1, lt=2**62)] | None
+    action_names: tuple[Annotated[str, Meta(min_length=1)], ...]
+    why_no_table: str
+    family: str
+    details: Any  # which the family checks
+    fingerprint: _Count | None
+
+
+class _About(Struct):
+    game: str
+    recipe: _SavedRecipe | None
+    imported_from: str | None
+    # Of a stepped game:
+    sampled_score: tuple[float, float] | None = None
+    scored: bool = True
+    env_random_state: dict[str, Any] | None = None
+
+
+class _AboutRun(Struct):
+    """The further keys of `about`, unless the table was imported."""
+
+    settings: dict[str, Any]  # which check themselves
+    learner: str | None
+    epsilon_changes: list[tuple[_Count, float, float]]
+    map_changes: list[tuple[_Count, float | None]] | None = None
 
 
 def to_arrays(learned: Learned, sample: bool = True) -> dict[str, Any]:
     """Without `sample`, no episodes are played to find a stepped game's score."""
     game = learned.game
-    about, arrays = saved_game.write(game)
+    about, arrays = _write_game(game)
     arrays["q"] = learned.q.reshape(_shape(game))
     if isinstance(learned, FinishedTable):
         about["imported_from"] = learned.source
@@ -56,17 +121,17 @@ def to_arrays(learned: Learned, sample: bool = True) -> dict[str, Any]:
 
 def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
     """`game` stands in for the saved one, and must have the same spaces."""
-    bring_up_to_date(parts)
-    about, saved = parts.about, saved_game.read(parts)
+    _bring_up_to_date(parts)
+    about, saved = sound(parts.about, _About), _read_game(parts)
     game = game or saved
     if game.spaces != saved.spaces:
         raise McplayError(f"it is a table for {saved.name}, which does not fit {game.name}")
 
     q = parts.array("q", "f", _shape(game)).reshape(game.shape)
     learned: Learned
-    if about["imported_from"] is not None:
+    if about.imported_from is not None:
         require(np.all(q < np.inf), "q, which holds NaN or infinity")
-        learned = FinishedTable(game, q, str(about["imported_from"]))
+        learned = FinishedTable(game, q, about.imported_from)
     else:
         require(np.all(np.abs(q[saved.legal]) < 1e100), "q, which holds NaN or infinity")
         if game is not saved:  # which may allow an action that the saved game did not
@@ -75,11 +140,11 @@ def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
         if game.table and _is_focused(learned) and np.array_equal(game.live, saved.live):
             _read_focus(parts, learned, game.table)
         if game.table is None and saved.table is None:
-            learned.env_random_state = about["env_random_state"]
+            learned.env_random_state = about.env_random_state
     if game.table is None and game is saved:  # another environment has another score
-        low, high = map(float, about["sampled_score"] or (-math.inf, math.inf))
+        low, high = about.sampled_score or (-math.inf, math.inf)
         score = Score((low + high) / 2 if math.isfinite(high) else None, None, (low, high))
-        learned.known_score = score if about.get("scored", True) else NOT_SCORED
+        learned.known_score = score if about.scored else NOT_SCORED
     return learned
 
 
@@ -118,15 +183,17 @@ def _sampled_score(learned: Learned) -> Score:
 
 
 def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
-    about = parts.about
-    for name in about["settings"].keys() - OPTIONS.keys():
-        raise McplayError(f"it has a setting {name!r}, from a newer mcplay. Upgrade to open it")
-    run = Run(game, Settings(**about["settings"]))  # a setting added since takes its default
+    about = sound(parts.about, _AboutRun)
+    for name in about.settings.keys() - OPTIONS.keys():
+        raise McplayError(
+            f"it has a setting {shown(name)}, from a newer mcplay. Upgrade to open it"
+        )
+    run = Run(game, Settings(**about.settings))  # a setting added since takes its default
 
     run.learner.values = ActionValues.knowing(q, game.legal)
-    if (learner := about["learner"]) is not None:
-        require(isinstance(learner, str) and learner.isprintable(), "learner")
-        run.learner = Learner(learner, run.values)
+    if about.learner is not None:
+        require(about.learner.isprintable(), "learner")
+        run.learner = Learner(about.learner, run.values)
     for name, field in _STATISTICS.items():
         values = parts.array(name, inputs.PAIR[field].kind, _shape(game)).reshape(game.shape)
         require(np.all((values >= 0) & (values < (2**62 if field == "n" else 1e300))), name)
@@ -139,12 +206,16 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     require(run.cut <= run.episodes <= min(run.steps, EPISODES.high) < 2**53, "totals")
     require(run.steps < 2**60, "totals")
     run.history = _read_history(parts, "history", run, run.episodes)
-    if "map_changes" in about:
-        _read_map_changes(parts, run)
+    if about.map_changes is not None:
+        run.map_changes = [
+            MapChange(episode, math.nan if best is None else best)
+            for episode, best in about.map_changes
+        ]
+        _read_recovery(parts, run)
 
     run.epsilon_changes = [
-        (whole(episode, 0), checked("epsilon", before), checked("epsilon", after))
-        for episode, before, after in about["epsilon_changes"]
+        (episode, checked("epsilon", before), checked("epsilon", after))
+        for episode, before, after in about.epsilon_changes
     ]
     return run
 
@@ -164,11 +235,8 @@ def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
     return History(run.game, run.score_gamma, rows)
 
 
-def _read_map_changes(parts: Parts, run: Run) -> None:
-    run.map_changes = [
-        MapChange(whole(episode, 0), math.nan if best is None else float(best))
-        for episode, best in parts.about["map_changes"]
-    ]
+def _read_recovery(parts: Parts, run: Run) -> None:
+    """What has been counted since the map was last changed."""
     episodes = [*(change.episode for change in run.map_changes), run.episodes]
     before = _read_counted(parts, "totals_at_change", (4,))
     require(len(episodes) > 1 and episodes == sorted(episodes), "map_changes")
@@ -187,3 +255,164 @@ def _read_focus(parts: Parts, run: Run, table: OutcomeTable) -> None:
     run.focus.met[:] = met
     run.focus.plan[:, 0] = first_states[np.searchsorted(run.game.live, observations)]
     run.focus.plan[:, 1] = actions
+
+
+def _write_game(game: Game) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """What goes in `about`, and the arrays. A built-in game is kept as its recipe alone."""
+    recipe = game.recipe and {"source": game.recipe.source, "options": game.recipe.pairs}
+    about: dict[str, Any] = {"game": game.name, "recipe": recipe}
+    if game.recipe and game.recipe.source in BUILT_IN:
+        return about, {}
+    in_family = game if isinstance(game, SavedFamily) else None
+    about["outside_game"] = {
+        "observations": dataclasses.asdict(game.observations),
+        "actions": dataclasses.asdict(game.actions),
+        "time_limit": game.time_limit,
+        "action_names": game.action_names,
+        "why_no_table": game.why_no_table,
+        "family": game.family,
+        "details": in_family.saved_details() if in_family else None,
+        "fingerprint": None if game.table else sameness.fingerprint(game),
+    }
+    if game.table is None or (in_family and not in_family.table_is_saved):
+        return about, {}
+    arrays = {f"table_{name}": getattr(game.table, name) for name in _TABLE}
+    if game.table.event.any() or (game.table.place >= 0).any():
+        arrays["table_event"] = game.table.event.astype(np.uint8)
+        arrays["table_place"] = game.table.place.astype(np.int32)
+    return about, arrays
+
+
+def _read_game(parts: Parts) -> Game:
+    about = sound(parts.about, _About)
+    require(about.game.isprintable(), "game")
+    recipe = None
+    if about.recipe:
+        recipe = Recipe(about.recipe.source, read_options(about.recipe.options))
+        if recipe.source in BUILT_IN:
+            return get_game(recipe.source, **recipe.options)
+
+    outside, columns = sound(parts.about.get("outside_game"), _OutsideGame), _columns(parts)
+    digest = hashlib.sha256(repr([about.game, recipe, outside]).encode())
+    for column in columns.values():
+        digest.update(hashlib.sha256(column.data).digest())
+    game = _OPEN.get(digest.digest()) or _outside_game(about.game, recipe, outside, columns)
+    if game.table:
+        _OPEN[digest.digest()] = game
+    return game
+
+
+def _outside_game(
+    name: str, recipe: Recipe | None, outside: _OutsideGame, columns: dict[str, np.ndarray]
+) -> Game:
+    observations, actions = read_space(outside.observations), read_space(outside.actions)
+    require("".join((*outside.action_names, outside.why_no_table)).isprintable(), "game")
+    require(len(outside.action_names) in (0, actions.size), "game")
+    game = Game(
+        name,
+        observations,
+        actions,
+        _table(columns, observations, actions) if columns else None,
+        time_limit=outside.time_limit,
+        action_names=outside.action_names,
+        why_no_table=outside.why_no_table,
+        recipe=recipe,
+    )
+    family = saved_family(outside.family)
+    if family and (game.table or not family.table_is_saved):
+        return family.restored(game, outside.details)
+    if game.table:
+        return game
+
+    stepped = dataclasses.replace(game, make_env=partial(_environment, game))
+    sameness.FINGERPRINTS[game] = sameness.FINGERPRINTS[stepped] = outside.fingerprint
+    return stepped
+
+
+def why_changed(before: Game, now: Game) -> str:
+    """The refusal to resume on `now` a run of `before`, or nothing if they are the same."""
+    if difference := sameness.difference(before, now):
+        return f"The game has changed since this run was saved: {difference}. Train a new agent."
+    return ""
+
+
+def _environment(saved: Game) -> "gymnasium.Env":
+    recipe = saved.recipe or Recipe(saved.name)
+    env = make_registered(recipe.source, **recipe.options)  # which refuses to import anything
+    if refusal := why_changed(saved, get_game(recipe.source, **recipe.options)):
+        raise McplayError(refusal)
+    return env
+
+
+def _columns(parts: Parts) -> dict[str, np.ndarray]:
+    if "table_start" not in parts:
+        return {}
+    kinds = _TABLE | _EVENTS if "table_event" in parts else _TABLE
+    columns = {
+        name: parts.array(f"table_{name}", kind, None, 8 * 2 * MAX_OUTCOMES)
+        for name, kind in kinds.items()
+    }
+    if "event" in columns:
+        columns["event"] = columns["event"].astype(np.uint8)
+    return columns
+
+
+def _table(columns: dict[str, np.ndarray], observations: Space, actions: Space) -> OutcomeTable:
+    table = OutcomeTable(actions.size, **columns)
+    require(np.all((table.observed >= 0) & (table.observed < observations.size)), "table")
+    require(np.all((table.place >= -1) & (table.place < observations.size)), "table")
+    return table
+
+
+def _bring_up_to_date(parts: Parts) -> None:
+    """In memory. The file is left as it is."""
+    parts.check_format(FORMAT)
+    if parts.format == 1:
+        _from_1_to_2(parts)
+    if parts.format <= 2:
+        _from_2_to_3(parts.about)
+
+
+def _from_1_to_2(parts: Parts) -> None:
+    """Format 1 had a name for a recipe, and a board for a map and its events, and one learner."""
+    about = parts.about
+    from_an_object = about["game"].endswith(" (object)")
+    about["recipe"] = None if from_an_object else {"source": about["game"], "options": []}
+    about["learner"] = None
+    if outside := about.get("outside_game"):
+        outside |= {"family": "plain", "details": None, "fingerprint": None}
+        if "table_start" in parts:
+            game = on_board(_read_game(parts), tuple(map(str, outside["board"])))
+            if re.fullmatch(r"Taxi-v\d( \(object\))?", game.name) and game.action_names:
+                game = in_town(game)  # only an untouched Taxi had its actions named
+            described, parts.replaced = _write_game(game)
+            about |= described
+    if about["imported_from"] is None:
+        about["settings"] = brought_up_to_date(about["settings"])
+        parts.replaced |= _discounted_returns(parts)
+
+
+def _discounted_returns(parts: Parts) -> dict[str, np.ndarray]:
+    """Format 1 did not count them. At γ = 1 they are the rewards; else counting begins now."""
+    total = parts.array("totals", "f", (4,))[inputs.REWARD]
+    rows = parts.array("history", "f", (len(CHECKPOINTS), 5))
+    past = rows[:, inputs.REWARD]
+    if parts.about["settings"].get("gamma", 1) != 1:
+        total, past = 0.0, np.where(rows[:, inputs.EPISODES] > 0, np.nan, 0.0)
+    return {"totals_discounted": np.array(total), "history_discounted": past}
+
+
+def _from_2_to_3(about: dict[str, Any]) -> None:
+    """Format 2 scored without discount, and its one-step methods ignored `recency`.
+
+    It kept a racetrack as the text of a map file.
+    """
+    if about["imported_from"] is None:
+        settings = about["settings"]
+        settings["score_gamma"] = 1.0
+        if settings.get("method") in ("sarsa", "q-learning"):
+            settings["recency"] = 0.0
+    outside = about.get("outside_game")
+    if outside and outside["family"] == "racetrack":
+        track = file_format.from_keys(file_format.parse(outside["details"]["map"]))
+        outside["details"] = dataclasses.asdict(track)

@@ -10,12 +10,17 @@ import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
+from msgspec import Meta, Struct
 from numpy.lib.npyio import NpzFile
 
-from mcplay.errors import McplayError, reason
+from mcplay.errors import McplayError, reason, shown
+from mcplay.games.space import MOST_PARTS, Space
+from mcplay.schemas import convert
+
+T = TypeVar("T")
 
 _LONGEST_ABOUT = 4_000_000  # characters
 
@@ -94,8 +99,35 @@ def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[P
     raise McplayError(f"Cannot open {path}: {cause}.") from None
 
 
+def sound(data: object, schema: type[T]) -> T:
+    """Some of a file's JSON as `schema`."""
+    try:
+        return convert(data, schema)
+    except McplayError as error:
+        cause = reason(error)
+        raise DamagedError(cause[0].lower() + cause[1:]) from None
+
+
+class _SavedSpace(Struct):
+    shape: Annotated[
+        tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1, max_length=MOST_PARTS)
+    ]
+    starts: tuple[Annotated[int, Meta(ge=-(2**62), lt=2**62)], ...]
+    is_tuple: bool
+    form: str = ""
+
+
+def read_space(data: object) -> Space:
+    saved = sound(data, _SavedSpace)
+    require(len(saved.shape) == len(saved.starts) and math.prod(saved.shape) < 2**62, "game")
+    space = Space(saved.shape, saved.starts, saved.is_tuple, saved.form)
+    for index in (0, space.size - 1):  # whatever else describes it must agree with its shape
+        require(space.index(space.value(index)) == index, "game")
+    return space
+
+
 def whole(value: Any, least: int) -> int:
-    require(type(value) is int and least <= value < 2**62, f"number {str(value)[:20]!r}")
+    require(type(value) is int and least <= value < 2**62, f"number {shown(value)}")
     return value
 
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.maps.naming import map_file
 from mcplay.games.options import can_be_written, checked_options, read_options
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
+from mcplay.paths import map_file
 from mcplay.words import printable
 
 if TYPE_CHECKING:
@@ -43,13 +43,18 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
         return _built_in(name, *Recipe(name, changes).pairs)
     if name in _TWINS and not options:
         return _built_in(_TWINS[name])
-    return _from_id(game, options)
+    try:
+        return _from_id(game, options)
+    except McplayError as error:
+        if os.path.isfile(game):  # noqa: PTH113 - never raises
+            raise McplayError(f"To use the file {game} as a map, write ./{game}. {error}") from None
+        raise
 
 
 def record_key(game: Game) -> str:
     """What a person's record is kept under. Two maps can have one name, but not one key."""
+    from mcplay.games.maps.file_format import checksum
     from mcplay.games.maps.loading import map_of
-    from mcplay.games.maps.writing import checksum
 
     world = map_of(game)
     named = game.recipe and not map_file(game.recipe.source)

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mcplay.errors import McplayError, unknown
+from mcplay.errors import McplayError, shown, unknown
 
 _WORDS = {"true": True, "false": False, "none": None}
 _SWITCH = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
+_RATIO = r"(\d{1,9}) ?[:/] ?([1-9]\d{0,8})"
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,25 @@ class GameOption:
         return cls(default, float if isinstance(default, int | float) else object)
 
     def check(self, key: str, value: Any) -> Any:
-        if self.kind is bool:  # an environment would take the text "no" for true
-            if str(value).lower() not in _SWITCH:
-                raise McplayError(f"{key} must be True or False, not {value!r}.")
-            return _SWITCH[str(value).lower()]
+        """`value` as the game takes it. A whole number stays one, as it is part of the name."""
+        from mcplay.schemas import checked_value, limited  # not needed to list the options
+
         if self.kind is object:
             return value
-        if ratio := re.fullmatch(r"(\d{1,9}) ?[:/] ?([1-9]\d{0,8})", str(value)):
-            value = int(ratio[1]) / int(ratio[2])  # as in pays=6:5, or slip=2/3
-        number: Any = value
-        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-        fits = is_number and self.low <= number <= self.high
-        if not fits or (self.kind is int and number % 1 != 0):
-            raise McplayError(f"{key} must be {self._wanted}, not {value!r}.")
-        return int(number) if self.kind is int or isinstance(value, int) else float(number)
+        meant = _as_meant(value, self.kind)
+        checked = checked_value(key, meant, limited(self.kind, self.low, self.high))
+        return meant if type(meant) is int else checked
 
-    @property
-    def _wanted(self) -> str:
-        least = f" from {self.low:g}" if self.low > -math.inf else ""
-        most = f" to {self.high:g}" if self.high < math.inf else ""
-        return f"a {'whole ' if self.kind is int else ''}number{least}{most}"
+
+def _as_meant(value: Any, kind: type) -> Any:
+    """The value behind another spelling of it: yes for true, 6:5 or 2/3 for a number, 1e3."""
+    if kind is bool:  # an environment would take the text "no" for true
+        return _SWITCH.get(str(value).lower(), value)
+    if isinstance(value, str) and (ratio := re.fullmatch(_RATIO, value)):
+        value = int(ratio[1]) / int(ratio[2])
+    if isinstance(value, int) or not isinstance(value, numbers.Real):
+        return value
+    return int(float(value)) if kind is int and float(value).is_integer() else float(value)
 
 
 def checked_options(
@@ -68,7 +68,7 @@ def checked_options(
             raise _twice(key)
         if key not in declared and not others:
             if not declared:
-                raise McplayError(f"{game} has no options, so leave out {typed!r}.")
+                raise McplayError(f"{game} has no options, so leave out {shown(typed)}.")
             raise unknown(f"{game} option", typed, declared)
         found[key] = declared[key].check(key, value) if key in declared else value
     return {
@@ -85,7 +85,7 @@ def read_options(pairs: Iterable[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not (equals and key.replace("-", "_").isidentifier() and text):
             raise McplayError(
-                f"Write a game's option as KEY=VALUE, as in is_slippery=False, not {pair!r}."
+                f"Write a game's option as KEY=VALUE, as in is_slippery=False, not {shown(pair)}."
             )
         if key in options:
             raise _twice(key)
@@ -107,7 +107,9 @@ def _value(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     try:
-        return ast.literal_eval(text)
+        value = ast.literal_eval(text)
+        repr(value)  # which fails for an integer of thousands of digits, given in hexadecimal
+        return value
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return text
 

@@ -1,8 +1,12 @@
-"""The built-in games. Nothing is imported until one is made, so menus and help load at once."""
+"""The built-in games, and the families that a save can hold.
+
+Nothing is imported until a game is made, so menus and help load at once.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 from mcplay.games.options import GameOption
 
@@ -26,16 +30,9 @@ class Entry:
     cards: str = ""  # its picture on Home if it has no board, with ? for a card that is face down
 
 
-def _blackjack(name: str) -> "Game":
-    from mcplay.games.blackjack.game import make_game
-
-    return make_game(name)
-
-
-def _casino(name: str, **options: Any) -> "Game":
-    from mcplay.games.casino.game import make_game
-
-    return make_game(name, **options)
+def _made_in(module: str) -> Factory:
+    """That module's `make_game`."""
+    return lambda name, **options: import_module(module).make_game(name, **options)
 
 
 def _map(map_name: str, **changes: Any) -> Factory:
@@ -47,18 +44,6 @@ def _map(map_name: str, **changes: Any) -> Factory:
         return built_in(name, map_name, **changes | options)
 
     return make
-
-
-def _easy21(name: str) -> "Game":
-    from mcplay.games.easy21 import make_game
-
-    return make_game(name)
-
-
-def _one_state(name: str) -> "Game":
-    from mcplay.games.one_state import make_game
-
-    return make_game(name)
 
 
 _SLIP = {"slip": GameOption(0, float, low=0, high=1)}
@@ -83,9 +68,8 @@ _SLIP_OF_ROOMS = {"slip": GameOption(0.2, float, low=0, high=1)}
 
 
 def _blackjack_entry(name: str, rules: str, gymnasium_id: str = "") -> Entry:
-    return Entry(
-        name, "Blackjack", _BLACKJACK, _blackjack, gymnasium_id, rules=rules, cards="? K♥ A♠"
-    )
+    make = _made_in("mcplay.games.blackjack.game")
+    return Entry(name, "Blackjack", _BLACKJACK, make, gymnasium_id, rules=rules, cards="? K♥ A♠")
 
 
 BUILT_IN = {
@@ -98,7 +82,7 @@ BUILT_IN = {
             "blackjack-casino",
             "Casino Blackjack",
             "Double, split and surrender, at a table whose rules you choose.",
-            _casino,
+            _made_in("mcplay.games.casino.game"),
             options=_HOUSE_RULES,
             cards="? 8♠ 8♥",
         ),
@@ -106,7 +90,7 @@ BUILT_IN = {
             "easy21",
             "Easy21",
             "Get near 21. Black cards add, and red ones subtract.",
-            _easy21,
+            _made_in("mcplay.games.easy21"),
             cards="+9♠ -3♥ +7♠",
         ),
         Entry(
@@ -156,8 +140,33 @@ BUILT_IN = {
             "one-state",
             "One state",
             "A loop on which importance sampling has infinite variance.",
-            _one_state,
+            _made_in("mcplay.games.one_state"),
             playable=False,
         ),
     )
 }
+
+
+@runtime_checkable
+class SavedFamily(Protocol):
+    """What a family adds to `Game` if its games can come from outside mcplay, as maps do."""
+
+    family: ClassVar[str]
+    table_is_saved: ClassVar[bool]  # else `restored` makes it from the details
+
+    def saved_details(self) -> object:
+        """What a save must hold besides the spaces and the table, as plain JSON."""
+
+    @classmethod
+    def restored(cls, game: "Game", details: object) -> "Game":
+        """The plain `game` as one of the family. `details` come from a file, so check them."""
+
+
+def saved_family(name: str) -> type[SavedFamily] | None:
+    """A save chooses only among these, so it brings no code. Any other game comes back plain."""
+    from mcplay.games.grid.game import GridGame
+    from mcplay.games.racetrack import Racetrack
+    from mcplay.games.taxi import Taxi
+
+    families: tuple[type[SavedFamily], ...] = (GridGame, Racetrack, Taxi)
+    return next((family for family in families if family.family == name), None)

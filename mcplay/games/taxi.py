@@ -12,9 +12,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
-from mcplay.games.saved_form import SavedForm
 from mcplay.games.table import END, Event
 
 STOPS = {"red": 0, "green": 4, "yellow": 20, "blue": 23}  # and their squares
@@ -34,6 +34,16 @@ def parts(observation: int) -> tuple[int, int, int]:
 class Taxi(Game):
     family: ClassVar[str] = "taxi"
     episode_noun: ClassVar[str] = "trip"
+    table_is_saved: ClassVar[bool] = True
+
+    def saved_details(self) -> object:
+        return None
+
+    @classmethod
+    def restored(cls, game: Game, details: object) -> "Taxi":
+        if game.shape != (_SIDE**2 * PER_SQUARE, 6):
+            raise McplayError("its table is not Taxi's")
+        return in_town(game)
 
     def describe(self, observation: int) -> str:
         square, passenger, destination = parts(observation)
@@ -79,12 +89,3 @@ def in_town(game: Game) -> Taxi:
     place = table.observed[np.where(arrived, table.state, table.next)] // PER_SQUARE
     event = np.where(arrived, Event.ARRIVED, 0).astype(np.uint8)
     return Taxi.made_from(game, table=dataclasses.replace(table, event=event, place=place))
-
-
-def _restore(game: Game, details: object) -> Game:
-    if (game.observations.size, game.actions.size) != (_SIDE**2 * PER_SQUARE, 6):
-        raise ValueError("the table is not Taxi's")
-    return in_town(game)
-
-
-FORM = SavedForm(lambda game: None, _restore)

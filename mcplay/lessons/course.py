@@ -1,6 +1,5 @@
 """The built-in lessons, and which of them are done. Home asks, so nothing heavy is imported."""
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,6 +8,7 @@ from typing import Any
 
 from mcplay.errors import unknown
 from mcplay.files.store import Store
+from mcplay.paths import toml_keys
 
 Warn = Callable[[str], None]
 
@@ -33,7 +33,7 @@ class Entry:
 
     @cached_property
     def _keys(self) -> dict[str, Any]:
-        return tomllib.loads(self.path.read_text("utf-8"))
+        return toml_keys(self.path.read_text("utf-8"))
 
 
 @cache
@@ -85,7 +85,7 @@ def _store(warn: Warn) -> Store[set[str]]:
 
 
 def _decode(saved: dict[str, Any]) -> set[str]:
-    names = saved.get("finished", [])
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise TypeError("finished")
+    from mcplay.schemas import convert
+
+    names = convert(saved.get("finished", []), list[str])
     return set(names)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mcplay.errors import McplayError
+from mcplay.errors import McplayError, shown
 from mcplay.words import number
 
 _FACT = re.compile(r"(?:([a-z-]+)\.)?([a-z_]+)(?:@([0-9]{1,12}))?")
@@ -34,7 +34,7 @@ class Fact(NamedTuple):
         match = _FACT.fullmatch(text.strip().lower())
         if match is None:
             raise McplayError(
-                f"{text.strip()!r} does not name a number, as value and sarsa.value@100 do."
+                f"{shown(text.strip())} does not name a number, as value and sarsa.value@100 do."
             )
         return cls(match[1] or "", match[2], int(match[3]) if match[3] else None)
 
@@ -73,7 +73,7 @@ class Condition:
             parts = [part.strip() for part in re.split(f"({'|'.join(_SIGNS)})", clause)]
             if len(parts) != 3:
                 raise McplayError(
-                    f"{clause!r} is not a comparison such as regret < 0.01. Use one of "
+                    f"{shown(clause)} is not a comparison such as regret < 0.01. Use one of "
                     f"{' '.join(_SIGNS)}, and join comparisons with and."
                 )
             comparisons.append((_Side.read(parts[0]), parts[1], _Side.read(parts[2])))

@@ -11,7 +11,7 @@ import numpy as np
 
 from mcplay.files.record import MatchResult
 from mcplay.games.game import Game
-from mcplay.games.grid.rules import HEADINGS, GridMap, Rewards
+from mcplay.games.grid.game import HEADINGS, GridMap, Rewards
 from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
 from mcplay.games.playthrough import Move, Playthrough

@@ -11,7 +11,7 @@ from textual.app import App
 from mcplay.errors import McplayError
 from mcplay.files.preferences import preferences_store
 from mcplay.files.record import RecordBook
-from mcplay.games.maps.naming import map_file
+from mcplay.paths import map_file
 from mcplay.words import printable
 
 if TYPE_CHECKING:

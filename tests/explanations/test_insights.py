@@ -2,8 +2,7 @@ import pytest
 
 import mcplay
 from mcplay.explanations.insights import insights
-from mcplay.games.grid.game import GridGame
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridGame, GridMap, Rewards
 from tests.environments import Tabular, stepped
 from tests.marks import heavy
 

@@ -14,10 +14,8 @@ from mcplay.files.preferences import Preferences, preferences_store
 from mcplay.files.record import RecordBook
 from mcplay.files.save_format import to_arrays
 from mcplay.games.game import Game
-from mcplay.games.grid.game import GridGame
-from mcplay.games.grid.rules import GridMap, Rewards
-from mcplay.games.racetrack.game import Racetrack
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.grid.game import GridGame, GridMap, Rewards
+from mcplay.games.racetrack import Racetrack, Track
 from mcplay.games.space import Space
 from mcplay.games.table import Event, OutcomeTable
 from mcplay.learning.settings import Settings

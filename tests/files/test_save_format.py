@@ -71,7 +71,7 @@ def test_format_1_opens_whole_and_resumes(name, game, method, episodes):
         for key in arrays.keys() - {"format", "about"}:
             assert np.array_equal(again[key], arrays[key], equal_nan=True), key
         now = json.loads(str(again["about"]))
-        assert again["format"] == 2
+        assert again["format"] == 3
         for key in about.keys() - {"settings", "outside_game"}:
             assert now[key] == about[key], key
 
@@ -131,7 +131,7 @@ def test_any_altered_description_is_refused_or_harmless(name, data):
         ("cliff-off-policy", "q", lambda q: np.zeros((4800, 4)), "q's size"),
         ("cliff-off-policy", "q", lambda q: np.array([None]), "damaged"),
         ("cliff-off-policy", "counts", lambda n: -n, "counts"),
-        ("cliff-off-policy", "format", lambda f: f + 2, "newer mcplay"),
+        ("cliff-off-policy", "format", lambda f: f + 3, "newer mcplay"),
         ("blackjack-focused", "focus_plan", lambda plan: plan + 1000, "focus_plan"),
         ("frozen-lake", "table_next", lambda states: states + 1, "outcomes"),
         ("frozen-lake", "table_observed", lambda seen: seen + 16, "table"),

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 import mcplay
-from mcplay.games.grid.rules import GridMap, Rewards
-from mcplay.games.maps import reading
-from mcplay.games.maps.writing import to_text
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.games.maps import file_format
+from mcplay.games.maps.file_format import to_text
+from mcplay.games.racetrack import Track
 
 ROWS = ("S..G", ".C#.")
 TRACK = 'kind = "racetrack"\nmap = """\n...G\n..##\nSS##\n"""\n'
@@ -39,21 +39,21 @@ def test_a_map_as_people_type_it(name, content):
     ("content", "cause"),
     [
         ('map = """\nS..\n..\n..G"""', "Row 1 (counting from 0) ends at column 1"),
-        ('map = """\nS..\n.x.\n..G"""', "Row 1, column 1 (counting from 0) has 'x'"),
+        ('map = """\nS..\n.?.\n..G"""', "Row 1, column 1 (counting from 0) has '?'"),
         ('kind = "racetrack"\nmap = "S.CG"', "Row 0, column 2"),
         ('map = "..G"', "no start"),
         ('map = "S.."', "no way to end"),
         ('map = "S.G#S"', "no way to end from the start at row 0, column 4"),
         ('kind = "racetrack"\nmap = "G.S"', "no way to end from the start at row 0, column 2"),
-        ('map = "SG"\nslip = 1.5', "slip is a chance, from 0 to 1"),
-        ('map = "SG"\nslip = nan', "slip is a chance"),
+        ('map = "SG"\nslip = 1.5', "In slip: It must be a chance, from 0 to 1"),
+        ('map = "SG"\nslip = nan', "In slip: It must be a chance"),
         ('map = "SG"\nslp = 0.1', "Did you mean slip?"),
-        ('map = "SG"\nnoise = 0.1', "Unknown key of a grid 'noise'"),
+        ('map = "SG"\nnoise = 0.1', "Unknown key 'noise'"),
         ('map = "SG"\nkind = "maze"', "Unknown kind of map"),
         ('map = "SG"\nwind = [0]', "wind has 1 numbers, and the map 2 columns"),
-        ('map = "SG"\nwind = [0, -1]', "The wind of column 1"),
+        ('map = "SG"\nwind = [0, -1]', "In wind 2: It must be a whole number"),
         ('map = "SG"\nrewards = { gaol = 1 }', "Did you mean goal?"),
-        ('map = "SG"\nrewards = { goal = "ten" }', "The reward goal must be a number"),
+        ('map = "SG"\nrewards = { goal = "ten" }', "In rewards, goal: It must be a number"),
         ("slip = 0.1", "It has no map"),
         ("S..\n..G", "It is not TOML"),
         ('map = """\n' + ("S" + "." * 398 + "G\n") * 300 + '"""', "at most 100,000 squares"),
@@ -80,7 +80,7 @@ def test_a_missing_map_is_named(cli):
     ],
 )
 def test_a_map_is_written_as_it_is_read(world):
-    assert reading.from_keys(reading.parse(to_text(world))) == world
+    assert file_format.from_keys(file_format.parse(to_text(world))) == world
 
 
 def test_an_option_changes_a_key(cli):

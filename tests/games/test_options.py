@@ -28,7 +28,7 @@ def test_a_switch_is_off_however_that_is_typed(typed, cli):
     ("game", "pairs", "cause"),
     [
         (LAKE, ["is_slipery=False"], "Did you mean is_slippery?"),
-        (LAKE, ["is_slippery=never"], "must be True or False, not 'never'"),
+        (LAKE, ["is_slippery=never"], "must be true or false, not 'never'"),
         (LAKE, ["is_slippery=1", "is_slippery=0"], "is given twice"),
         (LAKE, ["is_slippery=1", "Is_Slippery=0"], "is given twice"),
         (LAKE, ["is_slippery"], "KEY=VALUE"),

@@ -11,9 +11,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import mcplay
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridMap, Rewards
 from mcplay.games.playthrough import Move
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.racetrack import Track
 from mcplay.games.table import END, Event
 
 SMALL_TRACK = "##....G\n#.....G\n....###\n...####\n...####\nSSS####"

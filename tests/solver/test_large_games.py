@@ -8,12 +8,10 @@ import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from mcplay.games.grid.game import GridGame
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridGame, GridMap, Rewards
 from mcplay.games.loops import Loop
 from mcplay.games.policy import deterministic, soften
-from mcplay.games.racetrack.game import Racetrack
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.racetrack import Racetrack, Track
 from mcplay.games.table import OutcomeTable
 from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring

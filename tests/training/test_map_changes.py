@@ -10,7 +10,7 @@ from mcplay.errors import McplayError
 from mcplay.explanations.after_edit import about_the_edit
 from mcplay.files import saves
 from mcplay.games.catalog import get_game
-from mcplay.games.grid.rules import GridMap
+from mcplay.games.grid.game import GridMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.loading import game_of, map_of
 from mcplay.learning.methods import METHODS

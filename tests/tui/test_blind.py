@@ -4,7 +4,7 @@ import pytest
 
 import mcplay
 from mcplay.files.record import RecordBook
-from mcplay.games.grid.rules import GridMap
+from mcplay.games.grid.game import GridMap
 from mcplay.match import blind
 from mcplay.match.blind import BlindTerms
 from tests.tui.test_random_keys import rummage

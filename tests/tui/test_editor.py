@@ -14,9 +14,9 @@ from mcplay.explanations import best_way
 from mcplay.files import places
 from mcplay.files.recovery import recover
 from mcplay.games.catalog import get_game
-from mcplay.games.grid.rules import GridMap, Rewards
+from mcplay.games.grid.game import GridMap, Rewards
 from mcplay.games.maps import generating, loading
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.racetrack import Track
 from mcplay.tui.screens import drawing, watch
 from mcplay.tui.screens.editor import Start
 from tests.tui.test_random_keys import rummage

@@ -1,1 +1,1 @@
-"""The family of games on a board of squares. `rules` has the rule book."""
+"""The family of games on a board of squares. `game` has the rule book."""

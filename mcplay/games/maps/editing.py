@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from mcplay.errors import McplayError
-from mcplay.games.grid.rules import GridMap
-from mcplay.games.maps import reading
-from mcplay.games.maps.reading import MOST_SQUARES, Map
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.grid.game import GridMap
+from mcplay.games.maps import file_format
+from mcplay.games.maps.file_format import MOST_SQUARES, Map
+from mcplay.games.racetrack import Track
 
 Square = tuple[int, int]  # row and column
 
@@ -67,7 +67,9 @@ def rules_of(world: Map) -> dict[str, Any]:
 
 def with_rules(world: Map, **rules: Any) -> Map:
     """They are checked as a file's are."""
-    return reading.from_keys({"kind": kind_of(world), "map": world.rows} | rules_of(world) | rules)
+    return file_format.from_keys(
+        {"kind": kind_of(world), "map": world.rows} | rules_of(world) | rules
+    )
 
 
 def chance_of(world: Map) -> tuple[str, float]:

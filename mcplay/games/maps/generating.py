@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games.grid.rules import GridMap
-from mcplay.games.maps.reading import MOST_SQUARES
+from mcplay.games.grid.game import GridMap
+from mcplay.games.maps.file_format import MOST_SQUARES
 
 SMALLEST = 3  # rows or columns
 _DANGEROUS = 0.25  # of a field's squares, away from its safe way

@@ -9,16 +9,18 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.grid.game import GridGame
-from mcplay.games.grid.rules import GridMap
-from mcplay.games.maps import reading
-from mcplay.games.maps.reading import Map
-from mcplay.games.racetrack.game import Racetrack
-from mcplay.games.racetrack.rules import Track
+from mcplay.games.grid.game import GridGame, GridMap
+from mcplay.games.maps import file_format
+from mcplay.games.maps.file_format import Map
+from mcplay.games.racetrack import Racetrack, Track
 from mcplay.games.table import END, ways_to
 from mcplay.paths import text_in
 
 _LARGEST_FILE = 1_000_000  # bytes
+_ONE_WAY = (
+    "The car goes only up and to the right, and cannot go left or down. "
+    "To walk the map instead, give it kind=grid."
+)
 
 
 def game_of(name: str, world: Map, like: Game | None = None) -> Game:
@@ -41,7 +43,7 @@ def game_of(name: str, world: Map, like: Game | None = None) -> Game:
         row, column = divmod(square, world.shape[1])
         raise McplayError(
             f"The map has no way to end from the start at row {row}, column {column} "
-            "(counting from 0)."
+            f"(counting from 0). {_ONE_WAY if isinstance(world, Track) else ''}".strip()
         )
     return game
 
@@ -54,7 +56,7 @@ def map_of(game: Game) -> Map | None:
 def read(path: Path, **changes: Any) -> Map:
     """The map in a file, with those of its keys changed."""
     text = text_in(path, _LARGEST_FILE, "map")
-    keys = {"map": text} if path.suffix.lower() == ".txt" else reading.parse(text)
+    keys = file_format.parse(text) if path.suffix.lower() == ".toml" else {"map": text}
     return _changed(keys, changes)
 
 
@@ -67,9 +69,9 @@ def from_file(path: Path, name: str, /, **changes: Any) -> Game:
 
 def built_in(name: str, map_name: str, /, **changes: Any) -> Game:
     file = resources.files(__package__).joinpath("built_in", f"{map_name}.toml")
-    return game_of(name, _changed(reading.parse(file.read_text("utf-8")), changes))
+    return game_of(name, _changed(file_format.parse(file.read_text("utf-8")), changes))
 
 
 def _changed(keys: dict[str, Any], changes: dict[str, Any]) -> Map:
     kept = {key: value for key, value in keys.items() if key.lower() not in changes}
-    return reading.from_keys(kept | changes)
+    return file_format.from_keys(kept | changes)

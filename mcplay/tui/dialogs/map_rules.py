@@ -6,7 +6,7 @@ from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing, generating
-from mcplay.games.maps.reading import Map
+from mcplay.games.maps.file_format import Map
 from mcplay.learning.settings import checked
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.words import plural

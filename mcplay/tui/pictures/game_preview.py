@@ -7,8 +7,8 @@ from typing import Any
 from mcplay.errors import McplayError, named
 from mcplay.games.catalog import get_game, record_key
 from mcplay.games.maps import loading
-from mcplay.games.maps.naming import map_file
 from mcplay.games.panels import Panel
+from mcplay.paths import map_file
 from mcplay.tui.pictures.board import board_on
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.pictures.thumbnail import draw_thumbnail

@@ -2,7 +2,7 @@
 
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
-from mcplay.games.maps.reading import Map
+from mcplay.games.maps.file_format import Map
 from mcplay.tui.pictures.board import tile_sample
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.pictures.thumbnail import draw_thumbnail

@@ -15,7 +15,7 @@ from mcplay.explanations.best_way import BestWay, best_way
 from mcplay.files.open_map import OpenMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
-from mcplay.games.maps.reading import Map
+from mcplay.games.maps.file_format import Map
 from mcplay.jobs import Job
 from mcplay.solver import control
 from mcplay.tui.pictures import map_tools

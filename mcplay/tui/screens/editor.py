@@ -12,9 +12,9 @@ from mcplay.files.open_map import OpenMap, usual_path
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.maps import editing, loading
-from mcplay.games.maps.naming import map_file
-from mcplay.games.maps.reading import Map
+from mcplay.games.maps.file_format import Map
 from mcplay.match.dealing import check_playable
+from mcplay.paths import map_file
 from mcplay.solver.optimum import solve
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.map_rules import MapRulesForm, NewMapForm

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mcplay.games.maps.naming import map_file
 from mcplay.games.options import read_options
+from mcplay.paths import map_file
 from mcplay.tui.shared import SharedApp
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcplay.games.panels import Slices
 from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.racetrack.rules import CHANGES, SPEEDS
+from mcplay.games.racetrack import CHANGES, SPEEDS
 from mcplay.games.table import Event
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet

@@ -8,7 +8,7 @@ from textual.message import Message
 from mcplay.explanations.best_way import BestWay
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
-from mcplay.games.maps.reading import Map
+from mcplay.games.maps.file_format import Map
 from mcplay.games.panels import Panel
 from mcplay.tui.pictures.board import Board, board_on, within_numbers
 from mcplay.tui.pictures.sheet import Box, Sheet

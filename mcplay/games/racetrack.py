@@ -7,22 +7,33 @@ ends the episode. If it leaves the track before that, it is put at rest on the s
 Every step earns -1.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+from mcplay.games.notation import Notation
+from mcplay.games.panels import Panel, Slices
+from mcplay.games.playthrough import aimed_paths
 from mcplay.games.restarts import table_with_restarts
 from mcplay.games.space import Space
 from mcplay.games.table import END, Event, OutcomeTable
+from mcplay.schemas import convert
 
+LETTERS = ".SG#"  # track, the start line, the finish line, and off the track
 SPEEDS = 5
 CHANGES = tuple((action // 3 - 1, action % 3 - 1) for action in range(9))  # up, right
 COAST = CHANGES.index((0, 0))
+_SYMBOLS = "↙↓↘←○→↖↑↗"
 
 
 @dataclass(frozen=True)
 class Track:
-    rows: tuple[str, ...]  # . track, # off it, S the start line, G the finish line
+    rows: tuple[str, ...]  # in `LETTERS`
     noise: float = 0.1
 
     @property
@@ -77,3 +88,74 @@ def _changed_speeds() -> np.ndarray:
     speed = np.arange(SPEEDS**2)[:, None]
     up, right = np.clip(np.array(np.divmod(speed, SPEEDS)) + np.transpose(CHANGES)[:, None], 0, 4)
     return np.where(up + right == 0, speed, up * SPEEDS + right)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Racetrack(Game):
+    """The observation is (row, column, speed up, speed right)."""
+
+    map: Track
+
+    family: ClassVar[str] = "racetrack"
+    episode_noun: ClassVar[str] = "lap"
+    table_is_saved: ClassVar[bool] = False  # it can take a hundred megabytes, and the map is enough
+
+    @classmethod
+    def of(cls, name: str, track: Track) -> "Racetrack":
+        names = tuple(
+            " ".join(f"{way}{by:+}" for way, by in (("up", up), ("right", right)) if by) or "coast"
+            for up, right in CHANGES
+        )
+        actions = Space.of(len(CHANGES))
+        return cls(name, track.observations, actions, track.table(), action_names=names, map=track)
+
+    def saved_details(self) -> object:
+        return asdict(self.map)
+
+    @classmethod
+    def restored(cls, game: Game, details: object) -> "Racetrack":
+        track = convert(details, Track, "the map")
+        is_drawn = len(set(map(len, track.rows))) == 1 and set("".join(track.rows)) <= set(LETTERS)
+        if not (is_drawn and 0 <= track.noise <= 1 and track.observations == game.observations):
+            raise McplayError("its map does not fit its table")
+        return replace(cls.of(game.name, track), recipe=game.recipe, time_limit=game.time_limit)
+
+    @property
+    def state_hint(self) -> str:
+        return "Write it as 5,2,1,0: the row, the column, the speed up and the speed right."
+
+    def describe(self, observation: int) -> str:
+        row, column, up, right = np.unravel_index(observation, self.observations.shape)
+        return f"{row},{column} at ↑{up} →{right}"
+
+    def symbol(self, action: int) -> str:
+        return _SYMBOLS[action]
+
+    @cached_property
+    def panels(self) -> Slices:
+        board = Panel.board(self.map.rows)
+        cells = board.cells * SPEEDS**2 + np.arange(SPEEDS**2)[:, None, None]
+        title = "speed ↑{} →{}".format
+        return Slices(cells, lambda n: replace(board, title=title(*divmod(n, SPEEDS))), "speed")
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self, ("row", "column", "speed_up", "speed_right"))
+
+    def paths(self, actions: np.ndarray) -> list[list[int]]:
+        """With the noise turned off, as the exercise asks."""
+        return aimed_paths(self.require_table("A path"), actions, SPEEDS**2)
+
+    def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
+        rules = [
+            ("Aim", "Drive from the start line to the finish line. Every step costs 1."),
+            (
+                "Speed",
+                "The car has a speed up and a speed right, each from 0 to 4. A move changes each "
+                "by at most 1, and cannot stop the car.",
+            ),
+            ("Crash", "Off the track, the car is put back on the start line, at rest."),
+        ]
+        if self.map.noise:
+            rules.append(("Skids", f"In {self.map.noise:.0%} of steps the speed does not change."))
+        return rules + super().rule_book(value_of)

@@ -1,0 +1,201 @@
+"""A map from the keys of a map file, and back to its text. docs/worlds.md describes the format."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from mcplay.errors import McplayError, unknown
+from mcplay.games import racetrack
+from mcplay.games.grid import game as grid
+from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.games.racetrack import Track
+from mcplay.games.table import MAX_REWARD
+from mcplay.paths import toml_keys
+from mcplay.schemas import Strict, convert, lower_keys
+
+Map = GridMap | Track
+
+LETTERS = {"grid": grid.LETTERS, "racetrack": racetrack.LETTERS}
+MOST_SQUARES = {"grid": 100_000, "racetrack": 4_000}
+_BETWEEN_LETTERS = re.compile(r"[\s,;|]+")
+_AROUND_A_ROW = "\"',;[]"  # as when rows are copied from a Python list or a spreadsheet
+_SIZE = re.compile(r"\s*(?:dim:\s*)?(\d{1,6})[\s,;x×]+(\d{1,6})[ \t,;]*\n", re.IGNORECASE)
+
+_Rows = Annotated[str | list[str], Meta(description="text, with a line for each row")]
+_Chance = Annotated[float, Meta(ge=0, le=1, description="a chance, from 0 to 1")]
+_Reward = Annotated[float, Meta(ge=-MAX_REWARD, le=MAX_REWARD)]
+_Wind = Annotated[
+    float, Meta(ge=0, le=1e5, multiple_of=1, description="a whole number from 0 to 100,000")
+]
+
+
+class _RewardKeys(Strict):
+    step: _Reward = Rewards().step
+    goal: _Reward = Rewards().goal
+    cliff: _Reward = Rewards().cliff
+    hole: _Reward = Rewards().hole
+
+
+class _GridKeys(Strict):
+    map: _Rows
+    kind: str = "grid"
+    slip: _Chance = GridMap.slip
+    wind: Annotated[
+        tuple[_Wind, ...], Meta(description="a list with a number for each column, as in [0, 2, 1]")
+    ] = ()
+    rewards: Annotated[_RewardKeys, Meta(description="a table, as in { step = -1, goal = 10 }")] = (
+        _RewardKeys()
+    )
+
+
+class _TrackKeys(Strict):
+    map: _Rows
+    kind: str = "racetrack"
+    noise: _Chance = Track.noise
+
+
+def parse(text: str) -> dict[str, Any]:
+    """The keys of a map in TOML."""
+    return toml_keys(text, 'The rows go between map = """ and """.')
+
+
+def from_keys(given: Mapping[str, Any]) -> Map:
+    """The map that these keys describe, which may yet have no start or no way to end."""
+    keys = lower_keys(given)
+    if "map" not in keys:
+        raise McplayError('It has no map. Put the rows between map = """ and """.')
+    rows = _rows(convert(keys["map"], _Rows, "map"))
+    # F is floor on a frozen lake, and the finish line on most published racetracks.
+    letters = set("".join(rows).upper())
+    f_ends = "F" in letters and not letters & set("GH")
+    is_track = f_ends and "." in letters and "C" not in letters
+    is_track = is_track and keys.keys() <= set(_TrackKeys.__struct_fields__)
+    kind = str(keys.pop("kind", "racetrack" if is_track else "grid")).strip().lower()
+    if kind not in LETTERS:
+        raise unknown("kind of map", kind, LETTERS)
+    _check_rows(rows, kind)
+    spellings = str.maketrans("XF", "#G" if f_ends and "." in letters else "#.")
+    squares = tuple(row.upper().translate(spellings) for row in rows)
+
+    if kind == "racetrack":
+        return Track(squares, convert(keys, _TrackKeys).noise)
+    if isinstance(keys.get("rewards"), Mapping):
+        keys["rewards"] = lower_keys(keys["rewards"], "rewards")
+    rules = convert(keys, _GridKeys)
+    columns = len(squares[0])
+    if len(rules.wind) not in (0, columns):
+        raise McplayError(f"wind has {len(rules.wind):,} numbers, and the map {columns:,} columns.")
+    wind = tuple(map(int, rules.wind)) if any(rules.wind) else ()
+    return GridMap(squares, rules.slip, wind, Rewards(*msgspec.structs.astuple(rules.rewards)))
+
+
+def _rows(given: str | list[str]) -> list[str]:
+    """A letter for each square, without the size, quotes and separators that may surround them."""
+    text = "\n".join(given.splitlines() if isinstance(given, str) else given)
+    size = None
+    if sized := _SIZE.match(text):
+        size, text = (int(sized[1]), int(sized[2])), text[sized.end() :]
+    lines = text.split("\n")
+    rows = [row for line in lines if (row := line.strip().strip(_AROUND_A_ROW).strip())]
+    if not rows:
+        raise McplayError("The map has no rows.")
+    spread = [_BETWEEN_LETTERS.split(row.replace('"', "")) for row in rows]
+    if all(len(letter) == 1 for letters in spread for letter in letters):
+        rows = ["".join(letters) for letters in spread]
+    if _has_blank_floor(text, rows, size):
+        rows = _with_blank_floor(lines, size)
+    if size and not _has_size(rows, size):
+        raise McplayError(
+            "Its first line gives the size as {} by {}, and the map has {:,} rows and {:,} "
+            "columns.".format(*size, *_shape(rows))
+        )
+    return rows
+
+
+def _shape(rows: list[str]) -> tuple[int, int]:
+    return len(rows), max(map(len, rows))
+
+
+def _has_size(rows: list[str], size: tuple[int, int]) -> bool:
+    """Some files give the rows first, and some the columns."""
+    return sorted(size) == sorted(_shape(rows))
+
+
+def _has_blank_floor(text: str, rows: list[str], size: tuple[int, int] | None) -> bool:
+    """Whether the spaces are squares: there is no other floor, and no map without them."""
+    letters = set(text.upper())
+    if " " not in letters or "." in letters or ("F" in letters and letters & set("GH")):
+        return False
+    is_ragged = len(set(map(len, rows))) > 1
+    return is_ragged or " " in "".join(rows) or bool(size and not _has_size(rows, size))
+
+
+def _with_blank_floor(lines: list[str], size: tuple[int, int] | None) -> list[str]:
+    """Editors drop the spaces that end a line, so a short row is filled out with floor."""
+    quoted = (re.fullmatch(r"""[\s\[]*(["'])(.*)\1[\],;\s]*""", line) for line in lines)
+    lines = [match[2] if match else line for line, match in zip(lines, quoted, strict=True)]
+    width = max(len(line.rstrip()) for line in lines)
+    lines = [line for line in lines if line.strip(" []") or len(line) >= width]
+    if size and len(lines) in size and (columns := sum(size) - len(lines)) >= width:
+        rows, width = [line.rstrip() for line in lines], columns
+    else:
+        rows = [line.rstrip() for line in textwrap.dedent("\n".join(lines)).split("\n")]
+        width = max(map(len, rows))
+    _check_size(len(rows), width, "grid")  # the larger kind, before the filling takes any memory
+    return [row.ljust(width).replace(" ", ".") for row in rows]
+
+
+def _check_size(height: int, width: int, kind: str) -> None:
+    if height * width > MOST_SQUARES[kind]:
+        raise McplayError(
+            f"The map has {height:,} rows and {width:,} columns, and a {kind} has at most "
+            f"{MOST_SQUARES[kind]:,} squares."
+        )
+
+
+def _check_rows(rows: list[str], kind: str) -> None:
+    _check_size(*_shape(rows), kind)
+    for number, row in enumerate(rows):
+        if stranger := re.search(f"[^FX{LETTERS[kind]}]", row, re.IGNORECASE | re.ASCII):
+            raise McplayError(
+                f"Row {number}, column {stranger.start()} (counting from 0) has {stranger[0]!r}. "
+                f"The letters of a {kind} are {' '.join(LETTERS[kind])}, with X for # as well."
+            )
+    lengths = [len(row) for row in rows]
+    usual = max(dict.fromkeys(lengths), key=lengths.count)
+    for number, length in enumerate(lengths):
+        if length != usual:
+            raise McplayError(
+                f"Row {number} (counting from 0) ends at column {length - 1}, and row "
+                f"{lengths.index(usual)} at column {usual - 1}. All rows must be as long."
+            )
+
+
+def to_text(world: Map) -> str:
+    """TOML that `from_keys` turns back into this map. Rules that are the default are left out."""
+    lines = ['map = """', *world.rows, '"""']
+    if isinstance(world, Track):
+        lines = ['kind = "racetrack"', *lines, f"noise = {_plain(world.noise)}"]
+    else:
+        if world.slip:
+            lines.append(f"slip = {_plain(world.slip)}")
+        if any(world.wind):
+            lines.append(f"wind = {list(world.wind)}")
+        if world.rewards != Rewards():
+            rewards = (f"{name} = {_plain(r)}" for name, r in world.rewards._asdict().items())
+            lines.append(f"rewards = {{ {', '.join(rewards)} }}")
+    return "\n".join(lines) + "\n"
+
+
+def checksum(world: Map) -> str:
+    """The same for the same squares and rules, however their file was typed."""
+    return hashlib.sha256(to_text(world).encode()).hexdigest()[:12]
+
+
+def _plain(number: float) -> str:
+    return repr(float(number) + 0).removesuffix(".0")  # adding 0 turns -0 into 0

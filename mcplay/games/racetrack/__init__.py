@@ -1,1 +1,0 @@
-"""The family of racetracks. `rules` has the rule book."""
