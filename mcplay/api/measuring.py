@@ -11,9 +11,9 @@ from mcplay.errors import McplayError
 from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.p_trial import as_played
 from mcplay.grading.accuracy import Accuracy
 from mcplay.grading.grades import score_of, score_of_run
+from mcplay.gym.p_table import as_played
 from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked

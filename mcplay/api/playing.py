@@ -7,8 +7,8 @@ from gymnasium.envs.registration import EnvSpec
 from mcplay.api.predicting import unwrapped
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.game_env import GameEnv
 from mcplay.games.registry import BUILT_IN
+from mcplay.gym.game_as_env import GameEnv
 from mcplay.learning.defaults import settings_for
 from mcplay.learning.settings import EPISODES
 from mcplay.paths import PathLike

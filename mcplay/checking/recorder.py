@@ -13,10 +13,11 @@ import numpy as np
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.starts import StateFinder
 from mcplay.errors import McplayError
-from mcplay.games import gym_spaces, interface
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game, check_size
 from mcplay.games.space import Numbers
+from mcplay.gym import spaces, wrappers
+from mcplay.gym.env_as_game import check_kind
 from mcplay.words import plural
 
 _CALLERS = 8  # how far up the stack to look for the lines that play an episode
@@ -30,7 +31,7 @@ class Recorder(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def __init__(self, env: gym.Env) -> None:
         if isinstance(env, str):
             raise McplayError(f"A Recorder wraps an environment, such as mcplay.make({env!r}).")
-        interface.check_kind(env)
+        check_kind(env)
         gym.utils.RecordConstructorArgs.__init__(self)  # so that its spec can make it again
         gym.Wrapper.__init__(self, env)
         self._tape = Tape(env)
@@ -84,7 +85,7 @@ class Recorder(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
 def tape_of(env: Any) -> "Tape":
     """The recording in `env`, which may have been wrapped again."""
-    for layer in interface.layers(env):
+    for layer in wrappers.layers(env):
         if isinstance(layer, Recorder):
             return layer._tape
     raise McplayError(
@@ -121,7 +122,7 @@ class Tape:
         self._env = env
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         observations, actions = (
-            gym_spaces.read(getattr(env, f"{what}_space", None), name, f"{what}s")
+            spaces.read(getattr(env, f"{what}_space", None), name, f"{what}s")
             for what in ("observation", "action")
         )
         check_size(name, observations, actions)

@@ -13,8 +13,8 @@ from mcplay.experiments.own_variants import Variant, new_run
 from mcplay.experiments.workers import JobControl
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
-from mcplay.games.p_trial import as_played
 from mcplay.games.registry import BUILT_IN
+from mcplay.gym.p_table import as_played
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.solver.scoring import exact_value
 

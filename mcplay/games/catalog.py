@@ -67,26 +67,26 @@ def can_come_from_a_file(recipe: Recipe) -> bool:
         return True
     import gymnasium
 
-    from mcplay.games import gym_ids
+    from mcplay.gym import ids
 
     spec = gymnasium.registry.get(recipe.source)
     if ":" in recipe.source or spec is None:  # `module:Name` would import the module
         return False
     # Another environment's option may well name a module or a program.
     drawn = any("render" in key.lower() for key in recipe.options)
-    return not recipe.options or (gym_ids.is_toy_text(spec) and not drawn)
+    return not recipe.options or (ids.is_toy_text(spec) and not drawn)
 
 
 def make_registered(env_id: str, /, **options: Any) -> "gymnasium.Env":
     """The environment for an id and options that come from a save."""
-    from mcplay.games import gym_ids
+    from mcplay.gym import ids
 
     if _is_data(env_id) or not can_come_from_a_file(Recipe(env_id, options)):
         raise McplayError(
             f"The save does not hold the environment {env_id}. Name the game again, "
             "as in mcplay.load(save, game=env) or mcplay train GAME --resume SAVE."
         )
-    return gym_ids.make(gym_ids.find(env_id), options)
+    return ids.make(ids.find(env_id), options)
 
 
 def _is_data(source: str) -> bool:
@@ -110,19 +110,19 @@ def _from_map_file(path: Path, recipe: Recipe) -> Game:
 
 
 def _from_object(env: Any) -> Game:
-    from mcplay.games import environments
+    from mcplay.gym import env_as_game
 
-    return environments.from_object(env, _built_in)
+    return env_as_game.from_object(env, _built_in)
 
 
 def _from_id(given: str, options: dict[str, Any]) -> Game:
-    from mcplay.games import gym_ids
+    from mcplay.gym import ids
 
-    env_id = gym_ids.proper_id(given)
-    spec = gym_ids.find(env_id)
-    options = gym_ids.options_for(spec, options)
+    env_id = ids.proper_id(given)
+    spec = ids.find(env_id)
+    options = ids.options_for(spec, options)
     if not all(map(can_be_written, options.values())):  # so no file or command can make it again
-        return _from_object(gym_ids.make(spec, options))
+        return _from_object(ids.make(spec, options))
     return _registered(_Same(spec), env_id, *Recipe(env_id, options).pairs)
 
 
@@ -141,14 +141,14 @@ class _Same:
 
 @lru_cache(maxsize=32)
 def _registered(registration: _Same, env_id: str, *pairs: str) -> Game:
-    from mcplay.games import environments, game_env, gym_ids
+    from mcplay.gym import env_as_game, game_as_env, ids
 
     recipe = Recipe(env_id, read_options(pairs))
-    spec = gym_ids.self_contained(registration.spec)
-    make_env: Callable[[], gymnasium.Env] = partial(gym_ids.make, spec, recipe.options)
+    spec = ids.self_contained(registration.spec)
+    make_env: Callable[[], gymnasium.Env] = partial(ids.make, spec, recipe.options)
     env = make_env()
-    if own := game_env.game_behind(env):
+    if own := game_as_env.game_behind(env):
         return own
-    if gym_ids.is_toy_text(registration.spec) and (twin := environments.built_in_twin(env)):
+    if ids.is_toy_text(registration.spec) and (twin := env_as_game.built_in_twin(env)):
         return _built_in(twin)
-    return dataclasses.replace(environments.from_maker(recipe.name, env, make_env), recipe=recipe)
+    return dataclasses.replace(env_as_game.from_maker(recipe.name, env, make_env), recipe=recipe)

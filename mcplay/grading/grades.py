@@ -16,9 +16,9 @@ from mcplay.files.tables.reading import UnreadableError, open_file, read_numbers
 from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
-from mcplay.games.p_trial import as_played
 from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
+from mcplay.gym.p_table import as_played
 from mcplay.paths import PathLike, expanded
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes

@@ -283,7 +283,7 @@ def _game(run: _RunKeys, folder: Path) -> Game:
             raise McplayError(f"Put the map beside the lesson, and give its name alone: {name}.")
         return get_game(folder / name, **options)
     if name.lower() not in BUILT_IN:
-        from mcplay.games.gym_ids import proper_id  # Gymnasium is slow to import
+        from mcplay.gym.ids import proper_id  # Gymnasium is slow to import
 
         name = proper_id(name)
         if not can_come_from_a_file(Recipe(name, options)):

@@ -11,9 +11,9 @@ import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.games.game import Game
-from mcplay.games.p_trial import as_played
 from mcplay.games.space import Numbers
 from mcplay.games.table import END, MAX_REWARD
+from mcplay.gym.p_table import as_played
 from mcplay.learning.kernel_inputs import LUCK, EpisodeBuffer, Policy
 from mcplay.solver.scoring import Score, exact_score
 from mcplay.statistics import t_margin
@@ -29,7 +29,7 @@ class EnvironmentPlayer:
     """An environment, taken up where an earlier one's `random_state` left off."""
 
     def __init__(self, game: Game, seed: int) -> None:
-        from mcplay.games.game_env import GameEnv  # compiled training has no need of Gymnasium
+        from mcplay.gym.game_as_env import GameEnv  # compiled training has no need of Gymnasium
 
         self._game, self._seed = game, seed
         self._env = game.make_env() if game.make_env else GameEnv(game)

@@ -24,7 +24,7 @@ class PlainLearner(Learner):
     """`values` mirror the object's `q`, and count how often each pair was played."""
 
     def __init__(self, game: Game, given: Any, seed: int, options: dict[str, Any]) -> None:
-        from mcplay.games.game_env import env_for
+        from mcplay.gym.game_as_env import env_for
 
         rng = np.random.default_rng(np.random.SeedSequence(seed).spawn(1)[0])  # not the game's
         env = env_for(game)

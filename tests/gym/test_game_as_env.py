@@ -14,8 +14,8 @@ from gymnasium.utils.env_checker import check_env
 import mcplay
 import mcplay.envs
 from mcplay import McplayError
-from mcplay.games.gym_ids import proper_id
 from mcplay.games.registry import BUILT_IN
+from mcplay.gym.ids import proper_id
 from tests.environments import Doors
 from tests.small_games import stairs
 

@@ -11,11 +11,11 @@ import gymnasium as gym
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games import interface, p_table, rendering
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel
 from mcplay.games.space import Space, Value
 from mcplay.games.table import END, Event
+from mcplay.gym import rendering, wrappers
 from mcplay.words import number
 
 _Row = tuple[list[float], list[tuple[int, Value, float, int]], bool]
@@ -326,9 +326,9 @@ def env_for(game: Game) -> gym.Env:
 def game_behind(env: gym.Env) -> Game | None:
     """The game itself, if `env` is one of mcplay's own and no wrapper changes its rules."""
     core = env.unwrapped
-    if type(core) is not GameEnv or p_table.tampering(env):
+    if type(core) is not GameEnv or wrappers.tampering(env):
         return None
-    limit = min(filter(None, (core.time_limit, interface.time_limit(env))), default=None)
+    limit = min(filter(None, (core.time_limit, wrappers.time_limit(env))), default=None)
     if limit == core.game.time_limit:
         return core.game
     name = f"{core.game.name} ({f'at most {limit} steps' if limit else 'no time limit'})"

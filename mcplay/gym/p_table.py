@@ -1,26 +1,30 @@
-"""Playing an environment to see whether it does what its `P` says.
+"""Reading an environment's `P`, but only where the environment really plays by it.
 
-No trial can prove that it does. So there is a broad one when the table is read, and `as_played`
-makes another for each policy whose exact value is about to be reported.
+Any doubt costs only speed: the environment is then stepped, and its score is sampled. No trial can
+prove that `P` is true. So there is a broad one when the table is read, and `as_played` makes
+another for each policy whose exact value is about to be reported.
 """
 
+import dataclasses
 import itertools
 import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcplay.errors import McplayError
+from mcplay.errors import McplayError, named, reason
 from mcplay.games.game import Game
-from mcplay.games.space import Numbers
-from mcplay.games.table import END
+from mcplay.games.space import Numbers, Space
+from mcplay.games.table import END, OutcomeTable
 
-RESETS = 1_000
+if TYPE_CHECKING:
+    import gymnasium as gym
+
+_RESETS = 1_000
 _STEPS, _EPISODES = 5_000, 300  # for each way of playing, whichever comes first
 _TOURS = 4
 _PLANNING = 10_000_000  # outcomes looked at, to plan one way of playing
@@ -35,6 +39,91 @@ Choose = Callable[[int], int]
 
 class UntrustedError(Exception):
     """Why there is no table, as a phrase."""
+
+
+def with_table(game: Game, env: "gym.Env", keep: bool) -> Game:
+    """The stepped `game` with the table in `env`'s P, or else with the reason why not.
+
+    `env` is played, and if `keep`, may be played again later.
+    """
+    try:
+        return _trusted(game, env, keep)
+    except UntrustedError as doubt:
+        return dataclasses.replace(game, why_no_table=str(doubt))
+
+
+def _trusted(game: Game, env: "gym.Env", keep: bool) -> Game:
+    from mcplay.gym import wrappers  # every score comes through `as_played`, and needs no Gymnasium
+
+    rules = next((layer for layer in wrappers.layers(env) if hasattr(layer, "P")), None)
+    if rules is None:
+        raise UntrustedError("it has no P table")
+    if doubt := wrappers.tampering(env, rules):
+        raise UntrustedError(doubt)
+
+    stock = type(rules) in wrappers.GYMNASIUMS_OWN  # whose step does nothing but draw from P
+    row = _reader(rules.P, *game.spaces)
+    try:
+        starts = _starts(list(wrappers.layers(rules)), game.observations)
+        table = OutcomeTable.explore(starts, game.actions.size, row, int)
+    except (LookupError, TypeError, ValueError) as error:
+        if stock:  # stepping it would draw from the same faulty table
+            raise McplayError(f"{game.name} cannot be played. {named(error)}.") from error
+        raise UntrustedError(f"its P cannot be used. {reason(error)}") from error
+    solvable = dataclasses.replace(game, table=table, make_env=None)
+    if stock:
+        return solvable
+
+    assert game.make_env is not None
+    trial = Trial(solvable, rules, row, game.make_env)
+    trial.play_widely()
+    shared = {field.name: getattr(solvable, field.name) for field in dataclasses.fields(Game)}
+    return TriedGame(**shared, trial=trial if keep else None)
+
+
+def _reader(listed: Any, observations: Space, actions: Space) -> Row:
+    states, moves, number = observations.values(), actions.values(), Numbers(observations).of
+
+    def row(observation: int, action: int) -> list[tuple[float, int | None, float]]:
+        state, move = states[observation], moves[action]
+        try:
+            outcomes = [
+                (chance, None if ended else number(following), reward)
+                for chance, following, reward, ended in _entry(listed[state], move)
+            ]
+            total = sum(chance for chance, _, _ in outcomes)
+        except (LookupError, TypeError, ValueError) as error:
+            raise McplayError(
+                f"P[{state}][{move}] is not a list of (chance, next observation, reward, "
+                f"terminated): {reason(error)}."
+            ) from error
+        if outcomes and not abs(total - 1) <= 1e-6:
+            raise McplayError(f"The chances in P[{state}][{move}] sum to {total:.8g}, not to 1.")
+        return outcomes
+
+    return row
+
+
+def _entry(by_action: Any, move: Any) -> Any:
+    """An action that a state leaves out is not legal there, and so has no outcomes."""
+    try:
+        return by_action[move]
+    except LookupError:
+        return []
+
+
+def _starts(layers: list[Any], observations: Space) -> dict[int, float]:
+    """`layers` begin with the one that has P."""
+    rules = layers[0]
+    for layer in layers:
+        same_states = layer.observation_space == rules.observation_space
+        if same_states and hasattr(layer, "initial_state_distrib"):
+            return dict(enumerate(np.ravel(layer.initial_state_distrib).tolist()))
+    rules.reset(seed=0)
+    seen = {observations.index(rules.reset()[0]) for _ in range(_RESETS)}
+    if len(seen) > 1:
+        raise UntrustedError("it starts at random, and has no initial_state_distrib to say how")
+    return {seen.pop(): 1.0}
 
 
 class Trial:
@@ -58,7 +147,7 @@ class Trial:
         table, luck = self._table, np.random.default_rng(0)
         seen: dict[tuple[int, int], Counter] = defaultdict(Counter)
         self._env.reset(seed=0)
-        starts = Counter(self._reset() for _ in range(RESETS))
+        starts = Counter(self._reset() for _ in range(_RESETS))
         tried = ~table.legal
 
         def touring(plan: Choose, state: int) -> int:
@@ -161,7 +250,7 @@ class Trial:
             raise UntrustedError(_DISAGREES)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class TriedGame(Game):
     """A game whose table came from someone's own `P`, with a copy of the environment to try."""
 
