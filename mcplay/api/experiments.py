@@ -9,7 +9,7 @@ from typing import Any
 
 from mcplay.api.progress import progress_bar
 from mcplay.errors import McplayError
-from mcplay.experiments import folder, plan_file
+from mcplay.experiments import folder
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
 from mcplay.experiments.workers import Watch
@@ -69,7 +69,7 @@ def plan_for(game: "GameLike | None", rerun: PathLike | None, learner: Any, **ch
         return make_plan(game, learner=learner, **chosen)
     if given := [name for name, value in chosen.items() if value is not None]:
         raise McplayError(f"A rerun takes everything from its file. Leave out {', '.join(given)}.")
-    return plan_file.read(Path(rerun), game, learner)
+    return folder.read_plan(Path(rerun), game, learner)
 
 
 @contextlib.contextmanager

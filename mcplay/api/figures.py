@@ -9,11 +9,10 @@ import numpy as np
 from mcplay.api.agent import Agent, load
 from mcplay.api.experiments import Progress, watching
 from mcplay.errors import McplayError
-from mcplay.experiments import value_data
-from mcplay.experiments.figures import catalog
+from mcplay.experiments.figures import catalog, data
 from mcplay.experiments.figures.catalog import Picture
+from mcplay.experiments.figures.data import ShownTable
 from mcplay.experiments.figures.names import OF_A_SAVE
-from mcplay.experiments.value_data import ShownTable
 from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.files.tables.finishing import ImportedTable
@@ -85,10 +84,10 @@ def _of_result(name: str, result: Agent | Solution | Prediction) -> Picture:
         if name == "curve":
             raise McplayError("A solution has no learning curve. Draw its policy or its values.")
         if name == "values":
-            return catalog.of_values(value_data.of_solution(result))
+            return catalog.of_values(data.of_solution(result))
         return catalog.of_a_run(name, ShownTable.optimal(result), "")
     if name == "values":
-        return catalog.of_values(value_data.of_prediction(result))
+        return catalog.of_values(data.of_prediction(result))
     if name == "curve":
         return catalog.of_an_estimate(result)
     raise McplayError("A prediction learns no policy. Draw its values or its curve.")
@@ -104,7 +103,7 @@ def _of_table(
         policy = policy.policy if isinstance(policy, Solution) else policy
         chances = None if policy is None else find_policy(game, policy, 0, gamma, saves)
         numbers = np.asarray(read_numbers(table, game).values)
-        return catalog.of_values(value_data.of_table(game, numbers, chances, gamma))
+        return catalog.of_values(data.of_table(game, numbers, chances, gamma))
     if policy is not None:
         raise McplayError("policy says whose exact values to draw, so it goes with values alone.")
     read = open_file(table, game) if isinstance(table, Path) else read_object(table, game)

@@ -6,9 +6,9 @@ from typing import Any
 
 from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
-from mcplay.experiments.own_variants import check_used
+from mcplay.experiments.variants import check_used, goal_of, scored_at
 from mcplay.games.game import Game
-from mcplay.learning.methods import METHODS, is_meant_for
+from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS, checked
 from mcplay.training.learner_code import LearnerFile
 from mcplay.training.learner_process import LearnerProcess, ProcessRun
@@ -38,10 +38,8 @@ class Lineup:
         check_used(given, methods, self.learners, taken)
 
         def run(method: str) -> Run:
-            meant = (
-                k for k in given if METHODS[method].has(k) and is_meant_for(k, method, methods)
-            )
-            return Run.new(self.game, method=method, **{name: given[name] for name in meant})
+            own = {name: value for name, value in given.items() if METHODS[method].has(name)}
+            return Run.new(self.game, method=method, **own)
 
         return list(map(run, methods))
 
@@ -54,7 +52,8 @@ class Lineup:
     def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:
         """The learners come first: they are the slowest, and so must set the pace."""
         ours = self.method_runs(taken_by(loaded))
-        return [*map(ProcessRun, loaded), *ours]
+        theirs = [scored_at(ProcessRun(process), goal_of(self.shared)) for process in loaded]
+        return [*theirs, *ours]
 
     def goal(self, runs: Sequence[Run]) -> int:
         return self.episodes or min(run.usual_episodes for run in runs)

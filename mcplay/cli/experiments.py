@@ -79,7 +79,7 @@ def compare(
     from mcplay.experiments import folder
     from mcplay.experiments.comparison import run_plan
     from mcplay.experiments.figures import slides
-    from mcplay.experiments.own_variants import new_run
+    from mcplay.experiments.variants import new_run
 
     listed = ",".join(methods) if methods else None
     plan = plan_for(game, rerun, learner, methods=listed, vary=_varied(vary) or None, **chosen)
@@ -140,20 +140,24 @@ def _keep(comparison: "Comparison", out: str | None, picture: str | None, force:
 
 
 def _print_comparison(comparison: "Comparison", everything: bool) -> None:
+    from mcplay.experiments.plan import tenfolds
+
     plan, rows = comparison.plan, comparison.summary
     if not everything:
-        tenfolds = [row for row in rows if row["episodes"] in _tenfolds(plan.episodes)]
-        rows = tenfolds if len(tenfolds) <= _ROWS_SHOWN else comparison.final
+        few = [row for row in rows if row["episodes"] in tenfolds(plan.episodes)]
+        rows = few if len(few) <= _ROWS_SHOWN else comparison.final
     rows = sorted(rows, key=lambda row: row["episodes"])
-    solved, endless = comparison.optimal_value is not None, any(r["never_finish"] for r in rows)
-    amount = partial(_amount, _decimals(rows))
+    solved, endless = comparison.solved, any(r["never_finish"] for r in rows)
+    amount, discounts = partial(_amount, _decimals(rows)), bool(comparison.at_gamma)
+    partial_means = endless and plan.score_gamma in (1, None)
     columns = {
         "episodes": lambda row: f"{row['episodes']:,}",
         "variant": lambda row: row["variant"],
         "seeds": None if comparison.complete else lambda row: f"{row['seeds']:,}",
         "value": lambda row: amount(row["value"], row["value_low"]),
-        "median": (lambda row: amount(row["value_median"])) if endless else None,
+        "median": (lambda row: amount(row["value_median"])) if partial_means else None,
         "regret": (lambda row: amount(row["regret"], row["regret_high"])) if solved else None,
+        "undiscounted": (lambda row: amount(row["undiscounted"])) if discounts else None,
         "reward": lambda row: amount(row["reward"]),
         "discounted": (lambda row: number(row["discounted"])) if comparison.any_discounts else None,
         "optimal": (lambda row: _share(row["optimal"])) if solved else None,
@@ -163,35 +167,53 @@ def _print_comparison(comparison: "Comparison", everything: bool) -> None:
     cells = ([cell(row) for cell in shown.values()] for row in rows)
     output.print_table(list(shown), cells, "><" + ">" * (len(shown) - 2))
     output.say("")
+    _print_differences(comparison)
     output.print_facts(_facts(comparison, endless))
+
+
+def _print_differences(comparison: "Comparison") -> None:
+    """Unless the variants' names say it all."""
+    from mcplay.experiments.variants import as_text
+
+    plan, names = comparison.plan, comparison.plan.differing_names
+    if set(names) <= set(plan.varied):
+        return
+    rows = (
+        [plan.label(variant), *(as_text(settings.get(name, "–")) for name in names)]
+        for variant, settings in zip(plan.variants, plan.differing, strict=True)
+    )
+    output.print_table(["settings that differ", *names], rows, "<" + ">" * len(names))
+    output.say("")
 
 
 def _facts(comparison: "Comparison", endless: bool) -> list[tuple[str, object]]:
     plan, best = comparison.plan, comparison.optimal_value
     how = "exact" if plan.game.table else "sampled"
     seeds = plural(plan.seeds, "seed") if comparison.complete else "the seeds done"
-    value = f"{how}, of the greedy policy: {_mean_of(seeds, plan.seeds)}"
-    reward = "per training episode, since the checkpoint before"
+    value = f"{how}{comparison.at_gamma}, of the greedy policy: {_mean_of(seeds, plan.seeds)}"
+    reward = "per training episode, over about the last third of the run so far"
     if comparison.any_chooses_starts:
         reward += ", from each method's own starts"
     facts: list[tuple[str, object]] = [
-        ("game", plan.game.name + ("" if best is None else f", optimum {number(best)}")),
+        (
+            "game",
+            plan.game.name
+            + ("" if best is None else f", optimum {number(best)}{comparison.at_gamma}"),
+        ),
         ("value", value),
         ("reward", reward),
     ]
     if comparison.any_discounts:
         facts.append(("note", "discounted is the same episodes' return at each variant's own γ."))
-    if endless:
+    if comparison.at_gamma:
+        facts.append(("note", "undiscounted is the policy's value at γ = 1, where it finishes."))
+    if endless and plan.score_gamma in (1, None):
         facts.append(("note", "Means are of the seeds that finish. The median counts them all."))
     return facts + [("wrote", path) for path in comparison.files]
 
 
 def _mean_of(seeds: str, count: int) -> str:
     return f"the mean of {seeds} ± its 95% interval" if count > 1 else seeds
-
-
-def _tenfolds(episodes: int) -> set[int]:
-    return {10**power for power in range(2, len(str(episodes)))} | {episodes}
 
 
 def _decimals(rows: list["Row"]) -> int:
@@ -209,8 +231,10 @@ def _amount(decimals: int, mean: float | None, end: float | None = None) -> str:
     return " ± ".join(number(x) if abs(x) >= 1000 else f"{x:z.{decimals}f}" for x in parts)
 
 
-def _share(share: float) -> str:
+def _share(share: float | None) -> str:
     """0% and 100% mean none and all."""
+    if share is None:
+        return number(None)
     return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError, named
-from mcplay.experiments import folder, plan_file
+from mcplay.experiments import folder
 from mcplay.experiments.figures.slides import NoMatplotlibError, slide
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.results import Results
-from mcplay.experiments.trial import Parcel, Trial, run_trial
+from mcplay.experiments.trial import SentGame, Trial, run_trial
 from mcplay.experiments.workers import WORKERS, Watch, run_jobs, run_jobs_here
 from mcplay.paths import PathLike
 
@@ -32,9 +32,10 @@ class Comparison(Results):
 
     def as_dict(self) -> dict[str, Any]:
         """All but `runs`, for JSON."""
-        return plan_file.as_dict(self.plan) | {
+        return folder.plan_as_dict(self.plan) | {
             "complete": self.complete,
             "finished_runs": self.finished,
+            "score_gamma": self.plan.score_gamma,
             "optimal_value": self.optimal_value,
             "summary": self.summary,
             "files": [str(path) for path in self.files],
@@ -112,7 +113,7 @@ def run_plan(
         workers = WORKERS.check("workers", workers)
     elif plan.game.table is None:
         workers = 1  # stepping an environment holds the GIL, so more threads would only take turns
-    game, checkpoints = Parcel(plan.game), plan.checkpoints
+    game, checkpoints = SentGame(plan.game), plan.checkpoints
     jobs = [partial(run_trial, game, variant, checkpoints) for variant in plan.runs()]
     if here:
         finished, stopped_by = run_jobs_here(jobs, plan.episodes, watch)

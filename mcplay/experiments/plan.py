@@ -11,11 +11,15 @@ from functools import cached_property, partial
 from typing import Any
 
 from mcplay.errors import McplayError, reason
-from mcplay.experiments.own_variants import (
+from mcplay.experiments.variants import (
     OwnLearner,
     OwnVariant,
     Variant,
+    as_text,
     check_used,
+    differences,
+    goal_of,
+    in_words,
     new_run,
     own_learners,
     settings_of,
@@ -24,13 +28,15 @@ from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game
 from mcplay.games.options import read_options
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
-from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method, is_meant_for
-from mcplay.learning.settings import EPISODES, OPTIONS, Option, checked
+from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
+from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
+from mcplay.training.history import thinned_checkpoints
 from mcplay.words import command_line
 
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
 USUAL_SEEDS = 20
+_LEAST_POINTS = 30  # of a curve
 _RESULTS = {
     "variant",
     "seeds",
@@ -41,6 +47,7 @@ _RESULTS = {
     "optimal",
     "cut",
     "discounted",
+    "undiscounted",
 }
 
 
@@ -69,12 +76,16 @@ class Plan:
         """Whether a person's own code is among the variants."""
         return any(isinstance(variant, OwnVariant) for variant in self.variants)
 
-    @property
+    @cached_property
     def checkpoints(self) -> list[int]:
-        """100, 200, 500, 1,000, … and the end. Tenfolds alone where a score has to be sampled."""
-        steps = (1, 2, 5) if self.game.table else (1,)
-        rounds = (step * 10**power for power in range(2, 13) for step in steps)
-        return [*(episodes for episodes in rounds if episodes < self.episodes), self.episodes]
+        """The episodes after which each run is measured."""
+        return thinned_checkpoints(self.episodes, _LEAST_POINTS)
+
+    @cached_property
+    def score_gamma(self) -> float | None:
+        """The discount of every value and regret. None if each variant has its own."""
+        gamma, *others = {variant.score_gamma for variant in self.variants}
+        return None if others else gamma
 
     def runs(self) -> list[Variant]:
         """Seed by seed, so that a comparison that is stopped early has as much of each variant."""
@@ -84,30 +95,45 @@ class Plan:
             for variant in self.variants
         ]
 
-    def columns(self, variant: Variant) -> dict[str, Any]:
-        """What names a variant in a table. A setting that its method lacks is None."""
-        return {
-            "variant": self.label(variant),
-            "method": variant.method,
-            **dict.fromkeys(self.varied),
-            **self._telling(variant),
-        }
-
-    def label(self, variant: Variant) -> str:
-        pairs = (f"{name}={_text(value)}" for name, value in self._telling(variant).items())
-        return " ".join([variant.method, *pairs])
-
-    def _telling(self, variant: Variant) -> dict[str, Any]:
-        settings = settings_of(variant)
-        return {
-            name: settings[name]
-            for name in self.varied
-            if name in settings and is_meant_for(name, variant.method, self._methods)
-        }
+    @cached_property
+    def differing(self) -> list[dict[str, Any]]:
+        """For each variant, the settings that are varied or that differ by default."""
+        found = differences([settings_of(variant) for variant in self.variants])
+        return [self._varied(one) | own for one, own in zip(self.variants, found, strict=True)]
 
     @cached_property
-    def _methods(self) -> set[str]:
-        return {variant.method for variant in self.variants}
+    def differing_names(self) -> list[str]:
+        return list(dict.fromkeys(name for own in self.differing for name in own))
+
+    def columns(self, place: int) -> dict[str, Any]:
+        """What names that variant in a table. A setting that it lacks is None."""
+        variant, settings = self.variants[place], self.differing[place]
+        columns = {"variant": self.label(variant), "method": variant.method}
+        for name in self.differing_names:
+            taken = name in _RESULTS or name == "method"  # a learner's option can have any name
+            columns[f"option_{name}" if taken else name] = settings.get(name)
+        return columns | ({} if self.score_gamma == 1 else {"score_gamma": variant.score_gamma})
+
+    def label(self, variant: Variant) -> str:
+        """Its name and its varied settings, which tell it from every other variant."""
+        varied = self._varied(variant)
+        if isinstance(variant, Settings) and variant.stretch:
+            varied.pop("stretch", None)  # its name says so
+        return " ".join([variant.label, *(f"{k}={as_text(v)}" for k, v in varied.items())])
+
+    def legend(self, place: int) -> str:
+        """That variant's name, with every setting in which it differs."""
+        name, settings = self.variants[place].label, in_words(self.differing[place])
+        return f"{name} ({settings})" if settings else name
+
+    def _varied(self, variant: Variant) -> dict[str, Any]:
+        settings = settings_of(variant)
+        return {name: settings[name] for name in self.varied if name in settings}
+
+
+def tenfolds(episodes: int) -> set[int]:
+    """100, 1,000, … and the end."""
+    return {10**power for power in range(2, len(str(episodes)))} | {episodes}
 
 
 def make_plan(
@@ -137,13 +163,14 @@ def make_plan(
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
 
     entrants: list[OwnLearner | Method] = [*learners, *(METHODS[name] for name in names)]
-    grids = {entrant: _applying(grid, entrant, names) for entrant in entrants}
+    grids = {entrant: _applying(grid, entrant) for entrant in entrants}
     _check_size(count * sum(math.prod(map(len, own.values())) for own in grids.values()))
 
     def variant(entrant: OwnLearner | Method, varied: dict[str, Any]) -> Variant:
-        chosen = _applying(fixed, entrant, names) | varied
+        chosen = _applying(fixed, entrant) | varied
         if isinstance(entrant, OwnLearner):
-            return OwnVariant.tried(played, entrant, chosen)
+            goal = {"score_gamma": goal_of(fixed | varied)}  # even if it takes no γ itself
+            return OwnVariant.tried(played, entrant, chosen | goal)
         if varied.get("epsilon_half_life") == 0:
             for name in fixed.keys() & OF_A_FALLING_EPSILON:
                 del chosen[name]  # it is meant for the variants that decay
@@ -239,7 +266,7 @@ def _distinct(name: str, given: Any, taken: Collection[str] = ()) -> list[Any]:
         if not isinstance(clean, Hashable):
             raise McplayError(f"{name} cannot be varied over a {type(clean).__name__}.")
         if clean in values:
-            raise McplayError(f"{name} {_text(clean)} is listed twice.")
+            raise McplayError(f"{name} {as_text(clean)} is listed twice.")
         values[clean] = None
         _check_size(len(values))
     if not values:
@@ -247,14 +274,8 @@ def _distinct(name: str, given: Any, taken: Collection[str] = ()) -> list[Any]:
     return list(values)
 
 
-def _applying(
-    by_setting: Mapping[str, Any], entrant: OwnLearner | Method, methods: list[str]
-) -> dict[str, Any]:
-    return {
-        name: value
-        for name, value in by_setting.items()
-        if entrant.has(name) and is_meant_for(name, entrant.name, methods)
-    }
+def _applying(by_setting: Mapping[str, Any], entrant: OwnLearner | Method) -> dict[str, Any]:
+    return {name: value for name, value in by_setting.items() if entrant.has(name)}
 
 
 def _check_size(runs: int) -> None:
@@ -262,12 +283,6 @@ def _check_size(runs: int) -> None:
         raise McplayError(
             f"A comparison has at most {MAX_RUNS:,} runs, and this one would have {runs:,} or more."
         )
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(getattr(value, "__name__", value)).removesuffix(".0")
 
 
 def _command(
@@ -285,11 +300,11 @@ def _command(
     words += ["--methods", ",".join(methods)]
     words += ["--seeds", str(seeds), "--episodes", str(episodes)]
     for name, values in grid.items():
-        words += ["--vary", f"{name}={','.join(map(_text, values))}"]
+        words += ["--vary", f"{name}={','.join(map(as_text, values))}"]
     for name, value in fixed.items():
         flag = "--" + name.replace("_", "-")
         if name not in OPTIONS:
-            words += ["--vary", f"{name}={_text(value)}"]
+            words += ["--vary", f"{name}={as_text(value)}"]
         elif value is not False:
-            words += [flag] if value is True else [flag, _text(value)]
+            words += [flag] if value is True else [flag, as_text(value)]
     return command_line(words)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.experiments.own_variants import Variant, chooses_starts
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.trial import Trial
+from mcplay.experiments.variants import chooses_starts
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.statistics import Mean
 
@@ -30,13 +30,13 @@ class Results:
     @property
     def any_discounts(self) -> bool:
         """Whether the discounted returns say anything that the rewards do not."""
-        trials = (trial for some in self.trials for trial in some)
-        return not all(np.allclose(trial.discounted, trial.reward, 1e-9, 0) for trial in trials)
+        curves = (trial.curve for some in self.trials for trial in some)
+        return not all(np.allclose(one.discounted, one.reward, 1e-9, 0) for one in curves)
 
     @property
     def any_chooses_starts(self) -> bool:
         """If so, the variants' training rewards do not compare."""
-        return any(chooses_starts(variant) for variant, _ in self._with_trials())
+        return any(chooses_starts(self.plan.variants[place]) for place in self.places)
 
     @property
     def finished(self) -> int:
@@ -46,9 +46,27 @@ class Results:
     def complete(self) -> bool:
         return self.finished == self.plan.size
 
-    @cached_property
+    @property
+    def places(self) -> list[int]:
+        """Of the variants that have a finished run."""
+        return [place for place, trials in enumerate(self.trials) if trials]
+
+    @property
+    def solved(self) -> bool:
+        """Whether there is an optimum to take regrets from."""
+        return any(best is not None for best in self._optima.values())
+
+    @property
     def optimal_value(self) -> float | None:
-        return optimal_value(self.plan.game)
+        """None if it is not known, or if each variant is scored at its own γ."""
+        return None if self.plan.score_gamma is None else self._optima[self.plan.score_gamma]
+
+    @property
+    def at_gamma(self) -> str:
+        """What follows "value" or "regret" to say their discount, if they have one."""
+        if self.plan.score_gamma is None:
+            return " at each variant's own γ"
+        return f" at γ = {self.plan.score_gamma:g}" if self.plan.score_gamma < 1 else ""
 
     @cached_property
     def runs(self) -> list[Row]:
@@ -60,12 +78,10 @@ class Results:
         """For each variant with a finished run, a row for each checkpoint."""
         return [
             [
-                self.plan.columns(variant)
-                | {"episodes": episodes}
-                | self._over_seeds(variant, trials, at)
+                self.plan.columns(place) | {"episodes": episodes} | self._over_seeds(place, at)
                 for at, episodes in enumerate(self.plan.checkpoints)
             ]
-            for variant, trials in self._with_trials()
+            for place in self.places
         ]
 
     @property
@@ -79,47 +95,59 @@ class Results:
         return [rows[-1] for rows in self.by_variant]
 
     def each_run(self) -> Iterator[Row]:
-        checkpoints = self.plan.checkpoints
-        for variant, trials in self._with_trials():
-            columns = self.plan.columns(variant)
-            for trial in trials:
-                for at, episodes in enumerate(checkpoints):
-                    score = self._score(trial.value[at])
-                    yield columns | {
+        for place in self.places:
+            columns = self.plan.columns(place)
+            for trial in self.trials[place]:
+                for point, plain in zip(trial.curve, trial.undiscounted, strict=True):
+                    score = self._score(place, point["value"])
+                    row = columns | {
                         "seed": trial.seed,
-                        "episodes": episodes,
+                        "episodes": point["episodes"],
                         "value": score.value,
                         "regret": score.regret,
-                        "finishes": score.finishes,
-                        "reward": float(trial.reward[at]),
-                        "cut": float(trial.cut[at]),
-                        "discounted": float(trial.discounted[at]),
+                        "finishes": None if math.isnan(plain) else math.isfinite(plain),
+                        "reward": point["reward"],
+                        "cut": point["cut"],
+                        "discounted": point["discounted"],
                     }
+                    yield row | ({"undiscounted": _finite(plain)} if self.at_gamma else {})
 
-    def _with_trials(self) -> Iterator[tuple[Variant, list[Trial]]]:
-        return (pair for pair in zip(self.plan.variants, self.trials, strict=True) if pair[1])
+    @cached_property
+    def _optima(self) -> dict[float, float | None]:
+        gammas = {variant.score_gamma for variant in self.plan.variants}
+        return {gamma: optimal_value(self.plan.game, gamma) for gamma in gammas}
 
-    def _score(self, value: float) -> Score:
-        return Score(float(value) if math.isfinite(value) else None, self.optimal_value)
+    def _score(self, place: int, value: float) -> Score:
+        gamma = self.plan.variants[place].score_gamma
+        return Score(_finite(value), self._optima[gamma], gamma=gamma)
 
-    def _over_seeds(self, variant: Variant, trials: list[Trial], at: int) -> Row:
-        values = np.array([trial.value[at] for trial in trials])
-        finishing = values[np.isfinite(values)]
-        best = self.optimal_value
-        regrets = np.array([] if best is None else [self._score(v).regret for v in finishing])
-        rewards = np.array([trial.reward[at] for trial in trials])
-        cut = float(np.mean([trial.cut[at] for trial in trials]))
+    def _over_seeds(self, place: int, at: int) -> Row:
+        variant, trials = self.plan.variants[place], self.trials[place]
+        values, rewards, cuts, discounted = (
+            np.array([getattr(trial.curve, name)[at] for trial in trials])
+            for name in ("value", "reward", "cut", "discounted")
+        )
+        plain = np.array([trial.undiscounted[at] for trial in trials])
+        finite, best = values[np.isfinite(values)], self._optima[variant.score_gamma]
+        regrets = np.array([] if best is None else [self._score(place, v).regret for v in finite])
         ceiling = math.inf if best is None else best
-        whole_episodes = not cut and not chooses_starts(variant)
-        return {
+        bounds_rewards = variant.score_gamma == 1 and not cuts.any() and not chooses_starts(variant)
+        row = {
             "seeds": len(trials),
-            **Mean.of(finishing, most=ceiling).columns("value"),
+            **Mean.of(finite, most=ceiling).columns("value"),
             # A run that never finishes has no value to average, but it has a rank: the last.
-            "value_median": self._score(round(np.median(values), 10)).value,
+            "value_median": _finite(round(np.median(values), 10)),
             **Mean.of(regrets, least=0).columns("regret"),
-            **Mean.of(rewards, most=ceiling if whole_episodes else math.inf).columns("reward"),
+            **Mean.of(rewards, most=ceiling if bounds_rewards else math.inf).columns("reward"),
             "optimal": None if best is None else int((regrets == 0).sum()) / len(trials),
-            "never_finish": (len(trials) - len(finishing)) / len(trials),
-            "cut": cut,
-            **Mean.of(np.array([trial.discounted[at] for trial in trials])).columns("discounted"),
+            "never_finish": None if np.isnan(plain).any() else float(np.isinf(plain).mean()),
+            "cut": float(cuts.mean()),
+            **Mean.of(discounted).columns("discounted"),
         }
+        if self.at_gamma:
+            row |= Mean.of(plain[np.isfinite(plain)]).columns("undiscounted")
+        return row
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

@@ -9,29 +9,27 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from mcplay.experiments.own_variants import Variant, new_run
+from mcplay.experiments.plan import tenfolds
+from mcplay.experiments.variants import Variant, new_run
 from mcplay.experiments.workers import JobControl
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.registry import BUILT_IN
 from mcplay.gym.p_table import as_played
-from mcplay.learning import kernel_inputs as inputs
 from mcplay.solver.scoring import exact_value
+from mcplay.training.history import Curve
+from mcplay.training.run import Run
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Each array has an entry for each checkpoint."""
-
     seed: int
-    value: np.ndarray  # of the greedy policy; -inf if it may never finish
-    reward: np.ndarray  # mean training reward per episode, since the checkpoint before
-    cut: np.ndarray  # the share of those episodes that were cut
-    discounted: np.ndarray  # as `reward`, at the run's own γ
+    curve: Curve  # at the plan's checkpoints
+    undiscounted: np.ndarray  # as the curve's `value`, but at γ = 1
 
 
 @dataclass
-class Parcel:
+class SentGame:
     """A game on its way to a worker, which may be in another process."""
 
     game: Game
@@ -48,28 +46,36 @@ class Parcel:
 
 
 @lru_cache(maxsize=1)  # so that a worker keeps one game for all its runs
-def _unpack(packed: bytes) -> Parcel:
+def _unpack(packed: bytes) -> SentGame:
     sent = cloudpickle.loads(packed)
-    return Parcel(sent if isinstance(sent, Game) else get_game(sent.source, **sent.options))
+    return SentGame(sent if isinstance(sent, Game) else get_game(sent.source, **sent.options))
 
 
 def run_trial(
-    parcel: Parcel, variant: Variant, checkpoints: Sequence[int], control: JobControl
+    sent: SentGame, variant: Variant, checkpoints: Sequence[int], control: JobControl
 ) -> Trial:
-    run = new_run(parcel.game, variant)
-    values, totals = [], [run.totals.copy()]
-    scored, value = None, None
+    run = new_run(sent.game, variant)
+    points, undiscounted = [], []
+    scored, values = None, (math.nan, math.nan)
     for episodes in checkpoints:
         control.play(run, episodes)
-        # Scoring holds the GIL, so it is done only when the policy has changed.
-        if scored is None or (run.actions != scored).any():
-            scored = run.actions
-            value = exact_value(run.game, run.policy) if run.game.table else run.score().value
-        values.append(-math.inf if value is None else value)
-        totals.append(run.totals.copy())
+        if not run.game.table and episodes not in tenfolds(checkpoints[-1]):
+            scored, values = None, (math.nan, math.nan)  # a sampled score costs many episodes
+        elif scored is None or (run.actions != scored).any():  # scoring holds the GIL
+            scored, values = run.actions, _values(run)
+        points.append(np.append(run.totals, values[0]))
+        undiscounted.append(values[1])
     if run.game.table:
         as_played(run.game, run.policy).require_table("An exact value")
-    stretches = np.diff(totals, axis=0)
-    means = stretches / stretches[:, [inputs.EPISODES]]
-    sampled = means[:, [inputs.REWARD, inputs.CUT, inputs.DISCOUNTED]].T
-    return Trial(variant.seed, np.array(values), *sampled)
+    return Trial(variant.seed, run.history.curve_through(points), np.array(undiscounted))
+
+
+def _values(run: Run) -> tuple[float, float]:
+    """The greedy policy's at the run's `score_gamma`, and at 1. -inf if it may never finish."""
+    if run.game.table:
+        value = exact_value(run.game, run.policy, run.score_gamma)
+        plain = exact_value(run.game, run.policy) if run.score_gamma < 1 else value
+    else:
+        score = run.score()
+        value, plain = score.value, (score.undiscounted or score).value
+    return -math.inf if value is None else value, -math.inf if plain is None else plain

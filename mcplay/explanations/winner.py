@@ -31,6 +31,7 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
     if best == -math.inf:
         return Outcome([], "Nobody wins: no racer's policy is sure to finish.")
     leader = finishers[values.index(best)]
+    at = f" at γ = {leader.score.gamma:g}" if leader.score.gamma < 1 else ""
     if leader.score.interval:
         low = leader.score.interval[0]
         level = [n for n, one in enumerate(finishers) if _may_reach(one.score, low)]
@@ -41,7 +42,7 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
         lead = "the only policy that is sure to finish"
         if second > -math.inf:
             lead = f"{_gap(best - second)} ahead of {finishers[values.index(second)].name}"
-        return Outcome(level, f"{leader.name} wins with {leader.score.brief}, {lead}.")
+        return Outcome(level, f"{leader.name} wins with {leader.score.brief}{at}, {lead}.")
     names = listed([finishers[n].name for n in level])
     if not leader.score.exact:
         return Outcome(level, f"Too close to call: the sampled values of {names} overlap.")
@@ -49,9 +50,9 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
     first = [n for n in level if since[n] == min(since.values())]
     if len(first) > 1:
         names = listed([finishers[n].name for n in first])
-        return Outcome(first, f"A tie: {names} reach {number(best)} together.")
+        return Outcome(first, f"A tie: {names} reach {number(best)}{at} together.")
     held = f"which it has held longest: since episode {since[first[0]]:,}"
-    return Outcome(first, f"{finishers[first[0]].name} wins with {number(best)}, {held}.")
+    return Outcome(first, f"{finishers[first[0]].name} wins with {number(best)}{at}, {held}.")
 
 
 def _may_reach(score: Score, value: float) -> bool:

@@ -3,7 +3,7 @@
 import bisect
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,14 +27,24 @@ def next_checkpoint(episodes: int) -> int:
     return CHECKPOINTS[bisect.bisect_right(CHECKPOINTS, episodes)]
 
 
+def thinned_checkpoints(episodes: int, least: int) -> list[int]:
+    """Round numbers from 1 to `episodes`: few, but at least `least` if it has so many."""
+    for steps in ((100, 200, 500), (100, 200, 315, 500, 710), _STEPS[::2], _STEPS):
+        rounds = {step * 10**power // 100 for power in range(12) for step in steps}
+        points = [*sorted(point for point in rounds if point < episodes), episodes]
+        if len(points) >= least:
+            return points
+    return list(range(1, episodes + 1))
+
+
 @dataclass(frozen=True)
 class Curve:
-    """One entry per checkpoint, and a last one for now."""
+    """How a run went, with an entry for each of its points. `History` makes every curve."""
 
     episodes: np.ndarray
     reward: np.ndarray  # mean training reward per episode, over about the last third of the run
     cut: np.ndarray  # the share of those episodes that were cut
-    value: np.ndarray  # exact value of the greedy policy; -inf: may never finish; NaN: not known
+    value: np.ndarray  # the greedy policy's, at `score_gamma`; -inf: may never finish; NaN: unknown
     discounted: np.ndarray  # as `reward`, at the run's own γ; NaN where an old save lacks it
 
     def __repr__(self) -> str:
@@ -83,20 +93,28 @@ class History:
         return self.rows
 
     def curve(self, totals: np.ndarray, value_now: float) -> Curve:
+        """A point for each checkpoint that the run has passed, and a last one for now."""
         past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])]
-        rows = np.vstack([np.zeros(VALUE + 1), past, [*totals, value_now]])
-        rows = rows[: 1 if totals[inputs.EPISODES] == 0 else None]
-        if len(past) and np.isnan(past[0, inputs.DISCOUNTED]):
-            rows[0, inputs.DISCOUNTED] = np.nan  # it was not counted from the first episode
+        now = [np.append(totals, value_now)] if totals[inputs.EPISODES] else []
+        return self.curve_through([*past, *now])
+
+    def curve_through(self, points: Sequence[np.ndarray]) -> Curve:
+        """Each point is the run's totals at some moment, followed by its policy's value then."""
+        rows = np.reshape(points, (-1, VALUE + 1))
         episodes = rows[:, inputs.EPISODES]
-        window_starts = np.minimum(episodes[1:] / 1.5, np.maximum(episodes[1:] - 30, 0))
-        since = np.searchsorted(episodes, window_starts, side="right") - 1
-        window = rows[1:, :VALUE] - rows[since, :VALUE]
+        # A mean is taken from the last checkpoint that leaves it a third of the run, and at
+        # least 30 episodes, or else from the start.
+        at_start = np.zeros(VALUE + 1)
+        if np.isnan(self.rows[0, inputs.DISCOUNTED]):
+            at_start[inputs.DISCOUNTED] = np.nan  # it was not counted from the first episode
+        latest = np.minimum(episodes / 1.5, episodes - 30)
+        before = np.vstack([at_start, self.rows])[np.searchsorted(CHECKPOINTS, latest, "right")]
+        window = rows[:, :VALUE] - before[:, :VALUE]
         means = window / window[:, [inputs.EPISODES]]
         return Curve(
-            episodes[1:].astype(np.int64),
+            episodes.astype(np.int64),
             means[:, inputs.REWARD],
             means[:, inputs.CUT],
-            rows[1:, VALUE],
+            rows[:, VALUE],
             means[:, inputs.DISCOUNTED],
         )

@@ -28,7 +28,15 @@ def test_compare_prints_each_tenfold_and_counts_runs_that_never_finish(cli):
     assert table[3][-2:] == ["100%", "0%"]
     assert table[4][1:5] + table[4][-2:] == ["off-policy", "–", "–", "–", "0%", "100%"]
     assert "Means are of the seeds that finish" in result.out
-    assert len(rows(cli("compare", *SMALL, "--all"))) == 1 + 2 * 4
+    assert len(rows(cli("compare", *SMALL, "--all"))) == 1 + 2 * 50
+
+
+def test_compare_says_what_differs_and_at_which_discount_it_scores(cli):
+    result = cli("compare", *SMALL, "--textbook", "--gamma", 0.9)
+    results, settings, facts = result.out.split("\n\n")
+    assert "undiscounted" in results.splitlines()[0]
+    assert [line.split()[-1] for line in settings.splitlines()] == ["alpha", "0.5", "0"]
+    assert f"optimum {-(1 - 0.9**13) / 0.1:.4f} at γ = 0.9" in facts
 
 
 def test_the_written_command_and_a_rerun_both_give_the_same_numbers(cli):
@@ -56,7 +64,7 @@ def test_ctrl_c_prints_and_writes_the_finished_runs(cli, monkeypatch):
     assert result.status == 130
     assert "Interrupted with 4 of 6 runs done" in result.err
     assert result.out.splitlines()[1].split()[:3] == ["100", "q-learning", "2"]
-    assert len(Path("o/runs.csv").read_text().splitlines()) == 1 + 4 * 4
+    assert len(Path("o/runs.csv").read_text().splitlines()) == 1 + 4 * 50
 
 
 def test_the_table_is_printed_even_if_the_folder_is_taken_meanwhile(cli, monkeypatch):

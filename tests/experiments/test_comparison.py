@@ -16,8 +16,10 @@ from mcplay.experiments.comparison import Comparison, ComparisonError
 from mcplay.experiments.plan import make_plan
 from mcplay.experiments.trial import Trial
 from mcplay.statistics import Mean
+from mcplay.training.history import Curve
 
 SMALL = {"methods": "on-policy,off-policy", "seeds": 3, "episodes": 1000}
+POINTS = 50  # 1 to 9, twenty in each of two tenfolds, and 1,000
 
 
 class Faltering(Executor):
@@ -54,11 +56,9 @@ def test_the_interval_is_students():
 
 def test_runs_that_never_finish_are_counted():
     values = [-13, -17, -math.inf, -math.inf, -15]
-    trials = [
-        Trial(s, np.array([v]), np.array([-20.0 - s]), *np.zeros((2, 1)))
-        for s, v in enumerate(values)
-    ]
-    comparison = Comparison(make_plan("cliff", "sarsa", 5, 100), [trials])
+    curves = [Curve(*np.array([[1], [-20 - s], [0], [v], [0]])) for s, v in enumerate(values)]
+    trials = [Trial(seed, curve, curve.value) for seed, curve in enumerate(curves)]
+    comparison = Comparison(make_plan("cliff", "sarsa", 5, 1), [trials])
     [row] = comparison.summary
     expected = {"seeds": 5, "never_finish": 0.4, "optimal": 0.2, "value": -15, "regret": 2}
     assert row.items() >= (expected | {"value_median": -17, "reward": -22}).items()
@@ -84,11 +84,45 @@ def test_training_reward_is_that_of_random_play_at_epsilon_1():
     assert row["value"] + row["regret"] == pytest.approx(-0.04311311)
 
 
-def test_every_row_is_what_training_alone_gives():
-    for row in mcplay.compare("blackjack", **SMALL, seed=5).runs:
-        agent = mcplay.train("blackjack", row["method"], row["episodes"], seed=row["seed"])
+@pytest.mark.parametrize("episodes", [47, 1234])
+def test_every_row_is_on_the_curve_that_training_alone_gives(episodes):
+    rows = mcplay.compare("blackjack", "off-policy", seeds=1, seed=5, episodes=episodes).runs
+    for row in rows:
+        agent = mcplay.train("blackjack", "off-policy", row["episodes"], seed=5, log=True)
+        assert row.items() >= [*agent.curve][-1].items()
         assert row["value"] == mcplay.score(agent).value
-    assert (row["method"], row["seed"], row["episodes"]) == ("off-policy", 7, 1000)
+    since = {47: 16, 1234: 800}[episodes]  # the last checkpoint that leaves a third, and 30
+    assert rows[-1]["reward"] == pytest.approx(agent.run.logged["return"][since:].mean())
+
+
+def test_a_given_discount_is_the_goal():
+    # Going right takes 3 steps, so at γ = 0.5 the goal's 1 is worth 0.25.
+    Path("hall.toml").write_text('map = "S..G"\nrewards = { step = 0, goal = 1 }')
+    given = {"epsilon": 1, "seeds": 2, "episodes": 100}
+    result = mcplay.compare("hall.toml", "q-learning", gamma=0.5, **given)
+    expected = {"score_gamma": 0.5, "value": 0.25, "regret": 0, "undiscounted": 1}
+    assert result.optimal_value == 0.25 and result.final[0].items() >= expected.items()
+    assert "Regret of the greedy policy at γ = 0.5" in " ".join(
+        result.figure.axes[0].get_title("left").split()
+    )
+    each = mcplay.compare("hall.toml", "q-learning", gamma=[0.5, 0.9], **given)
+    assert [(row["value"], row["regret"]) for row in each.final] == [(0.25, 0), (0.81, 0)]
+    assert each.optimal_value is None
+
+
+def test_without_exploring_the_four_rooms_are_not_learned():
+    rooms = "...#..G/......./...#.../#.###.#/...#.../......./S..#...".replace("/", "\n")
+    rules = "slip = 0.2\nrewards = { step = 0, goal = 1 }"
+    Path("rooms.toml").write_text(f'map = """\n{rooms}\n"""\n{rules}')
+    given = {"textbook": True, "gamma": 0.99, "max_steps": 459, "seeds": 10, "episodes": 1000}
+    greedy, exploring = mcplay.compare("rooms.toml", epsilon=[0, 0.1], **given).final
+    assert greedy["optimal"] == 0 and greedy["regret"] > 2 * exploring["regret"]
+
+
+def test_a_short_run_gets_a_linear_axis():
+    for episodes, scale in ((500, "linear"), (2000, "log")):
+        result = mcplay.compare("blackjack", "sarsa", seeds=1, episodes=episodes)
+        assert {axes.get_xscale() for axes in result.figure.axes} == {scale}
 
 
 def test_results_do_not_depend_on_who_runs_them():
@@ -96,7 +130,7 @@ def test_results_do_not_depend_on_who_runs_them():
     with ThreadPoolExecutor(2) as threads, ProcessPoolExecutor(2, spawn) as processes:
         for game in ("blackjack", "FrozenLake-v1"):
             alone = mcplay.compare(game, **SMALL, workers=1).runs
-            assert len(alone) == 2 * 3 * 4
+            assert len(alone) == 2 * 3 * POINTS
             for how in ({"workers": 5}, {"executor": threads}, {"executor": processes}):
                 assert mcplay.compare(game, **SMALL, **how).runs == alone
 
@@ -145,7 +179,7 @@ def test_a_failed_run_is_raised_with_the_finished_ones():
 def test_the_folder_is_tidy_and_reruns_to_the_same_bytes():
     first = mcplay.compare("cliff", **SMALL, epsilon=[0.1, 0.3], seed=4, out="a")
     runs, summary = read_csv("a/runs.csv"), read_csv("a/summary.csv")
-    assert (len(runs), len(summary)) == (2 * 2 * 3 * 4, 2 * 2 * 4)
+    assert (len(runs), len(summary)) == (2 * 2 * 3 * POINTS, 2 * 2 * POINTS)
     assert {row["epsilon"] for row in runs} == {"0.1", "0.3"}
     assert [float(row["reward"]) for row in summary] == [row["reward"] for row in first.summary]
     assert {row["value"] == "" for row in runs if row["finishes"] == "False"} == {True}

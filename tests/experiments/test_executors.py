@@ -72,7 +72,7 @@ def test_an_id_from_a_notebook_reaches_a_spawned_worker_with_its_options(monkeyp
     monkeypatch.setitem(gym.registry, spec.id, spec)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         result = mcplay.compare(mcplay.game("Coin-v0", prize=3), **SMALL, executor=pool)
-    assert [run["value"] for run in result.runs] == [3, 3]
+    assert [run["value"] for run in result.runs if run["finishes"] is not None] == [3, 3]
 
 
 def test_no_worker_swaps_the_processs_warning_filters(monkeypatch):

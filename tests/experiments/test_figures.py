@@ -179,3 +179,18 @@ def test_a_scale_of_losses_has_no_room_for_gains():
 def test_unvisited_states_are_counted_in_words():
     agent = mcplay.train(gym.Wrapper(gym.make("CliffWalking-v1")), episodes=1, max_steps=1)
     assert "state (not shown: 47 unvisited states)" in drawn("policy", save=agent)
+
+
+@pytest.mark.parametrize("name", ["policy", "trajectories"])
+def test_a_discounted_solution_is_drawn_with_no_regret(name):
+    solution = mcplay.solve("FrozenLake8x8-v1", gamma=0.9)
+    picture = mcplay.figure(name, of=solution)
+    assert (picture.data["value"], picture.data["regret"]) == (pytest.approx(solution.value), 0)
+    assert "at γ = 0.9, regret 0; undiscounted: 0." in picture.figure.texts[1].get_text()
+
+
+def test_a_figure_names_a_run_by_its_label():
+    agent = mcplay.train("cliff", "on-policy", 50, stretch=4)
+    assert (
+        "on-policy, 4-step returns" in mcplay.figure("curve", of=agent).figure.texts[1].get_text()
+    )

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import mcplay
 from mcplay.cli.tables import score
-from mcplay.experiments.run_data import policy_of
+from mcplay.experiments.figures.data import policy_of
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.verdict import verdict
 from tests.environments import Tabular

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import mcplay
+from mcplay.tui.pictures.scales import Scale
 
 
 async def test_the_cliff_race_says_why_the_paths_differ(app):
@@ -39,6 +41,33 @@ async def test_a_race_shows_each_kind_of_game(app, game, shown):
         await seat.press("b")
         await seat.until(lambda: "no room" in seat.notices or "Regret" not in seat.prose)
         assert ("no room" in seat.notices) == (game == "blackjack")
+
+
+async def test_a_race_says_what_differs_and_at_which_discount_it_scores(app):
+    shared = {"textbook": True, "gamma": 0.9}
+    async with app("race", "cliff", ["on-policy", "q-learning"], shared, 500) as seat:
+        await seat.finish()
+        await seat.sees("1 α=0", "2 α=0.5", "best play at γ = 0.9", "Undiscounted values", "2: -13")
+        await seat.sees(f"wins with {-(1 - 0.9**13) / 0.1:.4f} at γ = 0.9")
+
+
+async def test_saving_in_a_race_offers_a_choice_of_racer(app):
+    async with app("race", "blackjack", ["on-policy", "sarsa"], {}, 100) as seat:
+        await seat.finish()
+        race = seat.screen
+        await seat.press("s")
+        await seat.sees("Which racer?", "2 sarsa")
+        await seat.press("2")
+        await seat.on("NameForm")
+        await seat.press("enter")
+        await seat.until(lambda: not race.open_runs[1].unsaved)
+        assert race.open_runs[0].unsaved
+        assert mcplay.load(race.open_runs[1].path).method == "sarsa"
+
+
+def test_a_regret_that_is_not_known_has_no_place_on_the_chart():
+    scale = Scale.logarithmic(np.array([2.0, 4.0]))
+    assert np.isnan(scale.share(np.array([np.nan, 0.0, 4.0]))).tolist() == [True, False, False]
 
 
 async def test_the_race_form(app):

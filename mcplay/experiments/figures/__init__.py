@@ -1,1 +1,1 @@
-"""Pictures for slides. Only `slides`, `catalog` and `names` do without matplotlib."""
+"""Pictures for slides. `catalog`, `names`, `slides` and the two `data` need no matplotlib."""

@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
 from mcplay.experiments.figures import slides
-from mcplay.experiments.run_data import Data
+from mcplay.experiments.figures.data import Data
 from mcplay.games.panels import Panel
 
 HEADINGS = {

@@ -1,4 +1,4 @@
-"""Drawing the named figures from the numbers of `examples`."""
+"""Drawing the named figures from the numbers of `book_data`."""
 
 import collections
 
@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import boards, cards, lines, slides
+from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
-from mcplay.experiments.run_data import Data
 from mcplay.games.catalog import get_game
 from mcplay.learning.methods import ON_POLICY, Q_LEARNING, SARSA
 from mcplay.words import number, plural
@@ -68,7 +68,7 @@ def sampling_errors(figure: Figure, data: Data) -> None:
         for series, (name, error) in enumerate(errors.items()):
             look = lines.style(1 - series, marker="")
             axes.plot(data["checkpoints"], error, label=f"{name} importance sampling", **look)
-        lines.over_episodes(axes, data["checkpoints"])
+        lines.over_tenfolds(axes, data["checkpoints"])
     linear.set(title="As in the book", ylabel="mean squared error", ylim=(0, None))
     logarithmic.set_title("The same on a log scale")
     lines.errors_scale(logarithmic, list(errors.values()))
@@ -90,7 +90,7 @@ def infinite_variance(figure: Figure, data: Data) -> None:
     axes.axhline(data["exact"], color=slides.INK, linewidth=1.5)
     beside: Data = {"xycoords": axes.get_yaxis_transform(), "va": "center"}
     axes.annotate(f" exact: {number(data['exact'])}", (1, data["exact"]), **beside)
-    lines.over_episodes(axes, data["checkpoints"])
+    lines.over_tenfolds(axes, data["checkpoints"])
     highest = data["estimates"].max()
     cut = f" (highest, off the top: {highest:,.1f})" if highest > top else ""
     axes.set(ylim=(-0.03, top), ylabel="each run's estimate" + cut)
@@ -146,7 +146,7 @@ def three_agents(figure: Figure, data: Data) -> None:
     for series, (agent, value) in enumerate(data["agents"].items()):
         label = names.get(agent, agent.replace("epsilon", "ε"))
         lines.band(axes, data["checkpoints"], value, series, label=label, markersize=8)
-    lines.over_episodes(axes, data["checkpoints"], "hands of training")
+    lines.over_tenfolds(axes, data["checkpoints"], "hands of training")
     axes.set_ylabel("expected return per hand")
     _ceilings(axes, data)
     axes.set_ylim(top=data["optimal_value"] + 0.015)

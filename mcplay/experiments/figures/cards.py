@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from mcplay.experiments.figures import slides
-from mcplay.experiments.run_data import Data
+from mcplay.experiments.figures.data import Data
 from mcplay.games.blackjack.game import DEALER_CARDS
 from mcplay.games.blackjack.rules import HIT
 from mcplay.games.game import Game

@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError, unknown
-from mcplay.experiments import examples, run_data, value_data
-from mcplay.experiments.figures import slides
+from mcplay.experiments.figures import book_data, slides
+from mcplay.experiments.figures.data import (
+    Data,
+    StateValues,
+    curve_of,
+    estimates_of,
+    policy_of,
+    trajectories_of,
+    values_of,
+)
 from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.experiments.plan import SEEDS
-from mcplay.experiments.trajectories import trajectories_of
 from mcplay.experiments.workers import Watch
 from mcplay.learning.settings import EPISODES, checked
 from mcplay.training.finished_table import Learned
@@ -25,18 +32,18 @@ _EPISODES = dataclasses.replace(EPISODES, low=100)
 _SEEDS = dataclasses.replace(SEEDS, high=10_000)
 
 _COMPUTE = {
-    "5.1": examples.stick_20_values,
-    "5.2": examples.learned_blackjack,
-    "5.3": examples.sampling_errors,
-    "5.4": examples.infinite_variance,
-    "cliff": examples.cliff_walkers,
-    "agents": examples.three_agents,
+    "5.1": book_data.stick_20_values,
+    "5.2": book_data.learned_blackjack,
+    "5.3": book_data.sampling_errors,
+    "5.4": book_data.infinite_variance,
+    "cliff": book_data.cliff_walkers,
+    "agents": book_data.three_agents,
 }
 _READ = {
-    "policy": run_data.policy_of,
-    "values": run_data.values_of,
+    "policy": policy_of,
+    "values": values_of,
     "trajectories": trajectories_of,
-    "curve": run_data.curve_of,
+    "curve": curve_of,
 }
 
 
@@ -45,7 +52,7 @@ class Picture:
     """A figure's numbers, its drawing, and the file that it was written to if there is one."""
 
     name: str
-    data: run_data.Data = dataclasses.field(repr=False)
+    data: Data = dataclasses.field(repr=False)
     draw: Callable[["Slide"], None] = dataclasses.field(repr=False, compare=False)
     path: Path | None = None
 
@@ -84,7 +91,7 @@ def computed(
     }
     if path:
         slides.check(path, force)
-    data = size | _COMPUTE[name](examples.Sample(**size, watch=watch))
+    data = size | _COMPUTE[name](book_data.Sample(**size, watch=watch))
     return Picture(name, data, partial(_draw_computed, name, data)).written(path, force)
 
 
@@ -93,37 +100,37 @@ def of_a_run(name: str, run: Learned, title: str) -> Picture:
     return Picture(name, data, partial(_draw_run, name, data, run.copy(), title))  # it may learn on
 
 
-def of_values(values: value_data.StateValues) -> Picture:
+def of_values(values: StateValues) -> Picture:
     return Picture("values", values.data, partial(_draw_values, values))
 
 
 def of_an_estimate(prediction: Prediction) -> Picture:
-    data, about = value_data.curve_of(prediction), f"{prediction.game.name}: {prediction.summary}."
+    data, about = estimates_of(prediction), f"{prediction.game.name}: {prediction.summary}."
     return Picture("curve", data, partial(_draw_estimate, data, about))
 
 
 # These import matplotlib, which only drawing needs.
 
 
-def _draw_computed(name: str, data: run_data.Data, figure: "Slide") -> None:
+def _draw_computed(name: str, data: Data, figure: "Slide") -> None:
     from mcplay.experiments.figures import book
 
     book.DRAW[name](figure, data)
 
 
-def _draw_run(name: str, data: run_data.Data, run: Learned, title: str, figure: "Slide") -> None:
-    from mcplay.experiments.figures import of_a_run
+def _draw_run(name: str, data: Data, run: Learned, title: str, figure: "Slide") -> None:
+    from mcplay.experiments.figures import learned
 
-    of_a_run.DRAW[name](figure, data, run, title)
-
-
-def _draw_values(values: value_data.StateValues, figure: "Slide") -> None:
-    from mcplay.experiments.figures import of_values
-
-    of_values.values(figure, values)
+    learned.DRAW[name](figure, data, run, title)
 
 
-def _draw_estimate(data: run_data.Data, about: str, figure: "Slide") -> None:
-    from mcplay.experiments.figures import of_values
+def _draw_values(values: StateValues, figure: "Slide") -> None:
+    from mcplay.experiments.figures import learned
 
-    of_values.curve(figure, data, about)
+    learned.state_values(figure, values)
+
+
+def _draw_estimate(data: Data, about: str, figure: "Slide") -> None:
+    from mcplay.experiments.figures import learned
+
+    learned.estimates(figure, data, about)

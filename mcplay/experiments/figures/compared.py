@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Sized
 
 import numpy as np
 from matplotlib import ticker
@@ -9,20 +10,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import lines, slides
-from mcplay.experiments.own_variants import settings_of
 from mcplay.experiments.results import Results, Row
+from mcplay.experiments.variants import settings_of
 from mcplay.solver.scoring import optimal_value
-from mcplay.words import number, plural
+from mcplay.words import number, plural, printable
 
+Line = tuple[str, list[Row]]  # a variant's legend, and its row for each checkpoint
+
+_WIDEST_KEY = 116  # characters
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
 
 
 def draw(figure: Figure, comparison: Results) -> None:
-    variants = _best(comparison.by_variant)
+    legends = map(comparison.plan.legend, comparison.places)
+    variants = _best(list(zip(legends, comparison.by_variant, strict=True)))
     _headline(figure, comparison, len(variants))
-    solved, episodes = comparison.optimal_value is not None, comparison.plan.checkpoints
-    rows = [row for rows in variants for row in rows]
+    solved, episodes = comparison.solved, comparison.plan.checkpoints
+    rows = [row for _, rows in variants for row in rows]
     endless = any(row["never_finish"] for row in rows)
+    partial_means = endless and comparison.plan.score_gamma in (1, None)
     shares = [share for share, shown in (("optimal", solved), ("never_finish", endless)) if shown]
 
     mosaic = [["main", "reward"], *(["main", share] for share in shares[:1])]
@@ -32,14 +38,15 @@ def draw(figure: Figure, comparison: Results) -> None:
         mosaic = [[*mosaic[0], "discounted"], *([*row, row[-1]] for row in mosaic[1:])]
     panels = figure.subplot_mosaic(mosaic, height_ratios=(1.8, 1)[: len(mosaic)])  # type: ignore[arg-type]
     main, measure = panels["main"], "regret" if solved else "value"
-    _means(main, variants, measure)
+    _means(main, variants, measure, hollow=partial_means)
     if solved:
         lines.errors_scale(main, [row["regret"] for row in rows])
         title = "Regret of the greedy policy"
     else:
         lines.returns_scale(main, [row["value"] for row in rows])
         title = f"{'Exact' if comparison.plan.game.table else 'Sampled'} value of the greedy policy"
-    _title(main, f"{title} (hollow: of those that finish)" if endless else title)
+    title += comparison.at_gamma
+    _title(main, f"{title} (hollow: of those that finish)" if partial_means else title)
     if all(row[measure] is None for row in rows):
         main.text(0.5, 0.5, "No policy finishes", transform=main.transAxes, **slides.CENTRED)
         main.set_yticks([])
@@ -51,17 +58,19 @@ def draw(figure: Figure, comparison: Results) -> None:
     if "discounted" in panels:
         _means(panels["discounted"], variants, "discounted")
         lines.returns_scale(panels["discounted"], [row["discounted"] for row in rows])
-        _title(panels["discounted"], "Discounted return")
+        _title(panels["discounted"], "Discounted return in training")
         _mark_the_discounted_optimum(panels["discounted"], comparison)
         for name in mosaic[0]:  # three across leave less room for each title
             _title(panels[name], textwrap.fill(panels[name].get_title("left"), 30))
     for share in shares:
         axes = panels[share]
-        for series, own in enumerate(variants):
-            axes.plot(episodes, [row[share] for row in own], **lines.style(series), markersize=5)
+        for series, (_, own) in enumerate(variants):
+            scored = [row for row in own if row["never_finish"] is not None]
+            x, y = ([row[column] for row in scored] for column in ("episodes", share))
+            axes.plot(x, y, **lines.style(series, markersize=5, markevery=_marked(series, x)))
         axes.set(ylim=(-0.07, 1.07), yticks=(0, 0.5, 1))
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-        _title(axes, _SHARES[share])
+        _title(axes, _SHARES[share] + (comparison.at_gamma if share == "optimal" else ""))
     for name, axes in panels.items():
         lines.over_episodes(axes, episodes, "episodes" if name in mosaic[-1] else None)
 
@@ -80,28 +89,37 @@ def _mark_the_discounted_optimum(axes: Axes, comparison: Results) -> None:
         lines.level(axes, best, f"optimum: {lines.signed(number(best))}", below=True)
 
 
-def _means(axes: Axes, variants: list[list[Row]], name: str) -> None:
-    for series, rows in enumerate(variants):
+def _means(axes: Axes, variants: list[Line], name: str, hollow: bool = False) -> None:
+    for series, (legend, rows) in enumerate(variants):
+        of_training = name in ("reward", "discounted")
+        if not of_training:  # a stepped game is scored at few checkpoints
+            rows = [row for row in rows if row["never_finish"] is not None]
         episodes = np.array([row["episodes"] for row in rows])
         y = {
             part: np.array([row[column] for row in rows], dtype=np.float64)
             for part, column in (("mean", name), ("low", f"{name}_low"), ("high", f"{name}_high"))
         }
-        label = slides.shortened(rows[0]["variant"], 90)
-        of_training = name in ("reward", "discounted")
-        size = 5 if of_training else 7
-        lines.band(axes, episodes, y, series, label=label, markersize=size)
-        if not of_training:  # a mean that leaves out the worst runs must not pass for the others
+        look = {"label": textwrap.fill(printable(legend), _WIDEST_KEY), "markersize": 6}
+        if of_training:
+            look |= {"markersize": 5, "markevery": _marked(series, rows)}
+        lines.band(axes, episodes, y, series, **look)
+        if hollow:  # a mean that leaves out the worst runs must not pass for the others
             part = np.array([row["never_finish"] > 0 for row in rows])
             look = lines.style(series, linestyle="", markerfacecolor="white")
-            axes.plot(episodes[part], y["mean"][part], markersize=8, markeredgewidth=1.6, **look)
+            axes.plot(episodes[part], y["mean"][part], markersize=7, markeredgewidth=1.4, **look)
 
 
-def _best(variants: list[list[Row]]) -> list[list[Row]]:
+def _marked(series: int, points: Sized) -> list[int]:
+    """The points of a small panel's line that get a marker. Series take turns."""
+    every = 1 + len(points) // 12
+    return list(range(series % every, len(points), every))
+
+
+def _best(variants: list[Line]) -> list[Line]:
     """As many as can be told apart, in their own order."""
 
     def rank(place: int) -> tuple[float, float]:
-        last = variants[place][-1]
+        last = variants[place][1][-1]
         return last["never_finish"], math.inf if last["value"] is None else -last["value"]
 
     chosen = sorted(range(len(variants)), key=rank)[: lines.MOST_SERIES]
@@ -120,7 +138,8 @@ def _headline(figure: Figure, comparison: Results, shown: int) -> None:
     if not comparison.complete:
         facts = [f"Stopped after {comparison.finished:,} of {plan.size:,} runs; 95% intervals"]
     if comparison.optimal_value is not None:
-        facts.append(f"the optimum is {lines.signed(number(comparison.optimal_value))}")
+        optimum = lines.signed(number(comparison.optimal_value))
+        facts.append(f"the optimum{comparison.at_gamma} is {optimum}")
     if shown < len(comparison.by_variant):
         facts.append(f"the best {shown} of {len(comparison.by_variant):,} variants")
     slides.headline(figure, f"Learning {plan.game.name}", "; ".join(facts) + ".")

@@ -15,6 +15,7 @@ _COLOURS = (slides.BLUE, slides.VERMILION, slides.GREEN, slides.PURPLE, slides.O
 _DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1)))
 _MARKERS = "os^DvP<X>p*h"
 _ROUND = [step * 10.0**power for power in range(-12, 16) for step in (1, 2, 5)]
+_SHORT_RUN = 1000  # episodes
 MOST_SERIES = len(_MARKERS)
 
 
@@ -49,6 +50,18 @@ def level(axes: Axes, value: float, text: str, below: bool = False) -> None:
 
 
 def over_episodes(axes: Axes, episodes: Any, label: str | None = "episodes") -> None:
+    """An axis that spans the checkpoints: linear for a short run, and else logarithmic."""
+    if episodes[-1] > _SHORT_RUN:
+        over_tenfolds(axes, episodes, label)
+        return
+    axes.set_xlim(0, episodes[-1] * 1.025)
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(True)
+    if label:
+        axes.set_xlabel(label)
+
+
+def over_tenfolds(axes: Axes, episodes: Any, label: str | None = "episodes") -> None:
     """A log axis that spans the checkpoints."""
     axes.set_xscale("log")
     first, last = episodes[0], episodes[-1]

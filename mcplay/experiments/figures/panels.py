@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from mcplay.experiments.figures import boards, slides
+from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
-from mcplay.experiments.run_data import Data
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
 from mcplay.words import compact

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import slides
-from mcplay.experiments.run_data import Data
+from mcplay.experiments.figures.data import Data
 from mcplay.games.game import Game
 from mcplay.words import plural
 

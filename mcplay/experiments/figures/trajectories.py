@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import boards, lines, panels, slides
-from mcplay.experiments.run_data import Data
+from mcplay.experiments.figures.data import Data
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
 from mcplay.words import number, plural

@@ -50,7 +50,7 @@ class Scale:
         floor = min(low / 3, high / 10) if len(some) < len(values) else min(low, high / 10)
 
         def bend(amounts: np.ndarray) -> np.ndarray:
-            return np.log10(np.where(amounts > 0, amounts, floor))
+            return np.log10(np.where(amounts <= 0, floor, amounts))  # NaN stays a gap
 
         ticks = ([0.0] if len(some) < len(values) else []) + _tenfolds(floor, high)
         return cls(bend, math.log10(floor), math.log10(high), ticks)

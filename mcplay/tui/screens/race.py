@@ -8,13 +8,17 @@ import numpy as np
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
+from mcplay.experiments.variants import differences, in_words, settings_of
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.winner import Finisher, Outcome, outcome
 from mcplay.files.open_run import OpenRun
 from mcplay.games.game import Game
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
+from mcplay.learning.settings import checked
+from mcplay.solver.scoring import optimal_value
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
+from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.race import RaceForm
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Part, Sheet
@@ -70,7 +74,7 @@ class Race(OwnCode):
         key("1", "inspect(0)", "Inspect", "Open a copy of that racer in Watch.", "1-4"),
         *(quiet_key(str(n + 1), f"inspect({n})") for n in (1, 2, 3)),
         key("b", "boards", "Boards", "Give the racers the whole screen, or bring back the chart."),
-        key("s", "save", "Save", "Save each racer in turn."),
+        key("s", "save", "Save", "Save a racer of your choice, or all of them."),
         UNDO,
     ]
 
@@ -103,7 +107,7 @@ class Race(OwnCode):
     @property
     def names(self) -> list[str]:
         """Learners whose classes have one name go by their files, or else by their folders."""
-        names = [snapshot.run.method for snapshot in self.views]
+        names = [snapshot.run.label for snapshot in self.views]
         paths = [process.file.path.absolute() for process in self.processes]
         for places in ([path.stem for path in paths], [path.parent.name for path in paths]):
             placed = [
@@ -113,6 +117,17 @@ class Race(OwnCode):
             if len(set(placed)) == len(placed):
                 return placed + names[len(placed) :]
         return names
+
+    @property
+    def differing(self) -> list[str]:
+        """For each racer, the settings in which it differs from another, defaults included."""
+        settings = [settings_of(cast(Run, snapshot.run).settings) for snapshot in self.views]
+        for lane, process in enumerate(self.processes[: len(settings)]):
+            # Of a person's learner only these can be told from outside.
+            known = {name: settings[lane][name] for name in ("gamma", "score_gamma", "max_steps")}
+            given = {k: checked(k, v) for k, v in self.lineup.shared.items() if k in process.takes}
+            settings[lane] = given | known
+        return [in_words(own) for own in differences(settings)]
 
     @property
     def outcome(self) -> Outcome | None:
@@ -129,7 +144,18 @@ class Race(OwnCode):
         return Snapshot.of(simulation, sample=at_goal)
 
     def heading(self) -> list[str]:
-        return ["Race", self.game.name, f"episode {self.frame.episodes if self.frame else 0:,}"]
+        episode = f"episode {self.frame.episodes if self.frame else 0:,}"
+        return [
+            "Race",
+            self.game.name,
+            *([f"scored{at}"] if (at := self._at_gamma) else []),
+            episode,
+        ]
+
+    @property
+    def _at_gamma(self) -> str:
+        gamma = self.views[0].run.score_gamma if self.views else 1
+        return f" at γ = {gamma:g}" if gamma < 1 else ""
 
     def remarks(self) -> list[Part]:
         said: dict[str, list[str]] = {}
@@ -141,6 +167,10 @@ class Race(OwnCode):
             (f"{', '.join(numbers)}: {sentence}", SERIES[int(numbers[0]) - 1])
             for sentence, numbers in said.items()
         ]
+        if self._at_gamma:
+            plain = [s.score.undiscounted if s.score else None for s in self.views]
+            values = (f"{n}: {one.brief if one else '–'}" for n, one in enumerate(plain, 1))
+            result.append((f"Undiscounted values, {', '.join(values)}.", "muted"))
         part = lanes.part_shown(self.game, self._lane_width)
         return result + ([(f"Shown: {part}.", "muted")] if part else []) + insights
 
@@ -170,11 +200,22 @@ class Race(OwnCode):
     def action_save(self) -> None:
         async def save() -> None:
             async with self.held():
-                for open_run in self.open_runs:
+                for open_run in await self._choose_to_save():
                     if not await saving.save_as(self, self.call, open_run):
                         return
 
         self.converse(save)
+
+    async def _choose_to_save(self) -> Sequence[OpenRun]:
+        if len(self.views) < 2:
+            return self.open_runs
+        lanes = [(str(lane), name) for lane, name in enumerate(self.names, 1)]
+        text = "\n".join(["Which racer?", "", *(f"{lane}  {name}" for lane, name in lanes)])
+        answers = [*((lane, "") for lane, _ in lanes), ("a", "All")]
+        answer = await self.ask(Question("Save", text, answers, "Cancel"))
+        if answer is None:
+            return []
+        return self.open_runs if answer == "a" else [self.open_runs[int(answer) - 1]]
 
     def action_settings(self) -> None:
         async def choose() -> None:
@@ -228,14 +269,18 @@ class Race(OwnCode):
         if gammas != {1}:
             charts.append(_DISCOUNTED)
         shown = charts[self.chart_turns % len(charts)]
-        if shown == _DISCOUNTED:  # each γ has its own optimum
-            solution = self.views[0].solution
-            best = solution.value if solution and len(gammas) == 1 else None
-        series = [
-            Series("", s.curve.episodes, _charted(s, shown), ink, str(n))
-            for n, (s, ink) in enumerate(zip(self.views, SERIES, strict=False), 1)
-        ]
         title = [("g ", "accent"), (shown, "bold primary")]
+        if shown == _DISCOUNTED:  # each γ has its own optimum
+            best = optimal_value(self.game, *gammas) if len(gammas) == 1 else None
+        elif shown == _REWARD:
+            best = optimal_value(self.game)
+        else:
+            title.append((self._at_gamma, "primary"))
+        racers = zip(self.views, self.differing, SERIES, strict=False)
+        series = [
+            Series(settings, s.curve.episodes, _charted(s, shown), ink, str(lane))
+            for lane, (s, settings, ink) in enumerate(racers, 1)
+        ]
         optimum = "optimum", None if shown == _REGRET else best
         Chart(series, self.frame.goal, title, optimum, logarithmic=shown == _REGRET).draw(sheet)
 

@@ -1,4 +1,4 @@
-"""Drawing a save's policy, values and learning curve, whatever its game."""
+"""Drawing what was learned, from the numbers of `data`, whatever the game."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ from mcplay.experiments.figures import (
     strategy_chart,
     trajectories,
 )
+from mcplay.experiments.figures.data import Data, StateValues
 from mcplay.experiments.figures.lines import signed
-from mcplay.experiments.run_data import Data
 from mcplay.games.game import Game
 from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.words import number, plural
@@ -68,14 +68,14 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
     if scored.any():
         finite = np.where(np.isfinite(value), value, np.nan)[scored]
         plots[0].plot(episodes[scored], finite, **lines.style(0, markersize=4))
-        plots[0].set_title("Exact value of the greedy policy", loc="left")
+        plots[0].set_title(f"Exact value of the greedy policy{_at_gamma(run)}", loc="left")
         lines.returns_scale(plots[0], [*value, best])
 
     look = lines.style(1, linestyle="-", marker="s" if len(episodes) < 30 else "")
     plots[-1].plot(episodes, data["reward"], **look)
     starts = ", from chosen starts" if run.chooses_starts else ""
     plots[-1].set_title("Training reward per episode" + starts, loc="left")
-    shown = [*data["reward"], best]
+    shown = [*data["reward"], data["optimal_undiscounted"]]
     if data["gamma"] != 1 and np.isfinite(data["discounted"]).any():
         look, most = lines.style(2, linestyle="-", marker=""), data["optimal_discounted"]
         label = f"discounted at γ = {data['gamma']:g}"
@@ -92,13 +92,35 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
             key["map edited"] = axes.axvline(change.episode, color=slides.GREY, linestyle="-.")
         for episode, _, _ in run.epsilon_changes:
             key["ε changed"] = axes.axvline(episode, color=slides.GREY, linestyle=":")
-        if best is not None:
-            label = f"optimum: {signed(number(best))}"
-            key[label] = axes.axhline(best, color=slides.INK, linewidth=1)
+        of_reward = axes is plots[-1]
+        most = data["optimal_undiscounted"] if of_reward else best
+        if most is not None:
+            label = f"optimum{'' if of_reward else _at_gamma(run)}: {signed(number(most))}"
+            key[label] = axes.axhline(most, color=slides.INK, linewidth=1)
     if np.isneginf(value).any():
         key["the greedy policy may never finish"] = _endless(plots[0], episodes, value, best)
     if key:
         figure.legend([*key.values()], [*key], loc="outside lower center", ncols=3)
+
+
+def state_values(figure: Figure, shown: StateValues) -> None:
+    game = shown.game
+    about = f"{slides.shortened(game.name, 40)}, γ = {shown.gamma:g}. {shown.about}."
+    slides.headline(figure, "Values", about)
+    tables = {shown.own_title: shown.data["values"]}
+    if shown.exact is not None:
+        tables[shown.exact_title] = shown.data["exact"]
+    visits = np.isfinite(shown.own).astype(float) if shown.visits is None else shown.visits
+    pictures(game).values(figure, game, tables, visits)
+
+
+def estimates(figure: Figure, data: Data, about: str) -> None:
+    slides.headline(figure, "Estimate of the start's value", about)
+    axes = figure.subplots()
+    axes.plot(data["checkpoints"], data["estimate"], **lines.style(0, markersize=4))
+    lines.over_episodes(axes, data["checkpoints"])
+    if data["exact"] is not None:
+        lines.level(axes, data["exact"], f"exact: {lines.signed(number(data['exact']))}")
 
 
 def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | None) -> Any:
@@ -114,20 +136,28 @@ def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | 
     return axes.plot(at, heights, "x", color=slides.INK, transform=across)[0]
 
 
+def _at_gamma(run: Learned) -> str:
+    return f" at γ = {run.score_gamma:g}" if run.score_gamma < 1 else ""
+
+
 def _headline(figure: Figure, what: str, run: Learned, name: str, about: str = "") -> None:
     made = (
-        run.method
+        run.label
         if isinstance(run, FinishedTable)
-        else f"{run.method}, {plural(run.episodes, 'episode')}"
+        else f"{run.label}, {plural(run.episodes, 'episode')}"
     )
     if not about:
         score = run.score()
         about = "The greedy policy may never finish" if score.scored else "Not scored"
         if score.finishes:
             about = f"{'Exact value' if score.exact else 'Value'} {signed(str(score))}"
+            about += _at_gamma(run)
         if score.regret is not None:
             about += f", regret {number(score.regret)}"
-        if score.value is not None and (edge := run.game.house_edge(score.value)):
+        if score.undiscounted:
+            about += f"; undiscounted: {signed(str(score.undiscounted))}"
+        plain = (score.undiscounted or score).value
+        if plain is not None and (edge := run.game.house_edge(plain)):
             about += f", house edge {edge}"
     title = f"{what} of {name}" if name else what
     slides.headline(figure, title, f"{slides.shortened(run.game.name, 90)}, {made}. {about}.")

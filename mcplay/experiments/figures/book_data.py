@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mcplay.experiments.run_data import Data, policy_of, values_of
+from mcplay.experiments.figures.data import Data, policy_of, values_of
 from mcplay.experiments.workers import JobControl, Watch, run_jobs
 from mcplay.files.policies import find_policy
 from mcplay.games import policy

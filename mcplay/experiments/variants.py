@@ -1,9 +1,11 @@
-"""A person's learners as variants of a comparison, each run with a learner that is new."""
+"""What is compared or raced: a method with its settings, or a person's learner with its options."""
 
 import copy
+import dataclasses
+import inspect
 import os
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -14,9 +16,10 @@ import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.games.game import Game
-from mcplay.learning.defaults import check_effect
+from mcplay.learning.defaults import OF_A_FALLING_EPSILON, check_effect
 from mcplay.learning.methods import METHODS, methods_with
-from mcplay.learning.settings import OPTIONS, Settings
+from mcplay.learning.settings import OPTIONS, Settings, checked
+from mcplay.training.history import History
 from mcplay.training.learner_code import LearnerFile, is_maker, options_of
 from mcplay.training.learner_worker import OF_THE_RUN
 from mcplay.training.run import Run
@@ -29,6 +32,7 @@ class OwnLearner:
     name: str
     given: Any
     takes: tuple[str, ...]
+    defaults: Mapping[str, Any]  # of its options, where they are plain numbers or text
     typed: str | None = None  # how a command line names it, if one can
 
     def has(self, setting: str) -> bool:
@@ -46,7 +50,7 @@ class OwnLearner:
     @cached_property
     def _packed(self) -> bytes:
         # Unlike pickle, cloudpickle sends the code of a class that was defined in a notebook.
-        return cloudpickle.dumps((self.name, self.given, self.takes))
+        return cloudpickle.dumps((self.name, self.given, self.takes, self.defaults))
 
 
 def _unpack(packed: bytes) -> OwnLearner:
@@ -61,11 +65,14 @@ class OwnVariant:
     seed: int
     max_steps: int
     chooses_starts: bool
+    score_gamma: float
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def tried(cls, game: Game, learner: OwnLearner, chosen: Mapping[str, Any]) -> "OwnVariant":
         """Make it now, so that what is wrong with it is said before any run starts."""
+        chosen = dict(chosen)
+        score_gamma = checked("score_gamma", chosen.pop("score_gamma", 1))
         run, other = (Run.of_learner(game, learner.new(0), **chosen) for _ in range(2))
         if run.learner.own.q is other.learner.own.q:
             raise McplayError(
@@ -73,10 +80,15 @@ class OwnVariant:
                 "Make self.q in __init__."
             )
         options = {name: value for name, value in chosen.items() if name not in OF_THE_RUN}
-        return cls(learner, run.settings.seed, run.settings.max_steps, run.chooses_starts, options)
+        seed, max_steps = run.settings.seed, run.settings.max_steps
+        return cls(learner, seed, max_steps, run.chooses_starts, score_gamma, options)
 
     @property
     def method(self) -> str:
+        return self.learner.name
+
+    @property
+    def label(self) -> str:
         return self.learner.name
 
     @property
@@ -90,14 +102,62 @@ Variant = Settings | OwnVariant
 def new_run(game: Game, variant: Variant) -> Run:
     if isinstance(variant, Settings):
         return Run(game, variant)
-    return Run.of_learner(game, variant.learner.new(variant.seed), **variant.chosen)
+    run = Run.of_learner(game, variant.learner.new(variant.seed), **variant.chosen)
+    return scored_at(run, variant.score_gamma)
+
+
+def scored_at(run: Run, gamma: float) -> Run:
+    """Have a new run of a person's learner scored at the same γ as its rivals."""
+    run.settings = dataclasses.replace(run.settings, score_gamma=gamma)
+    run.history = History(run.game, gamma)
+    return run
+
+
+def goal_of(given: Mapping[str, Any]) -> float:
+    """The γ at which these settings ask for scores."""
+    for name in ("score_gamma", "gamma"):
+        if given.get(name) is not None:
+            return float(checked(name, given[name]))
+    return 1.0
 
 
 def settings_of(variant: Variant) -> dict[str, Any]:
-    """Those that have an effect on it."""
+    """Those that it has, defaults included."""
     if isinstance(variant, OwnVariant):
-        return variant.chosen
+        return {**variant.learner.defaults, **variant.chosen, "score_gamma": variant.score_gamma}
     return {name: value for name, value in vars(variant).items() if variant.how.has(name)}
+
+
+def differences(rivals: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """For each rival's settings, those that some other rival has with another value."""
+    in_effect = [_in_effect(settings) for settings in rivals]
+    values = defaultdict(set)
+    for settings in in_effect:
+        for name, value in settings.items():
+            values[name].add(as_text(value))
+    differing = {name for name in values if len(values[name]) > 1} - {"method"}
+    if all(one.get("score_gamma") == one.get("gamma") for one in rivals):
+        differing.discard("score_gamma")  # it would only repeat γ
+    return [{name: one[name] for name in one if name in differing} for one in in_effect]
+
+
+def _in_effect(settings: Mapping[str, Any]) -> dict[str, Any]:
+    idle = OF_A_FALLING_EPSILON if settings.get("epsilon_half_life") == 0 else ()
+    return {name: value for name, value in settings.items() if name not in idle}
+
+
+def in_words(settings: Mapping[str, Any]) -> str:
+    """For a legend: "ε=0.1, recency=3"."""
+    names = (OPTIONS[name].label if name in OPTIONS else name for name in settings)
+    spoken = (name[0].lower() + name[1:] for name in names)
+    return ", ".join(map("{}={}".format, spoken, map(as_text, settings.values())))
+
+
+def as_text(value: Any) -> str:
+    """A setting's value, as it is typed."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(getattr(value, "__name__", value)).removesuffix(".0")
 
 
 def chooses_starts(variant: Variant) -> bool:
@@ -124,8 +184,11 @@ def _own_learner(given: Any) -> OwnLearner:
     made = file.load() if file else given
     inner = made.func if isinstance(made, partial) else made
     name = getattr(inner, "__name__", type(inner).__name__)
-    takes = (*OF_THE_RUN, *options_of(made))
-    return OwnLearner(name, file or given, takes, os.fspath(given) if file else None)
+    options = options_of(made)
+    defaults = {option: inspect.signature(made).parameters[option].default for option in options}
+    plain = {k: v for k, v in defaults.items() if isinstance(v, str | int | float)}
+    takes = (*OF_THE_RUN, "score_gamma", *options)
+    return OwnLearner(name, file or given, takes, plain, os.fspath(given) if file else None)
 
 
 def check_used(

@@ -1,0 +1,188 @@
+"""The numbers behind the figures of a run, a prediction, a solution or a person's table.
+
+Nothing here draws. Tables have the shape of Gymnasium's observation.
+"""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcplay.errors import McplayError
+from mcplay.games.game import Game
+from mcplay.games.policy import deterministic, is_policy
+from mcplay.games.table import END, Event
+from mcplay.solver.optimum import Solution, solution_if_any
+from mcplay.solver.scoring import Score, optimal_value, wrong_cells
+from mcplay.training.environment_player import played_score
+from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.training.prediction import Prediction
+from mcplay.words import number, plural
+
+Data = dict[str, Any]
+
+_MASKED = 1e90  # beyond this, a number in someone's table stands for "never take this action"
+_OPTIMAL = "Exact, for optimal play"
+_SAMPLED = 12  # episodes
+_LONGEST = 300  # steps of a sampled episode
+
+
+def policy_of(run: Learned) -> Data:
+    """The greedy action's number, what it costs at `score_gamma`, and where the run has been."""
+    shape, gamma = run.game.observations.shape, run.score_gamma
+    return run.score().as_dict() | {
+        "actions": run.actions.reshape(shape),
+        "gamma": gamma,
+        "gaps": wrong_cells(run.game, run.actions, gamma).reshape(shape),
+        "visited": run.visited.reshape(shape),
+    }
+
+
+def values_of(run: Learned) -> Data:
+    """The highest Q of each observation, and V* at the run's own γ. NaN for what is not known."""
+    game, gamma = run.game, run.gamma
+    known = np.isin(np.arange(game.observations.size), game.live) & run.visited
+    if not known.any():
+        raise McplayError("This save has played no episodes, so it has no values yet.")
+    if isinstance(run, FinishedTable) and is_policy(game, run.q):
+        raise McplayError("This table holds choices and no values. Draw its policy instead.")
+    known &= np.abs(run.q.max(axis=1)) < _MASKED
+    solution = solution_if_any(game, gamma)
+    shape = game.observations.shape
+    return {
+        "gamma": gamma,
+        "values": np.where(known, run.q.max(axis=1), np.nan).reshape(shape),
+        "exact": solution.flat_q.max(axis=1).reshape(shape) if solution else None,
+    }
+
+
+def curve_of(run: Learned) -> Data:
+    if isinstance(run, FinishedTable):
+        raise McplayError("An imported table has no learning curve. Draw its policy or its values.")
+    if not run.episodes:
+        raise McplayError("This save has played no episodes, so it has no learning curve yet.")
+    curve = dict(vars(run.curve()))
+    best = {
+        "optimal_value": optimal_value(run.game, run.score_gamma),
+        "optimal_undiscounted": optimal_value(run.game),
+        "optimal_discounted": optimal_value(run.game, run.gamma),
+    }
+    gammas = {"gamma": run.gamma, "score_gamma": run.score_gamma}
+    return {"checkpoints": curve.pop("episodes"), **curve, **gammas, **best}
+
+
+def trajectories_of(run: Learned) -> Data:
+    """`paths` are of squares, from each start with no slips. Where slips matter there are none.
+
+    `episodes` are sampled, always with the same luck: their `states`, `squares` and `return`.
+    """
+    game = run.game
+    game.require_table("A figure of trajectories")
+    episodes = [_episode(game, run.actions, luck) for luck in range(_SAMPLED)]
+    return run.score().as_dict() | {"paths": game.paths(run.actions), "episodes": episodes}
+
+
+def _episode(game: Game, actions: np.ndarray, luck: int) -> Data:
+    played = game.play(luck)
+    while played.state != END and len(played.moves) < (game.time_limit or _LONGEST):
+        played.move(int(actions[played.observation]))
+    return {
+        "states": [move.observation for move in played.moves],
+        "squares": [move.place for move in played.moves],
+        "mishaps": [bool(move.event & (Event.FELL | Event.CRASHED)) for move in played.moves],
+        "return": played.reward,
+        "ended": played.state == END,
+    }
+
+
+class StateValues(NamedTuple):
+    """Arrays are (observations,), with NaN for what is not known."""
+
+    game: Game
+    gamma: float
+    about: str
+    own_title: str
+    own: np.ndarray
+    exact_title: str = ""
+    exact: np.ndarray | None = None
+    visits: np.ndarray | None = None
+
+    @property
+    def data(self) -> Data:
+        shape = self.game.observations.shape
+        exact = None if self.exact is None else self.exact.reshape(shape)
+        return {"gamma": self.gamma, "values": self.own.reshape(shape), "exact": exact}
+
+
+class ShownTable(FinishedTable):
+    """A policy to be drawn and judged at `gamma`. It says nothing where it is not `known`."""
+
+    def __init__(
+        self, game: Game, actions: np.ndarray, method: str, gamma: float, known: np.ndarray
+    ) -> None:
+        super().__init__(game, deterministic(actions, game.actions.size), method)
+        self.method = self.label = method
+        self.gamma = self.score_gamma = gamma
+        self._known = known
+
+    @classmethod
+    def optimal(cls, solution: Solution) -> "ShownTable":
+        everywhere = np.ones(solution.game.observations.size, dtype=bool)
+        return cls(solution.game, solution.actions, "solved exactly", solution.gamma, everywhere)
+
+    @property
+    def visited(self) -> np.ndarray:
+        return self._known
+
+    def score(self) -> Score:
+        score = played_score(self.game, self.policy, 0, self.score_gamma)
+        if self.score_gamma == 1:
+            return score
+        return dataclasses.replace(score, undiscounted=played_score(self.game, self.policy))
+
+
+def of_solution(solution: Solution) -> StateValues:
+    about = f"Perfect play scores {number(solution.value)}"
+    return StateValues(solution.game, solution.gamma, about, _OPTIMAL, solution.flat_q.max(axis=1))
+
+
+def of_prediction(prediction: Prediction) -> StateValues:
+    v, game = prediction.flat_v, prediction.game
+    if np.isnan(v.estimate).all():
+        raise McplayError("This prediction has no estimate of any state yet.")
+    about = f"After {plural(prediction.episodes, 'episode')}, from the start: {prediction.summary}"
+    exact = v.exact if np.isfinite(v.exact).any() else None
+    return StateValues(
+        game, prediction.gamma, about, "Estimated", v.estimate, "Exact", exact, v.samples
+    )
+
+
+def of_table(game: Game, table: np.ndarray, policy: np.ndarray | None, gamma: float) -> StateValues:
+    """A person's V or Q, beside the exact values of `policy`, or without one the optimal values."""
+    about = "A table of state values"
+    if table.ndim == 2 and policy is None:
+        about = "Highest Q of each state"
+        table = np.fmax.reduce(np.where(game.legal, table, np.nan), axis=1)
+    elif table.ndim == 2 and policy is not None:
+        about = "Q of the policy's choice in each state"
+        table = (np.where(policy > 0, table, 0) * policy).sum(axis=1)
+    own = np.full(game.observations.size, np.nan)
+    own[game.live] = table[game.live]
+    if not np.isfinite(own).any():
+        raise McplayError(f"The table has no value to draw for any state of {game.name}.")
+    if policy is None:
+        solution = solution_if_any(game, gamma)
+        title, exact = _OPTIMAL, solution.flat_q.max(axis=1) if solution else None
+    else:
+        title, exact = "Exact, for the policy", Prediction(game, policy, gamma=gamma).flat_v.exact
+    exact = exact if exact is not None and np.isfinite(exact).any() else None
+    return StateValues(game, gamma, about, "In the table", own, title, exact)
+
+
+def estimates_of(prediction: Prediction) -> Data:
+    """The estimate of the start's value at each checkpoint, and now."""
+    if prediction.estimate is None:
+        raise McplayError("This prediction has no estimate yet, so it has no curve.")
+    points = dict(prediction.curve) | {prediction.episodes: prediction.estimate}
+    checkpoints, estimate = np.array([*points]), np.array([*points.values()])
+    return {"checkpoints": checkpoints, "estimate": estimate, "exact": prediction.exact}
