@@ -36,7 +36,7 @@ def test_compare_says_what_differs_and_at_which_discount_it_scores(cli):
     results, settings, facts = result.out.split("\n\n")
     assert "undiscounted" in results.splitlines()[0]
     assert [line.split()[-1] for line in settings.splitlines()] == ["alpha", "0.5", "0"]
-    assert f"optimum {-(1 - 0.9**13) / 0.1:.4f} at γ = 0.9" in facts
+    assert f"optimum {-(1 - 0.9**13) / 0.1:.2f} at γ = 0.9" in facts
 
 
 def test_the_written_command_and_a_rerun_both_give_the_same_numbers(cli):

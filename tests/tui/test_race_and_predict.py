@@ -48,7 +48,7 @@ async def test_a_race_says_what_differs_and_at_which_discount_it_scores(app):
     async with app("race", "cliff", ["on-policy", "q-learning"], shared, 500) as seat:
         await seat.finish()
         await seat.sees("1 α=0", "2 α=0.5", "best play at γ = 0.9", "Undiscounted values", "2: -13")
-        await seat.sees(f"wins with {-(1 - 0.9**13) / 0.1:.4f} at γ = 0.9")
+        await seat.sees(f"wins with {-(1 - 0.9**13) / 0.1:.2f} at γ = 0.9")
 
 
 async def test_saving_in_a_race_offers_a_choice_of_racer(app):
