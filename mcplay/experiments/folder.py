@@ -5,10 +5,12 @@ import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from mcplay.errors import McplayError, reason
-from mcplay.experiments.plan import SEEDS, Plan, command_start, unshared_game
+from msgspec import Meta, Struct
+
+from mcplay.errors import McplayError, reason, unknown
+from mcplay.experiments.plan import MAX_RUNS, Plan, command_start, unshared_game
 from mcplay.experiments.results import Results, Row
 from mcplay.experiments.variants import OwnVariant, Variant, own_learners
 from mcplay.files.spreadsheet import csv_bytes
@@ -16,12 +18,37 @@ from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import GameLike, can_come_from_a_file, get_game
 from mcplay.games.options import read_options
 from mcplay.games.recipe import Recipe
-from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date
+from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
+from mcplay.paths import text_in
+from mcplay.schemas import convert, placed
 from mcplay.words import command_line
 
 SETTINGS, PICTURE = "settings.json", "comparison.png"
 FILES = ("runs.csv", "summary.csv", SETTINGS, PICTURE)
 _LARGEST = 64_000_000  # bytes; room for the most variants that a plan can have
+
+
+_Name = Annotated[str, Meta(max_length=200)]
+_Values = dict[_Name, bool | int | float | Annotated[str, Meta(max_length=10_000)]]
+
+
+class _Learner(Struct):
+    """A variant that is a person's learner. A method's variant is a table of its settings."""
+
+    learner: _Name
+    options: _Values
+    not_written: list[_Name]
+
+
+class _SettingsFile(Struct):
+    """What a rerun takes from settings.json. The other keys are for people."""
+
+    game: str
+    seeds: Annotated[int, Meta(ge=1, le=MAX_RUNS)]
+    episodes: Annotated[int, Meta(ge=1, le=int(EPISODES.high))]
+    varied: list[_Name]
+    variants: Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=MAX_RUNS)]
+    game_options: list[str] = []
 
 
 def check(folder: Path, force: bool) -> None:
@@ -82,29 +109,11 @@ def read_plan(path: Path, game: "GameLike | None" = None, learner: Any = None) -
     """
     try:
         path = path / SETTINGS if path.is_dir() else path
-        with path.open("rb") as file:
-            saved = json.loads(file.read(_LARGEST))
-        recipe = Recipe(str(saved["game"]), read_options(map(str, saved.get("game_options", ()))))
-        methods = [
-            Settings(**brought_up_to_date(one)) for one in saved["variants"] if "learner" not in one
-        ]
-        own = [
-            (str(one["learner"]), dict(one["options"]), [*map(str, one["not_written"])])
-            for one in saved["variants"]
-            if "learner" in one
-        ]
-        known = {*OPTIONS, *(name for _, kept, lacking in own for name in (*kept, *lacking))}
-        varied = tuple(saved["varied"])
-        seeds = SEEDS.check("seeds", saved["seeds"])
-        episodes = EPISODES.check("episodes", saved["episodes"])
-        if not (methods or own) or not set(varied) <= known:
-            raise ValueError
+        saved = convert(_json_in(path), _SettingsFile)
+        recipe = Recipe(saved.game, read_options(saved.game_options))
+        methods, own = _variants_in(saved)
     except (OSError, McplayError) as error:
         raise McplayError(f"Cannot read {path}: {reason(error)}.") from None
-    except json.JSONDecodeError as error:
-        raise McplayError(f"Cannot read {path}: it is not JSON. {reason(error)}.") from None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise McplayError(f"Cannot read {path}: it is not a comparison's settings.") from None
 
     if game is None and not can_come_from_a_file(recipe):
         raise McplayError(f"{path} cannot make the game {recipe.name}. Give the game as well.")
@@ -115,19 +124,51 @@ def read_plan(path: Path, game: "GameLike | None" = None, learner: Any = None) -
         if settings.how.chooses_starts:
             played.require_table(f"The method {settings.method}")
     learners = {one.name: one for one in own_learners(learner)}
-    wanted = list(dict.fromkeys(name for name, _, _ in own))
+    wanted = list(dict.fromkeys(one.learner for one in own))
     if set(wanted) != set(learners):
         raise McplayError(
             f"{path} compares {', '.join(wanted)}, and holds no code. Give each with --learner."
             if wanted
             else f"{path} compares no learner of yours, so leave it out."
         )
-    for name, _, lacking in own:
-        if lacking:
-            raise McplayError(
-                f"{path} could not hold {name}'s {lacking[0]}, so it cannot be rerun."
-            )
-    variants = [OwnVariant.tried(played, learners[name], options) for name, options, _ in own]
+    for one in own:
+        if one.not_written:
+            lacking = f"{one.learner}'s {one.not_written[0]}"
+            raise McplayError(f"{path} could not hold {lacking}, so it cannot be rerun.")
+    theirs = [OwnVariant.tried(played, learners[one.learner], one.options) for one in own]
     words = command_start(played, learners.values())
     command = command_line([*words, "--rerun", str(path)]) if words else None
-    return Plan(played, (*variants, *methods), varied, seeds, episodes, command)
+    variants = (*theirs, *methods)
+    return Plan(played, variants, tuple(saved.varied), saved.seeds, saved.episodes, command)
+
+
+def _json_in(path: Path) -> Any:
+    text = text_in(path, _LARGEST, "comparison's settings")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise McplayError(f"It is not JSON. {reason(error)}.") from None
+    except ValueError:  # Python reads no integer of over 4,300 digits
+        raise McplayError("It has a number of thousands of digits.") from None
+    except RecursionError:
+        raise McplayError("It is nested too deeply.") from None
+
+
+def _variants_in(saved: _SettingsFile) -> tuple[list[Settings], list[_Learner]]:
+    methods, own, known = [], [], set(OPTIONS)
+    for number, variant in enumerate(saved.variants, 1):
+        place = f"variants {number}"
+        if "learner" in variant:
+            own.append(convert(variant, _Learner, place))
+            known.update(own[-1].options, own[-1].not_written)
+            continue
+        values = convert(variant, _Values, place)
+        try:
+            clean = {name: checked(name, value) for name, value in values.items()}
+            methods.append(Settings(**brought_up_to_date(clean)))
+        except McplayError as error:
+            raise placed(place, error) from None
+    for name in saved.varied:
+        if name not in known:
+            raise placed("varied", unknown("setting", name, sorted(known)))
+    return methods, own

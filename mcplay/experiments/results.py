@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ import numpy as np
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.trial import Trial
 from mcplay.experiments.variants import chooses_starts
-from mcplay.solver.scoring import Score, optimal_value
+from mcplay.solver.optimum import solution_if_any
+from mcplay.solver.scoring import Score
 from mcplay.statistics import Mean
 
 Row = dict[str, Any]
@@ -54,12 +55,13 @@ class Results:
     @property
     def solved(self) -> bool:
         """Whether there is an optimum to take regrets from."""
-        return any(best is not None for best in self._optima.values())
+        return any(best.finishes for best in self._perfect.values())
 
     @property
     def optimal_value(self) -> float | None:
         """None if it is not known, or if each variant is scored at its own γ."""
-        return None if self.plan.score_gamma is None else self._optima[self.plan.score_gamma]
+        gamma = self.plan.score_gamma
+        return None if gamma is None else self._perfect[gamma].value
 
     @property
     def at_gamma(self) -> str:
@@ -113,13 +115,17 @@ class Results:
                     yield row | ({"undiscounted": _finite(plain)} if self.at_gamma else {})
 
     @cached_property
-    def _optima(self) -> dict[float, float | None]:
-        gammas = {variant.score_gamma for variant in self.plan.variants}
-        return {gamma: optimal_value(self.plan.game, gamma) for gamma in gammas}
+    def _perfect(self) -> dict[float, Score]:
+        """Perfect play's score, at each γ that a variant is scored at. Its value may be unknown."""
+        scores = {}
+        for gamma in {variant.score_gamma for variant in self.plan.variants}:
+            scores[gamma] = Score(None, None)
+            if best := solution_if_any(self.plan.game, gamma):
+                scores[gamma] = Score(best.value, best.value, tie=best.tie)
+        return scores
 
     def _score(self, place: int, value: float) -> Score:
-        gamma = self.plan.variants[place].score_gamma
-        return Score(_finite(value), self._optima[gamma], gamma=gamma)
+        return replace(self._perfect[self.plan.variants[place].score_gamma], value=_finite(value))
 
     def _over_seeds(self, place: int, at: int) -> Row:
         variant, trials = self.plan.variants[place], self.trials[place]
@@ -128,7 +134,7 @@ class Results:
             for name in ("value", "reward", "cut", "discounted")
         )
         plain = np.array([trial.undiscounted[at] for trial in trials])
-        finite, best = values[np.isfinite(values)], self._optima[variant.score_gamma]
+        finite, best = values[np.isfinite(values)], self._perfect[variant.score_gamma].value
         regrets = np.array([] if best is None else [self._score(place, v).regret for v in finite])
         ceiling = math.inf if best is None else best
         bounds_rewards = variant.score_gamma == 1 and not cuts.any() and not chooses_starts(variant)

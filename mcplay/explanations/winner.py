@@ -10,8 +10,6 @@ from mcplay.solver.scoring import Score
 from mcplay.training.history import Curve
 from mcplay.words import listed, number
 
-_EQUAL = 1e-9
-
 
 class Finisher(NamedTuple):
     name: str
@@ -36,7 +34,7 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
         low = leader.score.interval[0]
         level = [n for n, one in enumerate(finishers) if _may_reach(one.score, low)]
     else:
-        level = [n for n, value in enumerate(values) if value >= best - _EQUAL]
+        level = [n for n, value in enumerate(values) if value >= best - leader.score.tie]
     if len(level) == 1:
         second = sorted(values)[-2]
         lead = "the only policy that is sure to finish"
@@ -46,7 +44,7 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
     names = listed([finishers[n].name for n in level])
     if not leader.score.exact:
         return Outcome(level, f"Too close to call: the sampled values of {names} overlap.")
-    since = {n: _held_since(finishers[n].curve, best) for n in level}
+    since = {n: _held_since(finishers[n].curve, best, leader.score.tie) for n in level}
     first = [n for n in level if since[n] == min(since.values())]
     if len(first) > 1:
         names = listed([finishers[n].name for n in first])
@@ -59,10 +57,10 @@ def _may_reach(score: Score, value: float) -> bool:
     return score.value is not None and (score.interval or (0, score.value))[1] >= value
 
 
-def _held_since(curve: Curve, value: float) -> int:
+def _held_since(curve: Curve, value: float, tie: float) -> int:
     """The first checkpoint from which its value has stayed there."""
     known = ~np.isnan(curve.value)
-    lapses = np.flatnonzero(~np.isclose(curve.value[known], value, rtol=0, atol=_EQUAL))
+    lapses = np.flatnonzero(~np.isclose(curve.value[known], value, rtol=0, atol=tie))
     return int(curve.episodes[known][lapses[-1] + 1 if len(lapses) else 0])
 
 

@@ -16,6 +16,7 @@ from mcplay.experiments.comparison import Comparison, ComparisonError
 from mcplay.experiments.plan import make_plan
 from mcplay.experiments.trial import Trial
 from mcplay.statistics import Mean
+from mcplay.textbook import OnPolicyControl
 from mcplay.training.history import Curve
 
 SMALL = {"methods": "on-policy,off-policy", "seeds": 3, "episodes": 1000}
@@ -214,17 +215,38 @@ def test_without_matplotlib_the_numbers_are_written_and_no_stale_figure_stays(mo
     ("change", "cause"),
     [
         ({"game": "some_module:Env-v0"}, "Give the game as well"),
-        ({"variants": []}, "not a comparison's settings"),
-        ({"variants": [{"colour": 1}]}, "not a comparison's settings"),
+        ({"variants": []}, "In variants: It must be a list of 1 to"),
+        ({"variants": [["method"]]}, "In variants 1: It must be a table"),
+        ({"variants": [{"alpha": [1]}]}, "In variants 1, alpha: It must be"),
+        ({"variants": [{"learner": "Mine"}]}, "key options is missing"),
+        ({"variants": [{"seed": 10**4000}]}, "seed must be"),
+        ({"varied": ["x" * 900_000]}, "In varied 1"),
+        ({"variants": [{"colour": 1}]}, "Unknown setting 'colour'"),
         ({"variants": [{"epsilon": 7}]}, "epsilon must be"),
-        ({"seeds": -1}, "seeds must be"),
+        ({"seeds": -1}, "In seeds: It must be a whole number from 1"),
     ],
 )
 def test_altered_settings_are_refused(change, cause):
     sound = {"game": "cliff", "seeds": 1, "episodes": 100, "varied": [], "variants": [{}]}
     Path("settings.json").write_text(json.dumps(sound | change))
-    with pytest.raises(McplayError, match=cause):
+    with pytest.raises(McplayError, match=cause) as raised:
         mcplay.compare(rerun="settings.json")
+    assert len(str(raised.value)) <= 1000
+
+
+def test_a_number_of_5000_digits_is_refused():
+    Path("settings.json").write_text('{"seeds": ' + "9" * 5000 + "}")
+    with pytest.raises(McplayError, match=r"json: It has a number of thousands of digits\.$"):
+        mcplay.compare(rerun="settings.json")
+
+
+def test_a_released_folder_reruns_to_its_own_values():
+    released = Path(__file__).with_name("released")
+    rerun = mcplay.compare(rerun=released, learner=OnPolicyControl).runs
+    values = {(row["method"], row["seed"], row["episodes"]): row["value"] for row in rerun}
+    for row in read_csv(released / "runs.csv"):
+        value = values[row["method"], int(row["seed"]), int(row["episodes"])]
+        assert value == pytest.approx(float(row["value"]), abs=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcplay.explanations.snapshot import Snapshot
+from mcplay.solver import rounding
 from mcplay.solver.scoring import optimal_value
 from mcplay.training.map_changes import optima
 from mcplay.training.run import Run
@@ -49,7 +50,7 @@ def draw_curve(sheet: Sheet, snapshot: Snapshot, goal: int, turns: int, whole: b
 
     bests = optima(changes, curve.episodes, np.nan if best is None else best)
     if regret:
-        regrets = np.round(bests - curve.value, 9)
+        regrets = np.round(bests - curve.value, rounding.decimals(rounding.tie(run.game.table)))
         series = [Series("of its best play", curve.episodes, regrets, "accent")]
     else:
         earned = curve.reward if shown == _REWARD else curve.discounted
