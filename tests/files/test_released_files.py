@@ -1,4 +1,4 @@
-"""Files that the first release wrote, and what format 2 adds to them."""
+"""Files that the first release wrote, and what later formats add to them."""
 
 import json
 import shutil

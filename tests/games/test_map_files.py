@@ -1,6 +1,8 @@
 import json
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mcplay
@@ -115,3 +117,61 @@ def test_a_few_letters_are_not_taken_for_a_rare_encoding(text, encoding, tmp_pat
 
     (tmp_path / "few.txt").write_text(text, encoding)
     assert read(tmp_path / "few.txt").rows == tuple(text.split())
+
+
+WALLED = GridMap(("#####", "#S.G#", "#...#", "#####"))
+OPEN_EDGED = GridMap(("..#G", "....", "S#.."))
+
+
+@pytest.mark.parametrize(
+    ("content", "world"),
+    [
+        ("2,4\nS..G\n.C#.\n", GridMap(ROWS)),
+        ("4 x 2\r\nS..G\r\n.CX.", GridMap(ROWS)),
+        ("4\n2\nS..G\n.C#.", GridMap(ROWS)),
+        ("dim: 2 4\ns..g\n.cx.", GridMap(ROWS)),
+        ("XXXXX\nXS GX\nX   X\nXXXXX\n", WALLED),
+        ("  #####  \n  #S G#\n\n  #   #\n  #####\n", WALLED),
+        ('[\n "XXXXX",\n "XS GX",\n "X   X",\n "XXXXX",\n]', WALLED),
+        ("  XG\n    \nSX\n", OPEN_EDGED),
+        ("3 4\n  XG\n\nSX\n", OPEN_EDGED),
+        ("2 4\n SG\n  X\n", GridMap((".SG.", "..#."))),
+        ("3,3\n..F\n..#\nSS#", Track(("..G", "..#", "SS#"))),
+        ("XX F\nX  X\nSS X", Track(("##.G", "#..#", "SS.#"))),
+        ("SFF\n.FH", GridMap(("S..", "..H"))),
+    ],
+)
+def test_a_map_as_people_publish_it(content, world):
+    assert mcplay.game(write("a.txt", content)).map == world
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("3,4\nS..G\n.C#.", "gives the size as 3 by 4, and the map has 2 rows and 4 columns"),
+        ("S. G\n....", "Row 0, column 2 (counting from 0) has ' '"),
+        ("SS..\n##..\nF...", "cannot go left or down"),
+        ("999999 1\nS  XG\n", "at most 100,000 squares"),
+        ("SFF\nFFF", "Put a G on it"),
+    ],
+)
+def test_a_published_map_that_cannot_be_played(content, cause):
+    with pytest.raises(mcplay.McplayError, match=re.escape(cause)):
+        mcplay.game(write("a.txt", content))
+
+
+def test_a_maze_that_ends_at_f_can_be_walked():
+    assert mcplay.solve(mcplay.game(write("a.txt", "S.\nF."), kind="grid")).value == -1
+
+
+def test_a_file_with_another_suffix_is_a_map_and_a_bare_word_is_a_name(cli):
+    for name in ("bend.track", "bend", "cliff"):
+        write(name, "S.G")
+    assert mcplay.solve("bend.track").value == mcplay.solve("./bend").value == -2
+    assert mcplay.solve("cliff").value == -13
+    assert "write ./bend" in cli("solve", "bend").refusal
+
+
+def test_numpys_numbers_are_numbers():
+    game = mcplay.game(write("a.txt", "SG"), slip=np.float64(0.5), wind=np.array([0, 1]))
+    assert game.map == GridMap(("SG",), 0.5, (0, 1))

@@ -100,7 +100,7 @@ def _rows(given: str | list[str]) -> list[str]:
     size = None
     if sized := _SIZE.match(text):
         size, text = (int(sized[1]), int(sized[2])), text[sized.end() :]
-    lines = text.split("\n")
+    lines = text.splitlines()
     rows = [row for line in lines if (row := line.strip().strip(_AROUND_A_ROW).strip())]
     if not rows:
         raise McplayError("The map has no rows.")
@@ -140,14 +140,17 @@ def _with_blank_floor(lines: list[str], size: tuple[int, int] | None) -> list[st
     quoted = (re.fullmatch(r"""[\s\[]*(["'])(.*)\1[\],;\s]*""", line) for line in lines)
     lines = [match[2] if match else line for line, match in zip(lines, quoted, strict=True)]
     width = max(len(line.rstrip()) for line in lines)
-    lines = [line for line in lines if line.strip(" []") or len(line) >= width]
-    if size and len(lines) in size and (columns := sum(size) - len(lines)) >= width:
-        rows, width = [line.rstrip() for line in lines], columns
+    # An empty line is a row of floor only if the size counts it.
+    drawn = [line for line in lines if line.strip(" []") or len(line) >= width]
+    for rows in (drawn, lines):
+        if size and len(rows) in size and sum(size) - len(rows) >= width:
+            width = sum(size) - len(rows)
+            break
     else:
-        rows = [line.rstrip() for line in textwrap.dedent("\n".join(lines)).split("\n")]
-        width = max(map(len, rows))
+        rows = textwrap.dedent("\n".join(drawn)).split("\n")
+        width = max(len(row.rstrip()) for row in rows)
     _check_size(len(rows), width, "grid")  # the larger kind, before the filling takes any memory
-    return [row.ljust(width).replace(" ", ".") for row in rows]
+    return [row.rstrip().ljust(width).replace(" ", ".") for row in rows]
 
 
 def _check_size(height: int, width: int, kind: str) -> None:
