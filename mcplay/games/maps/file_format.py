@@ -131,7 +131,8 @@ def _has_blank_floor(text: str, rows: list[str], size: tuple[int, int] | None) -
     letters = set(text.upper())
     if " " not in letters or "." in letters or ("F" in letters and letters & set("GH")):
         return False
-    is_ragged = len(set(map(len, rows))) > 1
+    margins = {len(line) - len(line.lstrip()) for line in text.splitlines() if line.strip()}
+    is_ragged = len(set(map(len, rows))) > 1 or ("X" in letters and len(margins) > 1)
     return is_ragged or " " in "".join(rows) or bool(size and not _has_size(rows, size))
 
 
