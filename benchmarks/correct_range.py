@@ -9,7 +9,7 @@ import numpy as np
 
 import mcplay
 from mcplay.api.values import true_values
-from mcplay.files.tables.finishing import GivenNumbers
+from mcplay.files.tables.meaning import GivenNumbers
 from mcplay.games.game import Game
 
 SEEDS = 200

@@ -1,5 +1,6 @@
 """Numbers and names as people read them, alike in the CLI, the app and the figures."""
 
+import itertools
 import math
 import os
 import re
@@ -44,6 +45,12 @@ def plural(count: int, noun: str) -> str:
 def listed(names: Sequence[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def some(things: Iterable[object], count: int, most: int = 6) -> str:
+    """The first few of `count` things: a; b and 12 more."""
+    named = "; ".join(map(str, itertools.islice(things, most)))
+    return f"{named} and {count - most:,} more" if count > most else named
 
 
 def command_line(words: Iterable[str]) -> str:

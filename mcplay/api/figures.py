@@ -15,7 +15,7 @@ from mcplay.experiments.figures.data import ShownTable
 from mcplay.experiments.figures.names import OF_A_SAVE
 from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
-from mcplay.files.tables.finishing import ImportedTable
+from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import open_file, read_numbers, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.games.game import Game

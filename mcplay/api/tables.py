@@ -13,7 +13,7 @@ from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
 from mcplay.errors import McplayError
 from mcplay.files import export as exporting
-from mcplay.files.tables.finishing import ImportedTable
+from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading import grades as grading

@@ -12,7 +12,7 @@ from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
 from mcplay.paths import expanded
-from mcplay.words import number, plural
+from mcplay.words import number, plural, some
 
 if TYPE_CHECKING:
     from mcplay.games.game import Game
@@ -175,8 +175,6 @@ def _print_many_errors(grades: list["ValueGrade"]) -> None:
 
 def _print_notes(scored: list[tuple[str, tuple[str, ...]]]) -> None:
     """A class makes the same few omissions, so each note is said once, with whom it is about."""
-    from mcplay.games.cells import some
-
     about: dict[str, list[str]] = {}
     for path, notes in scored:
         for note in notes:

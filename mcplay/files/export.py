@@ -10,6 +10,7 @@ import numpy as np
 
 from mcplay.errors import McplayError, unknown
 from mcplay.files.spreadsheet import as_text, csv_bytes
+from mcplay.files.tables.families import notation_of
 from mcplay.files.writing import writing
 from mcplay.games.game import Game
 from mcplay.solver.scoring import Score, optimal_value
@@ -41,7 +42,7 @@ def export(run: Learned, path: Path, what: str = "q", force: bool = False) -> No
 def _listed(run: Learned) -> list[int]:
     """The states that the game's tables usually list, and any other that holds more than 0."""
     listed = np.count_nonzero(run.q, axis=1)
-    listed[run.game.notation.usual_states()] = 1
+    listed[notation_of(run.game).usual_states()] = 1
     return np.flatnonzero(listed).tolist()
 
 
@@ -51,7 +52,7 @@ def _action_labels(game: Game) -> list[str]:
 
 
 def _q_rows(run: Learned) -> Rows:
-    notation, q = run.game.notation, _values(run)
+    notation, q = notation_of(run.game), _values(run)
     yield [*notation.state_columns, *_action_labels(run.game)]
     yield from ([*notation.state_cells(state), *q[state]] for state in _listed(run))
 
@@ -76,7 +77,7 @@ def _q_npy(run: Learned) -> bytes:
 
 
 def _policy_rows(run: Learned) -> Rows:
-    return run.game.notation.policy_rows(run.actions.tolist(), _action_labels(run.game))
+    return notation_of(run.game).policy_rows(run.actions.tolist(), _action_labels(run.game))
 
 
 def _curve_rows(run: Learned) -> Rows:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.errors import McplayError, unknown
 from mcplay.files import places, saves
-from mcplay.files.tables.finishing import ImportedTable
+from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games import policy
 from mcplay.games.game import Game

@@ -15,7 +15,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.game import Game
-from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, by_parts
 from mcplay.games.playthrough import Move, Playthrough
 from mcplay.games.space import Space
@@ -25,18 +24,6 @@ STICK, HIT = 0, 1
 OBSERVATIONS = Space((10, 21), (1, 1), True)  # the dealer's card and the player's total
 _DECK = (*range(1, 11), *range(1, 11), *range(-10, 0))  # a red card is a negative number
 _DEALER_STANDS = 17
-
-
-class _Notation(Notation):
-    def padded(self, array: np.ndarray) -> np.ndarray:
-        """People index by the card and the total themselves, and put either first."""
-        if array.shape[:2] in ((21, 10), (22, 11)):
-            array = array.swapaxes(0, 1)
-        if array.shape[:2] != (11, 22):
-            return array
-        # No card or total is 0. If anything was written there, the array is counted another way.
-        unused = np.concatenate([array[0], array[:, 0]])
-        return array[1:, 1:] if len(np.unique(unused)) == 1 else array
 
 
 def is_bust(total: int) -> bool:
@@ -134,6 +121,7 @@ class _Easy21Replay(Easy21Play):
 @dataclass(frozen=True, eq=False, repr=False)
 class Easy21(Game):
     family: ClassVar[str] = "easy21"
+    state_parts: ClassVar[tuple[str, ...]] = ("dealer", "player")
     episode_noun: ClassVar[str] = "hand"
     usual_rounds: ClassVar[int] = 10
     opponent_waits: ClassVar[bool] = True
@@ -150,10 +138,6 @@ class Easy21(Game):
     @cached_property
     def panels(self) -> Sequence[Panel]:
         return by_parts(OBSERVATIONS, ("dealer", "you"))
-
-    @cached_property
-    def notation(self) -> Notation:
-        return _Notation(self, ("dealer", "player"))
 
     def rule_book(self, value_of: Callable[[str], float | None]) -> list[tuple[str, str]]:
         return [

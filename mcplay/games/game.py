@@ -14,7 +14,6 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.chart import Chart
-from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, by_parts
 from mcplay.games.playthrough import Move, Playthrough, Replay
 from mcplay.games.recipe import Recipe
@@ -56,6 +55,7 @@ class Game:
 
     family: ClassVar[str] = "plain"
     episode_noun: ClassVar[str] = "episode"
+    state_parts: ClassVar[tuple[str, ...]] = ("state",)  # their names, as columns of a table
     usual_rounds: ClassVar[int] = 1  # in a match
     opponent_waits: ClassVar[bool] = False  # until the person has finished, to give nothing away
     usual_prediction: ClassVar[dict[str, Any]] = {
@@ -144,11 +144,6 @@ class Game:
     def panels(self) -> Sequence[Panel]:
         """The observations laid out for the eye. Without any, they are shown as a list."""
         return by_parts(self.observations)
-
-    @cached_property
-    def notation(self) -> Notation:
-        """How its states, actions and policies are written in people's tables."""
-        return Notation(self)
 
     def chart(self, actions: Sequence[int]) -> Chart | None:
         """A policy in the layout that the game's players know, if they have one."""

@@ -16,7 +16,6 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.notation import Notation
 from mcplay.games.panels import Panel, Slices
 from mcplay.games.playthrough import aimed_paths
 from mcplay.games.restarts import table_with_restarts
@@ -97,6 +96,7 @@ class Racetrack(Game):
     map: Track
 
     family: ClassVar[str] = "racetrack"
+    state_parts: ClassVar[tuple[str, ...]] = ("row", "column", "speed_up", "speed_right")
     episode_noun: ClassVar[str] = "lap"
     table_is_saved: ClassVar[bool] = False  # it can take a hundred megabytes, and the map is enough
 
@@ -137,10 +137,6 @@ class Racetrack(Game):
         cells = board.cells * SPEEDS**2 + np.arange(SPEEDS**2)[:, None, None]
         title = "speed ↑{} →{}".format
         return Slices(cells, lambda n: replace(board, title=title(*divmod(n, SPEEDS))), "speed")
-
-    @cached_property
-    def notation(self) -> Notation:
-        return Notation(self, ("row", "column", "speed_up", "speed_right"))
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         """With the noise turned off, as the exercise asks."""

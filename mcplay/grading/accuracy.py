@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables.finishing import LARGEST, GivenNumbers
+from mcplay.files.tables.meaning import LARGEST, GivenNumbers
 from mcplay.games.game import Game
 from mcplay.learning.kernel_inputs import generator
 from mcplay.learning.settings import EPISODES

@@ -11,7 +11,7 @@ import numpy as np
 from mcplay.errors import McplayError, named, reason
 from mcplay.files import places
 from mcplay.files.spreadsheet import as_text, csv_bytes
-from mcplay.files.tables.finishing import ImportedTable
+from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import UnreadableError, open_file, read_numbers
 from mcplay.files.writing import check_free, writing
 from mcplay.games.catalog import get_game

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.files.spreadsheet import as_text
-from mcplay.files.tables.finishing import GivenNumbers, ImportedTable
+from mcplay.files.tables.meaning import GivenNumbers, ImportedTable
 from mcplay.files.tables.reading import open_file, read_numbers
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game

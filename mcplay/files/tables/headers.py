@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
-from mcplay.files.tables.csv_text import is_list
-from mcplay.games.cells import ReadingLog, Row, is_counter, is_data, words
+from mcplay.files.tables.cells import Row, is_counter, is_data, is_list, words
+from mcplay.files.tables.entries import ReadingLog
+from mcplay.files.tables.notation import Notation
 from mcplay.games.game import Game
 from mcplay.words import plural
 
@@ -37,31 +38,31 @@ class Columns:
         return [self.roles[role] for role in roles if role in self.roles]
 
 
-def role_of(game: Game, name: str) -> str | None:
-    roles = [*_ROLES.items(), *game.notation.column_patterns().items()]
+def role_of(notation: Notation, name: str) -> str | None:
+    roles = [*_ROLES.items(), *notation.column_patterns().items()]
     said = " ".join(words(name[:60]))
     return next((role for role, pattern in roles if re.fullmatch(pattern, said)), None)
 
 
-def names_columns(game: Game, names: list[str]) -> bool:
+def names_columns(notation: Notation, names: list[str]) -> bool:
     """Whether these could be the names of a table's columns."""
-    return _columns(game, Row("", ["", *names]), True) is not None
+    return _columns(notation, Row("", ["", *names]), True) is not None
 
 
-def find(game: Game, rows: list[Row]) -> tuple[int, Columns] | None:
+def find(notation: Notation, rows: list[Row]) -> tuple[int, Columns] | None:
     """The header's place among the rows, and what it says."""
     first, wide = True, _is_wide(rows)
     for number, row in enumerate(rows[:_WITHIN]):
-        if first and number + 1 < len(rows) and _heads_items(game, row, rows[number + 1]):
+        if first and number + 1 < len(rows) and _heads_items(notation, row, rows[number + 1]):
             last = len(row.cells) - 1
             return number, Columns(row, {"state": last - 1, "last": last})
         # A lone word above a wider table is its title, and a lone 0 may be the first of a list.
         lone = len(row.cells) == 1 and (
-            wide or (row.cells == ["0"] and len(rows) - number <= game.observations.size)
+            wide or (row.cells == ["0"] and len(rows) - number <= notation.game.observations.size)
         )
-        if not lone and (found := _columns(game, row, first)):
+        if not lone and (found := _columns(notation, row, first)):
             below = rows[min(number + 1, len(rows) - 1)]
-            lower = _columns(game, below, not below.cells[0])
+            lower = _columns(notation, below, not below.cells[0])
             return (number + 1, lower) if lower and lower.named > found.named else (number, found)
         first = first and ((wide and lone) or not all(map(is_data, row.filled)))
     return None
@@ -71,22 +72,22 @@ def _is_wide(rows: list[Row]) -> bool:
     return any(len(row.cells) > 1 for row in rows[-_WITHIN:])
 
 
-def _heads_items(game: Game, row: Row, below: Row) -> bool:
+def _heads_items(notation: Notation, row: Row, below: Row) -> bool:
     """`DataFrame(Q.items())` calls its two columns 0 and 1, as if they were two actions."""
     if row.cells not in (["0", "1"], ["", "0", "1"]) or len(below.cells) != len(row.cells):
         return False
     state, last = below.cells[-2:]
-    no_q_table = len(row.cells) == 3 and game.actions.size != 2
+    no_q_table = len(row.cells) == 3 and notation.game.actions.size != 2
     return is_list(last) or (state.startswith("(") and "," in state) or no_q_table
 
 
-def _columns(game: Game, row: Row, first: bool) -> Columns | None:
+def _columns(notation: Notation, row: Row, first: bool) -> Columns | None:
     """What the columns hold, if this row is a header. Only the `first` can be bare numbers."""
-    cells, count = row.cells, game.actions.size
+    cells, count = row.cells, notation.game.actions.size
     if len(cells) > count + _MOST_OTHERS:
         return None
     found = Columns(row)
-    actions = game.notation.actions_in(cells)
+    actions = notation.actions_in(cells)
     columns = {a: c for c, a in enumerate(actions) if a is not None}
     if len(columns) == count:
         found.values = [columns[action] for action in range(count)]
@@ -101,7 +102,7 @@ def _columns(game: Game, row: Row, first: bool) -> Columns | None:
             continue
         if is_data(cell):
             return None
-        role = role_of(game, cell)
+        role = role_of(notation, cell)
         again = found.values and actions[column] is not None and not role
         if again or role in found.roles:
             role = "twice"
@@ -112,54 +113,63 @@ def _columns(game: Game, row: Row, first: bool) -> Columns | None:
     return found if found.values or found.having("last", "action", "value") else None
 
 
-def is_sideways(game: Game, rows: list[Row]) -> bool:
+def is_sideways(notation: Notation, rows: list[Row]) -> bool:
     """Whether the actions run down and the states across, as `DataFrame(Q)` has them."""
-    count = game.actions.size
+    count = notation.game.actions.size
     rows = [row for row in rows[: count + _WITHIN] if len(row.filled) > 1]
-    if not count < len(rows) <= count + len(game.observations.shape) + 1:
+    if not count < len(rows) <= count + len(notation.game.observations.shape) + 1:
         return False
-    names = game.notation.actions_in([row.at(0) for row in rows[-count:]])
-    above = game.notation.action(rows[-count - 1].at(0))
+    names = notation.actions_in([row.at(0) for row in rows[-count:]])
+    above = notation.action(rows[-count - 1].at(0))
     return set(names) == set(range(count)) and above is None and len(rows[-1].cells) > count + 1
 
 
-def imply(game: Game, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
+def imply(notation: Notation, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
     """For a table with no header that `find` knows: its first row, and what its width implies."""
-    size, count = game.shape
-    wide = _is_wide(rows)
-
-    def is_entry(row: Row) -> bool:
-        if len(row.cells) == 1:
-            cell = row.cells[0]
-            return not wide and (is_data(cell) or game.notation.action(cell) is not None)
-        return any(map(is_data, row.cells[:2])) and not _order_in_titles(game, [row])
-
-    first = next((number for number, row in enumerate(rows) if is_entry(row)), None)
-    if first is None:
-        raise McplayError("it has no rows of states with their values or actions")
+    game, first = notation.game, _first_of_body(notation, rows)
+    count = game.actions.size
     cells, above = rows[first].cells, rows[first - 1]
-    order = _order_in_titles(game, rows[:first])
+    order = _order_in_titles(notation, rows[:first])
     if first and not order and len(above.cells) == len(cells) > 1:
         log.where = above.where
         if game.action_names:
             raise McplayError(
                 "the header has neither a column named action, nor one for each of "
-                f"{game.notation.action_list}"
+                f"{notation.action_list}"
             )
         log.note("read these columns as the actions in order", ", ".join(above.cells[-count:]))
 
     log.where = rows[first].where
     from_1 = ["", *map(str, range(1, count + 1))]
-    if cells == from_1 and game.notation.action(cells[-1]) is None:
+    if cells == from_1 and notation.action(cells[-1]) is None:
         raise McplayError(
             "the actions are numbered from 1. Number states and actions as Gymnasium does, with "
-            f"the actions {game.notation.action_list}"
+            f"the actions {notation.action_list}"
         )
-    body = [row for row in rows[first:] if len(row.cells) == len(cells)]
+    return first, _by_width(game, log, rows[first:], order)
+
+
+def _first_of_body(notation: Notation, rows: list[Row]) -> int:
+    wide = _is_wide(rows)
+    for number, row in enumerate(rows):
+        if len(row.cells) == 1:
+            cell = row.cells[0]
+            if not wide and (is_data(cell) or notation.action(cell) is not None):
+                return number
+        elif any(map(is_data, row.cells[:2])) and not _order_in_titles(notation, [row]):
+            return number
+    raise McplayError("it has no rows of states with their values or actions")
+
+
+def _by_width(game: Game, log: ReadingLog, rows: list[Row], order: list[int]) -> Columns:
+    """After the state comes a cell for each action, or a single one."""
+    size, count = game.shape
+    cells = rows[0].cells
+    body = [row for row in rows if len(row.cells) == len(cells)]
     numbered = len(cells) > 1 and is_counter([row.at(0) for row in body]) and len(body) > 1
     whole = numbered or cells[0].startswith(("(", "["))
     parts = 1 if whole else len(game.observations.shape)
-    found = Columns(Row(rows[first].where, [""] * len(cells)))
+    found = Columns(Row(rows[0].where, [""] * len(cells)))
     if len(cells) == parts + count or (len(cells) == count and len(body) == size and not whole):
         places = [order.index(action) for action in range(count)] if order else range(count)
         found.values = [len(cells) - count + place for place in places]
@@ -173,16 +183,16 @@ def imply(game: Game, log: ReadingLog, rows: list[Row]) -> tuple[int, Columns]:
             f"{game.name} has {plural(size, 'state')} of {plural(count, 'action')}"
         )
     found.others = list(range(len(cells) - (len(found.values) or 1)))
-    return first, found
+    return found
 
 
-def _order_in_titles(game: Game, titles: list[Row]) -> list[int]:
+def _order_in_titles(notation: Notation, titles: list[Row]) -> list[int]:
     """Any line above the numbers that names every action gives their order, however it is split."""
-    known = game.notation.action_words
+    known = notation.action_words
     for title in reversed(titles[-_WITHIN:]):
         said = [word for word in words(" ".join(title.cells)) if word in known]
         for names in ([word for word in said if len(word) > 1], said):
             order = [known[name] for name in names]
-            if sorted(order) == list(range(game.actions.size)):
+            if sorted(order) == list(range(notation.game.actions.size)):
                 return order
     return []

@@ -1,17 +1,16 @@
 """JSON: mappings of states, nested arrays, and tables as pandas writes them."""
 
 import json
-import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables import columns, csv_text, headers
-from mcplay.files.tables.contents import Contents
-from mcplay.games.cells import Entry, Row, is_counter, is_data, words
-from mcplay.games.game import Game
+from mcplay.files.tables import arrays, cells, columns, headers
+from mcplay.files.tables.cells import Row, is_counter, is_data, words
+from mcplay.files.tables.entries import Entry, ReadingLog, Table, for_each_action
+from mcplay.files.tables.notation import Notation
 
 _TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
 _DEEPEST = 40  # levels; a state has at most 30 parts
@@ -59,49 +58,48 @@ def named_game(data: Any) -> str | None:
     return next((name for name in names if isinstance(name, str)), None)
 
 
-def read(contents: Contents, data: Any) -> None:
-    game, order = contents.game, None
+def read(notation: Notation, log: ReadingLog, data: Any) -> Table:
+    game = notation.game
+    data, order = _unwrapped(notation, data)
+    if not isinstance(data, dict | list) or not data:
+        raise McplayError("it holds no table")
+    cells.check_count(len(data), "entries", cells.most_rows(game))
+
+    if frame := _frame(notation, data):
+        return columns.read(notation, log, _rows_of(frame))
+    if isinstance(data, dict):
+        return _items(notation, log, list(data.items()), order)
+    if _is_array(data):
+        array = _as_array(data)
+        if order and array.shape[-1] == len(order):
+            array = array[..., np.argsort(order)]
+        return arrays.read(notation, log, array)
+    if all(isinstance(item, list) and len(item) == 2 for item in data):  # list(Q.items())
+        return _items(notation, log, [(_text(key), value) for key, value in data], order)
+    raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
+
+
+def _unwrapped(notation: Notation, data: Any) -> tuple[Any, list[int] | None]:
+    """The table under a key such as `q`, and the order of its actions."""
     if isinstance(data, dict) and not _is_split(data):
         keys = {"".join(words(key)): key for key in data if key[:1].isalpha()}
         inner = next((keys[name] for name in _TABLE_KEYS if name in keys), None)
         if inner is not None and isinstance(data[inner], dict | list) and "state" not in keys:
-            order, data = _action_order(contents, data.get("actions")), data[inner]
-    if not isinstance(data, dict | list) or not data:
-        raise McplayError("it holds no table")
-    csv_text.check_count(len(data), "entries", csv_text.most_rows(game))
-
-    if frame := _frame(game, data):
-        texts = (
-            Row(f"entry {n}" if n else "its keys", [*map(_text, r)]) for n, r in enumerate(frame)
-        )
-        rows = [row for row in texts if row.filled]
-        if not rows:
-            raise McplayError("it holds no table")
-        columns.read(contents, rows)
-    elif isinstance(data, dict):
-        _enter_all(contents, list(data.items()), order)
-    elif _is_array(data):
-        array = _as_array(data)
-        if order and array.shape[-1] == len(order):
-            array = array[..., np.argsort(order)]
-        contents.add_array(array)
-    elif all(isinstance(item, list) and len(item) == 2 for item in data):
-        _enter_all(contents, [(_text(key), value) for key, value in data], order)  # list(Q.items())
-    else:
-        raise McplayError(f"its lists are not all of one length, as a table for {game.name} is")
+            return data[inner], _action_order(notation, data.get("actions"))
+    return data, None
 
 
-def _action_order(contents: Contents, names: Any) -> list[int] | None:
+def _action_order(notation: Notation, names: Any) -> list[int] | None:
     """The actions that the entries of each list are for, if the file says."""
     if not isinstance(names, list):
         return None
-    game = contents.game
-    found = game.notation.actions_in([_text(name) for name in names])
+    game = notation.game
+    found = notation.actions_in([_text(name) for name in names])
     order = [action for action in found if action is not None]
     if len(order) == len(found) and sorted(order) == list(range(game.actions.size)):
         return order
     if game.action_names or len(names) != game.actions.size:
-        raise McplayError(f"its actions are not those of {game.name}: {game.notation.action_list}")
+        raise McplayError(f"its actions are not those of {game.name}: {notation.action_list}")
     return None
 
 
@@ -109,12 +107,6 @@ def _text(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join('…' if isinstance(v, dict) else str(v) for v in value)}]"
     return "" if value is None else str(value).strip()
-
-
-def _number(value: Any) -> float:
-    if type(value) is float:
-        return value
-    return math.nan if value is None else csv_text.lone_number(_text(value))
 
 
 def _is_array(data: list[Any]) -> bool:
@@ -128,58 +120,66 @@ def _is_array(data: list[Any]) -> bool:
 
 
 def _as_array(data: list[Any]) -> np.ndarray:
-    cells = np.array(data, dtype=object)
+    array = np.array(data, dtype=object)
     try:
-        return cells.astype(np.float64)  # null becomes NaN
+        return array.astype(np.float64)  # null becomes NaN
     except (ValueError, OverflowError):
-        return cells.astype("U30")
+        return array.astype("U30")
 
 
-def _enter_all(contents: Contents, items: list[tuple[str, Any]], order: list[int] | None) -> None:
-    singles: list[Entry] = []
+def _items(
+    notation: Notation, log: ReadingLog, items: list[tuple[str, Any]], order: list[int] | None
+) -> Iterator[Entry]:
     for key, value in items:
         if key[:1].isalpha() and not any(map(str.isdigit, key)) and _is_single(value):
-            contents.log.note("skipped keys", key)
+            log.note("skipped keys", key)
         else:
-            singles += _enter(contents, key, value, order)
-    contents.add_singles(singles)
+            yield from _under(notation, log, key, value, order)
 
 
 def _is_single(value: Any) -> bool:
     return not isinstance(value, dict | list)
 
 
-def _enter(contents: Contents, key: str, value: Any, order: list[int] | None) -> list[Entry]:
-    """Enter lists of values. What a single entry is depends on the others, so those come back."""
-    notation = contents.game.notation
-    where = contents.log.where = f"key {key[:60]!r}"
-    if isinstance(value, str) and csv_text.is_list(value.lstrip()):
-        value = csv_text.numbers_in(value)
+def _under(
+    notation: Notation, log: ReadingLog, key: str, value: Any, order: list[int] | None
+) -> Iterator[Entry]:
+    """The entries under one key."""
+    where = log.where = f"key {key[:60]!r}"
+    if isinstance(value, str) and cells.is_list(value.lstrip()):
+        value = cells.items_in(value)
     if _is_single(value):
-        return [Entry(key, _text(int(value) if isinstance(value, bool) else value), where)]
-    if isinstance(value, list):
-        values = list(map(_number, value))
-        if order and len(order) == len(values):
-            values = [values[order.index(action)] for action in range(len(order))]
-        contents.add_values(contents.key(key).state, values)
+        yield Entry(key, None, _text(int(value) if isinstance(value, bool) else value), where)
+    elif isinstance(value, list):
+        if order and len(order) == len(value):
+            value = [value[order.index(action)] for action in range(len(order))]
+        yield from for_each_action(notation.game, key, list(map(_text, value)), where)
     elif notation.key(key) and all(map(_is_single, value.values())):
-        state, names = contents.key(key).state, list(value)
-        for name, action in zip(names, notation.actions_in(names), strict=True):
+        for name, action in zip(value, notation.actions_in(list(value)), strict=True):
             known = notation.need_action(name) if action is None else action
-            contents.add_value(state, known, _number(value[name]))
+            yield Entry(key, known, _text(value[name]), where)
     elif key.count(",") < _DEEPEST:  # Q[total][dealer][ace]
-        inner = (_enter(contents, f"{key[:200]}, {p}", item, order) for p, item in value.items())
-        return [entry for entries in inner for entry in entries]
+        for part, item in value.items():
+            yield from _under(notation, log, f"{key[:200]}, {part}", item, order)
     else:
         raise McplayError("its JSON is nested too deeply to be a table")
-    return []
+
+
+def _rows_of(frame: list[list[Any]]) -> list[Row]:
+    rows = [
+        Row(f"entry {number}" if number else "its keys", list(map(_text, values)))
+        for number, values in enumerate(frame)
+    ]
+    if not any(row.filled for row in rows):
+        raise McplayError("it holds no table")
+    return [row for row in rows if row.filled]
 
 
 def _is_split(data: dict[str, Any]) -> bool:
     return "data" in data and ("columns" in data or "index" in data)
 
 
-def _frame(game: Game, data: Any) -> list[list[Any]] | None:
+def _frame(notation: Notation, data: Any) -> list[list[Any]] | None:
     """A header and rows, if this is a table in one of the ways that pandas writes one."""
     if isinstance(data, dict) and _is_split(data):
         names, rows, index = data.get("columns"), data["data"], data.get("index")
@@ -192,31 +192,32 @@ def _frame(game: Game, data: Any) -> list[list[Any]] | None:
         return (
             [[key, *row] for key, row in zip(["", *index], table, strict=True)] if index else table
         )
-    if isinstance(data, dict) and _is_by_column(game, data):
+    if isinstance(data, dict) and _is_by_column(notation, data):
         table = [c if isinstance(c, dict) else dict(enumerate(c)) for c in data.values()]
         index = dict.fromkeys(key for column in table for key in column)
         return [["", *data], *([key, *(column.get(key) for column in table)] for key in index)]
-    if isinstance(data, dict) and _is_by_row(game, data):
+    if isinstance(data, dict) and _is_by_row(notation, data):
         data = [{"": key, **record} for key, record in data.items()]
     if isinstance(data, list) and all(isinstance(record, dict) for record in data):
-        names = list(data[0])[: game.actions.size + _DEEPEST]
+        names = list(data[0])[: notation.game.actions.size + _DEEPEST]
         return [names, *([record.get(name) for name in names] for record in data)]
     return None
 
 
-def _is_by_column(game: Game, data: dict[str, Any]) -> bool:
+def _is_by_column(notation: Notation, data: dict[str, Any]) -> bool:
     """Whether the keys name a table's columns, which is how pandas writes one unless told."""
     sizes = {0 if _is_single(column) else len(column) for column in data.values()}
-    if len(sizes) > 1 or not min(sizes) or not headers.names_columns(game, list(data)):
+    if len(sizes) > 1 or not min(sizes) or not headers.names_columns(notation, list(data)):
         return False
-    return sizes != {game.actions.size} or not all(map(is_data, data))
+    return sizes != {notation.game.actions.size} or not all(map(is_data, data))
 
 
-def _is_by_row(game: Game, data: dict[str, Any]) -> bool:
+def _is_by_row(notation: Notation, data: dict[str, Any]) -> bool:
     """Whether the keys only number some records, as with pandas' orient="index"."""
     records = list(data.values())
     if not all(isinstance(record, dict) for record in records) or not is_counter(list(data)):
         return False
-    flat = game.observations.is_tuple and len(data) == game.observations.size
-    beyond_actions = None in game.notation.actions_in(list(records[0]))
-    return (flat or beyond_actions) and headers.names_columns(game, list(records[0]))
+    observations = notation.game.observations
+    flat = observations.is_tuple and len(data) == observations.size
+    beyond_actions = None in notation.actions_in(list(records[0]))
+    return (flat or beyond_actions) and headers.names_columns(notation, list(records[0]))

@@ -9,29 +9,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.files import saves
-from mcplay.files.tables import columns, csv_text, finishing, mappings, numpy_files
-from mcplay.files.tables.contents import Contents
-from mcplay.files.tables.finishing import GivenNumbers, ImportedTable
+from mcplay.files.tables import arrays, cells, columns, mappings, meaning
+from mcplay.files.tables.entries import ReadingLog, Table
+from mcplay.files.tables.families import notation_of
+from mcplay.files.tables.meaning import GivenNumbers, ImportedTable
+from mcplay.files.tables.notation import Notation
 from mcplay.games.catalog import can_come_from_a_file, get_game
 from mcplay.games.game import Game
 from mcplay.games.recipe import Recipe
+from mcplay.paths import decoded
 from mcplay.training.finished_table import Learned
 
 MOST_BYTES = 2_000_000
 BYTES_PER_PAIR = 200  # for games so large that this comes to more
 MOST_SAVE_BYTES = 500_000_000  # a save can hold the outcome table of the largest game
 
-_USUAL_GAME = "blackjack"
-# What programs and spreadsheets write. Among all encodings, a few accents are too little to go by.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "latin_1"]
-_ANY_MESS = 9  # a board of arrows looks like noise to a judge of prose
+USUAL_GAME = "blackjack"
 
-Reader = Callable[[Contents], None]
+Reader = Callable[[Notation, ReadingLog], Table]
 
 
 class UnreadableError(McplayError):
@@ -55,13 +54,12 @@ def read_object(table: Any, game: Game | None = None) -> ImportedTable:
 
 def read_numbers(table: Any, game: Game) -> GivenNumbers:
     """Action values or state values, with nothing filled in, from a dict, an array or a `Path`."""
-    contents = Contents(game, state_values=True)
-    with _naming(table, contents.log.located):
+    notation, log = notation_of(game), ReadingLog(state_values=True)
+    with _naming(table, log.located):
         reader = _reader(table, game)[0] if isinstance(table, Path) else _object_reader(table, game)
         if reader is None:
             raise McplayError("it is a save, not a table")
-        reader(contents)
-        return finishing.given_numbers(contents)
+        return meaning.given_numbers(notation, log, reader(notation, log))
 
 
 @contextmanager
@@ -77,24 +75,21 @@ def _naming(table: Any, located: Callable[[str], str] = str) -> Iterator[None]:
 
 
 def _table(reader: Reader, game: Game | None, named: str | None) -> ImportedTable:
-    contents = Contents(game or _known(named or _USUAL_GAME))
-    log = contents.log
+    notation, log = notation_of(game or _known(named or USUAL_GAME)), ReadingLog()
     if game and named and named != game.name:
         log.note(f"it says that it is for {named[:60]}")
     elif not game and not named:
-        log.note(f"took the game to be {_USUAL_GAME}; --game chooses other rules")
+        log.note(f"took the game to be {USUAL_GAME}; --game chooses other rules")
     try:
-        reader(contents)
-        return finishing.playable_table(contents)
+        return meaning.playable_table(notation, log, reader(notation, log))
     except McplayError as error:
         cause = log.located(str(error))
-    is_its_chart = any(not isinstance(entry.place, int) for entry in contents.entries)
     if not (game or named or log.recognised):
         cause = (
             "it does not name its game, and is not a Blackjack table. "
             "Say which with --game, such as --game cliff"
         )
-    elif game and game.spaces != get_game(_USUAL_GAME).spaces and not is_its_chart:
+    elif game and game.spaces != get_game(USUAL_GAME).spaces and not log.played_as_chart:
         with suppress(McplayError):
             _table(reader, None, None)
             cause = f"it is a Blackjack table, not one for {game.name}"
@@ -103,7 +98,7 @@ def _table(reader: Reader, game: Game | None, named: str | None) -> ImportedTabl
 
 def _object_reader(table: Any, game: Game | None) -> Reader:
     if isinstance(table, np.ndarray) and table.dtype.kind in "biufU":
-        return partial(Contents.add_array, array=np.asarray(table))
+        return partial(arrays.read, array=np.asarray(table))
     return partial(mappings.read, data=mappings.plain(table, bool(game and game.actions.is_tuple)))
 
 
@@ -129,7 +124,7 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
         raise McplayError("it is not a file")
     suffix = path.suffix.lower()
     if suffix in (".pkl", ".pickle", ".p"):
-        raise McplayError(numpy_files.PICKLE)
+        raise McplayError(arrays.PICKLE)
     if zipfile.is_zipfile(path):
         if status.st_size > MOST_SAVE_BYTES:
             raise McplayError(f"it is over {MOST_SAVE_BYTES:,} bytes, the limit for a save")
@@ -137,15 +132,15 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
     _check_size("it has", status.st_size, game)
     data = path.read_bytes()
     if data.startswith(np.lib.format.MAGIC_PREFIX):
-        return _object_reader(numpy_files.load_npy(io.BytesIO(data), len(data)), game), None
+        return _object_reader(arrays.load_npy(io.BytesIO(data), len(data)), game), None
+    return _text_reader(data, suffix, game)
 
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS
-    ).best()
-    text = str(decoded)
+
+def _text_reader(data: bytes, suffix: str, game: Game | None) -> tuple[Reader, str | None]:
+    text = decoded(data)
     if not text.strip():
         raise McplayError("it is empty")
-    if decoded is None or "\0" in text or suffix in (".npy", ".npz"):
+    if "\0" in text or suffix in (".npy", ".npz"):
         raise McplayError(
             "it is not a table in CSV, JSON or NumPy's formats, or it is damaged or cut short. "
             "Save a workbook as CSV, unpack an archive, and write a pickle again with json.dump"
@@ -154,15 +149,15 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
     if bracketed or suffix == ".json":
         parsed = mappings.parse(text)
         return partial(mappings.read, data=parsed), mappings.named_game(parsed)
-    rows = csv_text.without_margin(csv_text.rows_of(text, csv_text.most_rows(game)))
+    rows = cells.without_margin(cells.rows_of(text, cells.most_rows(game)))
     return partial(columns.read_csv, rows=rows), None
 
 
 def _archive_reader(path: Path, game: Game | None) -> Reader | None:
-    with numpy_files.refusing_damage(), zipfile.ZipFile(path) as archive:
+    with arrays.refusing_damage(), zipfile.ZipFile(path) as archive:
         if {"format.npy", "about.npy"} <= set(archive.namelist()):
             return None
-        member = numpy_files.table_in(archive)
+        member = arrays.table_in(archive)
         _check_size("it inflates to", member.file_size, game)
         with archive.open(member) as stream:
-            return _object_reader(numpy_files.load_npy(stream, member.file_size), game)
+            return _object_reader(arrays.load_npy(stream, member.file_size), game)

@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.blackjack import reasons
-from mcplay.games.blackjack.hand_labels import HARD, PAIRS, SOFT
 from mcplay.games.blackjack.rules import CARD_NAMES, HIT, STICK, Hand
 from mcplay.games.chart import Chart, ChartRow, ChartTable
 from mcplay.games.game import Game
 
+HARD, SOFT, PAIRS = "hard", "soft", "pairs"  # the tables of a chart
 CHART_CARDS = (*range(2, 11), 1)  # the dealer's, as charts have them: with the ace last
 CHART_COLUMNS = tuple(CARD_NAMES[card] for card in CHART_CARDS)
 

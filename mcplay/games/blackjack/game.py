@@ -10,8 +10,8 @@ import numpy as np
 
 from mcplay.games.blackjack.dealing import Deal, HandPlay, deal_behind
 from mcplay.games.blackjack.family import Blackjack
-from mcplay.games.blackjack.notation import DEALER_CARDS, CardNotation
 from mcplay.games.blackjack.rules import (
+    CARD_NAMES,
     OBSERVATIONS,
     RULES,
     Hand,
@@ -23,6 +23,8 @@ from mcplay.games.panels import Panel
 from mcplay.games.playthrough import Move
 from mcplay.games.space import Space
 
+DEALER_CARDS = tuple(CARD_NAMES.values())
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CardGame(Blackjack):
@@ -31,6 +33,7 @@ class CardGame(Blackjack):
     rules: HouseRules
 
     family: ClassVar[str] = "cards"
+    state_parts: ClassVar[tuple[str, ...]] = ("player", "dealer", "usable_ace")
     highest_total: ClassVar[int] = 21
 
     @property
@@ -55,10 +58,6 @@ class CardGame(Blackjack):
                 ("soft", range(21, 11, -1), 1),
             )
         ]
-
-    @cached_property
-    def notation(self) -> CardNotation:
-        return CardNotation(self)
 
     def chart_cell(
         self, actions: Sequence[int], hand: Hand, showing: int, pair: bool

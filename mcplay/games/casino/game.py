@@ -13,7 +13,6 @@ from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
 from mcplay.games.blackjack.rules import CARD_NAMES, HIT, Hand
 from mcplay.games.casino import dealing
 from mcplay.games.casino.dealing import CasinoPlay
-from mcplay.games.casino.notation import CasinoNotation
 from mcplay.games.casino.rules import (
     ACTION_NAMES,
     DOUBLE,
@@ -49,6 +48,7 @@ class CasinoGame(Blackjack):
     rules: CasinoRules
 
     family: ClassVar[str] = "casino"
+    state_parts: ClassVar[tuple[str, ...]] = ("player", "dealer", "usable_ace", "stage")
     highest_total: ClassVar[int] = 20
 
     @property
@@ -98,10 +98,6 @@ class CasinoGame(Blackjack):
                 panel(f"soft, {name}", totals(20, 13, soft=True), stage),
             ]
         return panels
-
-    @cached_property
-    def notation(self) -> CasinoNotation:
-        return CasinoNotation(self, self.rules, self.chart)
 
     @cached_property
     def _in_play(self) -> set[int]:

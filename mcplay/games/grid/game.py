@@ -16,8 +16,6 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.grid.notation import GridNotation
-from mcplay.games.notation import ARROWS
 from mcplay.games.panels import Panel
 from mcplay.games.playthrough import aimed_paths
 from mcplay.games.restarts import table_with_restarts
@@ -25,6 +23,8 @@ from mcplay.games.space import Space
 from mcplay.games.table import END, Event, OutcomeTable
 from mcplay.schemas import convert
 from mcplay.words import number
+
+ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 
 LETTERS = ".SGHC#"  # floor, start, goal, hole, cliff and wall
 HEADINGS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
@@ -132,10 +132,6 @@ class GridGame(Game):
     @cached_property
     def panels(self) -> list[Panel]:
         return [Panel.board(self.map.rows, wind=self.map.wind)]
-
-    @cached_property
-    def notation(self) -> GridNotation:
-        return GridNotation(self, self.map.rows)
 
     def paths(self, actions: np.ndarray) -> list[list[int]]:
         slips = self.has_event(Event.SLIPPED)

@@ -1,10 +1,10 @@
 import pytest
 
-from mcplay.files.tables.csv_text import rows_of
-from mcplay.games.blackjack import charts
-from mcplay.games.blackjack.chart_codes import code_of
-from mcplay.games.blackjack.hand_labels import hands_of
-from mcplay.games.cells import ReadingLog
+import mcplay
+from mcplay.files.tables.cells import rows_of
+from mcplay.files.tables.chart_words import code_of, hands_of
+from mcplay.files.tables.entries import ReadingLog
+from mcplay.files.tables.families import notation_of
 from tests.files.tables.samples import (
     CLIFF_PATH,
     DEALERS,
@@ -234,8 +234,9 @@ def test_a_chart_is_first_read_as_written():
         *(["Pairs"], ["A,A", *"Y" * 10], ["9", *["Y/N"] * 10], ["16D", *["Rp"] * 10]),
         *(["Surrender"], [15, *["Rh"] * 10]),
     ]
-    cells = charts.read(rows_of(lines(rows), 100), ReadingLog())[::10]
-    assert [(*at.hands, at.surrender, code_of(text)) for at, text, _ in cells] == [
+    notation = notation_of(mcplay.game("blackjack"))
+    cells = notation.read_layout(rows_of(lines(rows), 100), ReadingLog())[::10]
+    assert [(*at.hands, at.surrender, code_of(text)) for at, _, text, _ in cells] == [
         ("hard", range(4, 5), False, ("double", "stand")),
         ("pairs", range(1, 2), False, ("yes",)),
         ("pairs", range(9, 10), False, ("yes", "no")),

@@ -10,7 +10,6 @@ import pytest
 import mcplay
 from mcplay.files.tables.reading import read_numbers, read_object
 from mcplay.games.game import Game
-from mcplay.games.notation import Notation
 from mcplay.games.space import Space
 from mcplay.games.table import OutcomeTable
 from mcplay.training.finished_table import FinishedTable
@@ -102,9 +101,7 @@ def test_state_values_can_be_asked_for():
 class Stairs(Game):
     """On each of (floor, step), one of three actions is not allowed."""
 
-    @property
-    def notation(self):
-        return Notation(self, ("floor", "step"))
+    state_parts = ("floor", "step")
 
 
 def _stairs_outcomes(state, action):

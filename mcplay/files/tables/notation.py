@@ -1,39 +1,25 @@
 """How a game's states, actions and policies are written in people's tables.
 
-`Notation` serves any game. A family whose states have named parts passes their names, as in
-`Notation(game, ("dealer", "total"))`, and one with layouts or habits of its own has a subclass.
+`Notation` serves any game. A family with layouts or habits of its own has a subclass.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.cells import Entry, ReadingLog, Row, is_data, parts_of, whole, words
+from mcplay.files.tables.cells import Row, is_data, parts_of, whole, words
+from mcplay.files.tables.entries import Entry, ReadingLog
+from mcplay.games.game import Game
+from mcplay.games.grid.game import ARROWS
 from mcplay.games.space import TRUTH_VALUES, Space
 
-ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 _COMPASS = {"north": "up", "east": "right", "south": "down", "west": "left"}
 _SYNONYMS = {"stand": "stick", "stay": "stick", "^": "up", ">": "right", "v": "down", "<": "left"}
 _SYNONYMS |= _COMPASS | {arrow: name for name, arrow in ARROWS.items()}
 _BESIDE_AN_ACTION = {"q", "value", "values", "val", "action", "actions", "act", "a", "s", "state"}
-
-
-class GameFacts(Protocol):
-    """What a notation needs to know of its game."""
-
-    @property
-    def observations(self) -> Space: ...
-    @property
-    def actions(self) -> Space: ...
-    @property
-    def action_names(self) -> tuple[str, ...]: ...
-    @property
-    def live(self) -> np.ndarray: ...
-    def state(self, given: Any) -> int: ...
-    def describe(self, observation: int) -> str: ...
 
 
 class Key(NamedTuple):
@@ -45,12 +31,10 @@ class Key(NamedTuple):
 
 
 class Notation:
-    """A place is what a table's entry is about. Here it is always a state's number."""
-
     conflict_hint = ""  # for a policy that gives one state two actions
 
-    def __init__(self, game: GameFacts, state_columns: tuple[str, ...] = ("state",)) -> None:
-        self.game, self.state_columns = game, state_columns
+    def __init__(self, game: Game) -> None:
+        self.game, self.state_columns = game, game.state_parts
 
     # States
 
@@ -79,11 +63,12 @@ class Notation:
         """Of the parts that a table has columns for, those that together say the state."""
         return list(self.state_columns) if set(self.state_columns) <= set(found) else []
 
-    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable] | None:
-        """What a row's `key_parts` stand for, or None if they are simply a state in pieces."""
-        return None
+    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable]:
+        """What a row's `key_parts` stand for. Nothing, if they are simply a state in pieces."""
+        return []
 
     def states_at(self, place: Any, log: ReadingLog) -> list[int]:
+        """The states that an entry speaks for. A chart's cell may speak for several, or none."""
         return [place]
 
     @lru_cache(maxsize=16_384)  # noqa: B019 - a class's tables repeat the same few labels
@@ -99,6 +84,24 @@ class Notation:
             return None
         key = self._state_in(parts[:count])
         return key and key._replace(action=action)
+
+    def fits(self, text: str, with_action: bool) -> bool:
+        """Whether the text is just a state, or `with_action` just a state and an action."""
+        try:
+            key = self.key(text, with_action)
+        except McplayError:
+            return False
+        return key is not None and (key.action is not None) == with_action
+
+    def keys_hold_actions(self, entries: list[Entry]) -> bool:
+        """Whether the entries' keys are as in `Q[state, action]`. `(3, 0)` alone cannot tell."""
+        keys = [entry.state for entry in entries if isinstance(entry.state, str)]
+        if all(self.fits(key, with_action=False) for key in keys):
+            return False
+        if all(self.fits(key, with_action=True) for key in keys):
+            return True
+        # Go by the first, so that the refusal names the odd one out.
+        return self.fits(keys[0], with_action=True) and not self.fits(keys[0], with_action=False)
 
     def _parts_in_state(self, parts: list[str], with_action: bool) -> int:
         return len(self.game.observations.shape)
@@ -165,9 +168,11 @@ class Notation:
 
     # Whole tables
 
-    def read_layout(
-        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
-    ) -> list[Entry] | None:
+    def is_value(self, text: str, log: ReadingLog) -> bool:
+        """Whether this could be a state's one entry: its worth if that is wanted, else a move."""
+        return is_data(text) if log.state_values else self.action(text) is not None
+
+    def read_layout(self, rows: list[Row], log: ReadingLog) -> list[Entry] | None:
         """The entries, if the rows are in a layout of the family's own, such as a chart."""
         return None
 
@@ -180,7 +185,7 @@ class Notation:
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with the action that a policy's entries choose there."""
         live = set(self.game.live.tolist())
-        for state, text, where in entries:
+        for state, _, text, where in entries:
             if isinstance(state, int) and state in live:
                 log.where = where
                 yield state, self.chosen(text, state, log)

@@ -5,9 +5,24 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from mcplay.errors import McplayError
-from mcplay.games.blackjack import hand_labels as hands
-from mcplay.games.blackjack.chart_codes import code_of, is_move, splits
-from mcplay.games.cells import Entry, ReadingLog, Row, is_counter, is_data, transposed, whole, words
+from mcplay.files.tables import headers
+from mcplay.files.tables.cells import Row, is_counter, transposed, whole, words
+from mcplay.files.tables.chart_words import (
+    SURRENDER,
+    TOTALS,
+    Hands,
+    Spot,
+    code_of,
+    dealer_cards,
+    hands_of,
+    is_move,
+    kind_of,
+    section_of,
+    splits,
+)
+from mcplay.files.tables.entries import Entry, ReadingLog
+from mcplay.files.tables.notation import Notation
+from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
 
 _CARDS_IN_A_HEADER = 7  # fewer than all ten, so that a chart that lacks some is told which
 _WIDEST = 100  # columns; three charts side by side take about 40
@@ -33,7 +48,7 @@ def _blocks(row: Row) -> list[_Block]:
     """The charts that this row heads, if it lists the dealer's cards."""
     if not 2 < len(row.cells) <= _WIDEST:
         return []
-    found = [hands.dealer_cards(cell) for cell in row.cells]
+    found = [dealer_cards(cell) for cell in row.cells]
     if sum(map(bool, found)) < 2 or len(set().union(*found)) < _CARDS_IN_A_HEADER:
         return []
     if any((whole(cell) or 0) > 11 for cell in row.cells):
@@ -56,20 +71,18 @@ def _blocks(row: Row) -> list[_Block]:
     return blocks
 
 
-def read(rows: list[Row], log: ReadingLog) -> list[Entry] | None:
+def read(notation: Notation, log: ReadingLog, rows: list[Row]) -> list[Entry] | None:
     """A chart's cells, each at its `Spot`. None if the rows are no chart."""
     turned = transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
     for chart in (rows, turned):
         if any(map(_blocks, chart[:100])):
             return list(_entries(_labels_on_top(log, chart), log))
-    top = rows[:100]
-    body = [row for row in top if sum(bool(code_of(cell)) for cell in row.cells) > 5]
-    if len(body) < 3:
+    body = [row for row in rows[:100] if sum(bool(code_of(cell)) for cell in row.cells) > 5]
+    if len(body) < 3 and len(rows) <= 100 and not headers.find(notation, rows):
         # In numbers or unknown codes, a chart shows by its width: no list of states is so wide.
-        body = [row for row in top if 10 <= len(row.filled) <= 12]
-        named = any(len(cell) > 3 and not is_data(cell) for row in body for cell in row.cells[2:])
-        if named or len(body) < max(3, len(top) / 2) or len(rows) > len(top):
-            return None
+        body = [row for row in rows if 10 <= len(row.filled) <= 12]
+    if len(body) < 3 or headers.is_sideways(notation, rows):
+        return None
     log.recognised = True
     if all(is_move(row.cells[0]) for row in body):
         raise McplayError("the chart has no labels. Add the dealer's cards above, and hands beside")
@@ -100,8 +113,8 @@ def _entries(rows: list[Row], log: ReadingLog) -> Iterator[Entry]:
 def _without_corner(header: Row, below: list[Row]) -> Row:
     """Above the hands there may be a 0, an X or a T, which is no dealer's card."""
     corner, *rest = header.cells
-    cards = {card for cell in rest for card in hands.dealer_cards(cell)}
-    spare = corner == "0" or (hands.dealer_cards(corner) and len(cards) == 10)
+    cards = {card for cell in rest for card in dealer_cards(cell)}
+    spare = corner == "0" or (dealer_cards(corner) and len(cards) == 10)
     if spare and any(len(row.cells) == len(header.cells) for row in below):
         return Row(header.where, ["", *rest])
     return header
@@ -114,7 +127,7 @@ def _labels_on_top(log: ReadingLog, rows: list[Row]) -> list[Row]:
     # Captions name each kind once, and are shorter than a footnote that mentions one.
     captions = [row for row in rows if _is_caption(row)]
     kinds = [kind for row in captions for kind in _headings(row, False).values()]
-    each_once = kinds.count(hands.HARD) == kinds.count(hands.SOFT) == 1
+    each_once = kinds.count(HARD) == kinds.count(SOFT) == 1
     if each_once and _stand_below(rows, _is_caption):
         if len(max(captions[-1].filled, key=len).split()) > 5:
             raise McplayError(
@@ -153,15 +166,15 @@ def _raised(rows: list[Row], is_label: Callable[[Row], object]) -> list[Row]:
 def _headings(row: Row, is_header: bool) -> dict[int, str]:
     name, *answers = row.filled
     if name.lower() in ("ace", "aces") and not answers:  # anywhere else it is a card
-        return {row.cells.index(name): hands.SOFT}
-    if len(answers) > 6 and hands.section_of(name) in hands.TOTALS:  # usable_ace,False,…,True
-        said = {c: hands.kind_of(cell, name) for c, cell in enumerate(row.cells) if cell in answers}
+        return {row.cells.index(name): SOFT}
+    if len(answers) > 6 and section_of(name) in TOTALS:  # usable_ace,False,…,True
+        said = {c: kind_of(cell, name) for c, cell in enumerate(row.cells) if cell in answers}
         if all(said.values()):
             return {column: kind for column, kind in said.items() if kind}
     has_moves = any(len(cell) < 4 and is_move(cell) for cell in row.cells)
     if not is_header and (has_moves or len(row.filled) > 6):
         return {}
-    found = {column: hands.section_of(cell) for column, cell in enumerate(row.cells) if cell}
+    found = {column: section_of(cell) for column, cell in enumerate(row.cells) if cell}
     return {column: kind for column, kind in found.items() if kind}
 
 
@@ -169,57 +182,84 @@ def _in_row(
     log: ReadingLog, row: Row, blocks: list[_Block], sections: dict[int, str]
 ) -> Iterator[Entry]:
     shift = int(not blocks[0].labels)  # a header without a corner cell stands one to the left
+    end = max(blocks[-1].dealers) + 1
     for block in blocks:
-        first, last = min(block.dealers), max(block.dealers)
-        columns = [column + shift for column in block.labels] if block.labels else [0]
-        parts = {column: row.at(column) for column in columns if row.at(column)}
-        longer = len(row.cells) > max(blocks[-1].dealers) + shift + 1
-        while parts and _goes_on(",".join(parts.values()), row.at(first + shift), longer):
-            parts[first + shift], shift = row.at(first + shift), shift + 1
+        longer = len(row.cells) > end + shift
+        parts, shift = _label_parts(row, block, shift, longer)
         cells = [(cards, row.at(column + shift)) for column, cards in block.dealers.items()]
-        moves = sum(is_move(text) for _, text in cells)
-        log.recognised |= 2 * moves > len(cells)
+        texts = [text for _, text in cells]
+        has_moves = 2 * sum(map(is_move, texts)) > len(texts)
+        log.recognised |= has_moves
 
-        for column, part in list(parts.items()):
-            kind = (
-                hands.kind_of(part, block.flag_name)
-                if column == block.flag
-                else hands.section_of(part)
-            )
-            if kind and len(parts) > 1:  # a cell that is merged down the side holds for later rows
-                sections[column] = kind
-                del parts[column]
-        section = sections.get(max((c for c in sections if c <= last), default=-1))
-        if section is None and len(blocks) == 1 and len(sections) == 1:
-            (section,) = sections.values()
-        said = list(parts.values())
-        label = ",".join(said)
-        surrender = section == hands.SURRENDER
-        section = None if surrender else section
-        found = hands.hands_of(label, section)
-        if not found and len(said) > 1 and not re.search(r"\d", "".join(said[:-1])):
-            found = hands.hands_of(label := said[-1], section)  # after a caption such as "Player"
-        if not found and any(splits(text) for _, text in cells):
-            found = hands.Hands(hands.PAIRS)  # however it is spelled, only a pair can be split
-        if not found and not surrender and 2 * moves > len(block.dealers):
-            raise McplayError(
-                f"cannot tell which hand {label[:30]!r} is. Write it as 16, hard 16, A,7 or soft 18"
-                if label
-                else "there are moves, but no hand"
-            )
-        if found:
-            log.where = f"{row.where} ({label})"
-            for cards, text in cells:
-                for card in cards:
-                    yield Entry(hands.Spot(found, card, label, surrender), text, log.where)
-            one_more = len(blocks) == 1 and longer and is_move(row.at(last + shift + 1))
-            if one_more and found.kind in hands.TOTALS and not surrender:
-                raise McplayError("there are more moves than dealer's cards")
+        said = _without_sections(parts, block, sections)
+        section = _section_over(block, len(blocks) == 1, sections)
+        surrender = section == SURRENDER
+        hands, label = _hands_in(said, None if surrender else section, texts)
+        if not hands:
+            if has_moves and not surrender:
+                raise _unknown_hand(label)
+            continue
+        log.where = f"{row.where} ({label})"
+        for cards, text in cells:
+            for card in cards:
+                yield Entry(Spot(hands, card, label, surrender), None, text, log.where)
+        one_more = len(blocks) == 1 and longer and is_move(row.at(end + shift))
+        if one_more and hands.kind in TOTALS and not surrender:
+            raise McplayError("there are more moves than dealer's cards")
+
+
+def _label_parts(row: Row, block: _Block, shift: int, longer: bool) -> tuple[dict[int, str], int]:
+    """The cells that label a row, by column, and how far to the right its moves then stand."""
+    columns = [column + shift for column in block.labels] if block.labels else [0]
+    parts = {column: row.at(column) for column in columns if row.at(column)}
+    first = min(block.dealers)
+    while parts and _goes_on(",".join(parts.values()), row.at(first + shift), longer):
+        parts[first + shift] = row.at(first + shift)
+        shift += 1
+    return parts, shift
+
+
+def _without_sections(parts: dict[int, str], block: _Block, sections: dict[int, str]) -> list[str]:
+    """A part such as `Soft` goes into `sections`: merged down the side, it holds for later rows."""
+    rest = dict(parts)
+    for column, part in parts.items():
+        kind = kind_of(part, block.flag_name) if column == block.flag else section_of(part)
+        if kind and len(rest) > 1:
+            sections[column] = kind
+            del rest[column]
+    return list(rest.values())
+
+
+def _section_over(block: _Block, alone: bool, sections: dict[int, str]) -> str | None:
+    """The nearest heading that is not to the right of the chart, or else the only one."""
+    if columns := [column for column in sections if column <= max(block.dealers)]:
+        return sections[max(columns)]
+    return next(iter(sections.values())) if alone and len(sections) == 1 else None
+
+
+def _hands_in(said: list[str], section: str | None, texts: list[str]) -> tuple[Hands | None, str]:
+    """The hands that a row is for, and the label that says so."""
+    label = ",".join(said)
+    hands = hands_of(label, section)
+    if not hands and len(said) > 1 and not re.search(r"\d", "".join(said[:-1])):
+        label = said[-1]  # after a caption such as "Player"
+        hands = hands_of(label, section)
+    if not hands and any(map(splits, texts)):
+        hands = Hands(PAIRS)  # however it is spelled, only a pair can be split
+    return hands, label
+
+
+def _unknown_hand(label: str) -> McplayError:
+    if not label:
+        return McplayError("there are moves, but no hand")
+    return McplayError(
+        f"cannot tell which hand {label[:30]!r} is. Write it as 16, hard 16, A,7 or soft 18"
+    )
 
 
 def _goes_on(label: str, cell: str, longer: bool) -> bool:
     """Whether a cell is the rest of a label: in `A,7,S,D,…` the comma was left unquoted."""
     if not cell or len(label) > 20 or is_move(cell):
         return False
-    found = hands.hands_of(f"{label},{cell}")
-    return found is not None and (longer or found.kind != hands.HARD)
+    found = hands_of(f"{label},{cell}")
+    return found is not None and (longer or found.kind != HARD)

@@ -1,19 +1,42 @@
-"""Text as rows of cells, and cells as numbers."""
+"""Text as rows of cells, and a cell as words or as a number."""
 
 import csv
 import io
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from mcplay.errors import McplayError, reason
-from mcplay.games.cells import Row
 from mcplay.games.game import Game
 
 MOST_ROWS = 10_000
 _SAMPLE = 100  # lines
 _NO_NUMBER = {"", "nan", "na", "n/a", "#n/a", "none", "null", "-", "–"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
+_LONGEST = 1_000  # characters in a label
+_DRESSING = re.compile(
+    r"\b(np|numpy)\.|dtype=[\w.']+|\b[a-z_]\w*(?=\()|\b[a-z_]+ ?="  # np.int64(13), State(total=13)
+    r"|\b(state|obs|s|row|column|col|vs?|action)(?![a-z])"
+)
+_PART = re.compile(r"(?:(?<![a-z\d)])-)?\d+(?:\.\d+)?(?:e[-+]?\d+)?|[a-z]+|[^-\s,;:_|/()\[\]'\"]")
+
+
+# Rows
+
+
+class Row(NamedTuple):
+    """A row that is not empty, without the empty cells at its end."""
+
+    where: str
+    cells: list[str]
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
 
 
 def most_rows(game: Game | None) -> int:
@@ -87,14 +110,55 @@ def without_margin(rows: list[Row]) -> list[Row]:
     return [Row(row.where, row.cells[margin:] or row.filled) for row in rows]
 
 
+def transposed(rows: list[Row]) -> list[Row]:
+    """The columns as rows, or nothing if the rows are too ragged to be a table."""
+    rows = [row for row in rows if len(row.filled) > 1]
+    width = max((len(row.cells) for row in rows), default=0)
+    if width * len(rows) > 4 * sum(len(row.cells) for row in rows):
+        return []
+    columns = (Row(f"column {i + 1}", [row.at(i) for row in rows]) for i in range(width))
+    return [column for column in columns if column.filled]
+
+
+# Words
+
+
+def words(text: str) -> list[str]:
+    """A column's name in pieces: `dealerCard`, `Q(s, hit)`, `action_0`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:_LONGEST]).lower()
+    return re.findall(r"(?<![a-z\d])-\d+|\d+(?:\.\d+)?|[^\W\d_]+|[\^<>←↑→↓]", spaced)
+
+
+def parts_of(text: str) -> list[str]:
+    """The parts of a printed value: `(np.int64(13), 2, False)` has 13, 2 and false."""
+    return _PART.findall(_DRESSING.sub(" ", text[:_LONGEST].lower().replace("−", "-")))
+
+
+# Numbers
+
+
+def whole(text: str) -> int | None:
+    """`3`, `3.0` or `3e+00` as 3."""
+    try:
+        value = float(text.replace("−", "-"))
+    except ValueError:
+        return None
+    return int(value) if value.is_integer() else None
+
+
+def is_data(cell: str) -> bool:
+    return bool(re.match(r"[-−+(\[.]*(\d|np\.|(?i:nan|inf)$)", cell))
+
+
+def is_counter(cells: list[str]) -> bool:
+    """Whether a column only numbers the rows, as pandas and R do."""
+    first = int(cells[:1] == ["1"])
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
+
+
 def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
     """How to read these cells. Whether `1,250` is above a thousand depends on the others."""
-    decimal = ""
-    if any("," in cell for cell in cells):
-        marked = [_bare(cell).strip("()") for cell in cells if "," in cell or "." in cell]
-        clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]
-        marks = {max(",.", key=cell.rfind) for cell in clear}
-        decimal = marks.pop() if len(marks) == 1 else "either" if marks else "unknown"
+    decimal = _decimal_mark(cells)
 
     def read(cell: str) -> float:
         text = cell if cell.isascii() and not decimal else _bare(cell)
@@ -117,7 +181,14 @@ def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
     return read
 
 
-lone_number = number_reader(())  # for a cell that has no others to go by
+def _decimal_mark(cells: Sequence[str]) -> str:
+    """A comma, a point, "either" or "unknown". Nothing, if there are no commas to explain."""
+    if not any("," in cell for cell in cells):
+        return ""
+    marked = [_bare(cell).strip("()") for cell in cells if "," in cell or "." in cell]
+    clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]
+    marks = {max(",.", key=cell.rfind) for cell in clear}
+    return marks.pop() if len(marks) == 1 else "either" if marks else "unknown"
 
 
 def _bare(cell: str) -> str:
@@ -131,10 +202,10 @@ def _ungrouped(text: str, thousands: str, decimal: str) -> str:
     return f"{whole}.{fraction}" if mark else whole
 
 
-def numbers_in(text: str) -> list[float]:
+def items_in(text: str) -> list[str]:
     """`[0.1, -0.2]`, or as NumPy prints it, `[ 0.1 -0.2]`."""
     inside = text.partition("[")[2].rpartition("]")[0]
-    return list(map(lone_number, inside.replace(",", " ").split()))
+    return inside.replace(",", " ").split()
 
 
 def is_list(cell: str) -> bool:

@@ -1,19 +1,53 @@
-"""Squares as a row and a column, and a policy as a board of moves."""
+"""Which notation each family of games has, and the two small ones: boards and Easy21."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.cells import Entry, ReadingLog, Row, is_counter, is_data, whole
-from mcplay.games.notation import GameFacts, Key, Notation, index_in
+from mcplay.files.tables.blackjack import CardNotation
+from mcplay.files.tables.casino import CasinoNotation
+from mcplay.files.tables.cells import Row, is_counter, is_data, whole
+from mcplay.files.tables.entries import Entry, ReadingLog
+from mcplay.files.tables.notation import Key, Notation, index_in
+from mcplay.games.game import Game
+from mcplay.games.grid.game import GridGame
 from mcplay.games.panels import TILES
 from mcplay.games.space import Space
 
 
+@lru_cache(maxsize=8)  # a notation remembers the labels that it has read
+def notation_of(game: Game) -> Notation:
+    by_family: dict[str, type[Notation]] = {
+        "cards": CardNotation,
+        "casino": CasinoNotation,
+        "easy21": Easy21Notation,
+        "grid": GridNotation,
+    }
+    return by_family.get(game.family, Notation)(game)
+
+
+class Easy21Notation(Notation):
+    def padded(self, array: np.ndarray) -> np.ndarray:
+        """People index by the card and the total themselves, and put either first."""
+        if array.shape[:2] in ((21, 10), (22, 11)):
+            array = array.swapaxes(0, 1)
+        if array.shape[:2] != (11, 22):
+            return array
+        # No card or total is 0. If anything was written there, the array is counted another way.
+        unused = np.concatenate([array[0], array[:, 0]])
+        return array[1:, 1:] if len(np.unique(unused)) == 1 else array
+
+
 class GridNotation(Notation):
-    def __init__(self, game: GameFacts, tiles: tuple[str, ...]) -> None:
+    """Squares as a row and a column, and a policy as a board of moves."""
+
+    def __init__(self, game: GridGame) -> None:
         super().__init__(game)
-        self.tiles, self.height, self.width = tiles, len(tiles), len(tiles[0])
+        self.tiles = game.map.rows
+        self.height, self.width = game.map.shape
 
     def state_shapes(self) -> list[tuple[int, ...]]:
         return [*super().state_shapes(), (self.height, self.width)]
@@ -36,23 +70,21 @@ class GridNotation(Notation):
         state = index_in(Space.of(self.height, self.width), parts)
         return None if state is None else Key(state)
 
-    def read_layout(
-        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
-    ) -> list[Entry] | None:
-        rows = [row for row in rows if len(row.filled) > 1 or is_entry(row.filled[0])]
+    def read_layout(self, rows: list[Row], log: ReadingLog) -> list[Entry] | None:
+        rows = [row for row in rows if len(row.filled) > 1 or self.is_value(row.filled[0], log)]
         if not rows:
             return None
         if len(rows) != self.height and is_counter(rows[0].cells[-self.width :]):
             rows = rows[1:]
         if rows and _widest(rows) > self.width and is_counter([row.at(0) for row in rows]):
-            if re.search(r"\d[.,]\d", " ".join(rows[0].cells)) and not is_entry("0.5"):
+            if re.search(r"\d[.,]\d", " ".join(rows[0].cells)) and not log.state_values:
                 return None  # with labels and decimals, it is the first few rows of a Q-table
             rows = [Row(row.where, row.cells[1:]) for row in rows]
         cells = [cell for row in rows for cell in row.filled]
-        moves = [cell for cell in cells if is_entry(cell)]
+        moves = [cell for cell in cells if self.is_value(cell, log)]
         if (len(rows), _widest(rows)) == (self.height, self.width) and 2 * len(moves) > len(cells):
             squares = ((row.at(column), row.where) for row in rows for column in range(self.width))
-            return [Entry(state, *square) for state, square in enumerate(squares)]
+            return [Entry(state, None, *square) for state, square in enumerate(squares)]
         spelled = sum(not is_data(move) for move in moves)
         # Numbers may be a Q-table, and a state with its move is half moves.
         if min(len(rows), _widest(rows)) > 1 and 3 * spelled > 2 * len(cells):

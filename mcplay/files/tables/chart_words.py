@@ -1,12 +1,13 @@
-"""Blackjack as strategy charts write it: hands and dealer's cards."""
+"""Blackjack as strategy charts write it: hands, dealer's cards, and codes for moves."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
 from mcplay.games.space import TRUTH_VALUES
 
-HARD, SOFT, PAIRS, SURRENDER = "hard", "soft", "pairs", "surrender"
+SURRENDER = "surrender"  # the fourth part of a chart, after HARD, SOFT and PAIRS
 TOTALS = {HARD: range(4, 22), SOFT: range(12, 22)}
 
 _NUMERALS = "ace two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -31,6 +32,28 @@ _AND_DOWN = re.compile(r"(.+?) ?(?:-|(?:or|and|&) (?:less|lower|below|under|down
 
 ANSWERS = {word: digit == "1" for word, digit in TRUTH_VALUES.items()}
 ANSWERS |= dict.fromkeys(("yes", "y", "1"), True) | dict.fromkeys(("no", "n", "0"), False)
+
+# A code is the moves that a cell asks for, the most wanted first. A lone "double", "split" or
+# "surrender" leaves the game to say what is done where that is not allowed.
+Code = tuple[str, ...]
+
+_SPELLINGS: dict[Code, str] = {
+    ("hit",): "h hit hits draw twist",
+    ("stand",): "s st stand stands stick stay",
+    ("double",): "d db dd dbl double doubledown",
+    ("split",): "p sp split",
+    ("surrender",): "r sr su sur surr surrender u",
+    ("yes",): "y yes",  # in a table of pairs or of surrenders
+    ("no",): "n no",
+}
+_MOVES = {word: code for code, spelled in _SPELLINGS.items() for word in spelled.split()}
+_CODES = {
+    first + second: wanted + otherwise
+    for first, wanted in _MOVES.items()
+    for second, otherwise in _MOVES.items()
+    if wanted[0] in ("double", "split", "surrender", "yes") and wanted != otherwise
+    if (wanted[0] == "yes") == (otherwise[0] == "no") and otherwise[0] != "yes"
+} | _MOVES
 
 
 class Hands(NamedTuple):
@@ -117,11 +140,12 @@ def hands_of(label: str, section: str | None = None) -> Hands | None:
     if said := re.findall(r"(?<![a-z])(hard|soft)(?![a-z])", text):
         section, text = said[0], " ".join(text.replace(said[0], " ").split())
     text = re.sub(r"^\((.*)\)$| ?\(.*\)$", lambda found: found[1] or "", text)
-    found = _one(text, section) or _several(text, section)
+    found = _one(text, section) or _open_ended(text, section) or _span(text, section)
     return found or (Hands(PAIRS) if section == PAIRS and text else None)
 
 
-def _several(text: str, section: str | None) -> Hands | None:
+def _open_ended(text: str, section: str | None) -> Hands | None:
+    """`17+`, `>16` or `8 or less`."""
     strict = re.fullmatch(r"([<>]) ?(\d+)", text)
     if strict:
         text = f"{strict[1]}={int(strict[2]) + (1 if strict[1] == '>' else -1)}"
@@ -132,6 +156,11 @@ def _several(text: str, section: str | None) -> Hands | None:
             whole, total = TOTALS.get(end.kind, range(2, 11)), end.totals[0]
             totals = range(total, whole.stop) if upwards else range(whole.start, total + 1)
             return Hands(end.kind, totals)
+    return None
+
+
+def _span(text: str, section: str | None) -> Hands | None:
+    """`13-16`, `A2-A6` or `13, 14`."""
     for joint in re.finditer(rf"{_TO}|( ?(?:[,/&]|and|or) ?| )", text):
         before, after = text[: joint.start()], text[joint.end() :]
         if before.startswith("a") and not after.startswith("a"):
@@ -147,11 +176,8 @@ def _several(text: str, section: str | None) -> Hands | None:
 
 
 def _one(text: str, section: str | None) -> Hands | None:
-    def total(kind: str, count: int) -> Hands | None:
-        return None if kind == SOFT and count < 12 else Hands.one(kind, count)
-
     if text in ("bj", "blackjack", "natural"):
-        return total(SOFT, 21)
+        return _total(SOFT, 21)
     if found := _PAIR.fullmatch(text):  # 22 is two 2s: a bust would need no move
         return _pair(_DEALER_CARDS[next(filter(None, found.groups()))])
     if found := re.fullmatch(r"(\d\d?) ?([dp][hs]?|[hs][dp])", text):  # a pair, by its total
@@ -163,18 +189,43 @@ def _one(text: str, section: str | None) -> Hands | None:
         kind = {"h": HARD, "s": SOFT}.get(letter) or section or HARD
         if kind == PAIRS:
             return _pair(count)
-        return total(kind, count) if count < 32 and text[0] != "-" else None
-    if found := re.fullmatch(rf"({_CARD})( ?[-,/+&|] ?| ?)({_CARD})", text):
-        low, high = sorted((_CARDS[found[1]], _CARDS[found[3]]))
-        if low == high:
-            return _pair(low)
-        if low == 1:
-            return total(SOFT, 11 + high)
-        if found[2].strip() in (",", "+", "|"):  # with a dash, 5-8 is the totals from 5 to 8
-            return total(HARD, low + high)
-    return None
+        return _total(kind, count) if count < 32 and text[0] != "-" else None
+    return _two_cards(text)
+
+
+def _two_cards(text: str) -> Hands | None:
+    found = re.fullmatch(rf"({_CARD})( ?[-,/+&|] ?| ?)({_CARD})", text)
+    if not found:
+        return None
+    low, high = sorted((_CARDS[found[1]], _CARDS[found[3]]))
+    if low == high:
+        return _pair(low)
+    if low == 1:
+        return _total(SOFT, 11 + high)
+    # With a dash, 5-8 is the totals from 5 to 8.
+    return _total(HARD, low + high) if found[2].strip() in (",", "+", "|") else None
+
+
+def _total(kind: str, count: int) -> Hands | None:
+    return None if kind == SOFT and count < 12 else Hands.one(kind, count)
 
 
 def _pair(card: int) -> Hands:
     card = 1 if card == 11 else card
     return Hands.one(PAIRS, card) if 1 <= card <= 10 else Hands(PAIRS)
+
+
+@lru_cache(maxsize=1024)
+def code_of(text: str) -> Code | None:
+    """`Dh`, `D/H` and `Double if allowed, else hit` are all ("double", "hit")."""
+    spelled = re.sub(r"\b(if|allowed|possible|not|otherwise|else|or)\b", "", text.lower())
+    return _CODES.get(re.sub(r"[^a-z0-9]", "", spelled))
+
+
+def is_move(text: str) -> bool:
+    code = code_of(text)
+    return code[0] not in ("yes", "no") if code else text in ("0", "1")
+
+
+def splits(text: str) -> bool:
+    return "split" in (code_of(text) or ())

@@ -4,35 +4,36 @@ A policy, however it is laid out, is first read as a chart: codes for hands agai
 pairs and surrenders included. Only `choices` and `fill_choices` know which moves a game allows.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.blackjack import charts
-from mcplay.games.blackjack import hand_labels as labels
-from mcplay.games.blackjack.chart_codes import Code, code_of
-from mcplay.games.blackjack.hand_labels import HARD, PAIRS, SOFT, TOTALS, Hands, Spot
-from mcplay.games.blackjack.rules import CARD_NAMES, HIT, OBSERVATIONS, STICK
-from mcplay.games.cells import Entry, ReadingLog, Row, is_data, whole, words
-from mcplay.games.notation import GameFacts, Key, Notation
+from mcplay.files.tables import charts
+from mcplay.files.tables.cells import Row, is_data, whole, words
+from mcplay.files.tables.chart_words import (
+    ANSWERS,
+    TOTALS,
+    Hands,
+    Spot,
+    code_of,
+    dealer_cards,
+    hands_of,
+    kind_of,
+)
+from mcplay.files.tables.entries import Entry, ReadingLog
+from mcplay.files.tables.notation import Key, Notation
+from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, HARD, PAIRS, SOFT
+from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK
 
-DEALER_CARDS = tuple(CARD_NAMES.values())
 _STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
 _CASINO_MOVES = {"double", "split", "surrender", "yes"}
 _LOW_HANDS = {Hands.one(HARD, total) for total in range(4, 12)}
 
 
-class ChartCell(NamedTuple):
-    spot: Spot
-    code: Code | None  # None for an empty cell, a number or a word that is no code
-    text: str
-    where: str
-
-
 class HandNotation(Notation):
-    """What is alike in every Blackjack. A place is a state's number or a chart's `Spot`."""
+    """What is alike in every Blackjack. An entry is for a state, or a `Spot` in a chart."""
 
     conflict_hint = ". Hard and soft tables need the headings Hard and Soft"
 
@@ -52,19 +53,19 @@ class HandNotation(Notation):
         parts = [part for part in ("hand", "dealer", "soft", "pair") if part in found]
         return parts if parts[:2] == ["hand", "dealer"] else []
 
-    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable] | None:
+    def places(self, cells: dict[str, str], names: dict[str, str]) -> list[Hashable]:
         kind = None
         if "soft" in cells:
-            kind = labels.kind_of(cells["soft"], " ".join(words(names["soft"])))
+            kind = kind_of(cells["soft"], " ".join(words(names["soft"])))
             if kind is None:
                 raise McplayError(f"{cells['soft'][:30]!r} says neither hard nor soft")
         hand, dealer = (str(whole(cells[part]) or cells[part]) for part in ("hand", "dealer"))
         pair = cells.get("pair", "")
-        if labels.ANSWERS.get(pair.lower()):
+        if ANSWERS.get(pair.lower()):
             kind = PAIRS
-        elif labels.dealer_cards(pair):
+        elif dealer_cards(pair):
             hand, kind = f"pair of {pair}", PAIRS
-        hands, cards = labels.hands_of(hand, kind), labels.dealer_cards(dealer)
+        hands, cards = hands_of(hand, kind), dealer_cards(dealer)
         if kind in TOTALS and hand.isdecimal() and (len(cards) == 1 or dealer == "0"):
             return [self.place_of(int(hand), cards[0] if cards else 0, kind)]
         if hands and cards:
@@ -74,17 +75,12 @@ class HandNotation(Notation):
     def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
         return Spot(Hands.one(kind, total), dealer, str(total))
 
-    def read_layout(
-        self, rows: list[Row], log: ReadingLog, is_entry: Callable[[str], bool]
-    ) -> list[Entry] | None:
-        return charts.read(rows, log)
+    def read_layout(self, rows: list[Row], log: ReadingLog) -> list[Entry] | None:
+        return charts.read(self, log, rows)
 
 
 class CardNotation(HandNotation):
     """Gymnasium's Blackjack, which has only hit and stick."""
-
-    def __init__(self, game: GameFacts) -> None:
-        super().__init__(game, ("player", "dealer", "usable_ace"))
 
     def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
         return self.game.state((total, dealer, kind == SOFT))
@@ -110,44 +106,43 @@ class CardNotation(HandNotation):
     def _state_in(self, parts: list[str]) -> Key | None:
         """Also `soft 18 v A`."""
         at = next((i for i, part in enumerate(parts) if part in TOTALS), 2)
-        kind, (total, dealer) = labels.kind_of(parts[at]), parts[:at] + parts[at + 1 :]
-        card = next(iter(labels.dealer_cards(dealer)), whole(dealer))
+        kind, (total, dealer) = kind_of(parts[at]), parts[:at] + parts[at + 1 :]
+        card = next(iter(dealer_cards(dealer)), whole(dealer))
         if kind not in TOTALS or card is None or whole(total) is None:
             return None
         note = "read the dealer's 11 as an ace" if whole(dealer) == 11 else ""
         return Key(self.game.state((whole(total), card, int(kind == SOFT))), note=note)
 
     def policy_rows(self, actions: list[int], labels: list[str]) -> Iterator[Sequence[object]]:
-        dealers = [*range(2, 11), 1]  # as charts have it, with the ace last
-        yield ["hand", *(DEALER_CARDS[card - 1] for card in dealers)]
+        yield ["hand", *CHART_COLUMNS]
         for kind, totals in TOTALS.items():
             for total in reversed(totals):
-                states = (_STATES[total][card][kind == SOFT] for card in dealers)
+                states = (_STATES[total][card][kind == SOFT] for card in CHART_CARDS)
                 yield [f"{kind} {total}", *(labels[actions[s]][0].upper() for s in states)]
 
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with its action, where there is only hit and stick."""
-        chart = [ChartCell(_spot(at), code_of(text), text, where) for at, text, where in entries]
-        chart = _without_blank_low_totals(chart)
+        chart = _without_blank_low_totals(entries)
         live = set(self.game.live.tolist())
-        if any(_CASINO_MOVES.intersection(cell.code or ()) for cell in chart):
+        if any(_CASINO_MOVES.intersection(code_of(cell.value) or ()) for cell in chart):
             log.note("--game blackjack-casino scores its doubles, splits and surrenders as written")
-        for cell in chart:
-            log.where = cell.where
-            for state in self.states_at(cell.spot, log):
+        for place, _, text, where in chart:
+            log.where = where
+            for state in self.states_at(place, log):
                 if state in live:
-                    yield state, self._hit_or_stick(cell, state, log)
+                    yield state, self._hit_or_stick(text, state, log)
 
-    def _hit_or_stick(self, cell: ChartCell, state: int, log: ReadingLog) -> int:
-        if not cell.text or is_data(cell.text):
-            return self.chosen(cell.text, state, log)
-        if cell.code is None or "yes" in cell.code or "no" in cell.code:
-            raise McplayError(f"{cell.text[:30]!r} is not a move. Write H or S")
-        if "split" in cell.code:
+    def _hit_or_stick(self, text: str, state: int, log: ReadingLog) -> int:
+        if not text or is_data(text):
+            return self.chosen(text, state, log)
+        code = code_of(text)
+        if code is None or "yes" in code or "no" in code:
+            raise McplayError(f"{text[:30]!r} is not a move. Write H or S")
+        if "split" in code:
             raise McplayError(
-                f"{cell.text!r} means split, but the hand is not written as a pair, as 8,8 is"
+                f"{text!r} means split, but the hand is not written as a pair, as 8,8 is"
             )
-        wanted, move = cell.code[0], cell.code[-1]
+        wanted, move = code[0], code[-1]
         if move == "double":
             log.note("read a double as a hit, but as a stand from soft 18 up")
             total, _, soft = np.unravel_index(state, OBSERVATIONS.shape)
@@ -208,10 +203,11 @@ def _spot(place: Any) -> Spot:
     return Spot(Hands.one(SOFT if soft else HARD, total), dealer)
 
 
-def _without_blank_low_totals(chart: list[ChartCell]) -> list[ChartCell]:
+def _without_blank_low_totals(chart: list[Entry]) -> list[Entry]:
     """In a zeroed array, a policy that begins at 12 has 0 for every lower total."""
-    low = {cell for cell in chart if cell.spot.hands in _LOW_HANDS and cell.spot.dealer}
-    blank = {cell.spot.hands for cell in low} == _LOW_HANDS and all(whole(c.text) == 0 for c in low)
-    if blank and any(whole(cell.text) == 1 for cell in chart):
+    spots = {cell: _spot(cell.state) for cell in chart}
+    low = {cell: at.hands for cell, at in spots.items() if at.hands in _LOW_HANDS and at.dealer}
+    blank = set(low.values()) == _LOW_HANDS and all(whole(cell.value) == 0 for cell in low)
+    if blank and any(whole(cell.value) == 1 for cell in chart):
         return [cell for cell in chart if cell not in low]
     return chart

@@ -1,4 +1,4 @@
-"""Arrays from .npy and .npz files, which are not trusted."""
+"""Tables that are indexed by position, and .npy and .npz files, which are not trusted."""
 
 import math
 import zipfile
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mcplay.errors import McplayError, reason
+from mcplay.files.tables.entries import Entry, ReadingLog, Table
+from mcplay.files.tables.notation import Notation
 
 PICKLE = (
     "it is a pickle, and opening one can run any code. Convert it where you trust it: json.dump("
@@ -17,6 +19,32 @@ PICKLE = (
     'numpy.save("q.npy", Q) for an array'
 )
 _NAMES = ("q", "q_table", "qtable", "q_values", "policy")
+
+
+def read(notation: Notation, log: ReadingLog, array: np.ndarray) -> Table:
+    game = notation.game
+    states, actions = game.shape
+    array = notation.padded(array)
+    by_state = notation.state_shapes()
+    by_pair = [s + a for s in by_state for a in (game.actions.shape, (actions,))]
+    numeric = array.dtype.kind != "U"
+    if numeric and array.shape not in by_pair + by_state and array.shape == (actions, states):
+        log.note("read its rows as actions and its columns as states")
+        array = array.T
+    log.flattened = array.shape[:1] == (states,)
+    log.recognised = True
+    if numeric and array.shape in by_pair:
+        with np.errstate(over="ignore"):
+            return array.astype(np.float64).reshape(game.shape)
+    if array.shape in [*by_state, (states, 1)]:
+        cells = (array + 0 if array.dtype.kind == "b" else array).ravel().tolist()
+        return [Entry(state, None, str(cell).strip(), "") for state, cell in enumerate(cells)]
+    log.recognised = array.ndim > 1 and array.shape[-2:] == by_pair[0][-2:]
+    raise McplayError(
+        f"its array has shape {array.shape}. A table for {game.name} is indexed by "
+        f"Gymnasium's observation, and has shape {by_pair[0]} for values or {by_state[0]} "
+        "for actions"
+    )
 
 
 @contextmanager
