@@ -78,12 +78,12 @@ def read(notation: Notation, log: ReadingLog, rows: list[Row]) -> list[Entry] | 
         if any(map(_blocks, chart[:100])):
             return list(_entries(_labels_on_top(log, chart), log))
     body = [row for row in rows[:100] if sum(bool(code_of(cell)) for cell in row.cells) > 5]
-    if len(body) < 3 and len(rows) <= 100 and not headers.find(notation, rows):
+    log.recognised = len(body) >= 3
+    if not log.recognised and len(rows) <= 100 and not headers.find(notation, rows):
         # In numbers or unknown codes, a chart shows by its width: no list of states is so wide.
         body = [row for row in rows if 10 <= len(row.filled) <= 12]
     if len(body) < 3 or headers.is_sideways(notation, rows):
         return None
-    log.recognised = True
     if all(is_move(row.cells[0]) for row in body):
         raise McplayError("the chart has no labels. Add the dealer's cards above, and hands beside")
     raise McplayError("the chart has no row of dealer's cards. Add one, such as ,2,3,…,10,A")

@@ -146,6 +146,7 @@ def _under(
 ) -> Iterator[Entry]:
     """The entries under one key."""
     where = log.where = f"key {key[:60]!r}"
+    log.recognised |= notation.fits(key, with_action=False)
     if isinstance(value, str) and cells.is_list(value.lstrip()):
         value = cells.items_in(value)
     if _is_single(value):
