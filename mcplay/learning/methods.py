@@ -1,6 +1,5 @@
 """Each method, declared once. Other code asks a declaration what a method does, never its name."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -179,12 +178,3 @@ LONG_RACE = (ON_POLICY, OFF_POLICY, Q_LEARNING)
 
 def methods_with(setting: str) -> list[str]:
     return [name for name, method in METHODS.items() if method.has(setting)]
-
-
-def is_meant_for(setting: str, method: str, among: Iterable[str]) -> bool:
-    """Whether a setting that is given to several methods at once is meant for this one.
-
-    One-step methods cannot do without α. Beside one of them, Monte Carlo goes on averaging.
-    """
-    one_step = {name for name in among if name in METHODS and METHODS[name].one_step}
-    return not (setting == "alpha" and one_step and method in METHODS.keys() - one_step)

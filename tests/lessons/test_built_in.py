@@ -100,7 +100,7 @@ def test_tuning_the_defaults_changes_no_lesson(monkeypatch):
 
     before = settings()
     retuned = {"epsilon": 0.37, "alpha": 0.37, "recency": 37, "max_steps": 37, "stretch": 3}
-    monkeypatch.setattr(defaults, "_tuned", lambda *_: dict(retuned))
+    monkeypatch.setattr(defaults, "_usual", lambda *_: dict(retuned))
     assert settings() == before
 
 
