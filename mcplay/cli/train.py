@@ -48,8 +48,8 @@ def train(
     Settings that you leave out get values that suit the game. A resumed run is saved where it came
     from. Ctrl+C keeps the work so far, and a run of over ten seconds is saved even without --save.
     """
-    from mcplay.files import places, saves, writing
-    from mcplay.files.open_run import OpenRun
+    from mcplay.files import places, writing
+    from mcplay.files.autosave import OpenRun
     from mcplay.training.learner_code import LearnerError
 
     recovered.offer()
@@ -68,11 +68,12 @@ def train(
     progress.prepare(run)
     steps_before, failures = run.steps, []
     open_run = OpenRun(run, origin, folder, recovered.warn)
+    open_run.goal = goal
     with progress.stoppable() as stop:
         try:
             label = f"{run.game.name}, {run.method}"
             with contextlib.suppress(KeyboardInterrupt), stop.at_once(bool(learner)):
-                progress.play(run, episodes, label, stop, lambda: open_run.keep_copy(goal))
+                progress.play(run, episodes, label, stop, open_run.keep_copy)
         except LearnerError as error:
             if run.steps == steps_before:
                 raise
@@ -87,8 +88,7 @@ def train(
             if path:
                 open_run.save(path, force)
         except McplayError as error:
-            assert path is not None
-            path = saves.rescue(run, path)
+            path = open_run.rescue(path)
             failures.append(str(error))
         if path is None and (stop or crashed or run.seconds > _WORTH_KEEPING):
             path = open_run.rescue()

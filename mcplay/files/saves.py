@@ -11,7 +11,7 @@ from mcplay.errors import McplayError, reason
 from mcplay.files import places, save_format
 from mcplay.files.places import SUFFIX
 from mcplay.files.save_parts import opened
-from mcplay.files.writing import writing, writing_somewhere
+from mcplay.files.writing import Contents, writing
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.paths import PathLike
@@ -40,16 +40,19 @@ class Origin:
 
 
 def save(run: Learned, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
+    return write(path, contents(run), force, origin)
+
+
+def contents(run: Learned) -> Contents:
     arrays = save_format.to_arrays(run)
+    return lambda file: np.savez(file, **arrays)
+
+
+def write(path: Path, fill: Contents, force: bool, origin: Origin | None) -> Origin:
+    """Without `force`, the only file that this replaces is the `origin`."""
     with writing(path, lambda: force or (origin is not None and origin.still_at(path))) as file:
-        np.savez(file, **arrays)
+        fill(file)
     return Origin.of(path)
-
-
-def rescue(run: Learned, wanted: Path) -> Path:
-    """Save without replacing anything, under another name or in another folder if need be."""
-    arrays = save_format.to_arrays(run)
-    return writing_somewhere(lambda file: np.savez(file, **arrays), wanted, usual_name(run))
 
 
 def usual_name(run: Learned) -> str:

@@ -11,6 +11,9 @@ from typing import BinaryIO
 from mcplay.errors import McplayError, reason
 from mcplay.files import places
 
+Contents = Callable[[BinaryIO], object]
+"""Writes what a file is to hold."""
+
 
 class TakenError(McplayError):
     """There is a file in the way, and no consent to replace it."""
@@ -50,13 +53,13 @@ def writing(path: Path, force: bool | Callable[[], bool] = False) -> Iterator[Bi
         move(temporary, path, force() if callable(force) else force)
 
 
-def writing_somewhere(write: Callable[[BinaryIO], object], wanted: Path, plain_name: str) -> Path:
+def writing_somewhere(write: Contents, wanted: Path, plain_name: str) -> Path:
     """Write without replacing anything: at `wanted`, beside it, or wherever there is room.
 
     `plain_name` is for when the wanted name is itself the trouble.
     """
     failures = []
-    for folder in (wanted.parent, places.data_folder() / "saves", Path(tempfile.gettempdir())):
+    for folder in _folders_to_try(wanted.parent):
         for name in (wanted.name, plain_name + wanted.suffix):
             while True:
                 path = places.unused(folder / name)
@@ -70,6 +73,13 @@ def writing_somewhere(write: Callable[[BinaryIO], object], wanted: Path, plain_n
                     failures.append(error)
                     break
     raise failures[0]
+
+
+def _folders_to_try(first: Path) -> Iterator[Path]:
+    yield first
+    yield places.data_folder() / "saves"
+    with contextlib.suppress(OSError):  # on a full disk, no temporary folder is usable
+        yield Path(tempfile.gettempdir())
 
 
 def move(source: Path, target: Path, force: bool = False) -> None:

@@ -41,6 +41,7 @@ class McplayApp(SharedApp, inherit_bindings=False):
         """`first` opens a screen over Home. `saves` is the saves folder."""
         super().__init__(saves)
         self._first = first
+        self._quitting = False
         self._double_clicks = DoubleClicks(self)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -68,6 +69,24 @@ class McplayApp(SharedApp, inherit_bindings=False):
     async def on_key(self, event: events.Key) -> None:
         if isinstance(self.screen, Surface) and self.screen.is_mounted:
             await self.screen.answer_key(event)
+
+    async def action_quit(self) -> None:
+        """Leave at once, and ask only about work that cannot be rescued."""
+        if not any(work.unsaved for work in self.open_work):
+            self.exit()
+        elif not self._quitting:
+            self._quitting = True
+            self.run_worker(self._rescue_and_quit())
+
+    async def _rescue_and_quit(self) -> None:
+        from mcplay.tui.dialogs import saving
+
+        home = self.screen_stack[0]
+        assert isinstance(home, Page)
+        if await saving.rescue_or_ask(home):
+            self.exit()
+        else:
+            self._quitting = False
 
     def action_switch_theme(self) -> None:
         self.prefer(dark=not self.preferences.dark)

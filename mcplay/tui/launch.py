@@ -45,7 +45,7 @@ def run(app: McplayApp) -> int:
     finally:
         gc.callbacks.remove(setting_aside)
         app.keep_everything()
-    return app.return_code or 0
+    return app.return_code or int(app.lost_work)
 
 
 def _setting_imports_aside() -> Callable[[str, dict[str, int]], None]:

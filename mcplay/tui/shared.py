@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 
-from mcplay.errors import McplayError
+from mcplay.errors import named
 from mcplay.files.preferences import preferences_store
 from mcplay.files.record import RecordBook
 from mcplay.paths import map_file
 from mcplay.words import printable
 
 if TYPE_CHECKING:
-    from mcplay.files.open_map import OpenMap
-    from mcplay.files.open_run import OpenRun
+    from mcplay.files.autosave import Autosave
     from mcplay.games.game import Game
     from mcplay.jobs import Job
 
 _MAPS_REMEMBERED = 10
+_LOOK_SECONDS = 0.5  # between two looks at whether a recovery copy is due
 
 
 class SharedApp(App[None], inherit_bindings=False):
@@ -28,8 +28,8 @@ class SharedApp(App[None], inherit_bindings=False):
         super().__init__()
         self.saves = saves
         self.jobs: list[Job[Any]] = []
-        self.open_runs: list[OpenRun] = []
-        self.open_maps: list[OpenMap] = []
+        self.open_work: dict[Autosave, Callable[[], object]] = {}  # and what renews its copy
+        self.lost_work = False
         self.farewell: list[str] = []  # to print once the terminal is back
         self.records = RecordBook(self.warn_once)
         self._warned: set[str] = set()
@@ -61,35 +61,50 @@ class SharedApp(App[None], inherit_bindings=False):
             for work in held_back:
                 work()
 
+    def on_mount(self) -> None:
+        self.set_interval(_LOOK_SECONDS, self._keep_copies)
+
     def on_unmount(self) -> None:
         self.keep_everything()
 
+    def look_after(self, work: "Autosave", keep_copy: Callable[[], object] | None = None) -> None:
+        """Keep it from being lost. `keep_copy` is for work that only another thread may touch."""
+        self.open_work[work] = keep_copy or work.keep_copy
+
+    def let_go(self, work: "Autosave") -> None:
+        """It has been saved or given up."""
+        self.open_work.pop(work, None)
+        work.drop_copy()
+
+    def _keep_copies(self) -> None:
+        for work, keep_copy in self.open_work.items():
+            if work.needs_copying:
+                keep_copy()
+
     def keep_everything(self) -> None:
-        """Stop all training, and write down whatever has been neither saved nor discarded."""
+        """At the very end: stop all jobs, and rescue whatever is neither saved nor given up."""
         for job in self.jobs:
             job.cancel()
-        for open_map in self.open_maps:
-            try:
-                if open_map.unsaved:
-                    self.farewell.append(f"Your map is saved in {(path := open_map.rescue())}")
-                    self.remember_map("edit", path)
-            except McplayError as error:
-                self.farewell.append(f"Your map could not be saved. {error}")
         for job in self.jobs:
             job.wait(2)
-        for open_run in self.open_runs:
-            try:
-                if open_run.unsaved:
-                    self.farewell.append(f"Your run is saved in {(path := open_run.rescue())}")
-                    self.remember_save(path)
-            except McplayError as error:
-                self.farewell.append(f"Your run could not be saved. {error}")
+        failures = self.rescue()
+        self.open_work.clear()  # without `let_go`, as a recovery copy may be all that is left
+        self.farewell += failures
+        self.lost_work |= bool(failures)
         self.records.close()
 
-    def close_map(self, open_map: "OpenMap") -> None:
-        """It has been saved or given up."""
-        open_map.let_go()
-        self.open_maps = [other for other in self.open_maps if other is not open_map]
+    def rescue(self) -> list[str]:
+        """Write down all unsaved work, which must hold still. Return what failed, in sentences."""
+        failures = []
+        for work in [one for one in self.open_work if one.unsaved]:
+            try:
+                path = work.rescue()
+            except Exception as error:  # whatever went wrong, the rest must have their turn
+                failures.append(f"Your {work.NOUN} could not be saved. {named(error)}.")
+            else:
+                self.farewell.append(f"Your {work.NOUN} is saved in {path}")
+                self.remember_work(work, path)
+        return failures
 
     def enlist(self, job: "Job[Any]") -> None:
         """Start a job, which is then sure to be cancelled at the end."""
@@ -116,6 +131,12 @@ class SharedApp(App[None], inherit_bindings=False):
 
     def remember_save(self, path: Path) -> None:
         self._prefer_soon(last=["resume", str(path)])
+
+    def remember_work(self, work: "Autosave", path: Path) -> None:
+        if work.NOUN == "map":
+            self.remember_map("edit", path)
+        else:
+            self.remember_save(path)
 
     def _prefer_soon(self, **changes: Any) -> None:
         self.after_first_frame(lambda: self.prefer(**changes))

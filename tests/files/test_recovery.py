@@ -6,16 +6,18 @@ import subprocess
 import sys
 import threading
 import time
+from unittest import mock
 
 import filelock
+import numpy as np
 import pytest
 
 import mcplay
 from mcplay.files import recovery
-from mcplay.files import saves as save_files
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.files.places import data_folder
 from mcplay.files.preferences import preferences_store
+from mcplay.training.run import Run
 
 
 def copies():
@@ -30,22 +32,26 @@ def wait_for_writers():
 
 def abandon_a_copy(episodes, goal):
     """Leave a copy as a killed process does: in place, and with its lock free."""
-    copy = recovery.RecoveryCopy(pytest.fail)
-    copy.keep(mcplay.train("blackjack", episodes=episodes).run, goal)
+    with mock.patch.object(OpenRun, "COPY_SECONDS", 0):
+        open_run = OpenRun(Run.new(mcplay.game("blackjack")), None, None, pytest.fail)
+    open_run.run.play(episodes)
+    open_run.goal = goal
+    open_run.keep_copy()
     wait_for_writers()
     [path] = copies()
     path.parent.rename(path.parent.with_name("abandoned"))
-    copy.drop()
+    open_run.drop_copy()
 
 
 @pytest.fixture
 def always_due(monkeypatch):
-    monkeypatch.setattr(recovery, "EVERY_SECONDS", 0)
+    monkeypatch.setattr(OpenRun, "COPY_SECONDS", 0)
 
 
 def test_a_killed_run_is_offered_once_it_is_dead_and_resumes_exactly(cli):
     script = (
-        "import mcplay.cli, mcplay.files.recovery as r; r.EVERY_SECONDS = 0.05; mcplay.cli.main()"
+        "import mcplay.cli, mcplay.files.autosave as a; "
+        "a.OpenRun.COPY_SECONDS = 0.05; mcplay.cli.main()"
     )
     line = ["train", "blackjack", "--episodes", "1e11", "--seed", "3"]
     with subprocess.Popen([sys.executable, "-c", script, *line]) as process:
@@ -76,7 +82,7 @@ def test_each_run_has_its_own_copy_until_it_is_saved(always_due, saves):
     ]
     for open_run in open_runs:
         open_run.run.play(5)
-        open_run.keep_copy(100)
+        open_run.keep_copy()
     wait_for_writers()
     assert [mcplay.load(path).episodes for path in copies()] == [6, 6]
     assert recovery.recover(None, pytest.fail) == []
@@ -92,12 +98,15 @@ def test_a_run_that_ends_well_leaves_no_copy(always_due, cli):
     assert list(data_folder().glob("recovery/*")) == []
 
 
-def test_a_copy_that_cannot_be_written_is_reported_once():
+def test_a_copy_that_cannot_be_written_is_reported_once(always_due):
     data_folder().write_text("a file in the folder's place")
     warnings = []
-    copy, run = recovery.RecoveryCopy(warnings.append), mcplay.train("cliff", episodes=1).run
+    open_run = OpenRun(mcplay.train("cliff", episodes=1).run, None, None, warnings.append)
     for _ in range(2):
-        copy.keep(run, 10)
+        open_run.run.play(1)
+        while not open_run.needs_copying:
+            time.sleep(0.001)
+        open_run.keep_copy()
         wait_for_writers()
     assert len(warnings) == 1 and "No recovery copy" in warnings[0]
 
@@ -109,8 +118,27 @@ def test_a_name_that_the_file_system_cannot_take_is_refused_before_training(cli,
 
 def test_a_rescue_does_not_depend_on_the_name(saves):
     run = mcplay.train("cliff", episodes=3).run
-    path = save_files.rescue(run, saves / f"{'x' * 300}.npz")
+    path = OpenRun(run, None, None, pytest.fail).rescue(saves / f"{'x' * 300}.npz")
     assert path == saves / "cliff-on-policy.npz" and mcplay.load(path).episodes == 3
+
+
+def test_a_rescue_needs_no_temporary_folder(saves, monkeypatch):
+    open_run = OpenRun(mcplay.train("cliff", episodes=3).run, None, None, pytest.fail)
+    monkeypatch.setattr("tempfile.gettempdir", mock.Mock(side_effect=FileNotFoundError))
+    assert open_run.rescue() == saves / "cliff-on-policy.npz"
+
+
+def test_copies_as_the_released_versions_leave_them_are_found(saves):
+    for name in "ab":
+        (data_folder() / "recovery" / name).mkdir(parents=True)
+    with np.load(mcplay.train("cliff", episodes=3).save("source")) as arrays:
+        np.savez(data_folder() / "recovery/a/run.npz", recovery='["old", 3, 9, []]', **arrays)
+    (data_folder() / "recovery/b/room.toml").write_text('map = "SG"')
+    said = []
+    assert recovery.recover(None, said.append) == [
+        recovery.Recovered(saves / "old-recovered.npz", 3, 9, [])
+    ]
+    assert "room-recovered.toml" in said[0]
 
 
 def test_where_an_old_filelock_finds_no_flock(monkeypatch):

@@ -15,6 +15,7 @@ import mcplay
 from mcplay import McplayError
 from mcplay.files import places
 from mcplay.files import saves as save_files
+from mcplay.files.autosave import OpenRun
 from mcplay.files.writing import TakenError
 
 
@@ -101,7 +102,7 @@ def test_rescues_at_the_same_moment_all_get_a_file(saves):
 
     def rescue(run):
         ready.wait()
-        return save_files.rescue(run, saves / "same.npz")
+        return OpenRun(run, None, None, pytest.fail).rescue(saves / "same.npz")
 
     with ThreadPoolExecutor(len(runs)) as pool:
         paths = list(pool.map(rescue, runs))
@@ -145,7 +146,10 @@ def test_a_saves_folder_that_cannot_be_made(agent, saves, tmp_path):
     saves.write_text("a file")
     with pytest.raises(McplayError, match="is not a folder"):
         agent.save("mine")
-    assert save_files.rescue(agent.run, saves / "mine.npz") == tmp_path / "home/saves/mine.npz"
+    assert (
+        OpenRun(agent.run, None, None, pytest.fail).rescue(saves / "mine.npz")
+        == tmp_path / "home/saves/mine.npz"
+    )
 
 
 def test_a_damaged_save_does_not_hide_the_others(agent, saves):

@@ -207,7 +207,7 @@ async def test_leaving_asks(editing, key, answer):
         if answer == "s":
             await seat.on("MapNameForm")
             await seat.press("enter")
-        await seat.until(lambda: not seat.app.open_maps)
+        await seat.until(lambda: not seat.app.open_work)
     assert maps() == ({"room.toml": ("S...G", "#....", ".....")} if answer == "s" else {})
 
 
@@ -218,6 +218,79 @@ async def test_ctrl_q_saves_beside_the_file_and_not_over_it(editing):
         await seat.press("x", "ctrl+q")
     assert maps() == {"room.toml": ("SG",), "room-2.toml": ("....G", ".....", ".....")}
     assert "room-2.toml" in seat.app.farewell[0]
+
+
+async def save(seat):
+    await seat.press("s")
+    await seat.on("MapNameForm")
+    await seat.press("enter")
+    await seat.on("Editor")
+
+
+async def generate(seat):
+    await seat.press("n")
+    await seat.on("NewMapForm")
+    await seat.press("enter")
+
+
+async def test_a_new_map_has_its_own_name_and_costs_no_drawing(editing):
+    async with editing() as seat:
+        await seat.press("x")
+        await generate(seat)
+        await seat.sees("What you drew on room would be lost")
+        await save(seat)
+        await seat.sees("my-map.toml", "not saved")
+        await generate(seat)  # nothing was drawn on it, so nothing is asked
+        await seat.on("Editor")
+        second = seat.screen.world.rows
+        await save(seat)
+        await generate(seat)
+        await seat.on("Editor")
+        third = seat.screen.world.rows
+        await save(seat)
+    first = ("....G", ".....", ".....")
+    assert maps() == {"room.toml": first, "my-map.toml": second, "my-map-2.toml": third}
+
+
+@pytest.mark.parametrize("way_back", ["g", "w", "escape"])
+async def test_walls_painted_from_watch_are_in_the_editors_map(editing, way_back):
+    async with editing() as seat:
+        await seat.press("down", "space", "w")
+        for moves in (["right"], ["right", "right"]):
+            await seat.on("Watch")
+            await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
+            await seat.press("d")
+            await seat.on("Editor")
+            await seat.press("down", "down", *moves, "space", way_back)
+        await seat.on("Watch")
+        await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
+        await seat.press("escape")
+        await seat.click("d Discard")  # the run
+        await seat.on("Editor")
+        assert seat.screen.easel.world.rows == ("S...G", "#....", ".##..")
+        await save(seat)
+    assert maps() == {"room.toml": ("S...G", "#....", ".##..")}
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "too small"])
+def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
+    resource = pytest.importorskip("resource")
+    if not hasattr(resource, "prlimit"):
+        pytest.skip("cannot limit another process's files")
+    with Terminal("edit", COLUMNS="", LINES="") as terminal:
+        terminal.sees("Perfect play")
+        resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+        terminal.press("5 ")
+        terminal.sees("not saved")
+        if ending == "SIGTERM":
+            terminal.process.terminate()
+        else:
+            pytest.importorskip("termios").tcsetwinsize(terminal.screen, (20, 60))
+            terminal.process.send_signal(signal.SIGWINCH)
+            terminal.sees("needs a terminal")
+            terminal.press("q")
+        terminal.sees("Your map could not be saved")
+        assert terminal.process.wait(60) == {"SIGTERM": 143, "too small": 1}[ending]
 
 
 async def block_the_cliff_path(seat):

@@ -1,7 +1,12 @@
 """No key loses a run, and no key is silent."""
 
+import errno
+import os
+
+import pytest
+
 import mcplay
-from mcplay.files import recovery
+from mcplay.files.autosave import OpenRun
 from mcplay.games.catalog import get_game
 from mcplay.training.run import Run
 from tests.files.test_recovery import abandon_a_copy, copies, wait_for_writers
@@ -40,7 +45,7 @@ async def test_a_dropped_race_comes_back(app):
 
 
 async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, monkeypatch):
-    monkeypatch.setattr(recovery, "EVERY_SECONDS", 0)
+    monkeypatch.setattr(OpenRun, "COPY_SECONDS", 0)
     async with app("watch", fresh(), 1000) as seat:
         await seat.finish()
         await seat.until(lambda: [mcplay.load(path).episodes for path in copies()] == [1000])
@@ -49,6 +54,49 @@ async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, monkeypatch):
         await seat.on("Home")
         wait_for_writers()
         assert copies() == []
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """Call the result to make room again."""
+
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    fsync = os.fsync
+    monkeypatch.setattr(os, "fsync", fail)
+    return lambda: monkeypatch.setattr(os, "fsync", fsync)
+
+
+@pytest.mark.parametrize("answer", ["s", "d"])
+async def test_ctrl_q_on_a_full_disk_stays_and_asks(app, saves, full_disk, answer):
+    async with app("watch", fresh(), 10**9) as seat:
+        await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
+        watch = seat.screen
+        await seat.press("ctrl+q", "ctrl+q")
+        await seat.sees("Your run could not be saved", "No space left")
+        await seat.press("escape")
+        await seat.on("Watch")
+        await seat.until(lambda: watch.frame.state == "running")
+        await seat.press("ctrl+q")
+        await seat.on("Question")
+        full_disk()
+        await seat.press(answer)
+        if answer == "s":
+            await name_it(seat, "elsewhere")
+        await seat.until(lambda: seat.app.return_code == 0)
+    assert names(saves) == (["elsewhere"] if answer == "s" else [])
+    assert not seat.app.lost_work and not seat.app.farewell
+
+
+async def test_where_nobody_can_be_asked_a_loss_is_told_once(app, full_disk):
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.resize(40, 10)
+        await seat.press("ctrl+q")
+    seat.app.keep_everything()
+    [line] = seat.app.farewell
+    assert "Your run could not be saved" in line and seat.app.lost_work
 
 
 async def test_home_offers_a_run_that_was_cut_off(app, saves):

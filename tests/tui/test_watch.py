@@ -183,7 +183,7 @@ async def test_ten_quick_restarts_leave_one_trainer(app):
             await seat.press("f", "r")
             await seat.until(lambda old=old: seat.screen.trainer is not old)
         await seat.until(lambda: len(trainer_threads()) == 1)
-        assert len(seat.app.open_runs) == 1
+        assert len(seat.app.open_work) == 1
 
 
 async def test_straight_to_a_match_and_back(app):

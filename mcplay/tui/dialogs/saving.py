@@ -1,16 +1,18 @@
 """Naming a file, and the questions that keep work from being lost."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent import futures
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.files import places
-from mcplay.files.open_map import OpenMap
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import Autosave, OpenMap, OpenRun
 from mcplay.files.writing import TakenError
 from mcplay.training.run import Run
+from mcplay.training.trainer import Trainer
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.screens.page import Page
@@ -20,6 +22,7 @@ Call = Callable[[Callable[[], Path]], Awaitable[Path]]
 """Runs a function where it is safe to touch the runs."""
 
 _COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
+_PATIENCE = 2  # seconds to wait for training to pause; a person's own game may never return
 
 
 class _PathForm(Form[Path]):
@@ -65,37 +68,30 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
     return True
 
 
-async def save_as(page: Page, call: Call, open_run: OpenRun) -> bool:
-    async def write(path: Path, force: bool) -> None:
-        page.app.remember_save(await call(partial(open_run.save, path, force)))
+async def at_once(function: Callable[[], Path]) -> Path:
+    """The `Call` for work that no other thread is changing."""
+    return function()
 
-    def form(path: Path, problem: str) -> NameForm:
+
+async def save_as(page: Page, call: Call, work: Autosave) -> bool:
+    """Ask where, until the file is written or the person gives up."""
+    path, problem = work.path, ""
+
+    async def write(force: bool) -> None:
+        await call(partial(work.save, path, force))
+
+    def form() -> Form[Path]:
+        if isinstance(work, OpenMap):
+            return MapNameForm(path, problem)
         return NameForm("Save", path, page.app.saves, problem)
 
-    return await _save_somewhere(page, form, open_run.path, write)
-
-
-async def save_map_as(page: Page, open_map: OpenMap) -> bool:
-    async def write(path: Path, force: bool) -> None:
-        open_map.save(path, force)
-        page.app.remember_map("edit", path)
-        page.app.prefer(game=str(path))
-
-    return await _save_somewhere(page, MapNameForm, open_map.path, write)
-
-
-async def _save_somewhere(
-    page: Page,
-    form: Callable[[Path, str], Form[Path]],
-    path: Path,
-    write: Callable[[Path, bool], Awaitable[None]],
-) -> bool:
-    """Ask where, until the file is written or the person gives up."""
-    problem = ""
-    while chosen := await page.ask(form(path, problem)):
+    while chosen := await page.ask(form()):
         path, problem = chosen, ""
         try:
-            if await write_asking(page, partial(write, path)):
+            if await write_asking(page, write):
+                page.app.remember_work(work, path)
+                if isinstance(work, OpenMap):
+                    page.app.prefer(game=str(path))
                 page.app.say(f"Saved in {path}")
                 return True
         except McplayError as error:
@@ -110,24 +106,42 @@ async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
         return True
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
     text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
-    answer = await _save_or_discard(page, text)
-    if answer == "s":
-        for open_run in unsaved:
-            if not await save_as(page, call, open_run):
-                return False
-    return answer is not None
+    return await _save_or_discard(page, text, call, unsaved)
 
 
 async def settle_map(page: Page, open_map: OpenMap) -> bool:
     """As `settle`, for a map."""
-    if not open_map.unsaved:
-        return True
-    answer = await _save_or_discard(page, f"What you drew on {open_map.path.stem} would be lost.")
-    return await save_map_as(page, open_map) if answer == "s" else answer is not None
+    text = f"{open_map.at_stake} would be lost."
+    return not open_map.unsaved or await _save_or_discard(page, text, at_once, [open_map])
 
 
-async def _save_or_discard(page: Page, text: str) -> str | None:
-    return await page.ask(Question("Not saved", text, [("s", "Save"), ("d", "Discard")], "Stay"))
+async def rescue_or_ask(page: Page) -> bool:
+    """Before quitting, write down all unsaved work. False if that fails and the person stays."""
+    app = page.app
+    trainers = [job for job in app.jobs if isinstance(job, Trainer) and not job.cancelled]
+    pauses = [trainer.pause() for trainer in trainers]
+    await asyncio.to_thread(futures.wait, pauses, _PATIENCE)
+    if failures := app.rescue():
+        unsaved = [work for work in app.open_work if work.unsaved]
+        text = f"{failures[0]} Make room or choose another place, or it will be lost."
+        if not await _save_or_discard(page, text, at_once, unsaved):
+            for trainer, pause in zip(trainers, pauses, strict=True):
+                if pause.done() and pause.result():
+                    trainer.resume()
+            return False
+    for work in list(app.open_work):
+        app.let_go(work)
+    return True
+
+
+async def _save_or_discard(page: Page, text: str, call: Call, unsaved: Sequence[Autosave]) -> bool:
+    answers = [("s", "Save"), ("d", "Discard")]
+    answer = await page.ask(Question("Not saved", text, answers, "Stay"))
+    if answer == "s":
+        for work in unsaved:
+            if not await save_as(page, call, work):
+                return False
+    return answer is not None
 
 
 async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:

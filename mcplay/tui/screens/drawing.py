@@ -12,7 +12,7 @@ from textual.message import Message
 
 from mcplay.errors import named
 from mcplay.explanations.best_way import BestWay, best_way
-from mcplay.files.open_map import OpenMap
+from mcplay.files.autosave import OpenMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.file_format import Map

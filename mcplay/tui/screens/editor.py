@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from mcplay.errors import McplayError
-from mcplay.files.open_map import OpenMap, usual_path
+from mcplay.files.autosave import OpenMap, usual_map_path
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.maps import editing, loading
@@ -24,7 +24,6 @@ from mcplay.tui.screens.drawing import Drawing
 from mcplay.tui.surface import Bindings, key
 
 _BLANK_SIZE = (9, 15)
-_COPY_SECONDS = 0.5
 
 
 class Start(NamedTuple):
@@ -35,13 +34,13 @@ class Start(NamedTuple):
 
     @classmethod
     def blank(cls, file: Path | None = None) -> "Start":
-        return cls(editing.blank("grid", *_BLANK_SIZE), usual_path("my-map", file))
+        return cls(editing.blank("grid", *_BLANK_SIZE), usual_map_path("my-map", file))
 
     @classmethod
     def of_file(cls, file: Path) -> "Start":
         """It may yet have no start, or no way to end."""
         try:
-            return cls(loading.read(file), usual_path(file.stem, file))
+            return cls(loading.read(file), usual_map_path(file.stem, file))
         except McplayError as error:
             raise McplayError(f"Cannot open the map {file}. {error}") from None
 
@@ -51,9 +50,9 @@ class Start(NamedTuple):
         if world is None:
             raise McplayError(why_not_editable(game))
         if game.recipe is None:
-            return cls(world, usual_path(game.name))
+            return cls(world, usual_map_path(game.name))
         file = map_file(game.recipe.source)
-        return cls(world, usual_path(f"my-{game.recipe.source}", file and file.absolute()))
+        return cls(world, usual_map_path(f"my-{game.recipe.source}", file and file.absolute()))
 
 
 def why_not_editable(game: Game) -> str:
@@ -98,12 +97,17 @@ class Editor(Drawing):
         self.edited: Edited | None = None
         self._watch, self._learning = watch, learning
         self._seed = 0
+        self._borrowed = False  # whether a screen beneath has this map open, and answers for it
+        self._began_blank = open_map.world == editing.blank("grid", *_BLANK_SIZE)
 
     def on_mount(self) -> None:
-        self.app.open_maps.append(self.open_map)
+        self._borrowed = self.open_map in self.app.open_work
+        self.app.look_after(self.open_map)
         if os.path.isfile(self.open_map.path):  # noqa: PTH113 - never raises
             self.app.remember_map("edit", self.open_map.path)
-        self.set_interval(_COPY_SECONDS, self.open_map.keep_copy)
+
+    def on_screen_resume(self) -> None:
+        self.change(self.world)  # it may have been drawn on from Watch
 
     def heading(self) -> list[str]:
         return ["Edit", self.open_map.path.name]
@@ -129,14 +133,15 @@ class Editor(Drawing):
         return super().why_not(action)
 
     async def may_leave(self) -> bool:
-        return await saving.settle_map(self, self.open_map)
+        return self._borrowed or await saving.settle_map(self, self.open_map)
 
     def leaving(self) -> None:
-        self.app.close_map(self.open_map)
+        if not self._borrowed:
+            self.app.let_go(self.open_map)
 
     def action_save(self) -> None:
         async def save() -> None:
-            await saving.save_map_as(self, self.open_map)
+            await saving.save_as(self, saving.at_once, self.open_map)
             self.redraw()
 
         self.converse(save)
@@ -150,12 +155,21 @@ class Editor(Drawing):
 
     def action_new(self) -> None:
         async def choose() -> None:
-            if world := await self.ask(NewMapForm(self.world, self._seed)):
+            world = await self.ask(NewMapForm(self.world, self._seed))
+            # One that has only been generated is as easy to make again from its seed.
+            drawn_on = bool(self.open_map.earlier)
+            if world and (not drawn_on or await saving.settle_map(self, self.open_map)):
                 self._seed += 1
                 self.easel.cursor = editing.first_start(world)
+                self.open_map.begin(world, self._path_for_new_map())
                 self.change(world)
 
         self.converse(choose)
+
+    def _path_for_new_map(self) -> Path:
+        """A free name, such as that of `mcplay edit new.toml` while no map has taken it."""
+        path = self.open_map.path
+        return path if self._began_blank and not os.path.lexists(path) else Start.blank().path
 
     def action_play(self) -> None:
         self._with_game(lambda game: play.show(self.app, check_playable(game)))
@@ -188,6 +202,7 @@ class Editor(Drawing):
                 raise McplayError(self.way.trouble)
             game = await asyncio.to_thread(make)
             if self.is_active and self.world is world:
+                self.open_map.played.append(world)
                 use(game)
 
         self.converse(steps)

@@ -6,7 +6,7 @@ from typing import Any
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.lesson import Question
 from mcplay.training.prediction import Prediction

@@ -10,7 +10,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from textual.message import Message
 
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.training.simulation import Simulation
 from mcplay.training.trainer import Frame, Trainer
 from mcplay.tui.dialogs import saving
@@ -60,9 +60,6 @@ class Live(Page, Generic[P, V]):
         self.open_runs: list[OpenRun] = []
         self._ways_back: deque[Callable[[], None]] = deque(maxlen=_MOST_DROPPED)
 
-    def on_mount(self) -> None:
-        self.set_interval(0.5, self._keep_copies)
-
     def view(self, simulation: P, at_goal: bool) -> V:
         """A copy for the screen. It is made on the trainer's thread."""
         raise NotImplementedError
@@ -82,7 +79,8 @@ class Live(Page, Generic[P, V]):
         speed = self.frame.speed if self.frame and self.frame.speed != math.inf else 1
         self._let_go()
         self.open_runs = list(open_runs)
-        self.app.open_runs += self.open_runs
+        for open_run in self.open_runs:
+            self.app.look_after(open_run, partial(self._keep_copy, open_run))
         self.frame = None
         self.trainer = Trainer(simulations, goal, self.view, self._post_advanced, paused, speed)
         self.app.enlist(self.trainer)
@@ -138,10 +136,10 @@ class Live(Page, Generic[P, V]):
             self.trainer.cancel()
             return way_back
 
-    def _keep_copies(self) -> None:
-        for open_run in self.open_runs:
-            if self.frame and open_run.needs_copying:
-                self.trainer.call(partial(open_run.keep_copy, self.frame.goal))
+    def _keep_copy(self, open_run: OpenRun) -> None:
+        if self.frame:
+            open_run.goal = self.frame.goal
+            self.trainer.call(open_run.keep_copy)
 
     def leaving(self) -> None:
         self._let_go()
@@ -220,6 +218,5 @@ class Live(Page, Generic[P, V]):
         if hasattr(self, "trainer"):
             self.trainer.cancel()
         for open_run in self.open_runs:
-            open_run.drop_copy()
-        self.app.open_runs = [one for one in self.app.open_runs if one not in self.open_runs]
+            self.app.let_go(open_run)
         self.open_runs = []

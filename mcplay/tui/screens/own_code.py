@@ -10,7 +10,7 @@ from textual import work
 from mcplay.api.side_by_side import Lineup
 from mcplay.errors import McplayError
 from mcplay.explanations.snapshot import Snapshot
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.training.learner_code import LearnerError
 from mcplay.training.learner_process import LearnerProcess, ProcessRun
 from mcplay.training.run import Run

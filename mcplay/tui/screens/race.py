@@ -11,7 +11,7 @@ from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.experiments.variants import differences, in_words, settings_of
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.winner import Finisher, Outcome, outcome
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.games.game import Game
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.learning.settings import checked

@@ -18,8 +18,8 @@ from textual.widgets import DataTable
 from mcplay.errors import McplayError
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.files import places, saves, writing
+from mcplay.files.autosave import OpenRun
 from mcplay.files.export import export
-from mcplay.files.open_run import OpenRun
 from mcplay.files.saves import Listed, Origin
 from mcplay.games.panels import Slices
 from mcplay.match.terms import Terms

@@ -6,8 +6,7 @@ from functools import partial
 from typing import ClassVar, cast
 
 from mcplay.errors import McplayError
-from mcplay.files.open_map import OpenMap
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenMap, OpenRun
 from mcplay.files.saves import Origin
 from mcplay.games.game import Game
 from mcplay.games.maps.loading import map_of
@@ -108,7 +107,6 @@ class Watch(RunPanes):
 
     def on_mount(self) -> None:
         self._begin(*self._first)
-        self.set_interval(0.5, self._copy_drawn)
 
     def heading(self) -> list[str]:
         method = self.learned.method
@@ -167,17 +165,16 @@ class Watch(RunPanes):
     def action_edit(self) -> None:
         async def edit() -> None:
             async with self.held():
-                before = Start.of_game(self.game)
                 can_move = not self._untrainable and self.run.learner.compiled
-                open_map = OpenMap(*before, self.app.warn_once)
+                open_map = self._open_map()
+                is_new = open_map not in self.app.open_work
                 editor = Editor(open_map, learning=self.game if can_move else None)
                 await self.ask(editor)
                 if editor.edited is None:
                     return
-                game, changed = editor.edited.game, open_map.world != before.world
-                if changed:
-                    self._close_drawn(before.world)  # which the new drawing carries on
-                self._drawn.append(open_map)
+                if is_new:
+                    self._drawn.append(open_map)
+                game, changed = editor.edited.game, open_map.world != map_of(self.game)
                 if not editor.edited.keeps_table:
                     kept = {
                         name: vars(self.settings)[name] for name in ("method", "textbook", "seed")
@@ -187,6 +184,14 @@ class Watch(RunPanes):
                     await self._learn_on(game)
 
         self.converse(edit)
+
+    def _open_map(self) -> OpenMap:
+        """The drawing that this game was made from, if it is still open, so that it goes on."""
+        start = Start.of_game(self.game)
+        for work in self.app.open_work:
+            if isinstance(work, OpenMap) and start.world in work.played:
+                return work
+        return OpenMap(*start, self.app.warn_once)
 
     async def _learn_on(self, game: Game) -> None:
         await self.call(partial(self.run.change_game, game))
@@ -207,21 +212,14 @@ class Watch(RunPanes):
     def leaving(self) -> None:
         super().leaving()
         for open_map in self._drawn:
-            self.app.close_map(open_map)
-
-    def _copy_drawn(self) -> None:
-        for open_map in self._drawn:
-            open_map.keep_copy()
+            self.app.let_go(open_map)
 
     def _close_saved_map(self) -> None:
         """A save holds its map, so that needs no file of its own."""
         if self.open_runs[0].origin and not self.open_runs[0].unsaved:
-            self._close_drawn(map_of(self.game))
-
-    def _close_drawn(self, world: object) -> None:
-        for open_map in [one for one in self._drawn if one.world == world]:
-            self._drawn.remove(open_map)
-            self.app.close_map(open_map)
+            for open_map in [one for one in self._drawn if one.world == map_of(self.game)]:
+                self._drawn.remove(open_map)
+                self.app.let_go(open_map)
 
     def action_match(self) -> None:
         async def challenge() -> None:

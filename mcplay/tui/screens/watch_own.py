@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 
 from mcplay.api.side_by_side import Lineup, taken_by
-from mcplay.files.open_run import OpenRun
+from mcplay.files.autosave import OpenRun
 from mcplay.games.game import Game
 from mcplay.learning.settings import Settings
 from mcplay.training.run import Run
