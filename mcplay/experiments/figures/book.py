@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from mcplay.experiments.figures import boards, cards, lines, slides
 from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
+from mcplay.experiments.variants import in_words
 from mcplay.games.catalog import get_game
 from mcplay.learning.methods import ON_POLICY, Q_LEARNING, SARSA
 from mcplay.words import number, plural
@@ -119,7 +120,8 @@ def cliff_walkers(figure: Figure, data: Data) -> None:
         board.set_title(title, size=14, loc="left")
 
         reward = found["reward"]
-        label = f"{_WALKERS[method]}, ending at {signed(format(reward['mean'][-1], '.1f'))}"
+        name = _WALKERS[method] + (f" ({in_words(found['settings'])})" if found["settings"] else "")
+        label = f"{name}, ending at {signed(format(reward['mean'][-1], '.1f'))}"
         lines.band(rewards, data["checkpoints"], reward, series, label=label, markevery=0.12)
     board.set_xlabel("Bold: the commonest greedy path. Faint: the others.", size=12)
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mcplay.experiments.figures.data import Data, policy_of, values_of
+from mcplay.experiments.variants import differences, settings_of
 from mcplay.experiments.workers import JobControl, Watch, run_jobs
 from mcplay.files.policies import find_policy
 from mcplay.games import policy
@@ -109,9 +110,12 @@ def cliff_walkers(sample: Sample) -> Data:
         return run
 
     methods, ceiling = {}, best_while_exploring(game, _CLIFF_EPSILON)[0]
-    for method, runs in sample.each(job, ON_POLICY.name, SARSA.name, Q_LEARNING.name).items():
+    walkers = sample.each(job, ON_POLICY.name, SARSA.name, Q_LEARNING.name)
+    differing = differences([settings_of(runs[0].settings) for runs in walkers.values()])
+    for (method, runs), settings in zip(walkers.items(), differing, strict=True):
         curves = [run.curve() for run in runs]
         methods[method] = {
+            "settings": settings,
             "reward": _means(np.array([curve.reward for curve in curves]), ceiling),
             "paths": [game.paths(run.actions)[0] for run in runs],
             "values": [run.score().value for run in runs],

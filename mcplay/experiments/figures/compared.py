@@ -86,7 +86,8 @@ def _mark_the_discounted_optimum(axes: Axes, comparison: Results) -> None:
     gamma, *others = {settings_of(variant).get("gamma") for variant in comparison.plan.variants}
     best = None if others or gamma is None else optimal_value(comparison.plan.game, gamma)
     if best is not None:
-        lines.level(axes, best, f"optimum: {lines.signed(number(best))}", below=True)
+        lines.level(axes, best, f"optimum: {lines.signed(number(best))}")
+        axes.margins(y=0.15)  # room for that label
 
 
 def _means(axes: Axes, variants: list[Line], name: str, hollow: bool = False) -> None:

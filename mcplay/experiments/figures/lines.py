@@ -35,16 +35,16 @@ def band(axes: Axes, x: ArrayLike, y: dict[str, np.ndarray], series: int, **more
     axes.plot(x, y["mean"], **look)
 
 
-def level(axes: Axes, value: float, text: str, below: bool = False) -> None:
+def level(axes: Axes, value: float, text: str) -> None:
     """A line across for an exact value, named at its left end."""
     axes.axhline(value, color=slides.INK, linewidth=1, zorder=1.8)
     axes.annotate(
         text,
         (0, value),
         xycoords=("axes fraction", "data"),
-        xytext=(6, -4 if below else 3),
+        xytext=(6, 3),
         textcoords="offset points",
-        va="top" if below else "bottom",
+        va="bottom",
         size=12,
     )
 
@@ -84,8 +84,12 @@ def returns_scale(axes: Axes, values: ArrayLike) -> None:
     if len(finite) and finite.min() < -20 * max(abs(finite.max()), 1):
         best = finite.max()
         axes.set_yscale("symlog", linthresh=10 ** math.ceil(math.log10(max(best, 1))))
-        axes.set_ylim(finite.min() * 1.5, best / 1.7 if best <= -1 else max(best * 2.5, 0.3))
-        _plain_powers(axes, bool(best <= -1 and finite.min() / best < 40))
+        narrow = bool(best <= -1 and finite.min() / best < 40)
+        top = best / 1.7 if best <= -1 else max(best * 2.5, 0.3)
+        if best <= -1 and not narrow:  # the best values need a tick on each side
+            top = max(top, -(10.0 ** math.floor(math.log10(-best))))
+        axes.set_ylim(finite.min() * 1.5, top)
+        _plain_powers(axes, narrow)
 
 
 def errors_scale(axes: Axes, values: ArrayLike) -> None:
