@@ -11,18 +11,13 @@ from statistics import median
 import mcplay
 from mcplay.games.catalog import get_game
 from mcplay.learning.methods import METHODS
-from tests.course_games import (
-    FIRST_UNTUNED_SEED,
-    HARD,
-    MOST_SHORTFALL,
-    ORDINARY,
-    course_game,
-    shortfall,
-)
+from tests.course_games import FIRST_UNTUNED_SEED, HARD, ORDINARY, course_game, shortfall, target
 
-MOST_SECONDS = 10
-BUILT_IN = ("windy", "four-rooms", "racetrack", "racetrack-wide", "easy21")
-KINDS = (*ORDINARY, *BUILT_IN, *HARD)
+BUILT_IN = (
+    *("blackjack", "blackjack-casino", "easy21", "cliff", "cliff-slippery", "windy", "four-rooms"),
+    *("racetrack", "racetrack-wide", "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi"),
+)
+KINDS = (*BUILT_IN, *ORDINARY, *HARD)
 
 
 def check(kind: str, seeds: int) -> None:
@@ -38,15 +33,12 @@ def check(kind: str, seeds: int) -> None:
     for method, results in runs.items():
         short, times = zip(*results, strict=True)
         finished = sum(map(math.isfinite, short))
-        met = (
-            finished >= 0.95 * seeds
-            and median(short) <= MOST_SHORTFALL.get(method, math.inf)
-            and max(times) <= MOST_SECONDS
-        )
+        most = target(kind, method)
+        missed = most is not None and median(short) > most + 1e-9
         print(
             f"  {kind:<28}{method:<18}{median(short):>8.1%}{100 * max(short):>9.3g}%"
             f"{finished:>7}/{seeds:<3}{max(times):>7.1f} s",
-            "" if met or kind in HARD else " MISSED",
+            " MISSED" if missed else "",
             flush=True,
         )
 

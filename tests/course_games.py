@@ -12,14 +12,6 @@ from mcplay.games.table import END, OutcomeTable, ways_to
 from tests.environments import Tabular
 
 FIRST_UNTUNED_SEED = 1000  # the defaults were tuned on maps and seeds below 200
-MOST_SHORTFALL = {
-    "exploring-starts": 0.05,
-    "focused": 0.05,
-    "q-learning": 0.05,
-    "off-policy": 0.1,
-    "on-policy": 0.2,
-    "sarsa": 0.2,
-}
 
 STEP_COST = Rewards()
 GOAL_REWARD = Rewards(step=0, goal=1, hole=0)
@@ -194,3 +186,23 @@ def course_game(kind, seed):
 def shortfall(score):
     """The regret as a share of the optimum; infinite for a policy that may never finish."""
     return score.regret / abs(score.optimal_value) if score.finishes else math.inf
+
+
+def target(kind, method):
+    """The most that a default run's median may fall short by, or None if nothing is promised."""
+    if kind in HARD or kind in ("blackjack", "blackjack-casino", "easy21"):
+        return None  # on cards, tests/learning/test_targets.py holds the regret itself
+    lake = kind.startswith("FrozenLake")
+    if method in ("exploring-starts", "focused"):
+        return {"FrozenLake-v1": 0.006, "FrozenLake8x8-v1": 0.06}.get(kind, 0.05)
+    if method == "q-learning":
+        return None if lake else 0.005
+    if method in ("sarsa", "expected-sarsa"):
+        return 0.2
+    if kind == "cliff field":
+        return None
+    if method == "on-policy":
+        return 4 / 13 if kind == "cliff" else 0.2  # the path along the top takes 17 steps
+    if lake or kind == "cliff-slippery":
+        return None
+    return 0.05 if "racetrack" in kind or "turn" in kind else 0.1

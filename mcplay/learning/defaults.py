@@ -39,7 +39,8 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
         }
 
     # Early targets come from bad policies, so forget them. A cut is no end, so estimate the rest.
-    usual = {"recency": 30 if method.one_step else 10, "cuts": "estimate"}
+    recency = 20 if method.one_step else 6 if method.chooses_starts else 10
+    usual = {"recency": recency, "cuts": "estimate"}
     if table is None:
         return usual | {"gamma": 0.99}  # which works whether steps cost or are free
 
@@ -62,7 +63,10 @@ def default_episodes(game: Game) -> int:
     if _is_brief(table):
         wanted = 3_000_000 if table.has_cycles else 1_000_000
     else:
-        wanted = max(300_000 if _has_luck(table) else 50_000, 100 * int(table.legal.sum()))
+        # The more steps a penalty is worth, the more samples it takes to weigh against them.
+        worst = -table.reward.min() / _step_cost(table) if _step_cost(table) else 0
+        each_pair = min(max(100, 20 * worst), 2000)
+        wanted = max(300_000 if _has_luck(table) else 50_000, each_pair * table.legal.sum())
     return int(_roughly(min(wanted, _MOST_STEPS / _width(table), 5_000_000)))
 
 
