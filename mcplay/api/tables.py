@@ -16,9 +16,9 @@ from mcplay.files import export as exporting
 from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import open_file, read_object
 from mcplay.games.catalog import GameLike, get_game
-from mcplay.grading import grades as grading
-from mcplay.grading import value_grades
-from mcplay.grading.grades import Grade
+from mcplay.games.game import Game
+from mcplay.grading import batch, grades
+from mcplay.grading.value_grades import ValueGrade
 from mcplay.learning.settings import checked
 from mcplay.paths import PathLike, expanded, path_text
 from mcplay.solver.optimum import Solution
@@ -34,20 +34,23 @@ class ImportedAgent(Agent):
         self.notes = table.notes
 
 
-class GradeRow(dict[str, Any]):
-    """One input's grade. Its attributes are a `Grade`'s, and its items are a row of a table."""
+class ReportRow(dict[str, Any]):
+    """Its items are a line of the CSV report. Its attributes are the row's, or else its items."""
 
-    def __init__(self, grade: Grade) -> None:
-        facts = grade.as_dict()
-        columns = map(str, next(grading.csv_rows([])))
-        super().__init__({name: facts.get(name) for name in columns})
-        self.update(mistakes=" | ".join(grade.costliest()), notes=" | ".join(grade.notes))
-        self._grade = grade
+    def __init__(self, row: batch.Row) -> None:
+        super().__init__(row.cells())
+        self._row = row
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self._grade, name)
+        if name in self and not hasattr(self._row, name):
+            return self[name]
+        return getattr(self._row, name)
+
+
+class GradeRow(ReportRow):
+    """One input's `Grade`."""
 
     def __repr__(self) -> str:
         result = f"error={self.error!r}" if self.error else f"value={self.score}"
@@ -58,26 +61,22 @@ class Grades(list[GradeRow]):
     """A list that a notebook shows as a table."""
 
 
-class ValueRow(dict[str, Any]):
-    """One table's error from the true values. Its items, a row of a table, are attributes too."""
-
-    def __init__(self, grade: value_grades.ValueGrade) -> None:
-        facts, found = grade.as_dict(), grade.accuracy
-        columns = map(str, next(value_grades.csv_rows([])))
-        super().__init__({name: facts.get(name) for name in columns})
-        if found:
-            self.update(
-                furthest=" | ".join(map(str, found.furthest)), notes=" | ".join(found.notes)
-            )
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-
-class ValueRows(list[ValueRow]):
+class ValueRows(list[ReportRow]):
     """A list that a notebook shows as a table."""
+
+
+def grader(
+    game: Game | None,
+    gamma: float | None,
+    values_of: Any,
+    saves: PathLike | None,
+    how: dict[str, Any],
+) -> tuple[Callable[[str], batch.Row], type[batch.Row]]:
+    """What makes a name's row, and the kind of row that it makes."""
+    if values_of is not None:
+        return values.grader(game, values_of, gamma, saves, how), ValueGrade
+    values.refuse_without_a_policy(how)
+    return partial(grades.grade, game=game, folder=saves, gamma=gamma), grades.Grade
 
 
 def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:
@@ -138,24 +137,15 @@ def grade(
     discount = None if gamma is None else checked("gamma", gamma)
     report = None if out is None else expanded(out)
     if report:
-        grading.check_report(report, force)
+        batch.check_report(report, force)
     given: Any = inputs
     several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     wanted = "grade files, folders and names (mcplay.score takes other policies)"
     names = [path_text(name, wanted) for name in (given if several else [given])]
-    found = grading.inputs(map(os.path.expanduser, names), report)
-    grade_one: Callable[[str], Any]
-    if values_of is None:
-        values.refuse_without_a_policy(how)
-        grade_one = partial(grading.grade, game=played, folder=saves, gamma=discount)
-    else:
-        grade_one = values.grader(played, values_of, discount, saves, how)
-    grades: list[Any] = []
+    found = batch.inputs(map(os.path.expanduser, names), report)
+    row_of, kind = grader(played, discount, values_of, saves, how)
     with progress_bar(f"grading {plural(len(found), 'file')}") as show:
-        for name in found:
-            show(len(grades) / len(found))
-            grades.append(grade_one(name))
+        rows = batch.rows_for(found, row_of, kind, lambda done: show(done / len(found)))
     if report:
-        rows = (grading if values_of is None else value_grades).csv_rows(grades)
-        grading.write_rows([one.as_dict() for one in grades], rows, report, force)
-    return Grades(map(GradeRow, grades)) if values_of is None else ValueRows(map(ValueRow, grades))
+        batch.write_rows([row.as_dict() for row in rows], batch.csv_rows(kind, rows), report, force)
+    return Grades(map(GradeRow, rows)) if values_of is None else ValueRows(map(ReportRow, rows))

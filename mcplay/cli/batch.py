@@ -1,13 +1,17 @@
 """What `score` and `check` share: a row for each input, printed and perhaps written to a file."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import output, progress
 from mcplay.errors import McplayError
 from mcplay.paths import expanded
+from mcplay.words import some
+
+if TYPE_CHECKING:
+    from mcplay.grading.batch import Row
 
 out_option = click.option(
     "--out", metavar="FILE", help="Also write the results to this .csv or .json file."
@@ -19,7 +23,7 @@ class Batch:
 
     def __init__(self, as_json: bool, as_csv: bool, out: str | None, force: bool) -> None:
         """Refuse before the work what could not be printed or written after it."""
-        from mcplay.grading.grades import check_report
+        from mcplay.grading.batch import check_report
 
         if as_json and as_csv:
             raise click.UsageError("Choose --json or --csv, not both.")
@@ -28,15 +32,18 @@ class Batch:
         if self._file:
             check_report(self._file, force)
 
-    def results(self, names: Sequence[str], result_of: Callable[[str], Any], doing: str) -> list:
-        from mcplay.grading.grades import inputs
+    def results(
+        self,
+        names: Sequence[str],
+        row_of: Callable[[str], Any],
+        doing: str,
+        kind: "type[Row] | None" = None,
+    ) -> list:
+        from mcplay.grading.batch import Row, inputs, rows_for
 
-        found, results = inputs(names, self._file), []
+        found = inputs(names, self._file)
         with progress.progress_bar(doing, len(found)) as show:
-            for name in found:
-                results.append(result_of(name))
-                show(len(results))
-        return results
+            return rows_for(found, row_of, kind or Row, show)
 
     def report(
         self,
@@ -48,7 +55,7 @@ class Batch:
     ) -> None:
         """It is an error only if every input failed. `verb` and `done` are as score and scored."""
         from mcplay.files.spreadsheet import csv_text
-        from mcplay.grading.grades import write_rows
+        from mcplay.grading.batch import write_rows
 
         dicts = [one.as_dict() for one in results]
         if self._as_json:
@@ -68,3 +75,25 @@ class Batch:
             raise McplayError(f"None of the {count:,} could be {done}.{written}")
         if failed or self._file:
             output.note(f"{done.capitalize()} {count - len(failed):,} of {count:,}.{written}")
+
+
+def print_rows(rows: "Sequence[Row]", print_one: Callable[[Any], None]) -> None:
+    """A table, or all that is known of a lone row. A lone error is left for `report` to raise."""
+    if len(rows) > 1:
+        lines = [[row.path, row.error] if row.error else row.summary() for row in rows]
+        output.print_table(rows[0].headings, lines, rows[0].alignment)
+        _print_remarks([row for row in rows if not row.error])
+    elif not rows[0].error:
+        print_one(rows[0])
+
+
+def _print_remarks(rows: "list[Row]") -> None:
+    """A class makes the same few omissions, so each is said once, with whom it is about."""
+    about: dict[str, list[str]] = {}
+    for row in rows:
+        for remark in row.remarks():
+            about.setdefault(remark, []).append(row.path)
+    if about:
+        output.say("")
+    for remark, paths in about.items():
+        output.say(f"{'all' if len(paths) == len(rows) > 1 else some(paths, len(paths))}: {remark}")

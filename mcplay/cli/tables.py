@@ -1,18 +1,16 @@
 """`mcplay score`, `export` and `import`."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output
-from mcplay.cli.batch import Batch, out_option
+from mcplay.cli.batch import Batch, out_option, print_rows
 from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
 from mcplay.paths import expanded
-from mcplay.words import number, plural, some
+from mcplay.words import number, plural
 
 if TYPE_CHECKING:
     from mcplay.games.game import Game
@@ -71,29 +69,17 @@ def score(
     With --values-of, a V or Q table's numbers get their RMS error instead, and with --episodes
     the range that correct code gives.
     """
-    from mcplay.api import values
-    from mcplay.grading import grades as grading
-    from mcplay.grading import value_grades
+    from mcplay.api.tables import grader
+    from mcplay.grading.batch import csv_rows
 
     batch = Batch(as_json, as_csv, out, force)
-    how, folder = options.given(how), options.chosen_folder()
-    grade: Callable[[str], Any]
-    if values_of is not None:
-        grade = values.grader(game, values_of, gamma, folder, how)
-    elif how:
+    how = options.given(how)
+    if how and values_of is None:
         raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
-    else:
-        grade = partial(grading.grade, game=game, folder=folder, gamma=gamma)
-    grades = batch.results(names, grade, "scoring")
-
-    def print_text() -> None:
-        if len(grades) > 1:
-            (_print_many if values_of is None else _print_many_errors)(grades)
-        elif not grades[0].error:
-            (_print_one if values_of is None else _print_one_error)(grades[0])
-
-    rows = list((grading if values_of is None else value_grades).csv_rows(grades))
-    batch.report(grades, rows, print_text, "score", "scored")
+    row_of, kind = grader(game, gamma, values_of, options.chosen_folder(), how)
+    rows = batch.results(names, row_of, "scoring", kind)
+    print_one = _print_one if values_of is None else _print_one_error
+    batch.report(rows, csv_rows(kind, rows), lambda: print_rows(rows, print_one), "score", "scored")
 
 
 def _print_one(grade: "Grade") -> None:
@@ -126,21 +112,6 @@ def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
     return facts
 
 
-def _print_many(grades: list["Grade"]) -> None:
-    rows = [
-        [
-            *(g.path, g.game.name, str(g.score), number(g.score.regret), number(g.wrong_states)),
-            "; ".join(g.costliest(2)),
-        ]
-        if g.game and g.score
-        else [g.path, g.error or ""]
-        for g in grades
-    ]
-    header = ("name", "game", "value", "regret", "wrong", "costliest mistakes")
-    output.print_table(header, rows, "<<>>><")
-    _print_notes([(g.path, (*g.notes, *_clock_notes(g))) for g in grades if g.score])
-
-
 def _print_one_error(grade: "ValueGrade") -> None:
     found = grade.accuracy
     assert grade.game and found
@@ -156,40 +127,6 @@ def _print_one_error(grade: "ValueGrade") -> None:
         facts.append(("range", "give --episodes to see what correct code gets"))
     facts += [("furthest", miss) for miss in found.furthest]
     output.print_facts(facts + [("note", note) for note in found.notes])
-
-
-def _print_many_errors(grades: list["ValueGrade"]) -> None:
-    rows = [
-        [
-            *(g.path, g.game.name, a.table, f"{a.entries:,}"),
-            *(number(a.rms_error), a.range_text, a.verdict or ""),
-        ]
-        if g.game and (a := g.accuracy)
-        else [g.path, g.error or ""]
-        for g in grades
-    ]
-    header = ("name", "game", "table", "values", "RMS error", "correct code", "verdict")
-    output.print_table(header, rows, "<<<>>><")
-    _print_notes([(g.path, g.accuracy.notes) for g in grades if g.accuracy])
-
-
-def _print_notes(scored: list[tuple[str, tuple[str, ...]]]) -> None:
-    """A class makes the same few omissions, so each note is said once, with whom it is about."""
-    about: dict[str, list[str]] = {}
-    for path, notes in scored:
-        for note in notes:
-            about.setdefault(note, []).append(path)
-    if about:
-        output.say("")
-    for note, paths in about.items():
-        output.say(f"{'all' if len(paths) == len(scored) > 1 else some(paths, len(paths))}: {note}")
-
-
-def _clock_notes(grade: "Grade") -> list[str]:
-    if not (grade.score and grade.score.clock_regret):
-        return []
-    part = number(grade.score.clock_regret)
-    return [f"Only a player who sees the clock could avoid {part} of the regret."]
 
 
 @click.command()

@@ -1,55 +1,53 @@
-"""Scoring many saves, tables and built-in policies: one row each, whatever is wrong with some."""
+"""Scoring a save, a table or a built-in policy, as one row of a batch."""
 
-import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from mcplay.errors import McplayError, named, reason
+from mcplay.errors import McplayError, reason
 from mcplay.files import places
-from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.tables.meaning import ImportedTable
-from mcplay.files.tables.reading import UnreadableError, open_file, read_numbers
-from mcplay.files.writing import check_free, writing
+from mcplay.files.tables.reading import USUAL_GAME, UnreadableError, open_file, read_numbers
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
+from mcplay.grading.batch import Row, files_in
 from mcplay.gym.p_table import as_played
 from mcplay.paths import PathLike, expanded
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
 from mcplay.training.environment_player import sampled_score
 from mcplay.training.finished_table import Learned
+from mcplay.words import number
 
 COSTLIEST = 5
-USUAL_GAME = "blackjack"
-_CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
-class Grade:
-    """One input's result: a `score`, or else the `error` that prevented one."""
+class Grade(Row):
+    """How well one input plays."""
 
-    path: str
     game: Game | None = None
     score: Score | None = None
     mistakes: tuple[Mistake, ...] = ()  # the costliest first
     wrong_states: int | None = None  # of those that the policy reaches, if the optimum is known
     notes: tuple[str, ...] = ()
-    error: str | None = None
     has_values: bool = False  # whether it is someone's Q-table, which may be a prediction
-    at_own_gamma: "Grade | None" = (
-        None  # for a save that learned at a γ below 1, which the app uses
-    )
+    at_own_gamma: "Grade | None" = None  # for a save that learned at a γ below 1
 
-    def as_dict(self) -> dict[str, object]:
+    columns = (
+        *("path", "game", "value", "optimal_value", "regret", "finishes", "exact"),
+        *("wrong_states", "mistakes", "notes", "error", "gamma", "clock_regret"),
+    )
+    headings = ("name", "game", "value", "regret", "wrong", "costliest mistakes")
+    alignment = "<<>>><"
+
+    def found(self) -> dict[str, object]:
         game, score = self.game, self.score
-        if game is None or score is None:
-            return {"path": self.path, "error": self.error}
+        assert game and score
         costliest = [
             {
                 "state": game.observations.text(game.state(mistake.observation)),
@@ -60,8 +58,21 @@ class Grade:
         ]
         found = {"wrong_states": self.wrong_states, "mistakes": costliest, "notes": [*self.notes]}
         own = {"at_own_gamma": self.at_own_gamma.as_dict()} if self.at_own_gamma else {}
-        about = {"path": self.path, "game": game.name, "gamma": score.gamma}
-        return {**about, **score.as_dict(), **found, **own}
+        return {"game": game.name, "gamma": score.gamma, **score.as_dict(), **found, **own}
+
+    def in_words(self) -> dict[str, list[str]]:
+        return {"mistakes": self.costliest(), "notes": [*self.notes]}
+
+    def summary(self) -> list[str]:
+        assert self.game and self.score
+        figures = str(self.score), number(self.score.regret), number(self.wrong_states)
+        return [self.path, self.game.name, *figures, "; ".join(self.costliest(2))]
+
+    def remarks(self) -> tuple[str, ...]:
+        if not (self.score and self.score.clock_regret):
+            return self.notes
+        part = number(self.score.clock_regret)
+        return *self.notes, f"Only a player who sees the clock could avoid {part} of the regret."
 
     def costliest(self, count: int = COSTLIEST) -> list[str]:
         if self.game is None or self.score is None:
@@ -78,27 +89,6 @@ def _rounded(cost: float) -> str:
     return f"{cost:,.0f}" if cost >= 10 else f"{cost:.2g}"
 
 
-def inputs(names: Iterable[str], leave_out: Path | None = None) -> list[str]:
-    """The names, with each folder replaced by the files in it and in its subfolders."""
-    unwanted = leave_out and os.path.realpath(leave_out)
-    found = []
-    for name in names:
-        inside = _files_in(name) if name and os.path.isdir(name) else []  # noqa: PTH112
-        found += [f for f in inside if not unwanted or os.path.realpath(f) != unwanted] or [name]
-    return found
-
-
-def _files_in(folder: str) -> list[str]:
-    found: list[str] = []
-    walk = os.walk(folder, onerror=lambda error: found.append(error.filename))
-    for parent, folders, files in walk:
-        folders[:] = [name for name in folders if not name.startswith(_CLUTTER)]
-        # Links to folders are not followed, but they get a row, so that no work is passed over.
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        found += [str(Path(parent, n)) for n in files + links if not n.startswith(_CLUTTER)]
-    return sorted(found, key=lambda path: (path.casefold(), path))
-
-
 def grade(
     name: str,
     game: Game | None = None,
@@ -107,33 +97,20 @@ def grade(
 ) -> Grade:
     """Score a file, a save by its name, or with a `game` a built-in policy. By default γ is 1."""
     discount = 1.0 if gamma is None else gamma
-    try:
-        if game and not os.path.isfile(name):  # noqa: PTH113 - False for a name that is too long
-            built_in = built_in_policy(game, name, discount)
-            if built_in is not None:
-                return _graded(name, game, built_in, score_of(game, built_in, discount))
-        path = locate(name, game, folder)
-        name = name if path == Path(name) else str(path)
-        opened = _open(path, game)
-        if not isinstance(opened, ImportedTable):
-            return grade_run(name, opened, gamma)
-        game, policy = opened.game, opened.policy
-        score = score_of(game, policy, discount)
-        has_values = not is_policy(game, opened.q)
-        notes = (*opened.notes, *other_rules.notes_on(game, policy, score))
-        return replace(_graded(name, game, policy, score), notes=notes, has_values=has_values)
-    except Exception as error:  # one student's file must not cost the others their grades
-        return Grade(name, error=why_ungraded(error))
-
-
-def why_ungraded(error: Exception) -> str:
-    if isinstance(error, UnreadableError):
-        return error.cause[0].upper() + error.cause[1:]
-    if isinstance(error, McplayError):
-        return str(error)
-    if os.environ.get("MCPLAY_DEBUG"):
-        raise error
-    return f"It cannot be read ({named(error)})."
+    if game and not os.path.isfile(name):  # noqa: PTH113 - False for a name that is too long
+        built_in = built_in_policy(game, name, discount)
+        if built_in is not None:
+            return _graded(name, game, built_in, score_of(game, built_in, discount))
+    path = locate(name, game, folder)
+    name = name if path == Path(name) else str(path)
+    opened = _open(path, game)
+    if not isinstance(opened, ImportedTable):
+        return grade_run(name, opened, gamma)
+    game, policy = opened.game, opened.policy
+    score = score_of(game, policy, discount)
+    has_values = not is_policy(game, opened.q)
+    notes = (*opened.notes, *other_rules.notes_on(game, policy, score))
+    return replace(_graded(name, game, policy, score), notes=notes, has_values=has_values)
 
 
 def _open(path: Path, game: Game | None) -> ImportedTable | Learned:
@@ -195,7 +172,7 @@ def locate(name: str, game: Game | None, folder: PathLike | None) -> Path:
         save = None
     is_save = save is not None and os.path.isfile(save)  # noqa: PTH113
     if name and os.path.isdir(path):  # noqa: PTH112
-        if path.is_symlink() and _files_in(name):
+        if path.is_symlink() and files_in(name):
             raise McplayError("It is a link to a folder. Name it by itself to score its files.")
         try:
             os.listdir(path)  # noqa: PTH208
@@ -213,37 +190,3 @@ def locate(name: str, game: Game | None, folder: PathLike | None) -> Path:
     known = f", nor is it one of {', '.join(policy_names(game))}" if game else ""
     could_be_built_in = name.replace("-", "").isalnum()
     raise McplayError(f"There is no such file or save{known if could_be_built_in else ''}.")
-
-
-def csv_rows(grades: Iterable[Grade]) -> Iterator[Sequence[object]]:
-    figures = ("value", "optimal_value", "regret", "finishes", "exact")
-    added = ("gamma", "clock_regret")
-    yield ["path", "game", *figures, "wrong_states", "mistakes", "notes", "error", *added]
-    for one in grades:
-        facts = one.as_dict()
-        texts = (" | ".join(one.costliest()), " | ".join(one.notes), one.error or "")
-        yield [
-            as_text(one.path),
-            as_text(one.game.name if one.game else ""),
-            *(facts.get(name) for name in (*figures, "wrong_states")),
-            *map(as_text, texts),
-            *(facts.get(name) for name in added),
-        ]
-
-
-def check_report(path: Path, force: bool = False) -> None:
-    """Refuse before the grading what `write_rows` would refuse after it."""
-    if path.suffix.lower() not in (".csv", ".json"):
-        raise McplayError(f"Cannot write grades as {path.name}. End it in .csv or .json.")
-    check_free(path, force)
-
-
-def write_rows(
-    dicts: list[dict], rows: Iterable[Sequence[object]], path: Path, force: bool = False
-) -> None:
-    """Write `rows` to a .csv file, or `dicts` to a .json file."""
-    with writing(path, force) as file:
-        if path.suffix.lower() == ".csv":
-            file.write(csv_bytes(rows))
-        else:
-            file.write(json.dumps(dicts, indent=1).encode() + b"\n")
