@@ -24,7 +24,7 @@ _REFUSALS = (msgspec.ValidationError, UnicodeError)  # the second, for half a su
 _DATES = (datetime.date, datetime.time, datetime.datetime)  # which TOML has, and are not text
 
 
-class Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+class Strict(msgspec.Struct, forbid_unknown_fields=True):
     """The base of a schema for what people type, where an unknown key is a slip of the hand."""
 
 

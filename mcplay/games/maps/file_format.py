@@ -49,7 +49,7 @@ class _GridKeys(Strict):
         tuple[_Wind, ...], Meta(description="a list with a number for each column, as in [0, 2, 1]")
     ] = ()
     rewards: Annotated[_RewardKeys, Meta(description="a table, as in { step = -1, goal = 10 }")] = (
-        _RewardKeys()
+        msgspec.field(default_factory=_RewardKeys)
     )
 
 
