@@ -51,6 +51,11 @@ class Experiment:
     def _models(self) -> list[Any]:
         return self.begin()
 
+    @property
+    def run_labels(self) -> list[str]:
+        """What its runs are called. A prediction has no such name."""
+        return [model.label for model in self._models if isinstance(model, Run)]
+
     def with_seed(self, seed: int) -> Self:
         return dataclasses.replace(self, settings={**self.settings, "seed": seed % 2**64})
 

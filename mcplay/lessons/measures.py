@@ -66,7 +66,7 @@ def _exploring(run: Run, policy: np.ndarray) -> np.ndarray:
 
 
 def _value_exploring(run: Run, policy: np.ndarray) -> float | None:
-    return exact_value(run.game, _exploring(run, policy))
+    return exact_value(run.game, _exploring(run, policy), run.score_gamma)
 
 
 def _falls(run: Run, policy: np.ndarray) -> float:
@@ -75,7 +75,7 @@ def _falls(run: Run, policy: np.ndarray) -> float:
 
 
 def _best(run: Run) -> np.ndarray:
-    return solve(run.game).policy
+    return solve(run.game, run.score_gamma).policy
 
 
 OF_A_RUN = {

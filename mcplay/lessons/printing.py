@@ -39,7 +39,8 @@ def _question(question: Question, seed: int | None) -> Iterator[str]:
     if look := list(_prose(question.look or question.hint)):
         yield from ("**What to look for.**", *look)
     answer = "none of those" if outcome.answer is None else f"answer {outcome.answer + 1}"
-    yield f"**What happened** with seed {experiment.seed}: {answer}."
+    to_whom = f" to {' and '.join(labels)}" if (labels := experiment.run_labels) else ""
+    yield f"**What happened** with seed {experiment.seed}{to_whom}: {answer}."
     if len(outcome.table) > 1:
         header, *rows = outcome.table
         rule = ["---", *["---:"] * (len(header) - 1)]

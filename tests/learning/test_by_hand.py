@@ -131,7 +131,7 @@ def test_v_is_the_average_return(visits, value):
         {"target": "random", "alpha": 0.1},
         {"epsilon": 0.3},
         {"seed": 1},
-        {"method": "sarsa", "recency": 1},
+        {"method": "sarsa", "visits": "every"},
         {"target": "random", "initial_q": 1},
         {"target": "random", "method": "sarsa"},
     ],

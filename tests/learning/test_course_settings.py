@@ -12,6 +12,7 @@ import pytest
 import mcplay
 from mcplay.explanations import commentary
 from mcplay.games.catalog import get_game
+from mcplay.games.table import END
 from mcplay.learning.defaults import command_options
 from mcplay.textbook import OnPolicyControl
 from mcplay.training.run import Run
@@ -62,6 +63,35 @@ def test_alpha_replaces_the_games_recency_and_is_never_a_default():
         Run.new(cliff, epsilon_decay="linear")
 
 
+@pytest.mark.parametrize("method", ["sarsa", "q-learning", "expected-sarsa"])
+def test_a_one_step_methods_step_falls_with_its_count(game, method):
+    run, N = plain_run(game, method=method, recency=3), Counter()
+    for _ in range(10):
+        trace = run.step()
+        for step in trace.steps:
+            N[step.observation, step.action] += 1
+            size = 4 / (N[step.observation, step.action] + 3)
+            assert step.after == pytest.approx(step.before + size * (step.G - step.before))
+    assert f"1/C = {size:.3g} of the difference" in commentary.learned(game, trace, step)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "alpha", "recency"),
+    [
+        ({}, 0, 20),
+        ({"alpha": 0.1}, 0.1, 0),
+        ({"recency": 0}, 0, 0),
+        ({"textbook": True}, 0.5, 0),
+        ({"textbook": True, "recency": 3}, 0, 3),
+    ],
+)
+def test_a_one_step_method_has_one_kind_of_step_size(chosen, alpha, recency):
+    settings = Run.new(get_game("cliff"), method="sarsa", **chosen).settings
+    assert (settings.alpha, settings.recency) == (alpha, recency)
+    named = [word for word in command_options(get_game("cliff"), settings) if word[:2] == "--"]
+    assert named == [f"--{name}" for name in ("method", *chosen)]
+
+
 FALLS = {
     "harmonic": lambda episode, visits: 0.1 + 0.9 * 10 / (10 + episode),
     "linear": lambda episode, visits: max(1 - 0.045 * episode, 0.1),
@@ -83,6 +113,21 @@ def test_each_action_has_the_chance_that_the_schedule_gives(game, decay):
         N.update(step.observation for step in steps)
     assert 0.1 <= run.epsilon < 0.5
     assert (plain_run(game, visits="every", **falling).play(30).q == run.q).all()
+
+
+@pytest.mark.parametrize("decay", FALLS)
+def test_expected_sarsa_expects_the_epsilon_that_it_plays(game, decay):
+    falling = {"epsilon": 1, "epsilon_floor": 0.1, "epsilon_half_life": 10, "epsilon_decay": decay}
+    run = plain_run(game, method="expected-sarsa", **falling)
+    Q, N = np.zeros(game.shape), Counter()
+    for episode in range(30):
+        for step in run.step().steps:
+            epsilon, row = FALLS[decay](episode, N[step.following]), Q[step.following]
+            rest = 0 if step.following == END else (1 - epsilon) * row.max() + epsilon * row.mean()
+            pair = step.observation, step.action
+            Q[pair] += 0.5 * (step.reward + rest - Q[pair])
+            N[step.observation] += 1
+    assert run.q == pytest.approx(Q)
 
 
 @pytest.mark.parametrize("method", ["on-policy", "sarsa"])

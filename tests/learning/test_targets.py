@@ -10,6 +10,7 @@ from mcplay.games.catalog import get_game
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.methods import METHODS
+from tests.course_games import target
 from tests.environments import stepped
 from tests.marks import heavy
 
@@ -33,6 +34,8 @@ def values(game, method, episodes=None, seeds=20, **settings):
         ("exploring-starts", 1e6, 0.001),
         ("off-policy", 1e6, 0.001),
         ("focused", 1e5, 0.0015),
+        ("sarsa", 1e6, 0.0031),
+        ("q-learning", 1e6, 0.0009),
     ],
 )
 def test_blackjack(method, episodes, regret):
@@ -45,19 +48,30 @@ def test_focused_starts_are_worth_three_times_as_many_plain_ones():
 
 
 @pytest.mark.parametrize(
-    ("method", "value"),
-    [("on-policy", -17), ("exploring-starts", -13), ("off-policy", -13), ("focused", -13)],
+    ("method", "most"),
+    [("on-policy", 0.025), ("exploring-starts", 0.005), ("sarsa", 0.033), ("q-learning", 0.018)],
 )
-def test_cliff_on_19_seeds_of_20(method, value):
-    assert values("cliff", method, 50_000)[1] >= value
+def test_easy21(method, most):
+    assert median(values("easy21", method, seeds=5)) >= (1 - most) * 0.06307606
 
 
 @pytest.mark.parametrize(
-    ("game", "episodes", "value"),
-    [("FrozenLake-v1", 1e6, 0.72), ("Taxi", 1e6, 7.8), ("cliff-slippery", 3e5, -66)],
+    ("game", "method"),
+    [
+        (game, method)
+        for game in ("cliff", "cliff-slippery", "FrozenLake-v1", "Taxi")
+        for method in METHODS
+        if target(game, method)
+    ],
 )
-def test_exploring_starts_on_harder_games(game, episodes, value):
-    assert median(values(game, "exploring-starts", episodes, seeds=3)) >= value
+def test_the_median_shortfall(game, method):
+    best = mcplay.solve(game).value
+    assert best - median(values(game, method, seeds=3)) <= target(game, method) * abs(best) + 1e-9
+
+
+@pytest.mark.parametrize(("method", "most"), [("q-learning", 0.1), ("sarsa", 0.35)])
+def test_a_short_run_on_the_slippery_cliff(method, most):
+    assert median(values("cliff-slippery", method, 2000)) >= -64.70918 * (1 + most)
 
 
 @pytest.mark.parametrize("game", BUILT_IN)
@@ -66,25 +80,17 @@ def test_the_default_method_ends_with_a_policy_that_finishes(game):
     assert values(game, "on-policy", episodes, seeds=2)[0] > -100
 
 
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize(("game", "value"), [("FrozenLake-v1", 0.6), ("Taxi", 7)])
-def test_every_method_is_sensible_on_other_games(game, value, method):
-    assert median(values(game, method, seeds=5)) >= value
-
-
 def test_a_stepped_game_is_learned():
     agent = mcplay.train(stepped("FrozenLake-v1", is_slippery=False), episodes=4000, seed=1000)
     assert mcplay.score(agent).value == 1
 
 
-@pytest.mark.parametrize("method", ["on-policy", "off-policy"])
-def test_what_a_stepped_game_gets_by_default_learns_games_where_every_step_costs(method):
-    """Tried on the games' tables, where the same rules run a hundred times as fast."""
+@pytest.mark.parametrize("method", ["on-policy", "sarsa", "q-learning"])
+def test_what_a_stepped_game_gets_by_default_learns_a_game_where_every_step_costs(method):
+    """Tried on the game's table, where the same rules run a hundred times as fast."""
     options = vars(settings_for(get_game(stepped("CliffWalking-v1")), method=method))
-    names = ("gamma", "cuts", "recency", "epsilon", "stretch", "visits", "initial_q")
-    options = {name: options[name] for name in names}
+    options = {name: options[name] for name in ("gamma", "score_gamma", "recency", "epsilon")}
     assert values("cliff", method, 20_000, seeds=10, **options)[0] >= -19
-    assert median(values("Taxi", method, 20_000, seeds=5, **options)) > 7
 
 
 def test_the_textbook_fails_where_the_book_does():

@@ -104,6 +104,18 @@ def test_tuning_the_defaults_changes_no_lesson(monkeypatch):
     assert settings() == before
 
 
+def test_monte_carlo_averages_beside_q_learnings_constant_step():
+    for question in LESSONS["one-step"].questions:
+        assert [run.settings.alpha for run in question.experiment.begin()] == [0, 0.5]
+
+
+def test_a_handout_names_a_stretched_run_as_one(tmp_path):
+    text = course.find("edge").path.read_text("utf-8").replace("recency = 10", "stretch = 4")
+    (tmp_path / "mine.toml").write_text(text, "utf-8")
+    handout = printing.markdown(reading.read(tmp_path / "mine.toml"))
+    assert "with seed 1 to on-policy, 4-step returns:" in handout
+
+
 def test_the_tutorial_is_in_step():
     page = runpy.run_path(ROOT / "docs/tutorial.py")["page"]()
     assert page == (ROOT / "docs/tutorial.md").read_text("utf-8"), "Run python docs/tutorial.py"
