@@ -12,6 +12,7 @@ from mcplay.files.tables.meaning import LARGEST, GivenNumbers
 from mcplay.games.game import Game
 from mcplay.learning.kernel_inputs import generator
 from mcplay.learning.settings import EPISODES
+from mcplay.solver import rounding
 from mcplay.solver.evaluation import reachable
 from mcplay.training.estimates import Doubt, Estimates
 from mcplay.training.prediction import Prediction
@@ -119,13 +120,13 @@ class TrueValues:
         furthest = tuple(
             Miss(self._describe(*at), float(values[at]), float(exact[at]))
             for at in map(tuple, places.tolist())
-            if abs(values[at] - exact[at]) > 1e-9
+            if abs(values[at] - exact[at]) > rounding.tie(self.game.table, exact[at])
         )
         expected, usual = reached, None
         if self.episodes is not None:
             sample, expected = self._samples[kind], reached.copy()
             expected[reached] = sample.estimated.all(axis=0)
-            usual = _usual_errors(sample, compared[reached])
+            usual = _usual_errors(sample, compared[reached], rounding.unit(self.game.table))
             if usual is None:
                 notes.append("there is no range, as correct code would take too long to sample")
         if (expected & ~compared).any():
@@ -179,11 +180,13 @@ class TrueValues:
         estimate, visited = estimates.estimate[reached], estimates.samples[reached] > 0
         # Once an average has a sound standard error, its error falls as 1/√n.
         errors = (np.nan_to_num(estimate) - self._exact[kind][reached]) * math.sqrt(share)
-        settled = np.isin(estimates.doubt[reached], (Doubt.NONE, Doubt.ALL_EQUAL, Doubt.SKEWED))
+        settled = estimates.doubt[reached] == Doubt.NONE
         return _Sample(errors, visited, ~settled & (share < 1))
 
 
-def _usual_errors(sample: _Sample, compared: np.ndarray) -> tuple[float, float, float] | None:
+def _usual_errors(
+    sample: _Sample, compared: np.ndarray, unit: float
+) -> tuple[float, float, float] | None:
     """The low, typical and high RMS errors of correct code, on the same entries."""
     if (sample.rough & compared).any():
         return None
@@ -191,6 +194,6 @@ def _usual_errors(sample: _Sample, compared: np.ndarray) -> tuple[float, float, 
     counted = compared & (sample.estimated | compared.all())
     counted[~counted.any(axis=1)] = compared
     rms = np.sqrt((sample.errors**2 * counted).sum(axis=1) / counted.sum(axis=1))
-    margin = _SPREADS * rms.std(ddof=1) + 1e-6 * (1 + rms.mean())  # single precision is enough
+    margin = _SPREADS * rms.std(ddof=1) + 1e-6 * (unit + rms.mean())  # for single precision
     low, high = min(rms.mean() - margin, rms.min()), max(rms.mean() + margin, rms.max())
     return max(float(low), 0.0), float(np.median(rms)), float(high)

@@ -29,6 +29,10 @@ class Chain(NamedTuple):
         np.add.at(matrix, (self.rows, self.columns), self.chances)
         return matrix
 
+    def reversed(self, start: np.ndarray) -> "Chain":
+        """The chain whose values are this one's visits, from `start`."""
+        return self._replace(rows=self.columns, columns=self.rows, reward=start)
+
     def backward(self) -> Product:
         """v → Pv: what lies a step ahead of each state."""
         return product(self.rows, self.columns, self.chances, (len(self.reward),) * 2)
@@ -52,18 +56,18 @@ def product(
 
 def to_the_end(chain: Chain) -> np.ndarray:
     """r + Pr + P²r + …, for a chain that ends with certainty."""
-    v, steps = _factorise(chain)
+    v, steps = factorise(chain)
     longest = steps.max() if np.all(steps > 0.5) else math.inf
     if longest > _LONGEST_TRUSTED and len(v) <= _ELIMINATED_UP_TO:
         return _eliminate(chain)
     if longest > 1 / _LEAK:  # no digit is left; a slight discount keeps at least the sign right
-        return _factorise(chain._replace(chances=chain.chances * (1 - _LEAK)))[0]
+        return factorise(chain._replace(chances=chain.chances * (1 - _LEAK)))[0]
     return v
 
 
 def visits(chain: Chain, start: np.ndarray) -> np.ndarray:
     """start + start·P + start·P² + …; NaN or worse if the chain all but never ends."""
-    return _factorise(chain._replace(rows=chain.columns, columns=chain.rows, reward=start))[0]
+    return factorise(chain.reversed(start))[0]
 
 
 def within(chain: Chain, steps: int) -> np.ndarray:
@@ -80,7 +84,7 @@ def within(chain: Chain, steps: int) -> np.ndarray:
     return v
 
 
-def _factorise(chain: Chain) -> np.ndarray:
+def factorise(chain: Chain) -> np.ndarray:
     """(2, states) the values and the expected numbers of steps; NaN if rounding hides the end."""
     n = len(chain.reward)
     sides = np.column_stack([chain.reward, np.ones(n)])

@@ -8,16 +8,27 @@ States that look alike share an estimate in the same way.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mcplay.games.game import Game
 from mcplay.games.table import END, OutcomeTable
-from mcplay.solver import evaluation
+from mcplay.solver import evaluation, rounding
 
 _MOST_STEPS = 10_000  # to follow one at a time
 _MOST_CELLS = 10_000_000  # of an array by time and pair
 _MOST_WORK = 3e9  # multiplications, to tell first visits from later ones
+
+
+class Timed(NamedTuple):
+    """Exact values, and the chances of the counted visits that they average over."""
+
+    v: np.ndarray  # (observations,)
+    q: np.ndarray  # (observations, actions)
+    start: float  # of episodes that are cut at the cap
+    states: np.ndarray  # (times, states)
+    pairs: np.ndarray  # (times, states, actions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,24 +43,27 @@ class Estimands:
     every_visit: bool
     start: np.ndarray  # (states,) where the episodes that the start's estimate is about begin
     first_pairs: np.ndarray  # (states, actions) the chance of each first pair, over all episodes
+    explored: np.ndarray  # (states,) the chance that an episode is an exploring start there
     cap: int
+
+    @property
+    def steps(self) -> int:
+        """The most that an episode can have."""
+        return min(self.cap, self.table.longest or self.cap)
 
     @cached_property
     def of_start(self) -> float:
         """The policy's value in the game, of which a time limit is a part and a cap is not."""
         steps = evaluation.horizon(self.table, self.game.time_limit)
         v = evaluation.state_values(self.table, self.target, self.gamma, steps)
-        return float(_tidy(self.start[self.start > 0] @ v[self.start > 0]))
+        return float(self._tidy(self.start[self.start > 0] @ v[self.start > 0]))
 
     def of_states(self, any_cut: bool) -> tuple[np.ndarray, np.ndarray]:
         """V by observation and Q by observation and action. NaN where it is out of reach."""
-        if self._timed is not None:
-            return self._timed
+        if self.timed:
+            return self.timed.v, self.timed.q
         v, q = self._untimed
         return (np.full_like(v, np.nan), np.full_like(q, np.nan)) if any_cut else (v, q)
-
-    def allows_for_cuts(self) -> bool:
-        return self._timed is not None
 
     @cached_property
     def _untimed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -61,10 +75,9 @@ class Estimands:
         return self._by_observation(self._v(q), met.sum(axis=1)), self._by_observation(q, met)
 
     @cached_property
-    def _timed(self) -> tuple[np.ndarray, np.ndarray] | None:
+    def timed(self) -> Timed | None:
         """None if following the episodes step by step would take too long."""
-        table = self.table
-        steps = min(self.cap, table.longest or self.cap)
+        table, steps = self.table, self.steps
         if steps > _MOST_STEPS or (pairs := self._visits_by_time(steps)) is None:
             return None
         times, states = len(pairs), pairs.sum(axis=2)
@@ -76,14 +89,15 @@ class Estimands:
         q[:, ~table.legal] = 0
         v = self._v(q)
 
-        time_matters = not np.allclose(q, q[0], rtol=1e-10, atol=1e-10)
+        time_matters = not np.allclose(q, q[0], rtol=1e-10, atol=rounding.tie(table) / 10)
         if time_matters and table.has_cycles and not self.every_visit:
             work = times * table.n_states * (2 * len(table.pair) + times * table.n_actions)
             if work > _MOST_WORK:
                 return None
             states, pairs = self._first_visits(states, pairs)
         v, q = _average(v, states), np.where(table.legal, _average(q, pairs), np.nan)
-        return self._by_observation(v, states.sum(0)), self._by_observation(q, pairs.sum(0))
+        v, q = self._by_observation(v, states.sum(0)), self._by_observation(q, pairs.sum(0))
+        return Timed(v, q, float(self.start @ later), states, pairs)
 
     def _visits_by_time(self, steps: int) -> np.ndarray | None:
         """(times, states, actions) the chance that the behaviour is at that pair at that time."""
@@ -127,14 +141,16 @@ class Estimands:
         return (self.target * np.where(self.target > 0, q, 0)).sum(axis=-1)
 
     def _by_observation(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return _tidy(evaluation.by_observation(self.table, self.game.shape[0], values, weights))
+        return self._tidy(
+            evaluation.by_observation(self.table, self.game.shape[0], values, weights)
+        )
+
+    def _tidy(self, values: np.ndarray) -> np.ndarray:
+        decimals = rounding.decimals(rounding.tie(self.table))
+        return np.where(np.isfinite(values), values, math.nan).round(decimals)
 
 
 def _average(values: np.ndarray, visits: np.ndarray) -> np.ndarray:
     """Over time. What is never visited gets its value with all the time left."""
     total = visits.sum(axis=0)
     return np.divide((values * visits).sum(axis=0), total, out=values[0].copy(), where=total > 0)
-
-
-def _tidy(values: np.ndarray) -> np.ndarray:
-    return np.where(np.isfinite(values), values, math.nan).round(10)

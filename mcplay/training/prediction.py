@@ -7,24 +7,26 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.space import shaped
+from mcplay.games.table import END
 from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.kernel_inputs import Policy
 from mcplay.learning.settings import ESTIMATOR, checked
 from mcplay.learning.tallies import Estimator, Tallies, means
-from mcplay.solver import evaluation
+from mcplay.solver import evaluation, rounding
 from mcplay.training.environment_player import Choose, EnvironmentPlayer, chooser
 from mcplay.training.estimands import Estimands
-from mcplay.training.estimates import Doubt, Estimates, judge
-from mcplay.training.fixed_returns import FixedReturns, fixed_returns
+from mcplay.training.estimates import Doubt, Estimates, judge, judge_without_table
 from mcplay.training.history import next_checkpoint
-from mcplay.training.prediction_plan import LONGEST_CAP, PredictionPlan
 from mcplay.training.prediction_trace import PredictionTrace, traced_steps
 from mcplay.training.simulation import Simulation
+from mcplay.training.variances import Variances, exact_variances
 from mcplay.words import number, plural
 
 _DEFAULT_EPISODES, _DEFAULT_STEPS = 500_000, 50_000_000
+_LONGEST_CAP, _CAP_IF_ENDLESS, _CAP_IF_STEPPED = 200_000, 1_000, 10_000
 
 
 class Point(NamedTuple):
@@ -62,12 +64,10 @@ class Prediction(Simulation):
         self.start, self.exploring_starts = start, bool(exploring_starts)
         self.seed: int = checked("seed", seed)
         self.curve: list[Point] = []  # at checkpoints
-        self._estimator = Estimator.named(
-            self.estimator, self.target, self.gamma, self.visits, self.behavior
-        )
+        self._estimator = Estimator.named(self.estimator, self.target, self.gamma, self.visits)
         self._behaving = Policy.given(self.behavior)
         self._tallies = Tallies.empty(*game.shape)
-        self._plan = PredictionPlan(game, self.target, self.behavior, start, self.exploring_starts)
+        self._plan = _Plan(game, self.target, self.behavior, start, self.exploring_starts)
         cap = self._plan.usual_cap() if max_steps is None else checked("max_steps", max_steps)
         super().__init__(game, self.seed, cap)
         self._estimands = self._new_estimands() if game.table else None
@@ -108,11 +108,11 @@ class Prediction(Simulation):
 
     @property
     def flat_v(self) -> Estimates:
-        return self._estimates(self._tallies.v[:-1], self._fixed.v, self._exact_tables()[0])
+        return self._estimates(self._tallies.v[:-1], self._variances().v, self._exact_tables()[0])
 
     @property
     def flat_q(self) -> Estimates:
-        return self._estimates(self._tallies.q, self._fixed.q, self._exact_tables()[1])
+        return self._estimates(self._tallies.q, self._variances().q, self._exact_tables()[1])
 
     @property
     def v(self) -> Estimates:
@@ -160,7 +160,7 @@ class Prediction(Simulation):
 
     def work_out_exact_values(self) -> None:
         """Do now, and once for all copies, what the first look at the estimates would do."""
-        _ = self.exact, self._fixed, self._exact_tables()
+        _ = self.exact, self._variances(), self._exact_tables()
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -176,18 +176,38 @@ class Prediction(Simulation):
 
     def share_exact_values(self, other: "Prediction") -> None:
         """Take them from a prediction that differs in its estimator alone, to save the work."""
-        self._estimands, self._fixed = other._estimands, other._fixed
+        self._estimands = other._estimands
 
     def _judge_start(self) -> tuple[np.ndarray, np.ndarray]:
-        loses_rewards = self.cap != self.game.time_limit and self.gamma**self.cap > 1e-9
-        capped = loses_rewards and bool(self._tallies.capped[0])
-        return judge(
-            self._tallies.v[-1:], self._estimator, self._tallies.rewards, self._fixed.start, capped
-        )
+        error, doubt = self._judge(self._tallies.v[-1:], self._variances().start)
+        bias = self._bias_of_the_cap()
+        if doubt != Doubt.NO_WEIGHT and (bias == math.inf or bias > error / 2):
+            return np.array([math.nan]), np.array([Doubt.CAPPED])
+        return error, doubt
 
-    def _estimates(self, tally: np.ndarray, fixed: np.ndarray, exact: np.ndarray) -> Estimates:
-        error, doubt = judge(tally, self._estimator, self._tallies.rewards, fixed)
+    def _bias_of_the_cap(self) -> float:
+        """In the start's estimate. Infinite if episodes were cut and it is not known."""
+        if self._estimands and self._estimands.timed and self.exact is not None:
+            tie = rounding.tie(self.game.table, self.exact)
+            return abs(rounding.beyond(self._estimands.timed.start - self.exact, tie))
+        loses_rewards = self.cap != self.game.time_limit and self.gamma**self.cap > 1e-9
+        return math.inf if self.cut and loses_rewards else 0.0
+
+    def _estimates(self, tally: np.ndarray, variance: np.ndarray, exact: np.ndarray) -> Estimates:
+        error, doubt = self._judge(tally, variance)
         return Estimates(means(tally), error, exact, tally["samples"].copy(), doubt)
+
+    def _judge(self, tally: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.game.table:
+            return judge(tally, variance)
+        least, greatest = self._tallies.returns
+        on_policy = np.array_equal(self.target, self.behavior)
+        return judge_without_table(tally, on_policy, greatest - least)
+
+    def _variances(self) -> Variances:
+        if self._estimands is None or (self.cut and not self._estimands.timed):
+            return Variances.full(self.game.shape, math.nan)
+        return exact_variances(self._estimands, self._estimator.stop, self._estimator.weighted)
 
     def _exact_tables(self) -> tuple[np.ndarray, np.ndarray]:
         if self._estimands is None:
@@ -205,14 +225,9 @@ class Prediction(Simulation):
             )
         if self._estimands is None:
             return note
-        if self._estimands.allows_for_cuts():
+        if self._estimands.timed:
             return f"{note} Each state's exact value allows for that."
         return f"{note} Exact values that allow for that would take too long to work out."
-
-    @cached_property
-    def _fixed(self) -> FixedReturns:
-        steps = self.cap if self.cap < LONGEST_CAP else None
-        return fixed_returns(self.game, self.target, self.gamma, steps, self.start)
 
     def _new_estimands(self) -> Estimands:
         table = self.game.require_table("An exact value")
@@ -225,6 +240,7 @@ class Prediction(Simulation):
             self._estimator.every_visit,
             self._plan.start_chances,
             self._plan.first_pairs,
+            self._plan.explored,
             self.cap,
         )
 
@@ -273,6 +289,85 @@ class Prediction(Simulation):
         noted = self.curve[-1][0] if self.curve else 0
         if noted < self.episodes == next_checkpoint(self.episodes - 1):
             self.curve.append(Point(self.episodes, means(self._tallies.v[-1:]).item()))
+
+
+class _Plan:
+    """Where the episodes begin, what they reach, and when they are cut.
+
+    It refuses a start that play never meets, and policies that could not give an estimate.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        target: np.ndarray,
+        behavior: np.ndarray,
+        start: int | None,
+        exploring_starts: bool,
+    ) -> None:
+        self._game, self._behavior, self._exploring_starts = game, behavior, exploring_starts
+        self.start_state = END  # in the table; END for the game's own starts
+        if start is not None or exploring_starts:
+            table = game.require_table("Choosing where episodes start", "Use its own starts.")
+            if start is not None and start not in table.entries:
+                raise McplayError(f"Play in {game.name} is never at {game.describe(start)}.")
+            self.start_state = END if start is None else table.entries[start]
+        self._check_policies(target)
+
+    @cached_property
+    def start_chances(self) -> np.ndarray:
+        """(states,) where the episodes that the start's estimate is about begin."""
+        table = self._game.require_table("A start")
+        if self.start_state == END:
+            return table.start
+        return (np.arange(table.n_states) == self.start_state).astype(np.float64)
+
+    @cached_property
+    def explored(self) -> np.ndarray:
+        """(states,) the chance that an episode is an exploring start there."""
+        table = self._game.require_table("A start")
+        chances = np.zeros(table.n_states)
+        if self._exploring_starts:
+            chances[list(table.entries.values())] = 0.5 / len(table.entries)
+        return chances
+
+    @cached_property
+    def first_pairs(self) -> np.ndarray:
+        """(states, actions) the chance of each first pair, over all episodes."""
+        table = self._game.require_table("A start")
+        usual = self.start_chances[:, None] * self._behavior[table.observed]
+        exploring = self.explored[:, None] * table.legal / table.legal.sum(axis=1, keepdims=True)
+        return (1 - self.explored.sum()) * usual + exploring
+
+    def usual_cap(self) -> int:
+        table, time_limit = self._game.table, self._game.time_limit
+        if table is None:
+            return min(time_limit or _CAP_IF_STEPPED, _LONGEST_CAP)
+        if steps := evaluation.horizon(table, time_limit):
+            return min(steps, _LONGEST_CAP)
+        endless = evaluation.may_never_finish(table, self._behavior[table.observed])
+        return _CAP_IF_ENDLESS if endless[self._reachable].any() else _LONGEST_CAP
+
+    @cached_property
+    def _reachable(self) -> np.ndarray:
+        table = self._game.require_table("A start")
+        return evaluation.reachable(table, self._behavior[table.observed], self.first_pairs)
+
+    def _check_policies(self, target: np.ndarray) -> None:
+        game, behavior = self._game, self._behavior
+        for name, policy in (("policy", target), ("behaviour policy", behavior)):
+            for s, action in np.argwhere((policy > 0) & ~game.legal):
+                raise McplayError(
+                    f"In {game.describe(s)} the {name} chooses {game.action_name(action)}, "
+                    "which is not allowed there."
+                )
+        met = np.unique(game.table.observed[self._reachable]) if game.table else game.live
+        for row, action in np.argwhere((target[met] > 0) & (behavior[met] == 0)):
+            raise McplayError(
+                f"The behaviour policy does not cover the target: in {game.describe(met[row])} it "
+                f"never chooses {game.action_name(action)}, which the target does. "
+                "Give it some ε, or use random."
+            )
 
 
 def _known(value: float) -> float | None:

@@ -1,6 +1,7 @@
 """Estimating a given policy's values, by all five estimators."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from mcplay.compiling import compiled, inlined
 from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import ANY_ACTION, AliasTable, EpisodeBuffer, Policy
-from mcplay.learning.kernels.averaging import HUGE, add_visit, mean_so_far
 from mcplay.learning.kernels.chance import start_bits, uint
 from mcplay.learning.kernels.playing import (
     count_episode,
@@ -20,6 +20,67 @@ from mcplay.learning.kernels.playing import (
 from mcplay.learning.tallies import Estimator, Tallies
 
 _RANGE = 2.0**100  # a weight is kept within this factor of 1, and its doublings are counted apart
+_HUGE = 1e90  # sums of its square are still floats
+
+
+@inlined
+def _change_units(tally: Any, doublings: int) -> None:
+    factor = 2.0 ** float(min(tally["doublings"] - doublings, 0))
+    square = factor * factor
+    tally["open_x"], tally["open_w"] = tally["open_x"] * factor, tally["open_w"] * factor
+    tally["d"], tally["w"] = tally["d"] * factor, tally["w"] * factor
+    tally["dd"], tally["dw"] = tally["dd"] * square, tally["dw"] * square
+    tally["ww"] *= square
+    tally["doublings"] = doublings
+
+
+@inlined
+def _add_episode(tally: Any, x: float, w: float) -> None:
+    tally["samples"] += 1
+    if tally["w"] == 0 and w > 0:
+        tally["pivot"] = x / w
+    d = x - tally["pivot"] * w
+    tally["d"] += d
+    tally["w"] += w
+    tally["dd"] += d * d
+    tally["dw"] += d * w
+    tally["ww"] += w * w
+
+
+@inlined
+def _add_visit(tally: Any, x: float, w: float, doublings: int, how: Estimator, first: bool) -> None:
+    """Add x · 2**doublings, of weight w · 2**doublings, to the average Σx / Σw.
+
+    Visits come last to first. They are gathered until the `first`, as only whole episodes are
+    independent and so fit for a standard error.
+    """
+    if not (first or how.every_visit):
+        return
+    if not how.weighted:
+        w = 1.0
+        if doublings:
+            x = max(-_HUGE, min(_HUGE, x * 2.0 ** float(min(doublings, 700))))
+    elif doublings != tally["doublings"] and w > 0:
+        if doublings < tally["doublings"] and tally["w"] + tally["open_w"] > 0:
+            factor = 2.0 ** float(doublings - tally["doublings"])
+            x, w = x * factor, w * factor
+        else:
+            _change_units(tally, doublings)
+
+    if how.every_visit:
+        x, w = x + tally["open_x"], w + tally["open_w"]
+        tally["open_x"], tally["open_w"] = (0.0, 0.0) if first else (x, w)
+        tally["revisits"] += not first
+    if first:
+        _add_episode(tally, x, w)
+
+
+@inlined
+def _mean_so_far(tally: Any) -> float:
+    """The average, with the visits gathered from the episode in hand. NaN with no weight."""
+    d = tally["d"] + tally["open_x"] - tally["pivot"] * tally["open_w"]
+    w = tally["w"] + tally["open_w"]
+    return tally["pivot"] if d == 0 and w > 0 else (tally["pivot"] * w + d) / w
 
 
 @inlined
@@ -28,15 +89,6 @@ def _mark_first_visits(tallies: Tallies, episode: EpisodeBuffer, steps: int) -> 
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         tallies.v[s]["first_visit"] = t
         tallies.q[s, a]["first_visit"] = t
-
-
-@inlined
-def _note_rewards(tallies: Tallies, episode: EpisodeBuffer, steps: int) -> None:
-    for t in range(steps):
-        reward = episode.reward[uint(t)]
-        if not tallies.rewards[0] <= reward <= tallies.rewards[1]:
-            tallies.rewards[0] = min(tallies.rewards[0], reward)
-            tallies.rewards[1] = max(tallies.rewards[1], reward)
 
 
 @inlined
@@ -73,15 +125,11 @@ def evaluate(
     (equations 5.5 and 5.6). `stop` = 1 - γ gives the flat partial returns, each with its own ratio
     (5.9 and 5.10). `stop` = 1 weighs each reward by the ratios up to it (5.15).
 
-    `reach` is the product of ratios as far as this estimator depends on it, `peak` the highest that
-    it gets on the way, and `drift` how much such an episode spreads it. They change no estimate,
-    and tell whether a sample supports an error bar. `updates` gets what was done to V at each step.
+    `updates` gets what was done to V at each step.
     """
     _mark_first_visits(tallies, episode, steps)
-    _note_rewards(tallies, episode, steps)
     G, W, WG = 0.0, 1.0, 0.0
-    reach, peak, drift = 1.0, 1.0, 0.0
-    doublings, one, fading, possible = 0, 1.0, min(how.stop, 1 - how.gamma), True
+    doublings, one = 0, 1.0
     for t in range(steps - 1, -1, -1):
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         R, Q, V = episode.reward[uint(t)], tallies.q[s, a], tallies.v[s]
@@ -90,27 +138,21 @@ def evaluate(
         G = R + how.gamma * G
         W = how.stop * one + (1 - how.stop) * W
         WG = W * R + how.gamma * WG
-        reach, peak = fading + (1 - fading) * reach, max(fading + (1 - fading) * peak, 1.0)
-        add_visit(Q, WG, W, doublings, (reach, peak, drift), how, Q["first_visit"] == t)
+        _add_visit(Q, WG, W, doublings, how, Q["first_visit"] == t)
 
         W, WG = rho * W, rho * WG
-        reach, peak = min(rho * reach, HUGE), min(rho * peak, HUGE)
-        drift = how.drift[s] + (1 - fading) * drift
         if updates is not None:
-            updates[t]["G"], updates[t]["before"] = G, mean_so_far(V)
+            updates[t]["G"], updates[t]["before"] = G, _mean_so_far(V)
             updates[t]["W"] = math.ldexp(W, doublings)
             updates[t]["weighted_G"] = math.ldexp(WG, doublings)
-        add_visit(V, WG, W, doublings, (reach, peak, drift), how, V["first_visit"] == t)
+        _add_visit(V, WG, W, doublings, how, V["first_visit"] == t)
         if updates is not None:
-            updates[t]["after"] = mean_so_far(V)
+            updates[t]["after"] = _mean_so_far(V)
 
-        possible &= rho > 0
         WG, W, doublings, one = _in_range(WG, W, doublings, one, how.stop)
 
     if from_start:
-        add_visit(tallies.v[-1], WG, W, doublings, (reach, peak, drift), how, True)
-        if possible and steps == len(episode.action) and episode.observation[uint(steps)] != END:
-            tallies.capped[0] += 1
+        _add_visit(tallies.v[-1], WG, W, doublings, how, True)
 
 
 @compiled
@@ -120,6 +162,11 @@ def evaluate_given(
     """Evaluate an episode that was played elsewhere."""
     evaluate(tallies, estimator, episode, steps, True, None)
     count_episode(totals, episode, steps, total_reward(episode, steps), 1.0)
+    G = 0.0
+    for t in range(steps - 1, -1, -1):
+        G = episode.reward[uint(t)] + estimator.gamma * G
+        tallies.returns[0] = min(tallies.returns[0], G)
+        tallies.returns[1] = max(tallies.returns[1], G)
 
 
 @compiled
