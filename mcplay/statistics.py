@@ -28,7 +28,9 @@ class Mean(NamedTuple):
             return cls(*samples.tolist())
         mean, margin = float(samples.mean()), t_margin(samples)
         low, high = max(mean - margin, min(least, mean)), min(mean + margin, max(most, mean))
-        return cls(*(round(number, 10) + 0.0 for number in (mean, low, high)))
+        largest = float(np.abs(samples).max())
+        decimals = 11 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+        return cls(*(round(number, decimals) + 0.0 for number in (mean, low, high)))
 
     def columns(self, name: str) -> dict[str, float | None]:
         return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}

@@ -8,14 +8,19 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
 
+NOISE = 1e-13
+"""Where a game's scale is not known, what is smaller than this is taken for rounding."""
+
 
 def number(value: float | None, signed: bool = False) -> str:
-    """A value with as many decimals as its size calls for: -0.0431, -64.71, -13, -65,375."""
+    """A value with as many decimals as its size calls for: -0.0431, -64.71, -13, -65,375, 1e-09."""
     if value is None or not math.isfinite(value):
         return "–"
     size = abs(value)
     if size >= 1e9:
         return f"{value:{'+' if signed else ''}.2e}"
+    if NOISE < size < 5e-5:  # four decimals would show nothing
+        return f"{value:{'+' if signed else ''}.3g}"
     decimals = 0 if size >= 1000 or value == round(value) else 2 if size >= 2 else 4
     return f"{value:{'+' if signed and value else ''}z,.{decimals}f}"
 
@@ -23,7 +28,7 @@ def number(value: float | None, signed: bool = False) -> str:
 def amount(value: float, signed: bool = False) -> str:
     """A score as money is written: 3, or 1.50. One that would show as 0.00 gets more decimals."""
     if value == round(value) or not 0.005 <= abs(value) < 1000:
-        return number(round(value, 9), signed)
+        return number(float(f"{value:.12g}") if abs(value) > NOISE else 0, signed)
     return f"{value:{'+' if signed else ''},.2f}".removesuffix(".00")
 
 

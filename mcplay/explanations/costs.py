@@ -6,7 +6,7 @@ from mcplay.words import number
 
 
 def small(cost: float) -> str:
-    """Two significant digits, however many zeros come first."""
-    if cost >= 2:
+    """At least two significant digits, however small it is."""
+    if not 1e-6 <= cost < 2:
         return number(cost)
     return np.format_float_positional(cost, 2, fractional=False, trim="-")

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mcplay.files.store import Store
+from mcplay.words import NOISE
 
 _OWED_PER_MISTAKE, _MOST_OWED = 2, 6
 _STRETCH = 10  # moves that are counted together, for the trend
@@ -26,7 +27,7 @@ class Spot:
 
     @property
     def urgency(self) -> float:
-        return self.owed * self.cost / max(self.wrong, 1) + 1e-12
+        return self.owed * self.cost / max(self.wrong, 1) + 1e-300  # never 0, as it is a weight
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,11 @@ class MatchResult:
     @property
     def outcome(self) -> str:
         """By score."""
-        lead = 1 if self.its_score is None else round(self.score - self.its_score, 9)
-        return "won" if lead > 0 else "lost" if lead < 0 else "drew"
+        if self.its_score is None:
+            return "won"
+        if math.isclose(self.score, self.its_score, rel_tol=1e-12, abs_tol=NOISE):
+            return "drew"
+        return "won" if self.score > self.its_score else "lost"
 
 
 @dataclass

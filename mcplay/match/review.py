@@ -1,10 +1,12 @@
 """What a match came to: who won on score and on decisions, where the sides differed, and why."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mcplay.match.round import Account, Decision, Round
+from mcplay.solver import rounding
 from mcplay.words import amount, listed, plural
 
 _ROUNDS_NAMED = 4
@@ -24,6 +26,7 @@ class Review:
     def __init__(self, rounds: Sequence[tuple[Round, Round]]) -> None:
         """Each of `rounds` is the person's and the agent's, and is over."""
         self.rounds = rounds
+        self._table = rounds[0][0].game.table if rounds else None
         self.person = _account([person for person, _ in rounds])
         self.agent = _account([agent for _, agent in rounds])
         self.times_lost = sum(agent.lost for _, agent in rounds)
@@ -33,12 +36,14 @@ class Review:
 
     @property
     def lead(self) -> float:
-        return round(self.person.score - self.agent.score, 9)
+        return rounding.beyond(
+            self.person.score - self.agent.score, rounding.tie(self._table, self.person.score)
+        )
 
     @property
     def skill(self) -> float:
         """The lead that the person's decisions would give them on average. It is as it is shown."""
-        return round(round(self.agent.cost, 2) - round(self.person.cost, 2), 2)
+        return self._shown(self._shown(self.agent.cost) - self._shown(self.person.cost))
 
     @property
     def holds_on_decisions(self) -> bool:
@@ -66,7 +71,7 @@ class Review:
         ]
         if not parted:
             return "You made the same choices with the same luck, so the scores had to be equal."
-        luck = round(round(self.lead, 2) - self.skill, 2)
+        luck = self._shown(self._shown(self.lead) - self.skill)
         if not luck:
             return "Luck favoured neither side, so the decisions alone made the score."
         where = f"the {plural(len(parted), noun)} in which you differed"
@@ -78,6 +83,11 @@ class Review:
             f"ended {_standing(self.lead)}, because chance favoured "
             f"{'you' if luck > 0 else 'the agent'} by {amount(abs(luck))} in {where}."
         )
+
+    def _shown(self, value: float) -> float:
+        """In hundredths, unless the game's rewards are smaller than that."""
+        unit = rounding.unit(self._table)
+        return round(value, 2 if unit >= 0.01 else 2 - round(math.log10(unit)))
 
 
 def _account(rounds: Sequence[Round]) -> Account:

@@ -73,9 +73,14 @@ class Solution:
         return self._best_table.actions
 
     @property
-    def clock_regret(self) -> float:
-        """How far the policy `optimal` falls short of `value`, for want of a clock."""
+    def shortfall(self) -> float:
+        """How far the policy `optimal` falls short of `value`, under a time limit."""
         return max(rounding.beyond(self.value - self._best_table.value, self.tie), 0.0)
+
+    @property
+    def clock_regret(self) -> float:
+        """The `shortfall` if it is proved that no table can avoid it, and otherwise 0."""
+        return self.shortfall if self._best_table.proved else 0.0
 
     @cached_property
     def state_gaps(self) -> np.ndarray:

@@ -19,7 +19,7 @@ ROUNDING = 1e-12
 
 @lru_cache(maxsize=16)
 def unit(table: OutcomeTable | None) -> float:
-    """The game's scale: the power of ten nearest to its smallest reward. 1 if that is not known."""
+    """The game's scale: its smallest reward or, if less, their range, as a power of ten."""
     if table is None or table.reward_range == (0, 0):
         return 1.0
     low, high = table.reward_range
@@ -28,12 +28,15 @@ def unit(table: OutcomeTable | None) -> float:
     else:  # a reward such as 0.1 + 0.2 - 0.3 is meant to be 0
         sizes = np.abs(table.reward)
         smallest = sizes[sizes > 5e-16 * max(-low, high)].min()
+    if high - low > ROUNDING * smallest:
+        smallest = min(smallest, high - low)
     return 10.0 ** max(round(math.log10(smallest)), -290)
 
 
 def tie(table: OutcomeTable | None, value: float = 0.0) -> float:
     """Values of about that size, if closer than this, differ by rounding alone."""
-    return max(TIE * unit(table), ROUNDING * abs(value))
+    scale = unit(table)  # a large one still leaves 10⁹ and 10⁹ + 1 apart
+    return max(TIE * min(scale, 1), ROUNDING * max(scale, abs(value)))
 
 
 def near_tie(table: OutcomeTable | None) -> float:

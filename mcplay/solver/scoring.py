@@ -27,7 +27,9 @@ class Score:
     interval: tuple[float, float] | None = None  # 95%, for a sampled score alone
     scored: bool = True  # False if the environment failed, so that nothing is known
     gamma: float = 1.0
-    clock_regret: float = 0.0  # the part of the regret that only a clock could avoid
+    clock_regret: float = (
+        0.0  # the part of the regret that no table can avoid, where that is proved
+    )
     undiscounted: "Score | None" = None  # the same policy's, beside a run's score at a γ below 1
     tie: float = field(default=rounding.TIE, repr=False, compare=False)  # as `Solution.tie`
 
@@ -75,7 +77,7 @@ NOT_SCORED = Score(None, None, (-math.inf, math.inf), scored=False)
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong choice. A finishing policy's `cost`s and its `clock_regret` sum to its regret."""
+    """A wrong choice. A finishing policy's `cost`s sum to what it loses to the policy `optimal`."""
 
     observation: Any  # these three are as the environment has them
     action: Value
@@ -180,7 +182,7 @@ def _losses_in_time(solution: Solution, limit: int, policy: np.ndarray) -> Losse
     # others share that gain, so that the costs still sum to what a table could have avoided.
     score = exact_score(game, policy, solution.gamma)
     if costs.any():
-        costs *= ((score.regret or 0) - score.clock_regret) / costs.sum()
+        costs *= max((score.regret or 0) - solution.shortfall, 0) / costs.sum()
     return Losses(np.divide(costs, visits, out=solution.gaps.copy(), where=visits > 0), costs)
 
 

@@ -1,9 +1,10 @@
 """Playing against a time limit with a table, which cannot see the clock.
 
 The best action depends on the time that is left: a safe, slow way at first, and a dash at last.
-A table has to settle on one. No quick method is known that always finds the best such table, so
-this searches: among the tables that are optimal at some discount, which stands in for haste, and
-from the best of them by changing actions for as long as the exact value rises.
+A table has to settle on one. In a small game, branch and bound finds the best table of all. No
+method is known that is always quick, so otherwise this searches: among the tables that are optimal
+at some discount, which stands in for haste, and from the best of them by changing actions for as
+long as the exact value rises.
 """
 
 import math
@@ -22,11 +23,14 @@ _EFFORT = 150_000_000  # outcomes × steps that each half of the search may foll
 _FEWEST_TRIES, _MOST_TRIES = 4, 120
 _FINEST = 0.02  # discounts whose horizons differ by less than this share are not told apart
 _CLIMBS = 3  # from that many of the best tables
+_PROOF_EFFORT = 20_000_000  # outcomes × steps that a proof may follow
+_LEAST_OUTCOMES = 500  # fewer take as long
 
 
 class Candidate(NamedTuple):
     value: float
     actions: np.ndarray  # (states,)
+    proved: bool = False  # that no table is better
 
 
 def best_table(
@@ -36,6 +40,8 @@ def best_table(
     search = _Search(table, gamma, limit, rounding.tie(table, ceiling))
     found = [search.judge(greedy)]
     if found[0].value < ceiling - search.gain:
+        if proved := search.branch_and_bound(found[0]):
+            return proved
         for actions in _discounted_tables(table, limit, search.tries):
             found.append(search.judge(actions))
             if found[-1].value >= ceiling - search.gain:
@@ -89,6 +95,58 @@ class _Search:
         v = evaluation.state_values(self.table, policy, self.gamma, self.limit)
         return Candidate(evaluation.start_value(self.table, v), actions)
 
+    def branch_and_bound(self, best: Candidate) -> Candidate | None:
+        """No table beats a player who has the same actions to choose from, and sees the clock.
+
+        So take actions away from that player, a state at a time, until they either do no better
+        than `best` or have no use for the clock. None if that takes too long.
+        """
+        table = self.table
+        affordable = _PROOF_EFFORT // (max(len(table.pair), _LEAST_OUTCOMES) * self.limit)
+        if affordable < 2 * table.n_states:
+            return None
+        waiting = [table.legal]
+        for _ in range(affordable):
+            allowed = waiting.pop()
+            value, q = self._with_a_clock(allowed)
+            if value > best.value + self.gain:
+                losses = np.where(allowed, self._losses(q), np.inf)
+                actions, least = losses.argmin(axis=1), losses.min(axis=1)
+                if least.max() <= self.gain:
+                    best = max(best, self.judge(actions), key=lambda candidate: candidate.value)
+                if value > best.value + self.gain and least.max() > 0:
+                    state = least.argmax()
+                    keeps, drops = allowed.copy(), allowed.copy()
+                    keeps[state] = np.arange(table.n_actions) == actions[state]
+                    drops[state, actions[state]] = False
+                    waiting += [drops, keeps]
+            if not waiting:
+                return best._replace(proved=True)
+        return None
+
+    def _with_a_clock(self, allowed: np.ndarray) -> tuple[float, np.ndarray]:
+        """The best value among the `allowed` actions, and its Q as (times, states, actions)."""
+        table, ahead = self.table, _ahead(self.table, self.gamma)
+        reward = np.where(allowed, _rewards(table), -np.inf)
+        q, v = np.empty((self.limit, *allowed.shape)), np.zeros(table.n_states)
+        for t in reversed(range(self.limit)):
+            q[t] = reward + ahead(v).reshape(allowed.shape)
+            v = q[t].max(axis=1)
+        return evaluation.start_value(table, v), q
+
+    def _losses(self, q: np.ndarray) -> np.ndarray:
+        """(states, actions) what keeping to an action would lose, whenever play is there."""
+        table, actions = self.table, q.argmax(axis=2)
+        taken = table.pair % table.n_actions == actions[:, table.state]
+        chances = self.gamma * table.chance * taken
+        there = [table.start]
+        for chance in chances[:-1]:
+            moving = there[-1][table.state] * chance
+            there.append(np.bincount(table.next - END, moving, table.n_states + 1)[1:])
+        gaps = np.where(np.isfinite(q), q.max(axis=2, keepdims=True) - q, 0)
+        # Other times count a little, as an action that ties may lead to them.
+        return np.einsum("ts,tsa->sa", np.array(there) + 1e-30, gaps)
+
     def climb(self, best: Candidate) -> Candidate:
         while self.tries_left > 0 and best.actions.tobytes() not in self.tried:
             self.tried.add(best.actions.tobytes())
@@ -133,21 +191,37 @@ def timed_q(
     d_t is γ^t times the chance that `policy` is in s at step t. q_t is the value of taking a, and
     then `actions` for the rest of the time.
     """
-    goes_on, size = table.next != END, table.legal.size
-    entries = table.pair[goes_on], table.next[goes_on], gamma * table.chance[goes_on]
-    ahead = linear.product(*entries, (size, table.n_states))
-    step = evaluation.chain_of(table, policy, gamma).forward()
+    ahead, shape = _ahead(table, gamma), table.legal.shape
+    playing = evaluation.chain_of(table, policy, gamma)
+    step = playing.forward()
     chain = evaluation.chain_of(table, deterministic(actions, table.n_actions), gamma)
-    now = table.start
-    q, met = np.zeros(table.legal.shape), np.zeros(table.n_states)
-    for v in _countdown(chain, min(limit, evaluation.LONGEST_FOLLOWED)):
-        q += now[:, None] * ahead(v).reshape(q.shape)
+    now, q, met = table.start, np.zeros(shape), np.zeros(table.n_states)
+    followed = min(limit, evaluation.LONGEST_FOLLOWED)
+    if followed < limit:  # so far from the limit, one moment is like another
+        met = linear.within(playing.reversed(now), limit - followed)
+        q = met[:, None] * ahead(linear.within(chain, limit - 1)).reshape(shape)
+        now = now + step(met) - met
+        now = np.where(now > rounding.ROUNDING * met, now, 0)
+    for v in _countdown(chain, followed) if now.any() else ():
+        q += now[:, None] * ahead(v).reshape(shape)
         met += now
         now = step(now)
         if not now.any():
             break
-    q += met[:, None] * np.bincount(table.pair, table.chance * table.reward, size).reshape(q.shape)
-    return np.where(table.legal, q, -np.inf), met
+    return np.where(table.legal, q + met[:, None] * _rewards(table), -np.inf), met
+
+
+def _ahead(table: OutcomeTable, gamma: float) -> linear.Product:
+    """v → (pairs,) the discounted value of what follows each pair."""
+    goes_on = table.next != END
+    entries = table.pair[goes_on], table.next[goes_on], gamma * table.chance[goes_on]
+    return linear.product(*entries, (table.legal.size, table.n_states))
+
+
+def _rewards(table: OutcomeTable) -> np.ndarray:
+    """(states, actions) the expected reward."""
+    sums = np.bincount(table.pair, table.chance * table.reward, table.legal.size)
+    return sums.reshape(table.legal.shape)
 
 
 def usual_q(table: OutcomeTable, gamma: float, limit: int, actions: np.ndarray) -> np.ndarray:

@@ -8,6 +8,10 @@ import pytest
 
 import mcplay
 from mcplay.games.catalog import get_game
+from mcplay.games.game import Game
+from mcplay.games.space import Space
+from mcplay.games.table import OutcomeTable
+from mcplay.solver import time_limit
 from mcplay.solver.scoring import mistakes, wrong_cells
 from tests.environments import Tabular
 
@@ -21,6 +25,16 @@ def lake(success, limit=100, **options):
             if len(outcomes) == 3:
                 row[action] = [(p, *rest) for p, (_, *rest) in zip(chances, outcomes, strict=True)]
     return gym.wrappers.TimeLimit(Tabular(P), limit)
+
+
+def as_game(P, limit):
+    """Without the test plays that an environment's table gets."""
+
+    def outcomes(s, a):
+        return [(chance, None if ended else to, reward) for chance, to, reward, ended in P[s][a]]
+
+    table = OutcomeTable.explore({0: 1.0}, len(P[0]), outcomes, int)
+    return Game("small", Space.of(len(P)), Space.of(len(P[0])), table, time_limit=limit)
 
 
 def matrices(P):
@@ -87,3 +101,36 @@ def test_standing_still_until_time_runs_out_is_a_mistake():
     (mistake,) = grade.mistakes
     assert (mistake.observation, mistake.action, mistake.cost) == (0, 0, pytest.approx(1))
     assert wrong_cells(game, np.zeros(16, int))[0] > 0
+
+
+def test_clock_regret_is_what_the_best_of_all_tables_loses():
+    claims = 0
+    for seed in range(400):
+        rng = np.random.default_rng(seed)
+
+        def outcome(chance, rng=rng):
+            return chance, int(rng.integers(4)), int(rng.integers(-3, 4)), rng.random() < 0.2
+
+        P = {s: {a: [outcome(0.75), outcome(0.25)] for a in range(3)} for s in range(4)}
+        limit, model = int(rng.integers(2, 9)), matrices(P)
+        tables = itertools.product(range(3), repeat=4)
+        best = max(value_within(*model, list(actions), limit) for actions in tables)
+        score = mcplay.score("optimal", as_game(P, limit))
+        assert score.value == pytest.approx(best)
+        assert score.clock_regret == pytest.approx(score.optimal_value - best, abs=1e-8)
+        claims += score.clock_regret > 0
+    assert claims > 100
+
+
+def test_nothing_is_put_down_to_the_clock_without_proof(monkeypatch):
+    monkeypatch.setattr(time_limit, "_PROOF_EFFORT", 0)
+    score = mcplay.score("optimal", as_game(lake(1 / 3).unwrapped.P, 100))
+    assert score.regret > score.clock_regret == 0
+
+
+@pytest.mark.parametrize("limit", [5_000, 50_000, 10**8])
+def test_a_step_into_the_wall_costs_one_however_long_the_limit(limit):
+    P = {0: {0: [(1.0, 0, -1, False)], 1: [(1.0, 0, -1, True)]}}
+    game = as_game(P, limit)
+    (mistake,) = mistakes(game, np.array([[1.0, 0.0]]))
+    assert (mistake.gap, mistake.cost) == pytest.approx((1, limit - 1), rel=1e-3)

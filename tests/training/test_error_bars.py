@@ -24,9 +24,50 @@ from tests.marks import heavy
     ],
 )
 def test_nine_intervals_in_ten_hold_the_truth(case):
-    held, given, estimates = sum(coverage.measure(case, range(500, 503), (100, 10_000)).values())
-    assert given > 0.1 * estimates
-    assert held >= 0.9 * given
+    found = coverage.measure(case, range(500, 503), (100, 10_000))
+    count = sum(found.values(), coverage.Count())
+    assert count.given > 0.1 * count.estimates
+    assert count.held >= 0.9 * count.given
+    assert count.worst < 6
+
+
+@heavy
+@pytest.mark.parametrize("epsilon", [0.05, 0.02])
+def test_a_sample_with_no_fall_from_the_cliff_gives_no_narrow_bar(epsilon):
+    case = "cliff", {}, "optimal", {"epsilon": epsilon}
+    count = sum(coverage.measure(case, range(150, 250), (30,)).values(), coverage.Count())
+    assert count.given > 100
+    assert count.worst < 6
+
+
+def test_infinite_variance_is_named_however_many_episodes_there_are():
+    options = {"estimator": "ordinary", "episodes": 20_000}
+    prediction = mcplay.predict("one-state", "always-left", "random", **options)  # example 5.5
+    assert (prediction.standard_error, prediction.unsupported) == (None, "its variance is infinite")
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1e12])
+def test_an_error_bar_scales_with_the_rewards(scale):
+    coin = Tabular({0: {0: [(0.5, 0, 0, True), (0.5, 0, scale, True)]}})
+    prediction = mcplay.predict(coin, "random", episodes=400)
+    assert prediction.exact / scale == pytest.approx(0.5)
+    assert prediction.standard_error / scale == pytest.approx(0.025, rel=0.02)
+
+
+def test_a_cap_that_biases_the_start_is_seen_before_it_cuts_an_episode():
+    ways = {0: [(0.5, None, 0), (0.4999, None, 1), (0.0001, 1, 0)], 1: [(1, None, 1e4)]}
+    game = mcplay.game(lambda state, _: ways[state], start=0, actions=[0])
+    prediction = mcplay.predict(game, "random", episodes=100, max_steps=1)
+    assert (prediction.cut, prediction.standard_error) == (0, None)
+    assert "step cap" in prediction.unsupported
+
+
+def test_with_no_table_a_bar_takes_a_thousand_episodes_on_policy():
+    prediction = mcplay.predict(Doors(), "random", episodes=999)
+    assert prediction.standard_error is None
+    share = prediction.play(1).estimate
+    assert prediction.standard_error == pytest.approx((share * (1 - share) / 999) ** 0.5)
+    assert mcplay.predict(Doors(), "random", lambda _: [0.4, 0.3, 0.3], episodes=2000).doubt
 
 
 @heavy
