@@ -31,7 +31,7 @@ def test_plain_numpy_opens_a_save(game, shape):
         arrays = dict(file)
     assert arrays["q"].shape == shape
     assert np.array_equal(arrays["q"], agent.q)
-    assert arrays["format"] == 2
+    assert arrays["format"] == 3
 
 
 @pytest.mark.parametrize(
