@@ -146,7 +146,7 @@ class CardNotation(HandNotation):
         if move == "double":
             log.note("read a double as a hit, but as a stand from soft 18 up")
             total, _, soft = np.unravel_index(state, OBSERVATIONS.shape)
-            move = "stand" if soft and total >= 18 else "hit"
+            move = instead_of_doubling(bool(soft), int(total))
         elif move == "surrender":
             log.note("read surrender as a hit")
         elif wanted != move:
@@ -181,19 +181,30 @@ class CardNotation(HandNotation):
             log.note("filled with hit: hard 4-11")
 
     def fill_choices(self, actions: np.ndarray, log: ReadingLog) -> None:
-        """Charts leave out the rows that go without saying."""
         by_hand = actions.reshape(OBSERVATIONS.shape)
         for soft, (kind, totals) in enumerate(TOTALS.items()):
             given = [total for total in totals if (by_hand[total, :, soft] >= 0).any()]
-            if not given:
-                example = "A,7 or soft 18" if soft else "16 or hard 16"
-                raise McplayError(f"it has no {kind} hands, such as {example}")
-            below = range(totals.start, min(given[0], 13) if soft else given[0])
-            for rows, action in ((below, HIT), (range(given[-1] + 1, totals.stop), STICK)):
+            for rows, action in zip(unwritten_rows(kind, given), (HIT, STICK), strict=True):
                 if rows:
                     by_hand[rows.start : rows.stop, 1:, soft] = action
                     span = f"{rows[0]}-{rows[-1]}" if len(rows) > 1 else rows[0]
                     log.note(f"filled with {self.game.action_names[action]}", f"{kind} {span}")
+
+
+def unwritten_rows(kind: str, written: Sequence[int]) -> tuple[range, range]:
+    """The totals that go without saying, given those in a chart: low ones hit, high ones stand."""
+    if not written:
+        example = "A,7 or soft 18" if kind == SOFT else "16 or hard 16"
+        raise McplayError(f"it has no {kind} hands, such as {example}")
+    totals, lowest = TOTALS[kind], min(written)
+    # Of the soft hands, only two aces may be left out: the others are all worth a row.
+    hit = range(totals.start, min(lowest, 13) if kind == SOFT else lowest)
+    return hit, range(max(written) + 1, totals.stop)
+
+
+def instead_of_doubling(soft: bool, total: int) -> str:
+    """What a lone D means where no double is allowed."""
+    return "stand" if soft and total >= 18 else "hit"
 
 
 def _spot(place: Any) -> Spot:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables.blackjack import HandNotation
+from mcplay.files.tables.blackjack import HandNotation, instead_of_doubling, unwritten_rows
 from mcplay.files.tables.cells import Row
 from mcplay.files.tables.chart_words import TOTALS, Code, Spot, code_of
 from mcplay.files.tables.entries import Entry, ReadingLog
@@ -27,7 +27,6 @@ from mcplay.games.casino.rules import (
 _EXCEPT = "except"
 _Key = tuple[str, int, int]  # the kind of hand, its total or paired card, and the dealer's card
 _NUMBERED: dict[str, Code] = {"0": ("stand",), "1": ("hit",)}
-_LOWEST_SOFT = 13  # below it there is only the pair of aces
 
 
 class CasinoNotation(HandNotation):
@@ -119,12 +118,10 @@ class WrittenStrategy:
             self._add(spot, text, where)
         log.where = ""
         self._rows = {
-            kind: sorted({number for of, number, _ in self._codes if of == kind})
+            kind: [number for of, number, _ in self._codes if of == kind]
             for kind in (HARD, SOFT, PAIRS)
         }
-        for kind, example in ((HARD, "16 or hard 16"), (SOFT, "A,7 or soft 18")):
-            if not self._rows[kind]:
-                raise McplayError(f"it has no {kind} hands, such as {example}")
+        self._unwritten = {kind: unwritten_rows(kind, self._rows[kind]) for kind in TOTALS}
         asked = {move for code, _ in self._codes.values() for move in code}
         if not rules.surrender and (self._surrenders or "surrender" in asked):
             log.note("did not surrender, which takes --game-option surrender=true")
@@ -185,25 +182,24 @@ class WrittenStrategy:
         """It ends in a move that is always allowed, unless the cell is missing."""
         kind, total, _ = key
         if key not in self._codes:
-            return self._unwritten(kind, total)
+            return self._without_saying(kind, total)
         code, _ = self._codes[key]
         if code[-1] == "double":
             self._log.note("where D is not allowed, hit, but stood from soft 18 up")
-            return *code, "stand" if kind == SOFT and total >= 18 else "hit"
+            return *code, instead_of_doubling(kind == SOFT, total)
         if code[-1] == "surrender":
             self._log.note("where R is not allowed, hit, but stood from hard 17 up")
             return *code, "stand" if kind == HARD and total >= 17 else "hit"
         return code
 
-    def _unwritten(self, kind: str, total: int) -> Code:
-        """Charts leave out the rows that go without saying."""
-        lowest, highest = self._rows[kind][0], self._rows[kind][-1]
-        if total > highest:
-            self._log.note("filled with stand", f"{kind} {highest + 1} and up")
+    def _without_saying(self, kind: str, total: int) -> Code:
+        hit, stand = self._unwritten[kind]
+        if total in stand:
+            self._log.note("filled with stand", f"{kind} {stand[0]} and up")
             return ("stand",)
-        if total < (min(lowest, _LOWEST_SOFT) if kind == SOFT else lowest):
-            below = TOTALS[SOFT][0] if kind == SOFT else f"{lowest - 1} and less"
-            self._log.note("filled with hit", f"{kind} {below}")
+        if total in hit:
+            rows = f"hard {hit[-1]} and less" if kind == HARD else f"soft {hit[-1]}"
+            self._log.note("filled with hit", rows)
             return ("hit",)
         return ()
 

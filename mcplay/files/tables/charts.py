@@ -77,16 +77,23 @@ def read(notation: Notation, log: ReadingLog, rows: list[Row]) -> list[Entry] | 
     for chart in (rows, turned):
         if any(map(_blocks, chart[:100])):
             return list(_entries(_labels_on_top(log, chart), log))
-    body = [row for row in rows[:100] if sum(bool(code_of(cell)) for cell in row.cells) > 5]
-    log.recognised = len(body) >= 3
-    if not log.recognised and len(rows) <= 100 and not headers.find(notation, rows):
-        # In numbers or unknown codes, a chart shows by its width: no list of states is so wide.
-        body = [row for row in rows if 10 <= len(row.filled) <= 12]
-    if len(body) < 3 or headers.is_sideways(notation, rows):
+    body = _moves_alone(notation, rows)
+    if not body:
         return None
+    log.recognised = True
     if all(is_move(row.cells[0]) for row in body):
         raise McplayError("the chart has no labels. Add the dealer's cards above, and hands beside")
     raise McplayError("the chart has no row of dealer's cards. Add one, such as ,2,3,…,10,A")
+
+
+def _moves_alone(notation: Notation, rows: list[Row]) -> list[Row]:
+    """The rows of what would be a chart if it had the dealer's cards."""
+    lettered = [row for row in rows[:100] if sum(bool(code_of(cell)) for cell in row.cells) > 5]
+    if len(lettered) >= 3:
+        return lettered
+    # In numbers or unknown codes, a chart shows by its shape: no bare list of states is so wide.
+    wide = [row for row in rows if 10 <= len(row.filled) <= 12]
+    return wide if 10 <= len(wide) <= 100 and not headers.find(notation, rows) else []
 
 
 def _entries(rows: list[Row], log: ReadingLog) -> Iterator[Entry]:
