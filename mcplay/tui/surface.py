@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from mcplay.errors import McplayError
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.canvas import Canvas, Perform
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -29,7 +29,8 @@ def quiet_key(keys: str, action: str, name: str = "", tip: str = "", shown_as: s
     return Binding(keys, action, name, False, shown_as or None, tooltip=tip)
 
 
-def _name_of(binding: Binding) -> str:
+def name_of(binding: Binding) -> str:
+    """Its action without the arguments."""
     return binding.action.partition("(")[0]
 
 
@@ -57,7 +58,7 @@ class Surface(Screen[T], inherit_bindings=False):
         own = {
             name: ActiveBinding(self, binding, True, binding.tooltip)
             for name, binding in self._own_keys.items()
-            if not self.why_not(_name_of(binding))
+            if not self.why_not(name_of(binding))
         }
         # The keys of a focused widget come before the screen's.
         others = {
@@ -91,7 +92,7 @@ class Surface(Screen[T], inherit_bindings=False):
     def _explain(self, name: str, typed: str) -> None:
         declared = [one for kind in type(self).mro() for one in vars(kind).get("BINDINGS", ())]
         for binding in (*self._own_keys.values(), *Binding.make_bindings(declared)):
-            if binding.key == name and (why := self.why_not(_name_of(binding))):
+            if binding.key == name and (why := self.why_not(name_of(binding))):
                 self.app.refuse(why)
                 return
         if typed.isalnum() and not self.is_modal:
@@ -135,6 +136,6 @@ class Surface(Screen[T], inherit_bindings=False):
 
         self.app.call_later(run)
 
-    @on(Canvas.Clicked)
-    def _clicked(self, message: Canvas.Clicked) -> None:
+    @on(Perform)
+    def _clicked(self, message: Perform) -> None:
         self.perform(message.action)

@@ -10,6 +10,8 @@ def _theme(name: str, dark: bool, colors: dict[str, str], own: dict[str, str]) -
         "block-cursor-background": colors["primary"],
         "block-cursor-foreground": colors["background"],
         "border": colors["primary"],
+        "scrollbar": own["faint"],
+        "scrollbar-background": colors["surface"],
     }
     return Theme(name, **colors, dark=dark, variables=own | textuals)  # type: ignore[arg-type]
 

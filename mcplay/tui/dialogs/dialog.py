@@ -5,15 +5,12 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.content import Content
+from textual.containers import HorizontalGroup, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from mcplay.tui.pictures.sheet import Sheet
 from mcplay.tui.surface import Bindings, Surface, quiet_key
-from mcplay.tui.widgets.canvas import Canvas
-from mcplay.words import printable
+from mcplay.tui.widgets.text import KeyButton, styled
 
 T = TypeVar("T")
 
@@ -36,9 +33,9 @@ class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
 
     def contents(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
-            frame.border_title = Content(printable(self._title))
+            frame.border_title = styled((self._title, ""))
             yield from self.body()
-            yield Canvas(self._paint_buttons, "buttons")
+            yield HorizontalGroup(*(KeyButton(*button) for button in self._buttons), id="buttons")
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -50,11 +47,6 @@ class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.perform("close")
-
-    def _paint_buttons(self, sheet: Sheet) -> None:
-        x = 0
-        for button in self._buttons:
-            x = sheet.button(x, sheet.height - 1, *button)
 
 
 class Question(Dialog[str]):
@@ -68,4 +60,4 @@ class Question(Dialog[str]):
         self._text = text
 
     def body(self) -> ComposeResult:
-        yield Static(printable(self._text), markup=False)
+        yield Static(styled((self._text, "")))

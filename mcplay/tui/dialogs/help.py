@@ -4,12 +4,11 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.content import Content
-from textual.widgets import OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Static
 
 from mcplay.tui.dialogs.dialog import Dialog
 from mcplay.tui.surface import Bindings, quiet_key
+from mcplay.tui.widgets.text import Menu
 
 
 class Help(Dialog[str]):
@@ -24,20 +23,15 @@ class Help(Dialog[str]):
     def body(self) -> ComposeResult:
         width = max(len(binding.description) for binding in self._commands) + 2
         yield Static(self._about, markup=False, id="about")
-        yield OptionList(
-            *(
-                Option(
-                    Content.assemble(
-                        (f"{self.app.get_key_display(binding):>5} ", "bold $accent"),
-                        (binding.description.ljust(width), "bold"),
-                        binding.tooltip,
-                    ),
-                    id=binding.action,
-                )
-                for binding in self._commands
-            ),
-            compact=True,
-        )
+        rows = [
+            [
+                (f"{self.app.get_key_display(binding):>5} ", "bold accent"),
+                (binding.description.ljust(width), "bold"),
+                (binding.tooltip, ""),
+            ]
+            for binding in self._commands
+        ]
+        yield Menu(rows)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_close(event.option.id)
+    def on_option_list_option_selected(self, event: Menu.OptionSelected) -> None:
+        self.action_close(self._commands[event.option_index].action)

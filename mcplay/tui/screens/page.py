@@ -1,14 +1,19 @@
 """A full screen, with its title bar, its footer and its help."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
+from textual.widgets import Footer
 
 from mcplay.tui.pictures.sheet import Part, Sheet, clip, width_of
-from mcplay.tui.surface import Bindings, Surface, key, quiet_key
+from mcplay.tui.surface import Bindings, Surface, key, name_of, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.footer import KeyFooter
+
+_WAYS_OUT = ("escape", "question_mark", "q")  # these keys end the footer, and are never left off
+_GAP = 2  # columns between the footer's keys
 
 
 class Page(Surface[bool | None]):
@@ -24,11 +29,12 @@ class Page(Surface[bool | None]):
         quiet_key("ctrl+t", "app.switch_theme", "Theme", "Switch between dark and light."),
         quiet_key("q", "quit", "Quit"),
     ]
+    _in_footer: tuple[Binding, ...] = ()
 
     def contents(self) -> ComposeResult:
         yield Canvas(self.paint_title, "title")
         yield from self.body()
-        yield KeyFooter(self.FOOTER)
+        yield Footer(compact=True, show_command_palette=False)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -71,12 +77,62 @@ class Page(Surface[bool | None]):
 
         self.app.push_screen(Help(self.heading()[0], self.ABOUT, self.commands()), self.perform)
 
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """The footer shows these in order, so only those that fit in it are marked as shown."""
+        active = super().active_bindings
+        shown = {one.key: active[one.key] for one in self._fitting(active)}
+        return shown | {
+            name: one._replace(binding=replace(one.binding, show=False))
+            for name, one in active.items()
+            if name not in shown
+        }
+
+    def _fitting(self, active: dict[str, ActiveBinding]) -> tuple[Binding, ...]:
+        def rank(binding: Binding) -> tuple[bool, int]:
+            name = name_of(binding)
+            return name == "app.command_palette", (*self.FOOTER, name).index(name)
+
+        def width(binding: Binding) -> int:
+            return cell_len(f"{self.app.get_key_display(binding)} {binding.description}") + _GAP
+
+        offered: dict[str, Binding] = {}
+        for one in active.values():
+            if one.enabled and one.binding.show:
+                offered.setdefault(one.binding.action, one.binding)
+        last = [binding for binding in offered.values() if binding.key in _WAYS_OUT]
+        room = self.app.size.width - 1 + _GAP - sum(map(width, last))
+        first = []
+        for binding in sorted((one for one in offered.values() if one not in last), key=rank):
+            room -= width(binding)
+            if room >= 0:
+                first.append(binding)
+        return (*first, *sorted(last, key=lambda binding: _WAYS_OUT.index(binding.key)))
+
+    def redraw(self, *ids: str) -> None:
+        super().redraw(*ids)
+        if self.is_mounted and (not ids or "footer" in ids):
+            # Textual builds its footer afresh each time, which is too slow for every frame.
+            keys = self._fitting(super().active_bindings)
+            if keys != self._in_footer:
+                self.refresh_bindings()
+
+    def refresh_bindings(self) -> None:
+        self._in_footer = self._fitting(super().active_bindings)
+        super().refresh_bindings()
+
+    def on_resize(self) -> None:
+        self.redraw("footer")
+
     def commands(self) -> list[Binding]:
-        """The named keys that work now, one for each action."""
+        """The named keys that work now, one for each action, with the focused widget's own."""
         named: dict[str, Binding] = {}
-        for node, binding, enabled, _ in self.active_bindings.values():
+        for node, binding, enabled, _ in super().active_bindings.values():
             if node is self and enabled and binding.description:
                 named.setdefault(binding.action, binding)
+            elif node is self.focused and enabled and binding.show:
+                action = f"focused.{binding.action}"
+                named.setdefault(action, replace(binding, action=action))
         shared = [binding.action for binding in Binding.make_bindings(Page.BINDINGS)]
         return sorted(named.values(), key=lambda binding: binding.action in shared)
 

@@ -21,13 +21,18 @@ _EFFECTS = ("bold", "italic", "underline", "reverse")
 _THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 
 
-class Canvas(Widget):
-    ALLOW_SELECT = False
+class Perform(Message):
+    """Something was clicked that stands for this action of the screen."""
 
-    class Clicked(Message):
-        def __init__(self, action: str) -> None:
-            super().__init__()
-            self.action = action
+    def __init__(self, action: str) -> None:
+        super().__init__()
+        self.action = action
+
+
+class Canvas(Widget):
+    """For boards, cards and charts. Words and lists go in the widgets of `text`."""
+
+    ALLOW_SELECT = False
 
     def __init__(self, paint: Callable[[Sheet], None], id: str | None = None) -> None:
         super().__init__(id=id)
@@ -75,7 +80,7 @@ class Canvas(Widget):
 
     def on_click(self, event: events.Click) -> None:
         if action := self._action_under(event):
-            self.post_message(self.Clicked(action))
+            self.post_message(Perform(action))
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         self.styles.pointer = "pointer" if self._action_under(event) else "default"

@@ -4,19 +4,21 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from mcplay.files.game_list import Listed, listed_games
 from mcplay.files.record import Record
 from mcplay.games.options import read_options
 from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
-from mcplay.tui.pictures.home_panes import Row
-from mcplay.tui.screens.home_menu import Chosen
+from mcplay.tui.home.menu import Chosen
+from mcplay.tui.pictures.sheet import Part, clip, width_of
 from mcplay.tui.shared import SharedApp
+from mcplay.tui.surface import Bindings, key
+from mcplay.tui.widgets.text import Menu
 
 if TYPE_CHECKING:
-    from mcplay.tui.pictures.game_preview import Preview
+    from mcplay.tui.home.preview import Preview
 
 
 class Due(NamedTuple):
@@ -27,15 +29,20 @@ class Due(NamedTuple):
     situations: int
 
 
-class GamePicker:
+class GamePicker(Menu):
+    BINDINGS: ClassVar[Bindings] = [
+        key("enter,space", "to_menu", "Open", "Go on to the menu, with this game.", "enter"),
+    ]
+
+    app: SharedApp
     listed: Listed  # the game that is chosen
 
-    def __init__(self, app: SharedApp) -> None:
-        self._app = app
+    def __init__(self) -> None:
+        super().__init__()
         self._records: dict[str, Record] = {}
         self._previews: dict[Chosen, Preview] = {}
         self._stamps: dict[str, object] = {}  # of each map file, when it was last listed
-        self._options: dict[str, tuple[str, ...]] = {}  # by source
+        self._rules: dict[str, tuple[str, ...]] = {}  # each game's options, by its source
         self._games: list[Listed] = []
         self._preferred: str | None = None
         self._list()
@@ -45,17 +52,13 @@ class GamePicker:
         return list(dict.fromkeys(one.title for one in self._games))
 
     @property
-    def index(self) -> int:
-        return self.titles.index(self.listed.title)
-
-    @property
     def variants(self) -> list[Listed]:
         """The chosen game under each of its sets of rules."""
         return [one for one in self._games if one.title == self.listed.title]
 
     @property
     def chosen(self) -> Chosen:
-        return Chosen(self.listed.source, self._options.get(self.listed.source, ()))
+        return Chosen(self.listed.source, self._rules.get(self.listed.source, ()))
 
     @property
     def preview(self) -> "Preview | None":
@@ -63,16 +66,24 @@ class GamePicker:
 
     def look_again(self) -> None:
         """Another screen may have added to the record, or saved a map."""
-        self._records = dict(self._app.records.read())
+        self._records = dict(self.app.records.read())
         self._list()
+        self.show_games()
 
-    def choose(self, index: int) -> None:
-        title = self.titles[index]
-        if title != self.listed.title:
+    def watch_highlighted(self, highlighted: int | None) -> None:
+        """At once, and not by a message, as the very next key may open the game."""
+        super().watch_highlighted(highlighted)
+        if highlighted is not None and (title := self.titles[highlighted]) != self.listed.title:
             self.listed = next(one for one in self._games if one.title == title)
 
-    def turn(self, by: int) -> None:
-        self.choose((self.index + by) % len(self.titles))
+    def action_to_menu(self) -> None:
+        self.screen.focus_next()
+
+    def on_mount(self) -> None:
+        self.show_games()
+
+    def on_resize(self) -> None:
+        self.show_games()
 
     def next_rules(self) -> None:
         variants = self.variants
@@ -82,8 +93,8 @@ class GamePicker:
     def has_options(self) -> bool:
         return self.listed.source in BUILT_IN and bool(BUILT_IN[self.listed.source].options)
 
-    def set_options(self, pairs: list[str]) -> None:
-        self._options[self.listed.source] = tuple(pairs)
+    def set_rules(self, pairs: list[str]) -> None:
+        self._rules[self.listed.source] = tuple(pairs)
 
     def next_preview(self) -> Callable[[], None] | None:
         """The slow work that is most wanted now. A person's maps are all checked for faults."""
@@ -98,10 +109,10 @@ class GamePicker:
         keys = {preview.record_key: chosen for chosen, preview in dict(self._previews).items()}
         sources = {one.source for one in self._games}
         due = []
-        for key, record in self._records.items():
-            recipe = Recipe.named(key)
-            chosen = keys.get(key) or Chosen(recipe.source, tuple(recipe.pairs))
-            if record.owed and (key in keys or chosen.source in sources):
+        for name, record in self._records.items():
+            recipe = Recipe.named(name)
+            chosen = keys.get(name) or Chosen(recipe.source, tuple(recipe.pairs))
+            if record.owed and (name in keys or chosen.source in sources):
                 due.append(Due(chosen, self.title_of(chosen), len(record.owed)))
         return sorted(due, key=lambda one: (one.chosen != self.chosen, -one.situations))
 
@@ -109,21 +120,24 @@ class GamePicker:
         titles = (one.title for one in self._games if one.source == chosen.source)
         return next(titles, Path(chosen.source).name)
 
-    def rows(self) -> list[Row]:
+    def show_games(self) -> None:
+        """Each title, with what is due in the game or a mark for a faulty map."""
         due = self.due()
         notes = {t: sum(one.situations for one in due if one.title == t) for t in self.titles}
         previews = {one.title: self._previews.get(Chosen(one.source)) for one in self._games}
         own = {one.title for one in self._games if one.own}
-        rows = []
-        for index, title in enumerate(self.titles):
+        rows: list[list[Part]] = []
+        for title in self.titles:
             preview = previews[title]
             note = (f" {notes[title]:,} due" if notes[title] else "", "accent")
             note = (" ✗", "bold error") if preview and preview.fault else note
-            rows.append(Row([(title, "secondary" if title in own else "")], f"game({index})", note))
-        return rows
+            room = self.scrollable_content_region.width - 2 - width_of([note])
+            name = clip(title, room) if note[0] else title
+            rows.append([(name, "secondary" if title in own else ""), note])
+        self.show(rows, self.titles.index(self.listed.title))
 
     def _list(self) -> None:
-        preferences = self._app.preferences
+        preferences = self.app.preferences
         self._games = [one for one in listed_games(preferences.maps) if one.playable]
         preferred = (one for one in self._games if one.source == preferences.game)
         if self._preferred != preferences.game or self.listed not in self._games:
@@ -135,7 +149,7 @@ class GamePicker:
         self._stamps = stamps
 
     def _make(self, chosen: Chosen) -> None:
-        from mcplay.tui.pictures.game_preview import Preview
+        from mcplay.tui.home.preview import Preview
 
         self._previews[chosen] = Preview.of(chosen.source, read_options(chosen.options))
 

@@ -1,0 +1,1 @@
+"""The first screen. It appears before NumPy is imported, and the games' pictures follow."""

@@ -1,0 +1,68 @@
+"""Prose, lists and buttons: Textual's own, given parts that are never read as markup."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.content import Content
+from textual.widgets import Button, OptionList
+
+from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.widgets.canvas import Perform
+from mcplay.words import printable
+
+_NOT_COLOURS = ("bold", "italic", "underline", "reverse", "on")
+
+
+def styled(*parts: Part) -> Content:
+    """One paragraph, for any of Textual's widgets. Its colours follow the theme."""
+    return Content.assemble(*((printable(text), _style(ink)) for text, ink in parts))
+
+
+def _style(ink: str) -> str:
+    return " ".join(word if word in _NOT_COLOURS else f"${word}" for word in ink.split())
+
+
+class Menu(OptionList, inherit_bindings=False):
+    """A list whose keys are in the footer and the help. It leaves ← and → to the screen."""
+
+    BINDINGS: ClassVar[Bindings] = [
+        key("down", "cursor_down", "Choose", "Move in the list that is lit.", "↑↓"),
+        quiet_key("up", "cursor_up"),
+        quiet_key("pagedown", "page_down"),
+        quiet_key("pageup", "page_up"),
+        quiet_key("home", "first"),
+        quiet_key("end", "last"),
+        key("enter,space", "select", "Open", "Open what is chosen.", "enter"),
+    ]
+
+    def __init__(self, rows: Sequence[Sequence[Part]] = (), id: str | None = None) -> None:
+        super().__init__(*(styled(*row) for row in rows), id=id)
+        self._rows = rows
+
+    def show(self, rows: Sequence[Sequence[Part]], chosen: int | None = None) -> None:
+        """Replace the rows. The highlight stays where it is, unless another row is `chosen`."""
+        chosen = (self.highlighted or 0) if chosen is None else chosen
+        if len(rows) != len(self._rows):
+            self.set_options([styled(*row) for row in rows])
+        else:  # in place, so that the list does not scroll under the mouse
+            for index, (old, new) in enumerate(zip(self._rows, rows, strict=True)):
+                if new != old:
+                    self.replace_option_prompt_at_index(index, styled(*new))
+        self._rows, self.highlighted = rows, chosen
+
+
+class KeyButton(Button, can_focus=False):
+    """It shows a key, and a click runs that key's action. The keys stay with the screen."""
+
+    def __init__(self, key: str, label: str, action: str, id: str | None = None) -> None:
+        super().__init__(compact=True, id=id)
+        self._key, self._action = key, action
+        self.show(label)
+
+    def show(self, label: str) -> None:
+        self.label = styled((f"{self._key} ", "bold accent"), (label, ""))
+
+    def press(self) -> "KeyButton":
+        self.post_message(Perform(self._action))
+        return self
