@@ -63,11 +63,11 @@ async def test_every_game_has_a_picture_and_a_line(app, size):
 async def test_rules_are_chosen_on_home(app):
     async with app() as seat:
         await seat.press("u", "u")
-        await seat.sees("pays 3:2")
+        await seat.sees("a natural pays", "3:2")
         await seat.press("p")
         await seat.sees("Play › blackjack-natural")
     async with app() as seat:
-        await seat.sees("pays 3:2")
+        await seat.sees("a natural pays", "3:2")
         await seat.press("down", "u")
         await seat.on("RulesForm")
         await seat.press("right", "enter")

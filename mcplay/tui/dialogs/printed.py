@@ -12,7 +12,7 @@ from textual.widgets import Static
 from mcplay.tui.dialogs.dialog import Button, Dialog
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.surface import Bindings, quiet_key
-from mcplay.tui.widgets.text import styled
+from mcplay.tui.widgets.text import lines
 
 _MOST_LINES = 2_000
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -52,11 +52,11 @@ class Printed(Dialog[str]):
 
 
 def _content(texts: list[Part]) -> Content:
-    lines = [styled((line, ink)) for text, ink in texts for line in lines_of(text)]
-    return Content("\n").join(lines) if lines else styled((_NOTHING, "muted"))
+    parts = [(line, ink) for text, ink in texts for line in lines_of(text)]
+    return lines(parts or [(_NOTHING, "muted")])
 
 
 def lines_of(text: str) -> list[str]:
     """As a terminal would leave them: a progress bar's last state, and no codes for colours."""
-    lines = _COLOUR.sub("", text).rstrip().split("\n") if text.strip() else []
-    return [line.rstrip("\r").rpartition("\r")[2].expandtabs() for line in lines[-_MOST_LINES:]]
+    raw = _COLOUR.sub("", text).rstrip().split("\n") if text.strip() else []
+    return [line.rstrip("\r").rpartition("\r")[2].expandtabs() for line in raw[-_MOST_LINES:]]

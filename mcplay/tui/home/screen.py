@@ -23,7 +23,7 @@ from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import KeyButton, Menu, styled
+from mcplay.tui.widgets.text import KeyButton, Menu, lines, styled
 from mcplay.words import plural
 
 _TAGLINE = "Monte Carlo learning, measured against the truth."
@@ -53,6 +53,7 @@ class Home(Page):
         super().__init__()
         self.picker = GamePicker()
         self._menu = Menu(_menu_rows(), id="choices")
+        self._menu.border_title = "Menu"
         self._previewing = False
 
     def body(self) -> ComposeResult:
@@ -65,22 +66,16 @@ class Home(Page):
                     yield KeyButton("n", "Draw a map…", "new_map")
                 with Vertical(id="waiting", classes="frame") as frame:
                     frame.border_title = "Waiting for you"
-                    yield KeyButton("c", "Continue", "carry_on", id="continue")
-                    yield Static(id="last")
-                    yield KeyButton("t", "Drill", "drill", id="drill")
-                    yield Static(id="due")
+                    yield KeyButton("c", "Continue", "carry_on")
+                    yield KeyButton("t", "Drill", "drill")
             with Vertical():
                 with Horizontal(id="game", classes="frame"):
                     yield Canvas(self._paint_picture, "picture")
                     with Vertical(id="description"):
-                        yield Static(id="fault")
                         yield Static(id="summary")
                         yield KeyButton("u", "Rules", "rules", id="rules")
-                        yield Static(id="played")
-                        yield Static(id="size")
-                with Vertical(id="menu", classes="frame") as frame:
-                    frame.border_title = "Menu"
-                    yield self._menu
+                        yield Static(id="facts")
+                yield self._menu
 
     def heading(self) -> list[str]:
         return ["Home"]
@@ -207,33 +202,32 @@ class Home(Page):
         rules = self.query_one("#rules", KeyButton)
         rules.display = not self.why_not("rules")
         rules.show(f"Rules: {listed.rules or ', '.join(self.picker.chosen.options) or 'the usual'}")
-        played = ""
+        summary, facts = [(listed.about, "")], []
+        if preview and preview.fault:
+            summary.insert(0, (preview.fault, "error"))
         if preview and (record := self.picker.record(preview)).decisions:
             rounds = plural(record.rounds, preview.episode_noun)
-            played = f"You: {rounds}, {percent(record.accuracy)} right"
-        self._say("#fault", preview.fault if preview else "")
-        self._say("#summary", listed.about)
-        self._say("#played", played)
-        self._say("#size", preview.size if preview else "")
+            facts.append((f"You: {rounds}, {percent(record.accuracy)} right", "success"))
+        if preview:
+            facts.append((preview.size, "muted"))
+        self.query_one("#summary", Static).update(lines(summary))
+        self.query_one("#facts", Static).update(lines(facts))
 
     def _show_waiting(self) -> None:
         last, due = menu.to_continue(self.app.preferences.last), self.picker.due()
-        self.query_one("#continue").disabled = not last
+        carry_on, drill = self.query("#waiting KeyButton").results(KeyButton)
+        carry_on.disabled, drill.disabled = not last, not due
         if last:
             verb, chosen = last
             title = Path(chosen.source).stem if verb == "resume" else self.picker.title_of(chosen)
-            self._say("#last", f"{verb.capitalize()} {title}")
+            carry_on.show("Continue", f"{verb.capitalize()} {title}")
         else:
-            self._say("#last", "Nothing yet.")
-        drill = self.query_one("#drill", KeyButton)
-        drill.disabled = not due
-        drill.show(f"Drill, {sum(one.situations for one in due):,} in all" if due[1:] else "Drill")
-        self._say("#due", f"{due[0].title}: {due[0].situations:,}" if due else "Nothing is due.")
-
-    def _say(self, selector: str, text: str) -> None:
-        paragraph = self.query_one(selector, Static)
-        paragraph.update(styled((text, "")))
-        paragraph.display = bool(text)
+            carry_on.show("Continue", "Nothing yet.")
+        if due:
+            in_all = f", {sum(one.situations for one in due):,} in all" if due[1:] else ""
+            drill.show(f"Drill{in_all}", f"{due[0].title}: {due[0].situations:,}")
+        else:
+            drill.show("Drill", "Nothing is due.")
 
     def _paint_picture(self, sheet: Sheet) -> None:
         if self.picker.listed.cards:
@@ -243,9 +237,9 @@ class Home(Page):
 
 
 def _logo() -> Content:
-    lines = [styled((line[:11], "accent"), (line[11:], "primary")) for line in _LOGO]
-    lines[2] += styled((f"    {_TAGLINE}", "muted"))
-    return Content("\n").join(lines)
+    rows = [styled((line[:11], "accent"), (line[11:], "primary")) for line in _LOGO]
+    rows[2] += styled((f"    {_TAGLINE}", "muted"))
+    return Content("\n").join(rows)
 
 
 def _menu_rows(lessons_tip: str = "") -> list[list[Part]]:

@@ -1,10 +1,10 @@
 """Prose, lists and buttons: Textual's own, given parts that are never read as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from textual.content import Content
-from textual.widgets import Button, OptionList
+from textual.widgets import OptionList, Static
 
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.surface import Bindings, key, quiet_key
@@ -17,6 +17,11 @@ _NOT_COLOURS = ("bold", "italic", "underline", "reverse", "on")
 def styled(*parts: Part) -> Content:
     """One paragraph, for any of Textual's widgets. Its colours follow the theme."""
     return Content.assemble(*((printable(text), _style(ink)) for text, ink in parts))
+
+
+def lines(parts: Iterable[Part]) -> Content:
+    """Each part on a line of its own."""
+    return Content("\n").join([styled(part) for part in parts])
 
 
 def _style(ink: str) -> str:
@@ -52,17 +57,23 @@ class Menu(OptionList, inherit_bindings=False):
         self._rows, self.highlighted = rows, chosen
 
 
-class KeyButton(Button, can_focus=False):
-    """It shows a key, and a click runs that key's action. The keys stay with the screen."""
+class KeyButton(Static):
+    """It shows a key, and a click runs that key's action.
+
+    Textual's `Button` would take the keys from the screen, and its styles delay the first frame.
+    """
+
+    ALLOW_SELECT = False
 
     def __init__(self, key: str, label: str, action: str, id: str | None = None) -> None:
-        super().__init__(compact=True, id=id)
+        super().__init__(id=id)
         self._key, self._action = key, action
         self.show(label)
 
-    def show(self, label: str) -> None:
-        self.label = styled((f"{self._key} ", "bold accent"), (label, ""))
+    def show(self, label: str, detail: str = "") -> None:
+        """The `detail` goes on a line below."""
+        text = styled((f"{self._key} ", "bold accent"), (label, ""))
+        self.update(text + "\n  " + styled((detail, "muted")) if detail else text)
 
-    def press(self) -> "KeyButton":
+    def on_click(self) -> None:
         self.post_message(Perform(self._action))
-        return self
