@@ -85,7 +85,7 @@ class Surface(Screen[T], inherit_bindings=False):
         active = self.active_bindings.get(name)
         if active is None:
             self._explain(name, typed)
-        elif name != event.key or active.binding is self._own_keys.get(name):
+        elif name != event.key or (name in self._own_keys and active.node is self):
             event.prevent_default()
             await self.app.run_action(active.binding.action, active.node)
 

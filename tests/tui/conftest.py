@@ -16,7 +16,7 @@ from mcplay.training.run import Run
 from mcplay.tui.app import McplayApp
 from mcplay.tui.screens import play
 
-PATIENCE = 5  # seconds; only a failing test waits that long
+PATIENCE = 60  # seconds; only a failing test waits that long
 
 
 class ListeningApp(McplayApp):

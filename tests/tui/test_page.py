@@ -1,0 +1,55 @@
+"""What every screen has: the footer, the help, and words that are never markup."""
+
+import pytest
+
+from mcplay.tui.dialogs.dialog import Question
+from mcplay.tui.dialogs.printed import Printed
+
+
+@pytest.mark.parametrize("width", [80, 160])
+async def test_the_footer_holds_whole_keys_and_ends_with_the_way_out(app, width):
+    async with app("play", "blackjack", size=(width, 24)) as seat:
+        await seat.until(lambda: seat.lines[-1].rstrip().endswith("esc Back  ? Help"))
+        assert seat.lines[-1].startswith(" i Hint  b Chart  c Coach  r Rules")
+        assert ("^p Commands" in seat.lines[-1]) == (width == 160)
+
+
+async def test_the_footer_follows_the_terminals_width_and_can_be_clicked(app):
+    async with app("play", "blackjack") as seat:
+        await seat.resize(160, 24)
+        await seat.sees("^p Commands")
+        await seat.click("c Coach")
+        await seat.sees("coach on")
+
+
+async def test_help_runs_a_key_of_the_focused_list(app):
+    async with app() as seat:
+        await seat.press("question_mark")
+        await seat.click("Move in the list")
+        await seat.sees("─ Casino Blackjack ─")
+
+
+async def test_a_key_acts_on_the_game_that_the_key_before_it_chose(app):
+    async with app() as seat:
+        seat.mash("down", "down", "down", "p")
+        await seat.sees("Play › cliff ")
+
+
+async def test_a_dialogs_words_are_not_markup(app):
+    async with app() as seat:
+        seat.app.push_screen(Question("[b]title", "[/]text", [("y", "[red]yes")], "[/no]"))
+        await seat.sees("[b]title", "[/]text", "y [red]yes", "esc [/no]")
+
+
+async def test_output_is_followed_until_the_person_scrolls_back(app):
+    printed = [f"line {n}." for n in range(100)]
+    async with app() as seat:
+        seat.app.push_screen(Printed("Output", lambda: [("\n".join(printed), "")]))
+        await seat.sees("line 99.")
+        printed.append("[b]more")
+        await seat.sees("[b]more")
+        await seat.press("home")
+        await seat.sees("line 0.")
+        printed.append("the last")
+        await seat.press("end")
+        await seat.sees("the last")
