@@ -138,7 +138,7 @@ def read_plan(path: Path, game: "GameLike | None" = None, learner: Any = None) -
     theirs = [OwnVariant.tried(played, learners[one.learner], one.options) for one in own]
     words = command_start(played, learners.values())
     command = command_line([*words, "--rerun", str(path)]) if words else None
-    variants = (*theirs, *methods)
+    variants: tuple[Variant, ...] = (*theirs, *methods)
     return Plan(played, variants, tuple(saved.varied), saved.seeds, saved.episodes, command)
 
 

@@ -108,7 +108,7 @@ class Plan:
     def columns(self, place: int) -> dict[str, Any]:
         """What names that variant in a table. A setting that it lacks is None."""
         variant, settings = self.variants[place], self.differing[place]
-        columns = {"variant": self.label(variant), "method": variant.method}
+        columns: dict[str, Any] = {"variant": self.label(variant), "method": variant.method}
         for name in self.differing_names:
             taken = name in _RESULTS or name == "method"  # a learner's option can have any name
             columns[f"option_{name}" if taken else name] = settings.get(name)

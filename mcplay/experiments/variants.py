@@ -148,9 +148,13 @@ def _in_effect(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def in_words(settings: Mapping[str, Any]) -> str:
     """For a legend: "ε=0.1, recency=3"."""
-    names = (OPTIONS[name].label if name in OPTIONS else name for name in settings)
-    spoken = (name[0].lower() + name[1:] for name in names)
-    return ", ".join(map("{}={}".format, spoken, map(as_text, settings.values())))
+    return ", ".join(f"{spoken(name)}={as_text(value)}" for name, value in settings.items())
+
+
+def spoken(name: str) -> str:
+    """What a setting is called in a sentence."""
+    label = OPTIONS[name].label if name in OPTIONS else name
+    return label[0].lower() + label[1:]
 
 
 def as_text(value: Any) -> str:

@@ -47,7 +47,7 @@ async def test_a_race_says_what_differs_and_at_which_discount_it_scores(app):
     shared = {"textbook": True, "gamma": 0.9}
     async with app("race", "cliff", ["on-policy", "q-learning"], shared, 500) as seat:
         await seat.finish()
-        await seat.sees("1 α=0", "2 α=0.5", "best play at γ = 0.9", "Undiscounted values", "2: -13")
+        await seat.sees("α 0/0.5", "best play at γ = 0.9", "Undiscounted values", "2: -13")
         await seat.sees(f"wins with {-(1 - 0.9**13) / 0.1:.2f} at γ = 0.9")
 
 
@@ -56,7 +56,7 @@ async def test_saving_in_a_race_offers_a_choice_of_racer(app):
         await seat.finish()
         race = seat.screen
         await seat.press("s")
-        await seat.sees("Which racer?", "2 sarsa")
+        await seat.sees("Which racer?", "2 is sarsa")
         await seat.press("2")
         await seat.on("NameForm")
         await seat.press("enter")

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sized
+from typing import Any
 
 import numpy as np
 from matplotlib import ticker
@@ -100,7 +101,8 @@ def _means(axes: Axes, variants: list[Line], name: str, hollow: bool = False) ->
             part: np.array([row[column] for row in rows], dtype=np.float64)
             for part, column in (("mean", name), ("low", f"{name}_low"), ("high", f"{name}_high"))
         }
-        look = {"label": textwrap.fill(printable(legend), _WIDEST_KEY), "markersize": 6}
+        label = textwrap.fill(printable(legend), _WIDEST_KEY)
+        look: dict[str, Any] = {"label": label, "markersize": 6}
         if of_training:
             look |= {"markersize": 5, "markevery": _marked(series, rows)}
         lines.band(axes, episodes, y, series, **look)

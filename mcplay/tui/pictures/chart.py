@@ -35,6 +35,7 @@ class Chart:
     marks: Sequence[tuple[int, str]] = ()  # episode and label
     logarithmic: bool = False
     skips_start: bool = False  # leave out the first, wild episodes, and fit all of the rest
+    notes: Sequence[str] = ()  # more entries for the legend
 
     def draw(self, sheet: Sheet) -> None:
         top = self._draw_legend(sheet)
@@ -99,6 +100,7 @@ class Chart:
             entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
         if any(np.isinf(series.values).any() for series in self.series):
             entries.append(("× may never end  ", "muted"))
+        entries += [(f"{note}  ", "secondary") for note in self.notes]
         room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
         rows: list[list[Part]] = [[]]
         for entry in entries:

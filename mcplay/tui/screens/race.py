@@ -8,7 +8,7 @@ import numpy as np
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
-from mcplay.experiments.variants import differences, in_words, settings_of
+from mcplay.experiments.variants import as_text, differences, settings_of, spoken
 from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.winner import Finisher, Outcome, outcome
 from mcplay.files.autosave import OpenRun
@@ -55,7 +55,8 @@ class Race(OwnCode):
     ABOUT = (
         "Every racer gets the same number of episodes. Value is the exact worth of its best "
         "play. Earns is its reward while it trains, exploring included. The highest value "
-        "at the end wins, or among equals the one that has held it longest. One race can be luck."
+        "at the end wins, or among equals the one that has held it longest. One race can be luck. "
+        "Above the chart is each setting that differs, with its values in the racers' order."
     )
     FOOTER = (
         "pause",
@@ -120,14 +121,18 @@ class Race(OwnCode):
 
     @property
     def differing(self) -> list[str]:
-        """For each racer, the settings in which it differs from another, defaults included."""
+        """Each setting that differs, defaults included, with the racers' values: α 0/0.5."""
         settings = [settings_of(cast(Run, snapshot.run).settings) for snapshot in self.views]
         for lane, process in enumerate(self.processes[: len(settings)]):
             # Of a person's learner only these can be told from outside.
             known = {name: settings[lane][name] for name in ("gamma", "score_gamma", "max_steps")}
             given = {k: checked(k, v) for k, v in self.lineup.shared.items() if k in process.takes}
             settings[lane] = given | known
-        return [in_words(own) for own in differences(settings)]
+        racers = differences(settings)
+        return [
+            f"{spoken(name)} {'/'.join(as_text(own.get(name, '–')) for own in racers)}"
+            for name in dict.fromkeys(name for own in racers for name in own)
+        ]
 
     @property
     def outcome(self) -> Outcome | None:
@@ -210,7 +215,7 @@ class Race(OwnCode):
         if len(self.views) < 2:
             return self.open_runs
         lanes = [(str(lane), name) for lane, name in enumerate(self.names, 1)]
-        text = "\n".join(["Which racer?", "", *(f"{lane}  {name}" for lane, name in lanes)])
+        text = f"Which racer? {'; '.join(f'{lane} is {name}' for lane, name in lanes)}."
         answers = [*((lane, "") for lane, _ in lanes), ("a", "All")]
         answer = await self.ask(Question("Save", text, answers, "Cancel"))
         if answer is None:
@@ -276,13 +281,13 @@ class Race(OwnCode):
             best = optimal_value(self.game)
         else:
             title.append((self._at_gamma, "primary"))
-        racers = zip(self.views, self.differing, SERIES, strict=False)
         series = [
-            Series(settings, s.curve.episodes, _charted(s, shown), ink, str(lane))
-            for lane, (s, settings, ink) in enumerate(racers, 1)
+            Series("", s.curve.episodes, _charted(s, shown), ink, str(lane))
+            for lane, (s, ink) in enumerate(zip(self.views, SERIES, strict=False), 1)
         ]
         optimum = "optimum", None if shown == _REGRET else best
-        Chart(series, self.frame.goal, title, optimum, logarithmic=shown == _REGRET).draw(sheet)
+        goal, regret = self.frame.goal, shown == _REGRET
+        Chart(series, goal, title, optimum, logarithmic=regret, notes=self.differing).draw(sheet)
 
 
 def _charted(snapshot: Snapshot, chart: str) -> np.ndarray:
