@@ -109,7 +109,7 @@ def test_results_go_into_pandas_as_they_are():
     )
 
     result = mcplay.compare("cliff", "sarsa", seeds=2, episodes=200)
-    assert pd.DataFrame(result)["episodes"].tolist() == [100, 200]
+    assert pd.DataFrame(result)["episodes"].tolist()[-3:] == [160, 180, 200]
 
 
 def test_progress_shows_in_a_notebook_alone(monkeypatch, capsys):

@@ -121,7 +121,7 @@ def cliff_walkers(figure: Figure, data: Data) -> None:
 
         reward = found["reward"]
         name = _WALKERS[method] + (f" ({in_words(found['settings'])})" if found["settings"] else "")
-        label = f"{name}, ending at {signed(format(reward['mean'][-1], '.1f'))}"
+        label = f"{name},\nending at {signed(format(reward['mean'][-1], '.1f'))}"
         lines.band(rewards, data["checkpoints"], reward, series, label=label, markevery=0.12)
     board.set_xlabel("Bold: the commonest greedy path. Faint: the others.", size=12)
 

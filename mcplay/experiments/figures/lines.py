@@ -31,7 +31,12 @@ def style(series: int, **more: Any) -> dict[str, Any]:
 def band(axes: Axes, x: ArrayLike, y: dict[str, np.ndarray], series: int, **more: Any) -> None:
     """A line through y's `mean`, shaded from its `low` to its `high`. NaN leaves a gap."""
     look = style(series, **more)
+    # The first episodes' intervals are so wide that they would flatten the line, so only the
+    # last interval has a say in the scale.
+    limits, end = axes.dataLim.frozen(), np.asarray(x)[-1]
     axes.fill_between(x, y["low"], y["high"], color=look["color"], alpha=0.16, linewidth=0)
+    axes.dataLim.set(limits)
+    axes.update_datalim([(end, y["low"][-1]), (end, y["high"][-1])])
     axes.plot(x, y["mean"], **look)
 
 
