@@ -27,8 +27,8 @@ class Review:
         """Each of `rounds` is the person's and the agent's, and is over."""
         self.rounds = rounds
         self._table = rounds[0][0].game.table if rounds else None
-        self.person = _account([person for person, _ in rounds])
-        self.agent = _account([agent for _, agent in rounds])
+        self.person = account_of([person for person, _ in rounds])
+        self.agent = account_of([agent for _, agent in rounds])
         self.times_lost = sum(agent.lost for _, agent in rounds)
         self.differences = [
             found for index, pair in enumerate(rounds) for found in _differences(index, *pair)
@@ -90,7 +90,7 @@ class Review:
         return round(value, 2 if unit >= 0.01 else 2 - round(math.log10(unit)))
 
 
-def _account(rounds: Sequence[Round]) -> Account:
+def account_of(rounds: Sequence[Round]) -> Account:
     """Where nothing is left to chance, running out of time is no bad luck but a cost."""
     account = Account.of(rounds)
     wasted = sum(
