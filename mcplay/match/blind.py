@@ -152,13 +152,23 @@ class BlindMatch:
         )
         if mine > its:
             text += " You can reason about a map; it has only a table."
-        if METHODS[self.terms.method].explores and veterans < self.best_score:
+        method = METHODS[self.terms.method]
+        if not method.one_step and all(map(_ends_in_a_hole, rivals.veteran)):
+            text += (
+                " Even the veteran ends in a hole: nearly every whole return held a fall, so it"
+                " stopped looking for the goal. Q-learning seldom does that."
+            )
+        elif method.explores and veterans < self.best_score:
             text += " Even the veteran makes some random moves."
         return text
 
 
 def total(walks: list[Playthrough]) -> float:
     return sum(walk.reward for walk in walks)
+
+
+def _ends_in_a_hole(walk: Playthrough) -> bool:
+    return walk.state == END and walk.moves[-1].reward < Rewards().step
 
 
 def _tenths(value: float) -> str:

@@ -41,3 +41,13 @@ def test_the_kinds_on_offer_are_those_that_can_be_generated():
     from mcplay.games.maps.generating import KINDS
 
     assert set(levels.MAP_KINDS) == set(KINDS)
+
+
+@pytest.mark.parametrize(("method", "gives_up"), [("off-policy", True), ("q-learning", False)])
+def test_a_veteran_that_gives_up_is_not_excused_by_its_random_moves(method, gives_up):
+    match = BlindMatch(BlindTerms(method, "holes", seed=1))
+    rivals = match.rivals()
+    match.walks = rivals.beginner
+    assert all(walk.reward <= -100 for walk in rivals.veteran) == gives_up
+    assert ("ends in a hole" in match.moral(rivals)) == gives_up
+    assert ("random moves" in match.moral(rivals)) != gives_up
