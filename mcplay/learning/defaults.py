@@ -14,7 +14,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
 from mcplay.games.table import END, OutcomeTable
-from mcplay.learning.methods import FOCUSED, METHODS, Method, methods_with
+from mcplay.learning.methods import FOCUSED, METHODS, Method, Starts, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
 
 # Where the book leaves a number open, --textbook takes ours.
@@ -31,8 +31,9 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
     table = game.table
     if table is not None and _is_brief(table):
         # Returns are short and noisy: forget little, and explore a lot where that costs nothing.
+        recency = {Starts.OWN: 1, Starts.EXPLORING: 0.3, Starts.FOCUSED: 0.2}[method.starts]
         return {
-            "recency": 1 if method.values_its_exploring else 0.2 if method.chooses_starts else 0,
+            "recency": recency if method.on_policy else 0,
             "epsilon": 0.1 if method.on_policy else min(0.5, _roughly(5 / _width(table))),
             "even_share": 0.03,
             "max_steps": max(Settings.max_steps, table.longest or 0),

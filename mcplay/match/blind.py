@@ -154,10 +154,7 @@ class BlindMatch:
             text += " You can reason about a map; it has only a table."
         method = METHODS[self.terms.method]
         if not method.one_step and all(map(_ends_in_a_hole, rivals.veteran)):
-            text += (
-                " Even the veteran ends in a hole: nearly every whole return held a fall, so it"
-                " stopped looking for the goal. Q-learning seldom does that."
-            )
+            text += " Even the veteran ends in a hole: it gave up."
         elif method.explores and veterans < self.best_score:
             text += " Even the veteran makes some random moves."
         return text
