@@ -35,4 +35,4 @@ class DoubleClicks:
         return near and press.time - self._first.time <= self._app.CLICK_CHAIN_TIME_THRESHOLD
 
     def _may_repeat(self, widget: Widget | None) -> bool:
-        return widget is self._first_widget and widget in self._app.screen.query(_REPEATABLE)
+        return widget is self._first_widget and widget in list(self._app.screen.query(_REPEATABLE))
