@@ -2,6 +2,7 @@
 
 import pytest
 
+import mcplay
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.printed import Printed
 
@@ -53,3 +54,15 @@ async def test_output_is_followed_until_the_person_scrolls_back(app):
         printed.append("the last")
         await seat.press("end")
         await seat.sees("the last")
+
+
+async def test_the_footer_catches_up_with_a_list_that_is_read_again(app):
+    mcplay.train("cliff", "q-learning", 1).save("mine")
+    async with app("saves") as seat:
+        await seat.sees("1 save", "Rename")
+        await seat.press("enter")
+        await seat.on("Watch")
+        await seat.press("escape")
+        await seat.on("Saves")
+        await seat.pilot.pause()
+        await seat.sees("1 save", "Rename")

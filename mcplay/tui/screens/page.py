@@ -16,6 +16,24 @@ _WAYS_OUT = ("escape", "question_mark", "q")  # these keys end the footer, and a
 _GAP = 2  # columns between the footer's keys
 
 
+class _Footer(Footer):
+    """Textual builds its footer afresh whenever it is asked, which is too slow for every frame."""
+
+    _built_for: tuple[Binding, ...] = ()
+
+    def compose(self) -> ComposeResult:
+        self._built_for = self._wanted()
+        yield from super().compose()
+
+    def keep_up(self) -> None:
+        if self._wanted() != self._built_for:
+            self.screen.refresh_bindings()
+
+    def _wanted(self) -> tuple[Binding, ...]:
+        bindings = (active.binding for active in self.screen.active_bindings.values())
+        return tuple(binding for binding in bindings if binding.show)
+
+
 class Page(Surface[bool | None]):
     """A full screen: title bar, `body`, footer."""
 
@@ -29,12 +47,11 @@ class Page(Surface[bool | None]):
         quiet_key("ctrl+t", "app.switch_theme", "Theme", "Switch between dark and light."),
         quiet_key("q", "quit", "Quit"),
     ]
-    _in_footer: tuple[Binding, ...] = ()
 
     def contents(self) -> ComposeResult:
         yield Canvas(self.paint_title, "title")
         yield from self.body()
-        yield Footer(compact=True, show_command_palette=False)
+        yield _Footer(compact=True, show_command_palette=False)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -111,15 +128,9 @@ class Page(Surface[bool | None]):
 
     def redraw(self, *ids: str) -> None:
         super().redraw(*ids)
-        if self.is_mounted and (not ids or "footer" in ids):
-            # Textual builds its footer afresh each time, which is too slow for every frame.
-            keys = self._fitting(super().active_bindings)
-            if keys != self._in_footer:
-                self.refresh_bindings()
-
-    def refresh_bindings(self) -> None:
-        self._in_footer = self._fitting(super().active_bindings)
-        super().refresh_bindings()
+        if not ids or "footer" in ids:
+            for footer in self.query_children(_Footer):
+                footer.keep_up()
 
     def on_resize(self) -> None:
         self.redraw("footer")
