@@ -43,7 +43,9 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
     recency = 20 if method.one_step else 6 if method.chooses_starts else 10
     usual = {"recency": recency, "cuts": "estimate"}
     if table is None:
-        return usual | {"gamma": 0.99}  # which works whether steps cost or are free
+        # This γ works whether steps cost or are free. If they cost, it lets a loop that is closed
+        # with its own on-policy estimate look better than any way out of it.
+        return usual | {"gamma": 0.99, "cuts": "end" if method.on_policy else "estimate"}
 
     # An episode that may begin anywhere need not have time to find its way across.
     cap = max(200, 2 * _width(table)) * (1 if method.chooses_starts else 5)

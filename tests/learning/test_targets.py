@@ -89,7 +89,8 @@ def test_a_stepped_game_is_learned():
 def test_what_a_stepped_game_gets_by_default_learns_a_game_where_every_step_costs(method):
     """Tried on the game's table, where the same rules run a hundred times as fast."""
     options = vars(settings_for(get_game(stepped("CliffWalking-v1")), method=method))
-    options = {name: options[name] for name in ("gamma", "score_gamma", "recency", "epsilon")}
+    names = ("gamma", "score_gamma", "recency", "epsilon", "cuts")
+    options = {name: options[name] for name in names if METHODS[method].has(name)}
     assert values("cliff", method, 20_000, seeds=10, **options)[0] >= -19
 
 
