@@ -10,9 +10,11 @@ from mcplay.errors import McplayError, reason, shortened
 PathLike = str | os.PathLike[str]
 MAP_SUFFIXES = (".toml", ".txt")
 
-# Among all encodings, a few accents are too little to go by.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_ANY_MESS = 9  # a map or a board of arrows looks like noise to a judge of prose
+# Unicode, and what Windows saves. Among all encodings, a few accents are too little to go by.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949", "big5hkscs"),
+]
 
 _TOML_TEXT = "|".join(
     (
@@ -51,12 +53,13 @@ def map_file(source: str) -> Path | None:
 
 def decoded(data: bytes) -> str:
     """The text of any file that people save: a map, a lesson, a table or settings.json."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS).best()
-    if text is None:
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    encoding = guess["encoding"]
+    if encoding is None:
         raise McplayError("It is not text.")
-    return str(text)
+    return data.decode(encoding, "replace")
 
 
 def text_in(path: Path, most_bytes: int, noun: str) -> str:

@@ -1,8 +1,11 @@
 """Games made straight from an outcome table."""
 
+import numpy as np
+
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.games.table import OutcomeTable
+from mcplay.training.q_table import QTable
 
 
 def stairs():
@@ -14,3 +17,8 @@ def stairs():
 
     table = OutcomeTable.explore({0: 1.0}, 3, outcomes, int)
     return Game("stairs", Space.of(3), Space.of(3), table, action_names=("down", "up", "leap"))
+
+
+def gaps_of(game, actions):
+    """What each of these actions costs, each time that it is taken."""
+    return QTable.of(game, np.eye(game.actions.size)[actions], "").gaps

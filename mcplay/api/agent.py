@@ -15,7 +15,6 @@ from mcplay.games.space import shaped
 from mcplay.learning.settings import Settings
 from mcplay.paths import PathLike
 from mcplay.training.episode_log import EpisodeLog
-from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import Curve
 from mcplay.training.learner_code import LearnerError
 from mcplay.training.run import Run
@@ -25,7 +24,7 @@ class Agent:
     """A Q-table, with all that is needed to go on training it."""
 
     def __init__(
-        self, run: Learned, origin: save_files.Origin | None = None, refusal: str = ""
+        self, run: Run, origin: save_files.Origin | None = None, refusal: str = ""
     ) -> None:
         """`refusal` says why it cannot be trained on, if it cannot."""
         self.run = run
@@ -33,7 +32,7 @@ class Agent:
         self._refusal = refusal
 
     def __repr__(self) -> str:
-        return f"Agent({self.game!r}, method={self.method!r}, episodes={self.episodes})"
+        return f"Agent({self.game!r}, method={self.run.label!r}, episodes={self.episodes})"
 
     @property
     def game(self) -> str:
@@ -46,7 +45,7 @@ class Agent:
     @property
     def settings(self) -> Settings | None:
         """None for an imported table."""
-        return None if isinstance(self.run, FinishedTable) else self.run.settings
+        return self.run.settings if self.run.imported_from is None else None
 
     @property
     def episodes(self) -> int:
@@ -104,18 +103,17 @@ class Agent:
     def train(self, episodes: int | float) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
         try:
-            progress.play(self.trainable_run(), episodes, self.method)
+            progress.play(self.trainable_run(), episodes, self.run.label)
         except LearnerError as error:
             error.agent = self
             raise
         return self
 
     def trainable_run(self) -> Run:
-        run = self._trained("counts to learn on from")
+        self.run.check_trainable()
         if self._refusal:
             raise McplayError(self._refusal)
-        run.check_trainable()
-        return run
+        return self.run
 
     def save(self, save: PathLike, *, force: bool = False, saves: PathLike | None = None) -> Path:
         """Save under a name, or at a path that ends in .npz, and return where.
@@ -126,7 +124,7 @@ class Agent:
         return self.origin.path
 
     def _trained(self, wanted: str) -> Run:
-        if isinstance(self.run, FinishedTable):
+        if self.run.imported_from is not None:
             raise McplayError(f"An imported table has no {wanted}. Train a new one.")
         return self.run
 

@@ -3,6 +3,7 @@
 import base64
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
@@ -16,6 +17,8 @@ from mcplay.api.tables import GradeRow, Grades, ValueRows
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
 from mcplay.experiments.figures.catalog import Picture
+from mcplay.explanations.report import Report, score_facts
+from mcplay.explanations.run_report import run_report
 from mcplay.games.game import Game
 from mcplay.grading.accuracy import Accuracy
 from mcplay.solver.optimum import Solution
@@ -52,14 +55,18 @@ def as_html(result: object) -> str | None:
 
 @as_html.register
 def _agent(agent: Agent) -> str:
-    facts = {"game": agent.game, "method": agent.method}
-    facts |= {"episodes": f"{agent.episodes:,}"} if agent.settings else {}
-    table = _across(facts | _score_facts(agent.run.score()))
-    return (
-        table
-        + _notes(getattr(agent, "notes", ()))
-        + _image(lambda: figure("policy", of=agent).figure)
-    )
+    report = run_report(agent.run.scored_table())
+    report = replace(report, notes=[*getattr(agent, "notes", ()), *report.notes])
+    return _report(report) + _image(lambda: figure("policy", of=agent).figure)
+
+
+@as_html.register
+def _report(report: Report) -> str:
+    notes = [*report.notes]
+    if report.remedy:
+        notes.append(f"Try {report.remedy.name}: {report.remedy.as_call()}")
+    rows = _table(report.columns, report.rows) if report.rows else ""
+    return (_across(dict(report.facts)) if report.facts else "") + rows + _notes(notes)
 
 
 @as_html.register
@@ -87,14 +94,7 @@ def _estimates(estimates: Estimates) -> str:
 
 @as_html.register
 def _score(result: Score) -> str:
-    return _across(_score_facts(result))
-
-
-def _score_facts(result: Score) -> dict[str, str]:
-    facts = {"value": str(result)} | ({"γ": f"{result.gamma:g}"} if result.gamma != 1 else {})
-    if result.optimal_value is not None:
-        facts |= {"optimum": number(result.optimal_value), "regret": number(result.regret)}
-    return facts
+    return _report(Report(facts=score_facts(result)))
 
 
 @as_html.register

@@ -1,6 +1,7 @@
 """Figures: those that are computed afresh, and those of whatever a person has in hand."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from mcplay.api.experiments import Progress, watching
 from mcplay.errors import McplayError
 from mcplay.experiments.figures import catalog, data
 from mcplay.experiments.figures.catalog import Picture
-from mcplay.experiments.figures.data import ShownTable
 from mcplay.experiments.figures.names import OF_A_SAVE
 from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
@@ -23,6 +23,7 @@ from mcplay.learning.settings import checked
 from mcplay.paths import PathLike, expanded
 from mcplay.solver.optimum import Solution
 from mcplay.training.prediction import Prediction
+from mcplay.training.q_table import QTable
 
 
 def figure(
@@ -79,13 +80,15 @@ def figure(
 
 def _of_result(name: str, result: Agent | Solution | Prediction) -> Picture:
     if isinstance(result, Agent):
-        return catalog.of_a_run(name, result.run, result.origin.path.stem if result.origin else "")
+        return catalog.of_table(
+            name, result.run.table(), result.origin.path.stem if result.origin else ""
+        )
     if isinstance(result, Solution):
         if name == "curve":
             raise McplayError("A solution has no learning curve. Draw its policy or its values.")
         if name == "values":
             return catalog.of_values(data.of_solution(result))
-        return catalog.of_a_run(name, ShownTable.optimal(result), "")
+        return catalog.of_table(name, QTable.optimal(result), "")
     if name == "values":
         return catalog.of_values(data.of_prediction(result))
     if name == "curve":
@@ -99,7 +102,7 @@ def _of_table(
     gamma = checked("gamma", 1 if gamma is None else gamma)
     table = expanded(table) if isinstance(table, str | os.PathLike) else table
     if name == "values":
-        policy = policy.run if isinstance(policy, Agent) else policy
+        policy = policy.run.table() if isinstance(policy, Agent) else policy
         policy = policy.policy if isinstance(policy, Solution) else policy
         chances = None if policy is None else find_policy(game, policy, 0, gamma, saves)
         numbers = np.asarray(read_numbers(table, game).values)
@@ -109,5 +112,5 @@ def _of_table(
     read = open_file(table, game) if isinstance(table, Path) else read_object(table, game)
     if not isinstance(read, ImportedTable):
         raise McplayError(f"{table} is a save, which has its own game.")
-    shown = ShownTable(game, read.q.argmax(axis=1), "your table", gamma, read.given.sum(axis=1) > 0)
-    return catalog.of_a_run(name, shown, "")
+    shown = QTable.of(game, read.q, "your table", gamma)
+    return catalog.of_table(name, replace(shown, visited=read.given.sum(axis=1) > 0), "")

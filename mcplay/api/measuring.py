@@ -12,7 +12,7 @@ from mcplay.files.places import is_table_file
 from mcplay.files.policies import find_policy
 from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading.accuracy import Accuracy
-from mcplay.grading.grades import score_of, score_of_run
+from mcplay.grading.grades import score_of_table
 from mcplay.gym.p_table import as_played
 from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
@@ -22,6 +22,7 @@ from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
 from mcplay.training import given_episodes
+from mcplay.training.environment_player import played_score
 
 # The other settings say how episodes are played, and `learn_from` is given them ready-made.
 _OF_PREDICTION = ("gamma", "visits", "textbook")
@@ -80,9 +81,10 @@ def score(
             raise McplayError("Say which game this policy is for: mcplay.score(policy, game).")
         policy = policy if isinstance(policy, Agent) else load(policy, saves=saves)
         if not epsilon:
-            return score_of_run(policy.run, gamma)
+            return score_of_table(policy.run.table(), gamma)
     played = policy.run.game if game is None else get_game(game)
-    return score_of(played, find_policy(played, unwrapped(policy), epsilon, gamma, saves), gamma)
+    chances = find_policy(played, unwrapped(policy), epsilon, gamma, saves)
+    return played_score(played, chances, gamma=gamma)
 
 
 def learn_from(
@@ -92,7 +94,7 @@ def learn_from(
     target: Any = None,
     estimator: str = "weighted",
     **settings: Any,
-) -> given_episodes.Learned:
+) -> given_episodes.Updated:
     """Run the book's update rules on your own episodes: `.q`, `.v`, `.counts` and `.returns`.
 
     An episode is a list of (observation, action, reward). For `method="off-policy"`, or to

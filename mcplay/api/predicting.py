@@ -72,4 +72,4 @@ def new_prediction(
 def unwrapped(policy: Any) -> Any:
     if isinstance(policy, Solution):
         return policy.policy
-    return policy.run if isinstance(policy, Agent) else policy
+    return policy.run.table() if isinstance(policy, Agent) else policy

@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
@@ -22,7 +20,8 @@ from mcplay.grading.value_grades import ValueGrade
 from mcplay.learning.settings import checked
 from mcplay.paths import PathLike, expanded, path_text
 from mcplay.solver.optimum import Solution
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.q_table import QTable
+from mcplay.training.run import Run
 from mcplay.words import plural
 
 
@@ -30,7 +29,7 @@ class ImportedAgent(Agent):
     """An agent from someone's table. Its `notes` say what was filled in, skipped or interpreted."""
 
     def __init__(self, table: ImportedTable, source: str) -> None:
-        super().__init__(FinishedTable(table.game, table.q, source))
+        super().__init__(Run.imported(table.game, table.q, source))
         self.notes = table.notes
 
 
@@ -107,12 +106,11 @@ def export(
 ) -> Path:
     """Write "q" (.csv, .json, .npy), "policy" or "curve" (.csv) of an agent, save or solution."""
     if isinstance(agent, Solution):
-        # Under a time limit the best table need not be greedy in the exact q.
-        table = agent.policy if what == "policy" else np.nan_to_num(agent.flat_q)
-        agent = Agent(FinishedTable(agent.game, table, "the exact solution"))
-    run = (agent if isinstance(agent, Agent) else load(agent, saves=saves)).run
+        table = QTable.optimal(agent)
+    else:
+        table = (agent if isinstance(agent, Agent) else load(agent, saves=saves)).run.table()
     path = expanded(file).absolute()
-    exporting.export(run, path, what, force)
+    exporting.export(table, path, what, force)
     return path
 
 

@@ -56,7 +56,7 @@ def score_values(
     how: dict[str, Any],
 ) -> Accuracy:
     if isinstance(table, Agent):
-        numbers = value_grades.numbers_of(table.run)
+        numbers = value_grades.numbers_of(table.run.table())
         if game and game.spaces != numbers.game.spaces:
             raise McplayError(f"An agent for {numbers.game.name} has no values for {game.name}.")
     elif isinstance(table, str | os.PathLike):

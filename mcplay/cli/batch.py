@@ -19,7 +19,7 @@ out_option = click.option(
 
 
 class Batch:
-    """Each result has a `path`, an `error` and `as_dict`."""
+    """Each result is a `grading.batch.Row`."""
 
     def __init__(self, as_json: bool, as_csv: bool, out: str | None, force: bool) -> None:
         """Refuse before the work what could not be printed or written after it."""
@@ -33,39 +33,29 @@ class Batch:
             check_report(self._file, force)
 
     def results(
-        self,
-        names: Sequence[str],
-        row_of: Callable[[str], Any],
-        doing: str,
-        kind: "type[Row] | None" = None,
+        self, names: Sequence[str], row_of: Callable[[str], Any], kind: "type[Row]", doing: str
     ) -> list:
-        from mcplay.grading.batch import Row, inputs, rows_for
+        from mcplay.grading.batch import inputs, rows_for
 
         found = inputs(names, self._file)
         with progress.progress_bar(doing, len(found)) as show:
-            return rows_for(found, row_of, kind or Row, show)
+            return rows_for(found, row_of, kind, show)
 
-    def report(
-        self,
-        results: list,
-        csv_rows: list[Sequence[object]],
-        print_text: Callable[[], None],
-        verb: str,
-        done: str,
-    ) -> None:
+    def report(self, results: list, print_text: Callable[[], None], verb: str, done: str) -> None:
         """It is an error only if every input failed. `verb` and `done` are as score and scored."""
         from mcplay.files.spreadsheet import csv_text
-        from mcplay.grading.batch import write_rows
+        from mcplay.grading.batch import csv_rows, write_rows
 
         dicts = [one.as_dict() for one in results]
+        lines = csv_rows(type(results[0]), results)
         if self._as_json:
             output.print_json(dicts)
         elif self._as_csv:
-            output.print_data(csv_text(csv_rows))
+            output.print_data(csv_text(lines))
         else:
             print_text()
         if self._file:
-            write_rows(dicts, csv_rows, self._file, self._force)
+            write_rows(dicts, lines, self._file, self._force)
 
         count, failed = len(results), [one for one in results if one.error]
         written = f" The results are in {self._file}." if self._file else ""

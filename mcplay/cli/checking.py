@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from mcplay.cli import options, output
-from mcplay.cli.batch import Batch, out_option
+from mcplay.cli.batch import Batch, out_option, print_rows
 
 if TYPE_CHECKING:
-    from mcplay.checking.rows import Row
+    from mcplay.checking.rows import Checked
 
 
 @click.command()
@@ -26,36 +26,21 @@ def check(
     with the rules that reproduce its table, or with the reason why it cannot be read. The exit
     status is 1 if none can be.
     """
-    from mcplay.checking.rows import check_file, csv_rows, with_copies_marked
+    from mcplay.checking.rows import Checked, check_file, with_copies_marked
 
     batch = Batch(as_json, as_csv, out, force)
-    rows = with_copies_marked(batch.results(names, check_file, "checking"))
-    batch.report(rows, list(csv_rows(rows)), lambda: _print(rows), "check", "checked")
+    rows = with_copies_marked(batch.results(names, check_file, Checked, "checking"))
+    batch.report(rows, lambda: _print(rows), "check", "checked")
 
 
-def _print(rows: list["Row"]) -> None:
-    if len(rows) > 1:
-        _print_many(rows)
-    else:
-        for line in rows[0].text.splitlines():
-            output.say(line)
-
-
-def _print_many(rows: list["Row"]) -> None:
-    header = ("name", "game", "γ", "episodes", "result", "rule", "remarks")
-    cells = [[row.path, row.error] if row.error else _cells(row) for row in rows]
-    output.print_table(header, cells, "<<>><<<")
-    if any(row.found.get("result") not in (None, "correct", "not correct") for row in rows):
+def _print(rows: list["Checked"]) -> None:
+    print_rows(rows, _print_one)
+    results = {row.report["result"] for row in rows if not row.error}
+    if len(rows) > 1 and results - {"correct", "not correct"}:
         output.say("")
         output.say("Check one file alone for its whole report, with what is left in doubt.")
 
 
-def _cells(row: "Row") -> list[str]:
-    found, remarks = row.found, []
-    if row.same_as:
-        more = f" and {len(row.same_as) - 1:,} more" if len(row.same_as) > 1 else ""
-        remarks.append(f"identical to {row.same_as[0]}{more}")
-    remarks += [remark.partition(". ")[0].rstrip(".") for remark in found["play"]]
-    rule = found["matches"][0] if found["matches"] else "none known"
-    figures = (f"{found['gamma']:g}", f"{found['episodes']:,}")
-    return [row.path, found["game"], *figures, found["result"], rule, "; ".join(remarks)]
+def _print_one(row: "Checked") -> None:
+    for line in row.text.splitlines():
+        output.say(line)

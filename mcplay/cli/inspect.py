@@ -7,8 +7,7 @@ import click
 from mcplay.cli import options, output, recovered
 from mcplay.cli.charts import print_chart
 from mcplay.cli.games import with_game_options
-from mcplay.cli.tables import grade_facts
-from mcplay.cli.train import run_facts, run_json
+from mcplay.cli.train import run_json
 from mcplay.words import number
 
 if TYPE_CHECKING:
@@ -69,27 +68,24 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
 def show(save: str, everything: bool, as_json: bool) -> None:
     """Print a save's policy, its score and its costliest mistakes."""
     import mcplay
-    from mcplay.grading.grades import grade_run
+    from mcplay.explanations.run_report import run_report
+    from mcplay.grading.grades import grade_table
     from mcplay.learning.defaults import command_options
-    from mcplay.solver.scoring import wrong_cells
-    from mcplay.training.run import Run
 
     agent = mcplay.load(save, saves=options.chosen_folder())
-    run, game = agent.run, agent.run.game
+    run = agent.run
     if as_json:
         path = agent.origin.path if agent.origin else None
         output.print_json(run_json(run, path) | {"epsilon_changes": run.epsilon_changes})
         return
-    gamma = run.gamma
-    marks = dict.fromkeys(wrong_cells(game, run.actions, gamma).nonzero()[0].tolist(), "*")
-    marks |= dict.fromkeys((~run.visited).nonzero()[0].tolist(), "?")
-    _print_policy(game, run.q, run.actions, marks, everything, gamma)
-    facts = run_facts(run)
-    if isinstance(run, Run) and run.learner.compiled:
-        facts.append(("settings", " ".join(command_options(game, run.settings))))
-    facts += [("ε", f"{a:g} to {b:g} at episode {n:,}") for n, a, b in run.epsilon_changes]
-    facts += [("map", f"edited at episode {change.episode:,}") for change in run.map_changes]
-    output.print_facts(facts + grade_facts(grade_run(save, run)))
+    table = run.scored_table()
+    marks = dict.fromkeys(table.wrong_cells(), "*")
+    marks |= dict.fromkeys((~table.visited).nonzero()[0].tolist(), "?")
+    _print_policy(table.game, table.q, table.actions, marks, everything, table.score_gamma)
+    facts = grade_table(save, table, table.score_gamma).regret_facts()
+    if table.settings:
+        facts.append(("settings", " ".join(command_options(table.game, table.settings))))
+    output.print_report(run_report(table), *facts)
 
 
 @click.command("list")

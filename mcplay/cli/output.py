@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from mcplay.words import number, printable
+from mcplay.explanations.report import Fact, Report
+from mcplay.words import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-    from mcplay.solver.scoring import Score
 
 _IN_ASCII = str.maketrans(
     dict(zip("↑→↓←–•", "^>v<-*", strict=True))
@@ -56,8 +55,18 @@ def print_json(value: Any) -> None:
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:
+    facts = list(facts)
+    width = max([10, *(len(label) + 2 for label, _ in facts)])
     for label, value in facts:
-        say(f"{label:<10}{value}")
+        say(f"{label:<{width}}{value}")
+
+
+def print_report(report: Report, *more_facts: Fact) -> None:
+    print_facts([*report.facts, *more_facts])
+    for note in report.notes:
+        say(f"• {note}")
+    if report.remedy:
+        say(f"• Try {report.remedy.name}: {report.remedy.as_command()}")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> None:
@@ -82,20 +91,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str
 
     first, *rest = ("  ".join(map(padded, line, widths, align)).rstrip() for line in lines)
     click.echo("\n".join([click.style(first, bold=True), *rest]))
-
-
-def score_facts(score: "Score") -> list[tuple[str, object]]:
-    if score.interval and score.interval[0] == score.interval[1]:  # a rare event may be unseen
-        return [("value", f"{number(score.value)} (sampled), the same in every episode played")]
-    if not score.exact:
-        return [("value", f"{score}, 95% interval" if score.finishes else score)]
-    value = f"{score} (exact)" if score.finishes else "none: the greedy policy may never finish"
-    optimum, regret = number(score.optimal_value), number(score.regret)
-    facts: list[tuple[str, object]] = [("value", value), ("optimum", optimum), ("regret", regret)]
-    if score.clock_regret:
-        whose = "only a player who sees the clock could avoid"
-        facts.append(("clock", f"{number(score.clock_regret)} of the regret {whose}"))
-    return facts
 
 
 def _legible(text: str) -> str:

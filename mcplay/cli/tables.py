@@ -8,6 +8,7 @@ from mcplay.cli import options, output
 from mcplay.cli.batch import Batch, out_option, print_rows
 from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
+from mcplay.explanations.report import Fact, score_facts
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
 from mcplay.paths import expanded
 from mcplay.words import number, plural
@@ -70,16 +71,15 @@ def score(
     the range that correct code gives.
     """
     from mcplay.api.tables import grader
-    from mcplay.grading.batch import csv_rows
 
     batch = Batch(as_json, as_csv, out, force)
     how = options.given(how)
     if how and values_of is None:
         raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
     row_of, kind = grader(game, gamma, values_of, options.chosen_folder(), how)
-    rows = batch.results(names, row_of, "scoring", kind)
+    rows = batch.results(names, row_of, kind, "scoring")
     print_one = _print_one if values_of is None else _print_one_error
-    batch.report(rows, csv_rows(kind, rows), lambda: print_rows(rows, print_one), "score", "scored")
+    batch.report(rows, lambda: print_rows(rows, print_one), "score", "scored")
 
 
 def _print_one(grade: "Grade") -> None:
@@ -92,24 +92,9 @@ def _print_one(grade: "Grade") -> None:
         )
 
 
-def grade_facts(grade: "Grade") -> list[tuple[str, object]]:
-    """The score, and what explains its regret."""
-    score, own = grade.score, grade.at_own_gamma
-    assert score
-    facts: list[tuple[str, object]] = [] if score.gamma == 1 else [("γ", f"{score.gamma:g}")]
-    facts += output.score_facts(score)
-    undiscounted = score.value if score.gamma == 1 else None
-    if grade.game and undiscounted is not None and (edge := grade.game.house_edge(undiscounted)):
-        facts.append(("edge", f"{edge} to the house"))
-    if grade.wrong_states:
-        facts.append(("wrong in", f"{grade.wrong_states:,} of the states that it reaches"))
-    facts += [("mistake", mistake) for mistake in grade.costliest()]
-    if own and own.score:
-        wrong = f"wrong in {own.wrong_states:,} of the states that it reaches"
-        facts.append(
-            ("its own γ", f"at {own.score.gamma:g}, regret {number(own.score.regret)}; {wrong}")
-        )
-    return facts
+def grade_facts(grade: "Grade") -> list[Fact]:
+    assert grade.score
+    return score_facts(grade.score) + grade.regret_facts()
 
 
 def _print_one_error(grade: "ValueGrade") -> None:
@@ -174,7 +159,7 @@ def import_table(
     FILE is a NumPy array, JSON or CSV. The save can be shown, inspected and played against.
     """
     import mcplay
-    from mcplay.cli.train import run_facts
+    from mcplay.explanations.run_report import run_report
 
     agent = mcplay.import_table(file, game)
     name = expanded(file).name.rpartition(".")[0] or expanded(file).name
@@ -185,8 +170,7 @@ def import_table(
         output.print_json({**facts, "path": str(path), "notes": agent.notes})
     else:
         notes = [("note", note) for note in agent.notes]
-        scored = output.score_facts(run.score())
-        output.print_facts([*run_facts(run), *scored, *notes, ("saved", path)])
+        output.print_report(run_report(run.scored_table()), *notes, ("saved", str(path)))
 
 
 COMMANDS: list[click.Command] = [score, export, import_table]

@@ -9,12 +9,11 @@ import click
 from mcplay.cli import learners, options, output, progress, recovered
 from mcplay.cli.games import with_game_options
 from mcplay.errors import McplayError, named
-from mcplay.words import compact, plural
+from mcplay.words import compact
 
 if TYPE_CHECKING:
     from mcplay.files.saves import Origin
     from mcplay.games.game import Game
-    from mcplay.training.finished_table import Learned
     from mcplay.training.run import Run
 
 _WORTH_KEEPING = 10  # seconds; a quicker run is as easy to repeat from its seed as to load
@@ -71,7 +70,7 @@ def train(
     open_run.goal = goal
     with progress.stoppable() as stop:
         try:
-            label = f"{run.game.name}, {run.method}"
+            label = f"{run.game.name}, {run.label}"
             with contextlib.suppress(KeyboardInterrupt), stop.at_once(bool(learner)):
                 progress.play(run, episodes, label, stop, open_run.keep_copy)
         except LearnerError as error:
@@ -154,44 +153,30 @@ def _source(game: "Game") -> str | None:
     return game.recipe.source if game.recipe else None
 
 
-def run_facts(run: "Learned") -> list[tuple[str, object]]:
-    from mcplay.training.finished_table import FinishedTable
-
-    if isinstance(run, FinishedTable):
-        return [("game", run.game.name), ("table", f"imported from {run.source}")]
-    game = run.game.name + (f" (stepped: {run.game.why_no_table})" if not run.game.table else "")
-    textbook = ", textbook" if run.settings.textbook else ""
-    method = f"{run.method}{textbook}, seed {run.settings.seed}"
-    cut = f", {run.cut:,} cut" if run.cut else ""
-    played = f"{run.episodes:,} ({plural(run.steps, 'step')}{cut})"
-    return [("game", game), ("method", method), ("episodes", played)]
-
-
-def run_json(run: "Learned", path: Path | None) -> dict[str, Any]:
-    from mcplay.training.finished_table import FinishedTable
-
-    settings = None if isinstance(run, FinishedTable) else run.settings
+def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
+    settings = run.settings if run.imported_from is None else None
     return {
         "game": run.game.name,
         "method": run.method,
+        "label": run.label,
         "seed": settings and settings.seed,
         "episodes": run.episodes,
         "steps": run.steps,
         "cut": run.cut,
         **run.score().as_dict(),
+        "gamma": run.score_gamma,
+        "undiscounted": (run.score().undiscounted or run.score()).value,
         "path": path and str(path),
         "settings": settings and vars(settings),
     }
 
 
 def _report(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
-    from mcplay.explanations.insights import insights
+    from mcplay.explanations.run_report import run_report
 
     if as_json:
         output.print_json(run_json(run, path) | {"seconds": run.seconds})
         return
     speed = f"{run.seconds:.3g} s, {compact(steps / max(run.seconds, 1e-9))} steps/s"
-    kept = ("saved", path or "no; add --save NAME to keep it")
-    output.print_facts([*run_facts(run), ("time", speed), *output.score_facts(run.score()), kept])
-    for sentence in insights(run):
-        output.say(f"\u2022 {sentence}")
+    kept = ("saved", str(path or "no; add --save NAME to keep it"))
+    output.print_report(run_report(run.scored_table()), ("time", speed), kept)

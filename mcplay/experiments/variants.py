@@ -81,7 +81,7 @@ class OwnVariant:
             )
         options = {name: value for name, value in chosen.items() if name not in OF_THE_RUN}
         seed, max_steps = run.settings.seed, run.settings.max_steps
-        return cls(learner, seed, max_steps, run.chooses_starts, score_gamma, options)
+        return cls(learner, seed, max_steps, run.settings.how.chooses_starts, score_gamma, options)
 
     @property
     def method(self) -> str:

@@ -22,7 +22,6 @@ from mcplay.files.writing import Contents, writing_somewhere
 from mcplay.games.maps.file_format import Map, to_text
 from mcplay.jobs import Job
 from mcplay.paths import PathLike
-from mcplay.training.finished_table import Learned
 from mcplay.training.run import Run
 from mcplay.words import plural
 
@@ -139,7 +138,7 @@ class OpenRun(Autosave):
 
     def __init__(
         self,
-        run: Learned,
+        run: Run,
         origin: Origin | None,
         folder: PathLike | None,
         warn: Callable[[str], None],
@@ -176,7 +175,6 @@ class OpenRun(Autosave):
         return saves.usual_name(self.run)
 
     def _copy_contents(self) -> tuple[str, Contents]:
-        assert isinstance(self.run, Run)  # a finished table never changes
         run = self.run.copy()
         goal = self.goal if run.learner.compiled else run.episodes  # only its table is kept
         # A save cannot make a stepped game by itself, so the command has to name it.

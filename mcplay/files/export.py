@@ -13,9 +13,8 @@ from mcplay.files.spreadsheet import as_text, csv_bytes
 from mcplay.files.tables.families import notation_of
 from mcplay.files.writing import writing
 from mcplay.games.game import Game
-from mcplay.solver.scoring import Score, optimal_value
-from mcplay.training.finished_table import Learned
-from mcplay.training.map_changes import optima
+from mcplay.solver.scoring import Score
+from mcplay.training.q_table import QTable
 
 Rows = Iterator[Sequence[object]]
 
@@ -23,7 +22,7 @@ SUFFIXES = {"q": (".csv", ".json", ".npy"), "policy": (".csv",), "curve": (".csv
 TITLES = {"q": "Q-table", "policy": "policy", "curve": "learning curve"}
 
 
-def export(run: Learned, path: Path, what: str = "q", force: bool = False) -> None:
+def export(table: QTable, path: Path, what: str = "q", force: bool = False) -> None:
     """Write `what`, in the format that the suffix of `path` names."""
     if what not in SUFFIXES:
         raise unknown("export", what, SUFFIXES)
@@ -32,17 +31,17 @@ def export(run: Learned, path: Path, what: str = "q", force: bool = False) -> No
         choices = " or ".join(SUFFIXES[what])
         raise McplayError(f"Cannot write a {TITLES[what]} as {path.name}. End it in {choices}.")
     if suffix == ".csv":
-        data = csv_bytes({"q": _q_rows, "policy": _policy_rows, "curve": _curve_rows}[what](run))
+        data = csv_bytes({"q": _q_rows, "policy": _policy_rows, "curve": _curve_rows}[what](table))
     else:
-        data = _q_json(run) if suffix == ".json" else _q_npy(run)
+        data = _q_json(table) if suffix == ".json" else _q_npy(table)
     with writing(path, force) as file:
         file.write(data)
 
 
-def _listed(run: Learned) -> list[int]:
+def _listed(table: QTable) -> list[int]:
     """The states that the game's tables usually list, and any other that holds more than 0."""
-    listed = np.count_nonzero(run.q, axis=1)
-    listed[notation_of(run.game).usual_states()] = 1
+    listed = np.count_nonzero(table.q, axis=1)
+    listed[notation_of(table.game).usual_states()] = 1
     return np.flatnonzero(listed).tolist()
 
 
@@ -51,40 +50,40 @@ def _action_labels(game: Game) -> list[str]:
     return [as_text(name) for name in game.action_names] or list(numbers)
 
 
-def _q_rows(run: Learned) -> Rows:
-    notation, q = notation_of(run.game), _values(run)
-    yield [*notation.state_columns, *_action_labels(run.game)]
-    yield from ([*notation.state_cells(state), *q[state]] for state in _listed(run))
+def _q_rows(table: QTable) -> Rows:
+    notation, q = notation_of(table.game), _values(table)
+    yield [*notation.state_columns, *_action_labels(table.game)]
+    yield from ([*notation.state_cells(state), *q[state]] for state in _listed(table))
 
 
-def _values(run: Learned) -> list[list[float | None]]:
+def _values(table: QTable) -> list[list[float | None]]:
     """None for an action that is not allowed, as neither JSON nor a spreadsheet has -inf."""
-    return [[value if math.isfinite(value) else None for value in row] for row in run.q.tolist()]
+    return [[value if math.isfinite(value) else None for value in row] for row in table.q.tolist()]
 
 
-def _q_json(run: Learned) -> bytes:
-    game, q = run.game, _values(run)
-    lines = (f'    "{game.observations.value(s)}": {json.dumps(q[s])}' for s in _listed(run))
+def _q_json(table: QTable) -> bytes:
+    game, q = table.game, _values(table)
+    lines = (f'    "{game.observations.value(s)}": {json.dumps(q[s])}' for s in _listed(table))
     states = ",\n".join(lines)
     about = f'"game": {json.dumps(game.name)},\n  "actions": {json.dumps(_action_labels(game))}'
     return f'{{\n  {about},\n  "q": {{\n{states}\n  }}\n}}\n'.encode()
 
 
-def _q_npy(run: Learned) -> bytes:
+def _q_npy(table: QTable) -> bytes:
     data = io.BytesIO()
-    np.save(data, run.q.reshape(run.game.observations.shape + run.game.actions.shape))
+    np.save(data, table.q.reshape(table.game.observations.shape + table.game.actions.shape))
     return data.getvalue()
 
 
-def _policy_rows(run: Learned) -> Rows:
-    return notation_of(run.game).policy_rows(run.actions.tolist(), _action_labels(run.game))
+def _policy_rows(table: QTable) -> Rows:
+    return notation_of(table.game).policy_rows(table.actions.tolist(), _action_labels(table.game))
 
 
-def _curve_rows(run: Learned) -> Rows:
-    if run.episodes == 0:
-        why = "an imported table" if run.method == "imported" else "a run with no episodes"
+def _curve_rows(table: QTable) -> Rows:
+    if table.episodes == 0:
+        why = "a run with no episodes" if table.trained else "an imported table"
         raise McplayError(f"There is no learning curve in {why}.")
-    curve, best = run.curve(), optimal_value(run.game)
+    curve = table.curve()
     yield [
         "episodes",
         "training_reward",
@@ -94,7 +93,7 @@ def _curve_rows(run: Learned) -> Rows:
         "finishes",
         "discounted_return",
     ]
-    bests = optima(run.map_changes, curve.episodes, math.nan if best is None else best)
+    bests = table.optima()
     columns = (curve.episodes, curve.reward, curve.cut, curve.value, curve.discounted, bests)
     for *sampled, value, discounted, best in zip(
         *(column.tolist() for column in columns), strict=True

@@ -15,7 +15,7 @@ from mcplay.games.game import Game
 from mcplay.learning.settings import checked
 from mcplay.paths import PathLike
 from mcplay.solver.policies import built_in_policy, policy_names
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 
 
 def find_policy(
@@ -35,7 +35,7 @@ def _find(game: Game, given: Any, gamma: float, folder: PathLike | None) -> np.n
         return built_in
     if isinstance(given, str | os.PathLike):
         given = _open(game, given, folder)
-    if isinstance(given, Learned):
+    if isinstance(given, QTable):
         if given.game.spaces != game.spaces:
             raise McplayError(f"An agent for {given.game.name} cannot play {game.name}.")
         return given.policy
@@ -46,11 +46,11 @@ def _find(game: Game, given: Any, gamma: float, folder: PathLike | None) -> np.n
     return read_object(given, game).policy
 
 
-def _open(game: Game, name: PathLike, folder: PathLike | None) -> ImportedTable | Learned:
+def _open(game: Game, name: PathLike, folder: PathLike | None) -> ImportedTable | QTable:
     file = Path(name)
     if file.suffix.lower() not in ("", places.SUFFIX) and file.is_file():
         return open_file(file, game)
     path = places.save_path(name, folder)
     if not path.exists():
         raise unknown("policy", str(name), policy_names(game), ", a save or a table's file")
-    return saves.load(path)
+    return saves.load(path).table()

@@ -33,7 +33,6 @@ from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.learning.methods import Starts
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
 from mcplay.solver.scoring import NOT_SCORED, Score
-from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.history import CHECKPOINTS, History
 from mcplay.training.learner import Learner
 from mcplay.training.map_changes import MapChange, Recovery
@@ -79,6 +78,7 @@ class _About(Struct):
     imported_from: str | None
     # Of a stepped game:
     sampled_score: tuple[float, float] | None = None
+    sampled_undiscounted: tuple[float, float] | None = None  # if that is at a γ below 1
     scored: bool = True
     env_random_state: dict[str, Any] | None = None
 
@@ -92,34 +92,33 @@ class _AboutRun(Struct):
     map_changes: list[tuple[_Count, float | None]] | None = None
 
 
-def to_arrays(learned: Learned, sample: bool = True) -> dict[str, Any]:
+def to_arrays(run: Run, sample: bool = True) -> dict[str, Any]:
     """Without `sample`, no episodes are played to find a stepped game's score."""
-    game = learned.game
+    game = run.game
     about, arrays = _write_game(game)
-    arrays["q"] = learned.q.reshape(_shape(game))
-    if isinstance(learned, FinishedTable):
-        about["imported_from"] = learned.source
-    else:
-        about["imported_from"] = None
-        about["settings"] = dataclasses.asdict(learned.settings)
-        about["learner"] = None if learned.learner.compiled else learned.learner.name  # no path
-        about["epsilon_changes"] = learned.epsilon_changes
-        if learned.map_changes:
+    arrays["q"] = run.q.reshape(_shape(game))
+    about["imported_from"] = run.imported_from
+    if run.imported_from is None:
+        about["settings"] = dataclasses.asdict(run.settings)
+        about["learner"] = None if run.learner.compiled else run.learner.name  # no path
+        about["epsilon_changes"] = run.epsilon_changes
+        if run.map_changes:
             about["map_changes"] = [
-                (episode, None if math.isnan(best) else best)
-                for episode, best in learned.map_changes
+                (episode, None if math.isnan(best) else best) for episode, best in run.map_changes
             ]
         if game.table is None:
-            about["env_random_state"] = learned.env_random_state
-        arrays |= _run_arrays(learned)
+            about["env_random_state"] = run.env_random_state
+        arrays |= _run_arrays(run)
     if game.table is None:
-        score = _sampled_score(learned) if sample else learned.known_score or NOT_SCORED
+        score = _sampled_score(run) if sample else run.known_score or NOT_SCORED
         about["sampled_score"] = score.interval if score.finishes else None
         about["scored"] = score.scored
+        if score.undiscounted and score.undiscounted.finishes:
+            about["sampled_undiscounted"] = score.undiscounted.interval
     return {"format": np.array(FORMAT), "about": np.array(json.dumps(about)), **arrays}
 
 
-def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
+def from_arrays(parts: Parts, game: Game | None = None) -> Run:
     """`game` stands in for the saved one, and must have the same spaces."""
     _bring_up_to_date(parts)
     about, saved = sound(parts.about, _About), _read_game(parts)
@@ -128,24 +127,30 @@ def from_arrays(parts: Parts, game: Game | None = None) -> Learned:
         raise McplayError(f"it is a table for {saved.name}, which does not fit {game.name}")
 
     q = parts.array("q", "f", _shape(game)).reshape(game.shape)
-    learned: Learned
     if about.imported_from is not None:
         require(np.all(q < np.inf), "q, which holds NaN or infinity")
-        learned = FinishedTable(game, q, about.imported_from)
+        run = Run.imported(game, q, about.imported_from)
     else:
         require(np.all(np.abs(q[saved.legal]) < 1e100), "q, which holds NaN or infinity")
         if game is not saved:  # which may allow an action that the saved game did not
             q = np.where(saved.legal, q, q[saved.legal].min() - 1)
-        learned = _read_run(parts, game, q)
-        if game.table and _is_focused(learned) and np.array_equal(game.live, saved.live):
-            _read_focus(parts, learned, game.table)
+        run = _read_run(parts, game, q)
+        if game.table and _is_focused(run) and np.array_equal(game.live, saved.live):
+            _read_focus(parts, run, game.table)
         if game.table is None and saved.table is None:
-            learned.env_random_state = about.env_random_state
+            run.env_random_state = about.env_random_state
     if game.table is None and game is saved:  # another environment has another score
-        low, high = about.sampled_score or (-math.inf, math.inf)
-        score = Score((low + high) / 2 if math.isfinite(high) else None, None, (low, high))
-        learned.known_score = score if about.scored else NOT_SCORED
-    return learned
+        score = _score_within(about.sampled_score, run.score_gamma)
+        if run.score_gamma < 1:
+            undiscounted = _score_within(about.sampled_undiscounted, 1.0)
+            score = dataclasses.replace(score, undiscounted=undiscounted)
+        run.known_score = score if about.scored else NOT_SCORED
+    return run
+
+
+def _score_within(interval: tuple[float, float] | None, gamma: float) -> Score:
+    low, high = interval or (-math.inf, math.inf)
+    return Score((low + high) / 2 if math.isfinite(high) else None, None, (low, high), gamma=gamma)
 
 
 def _shape(game: Game) -> tuple[int, ...]:
@@ -175,9 +180,9 @@ def _run_arrays(run: Run) -> dict[str, np.ndarray]:
     return arrays
 
 
-def _sampled_score(learned: Learned) -> Score:
+def _sampled_score(run: Run) -> Score:
     try:
-        return learned.score()
+        return run.score()
     except Exception:  # the environment can raise anything, and the table must be kept even so
         return NOT_SCORED
 

@@ -16,7 +16,7 @@ from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.paths import PathLike
 from mcplay.solver.scoring import Score
-from mcplay.training.finished_table import Learned
+from mcplay.training.run import Run
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ class Origin:
         return self.stamp is not None and Origin.of(path).stamp == self.stamp
 
 
-def save(run: Learned, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
+def save(run: Run, path: Path, force: bool = False, origin: Origin | None = None) -> Origin:
     return write(path, contents(run), force, origin)
 
 
-def contents(run: Learned) -> Contents:
+def contents(run: Run) -> Contents:
     arrays = save_format.to_arrays(run)
     return lambda file: np.savez(file, **arrays)
 
@@ -55,17 +55,17 @@ def write(path: Path, fill: Contents, force: bool, origin: Origin | None) -> Ori
     return Origin.of(path)
 
 
-def usual_name(run: Learned) -> str:
+def usual_name(run: Run) -> str:
     """A name that every file system takes."""
-    return re.sub(r"\W+", "-", f"{run.game.name[:80]} {run.method}", flags=re.ASCII).strip("-")
+    return re.sub(r"\W+", "-", f"{run.game.name[:80]} {run.label}", flags=re.ASCII).strip("-")
 
 
-def usual_path(run: Learned, folder: PathLike | None) -> Path:
+def usual_path(run: Run, folder: PathLike | None) -> Path:
     """A free name for a run that has none."""
     return places.unused(places.saves_folder(folder) / (usual_name(run) + SUFFIX))
 
 
-def load(path: Path, game: Game | None = None) -> Learned:
+def load(path: Path, game: Game | None = None) -> Run:
     with opened(path) as parts:
         return save_format.from_arrays(parts, game)
 
@@ -109,7 +109,7 @@ def listing(folder: Path) -> Iterator[Listed]:
         try:
             run = load(path)
             yield Listed(
-                path, run.game.name, run.method, run.episodes, run.score(), "", run.game.spaces
+                path, run.game.name, run.label, run.episodes, run.score(), "", run.game.spaces
             )
         except McplayError as error:
             yield Listed(path, error=str(error).removeprefix(f"Cannot open {path}: "))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mcplay.errors import McplayError, reason
+from mcplay.explanations.report import Fact
 from mcplay.files import places
 from mcplay.files.tables.meaning import ImportedTable
 from mcplay.files.tables.reading import USUAL_GAME, UnreadableError, open_file, read_numbers
@@ -15,12 +16,11 @@ from mcplay.games.game import Game
 from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
 from mcplay.grading.batch import Row, files_in
-from mcplay.gym.p_table import as_played
 from mcplay.paths import PathLike, expanded
 from mcplay.solver.policies import built_in_policy, policy_names
-from mcplay.solver.scoring import Mistake, Score, exact_score, mistakes
-from mcplay.training.environment_player import sampled_score
-from mcplay.training.finished_table import Learned
+from mcplay.solver.scoring import Mistake, Score, mistakes
+from mcplay.training.environment_player import played_score
+from mcplay.training.q_table import QTable
 from mcplay.words import number
 
 COSTLIEST = 5
@@ -74,6 +74,21 @@ class Grade(Row):
         part = number(self.score.clock_regret)
         return *self.notes, f"Only a player who sees the clock could avoid {part} of the regret."
 
+    def regret_facts(self) -> list[Fact]:
+        """What explains the score's regret."""
+        game, score, own, facts = self.game, self.score, self.at_own_gamma, []
+        assert game and score
+        if score.gamma == 1 and score.value is not None and (edge := game.house_edge(score.value)):
+            facts.append(("edge", f"{edge} to the house"))
+        if self.wrong_states:
+            facts.append(("wrong in", f"{self.wrong_states:,} of the states that it reaches"))
+        facts += [("mistake", mistake) for mistake in self.costliest()]
+        if own and own.score:
+            regret = f"at {own.score.gamma:g}, regret {number(own.score.regret)}"
+            wrong = f"wrong in {own.wrong_states:,} of the states that it reaches"
+            facts.append(("its own γ", f"{regret}; {wrong}"))
+        return facts
+
     def costliest(self, count: int = COSTLIEST) -> list[str]:
         if self.game is None or self.score is None:
             return []
@@ -100,20 +115,20 @@ def grade(
     if game and not os.path.isfile(name):  # noqa: PTH113 - False for a name that is too long
         built_in = built_in_policy(game, name, discount)
         if built_in is not None:
-            return _graded(name, game, built_in, score_of(game, built_in, discount))
+            return _graded(name, game, built_in, played_score(game, built_in, gamma=discount))
     path = locate(name, game, folder)
     name = name if path == Path(name) else str(path)
     opened = _open(path, game)
     if not isinstance(opened, ImportedTable):
-        return grade_run(name, opened, gamma)
+        return grade_table(name, opened, gamma)
     game, policy = opened.game, opened.policy
-    score = score_of(game, policy, discount)
+    score = played_score(game, policy, gamma=discount)
     has_values = not is_policy(game, opened.q)
     notes = (*opened.notes, *other_rules.notes_on(game, policy, score))
     return replace(_graded(name, game, policy, score), notes=notes, has_values=has_values)
 
 
-def _open(path: Path, game: Game | None) -> ImportedTable | Learned:
+def _open(path: Path, game: Game | None) -> ImportedTable | QTable:
     try:
         return open_file(path, game)
     except UnreadableError:
@@ -132,27 +147,20 @@ def _holds_state_values(path: Path, game: Game) -> bool:
     return numbers.values.ndim == 1 and len(np.unique(given[not_actions])) > 2
 
 
-def score_of(game: Game, policy: np.ndarray, gamma: float) -> Score:
-    """Exact if the game has an outcome table that holds for this policy, else sampled."""
-    game = as_played(game, policy)
-    if game.table:
-        return exact_score(game, policy, gamma)
-    return replace(sampled_score(game, policy, gamma=gamma), gamma=gamma)
+def score_of_table(table: QTable, gamma: float) -> Score:
+    if not table.game.table:  # a save remembers its score, as its environment may be gone
+        for known in (table.score, table.score.undiscounted):
+            if known and known.gamma == gamma:
+                return known
+    return played_score(table.game, table.policy, gamma=gamma)
 
 
-def score_of_run(run: Learned, gamma: float) -> Score:
-    if gamma == 1 and not run.game.table:
-        return run.score()  # which a save remembers, as its environment may be gone
-    return score_of(run.game, run.policy, gamma)
-
-
-def grade_run(name: str, run: Learned, gamma: float | None = None) -> Grade:
+def grade_table(name: str, table: QTable, gamma: float | None = None) -> Grade:
     """With no `gamma`: undiscounted, so that all runs compare, and `at_own_gamma` as well."""
-    game, own = run.game, run.gamma
-    score = score_of_run(run, 1.0 if gamma is None else gamma)
-    found = _graded(name, game, run.policy, score)
-    if gamma is None and own != 1 and score.exact:
-        return replace(found, at_own_gamma=grade_run(name, run, own))
+    score = score_of_table(table, 1.0 if gamma is None else gamma)
+    found = _graded(name, table.game, table.policy, score)
+    if gamma is None and table.gamma != 1 and score.exact:
+        return replace(found, at_own_gamma=grade_table(name, table, table.gamma))
     return found
 
 

@@ -16,7 +16,7 @@ from mcplay.grading.accuracy import Accuracy, TrueValues
 from mcplay.grading.batch import Row
 from mcplay.grading.grades import locate
 from mcplay.paths import PathLike
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 from mcplay.words import number
 
 
@@ -78,5 +78,5 @@ def numbers_in(path: Path, game: Game | None) -> GivenNumbers:
     return numbers_of(opened)
 
 
-def numbers_of(run: Learned) -> GivenNumbers:
-    return GivenNumbers(run.game, np.where(run.visited[:, None], run.q, np.nan), ())
+def numbers_of(table: QTable) -> GivenNumbers:
+    return GivenNumbers(table.game, np.where(table.visited[:, None], table.q, np.nan), ())

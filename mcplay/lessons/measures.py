@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.explanations.insights import times_per_episode
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import times_per_episode
 from mcplay.games.policy import soften
 from mcplay.games.table import Event
 from mcplay.solver.optimum import solve
@@ -89,7 +88,7 @@ OF_A_RUN = {
     "earns": Measure("Average return lately", lambda run: run.curve().reward[-1], _earned_at),
     "length": Measure("Steps of the learned policy", _length),
     "states": Measure("States", lambda run: len(run.game.live)),
-    "wrong": Measure("States with a wrong choice", lambda run: len(Snapshot.of(run).wrong_cells())),
+    "wrong": Measure("States with a wrong choice", lambda run: len(run.table().wrong_cells())),
     "pairs": Measure("Pairs of state and action", lambda run: len(_tries(run))),
     "untried": Measure("Pairs never tried", lambda run: (_tries(run) == 0).sum()),
     "rarest": Measure("Tries of the rarest pair", lambda run: _tries(run).min()),

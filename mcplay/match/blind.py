@@ -178,7 +178,7 @@ def _next_walk(run: Run) -> Playthrough:
     That is the episode itself, unless the method begins its episodes anywhere. Their scores could
     not be set beside the person's, so it first walks from the start by its best moves.
     """
-    if run.chooses_starts:
+    if run.settings.how.chooses_starts:
         walk = _following(run.game, run.actions)
         run.play(1)
         return walk

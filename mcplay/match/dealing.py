@@ -5,6 +5,7 @@ import random
 from mcplay.errors import McplayError
 from mcplay.files.record import Record
 from mcplay.games.game import Game
+from mcplay.match.review import account_of
 from mcplay.match.round import Round
 from mcplay.solver.scoring import optimal_value
 
@@ -51,4 +52,6 @@ def record_of(played: Round, scored: bool) -> Record:
     for decision in played.decisions[-1:]:
         if decision.cost or not decision.hinted:
             record.add_decision(decision.observation, decision.cost, decision.wrong)
+    # A cost joins the total with its round's score, so that perfect play less the one is the other.
+    record.cost = account_of([played]).cost if record.rounds else 0.0
     return record

@@ -15,7 +15,7 @@ from mcplay.match.levels import RUNGS
 from mcplay.match.round import Round
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import Score, exact_score, expected_visits
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 
 _USUAL_EPSILON = 0.1
 # An agent that could finish, but only by a fluke, gets this long.
@@ -35,17 +35,17 @@ class Opponent:
         return cls(game, "optimal play", solve(game).policy, RUNGS[-1])
 
     @classmethod
-    def from_run(cls, game: Game, run: Learned, kind: str, name: str) -> "Opponent":
-        if run.game.spaces != game.spaces:
+    def from_table(cls, game: Game, table: QTable, kind: str, name: str) -> "Opponent":
+        if table.game.spaces != game.spaces:
             raise McplayError(
-                f"{name} is an agent for {run.game.name} and cannot play {game.name}."
+                f"{name} is an agent for {table.game.name} and cannot play {game.name}."
             )
         # It may have learned a move, such as surrender, that these rules do not allow.
-        allowed = (run.policy * game.legal).any(axis=1, keepdims=True)
-        best = np.where(allowed, run.policy, policy.greedy(run.q, game.legal))
+        allowed = (table.policy * game.legal).any(axis=1, keepdims=True)
+        best = np.where(allowed, table.policy, policy.greedy(table.q, game.legal))
         if kind != "epsilon-greedy":
             return cls(game, name, best)
-        epsilon = run.epsilon or _USUAL_EPSILON
+        epsilon = table.epsilon or _USUAL_EPSILON
         return cls(game, f"{name}, ε = {epsilon:.2g}", policy.soften(best, epsilon, game.legal))
 
     @cached_property

@@ -9,8 +9,8 @@ from mcplay.games.game import Game
 from mcplay.games.playthrough import Playthrough
 from mcplay.games.squares import place_of
 from mcplay.games.table import END
-from mcplay.solver.optimum import TIE, solve
-from mcplay.solver.scoring import NEAR_TIE
+from mcplay.solver.optimum import solve
+from mcplay.solver.rounding import NEAR_TIE
 from mcplay.words import number
 
 
@@ -22,11 +22,12 @@ class Decision:
     cost: float  # V*(s) - Q*(s, a)
     hinted: bool = False
     reason: str = ""  # why `best` is best, if the game can say
+    near_tie: float = NEAR_TIE  # in this game
 
     @property
     def wrong(self) -> bool:
         """The worse side of a near tie has a cost, but is no mistake."""
-        return self.cost >= NEAR_TIE
+        return self.cost >= self.near_tie
 
     def verdict(self, game: Game) -> str:
         """What a coach would say."""
@@ -105,17 +106,23 @@ class Round:
             return f"{name(best).capitalize()}: there is no other move."
         rival = min(rivals, key=lambda action: gaps[action])
         lead, q = gaps[rival], self._worth() - gaps
-        if lead <= TIE:
+        if lead <= self.solution.tie:
             return f"{name(best).capitalize()} or {name(rival)}: both are worth {number(q[best])}."
         worth = f"worth {number(q[best])}, against {number(q[rival])} for {name(rival)}"
-        close = ", a near tie" if lead < NEAR_TIE else ""
+        close = ", a near tie" if lead < self.solution.near_tie else ""
         return f"{name(best).capitalize()}: {worth}{close}. {self._reason(best)}".rstrip()
 
     def act(self, action: int) -> Decision:
         assert not self.done
         best, cost = int(self.solution.state_actions[self.state]), float(self._gaps()[action])
         decision = Decision(
-            self.observation, action, best, cost, self._hinted, self._reason(action)
+            self.observation,
+            action,
+            best,
+            cost,
+            self._hinted,
+            self._reason(action),
+            near_tie=self.solution.near_tie,
         )
         self.play.move(action)
         self.decisions.append(decision)

@@ -16,7 +16,7 @@ from mcplay.match import levels
 from mcplay.match.dealing import check_playable
 from mcplay.match.ladder import ladder
 from mcplay.match.opponent import Opponent
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 from mcplay.training.run import Run
 
 _NEW_MAP = (7, 11)  # rows and columns
@@ -33,7 +33,7 @@ class Terms:
     level: str | None = None
     length: int | None = None
     seed: int | None = None
-    agent: tuple[str, Learned] | None = None  # a name and a run, to play against as it is
+    agent: tuple[str, QTable] | None = None  # a name and a table, to play against as it is
     maps: str | None = None  # a kind of map: each round has a new one, in place of `game`
 
     def __post_init__(self) -> None:
@@ -97,7 +97,7 @@ class Terms:
         if self.kind == levels.OPTIMAL:
             return Opponent.optimal(game)
         if self.agent:
-            return Opponent.from_run(game, self.agent[1], self.kind, self.agent[0])
+            return Opponent.from_table(game, self.agent[1], self.kind, self.agent[0])
         return self._trained(game, progress) if self.trains else ladder(game)[self.strength]
 
     def _trained(self, game: Game, progress: Progress) -> Opponent:
@@ -107,7 +107,9 @@ class Terms:
             if more := levels.training_episodes(default_episodes(game), level) - run.episodes:
                 run.play(more, lambda: progress(run.episodes / goal))
                 stages.append(
-                    Opponent.from_run(game, run, self.kind, f"{self.kind} {self.strength}")
+                    Opponent.from_table(
+                        game, run.table(), self.kind, f"{self.kind} {self.strength}"
+                    )
                 )
         return max(reversed(stages), key=_worth)
 

@@ -14,8 +14,6 @@ from mcplay.games.table import OutcomeTable
 from mcplay.solver import control, evaluation, rounding, time_limit
 from mcplay.solver.evaluation import start_value
 
-TIE = rounding.TIE
-
 
 class NoOptimumError(McplayError):
     """At γ = 1 with no time limit, the game has no finite best return."""

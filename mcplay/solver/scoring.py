@@ -8,14 +8,11 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.policy import deterministic
 from mcplay.games.space import Value
 from mcplay.games.table import END, ways_to
 from mcplay.solver import evaluation, rounding, time_limit
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.words import number
-
-NEAR_TIE = rounding.NEAR_TIE
 
 
 @dataclass(frozen=True)
@@ -184,15 +181,6 @@ def _losses_in_time(solution: Solution, limit: int, policy: np.ndarray) -> Losse
     if costs.any():
         costs *= max((score.regret or 0) - solution.shortfall, 0) / costs.sum()
     return Losses(np.divide(costs, visits, out=solution.gaps.copy(), where=visits > 0), costs)
-
-
-def wrong_cells(game: Game, actions: np.ndarray, gamma: float = 1.0) -> np.ndarray:
-    """(observations,) what taking `actions` costs there. 0 where they are optimal, or not known."""
-    solution = solution_if_any(game, gamma)
-    if solution is None:
-        return np.zeros(len(actions))
-    gaps = losses(solution, deterministic(actions, game.actions.size)).gaps
-    return gaps[np.arange(len(actions)), actions]
 
 
 def mistakes(game: Game, policy: np.ndarray, gamma: float = 1.0) -> list[Mistake]:

@@ -28,7 +28,7 @@ Episodes = Iterable[Iterable[Sequence[Any]]]
 
 
 @dataclass(frozen=True)
-class Learned:
+class Updated:
     """Tables are indexed by Gymnasium's observation, then action."""
 
     q: np.ndarray
@@ -37,10 +37,10 @@ class Learned:
     v: np.ndarray  # a target policy's estimate, else the mean return. NaN where there is none
 
     def __repr__(self) -> str:
-        return f"Learned({plural(len(self.returns), 'episode')}, with q, v, counts and returns)"
+        return f"Updated({plural(len(self.returns), 'episode')}, with q, v, counts and returns)"
 
 
-def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
+def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Updated:
     """Control: what `settings.method` makes of these episodes, each taken to have ended."""
     from mcplay.learning import kernels
 
@@ -54,12 +54,12 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Learned:
             kernels.learn_given(learner, rule, episode, totals, empty_trace(0), last, steps)
     returns = _returns(game, played, settings)
     v = _mean_returns(game, played, returns, settings.visits)
-    return _learned(game, learner.pairs["q"], learner.pairs["n"], v, returns)
+    return _updated(game, learner.pairs["q"], learner.pairs["n"], v, returns)
 
 
 def evaluate_from(
     game: Game, episodes: Episodes, settings: Settings, target: np.ndarray, estimator: str
-) -> Learned:
+) -> Updated:
     """Prediction: an importance-sampling estimate of `target`. NaN where there is no weight."""
     from mcplay.learning import kernels
 
@@ -69,14 +69,14 @@ def evaluate_from(
     for episode in played:
         kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(TOTALS))
     q, v = means(tallies.q), means(tallies.v[:-1])
-    return _learned(game, q, tallies.q["samples"], v, _returns(game, played, settings))
+    return _updated(game, q, tallies.q["samples"], v, _returns(game, played, settings))
 
 
-def _learned(
+def _updated(
     game: Game, q: np.ndarray, counts: np.ndarray, v: np.ndarray, returns: list[list[float]]
-) -> Learned:
+) -> Updated:
     q, counts = (shaped(table.copy(), game.observations, game.actions) for table in (q, counts))
-    return Learned(q, counts, returns, shaped(v, game.observations))
+    return Updated(q, counts, returns, shaped(v, game.observations))
 
 
 def _returns(game: Game, played: list[EpisodeBuffer], settings: Settings) -> list[list[float]]:

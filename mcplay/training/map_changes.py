@@ -1,6 +1,5 @@
 """What a run remembers of the maps that it has been moved from."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +23,3 @@ class Recovery(NamedTuple):
 
     def copy(self) -> "Recovery":
         return Recovery(self.totals_before, self.history.copy())
-
-
-def optima(changes: Sequence[MapChange], episodes: np.ndarray, now: float) -> np.ndarray:
-    """The optimum of the map that each point of a curve was scored on. The last point is now."""
-    values = np.array([*(change.optimum_before for change in changes), now])
-    maps = np.searchsorted([change.episode for change in changes], episodes)
-    maps[-1:] = len(changes)
-    return values[maps]

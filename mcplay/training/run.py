@@ -16,12 +16,13 @@ from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
 from mcplay.solver.scoring import Score, optimal_value
 from mcplay.training.compiled_learner import CompiledLearner
-from mcplay.training.environment_player import EnvironmentPlayer, played_score
+from mcplay.training.environment_player import EnvironmentPlayer
 from mcplay.training.episode_log import EpisodeLog, discounted_sum
 from mcplay.training.history import Curve, History, next_checkpoint
 from mcplay.training.learner import Learner, Playing
 from mcplay.training.map_changes import MapChange, Recovery
 from mcplay.training.plain_learner import PlainLearner
+from mcplay.training.q_table import QTable, reported_score
 from mcplay.training.simulation import Simulation
 from mcplay.training.trace import EpisodeTrace, empty_trace
 
@@ -42,6 +43,7 @@ class Run(Simulation):
         self.map_changes: list[MapChange] = []
         self.recovery: Recovery | None = None
         self.known_score: Score | None = None
+        self.imported_from: str | None = None
         self._recorded = 0  # the last checkpoint
 
     @classmethod
@@ -57,6 +59,48 @@ class Run(Simulation):
         usual = settings_for(game, seed=seed, max_steps=max_steps)
         learner = PlainLearner(game, given, usual.seed, options)
         return cls(game, learner.settings(usual.seed, usual.max_steps), learner)
+
+    @classmethod
+    def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
+        """Someone's finished table, to be saved and opened as any run is. It cannot learn on."""
+        values = ActionValues.knowing(np.asarray(q, float).reshape(game.shape), game.legal)
+        run = cls(game, Settings(), Learner("imported", values))
+        run.imported_from = source
+        return run
+
+    def table(self) -> QTable:
+        """What it has learned so far. Further training leaves that as it is."""
+        if self.imported_from is not None:
+            table = QTable.of(self.game, self.q, f"imported from {self.imported_from}")
+            return dataclasses.replace(table, known_score=self.known_score)
+        return QTable(
+            self.game,
+            self.label,
+            self.q.copy(),
+            self.actions,
+            self.counts.sum(axis=1) > 0,
+            self.counts.copy(),
+            self._standard_errors(),
+            self.gamma,
+            self.score_gamma,
+            self.known_score,
+            seed=self.settings.seed,
+            settings=self.settings if self.learner.compiled else None,
+            chooses_starts=self.settings.how.chooses_starts,
+            epsilon=self.epsilon,
+            totals=self.totals.copy(),
+            usual_episodes=self.usual_episodes,
+            max_steps=self.cap,
+            history=self.history.copy(),
+            recovery=self.recovery.copy() if self.recovery else None,
+            epsilon_changes=tuple(self.epsilon_changes),
+            map_changes=tuple(self.map_changes),
+        )
+
+    def scored_table(self) -> QTable:
+        """As `table`, with its score even if that takes sampling."""
+        self.score()
+        return self.table()
 
     @property
     def usual_episodes(self) -> int:
@@ -79,10 +123,6 @@ class Run(Simulation):
     @property
     def gamma(self) -> float:
         return self.settings.gamma
-
-    @property
-    def chooses_starts(self) -> bool:
-        return self.settings.how.chooses_starts
 
     @property
     def values(self) -> ActionValues:
@@ -110,13 +150,7 @@ class Run(Simulation):
     def policy(self) -> np.ndarray:
         return policy.deterministic(self.actions, self.game.actions.size)
 
-    @property
-    def visited(self) -> np.ndarray:
-        """(observations,) whether the table says anything there."""
-        return self.counts.sum(axis=1) > 0
-
-    @property
-    def standard_errors(self) -> np.ndarray:
+    def _standard_errors(self) -> np.ndarray:
         """Of each Q, as if its returns were independent. NaN until there are two of them."""
         if not self.learner.compiled:
             return np.full(self.game.shape, np.nan)
@@ -181,11 +215,8 @@ class Run(Simulation):
     def score(self) -> Score:
         """The greedy policy's, at `score_gamma`: exact if the game has a table, else sampled."""
         if self.known_score is None:
-            playing = self.game, self.policy, self.settings.seed + self.steps
-            score = played_score(*playing, self.score_gamma)
-            if self.score_gamma < 1:
-                score = dataclasses.replace(score, undiscounted=played_score(*playing))
-            self.known_score = score
+            seed = self.settings.seed + self.steps
+            self.known_score = reported_score(self.game, self.policy, seed, self.score_gamma)
         return self.known_score
 
     def curve(self, since_change: bool = False) -> Curve:
@@ -222,6 +253,10 @@ class Run(Simulation):
         return super().awaits_compiling() if self.learner.compiled else None
 
     def check_trainable(self) -> None:
+        if self.imported_from is not None:
+            raise McplayError(
+                "An imported table has no counts to learn on from, so it cannot be trained."
+            )
         self.learner.check_trainable()
 
     def prepare(self) -> None:

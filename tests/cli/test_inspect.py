@@ -6,7 +6,7 @@ import pytest
 import mcplay
 from mcplay.api.agent import Agent
 from mcplay.games.catalog import get_game
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.run import Run
 
 
 def test_solve_as_json(cli):
@@ -28,7 +28,7 @@ def test_solve_draws_the_policy(cli):
 def test_show_marks_and_names_a_mistake(cli):
     q = np.nan_to_num(np.asarray(mcplay.solve("blackjack").q))
     q[20, 10, 0] = 0, 1
-    Agent(FinishedTable(get_game("blackjack"), q, "a test")).save("rash")
+    Agent(Run.imported(get_game("blackjack"), q, "a test")).save("rash")
     shown = cli("show", "rash").out
     assert "20 S  S  S  S  S  S  S  S  H* S" in shown
     assert "hard 20 v 10: hit, but stick is better" in shown

@@ -1,7 +1,7 @@
 import gymnasium as gym
 
 import mcplay
-from mcplay.cli.output import score_facts
+from mcplay.explanations.report import score_facts
 from tests.environments import Tabular
 
 

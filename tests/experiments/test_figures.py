@@ -9,7 +9,7 @@ import pytest
 import mcplay
 from mcplay import McplayError
 from mcplay.games.catalog import get_game
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -24,7 +24,7 @@ def drawn(name, **arguments):
 
 
 def imported(game, q):
-    return mcplay.Agent(FinishedTable(get_game(game), np.nan_to_num(q), "theirs.npy"))
+    return mcplay.Agent(Run.imported(get_game(game), np.nan_to_num(q), "theirs.npy"))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from mcplay.files.writing import TakenError
 from mcplay.games.catalog import get_game
 from mcplay.games.game import Game
 from mcplay.games.space import Space
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.run import Run
 
 GAMES = [
     *("blackjack", "blackjack-natural", "cliff", "one-state", "FrozenLake-v1", "Taxi"),
@@ -29,7 +29,7 @@ def agent_for(game):
     rng = np.random.default_rng(0)
     q = rng.normal(size=game.shape) * 10.0 ** rng.integers(-20, 20, game.shape)
     q[1:][rng.random(len(q) - 1) < 0.2] = 0
-    return mcplay.Agent(FinishedTable(game, q, "made up"))
+    return mcplay.Agent(Run.imported(game, q, "made up"))
 
 
 def rows_in(name):
@@ -66,7 +66,7 @@ def test_other_programs_can_read_the_table():
 
 def test_the_chart_is_laid_out_as_casinos_do():
     game = get_game("blackjack")
-    best = mcplay.Agent(FinishedTable(game, mcplay.solve(game).policy, "optimal"))
+    best = mcplay.Agent(Run.imported(game, mcplay.solve(game).policy, "optimal"))
     chart = mcplay.export(best, "chart.csv", "policy").read_text().splitlines()
     assert chart[0] == "hand,2,3,4,5,6,7,8,9,10,A"
     assert {"hard 12,H,H,S,S,S,H,H,H,H,H", "soft 18,S,S,S,S,S,S,S,H,H,H"} < set(chart)

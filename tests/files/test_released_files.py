@@ -19,7 +19,6 @@ from mcplay.games.racetrack import Racetrack, Track
 from mcplay.games.space import Space
 from mcplay.games.table import Event, OutcomeTable
 from mcplay.learning.settings import Settings
-from mcplay.training.finished_table import FinishedTable
 from tests.files.test_save_format import FORMAT_1, contents, written
 
 DOTTED = ["S..", ".H.", "..G"]
@@ -85,7 +84,7 @@ def test_taxi_gains_its_town():
 
 def test_an_imported_table_is_no_run():
     agent = mcplay.load(FORMAT_1 / "imported.npz")
-    assert isinstance(agent.run, FinishedTable) and agent.settings is None
+    assert agent.run.imported_from and agent.settings is None
     assert mcplay.score(agent).value == -13
     with pytest.raises(McplayError, match="imported table has no counts"):
         agent.train(1)

@@ -9,7 +9,7 @@ from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.match.contest import Contest
 from mcplay.match.opponent import Opponent
 from mcplay.match.terms import Terms
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.q_table import QTable
 from tests.match.test_rounds import play
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -23,7 +23,7 @@ def walked(opponent, moves):
 def always(game, action):
     q = np.zeros(game.shape)
     q[:, action] = 1
-    return Opponent.from_run(game, FinishedTable(game, q, ""), "greedy", "it")
+    return Opponent.from_table(game, QTable.of(game, q, ""), "greedy", "it")
 
 
 def perfectly(played):
@@ -106,9 +106,9 @@ def test_both_sides_begin_at_the_same_one_of_several_starts():
 
 def test_an_agent_makes_no_move_that_the_rules_lack():
     lax, strict = mcplay.game("blackjack-casino", surrender=True), mcplay.game("blackjack-casino")
-    table = FinishedTable(lax, mcplay.solve(lax).flat_q, "")
+    table = QTable.of(lax, mcplay.solve(lax).flat_q, "")
     assert table.policy[~strict.legal].any()
-    assert not Opponent.from_run(strict, table, "greedy", "it").policy[~strict.legal].any()
+    assert not Opponent.from_table(strict, table, "greedy", "it").policy[~strict.legal].any()
 
 
 @pytest.mark.parametrize("kind", ["ladder", "off-policy"])

@@ -12,7 +12,7 @@ from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.q_table import QTable
 from mcplay.training.run import Run
 
 OPTIMA = {
@@ -41,7 +41,7 @@ def play(contest, choose):
 def test_the_agents_own_moves_give_exactly_its_score(name):
     game = get_game(name)
     run = mcplay.train(name, "exploring-starts", 30_000, seed=1).run
-    contest = Contest(Opponent.from_run(game, run, "greedy", "it"), 40, random.Random(1))
+    contest = Contest(Opponent.from_table(game, run.table(), "greedy", "it"), 40, random.Random(1))
     play(contest, lambda played: run.actions[played.observation])
     assert [mine.reward for mine, _ in contest.rounds] == [its.reward for _, its in contest.rounds]
     assert contest.review().person == contest.review().agent
@@ -105,7 +105,7 @@ def test_both_walkers_slip_at_the_same_steps():
 
 def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
     game = get_game("cliff")
-    stuck = Opponent.from_run(game, FinishedTable(game, np.zeros((48, 4)), ""), "greedy", "it")
+    stuck = Opponent.from_table(game, QTable.of(game, np.zeros((48, 4)), ""), "greedy", "it")
     moves = iter([0, *[1] * 11, 2])
     contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
     assert contest.review().times_lost == 1 and len(contest.agent.decisions) == 4

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 import mcplay
 from mcplay.cli.tables import score
 from mcplay.experiments.figures.data import policy_of
-from mcplay.explanations.snapshot import Snapshot
 from mcplay.explanations.verdict import verdict
 from tests.environments import Tabular
 
@@ -32,10 +31,10 @@ def test_a_detour_is_wrong_at_the_runs_own_discount_everywhere():
     options = {"gamma": 0.5, "initial_q": 0, "epsilon": 0.0}
     agents = (mcplay.train(Tabular(DETOUR), "q-learning", 30, seed=s, **options) for s in range(20))
     agent = next(agent for agent in agents if agent.act(0) == 0)
-    snapshot = Snapshot.of(agent.run)
-    assert snapshot.wrong_cells() == np.flatnonzero(policy_of(agent.run)["gaps"]).tolist() == [0]
-    assert verdict(snapshot, 0).startswith("Wrong: “1” is better, by 0.5 each time.")
-    assert verdict(snapshot, 1).startswith("Correct: nothing beats")
+    table = agent.run.table()
+    assert table.wrong_cells() == np.flatnonzero(policy_of(table)["gaps"]).tolist() == [0]
+    assert verdict(table, 0).startswith("Wrong: “1” is better, by 0.5 each time.")
+    assert verdict(table, 1).startswith("Correct: nothing beats")
 
     (grade,) = mcplay.grade(path := agent.save("detour"))
     assert (grade.score.regret, grade.wrong_states) == (0, 0)

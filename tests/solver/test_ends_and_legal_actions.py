@@ -8,8 +8,9 @@ from mcplay import McplayError
 from mcplay.games.policy import uniform
 from mcplay.games.table import END, OutcomeTable
 from mcplay.solver.exploring import best_while_exploring
-from mcplay.solver.scoring import exact_value, mistakes, wrong_cells
+from mcplay.solver.scoring import exact_value, mistakes
 from tests.environments import Tabular
+from tests.small_games import gaps_of
 from tests.solver.test_exact_values import game_of
 
 
@@ -57,7 +58,7 @@ def test_a_free_loop_is_a_mistake():
     game = game_of(1, 2, lambda _, action: [(1, None, 1)] if action else [(1, 0, 0)])
     (mistake,) = mistakes(game, np.array([[1.0, 0]]))
     assert (mistake.action, mistake.better) == (0, 1)
-    assert wrong_cells(game, np.array([0]))[0] > 0
+    assert gaps_of(game, np.array([0]))[0] > 0
 
 
 def test_a_mistake_has_the_games_own_observation():

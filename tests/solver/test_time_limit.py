@@ -12,8 +12,9 @@ from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.games.table import OutcomeTable
 from mcplay.solver import time_limit
-from mcplay.solver.scoring import mistakes, wrong_cells
+from mcplay.solver.scoring import mistakes
 from tests.environments import Tabular
+from tests.small_games import gaps_of
 
 
 def lake(success, limit=100, **options):
@@ -72,7 +73,7 @@ def test_optimal_is_no_worse_than_a_table_solved_at_any_discount(success, limit)
     for gamma in (0.5, 0.9, 0.97, 0.99, 0.999):
         assert best.value >= value_within(*model, solved_at(*model, gamma), limit) - 1e-9
         assert best.value >= mcplay.score(mcplay.solve(game, gamma)).value - 1e-9
-    assert not wrong_cells(game, mcplay.solve(game).actions).any()
+    assert not gaps_of(game, mcplay.solve(game).actions).any()
     assert not mistakes(game, mcplay.solve(game).policy)
 
 
@@ -100,7 +101,7 @@ def test_standing_still_until_time_runs_out_is_a_mistake():
     assert (grade.score.regret, grade.score.clock_regret, grade.wrong_states) == (1, 0, 1)
     (mistake,) = grade.mistakes
     assert (mistake.observation, mistake.action, mistake.cost) == (0, 0, pytest.approx(1))
-    assert wrong_cells(game, np.zeros(16, int))[0] > 0
+    assert gaps_of(game, np.zeros(16, int))[0] > 0
 
 
 def test_clock_regret_is_what_the_best_of_all_tables_loses():

@@ -7,14 +7,14 @@ import pytest
 
 import mcplay
 from mcplay.errors import McplayError
-from mcplay.explanations.after_edit import about_the_edit
+from mcplay.explanations.failures import failure
 from mcplay.files import saves
 from mcplay.games.catalog import get_game
 from mcplay.games.grid.game import GridMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.loading import game_of, map_of
 from mcplay.learning.methods import METHODS
-from mcplay.training.map_changes import MapChange, optima
+from mcplay.training.map_changes import MapChange
 from mcplay.training.run import Run
 
 # Four steps along the top. With that blocked, eight round the bottom. The door at the far right
@@ -45,8 +45,8 @@ def test_off_policy_cannot_see_a_wall_that_its_greedy_move_walks_into_and_says_s
     run.change_game(BLOCKED)
     run.play(500)
     assert run.cut == 0 and run.q[1, 1] == -3
-    assert "It is stuck" in about_the_edit(run)
-    assert not about_the_edit(moved().play(20_000))
+    assert "not from a loop" in failure(run.table())[0]
+    assert failure(moved().play(20_000).table()) == ("", None)
 
 
 def test_each_point_of_the_curve_is_scored_on_the_map_of_its_time():
@@ -54,7 +54,7 @@ def test_each_point_of_the_curve_is_scored_on_the_map_of_its_time():
     curve = run.curve()
     assert curve.value[curve.episodes == 2000] == [-4]
     assert curve.value[curve.episodes > 2000].max() == -8
-    best = optima(run.map_changes, curve.episodes, -8)
+    best = run.table().optima()
     assert (best == np.where(curve.episodes <= 2000, -4, -8)).all()
 
 

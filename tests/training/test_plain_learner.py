@@ -9,7 +9,7 @@ import pytest
 
 import mcplay
 from mcplay import McplayError, textbook
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import Snapshot
 from mcplay.learning.methods import METHODS
 from mcplay.training.learner_code import LearnerError, load_class
 from mcplay.training.run import Run
@@ -211,7 +211,7 @@ def test_a_trainer_shows_it_beside_ours_and_passes_on_its_traceback():
     trainer.cancel()
     assert trainer.wait(30)
     assert "ZeroDivisionError" in trainer.frame.traceback
-    assert trainer.frame.views[0].run.episodes == 5
+    assert trainer.frame.views[0].table.episodes == 5
 
 
 @pytest.mark.parametrize(

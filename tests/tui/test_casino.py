@@ -7,7 +7,7 @@ import pytest
 
 import mcplay
 from mcplay.cli import interactive
-from mcplay.explanations.insights import insights
+from mcplay.explanations.run_report import run_report
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.learning.defaults import first_look
@@ -142,8 +142,10 @@ async def test_watch_opens_on_a_method_that_learns_the_pairs(app):
 
 
 def test_a_method_that_waits_for_the_deal_says_why_it_is_slow():
-    assert "learned slowly" in " ".join(insights(mcplay.train(GAME).run))
-    assert "learned slowly" not in " ".join(insights(mcplay.train(GAME, "focused").run))
+    assert "learned slowly" in " ".join(run_report(mcplay.train(GAME).run.table()).notes)
+    assert "learned slowly" not in " ".join(
+        run_report(mcplay.train(GAME, "focused").run.table()).notes
+    )
 
 
 def test_the_coach_always_fits_the_smallest_terminal():

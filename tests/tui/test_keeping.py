@@ -27,7 +27,7 @@ async def test_dropped_runs_come_back_in_turn(app):
         for seed in (5, 4):
             await seat.press("u")
             await seat.sees(f"seed {seed}", "episode 1,000", "✓ done")
-        assert seat.screen.learned is first
+        assert seat.screen.run is first
         await seat.press("escape")
         await seat.sees("This run of 1,000 episodes would be lost")
 

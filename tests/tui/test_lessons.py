@@ -49,7 +49,7 @@ async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
         await seat.on("LessonWatch")
         await seat.sees("Follow the arrows from the start")
         await seat.finish()
-        steps = -seat.screen.views[0].score.value  # each costs 1
+        steps = -seat.screen.views[0].table.score.value  # each costs 1
         await seat.click("See what happened")
         await seat.sees("You said The edge", "It was A longer one", f"takes {steps:.0f} steps")
         await seat.press("left", "left", "2")

@@ -8,7 +8,7 @@ import mcplay
 from mcplay.files.record import RecordBook
 from mcplay.games.catalog import get_game
 from mcplay.match.terms import Terms
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.q_table import QTable
 from mcplay.tui.screens.match import Match
 from tests.tui.test_random_keys import rummage
 
@@ -76,7 +76,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
 
 
 async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
-    stuck = FinishedTable(get_game("cliff"), np.zeros((48, 4)), "zeros")
+    stuck = QTable.of(get_game("cliff"), np.zeros((48, 4)), "zeros")
     async with app("match", Terms(get_game("cliff"), agent=("[/up]", stuck)), True) as seat:
         await seat.sees("against [/up]", "agent endless")
         await seat.press("up", "right", "right", "right")
@@ -207,7 +207,7 @@ async def test_a_save_that_holds_its_map_is_played_without_the_file(app):
     mcplay.train("mine.txt", "q-learning", 2000).save("walker")
     Path("mine.txt").unlink()
     run = mcplay.load("walker").run
-    async with app("match", Terms(run.game, agent=("walker", run)), True) as seat:
+    async with app("match", Terms(run.game, agent=("walker", run.table())), True) as seat:
         await seat.sees("against walker")
         await seat.press("right", "right", "space")
         await seat.sees("On score You lose by 98.", "row 0, column 1 right")

@@ -12,8 +12,8 @@ async def test_the_cliff_race_says_why_the_paths_differ(app):
         await seat.sees("3 q-learning ★", "★ q-learning wins with -13")
         await seat.sees("Regret of their best play", "10k")
         for snapshot in seat.screen.views:
-            alone = mcplay.train("cliff", snapshot.run.method, 50_000, epsilon=0.1)
-            assert snapshot.run.q.tobytes() == alone.run.q.tobytes()
+            alone = mcplay.train("cliff", snapshot.table.settings.method, 50_000, epsilon=0.1)
+            assert snapshot.table.q.tobytes() == alone.run.q.tobytes()
         await seat.press("g")
         await seat.sees("Reward while training", "-13┤")
         await seat.click("3 q-learning")

@@ -8,7 +8,6 @@ import pytest
 import mcplay
 from mcplay.games.blackjack.rules import OBSERVATIONS
 from mcplay.games.catalog import get_game
-from mcplay.training.finished_table import FinishedTable
 from mcplay.training.run import Run
 from tests.tui.conftest import trainer_threads
 
@@ -18,7 +17,7 @@ def new(game="blackjack", **settings):
 
 
 def shown(seat):
-    return seat.screen.views[0].run
+    return seat.screen.table
 
 
 def table_with(*wrong):
@@ -26,7 +25,7 @@ def table_with(*wrong):
     q = np.nan_to_num(mcplay.solve("blackjack").q)
     for state in wrong:
         q[state] = q[state][::-1].copy()
-    return FinishedTable(get_game("blackjack"), q, "[b]mine")
+    return Run.imported(get_game("blackjack"), q, "[b]mine")
 
 
 @pytest.mark.parametrize("method", ["on-policy", "off-policy", "focused", "sarsa"])

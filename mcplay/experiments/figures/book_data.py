@@ -78,8 +78,8 @@ def learned_blackjack(sample: Sample) -> Data:
         control.play(run, sample.episodes)
         return run
 
-    run = sample.each(job, EXPLORING_STARTS.name)[EXPLORING_STARTS.name][0]
-    return policy_of(run) | {"values": values_of(run)["values"]}
+    table = sample.each(job, EXPLORING_STARTS.name)[EXPLORING_STARTS.name][0].table()
+    return policy_of(table) | {"values": values_of(table)["values"]}
 
 
 def sampling_errors(sample: Sample) -> Data:

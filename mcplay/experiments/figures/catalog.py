@@ -22,8 +22,8 @@ from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.experiments.plan import SEEDS
 from mcplay.experiments.workers import Watch
 from mcplay.learning.settings import EPISODES, checked
-from mcplay.training.finished_table import Learned
 from mcplay.training.prediction import Prediction
+from mcplay.training.q_table import QTable
 
 if TYPE_CHECKING:
     from mcplay.experiments.figures.slide_figure import Slide
@@ -95,9 +95,9 @@ def computed(
     return Picture(name, data, partial(_draw_computed, name, data)).written(path, force)
 
 
-def of_a_run(name: str, run: Learned, title: str) -> Picture:
-    data = _READ[name](run)
-    return Picture(name, data, partial(_draw_run, name, data, run.copy(), title))  # it may learn on
+def of_table(name: str, table: QTable, title: str) -> Picture:
+    data = _READ[name](table)
+    return Picture(name, data, partial(_draw_run, name, data, table, title))
 
 
 def of_values(values: StateValues) -> Picture:
@@ -118,10 +118,10 @@ def _draw_computed(name: str, data: Data, figure: "Slide") -> None:
     book.DRAW[name](figure, data)
 
 
-def _draw_run(name: str, data: Data, run: Learned, title: str, figure: "Slide") -> None:
+def _draw_run(name: str, data: Data, table: QTable, title: str, figure: "Slide") -> None:
     from mcplay.experiments.figures import learned
 
-    learned.DRAW[name](figure, data, run, title)
+    learned.DRAW[name](figure, data, table, title)
 
 
 def _draw_values(values: StateValues, figure: "Slide") -> None:

@@ -3,20 +3,17 @@
 Nothing here draws. Tables have the shape of Gymnasium's observation.
 """
 
-import dataclasses
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.game import Game
-from mcplay.games.policy import deterministic, is_policy
 from mcplay.games.table import END, Event
 from mcplay.solver.optimum import Solution, solution_if_any
-from mcplay.solver.scoring import Score, optimal_value, wrong_cells
-from mcplay.training.environment_player import played_score
-from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.solver.scoring import optimal_value
 from mcplay.training.prediction import Prediction
+from mcplay.training.q_table import QTable
 from mcplay.words import number, plural
 
 Data = dict[str, Any]
@@ -27,59 +24,59 @@ _SAMPLED = 12  # episodes
 _LONGEST = 300  # steps of a sampled episode
 
 
-def policy_of(run: Learned) -> Data:
+def policy_of(table: QTable) -> Data:
     """The greedy action's number, what it costs at `score_gamma`, and where the run has been."""
-    shape, gamma = run.game.observations.shape, run.score_gamma
-    return run.score().as_dict() | {
-        "actions": run.actions.reshape(shape),
+    shape, gamma = table.game.observations.shape, table.score_gamma
+    return table.score.as_dict() | {
+        "actions": table.actions.reshape(shape),
         "gamma": gamma,
-        "gaps": wrong_cells(run.game, run.actions, gamma).reshape(shape),
-        "visited": run.visited.reshape(shape),
+        "gaps": table.gaps.reshape(shape),
+        "visited": table.visited.reshape(shape),
     }
 
 
-def values_of(run: Learned) -> Data:
+def values_of(table: QTable) -> Data:
     """The highest Q of each observation, and V* at the run's own γ. NaN for what is not known."""
-    game, gamma = run.game, run.gamma
-    known = np.isin(np.arange(game.observations.size), game.live) & run.visited
+    game, gamma = table.game, table.gamma
+    known = np.isin(np.arange(game.observations.size), game.live) & table.visited
     if not known.any():
         raise McplayError("This save has played no episodes, so it has no values yet.")
-    if isinstance(run, FinishedTable) and is_policy(game, run.q):
+    if not table.has_values:
         raise McplayError("This table holds choices and no values. Draw its policy instead.")
-    known &= np.abs(run.q.max(axis=1)) < _MASKED
+    known &= np.abs(table.q.max(axis=1)) < _MASKED
     solution = solution_if_any(game, gamma)
     shape = game.observations.shape
     return {
         "gamma": gamma,
-        "values": np.where(known, run.q.max(axis=1), np.nan).reshape(shape),
+        "values": np.where(known, table.q.max(axis=1), np.nan).reshape(shape),
         "exact": solution.flat_q.max(axis=1).reshape(shape) if solution else None,
     }
 
 
-def curve_of(run: Learned) -> Data:
-    if isinstance(run, FinishedTable):
+def curve_of(table: QTable) -> Data:
+    if not table.trained:
         raise McplayError("An imported table has no learning curve. Draw its policy or its values.")
-    if not run.episodes:
+    if not table.episodes:
         raise McplayError("This save has played no episodes, so it has no learning curve yet.")
-    curve = dict(vars(run.curve()))
+    curve = dict(vars(table.curve()))
     best = {
-        "optimal_value": optimal_value(run.game, run.score_gamma),
-        "optimal_undiscounted": optimal_value(run.game),
-        "optimal_discounted": optimal_value(run.game, run.gamma),
+        "optimal_value": optimal_value(table.game, table.score_gamma),
+        "optimal_undiscounted": optimal_value(table.game),
+        "optimal_discounted": optimal_value(table.game, table.gamma),
     }
-    gammas = {"gamma": run.gamma, "score_gamma": run.score_gamma}
+    gammas = {"gamma": table.gamma, "score_gamma": table.score_gamma}
     return {"checkpoints": curve.pop("episodes"), **curve, **gammas, **best}
 
 
-def trajectories_of(run: Learned) -> Data:
+def trajectories_of(table: QTable) -> Data:
     """`paths` are of squares, from each start with no slips. Where slips matter there are none.
 
     `episodes` are sampled, always with the same luck: their `states`, `squares` and `return`.
     """
-    game = run.game
+    game = table.game
     game.require_table("A figure of trajectories")
-    episodes = [_episode(game, run.actions, luck) for luck in range(_SAMPLED)]
-    return run.score().as_dict() | {"paths": game.paths(run.actions), "episodes": episodes}
+    episodes = [_episode(game, table.actions, luck) for luck in range(_SAMPLED)]
+    return table.score.as_dict() | {"paths": game.paths(table.actions), "episodes": episodes}
 
 
 def _episode(game: Game, actions: np.ndarray, luck: int) -> Data:
@@ -112,33 +109,6 @@ class StateValues(NamedTuple):
         shape = self.game.observations.shape
         exact = None if self.exact is None else self.exact.reshape(shape)
         return {"gamma": self.gamma, "values": self.own.reshape(shape), "exact": exact}
-
-
-class ShownTable(FinishedTable):
-    """A policy to be drawn and judged at `gamma`. It says nothing where it is not `known`."""
-
-    def __init__(
-        self, game: Game, actions: np.ndarray, method: str, gamma: float, known: np.ndarray
-    ) -> None:
-        super().__init__(game, deterministic(actions, game.actions.size), method)
-        self.method = self.label = method
-        self.gamma = self.score_gamma = gamma
-        self._known = known
-
-    @classmethod
-    def optimal(cls, solution: Solution) -> "ShownTable":
-        everywhere = np.ones(solution.game.observations.size, dtype=bool)
-        return cls(solution.game, solution.actions, "solved exactly", solution.gamma, everywhere)
-
-    @property
-    def visited(self) -> np.ndarray:
-        return self._known
-
-    def score(self) -> Score:
-        score = played_score(self.game, self.policy, 0, self.score_gamma)
-        if self.score_gamma == 1:
-            return score
-        return dataclasses.replace(score, undiscounted=played_score(self.game, self.policy))
 
 
 def of_solution(solution: Solution) -> StateValues:

@@ -17,8 +17,10 @@ from mcplay.experiments.figures import (
 )
 from mcplay.experiments.figures.data import Data, StateValues
 from mcplay.experiments.figures.lines import signed
+from mcplay.explanations.report import at_gamma
+from mcplay.explanations.verdict import explores_on_policy
 from mcplay.games.game import Game
-from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.training.q_table import QTable
 from mcplay.words import number, plural
 
 _EXACT = "Exact, for optimal play"
@@ -30,9 +32,9 @@ def pictures(game: Game) -> Any:
     return _OWN_PICTURES.get(game.family, panels if game.panels else points)
 
 
-def policy(figure: Figure, data: Data, run: Learned, name: str) -> None:
-    _headline(figure, "Greedy policy", run, name)
-    if key := pictures(run.game).policy(figure, run.game, data, run.counts.sum(axis=1)):
+def policy(figure: Figure, data: Data, table: QTable, name: str) -> None:
+    _headline(figure, "Greedy policy", table, name)
+    if key := pictures(table.game).policy(figure, table.game, data, table.counts.sum(axis=1)):
         figure.legend(
             handles=key,
             loc="outside lower center",
@@ -41,26 +43,26 @@ def policy(figure: Figure, data: Data, run: Learned, name: str) -> None:
         )
 
 
-def greedy_episodes(figure: Figure, data: Data, run: Learned, name: str) -> None:
-    _headline(figure, "Greedy trajectories", run, name)
-    trajectories.draw(figure, run.game, data)
+def greedy_episodes(figure: Figure, data: Data, table: QTable, name: str) -> None:
+    _headline(figure, "Greedy trajectories", table, name)
+    trajectories.draw(figure, table.game, data)
 
 
-def values(figure: Figure, data: Data, run: Learned, name: str) -> None:
-    game, learned, exact = run.game, data["values"], data["exact"]
+def values(figure: Figure, data: Data, table: QTable, name: str) -> None:
+    game, learned, exact = table.game, data["values"], data["exact"]
     about = f"Highest Q of each state, γ = {data['gamma']:g}"
-    if isinstance(run, FinishedTable):  # whose own γ is not known
+    if not table.trained:  # whose own γ is not known
         about = f"Highest Q of each state; exact values are for γ = {data['gamma']:g}"
-    elif run.settings.how.values_its_exploring and run.epsilon and exact is not None:
+    elif explores_on_policy(table) and exact is not None:
         about += ", counting its random moves"
-    _headline(figure, "Values", run, name, about)
-    own = "In the table" if isinstance(run, FinishedTable) else "Learned"
+    _headline(figure, "Values", table, name, about)
+    own = "Learned" if table.trained else "In the table"
     tables = {own: learned} if exact is None else {own: learned, _EXACT: exact}
-    pictures(game).values(figure, game, tables, run.counts.sum(axis=1))
+    pictures(game).values(figure, game, tables, table.counts.sum(axis=1))
 
 
-def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
-    _headline(figure, "Learning curve", run, name)
+def curve(figure: Figure, data: Data, table: QTable, name: str) -> None:
+    _headline(figure, "Learning curve", table, name)
     episodes, value, best = data["checkpoints"], data["value"], data["optimal_value"]
     scored = ~np.isnan(value)  # a game with no outcome table has no exact values
     plots = figure.subplots(1, 2 if scored.any() else 1, squeeze=False)[0]
@@ -68,12 +70,14 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
     if scored.any():
         finite = np.where(np.isfinite(value), value, np.nan)[scored]
         plots[0].plot(episodes[scored], finite, **lines.style(0, markersize=4))
-        plots[0].set_title(f"Exact value of the greedy policy{_at_gamma(run)}", loc="left")
+        plots[0].set_title(
+            f"Exact value of the greedy policy{at_gamma(table.score_gamma)}", loc="left"
+        )
         lines.returns_scale(plots[0], [*value, best])
 
     look = lines.style(1, linestyle="-", marker="s" if len(episodes) < 30 else "")
     plots[-1].plot(episodes, data["reward"], **look)
-    starts = ", from chosen starts" if run.chooses_starts else ""
+    starts = ", from chosen starts" if table.chooses_starts else ""
     plots[-1].set_title("Training reward per episode" + starts, loc="left")
     shown = [*data["reward"], data["optimal_undiscounted"]]
     if data["gamma"] != 1 and np.isfinite(data["discounted"]).any():
@@ -88,14 +92,16 @@ def curve(figure: Figure, data: Data, run: Learned, name: str) -> None:
 
     for axes in plots:
         lines.over_episodes(axes, episodes)
-        for change in run.map_changes:
+        for change in table.map_changes:
             key["map edited"] = axes.axvline(change.episode, color=slides.GREY, linestyle="-.")
-        for episode, _, _ in run.epsilon_changes:
+        for episode, _, _ in table.epsilon_changes:
             key["ε changed"] = axes.axvline(episode, color=slides.GREY, linestyle=":")
         of_reward = axes is plots[-1]
         most = data["optimal_undiscounted"] if of_reward else best
         if most is not None:
-            label = f"optimum{'' if of_reward else _at_gamma(run)}: {signed(number(most))}"
+            label = (
+                f"optimum{'' if of_reward else at_gamma(table.score_gamma)}: {signed(number(most))}"
+            )
             key[label] = axes.axhline(most, color=slides.INK, linewidth=1)
     if np.isneginf(value).any():
         key["the greedy policy may never finish"] = _endless(plots[0], episodes, value, best)
@@ -136,31 +142,23 @@ def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | 
     return axes.plot(at, heights, "x", color=slides.INK, transform=across)[0]
 
 
-def _at_gamma(run: Learned) -> str:
-    return f" at γ = {run.score_gamma:g}" if run.score_gamma < 1 else ""
-
-
-def _headline(figure: Figure, what: str, run: Learned, name: str, about: str = "") -> None:
-    made = (
-        run.label
-        if isinstance(run, FinishedTable)
-        else f"{run.label}, {plural(run.episodes, 'episode')}"
-    )
+def _headline(figure: Figure, what: str, table: QTable, name: str, about: str = "") -> None:
+    made = table.label + (f", {plural(table.episodes, 'episode')}" if table.trained else "")
     if not about:
-        score = run.score()
+        score = table.score
         about = "The greedy policy may never finish" if score.scored else "Not scored"
         if score.finishes:
             about = f"{'Exact value' if score.exact else 'Value'} {signed(str(score))}"
-            about += _at_gamma(run)
+            about += at_gamma(table.score_gamma)
         if score.regret is not None:
             about += f", regret {number(score.regret)}"
         if score.undiscounted:
             about += f"; undiscounted: {signed(str(score.undiscounted))}"
         plain = (score.undiscounted or score).value
-        if plain is not None and (edge := run.game.house_edge(plain)):
+        if plain is not None and (edge := table.game.house_edge(plain)):
             about += f", house edge {edge}"
     title = f"{what} of {name}" if name else what
-    slides.headline(figure, title, f"{slides.shortened(run.game.name, 90)}, {made}. {about}.")
+    slides.headline(figure, title, f"{slides.shortened(table.game.name, 90)}, {made}. {about}.")
 
 
 DRAW = {"policy": policy, "values": values, "trajectories": greedy_episodes, "curve": curve}

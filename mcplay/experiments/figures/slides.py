@@ -11,7 +11,7 @@ import numpy as np
 
 from mcplay.errors import McplayError, reason
 from mcplay.files.writing import check_free, writing
-from mcplay.solver.scoring import NEAR_TIE
+from mcplay.solver.rounding import NEAR_TIE
 from mcplay.words import printable
 
 if TYPE_CHECKING:

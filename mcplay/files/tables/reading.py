@@ -22,7 +22,7 @@ from mcplay.games.catalog import can_come_from_a_file, get_game
 from mcplay.games.game import Game
 from mcplay.games.recipe import Recipe
 from mcplay.paths import decoded
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 
 MOST_BYTES = 2_000_000
 BYTES_PER_PAIR = 200  # for games so large that this comes to more
@@ -39,11 +39,11 @@ class UnreadableError(McplayError):
         super().__init__(f"Cannot read {path}: {self.cause}")
 
 
-def open_file(path: Path, game: Game | None = None) -> ImportedTable | Learned:
-    """Someone's table, or the run if the file is a save."""
+def open_file(path: Path, game: Game | None = None) -> ImportedTable | QTable:
+    """Someone's table, or the run's if the file is a save."""
     with _naming(path):
         reader, named = _reader(path, game)
-        return saves.load(path, game) if reader is None else _table(reader, game, named)
+        return saves.load(path, game).table() if reader is None else _table(reader, game, named)
 
 
 def read_object(table: Any, game: Game | None = None) -> ImportedTable:

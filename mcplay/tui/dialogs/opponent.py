@@ -19,7 +19,7 @@ from mcplay.match.ladder import rung_values
 from mcplay.match.opponent import Opponent
 from mcplay.match.preparation import preparing
 from mcplay.match.terms import Progress, Terms
-from mcplay.training.finished_table import Learned
+from mcplay.training.q_table import QTable
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.pictures.ladder import draw_ladder
 from mcplay.tui.pictures.sheet import Sheet
@@ -41,7 +41,7 @@ class OpponentForm(Form[Agreed]):
 
     def __init__(self, terms: Terms, records: Records, at_once: bool) -> None:
         self._terms, self._records, self._eager = terms, records, at_once
-        self._agents: dict[str, Learned] = dict([terms.agent] if terms.agent else [])
+        self._agents: dict[str, QTable] = dict([terms.agent] if terms.agent else [])
         self._preparation: Job[list[Opponent]] | None = None
         self._values: dict[str, str] = {}  # of this game's rungs, once they are known
         agent = "A saved agent, or one that is trained for this match."
@@ -101,7 +101,7 @@ class OpponentForm(Form[Agreed]):
     def read(self, values: dict[str, str]) -> tuple[Agreed | None, str]:
         name, maps = values.get("agent", _FRESH), values.get("maps", _SAME_MAP)
         if name != _FRESH and name not in self._agents:
-            self._agents[name] = saves.load(places.save_path(name, self.app.saves))
+            self._agents[name] = saves.load(places.save_path(name, self.app.saves)).table()
         terms = replace(
             self._terms,
             kind=values["kind"],

@@ -11,7 +11,6 @@ from mcplay.errors import McplayError
 from mcplay.files import places
 from mcplay.files.autosave import Autosave, OpenMap, OpenRun
 from mcplay.files.writing import TakenError
-from mcplay.training.run import Run
 from mcplay.training.trainer import Trainer
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.form import Field, Form
@@ -146,7 +145,7 @@ async def _save_or_discard(page: Page, text: str, call: Call, unsaved: Sequence[
 
 async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
     """Before starting afresh. Nobody is asked about a run that its settings repeat in a moment."""
-    runs = [one.run for one in open_runs if one.unsaved and isinstance(one.run, Run)]
+    runs = [one.run for one in open_runs if one.unsaved]
     if any(run.seconds > _COSTLY or run.epsilon_changes or run.map_changes for run in runs):
         return await settle(page, call, open_runs)
     return True

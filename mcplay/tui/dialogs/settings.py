@@ -50,6 +50,11 @@ class StartForm(Form[T]):
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
     chosen = {name: value for name, value in vars(settings).items() if value != vars(usual)[name]}
+    if settings.score_gamma == settings.gamma != 1:  # a given γ brings the other with it
+        chosen = {name: chosen[name] for name in chosen.keys() - {"score_gamma"}}
+        chosen["gamma"] = settings.gamma
+    elif "gamma" in chosen and settings.score_gamma != settings.gamma:
+        chosen["score_gamma"] = settings.score_gamma
     chosen |= {"episodes": episodes} if episodes != default_episodes(game) else {}
     return chosen | {"textbook": settings.textbook}
 
@@ -68,9 +73,9 @@ class SettingsForm(StartForm[tuple[Run, int]]):
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         game, method = self.game(chosen), chosen["method"]
-        alpha = chosen.get("alpha") if METHODS[method].has("alpha") else None  # it replaces recency
+        deciding = {name: chosen.get(name) for name in ("alpha", "gamma")}  # of other defaults
         textbook = chosen["textbook"] == "yes"
-        usual = vars(settings_for(game, method=method, textbook=textbook, alpha=alpha))
+        usual = vars(settings_for(game, method=method, textbook=textbook, **deciding))
         applying = {name: usual[name] for name in OPTIONS if METHODS[method].has(name)}
         return applying | {"game": game.name, "episodes": default_episodes(game)}
 

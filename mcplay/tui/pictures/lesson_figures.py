@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.game import Game
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.lesson import too_large_to_draw
 from mcplay.training.prediction import Prediction
+from mcplay.training.q_table import QTable
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.themes import SERIES
@@ -60,10 +60,10 @@ def _estimates(predictions: Sequence[Prediction]) -> Chart:
     return Chart(series[::-1], first.episodes, (), ("exact", first.exact), skips_start=True)
 
 
-def _regrets(snapshots: Sequence[Snapshot]) -> Chart:
+def _regrets(tables: Sequence[QTable]) -> Chart:
     series = [
-        Series(snapshot.run.method, snapshot.curve.episodes, snapshot.regrets, ink, str(n))
-        for n, (snapshot, ink) in enumerate(zip(snapshots, SERIES, strict=False), 1)
+        Series(table.label, table.curve().episodes, table.regrets(), ink, str(n))
+        for n, (table, ink) in enumerate(zip(tables, SERIES, strict=False), 1)
     ]
     title = [("Regret", "bold primary")]
-    return Chart(series, snapshots[0].run.episodes, title, logarithmic=True)
+    return Chart(series, tables[0].episodes, title, logarithmic=True)

@@ -64,10 +64,6 @@ class GridAndChart(Live[P, V]):
         """The line of labelled figures at the top."""
         raise NotImplementedError
 
-    def caveat(self) -> str:
-        """A line under the figures that must always be in view, if there is one."""
-        return ""
-
     def listed(self) -> np.ndarray:
         """The observations to list, in a game that has no board."""
         raise NotImplementedError
@@ -113,7 +109,6 @@ class GridAndChart(Live[P, V]):
     def _share_out_rows(self) -> None:
         """The grid and the remarks get the rows that they can use, and the chart all the rest."""
         grid, remarks = self.query("#grid").first(Pane), self.query("#remarks").first()
-        self.query("#figures").first().styles.height = 2 if self.caveat() else 1
         width, height = self.app.size
         beside, edges = self.has_class("-beside"), 1 + grid.framed
         rows = view_of(self.game).rows_wanted(width - 2 * edges, height * 9 // 20 - edges)
@@ -202,7 +197,6 @@ class GridAndChart(Live[P, V]):
 
     def _paint_figures(self, sheet: Sheet) -> None:
         figures, x = self.figures() if self.views else [], 0
-        sheet.put(0, 1, self.caveat(), "secondary")
         gap = 4 if sheet.width > 110 else 2
         for label, figure in figures:
             if x + len(label) + len(figure) >= sheet.width:

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import Snapshot
 from mcplay.lessons.lesson import Lesson
 from mcplay.lessons.sitting import Attempt, Kind, Sitting
 from mcplay.training.run import Run
@@ -181,7 +181,7 @@ class LessonScreen(Page):
             """The first one's view speaks for all."""
             if not at_goal or simulation is not simulations[0]:
                 return None
-            views = [Snapshot.of(one) if isinstance(one, Run) else one for one in simulations]
+            views = [Snapshot.of(one).table if isinstance(one, Run) else one for one in simulations]
             return attempt.question.outcome(simulations), views
 
         self.leaving()

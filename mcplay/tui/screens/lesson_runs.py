@@ -9,8 +9,6 @@ from mcplay.api.side_by_side import Lineup
 from mcplay.files.autosave import OpenRun
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.lesson import Question
-from mcplay.training.prediction import Prediction
-from mcplay.training.run import Run
 from mcplay.tui.pictures.sheet import Sheet, clip, width_of
 from mcplay.tui.screens.live import Live
 from mcplay.tui.screens.predict import Predict
@@ -34,7 +32,6 @@ class _Repeatable(OpenRun):
     @property
     def unsaved(self) -> bool:
         run = self.run
-        assert isinstance(run, Run)
         quick = run.episodes <= self._experiment.episodes or run.seconds < _QUICK
         return super().unsaved and not (quick and not run.epsilon_changes)
 
@@ -55,8 +52,9 @@ class InLesson(Live[Any, Any]):
 
     @property
     def played(self) -> list[Any]:
-        """Copies of the simulations as they were last shown."""
-        return [view if isinstance(view, Prediction) else view.run for view in self.views]
+        """The simulations, once the screen has been left and its trainer has let go of them."""
+        self.trainer.cancel()
+        return list(self.trainer.simulations) if self.trainer.wait(2) else []
 
     def contents(self) -> ComposeResult:
         widgets = iter(super().contents())  # one at a time, or containers would lose their contents

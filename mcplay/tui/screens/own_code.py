@@ -9,7 +9,7 @@ from textual import work
 
 from mcplay.api.side_by_side import Lineup
 from mcplay.errors import McplayError
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import Snapshot
 from mcplay.files.autosave import OpenRun
 from mcplay.training.learner_code import LearnerError
 from mcplay.training.learner_process import LearnerProcess, ProcessRun

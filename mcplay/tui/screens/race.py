@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.experiments.variants import as_text, differences, settings_of, spoken
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import Snapshot
 from mcplay.explanations.winner import Finisher, Outcome, outcome
 from mcplay.files.autosave import OpenRun
 from mcplay.games.game import Game
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.learning.settings import checked
 from mcplay.solver.scoring import optimal_value
+from mcplay.training.q_table import QTable
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.dialog import Question
@@ -108,7 +109,7 @@ class Race(OwnCode):
     @property
     def names(self) -> list[str]:
         """Learners whose classes have one name go by their files, or else by their folders."""
-        names = [snapshot.run.label for snapshot in self.views]
+        names = [snapshot.table.label for snapshot in self.views]
         paths = [process.file.path.absolute() for process in self.processes]
         for places in ([path.stem for path in paths], [path.parent.name for path in paths]):
             placed = [
@@ -122,7 +123,7 @@ class Race(OwnCode):
     @property
     def differing(self) -> list[str]:
         """Each setting that differs, defaults included, with the racers' values: α 0/0.5."""
-        settings = [settings_of(cast(Run, snapshot.run).settings) for snapshot in self.views]
+        settings = [settings_of(one.run.settings) for one in self.open_runs[: len(self.views)]]
         for lane, process in enumerate(self.processes[: len(settings)]):
             # Of a person's learner only these can be told from outside.
             known = {name: settings[lane][name] for name in ("gamma", "score_gamma", "max_steps")}
@@ -143,7 +144,7 @@ class Race(OwnCode):
         if len(set(names)) < len(names):
             names = [f"{name} ({lane})" for lane, name in enumerate(names, 1)]
         racers = zip(names, self.views, strict=True)
-        return outcome([Finisher(name, s.score or s.run.score(), s.curve) for name, s in racers])
+        return outcome([Finisher(name, s.table.score, s.table.curve()) for name, s in racers])
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
         return Snapshot.of(simulation, sample=at_goal)
@@ -159,13 +160,13 @@ class Race(OwnCode):
 
     @property
     def _at_gamma(self) -> str:
-        gamma = self.views[0].run.score_gamma if self.views else 1
+        gamma = self.views[0].table.score_gamma if self.views else 1
         return f" at γ = {gamma:g}" if gamma < 1 else ""
 
     def remarks(self) -> list[Part]:
         said: dict[str, list[str]] = {}
         for lane, snapshot in enumerate(self.views, 1):
-            for sentence in filter(None, (snapshot.caveat, *snapshot.insights[:1])):
+            for sentence in snapshot.report.notes:
                 said.setdefault(sentence, []).append(str(lane))
         result = [(f"★ {over.sentence}", "bold success")] if (over := self.outcome) else []
         insights = [
@@ -173,7 +174,7 @@ class Race(OwnCode):
             for sentence, numbers in said.items()
         ]
         if self._at_gamma:
-            plain = [s.score.undiscounted if s.score else None for s in self.views]
+            plain = [s.table.score.undiscounted if s.table.is_scored else None for s in self.views]
             values = (f"{n}: {one.brief if one else '–'}" for n, one in enumerate(plain, 1))
             result.append((f"Undiscounted values, {', '.join(values)}.", "muted"))
         part = lanes.part_shown(self.game, self._lane_width)
@@ -196,9 +197,12 @@ class Race(OwnCode):
         self.redraw("chart")
 
     def action_inspect(self, lane: int) -> None:
-        if lane < len(self.views):
+        async def inspect() -> None:
             self.trainer.pause()
-            watch.show(self.app, self.views[lane].run.copy(), paused=True)
+            watch.show(self.app, await self.call(self.open_runs[lane].run.copy), paused=True)
+
+        if lane < len(self.views):
+            self.converse(inspect)
         elif self.views:
             self.app.say(f"This race has no racer {lane + 1}.")
 
@@ -241,7 +245,7 @@ class Race(OwnCode):
         self, lineup: Lineup, open_runs: list[OpenRun], goal: int, paused: bool = False
     ) -> None:
         self.lineup = lineup
-        self.train([cast(Run, one.run) for one in open_runs], goal, open_runs, paused)
+        self.train([one.run for one in open_runs], goal, open_runs, paused)
         self._lay_out()
 
     @property
@@ -262,15 +266,15 @@ class Race(OwnCode):
         self._chart.display = not self.boards_alone
 
     def _paint_lanes(self, sheet: Sheet) -> None:
-        lanes.draw(sheet, self.views, self.names, over.winners if (over := self.outcome) else ())
+        tables = [snapshot.table for snapshot in self.views]
+        lanes.draw(sheet, tables, self.names, over.winners if (over := self.outcome) else ())
 
     def _paint_chart(self, sheet: Sheet) -> None:
         if not self.frame or not self.views:
             return
-        score = self.views[0].score
-        best = score.optimal_value if score else None
+        best = optimal_value(self.game, self.views[0].table.score_gamma)
         charts = [_REWARD] if best is None else [_REGRET, _REWARD, _VALUE]
-        gammas = {snapshot.run.gamma for snapshot in self.views}
+        gammas = {snapshot.table.gamma for snapshot in self.views}
         if gammas != {1}:
             charts.append(_DISCOUNTED)
         shown = charts[self.chart_turns % len(charts)]
@@ -282,7 +286,7 @@ class Race(OwnCode):
         else:
             title.append((self._at_gamma, "primary"))
         series = [
-            Series("", s.curve.episodes, _charted(s, shown), ink, str(lane))
+            Series("", s.table.curve().episodes, _charted(s.table, shown), ink, str(lane))
             for lane, (s, ink) in enumerate(zip(self.views, SERIES, strict=False), 1)
         ]
         optimum = "optimum", None if shown == _REGRET else best
@@ -290,7 +294,7 @@ class Race(OwnCode):
         Chart(series, goal, title, optimum, logarithmic=regret, notes=self.differing).draw(sheet)
 
 
-def _charted(snapshot: Snapshot, chart: str) -> np.ndarray:
-    curve = snapshot.curve
+def _charted(table: QTable, chart: str) -> np.ndarray:
+    curve = table.curve()
     drawn = {_REWARD: curve.reward, _VALUE: curve.value, _DISCOUNTED: curve.discounted}
-    return snapshot.regrets if chart == _REGRET else drawn[chart]
+    return table.regrets() if chart == _REGRET else drawn[chart]

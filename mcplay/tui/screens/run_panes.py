@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcplay.explanations.after_edit import about_the_edit
-from mcplay.explanations.snapshot import Snapshot
-from mcplay.training.finished_table import FinishedTable, Learned
+from mcplay.explanations.report import at_gamma
+from mcplay.explanations.run_report import Snapshot
+from mcplay.solver.scoring import Score
+from mcplay.training.q_table import QTable
 from mcplay.training.run import Run
 from mcplay.tui.pictures import inspector
 from mcplay.tui.pictures.learning_curve import draw_curve
@@ -20,7 +21,6 @@ _ACTIONS_LISTED = 16
 
 class RunPanes(GridAndChart[Run, Snapshot]):
     TABS = ("Policy", "Value", "Visits", "Error")
-    learned: Learned
     _untrainable: str  # why, if it is
 
     def __init__(self) -> None:
@@ -28,16 +28,14 @@ class RunPanes(GridAndChart[Run, Snapshot]):
         self.chart_turns, self.whole_run_shown = 0, False
 
     @property
-    def imported(self) -> bool:
-        return isinstance(self.learned, FinishedTable)
+    def table(self) -> QTable:
+        return self.views[0].table
 
     def view(self, simulation: Run, at_goal: bool) -> Snapshot:
-        if simulation.map_changes:
-            simulation.curve(since_change=True)  # so that it is scored here, and not while drawing
         return Snapshot.of(simulation, sample=at_goal)
 
     def action_wrong(self) -> None:
-        wrong = self.views[0].wrong_cells() if self.views else []
+        wrong = self.table.wrong_cells() if self.views else []
         if wrong:
             after = wrong.index(self.cursor) + 1 if self.cursor in wrong else 0
             self.point_at(wrong[after % len(wrong)])
@@ -53,72 +51,76 @@ class RunPanes(GridAndChart[Run, Snapshot]):
         self.redraw("chart")
 
     def figures(self) -> list[tuple[str, str]]:
-        assert self.frame is not None
-        run, score = self.views[0].run, self.views[0].score
-        figures = [
-            ("episode", f"{run.episodes:,}" if run.episodes < 1e7 else compact(run.episodes))
-        ]
-        figures += [("ε", f"{run.epsilon:.2g}")] if run.epsilon is not None else []
-        if isinstance(run, Run) and run.settings.gamma != 1:
-            figures.append(("γ", f"{run.settings.gamma:g}"))
-        if score is None:
-            figures.append(("value", "sampled when done"))
-        elif score.exact and not score.finishes:
-            figures.append(("its best play", "may never finish"))
-        else:
-            figures.append(("value", score.brief if score.exact else str(score)))
-            if score.exact:
-                figures.append(("regret", number(score.regret)))
-        figures += [("unfinished", compact(run.cut))] if run.cut else []
-        if isinstance(run, FinishedTable):
-            return [*figures[1:], ("from", run.source)]
-        return [*figures, ("seed", str(run.settings.seed))]
-
-    def caveat(self) -> str:
-        return self.views[0].caveat if self.views else ""
+        table, figures = self.table, []
+        if table.trained:
+            episodes = table.episodes
+            figures.append(("episode", f"{episodes:,}" if episodes < 1e7 else compact(episodes)))
+        if table.epsilon is not None:
+            figures.append(("ε", f"{table.epsilon:.2g}"))
+        if table.gamma != table.score_gamma:
+            figures.append(("γ", f"{table.gamma:g}"))
+        figures += (
+            _score_figures(table.score) if table.is_scored else [("value", "sampled when done")]
+        )
+        if table.cut:
+            figures.append(("unfinished", compact(table.cut)))
+        return [*figures, ("seed", str(table.seed))] if table.trained else figures
 
     def remarks(self) -> list[Part]:
-        snapshot = self.views[0]
-        edited = about_the_edit(snapshot.run) if isinstance(snapshot.run, Run) else ""
-        remarks = [(sentence, "accent") for sentence in ([edited] if edited else snapshot.insights)]
+        table, report = self.views[0]
+        notes = [*report.notes]
+        if report.remedy:
+            notes[-1] += f" t tries {report.remedy.name}."
+        remarks = [(note, "accent") for note in notes]
         if self._untrainable:
             remarks.append((self._untrainable, ""))
-        if self.frame and self.frame.state != "running" and (wrong := len(snapshot.wrong_cells())):
+        if self.frame and self.frame.state != "running" and (wrong := len(table.wrong_cells())):
             remarks.append(
                 (f"Not optimal: {plural(wrong, 'cell')}. w inspects the costliest.", "muted")
             )
         return remarks
 
     def cell_style(self, name: str) -> CellStyle:
-        snapshot = self.views[0]
+        table = self.table
         if name == "Policy":
-            return PolicyCells(snapshot)
+            return PolicyCells(table)
         if name == "Visits":
-            return CountCells(snapshot.run.counts.sum(axis=1))
+            return CountCells(table.counts.sum(axis=1))
         if name == "Value":
-            return ValueCells(snapshot.values)
-        return ValueCells(snapshot.values - snapshot.true_q.max(axis=1), around_zero=True)
+            return ValueCells(table.values)
+        return ValueCells(table.values - table.true_q.max(axis=1), around_zero=True)
 
     def actions_walked(self) -> np.ndarray:
-        return self.views[0].run.actions
+        return self.table.actions
 
     def listed(self) -> np.ndarray:
-        return self.game.live if self.game.table else np.flatnonzero(self.views[0].run.visited)
+        return self.game.live if self.game.table else np.flatnonzero(self.table.visited)
 
     def list_columns(self) -> Sequence[str]:
         return [self.game.action_name(a) for a in range(min(self.game.shape[1], _ACTIONS_LISTED))]
 
     def list_row(self, observation: int) -> Sequence[str]:
-        row = self.views[0].run.q[observation, :_ACTIONS_LISTED].tolist()
+        row = self.table.q[observation, :_ACTIONS_LISTED].tolist()
         return [f"{q:z.3f}" if abs(q) < 1000 else number(q) for q in row]
 
     def paint_inspector(self, sheet: Sheet) -> None:
         if self.cursor is None:
-            inspector.draw_wrong_cells(sheet, self.views[0])
+            inspector.draw_wrong_cells(sheet, self.table)
         else:
-            inspector.draw_learned(sheet, self.views[0], self.cursor)
+            inspector.draw_learned(sheet, self.table, self.cursor)
 
     def paint_chart(self, sheet: Sheet) -> None:
-        if self.frame and not self.imported:
+        if self.frame and self.table.trained:
             goal = max(self.frame.goal, self.frame.episodes)
-            draw_curve(sheet, self.views[0], goal, self.chart_turns, self.whole_run_shown)
+            draw_curve(sheet, self.table, goal, self.chart_turns, self.whole_run_shown)
+
+
+def _score_figures(score: Score) -> list[tuple[str, str]]:
+    if score.exact and not score.finishes:
+        return [("its best play", "may never finish")]
+    figures = [(f"value{at_gamma(score.gamma)}", score.brief if score.exact else str(score))]
+    if score.exact:
+        figures.append(("regret", number(score.regret)))
+    if score.undiscounted:
+        figures.append(("undiscounted", score.undiscounted.brief))
+    return figures

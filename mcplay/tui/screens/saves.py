@@ -16,13 +16,14 @@ from textual.app import ComposeResult
 from textual.widgets import DataTable
 
 from mcplay.errors import McplayError
-from mcplay.explanations.snapshot import Snapshot
+from mcplay.explanations.run_report import Snapshot
 from mcplay.files import places, saves, writing
 from mcplay.files.autosave import OpenRun
 from mcplay.files.export import export
 from mcplay.files.saves import Listed, Origin
 from mcplay.games.panels import Slices
 from mcplay.match.terms import Terms
+from mcplay.training.q_table import QTable
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.export import ExportForm
 from mcplay.tui.dialogs.saving import NameForm, write_asking
@@ -70,7 +71,7 @@ class Saves(Page):
         super().__init__()
         self.listed: list[Listed] = []
         self.complete = False
-        self._preview: Snapshot | None = None
+        self._preview: QTable | None = None
         self._canvas = Pane(self._paint_preview, "save-preview")
         self._table = DataTable[Text](cursor_type="row", cell_padding=1)
 
@@ -139,7 +140,7 @@ class Saves(Page):
     def action_match(self) -> None:
         async def challenge(path: Path) -> None:
             run = await asyncio.to_thread(saves.load, path)
-            match.show(self.app, Terms(run.game, agent=(path.stem, run)), at_once=True)
+            match.show(self.app, Terms(run.game, agent=(path.stem, run.table())), at_once=True)
 
         self._with_chosen(challenge)
 
@@ -171,7 +172,7 @@ class Saves(Page):
             run = await asyncio.to_thread(saves.load, path)
             chosen = await self.ask(ExportForm(path.stem))
             if chosen and await write_asking(
-                self, lambda f: asyncio.to_thread(export, run, *chosen, f)
+                self, lambda f: asyncio.to_thread(export, run.table(), *chosen, f)
             ):
                 self.app.say(f"Wrote {chosen[0]}")
 
@@ -188,7 +189,7 @@ class Saves(Page):
             await asyncio.sleep(_PREVIEW_DELAY)
             with contextlib.suppress(McplayError):
                 self._preview = await asyncio.to_thread(
-                    lambda: Snapshot.of(saves.load(chosen.path))
+                    lambda: Snapshot.of(saves.load(chosen.path)).table
                 )
                 self.redraw("save-preview")
 
@@ -225,7 +226,7 @@ class Saves(Page):
         if game.panels:
             width = draw_grid(sheet, box, game, style)
         else:
-            states = game.live if game.table else np.flatnonzero(self._preview.run.visited)
+            states = game.live if game.table else np.flatnonzero(self._preview.visited)
             width = draw_list(sheet, box, game, style, None, states, (), lambda _: ())
         sheet.targets.clear()
         x = sheet.put(0, 0, "Policy ", "bold primary")

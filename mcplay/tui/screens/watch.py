@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from mcplay.errors import McplayError
 from mcplay.files.autosave import OpenMap, OpenRun
@@ -14,7 +14,6 @@ from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
 from mcplay.match.dealing import why_not_playable
 from mcplay.match.terms import Terms
-from mcplay.training.finished_table import FinishedTable, Learned
 from mcplay.training.run import Run
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
@@ -34,7 +33,7 @@ _NEEDS_TRAINING = ("pause", "speed", "flat_out", "restart", "reseed", "step", "e
 
 def show(
     app: SharedApp,
-    run: Learned,
+    run: Run,
     episodes: int | None = None,
     origin: Origin | None = None,
     paused: bool = False,
@@ -53,11 +52,9 @@ def show_editor(app: SharedApp, start: Start) -> None:
     app.push_screen(Editor(open_map, lambda game: show(app, Run.new(game))))
 
 
-def _why_untrainable(learned: Learned) -> str:
-    if isinstance(learned, FinishedTable):
-        return "An imported table can be inspected and played, but not trained."
+def _why_untrainable(run: Run) -> str:
     try:
-        learned.check_trainable()
+        run.check_trainable()
     except McplayError as error:
         return str(error)
     return ""
@@ -69,8 +66,19 @@ class Watch(RunPanes):
         "its best action, and regret is how far that falls short of perfect play. Unfinished "
         "counts the episodes that were stopped at the step cap."
     )
-    FOOTER = ("pause", "flat_out", "undo", "settings", "step", "save", "edit", "match")
+    FOOTER: ClassVar[tuple[str, ...]] = (
+        "pause",
+        "flat_out",
+        "remedy",
+        "undo",
+        "settings",
+        "step",
+        "save",
+        "edit",
+        "match",
+    )
     BINDINGS: ClassVar[Bindings] = [
+        key("t", "remedy", "Try it", "Begin again in the way that the remark suggests."),
         key("e", "step", "Step", "Step through the next episode, and its updates."),
         key("s", "save", "Save", "Save this run."),
         key("m", "match", "Match", "Play against this agent as it is now."),
@@ -87,45 +95,38 @@ class Watch(RunPanes):
     def __init__(self, open_run: OpenRun, episodes: int | None, paused: bool) -> None:
         super().__init__()
         self._first = open_run, episodes, paused
-        self.learned, self.game = open_run.run, open_run.run.game
-        self._untrainable = _why_untrainable(self.learned)
+        self.run, self.game = open_run.run, open_run.run.game
+        self._untrainable = _why_untrainable(self.run)
         self._drawn: list[OpenMap] = []  # the maps that were edited into the run
-
-    @property
-    def run(self) -> Run:
-        """For the actions that `why_not` keeps from a finished table."""
-        assert isinstance(self.learned, Run)
-        return self.learned
 
     @property
     def settings(self) -> Settings:
         """What a restart begins with, which is what this run began with."""
-        if isinstance(self.learned, FinishedTable):
+        if self.run.imported_from:
             return settings_for(self.game)
-        settings, changes = self.learned.settings, list(self.learned.epsilon_changes)
+        settings, changes = self.run.settings, list(self.run.epsilon_changes)
         return dataclasses.replace(settings, epsilon=changes[0][1]) if changes else settings
 
     def on_mount(self) -> None:
         self._begin(*self._first)
 
     def heading(self) -> list[str]:
-        method = self.learned.method
-        if not self.imported and self.run.settings.textbook:
-            method += ", textbook"
-        if self.caveat():
-            method += f", stretch {self.run.settings.stretch}"
-        return ["Watch", self.game.name, method]
+        textbook = ", textbook" if self.run.settings.textbook else ""
+        source = f" from {self.run.imported_from}" if self.run.imported_from else textbook
+        return ["Watch", self.game.name, self.run.label + source]
 
     def why_not(self, action: str) -> str:
         if self._untrainable and action in _NEEDS_TRAINING:
             return self._untrainable
-        if self.imported and action == "chart":
+        if self.run.imported_from and action == "chart":
             return "An imported table has no learning curve."
         if action in ("step", "epsilon") and not self.run.learner.compiled:
             return f"That is for mcplay's own methods, and {self.run.method} is not one."
+        if action == "remedy" and not (self.views and self.views[0].report.remedy):
+            return "There is nothing else to try, as this run is not far off."
         if action == "edit":
             return why_not_editable(self.game)
-        if action == "span" and not self.learned.map_changes:
+        if action == "span" and not self.run.map_changes:
             return "The chart shows the whole run, as its map has not been edited."
         if action == "match":
             return why_not_playable(self.game)
@@ -144,6 +145,11 @@ class Watch(RunPanes):
     def action_reseed(self) -> None:
         settings = dataclasses.replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
         self.converse(lambda: self.begin_again(self.game, settings))
+
+    def action_remedy(self) -> None:
+        if remedy := self.views[0].report.remedy:
+            run = Run.new(self.game, **remedy.settings)
+            self.converse(lambda: self.replace_run(run, remedy.episodes or run.usual_episodes))
 
     def action_settings(self) -> None:
         async def choose() -> None:
@@ -224,9 +230,9 @@ class Watch(RunPanes):
     def action_match(self) -> None:
         async def challenge() -> None:
             self.trainer.pause()
-            run: Learned = await self.call(lambda: self.learned.copy())
-            name = f"{run.method} after {compact(run.episodes)}" if run.episodes else run.method
-            match.show(self.app, Terms(self.game, agent=(name, run)), at_once=True)
+            table = await self.call(self.run.table)
+            after = f" after {compact(table.episodes)}" if table.episodes else ""
+            match.show(self.app, Terms(self.game, agent=(table.label + after, table)), at_once=True)
 
         self.converse(challenge)
 
@@ -266,10 +272,9 @@ class Watch(RunPanes):
     def _take_up(self, open_run: OpenRun, episodes: int, goal: int, paused: bool) -> None:
         if open_run.run.game is not self.game:
             self.point_at(None)
-        self.learned, self.game, self.episodes = open_run.run, open_run.run.game, episodes
-        self._untrainable = _why_untrainable(self.learned)
-        # A trainer that stays paused only makes views, which it can do of a finished table too.
-        self.train([cast(Run, self.learned)], goal, [open_run], paused or bool(self._untrainable))
+        self.run, self.game, self.episodes = open_run.run, open_run.run.game, episodes
+        self._untrainable = _why_untrainable(self.run)
+        self.train([self.run], goal, [open_run], paused or bool(self._untrainable))
 
     async def begin_again(self, game: Game, settings: Settings) -> None:
         await self.replace_run(Run(game, settings), self.episodes)

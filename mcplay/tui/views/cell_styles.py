@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mcplay.explanations.snapshot import Snapshot
-from mcplay.solver.scoring import NEAR_TIE
+from mcplay.solver.rounding import near_tie
+from mcplay.training.q_table import QTable
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import UNSEEN, CellStyle
@@ -17,18 +17,19 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 class PolicyCells(CellStyle):
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.view, self.known = view_of(snapshot.game), snapshot.solution is not None
-        self.actions, self.visited = snapshot.run.actions, snapshot.run.visited
-        self.losses, self.q = snapshot.losses, snapshot.run.q if snapshot.has_values else None
-        self.paths = snapshot.game.paths(self.actions)
+    def __init__(self, table: QTable) -> None:
+        self.view, self.known = view_of(table.game), table.solution is not None
+        self.actions, self.visited = table.actions, table.visited
+        self.losses, self.q = table.gaps, table.q if table.has_values else None
+        self._near_tie = near_tie(table.game.table)
+        self.paths = table.game.paths(self.actions)
         self._on_path = {square for path in self.paths for square in path}
 
     def cell(self, observation: int, width: int) -> Part:
         if not self.visited[observation]:
             return UNSEEN
         action, loss = int(self.actions[observation]), self.losses[observation]
-        mark = "*" if loss >= NEAR_TIE else "~" if loss else " "
+        mark = "*" if loss >= self._near_tie else "~" if loss else " "
         return self.view.policy_cell(action, mark, observation in self._on_path)
 
     def action_values(self, observation: int) -> Sequence[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from mcplay.explanations.snapshot import Snapshot
 from mcplay.games.game import Game
 from mcplay.games.panels import Panel, Slices
+from mcplay.training.q_table import QTable
 from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.pictures.sheet import Box, Sheet, clip, width_of
 from mcplay.tui.themes import SERIES
@@ -50,33 +50,31 @@ def rows_wanted(game: Game, width: int) -> int:
 
 
 def draw(
-    sheet: Sheet, racers: Sequence[Snapshot], names: Sequence[str], winners: Collection[int]
+    sheet: Sheet, racers: Sequence[QTable], names: Sequence[str], winners: Collection[int]
 ) -> None:
-    for lane, (snapshot, name) in enumerate(zip(racers, names, strict=True)):
+    for lane, (table, name) in enumerate(zip(racers, names, strict=True)):
         width = (sheet.width + 1) // len(racers)
         box = Box(lane * width, 0, width - 1, sheet.height)
-        _draw_lane(sheet, box, lane, snapshot, name, lane in winners)
+        _draw_lane(sheet, box, lane, table, name, lane in winners)
         sheet.targets.append((box, f"inspect({lane})"))
 
 
-def _draw_lane(
-    sheet: Sheet, box: Box, lane: int, snapshot: Snapshot, racer: str, won: bool
-) -> None:
-    run, score = snapshot.run, snapshot.score
+def _draw_lane(sheet: Sheet, box: Box, lane: int, table: QTable, racer: str, won: bool) -> None:
+    score = table.score if table.is_scored else None
     figures = {"value": brief_value(score) if score else "–"}
     endless = score is not None and score.scored and not score.finishes
     picture = box._replace(y=1, height=box.height - _around(box.width))
-    if drawn := _has_room(run.game, picture):
-        _draw_policy(sheet, picture, snapshot)
-    elif snapshot.solution:
+    if drawn := _has_room(table.game, picture):
+        _draw_policy(sheet, picture, table)
+    elif table.solution:
         figures["regret"] = number(score.regret if score else None)
-        figures["wrong"] = f"{len(snapshot.wrong_cells()):,}"
-    earned = snapshot.curve.reward[-1:].sum()
+        figures["wrong"] = f"{len(table.wrong_cells()):,}"
+    earned = table.curve().reward[-1:].sum()
     figures["earns"] = number(earned)
 
     label = clip(f"{lane + 1} {racer}{' ★' if won else ''}", box.width)
     name = [(label, f"bold reverse {SERIES[lane]}" if won else f"bold {SERIES[lane]}")]
-    with_epsilon = [*name, ("" if run.epsilon is None else f" ε={run.epsilon:.2g}", "muted")]
+    with_epsilon = [*name, ("" if table.epsilon is None else f" ε={table.epsilon:.2g}", "muted")]
     sheet.centre(
         box._replace(height=1), name if width_of(with_epsilon) > box.width else with_epsilon
     )
@@ -99,9 +97,9 @@ def _draw_lane(
         sheet.centre(Box(box.x, y, box.width, 1), parts)
 
 
-def _draw_policy(sheet: Sheet, box: Box, snapshot: Snapshot) -> None:
+def _draw_policy(sheet: Sheet, box: Box, table: QTable) -> None:
     """Tables are packed closer than in Watch, down to a letter for each cell and no labels."""
-    game, style = snapshot.game, PolicyCells(snapshot)
+    game, style = table.game, PolicyCells(table)
     if view_of(game).HAS_BOARD:
         draw_grid(sheet, box, game, style)
         return

@@ -12,7 +12,7 @@ from mcplay.files.tables.reading import read_numbers, read_object
 from mcplay.games.game import Game
 from mcplay.games.space import Space
 from mcplay.games.table import OutcomeTable
-from mcplay.training.finished_table import FinishedTable
+from mcplay.training.q_table import QTable
 from tests.files.tables.samples import CLIFF_PATH, STATES, best, lines, quoted, read, refusal
 
 BLACKJACK, CLIFF = mcplay.game("blackjack"), mcplay.game("cliff")
@@ -119,7 +119,7 @@ STAIRS = Stairs(
 
 @pytest.mark.parametrize("suffix", ["csv", "json", "npy"])
 def test_illegal_actions_survive_export(suffix):
-    table = FinishedTable(STAIRS, -np.arange(2.0, 20), "made up")
+    table = QTable.of(STAIRS, -np.arange(2.0, 20), "made up")
     back = mcplay.import_table(mcplay.export(mcplay.Agent(table), f"q.{suffix}"), STAIRS)
     assert (back.run.q.tolist(), back.notes) == (table.q.tolist(), ())
     assert np.isneginf(table.q).sum() == 6
