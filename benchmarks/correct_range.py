@@ -9,8 +9,8 @@ import numpy as np
 
 import mcplay
 from mcplay.api.values import true_values
-from mcplay.files.tables.meaning import GivenNumbers
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
+from mcplay.storage.tables.meaning import GivenNumbers
 
 SEEDS = 200
 CASES = (  # game, policy, its ε, γ, episodes

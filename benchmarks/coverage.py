@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from mcplay.api.predicting import new_prediction
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.games.maps import loading
 from mcplay.learning.settings import ESTIMATORS
-from mcplay.training.prediction import Prediction
+from mcplay.runs.prediction import Prediction
 
 Case = tuple[str, dict[str, Any], str, dict[str, Any]]
 """A game, its options, a policy, and the options of `predict`."""

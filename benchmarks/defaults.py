@@ -9,7 +9,7 @@ import time
 from statistics import median
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.learning.methods import METHODS
 from tests.course_games import FIRST_UNTUNED_SEED, HARD, ORDINARY, course_game, shortfall, target
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from benchmarks.report import report
 from benchmarks.terminal import Terminal
-from mcplay.explanations.best_way import best_way
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.games.maps import editing
 from mcplay.games.maps.file_format import Map, to_text
 from mcplay.games.maps.generating import generate
+from mcplay.reports.best_way import best_way
 from mcplay.words import number
 
 SIZES = ((80, 24), (200, 55))

@@ -15,8 +15,8 @@ import mcplay
 from benchmarks import checking, sized_games
 from benchmarks.report import report
 from benchmarks.terminal import Terminal
-from mcplay.games.game import Game
 from mcplay.match.ladder import ladder
+from mcplay.mdp.game import Game
 
 T = TypeVar("T")
 

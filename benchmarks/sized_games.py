@@ -6,8 +6,8 @@ import gymnasium
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
 import mcplay
-from mcplay.games.game import Game
 from mcplay.games.maps.generating import generate
+from mcplay.mdp.game import Game
 
 
 def _from_a_file(path: Path, rule: str, rows: list[str]) -> Game:

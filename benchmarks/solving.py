@@ -16,10 +16,10 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 
 from benchmarks.report import in_turns, report, seconds
-from mcplay.games.game import Game
-from mcplay.games.grid.game import GridGame, GridMap, Rewards
-from mcplay.games.policy import soften, uniform
+from mcplay.games.grid import GridGame, GridMap, Rewards
 from mcplay.games.racetrack import Racetrack, Track
+from mcplay.mdp.game import Game
+from mcplay.mdp.policy import soften, uniform
 from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import NoOptimumError, solve

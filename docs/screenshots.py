@@ -12,8 +12,8 @@ from typing import Any
 from textual.pilot import Pilot
 
 import mcplay
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
 from mcplay.tui.app import McplayApp, Opening
 from mcplay.tui.screens import editor, play, race, watch
 

@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 NOISE = 1e-13
 """Where a game's scale is not known, what is smaller than this is taken for rounding."""
@@ -23,6 +24,13 @@ def number(value: float | None, signed: bool = False) -> str:
         return f"{value:{'+' if signed else ''}.3g}"
     decimals = 0 if size >= 1000 or value == round(value) else 2 if size >= 2 else 4
     return f"{value:{'+' if signed and value else ''}z,.{decimals}f}"
+
+
+def small(cost: float) -> str:
+    """A cost with two significant digits, so that it never rounds to nothing."""
+    if not 1e-6 <= cost < 2:
+        return number(cost)
+    return f"{Decimal(f'{cost:.2g}'):f}"
 
 
 def amount(value: float, signed: bool = False) -> str:

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from mcplay.games.grid.game import GridMap, Rewards
-from mcplay.games.table import END, OutcomeTable, ways_to
+from mcplay.games.grid import GridMap, Rewards
+from mcplay.mdp.outcomes import END, OutcomeTable, ways_to
 from tests.environments import Tabular
 
 FIRST_UNTUNED_SEED = 1000  # the defaults were tuned on maps and seeds below 200

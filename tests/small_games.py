@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
-from mcplay.training.q_table import QTable
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
+from mcplay.runs.q_table import QTable
 
 
 def stairs():

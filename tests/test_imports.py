@@ -25,7 +25,7 @@ def imported_by(path, modules):
 def test_there_is_no_import_circle():
     modules = {module_name(path): path for path in ROOT.glob("mcplay/**/*.py")}
     graph = {name: set(imported_by(path, modules)) for name, path in modules.items()}
-    assert "mcplay.games.game" in graph["mcplay.games.catalog"]
+    assert "mcplay.mdp.game" in graph["mcplay.catalog"]
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as circle:

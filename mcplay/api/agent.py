@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from mcplay.api import progress
+from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError
-from mcplay.files import saves as save_files
-from mcplay.files.places import is_table_file, save_path
-from mcplay.files.save_format import why_changed
-from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.space import shaped
 from mcplay.learning.settings import Settings
+from mcplay.mdp.space import shaped
 from mcplay.paths import PathLike
-from mcplay.training.episode_log import EpisodeLog
-from mcplay.training.history import Curve
-from mcplay.training.learner_code import LearnerError
-from mcplay.training.run import Run
+from mcplay.runs.episode_log import EpisodeLog
+from mcplay.runs.history import Curve
+from mcplay.runs.learner_code import LearnerError
+from mcplay.runs.run import Run
+from mcplay.storage import saves as save_files
+from mcplay.storage.places import is_table_file, save_path
+from mcplay.storage.save_format import why_changed
 
 
 class Agent:

@@ -17,15 +17,15 @@ from mcplay.api.tables import GradeRow, Grades, ValueRows
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
 from mcplay.experiments.figures.catalog import Picture
-from mcplay.explanations.report import Report, score_facts
-from mcplay.explanations.run_report import run_report
-from mcplay.games.game import Game
 from mcplay.grading.accuracy import Accuracy
+from mcplay.mdp.game import Game
+from mcplay.reports.report import Report, score_facts
+from mcplay.reports.run_report import run_report
+from mcplay.runs.estimates import Estimates
+from mcplay.runs.history import Curve
+from mcplay.runs.prediction import Prediction
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
-from mcplay.training.estimates import Estimates
-from mcplay.training.history import Curve
-from mcplay.training.prediction import Prediction
 from mcplay.words import number, printable
 
 MOST_ROWS = 40
@@ -72,7 +72,7 @@ def _report(report: Report) -> str:
 @as_html.register
 def _solution(solution: Solution) -> str:
     facts = {"game": solution.game.name, "γ": f"{solution.gamma:g}"}
-    table = _across(facts | {"value of perfect play": number(solution.value)})
+    table = _across(facts | {"value of optimal play": number(solution.value)})
     return table + _image(lambda: figure("policy", of=solution).figure)
 
 

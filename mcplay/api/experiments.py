@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.api.progress import progress_bar
+from mcplay.catalog import GameLike
 from mcplay.errors import McplayError
 from mcplay.experiments import folder
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
 from mcplay.experiments.workers import Watch
-from mcplay.games.catalog import GameLike
 from mcplay.paths import PathLike
 from mcplay.words import plural
 

@@ -9,21 +9,21 @@ import numpy as np
 
 from mcplay.api.agent import Agent, load
 from mcplay.api.experiments import Progress, watching
+from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError
 from mcplay.experiments.figures import catalog, data
 from mcplay.experiments.figures.catalog import Picture
 from mcplay.experiments.figures.names import OF_A_SAVE
-from mcplay.files.places import is_table_file
-from mcplay.files.policies import find_policy
-from mcplay.files.tables.meaning import ImportedTable
-from mcplay.files.tables.reading import open_file, read_numbers, read_object
-from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.game import Game
 from mcplay.learning.settings import checked
+from mcplay.mdp.game import Game
 from mcplay.paths import PathLike, expanded
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import Solution
-from mcplay.training.prediction import Prediction
-from mcplay.training.q_table import QTable
+from mcplay.storage.places import is_table_file
+from mcplay.storage.policies import find_policy
+from mcplay.storage.tables.meaning import ImportedTable
+from mcplay.storage.tables.reading import open_file, read_numbers, read_object
 
 
 def figure(

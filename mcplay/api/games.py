@@ -2,9 +2,9 @@
 
 from typing import Any, cast
 
-from mcplay.games.catalog import GameLike, get_game
+from mcplay.catalog import GameLike, get_game
 from mcplay.games.from_rules import Outcomes, from_rules
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 
 
 def game(source: "GameLike | Outcomes", /, **options: Any) -> Game:

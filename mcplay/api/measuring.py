@@ -7,10 +7,8 @@ from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.predicting import new_prediction as new_prediction
 from mcplay.api.predicting import unwrapped
+from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError
-from mcplay.files.places import is_table_file
-from mcplay.files.policies import find_policy
-from mcplay.games.catalog import GameLike, get_game
 from mcplay.grading.accuracy import Accuracy
 from mcplay.grading.grades import score_of_table
 from mcplay.gym.p_table import as_played
@@ -18,11 +16,13 @@ from mcplay.learning.defaults import check_effect
 from mcplay.learning.methods import METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.paths import PathLike
+from mcplay.runs import given_episodes
+from mcplay.runs.environment_player import played_score
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
-from mcplay.training import given_episodes
-from mcplay.training.environment_player import played_score
+from mcplay.storage.places import is_table_file
+from mcplay.storage.policies import find_policy
 
 # The other settings say how episodes are played, and `learn_from` is given them ready-made.
 _OF_PREDICTION = ("gamma", "visits", "textbook")

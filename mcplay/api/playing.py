@@ -5,14 +5,14 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 
 from mcplay.api.predicting import unwrapped
-from mcplay.files.policies import find_policy
-from mcplay.games.catalog import GameLike, get_game
+from mcplay.catalog import GameLike, get_game
 from mcplay.games.registry import BUILT_IN
 from mcplay.gym.game_as_env import GameEnv
 from mcplay.learning.defaults import settings_for
 from mcplay.learning.settings import EPISODES
 from mcplay.paths import PathLike
-from mcplay.training.played_episodes import Episode, play_policy
+from mcplay.runs.played_episodes import Episode, play_policy
+from mcplay.storage.policies import find_policy
 
 
 def make(game: GameLike, *, render_mode: str | None = None, **options: Any) -> GameEnv:

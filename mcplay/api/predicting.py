@@ -4,13 +4,13 @@ from typing import Any
 
 from mcplay.api import progress
 from mcplay.api.agent import Agent
-from mcplay.files.policies import find_policy
-from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.policy import soften
+from mcplay.catalog import GameLike, get_game
 from mcplay.learning.settings import checked
+from mcplay.mdp.policy import soften
 from mcplay.paths import PathLike
+from mcplay.runs.prediction import Prediction
 from mcplay.solver.optimum import Solution
-from mcplay.training.prediction import Prediction
+from mcplay.storage.policies import find_policy
 
 
 def predict(

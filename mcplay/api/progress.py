@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mcplay.training.simulation import Simulation
+from mcplay.runs.simulation import Simulation
 
 _FIRST_SECONDS, _EVERY_SECONDS = 0.7, 0.2
 

@@ -7,13 +7,13 @@ from typing import Any
 from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
 from mcplay.experiments.variants import check_used, goal_of, scored_at
-from mcplay.games.game import Game
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS, checked
-from mcplay.training.learner_code import LearnerFile
-from mcplay.training.learner_process import LearnerProcess, ProcessRun
-from mcplay.training.prediction import Prediction
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.learner_code import LearnerFile
+from mcplay.runs.learner_process import LearnerProcess, ProcessRun
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.run import Run
 
 MOST_RACERS = 4
 

@@ -9,19 +9,19 @@ from typing import Any
 from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
+from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError
-from mcplay.files import export as exporting
-from mcplay.files.tables.meaning import ImportedTable
-from mcplay.files.tables.reading import open_file, read_object
-from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.game import Game
 from mcplay.grading import batch, grades
 from mcplay.grading.value_grades import ValueGrade
 from mcplay.learning.settings import checked
+from mcplay.mdp.game import Game
 from mcplay.paths import PathLike, expanded, path_text
+from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 from mcplay.solver.optimum import Solution
-from mcplay.training.q_table import QTable
-from mcplay.training.run import Run
+from mcplay.storage import export as exporting
+from mcplay.storage.tables.meaning import ImportedTable
+from mcplay.storage.tables.reading import open_file, read_object
 from mcplay.words import plural
 
 

@@ -8,13 +8,13 @@ from typing import Any
 from mcplay.api.agent import Agent
 from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError, unknown
-from mcplay.files.tables.reading import read_numbers
-from mcplay.games.game import Game
 from mcplay.grading import value_grades
 from mcplay.grading.accuracy import Accuracy, TrueValues
 from mcplay.grading.grades import locate
 from mcplay.grading.value_grades import ValueGrade
+from mcplay.mdp.game import Game
 from mcplay.paths import PathLike
+from mcplay.storage.tables.reading import read_numbers
 
 HOW_PLAYED = (
     *("episodes", "epsilon", "behavior", "behavior_epsilon"),

@@ -12,10 +12,10 @@ from mcplay.checking.layouts import Layout, likely_layouts
 from mcplay.checking.recorder import Tape, tape_of
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
-from mcplay.files.policies import find_policy
-from mcplay.files.tables.reading import read_numbers
-from mcplay.games import policy
-from mcplay.games.game import Game
+from mcplay.mdp import policy
+from mcplay.mdp.game import Game
+from mcplay.storage.policies import find_policy
+from mcplay.storage.tables.reading import read_numbers
 
 
 class Stated(NamedTuple):

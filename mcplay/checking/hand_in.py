@@ -12,9 +12,9 @@ import numpy as np
 
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.work import Work
-from mcplay.files.save_parts import Parts, opened, read_space, require, whole
-from mcplay.files.writing import writing
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
+from mcplay.storage.save_parts import Parts, opened, read_space, require, whole
+from mcplay.storage.writing import writing
 
 FORMAT = 1
 _MARKER = "hand_in_format"

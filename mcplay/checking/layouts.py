@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import Episodes
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 
 _MOST_PARTS = 5
 _MOST_LAYOUTS = 2_000

@@ -10,14 +10,14 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.starts import StateFinder
 from mcplay.errors import McplayError
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game, check_size
-from mcplay.games.space import Numbers
 from mcplay.gym import spaces, wrappers
 from mcplay.gym.env_as_game import check_kind
+from mcplay.mdp.game import Game, check_size
+from mcplay.mdp.space import Numbers
 from mcplay.words import plural
 
 _CALLERS = 8  # how far up the stack to look for the lines that play an episode

@@ -11,8 +11,8 @@ from mcplay.checking.fitting import Fit, Fitter
 from mcplay.checking.search import Search
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
-from mcplay.files.places import SUFFIX
 from mcplay.paths import PathLike, expanded
+from mcplay.storage.places import SUFFIX
 from mcplay.words import plural, printable
 
 _TELLING_GAME = "CliffWalking-v1 with gamma=0.9"

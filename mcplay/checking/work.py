@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.checking.episodes import Episodes
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 
 
 @dataclass(frozen=True, eq=False)

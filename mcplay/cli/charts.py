@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mcplay.cli import output
 
 if TYPE_CHECKING:
-    from mcplay.games.chart import Chart, ChartTable
+    from mcplay.mdp.chart import Chart, ChartTable
 
 _WIDTH = 40
 

@@ -13,7 +13,7 @@ from mcplay.paths import map_file
 @options.saves_option
 def edit(source: str | None) -> int:
     """Draw a grid or a racetrack, and see its best way change as you draw."""
-    from mcplay.games.catalog import get_game
+    from mcplay.catalog import get_game
     from mcplay.tui.screens import editor, watch
 
     if source is None:

@@ -19,7 +19,7 @@ from mcplay.words import compact, number, plural
 if TYPE_CHECKING:
     from mcplay.experiments.comparison import Comparison
     from mcplay.experiments.results import Row
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
 
 _BAR = 10_000  # steps of a progress bar
 _ROWS_SHOWN = 40  # beyond this, only the last checkpoint is printed

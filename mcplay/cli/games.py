@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mcplay.errors import McplayError
-from mcplay.games.options import read_options
+from mcplay.mdp.options import read_options
 
 
 def with_game_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -22,7 +22,7 @@ def with_game_options(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @functools.wraps(command)
     def with_game(game: str | None, game_options: tuple[str, ...], **others: Any) -> Any:
-        from mcplay.games.catalog import get_game
+        from mcplay.catalog import get_game
 
         if game is None and game_options:
             raise McplayError("--game-option needs a game to be named.")

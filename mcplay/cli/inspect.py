@@ -13,7 +13,7 @@ from mcplay.words import number
 if TYPE_CHECKING:
     import numpy as np
 
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
 
 _ROWS_SHOWN = 30
 _TILES = {"C": "#", "H": "#", "#": "#", "G": "G"}
@@ -54,9 +54,10 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
     facts = [("game", solved.name), ("optimum", optimum)]
     if edge := solved.house_edge(solution.value) if solution.gamma == 1 else "":
         facts.append(("edge", f"{edge} to the house"))
-    if solution.clock_regret:
-        best = number(solution.value - solution.clock_regret)
-        facts.append(("policy", f"{best}; the optimum takes a player who sees the clock"))
+    if solution.shortfall:
+        proved = "; the optimum takes a player who sees the clock"
+        why = proved if solution.clock_regret else ", the best table that was found"
+        facts.append(("policy", number(solution.value - solution.shortfall) + why))
     output.print_facts(facts)
 
 
@@ -68,9 +69,9 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
 def show(save: str, everything: bool, as_json: bool) -> None:
     """Print a save's policy, its score and its costliest mistakes."""
     import mcplay
-    from mcplay.explanations.run_report import run_report
     from mcplay.grading.grades import grade_table
     from mcplay.learning.defaults import command_options
+    from mcplay.reports.run_report import run_report
 
     agent = mcplay.load(save, saves=options.chosen_folder())
     run = agent.run
@@ -93,7 +94,7 @@ def show(save: str, everything: bool, as_json: bool) -> None:
 @options.json_option
 def list_saves(as_json: bool) -> None:
     """List the saves, newest first."""
-    from mcplay.files import places, saves
+    from mcplay.storage import places, saves
 
     recovered.offer()
     folder = places.saves_folder(options.chosen_folder())
@@ -123,7 +124,7 @@ def _print_policy(
     everything: bool,
     gamma: float = 1.0,
 ) -> None:
-    from mcplay.games.panels import Slices
+    from mcplay.mdp.panels import Slices
 
     # Slices are too many to print, and an action with no name has no letter to stand for it.
     panels = game.panels if game.action_names and not isinstance(game.panels, Slices) else []

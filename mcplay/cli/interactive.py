@@ -15,7 +15,7 @@ from mcplay.errors import McplayError
 from mcplay.learning.settings import OPTIONS
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
     from mcplay.tui.app import Opening
 
 _luck_option: Any = options.declared("seed", OPTIONS["seed"], "The same seed deals the same luck.")

@@ -12,7 +12,7 @@ from mcplay.words import command_line, printable
 
 if TYPE_CHECKING:
     from mcplay.api.side_by_side import Lineup
-    from mcplay.training.run import Run
+    from mcplay.runs.run import Run
 
 
 def learner_option(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -84,7 +84,7 @@ def starter(file: str, origin: str | None) -> None:
 
     It is short, plain Python that already works. A file that exists is never replaced.
     """
-    from mcplay.files.starter import class_name, write_starter
+    from mcplay.storage.starter import class_name, write_starter
 
     path = write_starter(file, origin)
     watch = command_line(

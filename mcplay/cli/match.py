@@ -10,7 +10,7 @@ from mcplay.learning.settings import OPTIONS
 from mcplay.match import levels
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
 
 _luck_option: Any = options.declared("seed", OPTIONS["seed"], "The same seed deals the same luck.")
 
@@ -30,9 +30,9 @@ def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen
 
     With no options, it is your next opponent on the game's ladder.
     """
-    from mcplay.files import places, saves
-    from mcplay.games.catalog import get_game
+    from mcplay.catalog import get_game
     from mcplay.match.terms import Terms
+    from mcplay.storage import places, saves
     from mcplay.tui.screens.match import show
 
     if chosen["maps"] and game:

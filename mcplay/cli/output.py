@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from mcplay.explanations.report import Fact, Report
+from mcplay.reports.report import Fact, Report
 from mcplay.words import printable
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from mcplay.learning.settings import OPTIONS
 from mcplay.words import number
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
-    from mcplay.training.estimates import Estimates
-    from mcplay.training.prediction import Prediction
+    from mcplay.mdp.game import Game
+    from mcplay.runs.estimates import Estimates
+    from mcplay.runs.prediction import Prediction
 
 POLICY_HELP = (
     "optimal, random, always-ACTION, a save, a table's file, or for Blackjack stick-20 or dealer."
@@ -91,7 +91,7 @@ def _as_json(prediction: "Prediction", policy: str, behavior: str | None) -> dic
 
 
 def _print(prediction: "Prediction", policy: str, behavior: str | None, everything: bool) -> None:
-    from mcplay.training.estimates import Doubt
+    from mcplay.runs.estimates import Doubt
 
     game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
     met = v.samples.nonzero()[0].tolist()

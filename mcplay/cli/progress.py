@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mcplay.cli.output import console, note
 
 if TYPE_CHECKING:
-    from mcplay.training.simulation import Simulation
+    from mcplay.runs.simulation import Simulation
 
 _STOP_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 _STOPS = [getattr(signal, name) for name in _STOP_NAMES if hasattr(signal, name)]

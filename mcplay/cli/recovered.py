@@ -7,7 +7,7 @@ from mcplay.words import command_line, printable
 
 
 def offer() -> None:
-    from mcplay.files.recovery import recover
+    from mcplay.storage.recovery import recover
 
     for run in recover(options.chosen_folder(), warn):
         left = run.goal - run.episodes

@@ -8,8 +8,8 @@ import click
 
 from mcplay.cli import options
 from mcplay.errors import McplayError
-from mcplay.games.options import read_options
 from mcplay.games.registry import BUILT_IN
+from mcplay.mdp.options import read_options
 
 
 def with_solutions(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,7 +26,7 @@ def with_solutions(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def run(save: str | None, game: str | None, game_options: tuple[str, ...], **more: Any) -> Any:
         import mcplay
-        from mcplay.files.places import save_path
+        from mcplay.storage.places import save_path
 
         name = (save or "").lower()
         if game is not None and name != "optimal":

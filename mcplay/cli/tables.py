@@ -8,15 +8,15 @@ from mcplay.cli import options, output
 from mcplay.cli.batch import Batch, out_option, print_rows
 from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
-from mcplay.explanations.report import Fact, score_facts
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
 from mcplay.paths import expanded
+from mcplay.reports.report import Fact, score_facts
 from mcplay.words import number, plural
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
     from mcplay.grading.grades import Grade
     from mcplay.grading.value_grades import ValueGrade
+    from mcplay.mdp.game import Game
 
 _VERDICTS = {
     "within": "within the range; `mcplay check` can find mistakes that are smaller than the noise",
@@ -134,7 +134,7 @@ def export(save: Any, file: str, what: str, force: bool, as_json: bool) -> None:
     name gives its exact solution, and so does `optimal` with --game.
     """
     import mcplay
-    from mcplay.files.export import TITLES
+    from mcplay.storage.export import TITLES
 
     path = mcplay.export(save, file, what, force=force, saves=options.chosen_folder())
     if as_json:
@@ -159,7 +159,7 @@ def import_table(
     FILE is a NumPy array, JSON or CSV. The save can be shown, inspected and played against.
     """
     import mcplay
-    from mcplay.explanations.run_report import run_report
+    from mcplay.reports.run_report import run_report
 
     agent = mcplay.import_table(file, game)
     name = expanded(file).name.rpartition(".")[0] or expanded(file).name

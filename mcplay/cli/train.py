@@ -12,9 +12,9 @@ from mcplay.errors import McplayError, named
 from mcplay.words import compact
 
 if TYPE_CHECKING:
-    from mcplay.files.saves import Origin
-    from mcplay.games.game import Game
-    from mcplay.training.run import Run
+    from mcplay.mdp.game import Game
+    from mcplay.runs.run import Run
+    from mcplay.storage.saves import Origin
 
 _WORTH_KEEPING = 10  # seconds; a quicker run is as easy to repeat from its seed as to load
 
@@ -47,9 +47,9 @@ def train(
     Settings that you leave out get values that suit the game. A resumed run is saved where it came
     from. Ctrl+C keeps the work so far, and a run of over ten seconds is saved even without --save.
     """
-    from mcplay.files import places, writing
-    from mcplay.files.autosave import OpenRun
-    from mcplay.training.learner_code import LearnerError
+    from mcplay.runs.learner_code import LearnerError
+    from mcplay.storage import places, writing
+    from mcplay.storage.autosave import OpenRun
 
     recovered.offer()
     if len(learner) > 1:
@@ -114,8 +114,8 @@ def requested_run(
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
-    from mcplay.files.save_format import why_changed
-    from mcplay.training.run import Run
+    from mcplay.runs.run import Run
+    from mcplay.storage.save_format import why_changed
 
     if learner is not None:
         learners.check_alone(resume=resume, method=settings.get("method"))
@@ -172,7 +172,7 @@ def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
 
 
 def _report(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
-    from mcplay.explanations.run_report import run_report
+    from mcplay.reports.run_report import run_report
 
     if as_json:
         output.print_json(run_json(run, path) | {"seconds": run.seconds})

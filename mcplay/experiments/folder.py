@@ -9,18 +9,17 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from mcplay.catalog import GameLike, can_come_from_a_file, get_game
 from mcplay.errors import McplayError, reason, unknown
 from mcplay.experiments.plan import MAX_RUNS, Plan, command_start, unshared_game
 from mcplay.experiments.results import Results, Row
 from mcplay.experiments.variants import OwnVariant, Variant, own_learners
-from mcplay.files.spreadsheet import csv_bytes
-from mcplay.files.writing import check_free, writing
-from mcplay.games.catalog import GameLike, can_come_from_a_file, get_game
-from mcplay.games.options import read_options
-from mcplay.games.recipe import Recipe
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
+from mcplay.mdp.options import Recipe, read_options
 from mcplay.paths import text_in
 from mcplay.schemas import convert, placed
+from mcplay.storage.spreadsheet import csv_bytes
+from mcplay.storage.writing import check_free, writing
 from mcplay.words import command_line
 
 SETTINGS, PICTURE = "settings.json", "comparison.png"

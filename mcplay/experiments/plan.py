@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError, reason
 from mcplay.experiments.variants import (
     OwnLearner,
@@ -24,13 +25,12 @@ from mcplay.experiments.variants import (
     own_learners,
     settings_of,
 )
-from mcplay.games.catalog import GameLike, get_game
-from mcplay.games.game import Game
-from mcplay.games.options import read_options
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
 from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
 from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
-from mcplay.training.history import thinned_checkpoints
+from mcplay.mdp.game import Game
+from mcplay.mdp.options import read_options
+from mcplay.runs.history import thinned_checkpoints
 from mcplay.words import command_line
 
 MAX_RUNS = 100_000

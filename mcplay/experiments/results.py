@@ -116,7 +116,7 @@ class Results:
 
     @cached_property
     def _perfect(self) -> dict[float, Score]:
-        """Perfect play's score, at each γ that a variant is scored at. Its value may be unknown."""
+        """Optimal play's score, at each γ that a variant is scored at. Its value may be unknown."""
         scores = {}
         for gamma in {variant.score_gamma for variant in self.plan.variants}:
             scores[gamma] = Score(None, None)
@@ -142,7 +142,7 @@ class Results:
             "seeds": len(trials),
             **Mean.of(finite, most=ceiling).columns("value"),
             # A run that never finishes has no value to average, but it has a rank: the last.
-            "value_median": _finite(round(np.median(values), 10)),
+            "value_median": _finite(float(f"{np.median(values):.12g}")),
             **Mean.of(regrets, least=0).columns("regret"),
             **Mean.of(rewards, most=ceiling if bounds_rewards else math.inf).columns("reward"),
             "optimal": None if best is None else int((regrets == 0).sum()) / len(trials),

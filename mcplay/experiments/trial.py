@@ -9,16 +9,16 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.experiments.plan import tenfolds
 from mcplay.experiments.variants import Variant, new_run
 from mcplay.experiments.workers import JobControl
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.games.registry import BUILT_IN
 from mcplay.gym.p_table import as_played
+from mcplay.mdp.game import Game
+from mcplay.runs.history import Curve
+from mcplay.runs.run import Run
 from mcplay.solver.scoring import exact_value
-from mcplay.training.history import Curve
-from mcplay.training.run import Run
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,14 @@ import cloudpickle
 import numpy as np
 
 from mcplay.errors import McplayError, reason
-from mcplay.games.game import Game
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, check_effect
 from mcplay.learning.methods import METHODS, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
-from mcplay.training.history import History
-from mcplay.training.learner_code import LearnerFile, is_maker, options_of
-from mcplay.training.learner_worker import OF_THE_RUN
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.history import History
+from mcplay.runs.learner_code import LearnerFile, is_maker, options_of
+from mcplay.runs.learner_worker import OF_THE_RUN
+from mcplay.runs.run import Run
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from mcplay.learning.settings import Option
-from mcplay.training.simulation import Simulation
+from mcplay.runs.simulation import Simulation
 
 T = TypeVar("T")
 

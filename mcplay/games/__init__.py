@@ -1,1 +1,1 @@
-"""Rules, state numbering and outcome tables. `catalog.get_game` finds a game by name."""
+"""The games: `registry` lists them, and each family has a module or a folder."""

@@ -14,11 +14,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, by_parts
-from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.space import Space
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, OutcomeTable
+from mcplay.mdp.panels import Panel, by_parts
+from mcplay.mdp.space import Space
 
 STICK, HIT = 0, 1
 OBSERVATIONS = Space((10, 21), (1, 1), True)  # the dealer's card and the player's total

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import MAX_PAIRS, Game
-from mcplay.games.space import Space
-from mcplay.games.table import MAX_REWARD, OutcomeTable
+from mcplay.mdp.game import MAX_PAIRS, Game
+from mcplay.mdp.outcomes import MAX_REWARD, OutcomeTable
+from mcplay.mdp.space import Space
 from mcplay.words import printable
 
 Outcomes = Callable[[Any, Any], Iterable[tuple[float, Any, float]] | None]

@@ -4,9 +4,9 @@ There is one state. Right ends the episode with 0. Left comes back with chance 0
 ends it with +1.
 """
 
-from mcplay.games.game import Game
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
 
 
 def make_game(name: str) -> Game:

@@ -15,12 +15,12 @@ from typing import ClassVar
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
-from mcplay.games.playthrough import aimed_paths
 from mcplay.games.restarts import table_with_restarts
-from mcplay.games.space import Space
-from mcplay.games.table import END, Event, OutcomeTable
+from mcplay.mdp.episode import aimed_paths
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, Event, OutcomeTable
+from mcplay.mdp.panels import Panel, Slices
+from mcplay.mdp.space import Space
 from mcplay.schemas import convert
 
 LETTERS = ".SG#"  # track, the start line, the finish line, and off the track

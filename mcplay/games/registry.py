@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
-from mcplay.games.options import GameOption
+from mcplay.mdp.options import GameOption
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
 
 Factory = Callable[..., "Game"]
 """Takes the game's name, then each of its entry's options by keyword."""
@@ -164,7 +164,7 @@ class SavedFamily(Protocol):
 
 def saved_family(name: str) -> type[SavedFamily] | None:
     """A save chooses only among these, so it brings no code. Any other game comes back plain."""
-    from mcplay.games.grid.game import GridGame
+    from mcplay.games.grid import GridGame
     from mcplay.games.racetrack import Racetrack
     from mcplay.games.taxi import Taxi
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.table import MAX_OUTCOMES, OutcomeTable
+from mcplay.mdp.outcomes import MAX_OUTCOMES, OutcomeTable
 
 
 def table_with_restarts(

@@ -13,9 +13,9 @@ from typing import ClassVar
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
-from mcplay.games.table import END, Event
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, Event
+from mcplay.mdp.panels import Panel, Slices
 
 STOPS = {"red": 0, "green": 4, "yellow": 20, "blue": 23}  # and their squares
 ABOARD, PER_SQUARE = 4, 20

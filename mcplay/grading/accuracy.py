@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.files.tables.meaning import LARGEST, GivenNumbers
-from mcplay.games.game import Game
 from mcplay.learning.kernel_inputs import generator
 from mcplay.learning.settings import EPISODES
+from mcplay.mdp.game import Game
+from mcplay.runs.estimates import Doubt, Estimates
+from mcplay.runs.prediction import Prediction
 from mcplay.solver import rounding
 from mcplay.solver.evaluation import reachable
-from mcplay.training.estimates import Doubt, Estimates
-from mcplay.training.prediction import Prediction
+from mcplay.storage.tables.meaning import LARGEST, GivenNumbers
 from mcplay.words import number, plural
 
 FURTHEST = 5

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from mcplay.errors import McplayError, named
-from mcplay.files.spreadsheet import as_text, csv_bytes
-from mcplay.files.tables.reading import UnreadableError
-from mcplay.files.writing import check_free, writing
 from mcplay.paths import expanded
+from mcplay.storage.spreadsheet import as_text, csv_bytes
+from mcplay.storage.tables.reading import UnreadableError
+from mcplay.storage.writing import check_free, writing
 
 _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 

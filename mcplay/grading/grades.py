@@ -6,21 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.errors import McplayError, reason
-from mcplay.explanations.report import Fact
-from mcplay.files import places
-from mcplay.files.tables.meaning import ImportedTable
-from mcplay.files.tables.reading import USUAL_GAME, UnreadableError, open_file, read_numbers
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
-from mcplay.games.policy import is_policy
 from mcplay.grading import other_rules
 from mcplay.grading.batch import Row, files_in
+from mcplay.mdp.game import Game
+from mcplay.mdp.policy import is_policy
 from mcplay.paths import PathLike, expanded
+from mcplay.reports.report import Fact
+from mcplay.runs.environment_player import played_score
+from mcplay.runs.q_table import QTable
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, mistakes
-from mcplay.training.environment_player import played_score
-from mcplay.training.q_table import QTable
+from mcplay.storage import places
+from mcplay.storage.tables.meaning import ImportedTable
+from mcplay.storage.tables.reading import USUAL_GAME, UnreadableError, open_file, read_numbers
 from mcplay.words import number
 
 COSTLIEST = 5

@@ -7,15 +7,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.games.registry import BUILT_IN
+from mcplay.mdp.game import Game
 from mcplay.solver.scoring import Score, exact_score
 
 
 def notes_on(game: Game, policy: np.ndarray, score: Score) -> list[str]:
-    """A note for each of the game's close relatives on which this imperfect policy is perfect."""
+    """A note for each of the game's close relatives on which this imoptimal policy is perfect."""
     if score.optimal_value is None or score.regret == 0:
         return []
     return [

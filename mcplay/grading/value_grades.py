@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.files.tables.meaning import GivenNumbers, ImportedTable
-from mcplay.files.tables.reading import USUAL_GAME, open_file, read_numbers
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.grading.accuracy import Accuracy, TrueValues
 from mcplay.grading.batch import Row
 from mcplay.grading.grades import locate
+from mcplay.mdp.game import Game
 from mcplay.paths import PathLike
-from mcplay.training.q_table import QTable
+from mcplay.runs.q_table import QTable
+from mcplay.storage.tables.meaning import GivenNumbers, ImportedTable
+from mcplay.storage.tables.reading import USUAL_GAME, open_file, read_numbers
 from mcplay.words import number
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.grid.game import on_board
+from mcplay.games.grid import on_board
 from mcplay.games.taxi import in_town
 from mcplay.gym import game_as_env, p_table, spaces, wrappers
+from mcplay.mdp.game import Game
 
 _ACTION_NAMES: dict[type, tuple[str, ...]] = {
     CliffWalkingEnv: ("up", "right", "down", "left"),

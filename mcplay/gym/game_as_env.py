@@ -11,11 +11,11 @@ import gymnasium as gym
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel
-from mcplay.games.space import Space, Value
-from mcplay.games.table import END, Event
 from mcplay.gym import rendering, wrappers
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, Event
+from mcplay.mdp.panels import Panel
+from mcplay.mdp.space import Space, Value
 from mcplay.words import number
 
 _Row = tuple[list[float], list[tuple[int, Value, float, int]], bool]

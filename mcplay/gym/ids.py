@@ -13,8 +13,8 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, get_env_id, load_env_creator
 
 from mcplay.errors import McplayError, reason, unknown
-from mcplay.games.options import GameOption, checked_options
 from mcplay.games.registry import BUILT_IN
+from mcplay.mdp.options import GameOption, checked_options
 
 
 def proper_id(given: str) -> str:

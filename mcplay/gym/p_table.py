@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcplay.errors import McplayError, named, reason
-from mcplay.games.game import Game
-from mcplay.games.space import Numbers, Space
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, OutcomeTable
+from mcplay.mdp.space import Numbers, Space
 
 if TYPE_CHECKING:
     import gymnasium as gym

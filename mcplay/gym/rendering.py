@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 
 _PAPER, _INK, _PLAYER = (250, 250, 245), (30, 30, 30), (30, 90, 220)
 _TILES = {

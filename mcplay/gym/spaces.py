@@ -8,8 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from mcplay.errors import McplayError
-from mcplay.games.forms import Form
-from mcplay.games.space import MOST_PARTS, Space
+from mcplay.mdp.space import MOST_PARTS, Form, Space
 
 Ranges = list[tuple[int, int]]
 """The least and the greatest value of each of a space's numbers."""

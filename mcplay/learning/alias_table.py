@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcplay.games.loops import Loop
-from mcplay.games.table import END, OutcomeTable
+from mcplay.lazy_compiling import Loop
 from mcplay.learning.kernel_inputs import OUTCOME, AliasTable
+from mcplay.mdp.outcomes import END, OutcomeTable
 
 
 @lru_cache(maxsize=16)

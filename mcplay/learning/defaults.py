@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.table import END, OutcomeTable
 from mcplay.learning.methods import FOCUSED, METHODS, Method, Starts, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, OutcomeTable
 
 # Where the book leaves a number open, --textbook takes ours.
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.errors import unknown
-from mcplay.files.store import Store
 from mcplay.paths import toml_keys
+from mcplay.storage.store import Store
 
 Warn = Callable[[str], None]
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from mcplay.api.side_by_side import new_predictions, racers
 from mcplay.errors import McplayError, unknown
-from mcplay.games.game import Game
 from mcplay.learning.settings import OPTIONS
 from mcplay.lessons.measures import OF_A_PREDICTION, OF_A_RUN, Measure, as_shown
 from mcplay.lessons.passages import Fact, Numbers
-from mcplay.training.history import CHECKPOINTS
-from mcplay.training.prediction import Prediction
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.history import CHECKPOINTS
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False)

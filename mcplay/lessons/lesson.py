@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mcplay.games.game import Game
 from mcplay.games.maps.loading import map_of
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.passages import Condition, Fact, Numbers, Passage
+from mcplay.mdp.game import Game
 from mcplay.words import number
 
 LARGEST_BOARD = (40, 70)  # rows and columns that a page has room for

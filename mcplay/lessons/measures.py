@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.explanations.run_report import times_per_episode
-from mcplay.games.policy import soften
-from mcplay.games.table import Event
+from mcplay.mdp.outcomes import Event
+from mcplay.mdp.policy import soften
+from mcplay.reports.run_report import times_per_episode
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.run import Run
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value, expected_visits
-from mcplay.training.prediction import Prediction
-from mcplay.training.run import Run
 from mcplay.words import number
 
 
@@ -83,7 +83,7 @@ OF_A_RUN = {
     "epsilon": Measure("ε", lambda run: run.epsilon),
     "finishes": Measure("The policy finishes (1 is yes)", lambda run: run.score().finishes),
     "value": Measure("Value of the learned policy", lambda run: run.score().value, _value_at),
-    "best": Measure("Value of perfect play", lambda run: run.score().optimal_value),
+    "best": Measure("Value of optimal play", lambda run: run.score().optimal_value),
     "regret": Measure("Regret", lambda run: run.score().regret, _regret_at),
     "earns": Measure("Average return lately", lambda run: run.curve().reward[-1], _earned_at),
     "length": Measure("Steps of the learned policy", _length),
@@ -96,11 +96,11 @@ OF_A_RUN = {
         "Learned policy with ε: value", lambda run: _value_exploring(run, run.policy)
     ),
     "best_exploring": Measure(
-        "Perfect policy with ε: value", lambda run: _value_exploring(run, _best(run))
+        "Optimal policy with ε: value", lambda run: _value_exploring(run, _best(run))
     ),
     "falls": Measure("Learned policy with ε: falls in 100", lambda run: _falls(run, run.policy)),
     "best_falls": Measure(
-        "Perfect policy with ε: falls in 100", lambda run: _falls(run, _best(run))
+        "Optimal policy with ε: falls in 100", lambda run: _falls(run, _best(run))
     ),
 }
 

@@ -57,7 +57,7 @@ class _Side(NamedTuple):
 
     def value(self, numbers: Numbers) -> float | None:
         found = 1 if self.fact is None else numbers[self.fact]
-        return None if found is None else round(self.factor * found, 10)
+        return None if found is None else float(f"{self.factor * found:.12g}")
 
 
 @dataclass(frozen=True)

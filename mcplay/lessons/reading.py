@@ -12,16 +12,16 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 
 from mcplay.api.side_by_side import MOST_RACERS
+from mcplay.catalog import can_come_from_a_file, get_game
 from mcplay.errors import McplayError, unknown
-from mcplay.games.catalog import can_come_from_a_file, get_game
-from mcplay.games.game import Game
 from mcplay.games.maps import file_format, loading
-from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.settings import OPTIONS, Option, Settings, checked
 from mcplay.lessons.experiment import Experiment, Learning, Predicting
 from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
+from mcplay.mdp.game import Game
+from mcplay.mdp.options import Recipe
 from mcplay.paths import map_file, text_in, toml_keys
 from mcplay.schemas import Strict, convert, lower_keys, placed
 from mcplay.solver.policies import built_in_policy, policy_names

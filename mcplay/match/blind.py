@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.files.record import MatchResult
-from mcplay.games.game import Game
-from mcplay.games.grid.game import HEADINGS, GridMap, Rewards
+from mcplay.games.grid import HEADINGS, GridMap, Rewards
 from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
-from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.table import END
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
 from mcplay.match.terms import Progress
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END
+from mcplay.runs.run import Run
 from mcplay.solver.optimum import solve
-from mcplay.training.run import Run
+from mcplay.storage.record import MatchResult
 from mcplay.words import number
 
 RECORD_KEY = "blind matches"

@@ -4,11 +4,11 @@ import datetime
 import random
 from collections.abc import Sequence
 
-from mcplay.files.record import MatchResult, Record
 from mcplay.match.dealing import new_round, record_of
 from mcplay.match.opponent import Opponent
 from mcplay.match.review import Review
 from mcplay.match.round import Decision, Round
+from mcplay.storage.record import MatchResult, Record
 
 
 class Contest:

@@ -3,11 +3,11 @@
 import random
 
 from mcplay.errors import McplayError
-from mcplay.files.record import Record
-from mcplay.games.game import Game
 from mcplay.match.review import account_of
 from mcplay.match.round import Round
+from mcplay.mdp.game import Game
 from mcplay.solver.scoring import optimal_value
+from mcplay.storage.record import Record
 
 _MOST_ACTIONS = 9
 
@@ -26,7 +26,7 @@ def why_not_playable(game: Game) -> str:
     elif game.actions.size > _MOST_ACTIONS:
         cause = f"it has {game.actions.size:,} actions, and there are keys for {_MOST_ACTIONS}"
     elif optimal_value(game) is None:
-        cause = "its best episodes never end, so there is no perfect play to judge moves by"
+        cause = "its best episodes never end, so there is no optimal play to judge moves by"
     return f"{game.name} can be watched, but not played: {cause}." if cause else ""
 
 
@@ -52,6 +52,6 @@ def record_of(played: Round, scored: bool) -> Record:
     for decision in played.decisions[-1:]:
         if decision.cost or not decision.hinted:
             record.add_decision(decision.observation, decision.cost, decision.wrong)
-    # A cost joins the total with its round's score, so that perfect play less the one is the other.
+    # A cost joins the total with its round's score, so that optimal play less the one is the other.
     record.cost = account_of([played]).cost if record.rounds else 0.0
     return record

@@ -1,16 +1,16 @@
 """A game's ladder: opponents from hopeless to perfect, whose exact values rise.
 
 Training cannot promise that. On the cliff a learner goes from looping for ever to nearly perfect
-with little between. So a rung is perfect play that sometimes goes wrong, and its value is checked.
+with little between. So a rung is optimal play that sometimes goes wrong, and its value is checked.
 """
 
 from functools import lru_cache
 
 import numpy as np
 
-from mcplay.games.game import Game
 from mcplay.match.levels import RUNGS
 from mcplay.match.opponent import Opponent
+from mcplay.mdp.game import Game
 from mcplay.solver.optimum import solve
 
 _SLOPPINESS = (0.7, 0.45, 0.25, 0.12, 0.04)  # at most, for each rung below the top
@@ -29,7 +29,7 @@ def ladder(game: Game) -> dict[str, Opponent]:
             rungs[name] = Opponent(game, name, _sloppy(game, rarity, sloppiness), name)
             regret = rungs[name].score.regret
             # What no policy can avoid, for want of a clock, is not held against it.
-            avoidable = np.inf if regret is None else regret - rungs[name].score.clock_regret
+            avoidable = np.inf if regret is None else regret - solve(game).shortfall
             if (avoidable <= allowed and regret is not None) or sloppiness < _LEAST_SLOPPY:
                 break
             sloppiness *= 0.6

@@ -8,19 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games import policy
-from mcplay.games.game import Game
-from mcplay.games.table import END, ways_to
 from mcplay.match.levels import RUNGS
 from mcplay.match.round import Round
+from mcplay.mdp import policy
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, ways_to
+from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import Score, exact_score, expected_visits
-from mcplay.training.q_table import QTable
 
 _USUAL_EPSILON = 0.1
 # An agent that could finish, but only by a fluke, gets this long.
 _LEAST_PATIENCE = 500  # steps
-_PATIENCE = 10  # times the steps that perfect play takes
+_PATIENCE = 10  # times the steps that optimal play takes
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,10 @@
 
 import random
 
-from mcplay.files.record import Record
-from mcplay.games.game import Game
 from mcplay.match.dealing import drill_start, new_round, record_of
 from mcplay.match.round import Decision, Round
+from mcplay.mdp.game import Game
+from mcplay.storage.record import Record
 
 
 class Practice:

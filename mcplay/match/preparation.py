@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from mcplay.jobs import Job
 from mcplay.match.terms import Progress
-from mcplay.training import warm_up
-from mcplay.training.run import Run
+from mcplay.runs import warm_up
+from mcplay.runs.run import Run
 
 R = TypeVar("R")
 

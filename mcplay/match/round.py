@@ -1,16 +1,16 @@
-"""One episode played a move at a time, with each move measured against perfect play."""
+"""One episode played a move at a time, with each move measured against optimal play."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.playthrough import Playthrough
-from mcplay.games.squares import place_of
-from mcplay.games.table import END
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END
+from mcplay.reports.places import place_of
 from mcplay.solver.optimum import solve
-from mcplay.solver.rounding import NEAR_TIE
+from mcplay.solver.rounding import NEAR_TIE, beyond
 from mcplay.words import number
 
 
@@ -49,7 +49,7 @@ class Account:
     """For rounds that were played to the end, exactly: score = expected - cost + luck."""
 
     score: float
-    expected: float  # by perfect play, before any luck
+    expected: float  # by optimal play, before any luck
     cost: float  # of the decisions
     luck: float
 
@@ -136,7 +136,7 @@ class Round:
         """
         expected, cost = self.solution.value, sum(d.cost for d in self.decisions)
         to_come = 0.0 if self.state == END or self.out_of_time else self._worth()
-        luck = round(self.reward + to_come - (expected - cost), 9)
+        luck = beyond(self.reward + to_come - (expected - cost), self.solution.tie)
         return Account(self.reward, expected, cost, luck)
 
     def _gaps(self) -> np.ndarray:

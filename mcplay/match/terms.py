@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from mcplay.catalog import record_key
 from mcplay.errors import McplayError
-from mcplay.games.catalog import record_key
-from mcplay.games.game import Game
 from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
 from mcplay.learning.defaults import default_episodes
@@ -16,8 +15,9 @@ from mcplay.match import levels
 from mcplay.match.dealing import check_playable
 from mcplay.match.ladder import ladder
 from mcplay.match.opponent import Opponent
-from mcplay.training.q_table import QTable
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 
 _NEW_MAP = (7, 11)  # rows and columns
 _USUAL_MAPS = 3
@@ -44,7 +44,7 @@ class Terms:
             raise McplayError(f"length must be at most {levels.MOST_MAPS} on new maps.")
         if self.trains and self.strength not in levels.TRAINING:
             raise McplayError(
-                "No training is sure to end in perfect play. Choose a lower level, "
+                "No training is sure to end in optimal play. Choose a lower level, "
                 "or the opponent optimal."
             )
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from mcplay.games.loops import Loop
-from mcplay.games.table import END, OutcomeTable
+from mcplay.lazy_compiling import Loop
+from mcplay.mdp.outcomes import END, OutcomeTable
 from mcplay.solver.rounding import ROUNDING
 
 _ULPS = 5e-16  # the share by which two ways to find the same chance can differ

@@ -5,10 +5,10 @@ At γ = 1, Q* is -inf for an action that risks never finishing, and +inf all ove
 
 import numpy as np
 
-from mcplay.games import graph
-from mcplay.games.loops import compile_from_now_on, expect
-from mcplay.games.policy import deterministic
-from mcplay.games.table import END, OutcomeTable, search_back
+from mcplay.lazy_compiling import compile_from_now_on, expect
+from mcplay.mdp import graph
+from mcplay.mdp.outcomes import END, OutcomeTable, search_back
+from mcplay.mdp.policy import deterministic
 from mcplay.solver import evaluation, linear, sweeps
 from mcplay.solver.backups import Backups
 from mcplay.solver.rounding import ROUNDING, unit

@@ -6,8 +6,8 @@ the policy may never finish has no value, and holds -inf.
 
 import numpy as np
 
-from mcplay.games import graph
-from mcplay.games.table import END, OutcomeTable, ways_to
+from mcplay.mdp import graph
+from mcplay.mdp.outcomes import END, OutcomeTable, ways_to
 from mcplay.solver import linear, rounding, sweeps
 
 LONGEST_FOLLOWED = 10_000  # steps of a time limit

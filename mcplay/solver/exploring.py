@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.policy import deterministic, soften
+from mcplay.mdp.game import Game
+from mcplay.mdp.policy import deterministic, soften
 from mcplay.solver import control, evaluation, rounding, sweeps
 from mcplay.solver.backups import Backups
 from mcplay.solver.evaluation import start_value

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.policy import deterministic
-from mcplay.games.space import Value, shaped
-from mcplay.games.table import OutcomeTable
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.policy import deterministic
+from mcplay.mdp.space import Value, shaped
 from mcplay.solver import control, evaluation, rounding, time_limit
 from mcplay.solver.evaluation import start_value
 
@@ -38,7 +38,7 @@ class Solution:
 
     @cached_property
     def value(self) -> float:
-        """The expected return of perfect play from the start."""
+        """The expected return of optimal play from the start."""
         starts = np.flatnonzero(self.table.start)
         v = np.zeros(self.table.n_states)
         v[starts] = self.state_q[starts].max(axis=1)

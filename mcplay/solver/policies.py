@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcplay.games import policy
-from mcplay.games.game import Game
+from mcplay.mdp import policy
+from mcplay.mdp.game import Game
 from mcplay.solver.optimum import solve
 
 

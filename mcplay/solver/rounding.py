@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcplay.games.table import OutcomeTable
+from mcplay.mdp.outcomes import OutcomeTable
 
 TIE = 1e-9
 """Values closer than this many units differ by rounding alone."""

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.space import Value
-from mcplay.games.table import END, ways_to
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, ways_to
+from mcplay.mdp.space import Value
 from mcplay.solver import evaluation, rounding, time_limit
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.words import number

@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from mcplay.games.loops import Loop
-from mcplay.games.policy import deterministic, soften
-from mcplay.games.table import END, OutcomeTable, search_back, ways_to
+from mcplay.lazy_compiling import Loop
+from mcplay.mdp.outcomes import END, OutcomeTable, search_back, ways_to
+from mcplay.mdp.policy import deterministic, soften
 from mcplay.solver.backups import Backups
 from mcplay.solver.rounding import ROUNDING, unit
 from mcplay.solver.trend import Trend

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.games.policy import deterministic
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.outcomes import END, OutcomeTable
+from mcplay.mdp.policy import deterministic
 from mcplay.solver import control, evaluation, linear, rounding
 
 _EFFORT = 150_000_000  # outcomes × steps that each half of the search may follow

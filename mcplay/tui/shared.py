@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from textual.app import App
 
 from mcplay.errors import named
-from mcplay.files.preferences import preferences_store
-from mcplay.files.record import RecordBook
 from mcplay.paths import map_file
+from mcplay.storage.preferences import preferences_store
+from mcplay.storage.record import RecordBook
 from mcplay.words import printable
 
 if TYPE_CHECKING:
-    from mcplay.files.autosave import Autosave
-    from mcplay.games.game import Game
     from mcplay.jobs import Job
+    from mcplay.mdp.game import Game
+    from mcplay.storage.autosave import Autosave
 
 _MAPS_REMEMBERED = 10
 _LOOK_SECONDS = 0.5  # between two looks at whether a recovery copy is due

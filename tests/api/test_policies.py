@@ -9,7 +9,7 @@ import pytest
 import mcplay
 from mcplay import McplayError
 from tests.environments import Doors, Tabular
-from tests.files.tables.samples import STATES, best, wrong_states
+from tests.storage.tables.samples import STATES, best, wrong_states
 
 
 @pytest.mark.parametrize("game", ["blackjack", "one-state", "Taxi"])

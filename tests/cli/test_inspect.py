@@ -5,8 +5,8 @@ import pytest
 
 import mcplay
 from mcplay.api.agent import Agent
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
 
 
 def test_solve_as_json(cli):

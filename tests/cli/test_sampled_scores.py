@@ -1,7 +1,7 @@
 import gymnasium as gym
 
 import mcplay
-from mcplay.explanations.report import score_facts
+from mcplay.reports.report import score_facts
 from tests.environments import Tabular
 
 

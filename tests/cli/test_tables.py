@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from tests.files.tables.samples import CLIFF_PATH, HANDS, lines, moves
+from tests.storage.tables.samples import CLIFF_PATH, HANDS, lines, moves
 
 OPTIMAL, STICK_20 = -0.04311311, -0.35011115
 HEADER = ["", *range(2, 11), "A"]

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.training.run import Run
+from mcplay.runs.run import Run
 from tests.environments import Doors
 
 

@@ -15,9 +15,9 @@ from mcplay import McplayError
 from mcplay.experiments.comparison import Comparison, ComparisonError
 from mcplay.experiments.plan import make_plan
 from mcplay.experiments.trial import Trial
+from mcplay.runs.history import Curve
 from mcplay.statistics import Mean
 from mcplay.textbook import OnPolicyControl
-from mcplay.training.history import Curve
 
 SMALL = {"methods": "on-policy,off-policy", "seeds": 3, "episodes": 1000}
 POINTS = 50  # 1 to 9, twenty in each of two tenfolds, and 1,000

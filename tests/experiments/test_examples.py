@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.solver.exploring import best_while_exploring
 
 # The lowest total to stick on against A, 2, …, 10: Sutton & Barto, figure 5.2.

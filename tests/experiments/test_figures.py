@@ -8,8 +8,8 @@ import pytest
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

@@ -3,9 +3,9 @@ import pytest
 
 from mcplay import McplayError
 from mcplay.api.side_by_side import Lineup
+from mcplay.catalog import get_game
 from mcplay.experiments.plan import make_plan
 from mcplay.experiments.variants import new_run
-from mcplay.games.catalog import get_game
 from mcplay.textbook import OnPolicyControl
 
 

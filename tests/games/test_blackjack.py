@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from gymnasium.envs.toy_text import blackjack as theirs
 
+from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import HIT, RULES, STICK, Hand
-from mcplay.games.catalog import get_game
-from mcplay.games.table import END
+from mcplay.mdp.outcomes import END
 
 OPTIONS = {
     "blackjack": {"sab": True},

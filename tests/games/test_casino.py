@@ -11,12 +11,12 @@ import mcplay
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.games.casino.rules import ACTION_NAMES, NATURAL
-from mcplay.games.playthrough import Move
-from mcplay.games.table import END
 from mcplay.learning.methods import METHODS
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Account, Round
-from mcplay.training.run import Run
+from mcplay.mdp.episode import Move
+from mcplay.mdp.outcomes import END
+from mcplay.runs.run import Run
 
 LIBERAL = {"hit_soft_17": True, "surrender": True}
 MEAN = {"hit_soft_17": True, "double_after_split": False, "surrender": True, "pays": 1.2}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.maps import file_format
 from mcplay.games.maps.file_format import to_text
 from mcplay.games.racetrack import Track

@@ -11,8 +11,7 @@ import pytest
 
 import mcplay
 from mcplay import McplayError, words
-from mcplay.games.options import read_options
-from mcplay.games.recipe import Recipe
+from mcplay.mdp.options import Recipe, read_options
 from tests.environments import corridor
 
 LAKE = "FrozenLake-v1"

@@ -11,10 +11,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import mcplay
-from mcplay.games.grid.game import GridMap, Rewards
-from mcplay.games.playthrough import Move
+from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.racetrack import Track
-from mcplay.games.table import END, Event
+from mcplay.mdp.episode import Move
+from mcplay.mdp.outcomes import END, Event
 
 SMALL_TRACK = "##....G\n#.....G\n....###\n...####\n...####\nSSS####"
 

@@ -9,8 +9,8 @@ from gymnasium.spaces import Discrete, MultiDiscrete, Tuple
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.catalog import get_game
-from mcplay.games.table import END
+from mcplay.catalog import get_game
+from mcplay.mdp.outcomes import END
 from tests.environments import TAXI, Doors, Tabular, corridor
 
 

@@ -9,8 +9,8 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tu
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.space import Space, shaped
 from mcplay.gym.spaces import read
+from mcplay.mdp.space import Space, shaped
 from tests.environments import Chase, Tabular, corridor
 
 SPACES = [

@@ -7,12 +7,12 @@ import pytest
 
 import mcplay
 from mcplay import textbook
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS
+from mcplay.runs.run import Run
 from mcplay.textbook import importance_sampling
-from mcplay.training.run import Run
 from tests.environments import Tabular
 
 BEHAVIOR = [[0.2, 0.8], [0.6, 0.4], [0.5, 0.5]]

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.explanations import commentary
-from mcplay.games.catalog import get_game
-from mcplay.games.table import END
+from mcplay.catalog import get_game
 from mcplay.learning.defaults import command_options
+from mcplay.mdp.outcomes import END
+from mcplay.reports import commentary
+from mcplay.runs.run import Run
 from mcplay.textbook import OnPolicyControl
-from mcplay.training.run import Run
 
 
 @pytest.fixture(scope="module", params=["table", "stepped"])

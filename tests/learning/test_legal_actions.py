@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from mcplay.games.game import Game
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
 from mcplay.learning.methods import METHODS
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
+from mcplay.runs.run import Run
 
 # State 0 lacks the first action and 1 the last; 2 has no choice. Every return is below 0, so an
 # illegal action that was left at Q = 0 would be the greedy one.

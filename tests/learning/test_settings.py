@@ -5,7 +5,7 @@ import pytest
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.learning.defaults import command_options, settings_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import EPISODES, checked

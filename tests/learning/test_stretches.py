@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mcplay.explanations import commentary
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.reports import commentary
+from mcplay.runs.run import Run
 from tests.environments import Tabular
 
 LINE = Tabular({s: {0: [(1, (s + 1) % 5, 10**s, s == 4)]} for s in range(5)})

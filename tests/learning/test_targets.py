@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.methods import METHODS

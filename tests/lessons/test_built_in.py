@@ -10,7 +10,7 @@ import pytest
 from mcplay.learning import defaults
 from mcplay.lessons import course, printing, reading
 from mcplay.lessons.passages import Fact
-from mcplay.lessons.sitting import Sitting
+from mcplay.lessons.progress import Sitting
 from tests.lessons.sample import ROOT
 
 SEEDS = range(100, 108)

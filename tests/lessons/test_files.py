@@ -63,7 +63,7 @@ def test_a_policy_that_never_finishes_gets_the_passage_for_that():
     (question,) = reading.read(ledge(*changes)).questions
     outcome = question.outcome(question.experiment.play())
     assert outcome.paragraphs == ["Its policy may never reach the goal."]
-    assert outcome.answer is None and ["Value of perfect play", "-6"] in outcome.table
+    assert outcome.answer is None and ["Value of optimal play", "-6"] in outcome.table
 
 
 def test_the_falls_and_the_value_with_exploring_are_gymnasiums():

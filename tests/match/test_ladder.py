@@ -6,7 +6,7 @@ import pytest
 
 import mcplay
 from mcplay.errors import McplayError
-from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.maps.generating import KINDS, generate
 from mcplay.games.maps.loading import game_of
 from mcplay.match import levels

@@ -1,10 +1,10 @@
-"""Where nothing is left to chance, the record's score is perfect play less the mistakes' cost."""
+"""Where nothing is left to chance, the record's score is optimal play less the mistakes' cost."""
 
 import pytest
 
-from mcplay.files.record import Record
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.match.dealing import new_round, record_of
+from mcplay.storage.record import Record
 
 UP, RIGHT, DOWN, LEFT = range(4)
 

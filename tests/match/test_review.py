@@ -9,7 +9,7 @@ from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.match.contest import Contest
 from mcplay.match.opponent import Opponent
 from mcplay.match.terms import Terms
-from mcplay.training.q_table import QTable
+from mcplay.runs.q_table import QTable
 from tests.match.test_rounds import play
 
 UP, RIGHT, DOWN, LEFT = range(4)

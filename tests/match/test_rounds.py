@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import HIT, STICK
-from mcplay.games.catalog import get_game
-from mcplay.games.playthrough import Move
-from mcplay.games.table import END, Event
 from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account
-from mcplay.training.q_table import QTable
-from mcplay.training.run import Run
+from mcplay.mdp.episode import Move
+from mcplay.mdp.outcomes import END, Event
+from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 
 OPTIMA = {
     "blackjack": -0.04311311,

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import mcplay
 from mcplay.cli.tables import score
 from mcplay.experiments.figures.data import policy_of
-from mcplay.explanations.verdict import verdict
+from mcplay.reports.verdict import verdict
 from tests.environments import Tabular
 
 # The goal pays 1, at once or after a free detour.

@@ -5,8 +5,8 @@ import pytest
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.policy import uniform
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.outcomes import END, OutcomeTable
+from mcplay.mdp.policy import uniform
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.scoring import exact_value, mistakes
 from tests.environments import Tabular

@@ -9,11 +9,11 @@ from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv, generate_random_m
 
 import mcplay
 from mcplay import McplayError
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
-from mcplay.games.policy import uniform
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.catalog import get_game
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.policy import uniform
+from mcplay.mdp.space import Space
 from mcplay.solver.policies import built_in_policy
 from mcplay.solver.scoring import exact_value, expected_visits, mistakes
 from tests.environments import Tabular, corridor

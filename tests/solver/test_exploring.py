@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
-from mcplay.games.policy import deterministic, soften
+from mcplay.catalog import get_game
+from mcplay.mdp.policy import deterministic, soften
 from mcplay.solver.exploring import optimal_way_while_exploring
 from mcplay.solver.scoring import exact_value
 

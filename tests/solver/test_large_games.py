@@ -8,11 +8,11 @@ import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from mcplay.games.grid.game import GridGame, GridMap, Rewards
-from mcplay.games.loops import Loop
-from mcplay.games.policy import deterministic, soften
+from mcplay.games.grid import GridGame, GridMap, Rewards
 from mcplay.games.racetrack import Racetrack, Track
-from mcplay.games.table import OutcomeTable
+from mcplay.lazy_compiling import Loop
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.policy import deterministic, soften
 from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import NoOptimumError, solve

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.catalog import get_game
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
 from mcplay.solver import time_limit
 from mcplay.solver.scoring import mistakes
 from tests.environments import Tabular

@@ -10,9 +10,9 @@ from textual import events
 from textual.keys import key_to_character
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
-from mcplay.training.run import Run
+from mcplay.runs.run import Run
 from mcplay.tui.app import McplayApp
 from mcplay.tui.screens import play
 

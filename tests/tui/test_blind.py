@@ -3,10 +3,10 @@ import random
 import pytest
 
 import mcplay
-from mcplay.files.record import RecordBook
-from mcplay.games.grid.game import GridMap
+from mcplay.games.grid import GridMap
 from mcplay.match import blind
 from mcplay.match.blind import BlindTerms
+from mcplay.storage.record import RecordBook
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
 

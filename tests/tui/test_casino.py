@@ -7,13 +7,13 @@ import pytest
 
 import mcplay
 from mcplay.cli import interactive
-from mcplay.explanations.run_report import run_report
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.learning.defaults import first_look
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms
+from mcplay.reports.run_report import run_report
 from mcplay.tui.pictures.sheet import wrapped
 
 GAME = "blackjack-casino"
@@ -91,15 +91,15 @@ async def test_every_blackjack_has_the_chart_and_no_other_game_does(app):
 async def test_the_rules_are_changed_with_their_edge_in_view(app):
     async with app("play", GAME, ORDINARY) as seat:
         await seat.press("r")
-        await seat.sees("no counting", "No insurance", "0.57% against perfect play")
+        await seat.sees("no counting", "No insurance", "0.57% against optimal play")
         await seat.press("g")
-        await seat.sees("House edge against perfect play: 0.57%")
+        await seat.sees("House edge against optimal play: 0.57%")
         await seat.press("right", "down", "down", "down")
         await seat.type("x")
         await seat.sees("✗ A natural pays must be a number")
         await seat.press("backspace")
         await seat.type("1.2")
-        await seat.sees("perfect play: 2.14%")
+        await seat.sees("optimal play: 2.14%")
         await seat.press("enter")
         await seat.sees("Natural pays 6 to 5 · Dealer hits soft 17", "house edge 2.14%")
 

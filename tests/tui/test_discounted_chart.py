@@ -1,5 +1,5 @@
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
 
 
 async def test_a_run_that_discounts_has_a_third_chart(app):

@@ -10,13 +10,13 @@ import pytest
 from textual import events
 
 import mcplay
-from mcplay.explanations import best_way
-from mcplay.files import places
-from mcplay.files.recovery import recover
-from mcplay.games.catalog import get_game
-from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.catalog import get_game
+from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.maps import generating, loading
 from mcplay.games.racetrack import Track
+from mcplay.reports import best_way
+from mcplay.storage import places
+from mcplay.storage.recovery import recover
 from mcplay.tui.screens import drawing, watch
 from mcplay.tui.screens.editor import Start
 from tests.tui.test_random_keys import rummage
@@ -65,20 +65,20 @@ def place_of(seat, word):
 
 async def test_the_value_follows_each_stroke_and_undo_and_redo(editing):
     async with editing() as seat:
-        await seat.sees("Perfect play -4", "▶")
+        await seat.sees("Optimal play -4", "▶")
         await seat.press("right", "right", "space")
-        await seat.sees("Perfect play -6", "not saved", "row 0, column 2")
+        await seat.sees("Optimal play -6", "not saved", "row 0, column 2")
         await seat.press("shift+down", "shift+down")
-        await seat.sees("Perfect play none", "no way to end from the start at row 0, column 0")
+        await seat.sees("Optimal play none", "no way to end from the start at row 0, column 0")
         await seat.press("x")
-        await seat.sees("Perfect play -8")
+        await seat.sees("Optimal play -8")
         await seat.press("u", "u")  # the two squares of a line are one stroke
-        await seat.sees("Perfect play -6")
+        await seat.sees("Optimal play -6")
         await seat.press("u")
-        await seat.sees("Perfect play -4")
+        await seat.sees("Optimal play -4")
         assert "not saved" not in seat.text
         await seat.press("r", "r", "r", "r")
-        await seat.sees("Perfect play -8")
+        await seat.sees("Optimal play -8")
         assert "no undone change" in seat.notices
 
 
@@ -119,7 +119,7 @@ async def test_size_slip_wind_and_rewards(editing):
             await seat.type(text)
             await seat.press("down")
         await seat.press("enter")
-        await seat.sees("Perfect play 4")  # three steps at -2, and then 10
+        await seat.sees("Optimal play 4")  # three steps at -2, and then 10
         await seat.press("right_square_bracket", "plus")
         wind, rewards = (1, 1, 0, 0, 0, 0), Rewards(-2, 10)
         assert seat.screen.world == GridMap(("S...G.", "......"), 0.05, wind, rewards)
@@ -154,7 +154,7 @@ async def test_keys_do_not_wait_for_a_slow_solve(editing, monkeypatch):
         await seat.press("up", "up", "4", "space")
         await seat.sees("solving…", "row 1, column 0", "finish line")
         may_go_on.set()
-        await seat.sees("Perfect play -2")
+        await seat.sees("Optimal play -2")
 
 
 async def test_a_generated_map_is_played_and_watched_with_one_key_each(editing):
@@ -278,7 +278,7 @@ def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
     if not hasattr(resource, "prlimit"):
         pytest.skip("cannot limit another process's files")
     with Terminal("edit", COLUMNS="", LINES="") as terminal:
-        terminal.sees("Perfect play")
+        terminal.sees("Optimal play")
         resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE, (0, 0))
         terminal.press("5 ")
         terminal.sees("not saved")
@@ -362,7 +362,7 @@ def test_the_command_refuses_what_it_cannot_open(cli, tmp_path, source, cause):
 @pytest.mark.parametrize("ending", ["closed", "SIGTERM", "killed"])
 def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
     with Terminal("edit", "new.toml") as terminal:
-        terminal.sees("Perfect play")
+        terminal.sees("Optimal play")
         terminal.press("5 ")
         terminal.sees("not saved")
         if ending == "closed":
@@ -389,7 +389,7 @@ def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
 @pytest.mark.parametrize(("name", "value"), [("windy", "-15"), ("racetrack", "-11.22")])
 async def test_screen(editing, snapshot, name, value, size):
     async with editing(loading.map_of(get_game(name)), size=size) as seat:
-        await seat.sees(f"Perfect play {value}", "? Help")
+        await seat.sees(f"Optimal play {value}", "? Help")
         assert seat.text == snapshot(extension_class=TextFile)
 
 

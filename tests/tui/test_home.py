@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from mcplay.files.game_list import listed_games
-from mcplay.files.places import data_folder, maps_folder
-from mcplay.games.catalog import get_game, record_key
+from mcplay.catalog import get_game, record_key
+from mcplay.storage.game_list import listed_games
+from mcplay.storage.places import data_folder, maps_folder
 
 
 def draw(name, text):
@@ -153,7 +153,7 @@ async def test_help_lists_the_keys_and_runs_one(app):
         await seat.sees("Help: Play", "h Hit Take another card.", "t Drill")
         assert "Left" not in seat.text
         await seat.click("The rules in force")
-        await seat.sees("House edge 4.31% against perfect play, 7.59% if you copy the dealer.")
+        await seat.sees("House edge 4.31% against optimal play, 7.59% if you copy the dealer.")
 
 
 async def test_palette_runs_the_same_actions(app):

@@ -6,10 +6,10 @@ import os
 import pytest
 
 import mcplay
-from mcplay.files.autosave import OpenRun
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
-from tests.files.test_recovery import abandon_a_copy, copies, wait_for_writers
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
+from mcplay.storage.autosave import OpenRun
+from tests.storage.test_recovery import abandon_a_copy, copies, wait_for_writers
 from tests.tui.test_saves import fresh, name_it, names
 
 

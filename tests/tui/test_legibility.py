@@ -5,9 +5,9 @@ import re
 import pytest
 
 import mcplay
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
+from mcplay.runs.run import Run
 from mcplay.solver.scoring import Score
-from mcplay.training.run import Run
 from mcplay.tui.pictures.board import board_on
 from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.pictures.sheet import Sheet

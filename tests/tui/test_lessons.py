@@ -4,7 +4,7 @@ import random
 import pytest
 
 from mcplay.lessons import course, reading
-from mcplay.lessons.sitting import Sitting
+from mcplay.lessons.progress import Sitting
 from mcplay.tui.pictures.lesson_pages import lay_out
 from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.screens import lessons
@@ -132,7 +132,7 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
         await seat.press("escape")
         await to_the_run(seat, "LessonWatch")
         await explained(seat)
-        await seat.sees("Value of perfect play", "Finish")
+        await seat.sees("Value of optimal play", "Finish")
     assert not course.finished(pytest.fail)
 
 

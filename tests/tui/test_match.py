@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.files.record import RecordBook
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
-from mcplay.training.q_table import QTable
+from mcplay.runs.q_table import QTable
+from mcplay.storage.record import RecordBook
 from mcplay.tui.screens.match import Match
 from tests.tui.test_random_keys import rummage
 

@@ -5,7 +5,7 @@ from textual import events
 from textual.screen import Screen
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.match.blind import BlindTerms
 from mcplay.match.terms import Terms
 from mcplay.tui.widgets.canvas import Canvas

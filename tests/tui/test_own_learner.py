@@ -5,9 +5,9 @@ import pytest
 
 import mcplay
 from mcplay.api.side_by_side import Lineup
+from mcplay.catalog import get_game
 from mcplay.cli.learners import loaded_runs
-from mcplay.files.starter import write_starter
-from mcplay.games.catalog import get_game
+from mcplay.storage.starter import write_starter
 from mcplay.tui.screens.race import Race
 from tests.tui.test_random_keys import rummage
 
@@ -63,7 +63,7 @@ async def test_an_error_a_typo_and_a_mend(app, mine):
     async with app(*watching()) as seat:
         await seat.press("f")
         await seat.sees("Error in mine.py", f"line {line}, in learn", "AssertionError: twenty")
-        assert "mcplay/training" not in seat.prose
+        assert "mcplay/runs" not in seat.prose
 
         mine("oops(")
         await seat.press("r")

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
+from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
 
 KEYS = [

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from mcplay.files.places import maps_folder
-from mcplay.files.record import MatchResult, Record, RecordBook
-from mcplay.games.catalog import get_game, record_key
+from mcplay.catalog import get_game, record_key
+from mcplay.storage.places import maps_folder
+from mcplay.storage.record import MatchResult, Record, RecordBook
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
 

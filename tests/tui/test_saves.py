@@ -4,8 +4,8 @@ import os
 import pytest
 
 import mcplay
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.catalog import get_game
+from mcplay.runs.run import Run
 
 
 def names(folder):

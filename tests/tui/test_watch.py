@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import OBSERVATIONS
-from mcplay.games.catalog import get_game
-from mcplay.training.run import Run
+from mcplay.runs.run import Run
 from tests.tui.conftest import trainer_threads
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import mcplay
 from mcplay.match.terms import Terms
-from mcplay.training.run import Run
+from mcplay.runs.run import Run
 
 WORLDS = ["windy", "four-rooms", "racetrack", "racetrack-wide", "easy21", "FrozenLake-v1", "Taxi"]
 

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.data import Data
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 
 HEADINGS = {
     symbol: (index % 3 - 1, 1 - index // 3)  # across and down

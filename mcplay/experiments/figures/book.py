@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mcplay.catalog import get_game
 from mcplay.experiments.figures import boards, cards, lines, slides
 from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
 from mcplay.experiments.variants import in_words
-from mcplay.games.catalog import get_game
 from mcplay.learning.methods import ON_POLICY, Q_LEARNING, SARSA
 from mcplay.words import number, plural
 

@@ -11,22 +11,22 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mcplay.catalog import get_game
 from mcplay.experiments.figures.data import Data, policy_of, values_of
 from mcplay.experiments.variants import differences, settings_of
 from mcplay.experiments.workers import JobControl, Watch, run_jobs
-from mcplay.files.policies import find_policy
-from mcplay.games import policy
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.learning.methods import EXPLORING_STARTS, ON_POLICY, Q_LEARNING, SARSA
 from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
+from mcplay.mdp import policy
+from mcplay.mdp.game import Game
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.run import Run
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value
 from mcplay.statistics import Mean
-from mcplay.training.prediction import Prediction
-from mcplay.training.run import Run
+from mcplay.storage.policies import find_policy
 
 T = TypeVar("T")
 

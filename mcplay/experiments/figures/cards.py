@@ -11,7 +11,7 @@ from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.data import Data
 from mcplay.games.blackjack.game import DEALER_CARDS
 from mcplay.games.blackjack.rules import HIT
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 
 HANDS = ((1, "Usable ace"), (0, "No usable ace"))
 

@@ -22,8 +22,8 @@ from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
 from mcplay.experiments.plan import SEEDS
 from mcplay.experiments.workers import Watch
 from mcplay.learning.settings import EPISODES, checked
-from mcplay.training.prediction import Prediction
-from mcplay.training.q_table import QTable
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.q_table import QTable
 
 if TYPE_CHECKING:
     from mcplay.experiments.figures.slide_figure import Slide

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.table import END, Event
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, Event
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.solver.scoring import optimal_value
-from mcplay.training.prediction import Prediction
-from mcplay.training.q_table import QTable
 from mcplay.words import number, plural
 
 Data = dict[str, Any]
@@ -112,7 +112,7 @@ class StateValues(NamedTuple):
 
 
 def of_solution(solution: Solution) -> StateValues:
-    about = f"Perfect play scores {number(solution.value)}"
+    about = f"Optimal play scores {number(solution.value)}"
     return StateValues(solution.game, solution.gamma, about, _OPTIMAL, solution.flat_q.max(axis=1))
 
 

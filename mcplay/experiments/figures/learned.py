@@ -17,10 +17,10 @@ from mcplay.experiments.figures import (
 )
 from mcplay.experiments.figures.data import Data, StateValues
 from mcplay.experiments.figures.lines import signed
-from mcplay.explanations.report import at_gamma
-from mcplay.explanations.verdict import explores_on_policy
-from mcplay.games.game import Game
-from mcplay.training.q_table import QTable
+from mcplay.mdp.game import Game
+from mcplay.reports.report import at_gamma
+from mcplay.reports.verdict import explores_on_policy
+from mcplay.runs.q_table import QTable
 from mcplay.words import number, plural
 
 _EXACT = "Exact, for optimal play"

@@ -13,8 +13,8 @@ from matplotlib.patches import Patch, Rectangle
 from mcplay.experiments.figures import boards, slides
 from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Panel, Slices
 from mcplay.words import compact
 
 _SHADES = ("#9CCBEA", "#F6D28B", "#8FD6BF", "#E7B9D3", "#F2EC9A", "#EFAF85", "#CFCFCF", "#C5B8E8")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import slides
 from mcplay.experiments.figures.data import Data
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 from mcplay.words import plural
 
 _MOST_NAMED = 24  # ticks on an axis of states or actions

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcplay.errors import McplayError, reason
-from mcplay.files.writing import check_free, writing
 from mcplay.solver.rounding import NEAR_TIE
+from mcplay.storage.writing import check_free, writing
 from mcplay.words import printable
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from matplotlib.patches import Patch, Rectangle
 
 from mcplay.experiments.figures import panels, slides
 from mcplay.experiments.figures.data import Data
-from mcplay.games.chart import Chart, ChartTable
-from mcplay.games.game import Game
+from mcplay.mdp.chart import Chart, ChartTable
+from mcplay.mdp.game import Game
 
 _SHADES = {"S": "#9CCBEA", "H": "#F6D28B", "D": "#8FD6BF", "P": "#C5B8E8", "R": "#CFCFCF"}
 

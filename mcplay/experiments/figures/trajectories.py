@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import boards, lines, panels, slides
 from mcplay.experiments.figures.data import Data
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Panel, Slices
 from mcplay.words import number, plural
 
 _ALONE = 3  # paths that also get a board of their own

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK, Hand, HouseRules
-from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.outcomes import END, OutcomeTable
 
 RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
 SUITS = "♠♥♦♣"

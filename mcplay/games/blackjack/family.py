@@ -9,8 +9,8 @@ import numpy as np
 
 from mcplay.games.blackjack import reasons
 from mcplay.games.blackjack.rules import CARD_NAMES, HIT, STICK, Hand
-from mcplay.games.chart import Chart, ChartRow, ChartTable
-from mcplay.games.game import Game
+from mcplay.mdp.chart import Chart, ChartRow, ChartTable
+from mcplay.mdp.game import Game
 
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"  # the tables of a chart
 CHART_CARDS = (*range(2, 11), 1)  # the dealer's, as charts have them: with the ace last
@@ -110,7 +110,7 @@ class Blackjack(Game):
             *self.house_rules(),
             (
                 "House edge",
-                f"{best:.2%} against perfect play, {copying:.2%} if you copy the dealer.",
+                f"{best:.2%} against optimal play, {copying:.2%} if you copy the dealer.",
             ),
         ]
 

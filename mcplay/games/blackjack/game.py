@@ -19,9 +19,9 @@ from mcplay.games.blackjack.rules import (
     dealer_endings,
     outcome_table,
 )
-from mcplay.games.panels import Panel
-from mcplay.games.playthrough import Move
-from mcplay.games.space import Space
+from mcplay.mdp.episode import Move
+from mcplay.mdp.panels import Panel
+from mcplay.mdp.space import Space
 
 DEALER_CARDS = tuple(CARD_NAMES.values())
 

@@ -14,8 +14,8 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
 
 STICK, HIT = 0, 1
 OBSERVATIONS = Space.of(32, 11, 2)  # player's total, dealer's card (ace = 1), soft

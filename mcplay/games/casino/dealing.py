@@ -18,8 +18,8 @@ from mcplay.games.casino.rules import (
     Situation,
     Stage,
 )
-from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.table import END, OutcomeTable
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.outcomes import END, OutcomeTable
 
 _PILE = 42  # cards: enough for two hands of nothing but aces
 

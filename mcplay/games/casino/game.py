@@ -26,9 +26,9 @@ from mcplay.games.casino.rules import (
     Stage,
     outcome_table,
 )
-from mcplay.games.panels import Panel
-from mcplay.games.playthrough import Move
-from mcplay.games.space import Space
+from mcplay.mdp.episode import Move
+from mcplay.mdp.panels import Panel
+from mcplay.mdp.space import Space
 
 PAGES = {
     Stage.DEALT: "first two cards",

@@ -18,8 +18,8 @@ from itertools import product
 from typing import NamedTuple
 
 from mcplay.games.blackjack.rules import CARD_CHANCES, HIT, STICK, Hand, dealer_endings, showdown
-from mcplay.games.space import Space
-from mcplay.games.table import OutcomeTable
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.mdp.space import Space
 
 STAND, DOUBLE, SPLIT, SURRENDER = STICK, 2, 3, 4
 ACTION_NAMES = ("stand", "hit", "double", "split", "surrender")

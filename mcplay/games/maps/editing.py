@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mcplay.errors import McplayError
-from mcplay.games.grid.game import GridMap
+from mcplay.games.grid import GridMap
 from mcplay.games.maps import file_format
 from mcplay.games.maps.file_format import MOST_SQUARES, Map
 from mcplay.games.racetrack import Track

@@ -10,11 +10,10 @@ import msgspec
 from msgspec import Meta
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games import racetrack
-from mcplay.games.grid import game as grid
-from mcplay.games.grid.game import GridMap, Rewards
+from mcplay.games import grid, racetrack
+from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.racetrack import Track
-from mcplay.games.table import MAX_REWARD
+from mcplay.mdp.outcomes import MAX_REWARD
 from mcplay.paths import toml_keys
 from mcplay.schemas import Strict, convert, lower_keys
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from mcplay.errors import McplayError, unknown
-from mcplay.games.grid.game import GridMap
+from mcplay.games.grid import GridMap
 from mcplay.games.maps.file_format import MOST_SQUARES
 
 SMALLEST = 3  # rows or columns

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.game import Game
-from mcplay.games.grid.game import GridGame, GridMap
+from mcplay.games.grid import GridGame, GridMap
 from mcplay.games.maps import file_format
 from mcplay.games.maps.file_format import Map
 from mcplay.games.racetrack import Racetrack, Track
-from mcplay.games.table import END, ways_to
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, ways_to
 from mcplay.paths import text_in
 
 _LARGEST_FILE = 1_000_000  # bytes

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from mcplay.compiling import compiled, inlined
-from mcplay.games.table import END
 from mcplay.learning.kernel_inputs import (
     EPISODES,
     PER_STATE,
@@ -21,6 +20,7 @@ from mcplay.learning.kernel_inputs import (
 from mcplay.learning.kernels.chance import signed, uint
 from mcplay.learning.kernels.playing import count_episode, epsilon_at, total_reward
 from mcplay.learning.methods import Target, Timing
+from mcplay.mdp.outcomes import END
 
 _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of them stay finite
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mcplay.compiling import compiled, inlined
-from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import (
     ANY_ACTION,
@@ -13,6 +12,7 @@ from mcplay.learning.kernel_inputs import (
     Policy,
 )
 from mcplay.learning.kernels.chance import HALF, LOW_HALF, below, draw, random_bits, signed, uint
+from mcplay.mdp.outcomes import END
 
 _GOLDEN = 0x61C88647
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mcplay.compiling import compiled, inlined
-from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import ANY_ACTION, AliasTable, EpisodeBuffer, Policy
 from mcplay.learning.kernels.chance import start_bits, uint
@@ -18,6 +17,7 @@ from mcplay.learning.kernels.playing import (
     total_reward,
 )
 from mcplay.learning.tallies import Estimator, Tallies
+from mcplay.mdp.outcomes import END
 
 _RANGE = 2.0**100  # a weight is kept within this factor of 1, and its doublings are counted apart
 _HUGE = 1e90  # sums of its square are still floats

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mcplay.compiling import compiled
-from mcplay.games.table import END
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import (
     ActionValues,
@@ -24,6 +23,7 @@ from mcplay.learning.kernels.playing import (
     roll_out,
 )
 from mcplay.learning.methods import Starts, Timing
+from mcplay.mdp.outcomes import END
 
 
 @compiled

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mcplay.files.export import SUFFIXES, TITLES
 from mcplay.paths import expanded
+from mcplay.storage.export import SUFFIXES, TITLES
 from mcplay.tui.dialogs.form import Field, Form
 
 _WHAT = {title: what for what, title in TITLES.items()}

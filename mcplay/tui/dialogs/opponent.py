@@ -11,15 +11,15 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.worker import get_current_worker
 
-from mcplay.files import places, saves
-from mcplay.files.record import Records
 from mcplay.jobs import Job
 from mcplay.match import levels
 from mcplay.match.ladder import rung_values
 from mcplay.match.opponent import Opponent
 from mcplay.match.preparation import preparing
 from mcplay.match.terms import Progress, Terms
-from mcplay.training.q_table import QTable
+from mcplay.runs.q_table import QTable
+from mcplay.storage import places, saves
+from mcplay.storage.record import Records
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.pictures.ladder import draw_ladder
 from mcplay.tui.pictures.sheet import Sheet
@@ -120,7 +120,7 @@ class OpponentForm(Form[Agreed]):
         if terms.maps:
             return (terms, opponents), f"{plural(terms.rounds, 'new map')}, with one walk on each."
         score = opponents[0].score
-        best = f"Perfect play has {number(score.optimal_value)}."
+        best = f"Optimal play has {number(score.optimal_value)}."
         worth = f"Its exact value is {score}." if score.finishes else "It may never finish."
         return (terms, opponents), f"{worth} {best}"
 

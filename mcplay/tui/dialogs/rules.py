@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
-from mcplay.games.options import GameOption, read_options
+from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN
+from mcplay.mdp.game import Game
+from mcplay.mdp.options import GameOption, read_options
 from mcplay.solver.policies import built_in_policy
 from mcplay.solver.scoring import exact_value, optimal_value
 from mcplay.tui.dialogs.dialog import Button, Dialog
@@ -68,5 +68,5 @@ class RulesForm(Form[Game]):
         game = get_game(self._source, **read_options(f"{k}={text}" for k, text in values.items()))
         value = optimal_value(game)
         if value is not None and (edge := game.house_edge(value)):
-            return game, f"House edge against perfect play: {edge}."
-        return game, f"Perfect play scores {number(value)} on average."
+            return game, f"House edge against optimal play: {edge}."
+        return game, f"Optimal play scores {number(value)} on average."

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from mcplay.errors import McplayError
-from mcplay.files import places
-from mcplay.files.autosave import Autosave, OpenMap, OpenRun
-from mcplay.files.writing import TakenError
-from mcplay.training.trainer import Trainer
+from mcplay.runs.trainer import Trainer
+from mcplay.storage import places
+from mcplay.storage.autosave import Autosave, OpenMap, OpenRun
+from mcplay.storage.writing import TakenError
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.form import Field, Form
 from mcplay.tui.screens.page import Page

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcplay.api.side_by_side import new_predictions
+from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.files.game_list import listed_games
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.learning.defaults import command_options, default_episodes, settings_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
+from mcplay.mdp.game import Game
+from mcplay.runs.run import Run
 from mcplay.solver.policies import policy_names
-from mcplay.training.run import Run
+from mcplay.storage.game_list import listed_games
 from mcplay.tui.dialogs.form import Field, Form, T
 from mcplay.words import command_line
 

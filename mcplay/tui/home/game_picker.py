@@ -6,11 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from mcplay.files.game_list import Listed, listed_games
-from mcplay.files.record import Record
-from mcplay.games.options import read_options
-from mcplay.games.recipe import Recipe
 from mcplay.games.registry import BUILT_IN
+from mcplay.mdp.options import Recipe, read_options
+from mcplay.storage.game_list import Listed, listed_games
+from mcplay.storage.record import Record
 from mcplay.tui.home.menu import Chosen
 from mcplay.tui.pictures.sheet import Part, clip, width_of
 from mcplay.tui.shared import SharedApp

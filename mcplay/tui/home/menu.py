@@ -6,12 +6,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mcplay.games.options import read_options
+from mcplay.mdp.options import read_options
 from mcplay.paths import map_file
 from mcplay.tui.shared import SharedApp
 
 if TYPE_CHECKING:
-    from mcplay.games.game import Game
+    from mcplay.mdp.game import Game
 
 
 class Chosen(NamedTuple):
@@ -22,7 +22,7 @@ class Chosen(NamedTuple):
 
     @property
     def game(self) -> "Game":
-        from mcplay.games.catalog import get_game
+        from mcplay.catalog import get_game
 
         return get_game(self.source, **read_options(self.options))
 
@@ -49,7 +49,7 @@ def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
 
 def _watch(app: SharedApp, chosen: Chosen) -> None:
     from mcplay.learning.defaults import first_look
-    from mcplay.training.run import Run
+    from mcplay.runs.run import Run
 
     settings, episodes = first_look(chosen.game)
     _screen("watch").show(app, Run.new(chosen.game, **settings), episodes)
@@ -108,7 +108,7 @@ def drill(app: SharedApp, chosen: Chosen) -> None:
 
 
 def resume(app: SharedApp, path: Path, episodes: int | None = None, paused: bool = True) -> None:
-    from mcplay.files import saves
+    from mcplay.storage import saves
 
     origin = saves.Origin.of(path)
     _screen("watch").show(app, saves.load(path), episodes, origin, paused)

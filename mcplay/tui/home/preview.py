@@ -4,10 +4,10 @@ import contextlib
 from dataclasses import dataclass
 from typing import Any
 
+from mcplay.catalog import get_game, record_key
 from mcplay.errors import McplayError, named
-from mcplay.games.catalog import get_game, record_key
 from mcplay.games.maps import loading
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 from mcplay.paths import map_file
 from mcplay.tui.pictures.board import board_on
 from mcplay.tui.pictures.sheet import Box, Sheet

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from mcplay.errors import McplayError
-from mcplay.files.recovery import Recovered, recover
+from mcplay.storage.recovery import Recovered, recover
 from mcplay.tui.home import menu
 from mcplay.tui.home.game_picker import GamePicker
 from mcplay.tui.home.menu import MENU

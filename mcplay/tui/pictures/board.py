@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.windows import window
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from mcplay.explanations.costs import small
-from mcplay.explanations.report import at_gamma
-from mcplay.explanations.verdict import explores_on_policy, verdict
-from mcplay.training.q_table import QTable
+from mcplay.reports.report import at_gamma
+from mcplay.reports.verdict import explores_on_policy, verdict
+from mcplay.runs.q_table import QTable
 from mcplay.tui.pictures.sheet import Box, Sheet, clip
-from mcplay.words import compact, number
+from mcplay.words import compact, number, small
 
 _MOST_ACTIONS = 9
 _LINES_OF_WORDS = 3
@@ -49,7 +48,7 @@ def _asides(table: QTable) -> Iterator[str]:
         cost = f"is{at_gamma(table.score_gamma)}" if table.score_gamma < 1 else "is undiscounted"
         yield f"Q and true Q are at γ = {table.gamma:g}. Cost {cost}, as value and regret are."
     if explores_on_policy(table):
-        yield "Q is learned with random moves to come. True Q is for perfect play."
+        yield "Q is learned with random moves to come. True Q is for optimal play."
 
 
 def draw_wrong_cells(sheet: Sheet, table: QTable) -> None:

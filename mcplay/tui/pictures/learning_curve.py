@@ -1,7 +1,7 @@
 """One run's chart: reward, regret or discounted return, in all or since its map was edited."""
 
+from mcplay.runs.q_table import QTable
 from mcplay.solver.scoring import optimal_value
-from mcplay.training.q_table import QTable
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Sheet
 from mcplay.words import compact

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.games.game import Game
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.lesson import too_large_to_draw
-from mcplay.training.prediction import Prediction
-from mcplay.training.q_table import QTable
+from mcplay.mdp.game import Game
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.q_table import QTable
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.themes import SERIES

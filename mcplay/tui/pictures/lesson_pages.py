@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from mcplay.games.game import Game
 from mcplay.games.maps.loading import map_of
 from mcplay.lessons.lesson import Outcome, too_large_to_draw
-from mcplay.lessons.sitting import Attempt, Kind, Sitting, Stage
+from mcplay.lessons.progress import Attempt, Kind, Sitting, Stage
+from mcplay.mdp.game import Game
 from mcplay.tui.pictures.lesson_figures import draw_board, draw_result
 from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.pictures.sheet import Box, Sheet, clip

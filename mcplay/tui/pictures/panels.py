@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.pictures.windows import window
 

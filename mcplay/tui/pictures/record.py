@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from mcplay.files.record import Record, Spot
-from mcplay.games.game import Game
-from mcplay.games.panels import Slices
 from mcplay.match import levels
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Slices
 from mcplay.solver.optimum import solve
+from mcplay.storage.record import Record, Spot
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
 from mcplay.tui.pictures.points import Line, draw_points
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
@@ -57,7 +57,7 @@ def draw_totals(sheet: Sheet, record: Record, game: Game | None) -> None:
         rows.append(("won, lost", f"{record.wins:,}, {record.losses:,}"))
     rows.append(("score", amount(record.score, signed=True)))
     if game:
-        rows.append(("perfect play", hundredths(record.rounds * solve(game).value, True)))
+        rows.append(("optimal play", hundredths(record.rounds * solve(game).value, True)))
     rows += [("moves", f"{record.decisions:,}"), ("accuracy", percent(record.accuracy))]
     rows.append(("mistakes cost", hundredths(record.cost)))
     if record.matches and not record.rounds:  # a blind match has no moves that could be judged

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mcplay.games.table import Event
+from mcplay.mdp.outcomes import Event
 from mcplay.tui.pictures.board import Board
 from mcplay.tui.pictures.sheet import Box, Part
 

@@ -8,12 +8,12 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
 from mcplay.errors import McplayError
-from mcplay.files.record import Record
-from mcplay.games.panels import Panel
-from mcplay.games.table import END
 from mcplay.jobs import Job
 from mcplay.match.blind import RECORD_KEY, BlindMatch, BlindTerms, Glimpse, Rivals
 from mcplay.match.preparation import preparing
+from mcplay.mdp.outcomes import END
+from mcplay.mdp.panels import Panel
+from mcplay.storage.record import Record
 from mcplay.tui.dialogs.blind import HIDDEN, BlindForm
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.pictures.board import Board, board_on

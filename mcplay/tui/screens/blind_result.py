@@ -6,9 +6,9 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from mcplay.games.playthrough import Playthrough
-from mcplay.games.table import Event
 from mcplay.match.blind import LONGER, BlindMatch, Rivals, total
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.outcomes import Event
 from mcplay.tui.pictures.board import board_on
 from mcplay.tui.pictures.points import Line, draw_points
 from mcplay.tui.pictures.sheet import Box, Sheet

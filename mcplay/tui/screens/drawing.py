@@ -11,13 +11,13 @@ from textual.containers import Horizontal
 from textual.message import Message
 
 from mcplay.errors import named
-from mcplay.explanations.best_way import BestWay, best_way
-from mcplay.files.autosave import OpenMap
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.file_format import Map
 from mcplay.jobs import Job
+from mcplay.reports.best_way import BestWay, best_way
 from mcplay.solver import control
+from mcplay.storage.autosave import OpenMap
 from mcplay.tui.pictures import map_tools
 from mcplay.tui.pictures.map_tools import BRUSHES
 from mcplay.tui.pictures.sheet import Part, Sheet

@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.files.autosave import OpenMap, usual_map_path
-from mcplay.games.catalog import get_game
-from mcplay.games.game import Game
 from mcplay.games.maps import editing, loading
 from mcplay.games.maps.file_format import Map
 from mcplay.match.dealing import check_playable
+from mcplay.mdp.game import Game
 from mcplay.paths import map_file
 from mcplay.solver.optimum import solve
+from mcplay.storage.autosave import OpenMap, usual_map_path
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.map_rules import MapRulesForm, NewMapForm
 from mcplay.tui.pictures.sheet import Part
@@ -70,7 +70,7 @@ class Edited(NamedTuple):
 
 class Editor(Drawing):
     ABOUT = (
-        "Draw a map. The blue squares are its best way when no move slips, and perfect play is the "
+        "Draw a map. The blue squares are its best way when no move slips, and optimal play is the "
         "exact score to be expected. Both follow every stroke."
     )
     FOOTER = ("go_on", "play", "watch", "save", "undo", "rules", "new", "paint")

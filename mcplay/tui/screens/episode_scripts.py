@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from mcplay.explanations import commentary, prediction_commentary
-from mcplay.explanations.commentary import finely
-from mcplay.explanations.prediction_commentary import value
-from mcplay.games.game import Game
-from mcplay.training.prediction_trace import PredictionStep, PredictionTrace
-from mcplay.training.trace import EpisodeTrace, Step
+from mcplay.mdp.game import Game
+from mcplay.reports import commentary, prediction_commentary
+from mcplay.reports.commentary import finely
+from mcplay.reports.prediction_commentary import value
+from mcplay.runs.prediction_trace import PredictionStep, PredictionTrace
+from mcplay.runs.trace import EpisodeTrace, Step
 from mcplay.words import compact, number
 
 

@@ -8,10 +8,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from mcplay.games.game import Game
-from mcplay.games.panels import Slices
-from mcplay.games.playthrough import Playthrough
-from mcplay.games.table import END
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END
+from mcplay.mdp.panels import Slices
 from mcplay.tui.pictures.sheet import Box, Sheet, width_of
 from mcplay.tui.screens.live import Live, P, V
 from mcplay.tui.surface import Bindings, quiet_key

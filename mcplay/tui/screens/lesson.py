@@ -10,11 +10,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
-from mcplay.explanations.run_report import Snapshot
 from mcplay.lessons.lesson import Lesson
-from mcplay.lessons.sitting import Attempt, Kind, Sitting
-from mcplay.training.run import Run
-from mcplay.training.trainer import Trainer
+from mcplay.lessons.progress import Attempt, Kind, Sitting
+from mcplay.reports.run_report import Snapshot
+from mcplay.runs.run import Run
+from mcplay.runs.trainer import Trainer
 from mcplay.tui.pictures import lesson_pages
 from mcplay.tui.pictures.lesson_text import Column
 from mcplay.tui.pictures.sheet import Part, Sheet

@@ -6,9 +6,9 @@ from typing import Any
 from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup
-from mcplay.files.autosave import OpenRun
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.lesson import Question
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.pictures.sheet import Sheet, clip, width_of
 from mcplay.tui.screens.live import Live
 from mcplay.tui.screens.predict import Predict

@@ -10,9 +10,9 @@ from typing import ClassVar, Generic, TypeVar
 
 from textual.message import Message
 
-from mcplay.files.autosave import OpenRun
-from mcplay.training.simulation import Simulation
-from mcplay.training.trainer import Frame, Trainer
+from mcplay.runs.simulation import Simulation
+from mcplay.runs.trainer import Frame, Trainer
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.dialogs import saving
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
 from mcplay.tui.screens.page import Page

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from mcplay.files.record import Record
 from mcplay.match import levels
 from mcplay.match.contest import Contest
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Round
 from mcplay.match.terms import Terms
+from mcplay.storage.record import Record
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.opponent import Agreed, OpponentForm
 from mcplay.tui.pictures.facts import brief_value, draw_facts
@@ -143,7 +143,7 @@ class Match(Playing):
         y = draw_facts(sheet, 0, [f"{name} {len(contest.rounds)} of {contest.length}"], []) - 1
         y = draw_facts(sheet, y, ["", "you", "agent"], rows, column=7)
         score = contest.opponent.score
-        rows = [["agent", brief_value(score)], ["perfect play", number(score.optimal_value)]]
+        rows = [["agent", brief_value(score)], ["optimal play", number(score.optimal_value)]]
         y = draw_facts(sheet, y, [f"Exact value, per {name.lower()}"], rows)
         latest = [
             [f"{name.lower()} {n}", *(_score([played]) for played in pair)]

@@ -9,11 +9,11 @@ from textual import work
 
 from mcplay.api.side_by_side import Lineup
 from mcplay.errors import McplayError
-from mcplay.explanations.run_report import Snapshot
-from mcplay.files.autosave import OpenRun
-from mcplay.training.learner_code import LearnerError
-from mcplay.training.learner_process import LearnerProcess, ProcessRun
-from mcplay.training.run import Run
+from mcplay.reports.run_report import Snapshot
+from mcplay.runs.learner_code import LearnerError
+from mcplay.runs.learner_process import LearnerProcess, ProcessRun
+from mcplay.runs.run import Run
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.dialogs.printed import Printed, lines_of
 from mcplay.tui.pictures.sheet import Part, Sheet, clip
 from mcplay.tui.screens.live import Live

@@ -4,11 +4,11 @@ import random
 from itertools import accumulate
 from typing import ClassVar
 
-from mcplay.files.record import Record
-from mcplay.games.catalog import record_key
-from mcplay.games.game import Game
+from mcplay.catalog import record_key
 from mcplay.match.practice import Practice
 from mcplay.match.round import Account
+from mcplay.mdp.game import Game
+from mcplay.storage.record import Record
 from mcplay.tui.dialogs.rules import RulesDialog, RulesForm, can_be_changed
 from mcplay.tui.pictures.bankroll import draw_running_score
 from mcplay.tui.pictures.facts import draw_facts, hundredths, percent
@@ -37,7 +37,7 @@ def show_record(app: SharedApp, game: Game) -> None:
 
 class Play(Playing):
     ABOUT = (
-        "Each of your moves is measured against perfect play. What you get wrong goes into your "
+        "Each of your moves is measured against optimal play. What you get wrong goes into your "
         "record, and the drill deals it again until you have it right."
     )
     BINDINGS: ClassVar[Bindings] = [
@@ -129,7 +129,7 @@ class Play(Playing):
         rows = [(name, f"{len(shown):,}"), ("score", amount(account.score, signed=True))]
         if self.view.BANKROLL:
             rows.insert(0, ("bankroll", amount(self.view.BANKROLL + account.score)))
-        rows += [("perfect play", hundredths(account.expected, True))]
+        rows += [("optimal play", hundredths(account.expected, True))]
         rows += [("mistakes cost", hundredths(account.cost))]
         rows += [("luck", hundredths(account.luck, True))]
         if self.sitting.drilling:

@@ -6,12 +6,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
-from mcplay.games.catalog import record_key
-from mcplay.games.game import Game
+from mcplay.catalog import record_key
 from mcplay.match.contest import Contest
 from mcplay.match.dealing import record_of
 from mcplay.match.practice import Practice
 from mcplay.match.round import Round
+from mcplay.mdp.game import Game
 from mcplay.tui.dialogs.rules import RulesDialog
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
 from mcplay.tui.screens.page import Page

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.api.side_by_side import new_predictions
-from mcplay.games.game import Game
-from mcplay.training.estimates import Doubt, Estimates
-from mcplay.training.prediction import Prediction
-from mcplay.training.prediction_trace import PredictionTrace
+from mcplay.mdp.game import Game
+from mcplay.runs.estimates import Doubt, Estimates
+from mcplay.runs.prediction import Prediction
+from mcplay.runs.prediction_trace import PredictionTrace
 from mcplay.tui.dialogs.settings import PredictForm
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet

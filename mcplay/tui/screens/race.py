@@ -9,15 +9,15 @@ from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.experiments.variants import as_text, differences, settings_of, spoken
-from mcplay.explanations.run_report import Snapshot
-from mcplay.explanations.winner import Finisher, Outcome, outcome
-from mcplay.files.autosave import OpenRun
-from mcplay.games.game import Game
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.learning.settings import checked
+from mcplay.mdp.game import Game
+from mcplay.reports.run_report import Snapshot
+from mcplay.reports.winner import Finisher, Outcome, outcome
+from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 from mcplay.solver.scoring import optimal_value
-from mcplay.training.q_table import QTable
-from mcplay.training.run import Run
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.race import RaceForm

@@ -10,13 +10,13 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 
+from mcplay.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.errors import McplayError
-from mcplay.files.game_list import listed_games
-from mcplay.files.record import Record, Records
-from mcplay.games.catalog import can_come_from_a_file, get_game, record_key
-from mcplay.games.game import Game
-from mcplay.games.recipe import Recipe
 from mcplay.match.dealing import why_not_playable
+from mcplay.mdp.game import Game
+from mcplay.mdp.options import Recipe
+from mcplay.storage.game_list import listed_games
+from mcplay.storage.record import Record, Records
 from mcplay.tui.pictures import record as pictures
 from mcplay.tui.pictures.facts import percent
 from mcplay.tui.pictures.ladder import draw_ladder

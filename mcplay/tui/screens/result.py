@@ -6,12 +6,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from mcplay.games.game import Game
 from mcplay.match import levels
 from mcplay.match.contest import Contest
 from mcplay.match.ladder import rung_values
 from mcplay.match.review import Difference
 from mcplay.match.round import Account, Round
+from mcplay.mdp.game import Game
 from mcplay.tui.pictures.facts import hundredths
 from mcplay.tui.pictures.ladder import draw_ladder
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, wrapped
@@ -144,7 +144,7 @@ class Result(Page):
         y = sheet.wrap(0, 3, sheet.width, review.moral())
         y += sheet.height > y + 4
         widths = [-7, 14, 12, 12, 12]
-        sheet.row(0, y, ["", "perfect play", "− cost", "+ luck", "= score"], widths, "muted")
+        sheet.row(0, y, ["", "optimal play", "− cost", "+ luck", "= score"], widths, "muted")
         sheet.row(0, y + 1, ["you", *_parts(review.person)], widths)
         its = ["–", "–", "–", "lost"] if review.times_lost else _parts(review.agent)
         sheet.row(0, y + 2, ["agent", *its], widths)
@@ -158,7 +158,7 @@ class Result(Page):
             return why, "muted"
         if self._climbs_to:
             return f"You have beaten {rung}! Press c to take on {self._climbs_to}.", "bold success"
-        return "You have matched perfect play, at the top of the ladder!", "bold success"
+        return "You have matched optimal play, at the top of the ladder!", "bold success"
 
     def _paint_ladder(self, sheet: Sheet) -> None:
         sheet.put(0, 0, "Your place on the ladder", "bold primary")

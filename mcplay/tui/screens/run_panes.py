@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcplay.explanations.report import at_gamma
-from mcplay.explanations.run_report import Snapshot
+from mcplay.reports.report import at_gamma
+from mcplay.reports.run_report import Snapshot
+from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 from mcplay.solver.scoring import Score
-from mcplay.training.q_table import QTable
-from mcplay.training.run import Run
 from mcplay.tui.pictures import inspector
 from mcplay.tui.pictures.learning_curve import draw_curve
 from mcplay.tui.pictures.sheet import Part, Sheet

@@ -16,14 +16,14 @@ from textual.app import ComposeResult
 from textual.widgets import DataTable
 
 from mcplay.errors import McplayError
-from mcplay.explanations.run_report import Snapshot
-from mcplay.files import places, saves, writing
-from mcplay.files.autosave import OpenRun
-from mcplay.files.export import export
-from mcplay.files.saves import Listed, Origin
-from mcplay.games.panels import Slices
 from mcplay.match.terms import Terms
-from mcplay.training.q_table import QTable
+from mcplay.mdp.panels import Slices
+from mcplay.reports.run_report import Snapshot
+from mcplay.runs.q_table import QTable
+from mcplay.storage import places, saves, writing
+from mcplay.storage.autosave import OpenRun
+from mcplay.storage.export import export
+from mcplay.storage.saves import Listed, Origin
 from mcplay.tui.dialogs.dialog import Question
 from mcplay.tui.dialogs.export import ExportForm
 from mcplay.tui.dialogs.saving import NameForm, write_asking

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.games.game import Game
-from mcplay.games.playthrough import Move
-from mcplay.games.squares import place_of
-from mcplay.training.prediction_trace import PredictionStep, PredictionTrace
-from mcplay.training.trace import EpisodeTrace, Step
+from mcplay.mdp.episode import Move
+from mcplay.mdp.game import Game
+from mcplay.reports.places import place_of
+from mcplay.runs.prediction_trace import PredictionStep, PredictionTrace
+from mcplay.runs.trace import EpisodeTrace, Step
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.screens.episode_scripts import ControlScript, Script
 from mcplay.tui.screens.page import Page

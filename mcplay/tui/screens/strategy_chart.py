@@ -4,9 +4,9 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.files.record import Record
-from mcplay.games.chart import ChartTable
 from mcplay.match.round import Round
+from mcplay.mdp.chart import ChartTable
+from mcplay.storage.record import Record
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
 from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, quiet_key

@@ -6,15 +6,15 @@ from functools import partial
 from typing import ClassVar
 
 from mcplay.errors import McplayError
-from mcplay.files.autosave import OpenMap, OpenRun
-from mcplay.files.saves import Origin
-from mcplay.games.game import Game
 from mcplay.games.maps.loading import map_of
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
 from mcplay.match.dealing import why_not_playable
 from mcplay.match.terms import Terms
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.run import Run
+from mcplay.storage.autosave import OpenMap, OpenRun
+from mcplay.storage.saves import Origin
 from mcplay.tui.dialogs import saving
 from mcplay.tui.dialogs.settings import SettingsForm
 from mcplay.tui.pictures.sheet import Part
@@ -63,7 +63,7 @@ def _why_untrainable(run: Run) -> str:
 class Watch(RunPanes):
     ABOUT = (
         "The grid is what the agent has learned so far. Value is the exact worth of always taking "
-        "its best action, and regret is how far that falls short of perfect play. Unfinished "
+        "its best action, and regret is how far that falls short of optimal play. Unfinished "
         "counts the episodes that were stopped at the step cap."
     )
     FOOTER: ClassVar[tuple[str, ...]] = (

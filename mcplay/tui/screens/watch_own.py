@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Callable, Sequence
 
 from mcplay.api.side_by_side import Lineup, taken_by
-from mcplay.files.autosave import OpenRun
-from mcplay.games.game import Game
 from mcplay.learning.settings import Settings
-from mcplay.training.run import Run
+from mcplay.mdp.game import Game
+from mcplay.runs.run import Run
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.dialogs.race import RaceForm
 from mcplay.tui.screens.own_code import OwnCode
 from mcplay.tui.screens.race import Race

@@ -1,6 +1,6 @@
 """How each family of games looks in the app. A screen asks `view_of` once, and then the view."""
 
-from mcplay.games.game import Game
+from mcplay.mdp.game import Game
 from mcplay.tui.views.cards import CardsView
 from mcplay.tui.views.casino import CasinoView
 from mcplay.tui.views.easy21 import Easy21View

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcplay.games.panels import Panel, Slices
-from mcplay.games.playthrough import Playthrough
-from mcplay.games.table import END
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.outcomes import END
+from mcplay.mdp.panels import Panel, Slices
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import (

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, cast
 
-from mcplay.games.playthrough import Move, Playthrough
-from mcplay.games.table import END
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.outcomes import END
 from mcplay.tui.pictures.cards import Face, Seat, draw_table
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.views.plain import MoveKey, Scene, View

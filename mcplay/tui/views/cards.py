@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from mcplay.games.blackjack.dealing import Card, hand_of
 from mcplay.games.blackjack.family import Blackjack
 from mcplay.games.blackjack.rules import CARD_CHANCES, Hand
-from mcplay.games.playthrough import Playthrough
-from mcplay.games.table import END
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.outcomes import END
 from mcplay.tui.pictures.cards import Face, draw_chances
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.views.card_table import CardTableView, Dealt

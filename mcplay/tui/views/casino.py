@@ -10,7 +10,7 @@ from mcplay.games.blackjack.dealing import hand_of
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.games.casino.game import PAGES, CasinoGame
 from mcplay.games.casino.rules import DOUBLE, SPLIT, SURRENDER, Stage
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
 from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.views.card_table import Holding

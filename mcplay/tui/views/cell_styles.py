@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mcplay.runs.q_table import QTable
 from mcplay.solver.rounding import near_tie
-from mcplay.training.q_table import QTable
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import UNSEEN, CellStyle

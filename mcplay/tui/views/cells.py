@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.panels import Slices
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Slices
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import CURSOR, CellStyle, Looking

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mcplay.games.table import END, Event
+from mcplay.mdp.outcomes import END, Event
 from mcplay.tui.pictures.board import Board
 from mcplay.tui.pictures.sheet import Box, Part
 from mcplay.tui.views.board import ROOM_FOR_VALUES, BoardView

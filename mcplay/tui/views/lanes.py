@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
-from mcplay.training.q_table import QTable
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Panel, Slices
+from mcplay.runs.q_table import QTable
 from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.pictures.sheet import Box, Sheet, clip, width_of
 from mcplay.tui.themes import SERIES

@@ -5,10 +5,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from mcplay.games.game import Game
-from mcplay.games.panels import Panel, Slices
-from mcplay.games.playthrough import Playthrough
 from mcplay.match.round import Round
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Panel, Slices
 from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.words import number
@@ -152,7 +152,7 @@ class View:
         return legend if len(game.action_names) <= len(_ACTION_PAPERS) else []
 
     def policy_in_words(self, name: str) -> str:
-        known = {"optimal": "perfect play", "random": "random play"}
+        known = {"optimal": "optimal play", "random": "random play"}
         return known.get(name, f"the policy {name}")
 
     # One episode

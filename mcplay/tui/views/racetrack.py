@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcplay.games.panels import Slices
-from mcplay.games.playthrough import Move, Playthrough
 from mcplay.games.racetrack import CHANGES, SPEEDS
-from mcplay.games.table import Event
+from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.outcomes import Event
+from mcplay.mdp.panels import Slices
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import Look, Walker, draw_walkers

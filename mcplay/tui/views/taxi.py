@@ -1,7 +1,7 @@
 """The view of Taxi."""
 
-from mcplay.games.table import Event
 from mcplay.games.taxi import ABOARD, STOPS, parts
+from mcplay.mdp.outcomes import Event
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import MoveKey, Scene

@@ -5,11 +5,11 @@ import itertools
 from textual import events
 from textual.message import Message
 
-from mcplay.explanations.best_way import BestWay
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.file_format import Map
-from mcplay.games.panels import Panel
+from mcplay.mdp.panels import Panel
+from mcplay.reports.best_way import BestWay
 from mcplay.tui.pictures.board import Board, board_on, within_numbers
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.widgets.pane import Pane
@@ -85,7 +85,7 @@ class Easel(Pane):
             value = "none", "bold error"
         else:
             value = number(self.way.value), "bold success"
-        sheet.line(0, 0, [("Perfect play ", "bold primary"), value])
+        sheet.line(0, 0, [("Optimal play ", "bold primary"), value])
         place = "row {}, column {}".format(*self.cursor)
         sheet.put(sheet.width - len(place), 0, place, "muted")
 

@@ -1,1 +1,0 @@
-"""The family of games on a board of squares. `game` has the rule book."""

@@ -1,0 +1,1 @@
+"""What a game is, whichever it is: its spaces, its outcome table, a policy and an episode."""

@@ -1,0 +1,120 @@
+"""A run's learning curve, in the same fixed space however long the run is."""
+
+import bisect
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.mdp.game import Game
+from mcplay.mdp.policy import deterministic
+from mcplay.solver.scoring import exact_value
+
+# Twenty round numbers to each tenfold, evenly spaced on a log axis. Part of the save format.
+_STEPS = (100, 112, 125, 140, 160, 180, 200, 224, 250, 280, 315, 355, 400, 450, 500, 560, 630, 710, 800, 900)  # fmt: skip  # noqa: E501
+CHECKPOINTS = sorted({step * 10**power // 100 for power in range(12) for step in _STEPS} | {10**12})
+
+VALUE = inputs.TOTALS
+"""The column of `History.rows` after the run's totals."""
+
+_SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkpoints
+
+
+def next_checkpoint(episodes: int) -> int:
+    return CHECKPOINTS[bisect.bisect_right(CHECKPOINTS, episodes)]
+
+
+def thinned_checkpoints(episodes: int, least: int) -> list[int]:
+    """Round numbers from 1 to `episodes`: few, but at least `least` if it has so many."""
+    for steps in ((100, 200, 500), (100, 200, 315, 500, 710), _STEPS[::2], _STEPS):
+        rounds = {step * 10**power // 100 for power in range(12) for step in steps}
+        points = [*sorted(point for point in rounds if point < episodes), episodes]
+        if len(points) >= least:
+            return points
+    return list(range(1, episodes + 1))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """How a run went, with an entry for each of its points. `History` makes every curve."""
+
+    episodes: np.ndarray
+    reward: np.ndarray  # mean training reward per episode, over about the last third of the run
+    cut: np.ndarray  # the share of those episodes that were cut
+    value: np.ndarray  # the greedy policy's, at `score_gamma`; -inf: may never finish; NaN: unknown
+    discounted: np.ndarray  # as `reward`, at the run's own γ; NaN where an old save lacks it
+
+    def __repr__(self) -> str:
+        return f"Curve({', '.join(vars(self))}: arrays of {len(self.episodes)} checkpoints)"
+
+    def __iter__(self) -> Iterator[dict[str, float]]:
+        """A row for each checkpoint, as `pandas.DataFrame` takes them."""
+        rows = zip(*(column.tolist() for column in vars(self).values()), strict=True)
+        return (dict(zip(vars(self), row, strict=True)) for row in rows)
+
+
+class History:
+    """Totals and the greedy policy at each checkpoint.
+
+    Scoring a policy can take longer than the training between two checkpoints, so policies wait
+    until someone asks for the curve.
+    """
+
+    def __init__(self, game: Game, gamma: float, rows: np.ndarray | None = None) -> None:
+        self.game, self.gamma = game, gamma
+        self.rows = np.zeros((len(CHECKPOINTS), VALUE + 1)) if rows is None else rows
+        self._unscored: dict[int, np.ndarray] = {}
+
+    def copy(self) -> "History":
+        twin = copy.copy(self)
+        twin.rows, twin._unscored = self.rows.copy(), dict(self._unscored)
+        return twin
+
+    def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
+        """Note the run's state, if it is at a checkpoint."""
+        row = bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])
+        if CHECKPOINTS[row] == totals[inputs.EPISODES]:
+            self.rows[row, :VALUE], self.rows[row, VALUE] = totals, math.nan
+            table = self.game.table
+            if table and row % min(1 + len(table.pair) // _SCORED_OUTCOMES, 20) == 0:
+                self._unscored[row] = greedy.copy()
+
+    def scored_rows(self) -> np.ndarray:
+        scored, value = None, None
+        for row, greedy in self._unscored.items():
+            if scored is None or (greedy != scored).any():
+                policy = deterministic(inputs.greedy_actions(greedy), self.game.actions.size)
+                scored, value = greedy, exact_value(self.game, policy, self.gamma)
+            self.rows[row, VALUE] = -math.inf if value is None else value
+        self._unscored.clear()
+        return self.rows
+
+    def curve(self, totals: np.ndarray, value_now: float) -> Curve:
+        """A point for each checkpoint that the run has passed, and a last one for now."""
+        past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])]
+        now = [np.append(totals, value_now)] if totals[inputs.EPISODES] else []
+        return self.curve_through([*past, *now])
+
+    def curve_through(self, points: Sequence[np.ndarray]) -> Curve:
+        """Each point is the run's totals at some moment, followed by its policy's value then."""
+        rows = np.reshape(points, (-1, VALUE + 1))
+        episodes = rows[:, inputs.EPISODES]
+        # A mean is taken from the last checkpoint that leaves it a third of the run, and at
+        # least 30 episodes, or else from the start.
+        at_start = np.zeros(VALUE + 1)
+        if np.isnan(self.rows[0, inputs.DISCOUNTED]):
+            at_start[inputs.DISCOUNTED] = np.nan  # it was not counted from the first episode
+        latest = np.minimum(episodes / 1.5, episodes - 30)
+        before = np.vstack([at_start, self.rows])[np.searchsorted(CHECKPOINTS, latest, "right")]
+        window = rows[:, :VALUE] - before[:, :VALUE]
+        means = window / window[:, [inputs.EPISODES]]
+        return Curve(
+            episodes.astype(np.int64),
+            means[:, inputs.REWARD],
+            means[:, inputs.CUT],
+            rows[:, VALUE],
+            means[:, inputs.DISCOUNTED],
+        )

@@ -1,0 +1,48 @@
+"""Compiling the core in another process, which unlike a thread can be stopped at any moment."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+
+from mcplay.jobs import start_python
+from mcplay.runs.simulation import Simulation
+
+
+def prepare(simulations: Sequence[Simulation], compiling: Callable[[], bool]) -> bool:
+    """Load the core, compiling it first if need be, and say whether that was seen through.
+
+    `compiling()` is called often during a compile, and says whether to go on.
+    """
+    awaited = (simulation.awaits_compiling() for simulation in simulations)
+    if kernel := next(filter(None, awaited), None):
+        with start_python(__name__, kernel) as compiler:
+            while compiler.poll() is None:
+                if not compiling():
+                    compiler.kill()
+                    return False
+                time.sleep(0.01)
+    for simulation in simulations:
+        simulation.prepare()
+    return True
+
+
+def main() -> None:
+    """In the other process: compile the kernel that is named into numba's cache."""
+    from mcplay.catalog import get_game
+    from mcplay.learning.settings import Settings
+    from mcplay.mdp import policy
+    from mcplay.runs import given_episodes
+    from mcplay.runs.prediction import Prediction
+    from mcplay.runs.run import Run
+
+    kernel = sys.argv[1]
+    game = get_game("one-state")
+    episodes, random = [[(0, 1, 0.0, 0.5)]], policy.uniform(game)
+    if kernel == "train":
+        Run.new(game).prepare()
+    elif kernel == "predict":
+        Prediction(game, random).prepare()
+    elif kernel == "learn_given":
+        given_episodes.learn_from(game, episodes, Settings())
+    else:
+        given_episodes.evaluate_from(game, episodes, Settings(), random, "weighted")
