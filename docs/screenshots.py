@@ -15,7 +15,9 @@ import mcplay
 from mcplay.catalog import get_game
 from mcplay.runs.run import Run
 from mcplay.tui.app import McplayApp, Opening
-from mcplay.tui.screens import editor, play, race, watch
+from mcplay.tui.editor import editor
+from mcplay.tui.play import play
+from mcplay.tui.watch import race, watch
 
 IMAGES = Path(__file__).parent / "images"
 FRAME_SECONDS = 0.6

@@ -14,7 +14,8 @@ from mcplay.paths import map_file
 def edit(source: str | None) -> int:
     """Draw a grid or a racetrack, and see its best way change as you draw."""
     from mcplay.catalog import get_game
-    from mcplay.tui.screens import editor, watch
+    from mcplay.tui.editor import editor
+    from mcplay.tui.watch import watch
 
     if source is None:
         start = editor.Start.blank()

@@ -32,7 +32,7 @@ _SHARED_WITH_PREDICTION = ("epsilon", "gamma", "visits", "seed", "max_steps")
 def play(game: "Game", drill: bool, seed: int | None) -> int:
     """Play a game yourself, with hints and a coach."""
     from mcplay.match.dealing import check_playable
-    from mcplay.tui.screens.play import show
+    from mcplay.tui.play.play import show
 
     played = check_playable(game)
     return launch(lambda app: show(app, played, seed, drill))
@@ -61,10 +61,10 @@ def watch(
     """Watch an agent learn, methods race, or values being estimated."""
     from mcplay.api.side_by_side import Lineup, new_predictions
     from mcplay.learning.defaults import first_look
-    from mcplay.tui.screens import predict as predict_screen
-    from mcplay.tui.screens import race as race_screen
-    from mcplay.tui.screens import watch as watch_screen
-    from mcplay.tui.screens import watch_own
+    from mcplay.tui.watch import predict as predict_screen
+    from mcplay.tui.watch import race as race_screen
+    from mcplay.tui.watch import watch as watch_screen
+    from mcplay.tui.watch import watch_own
 
     chosen = options.given(chosen)
     if [resume, race, policy].count(None) < 2:

@@ -43,7 +43,7 @@ def lesson(which: str | None, text: bool, seed: int | None) -> int:
         output.print_data(printing.markdown(found, seed=seed))
         return 0
 
-    from mcplay.tui.screens import lessons
+    from mcplay.tui.lessons import lessons
 
     if entry:
         return interactive.launch(lambda app: lessons.show(app, entry))

@@ -33,7 +33,7 @@ def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen
     from mcplay.catalog import get_game
     from mcplay.match.terms import Terms
     from mcplay.storage import places, saves
-    from mcplay.tui.screens.match import show
+    from mcplay.tui.play.match import show
 
     if chosen["maps"] and game:
         raise click.UsageError("--maps makes its own maps, so name no game.")
@@ -64,7 +64,7 @@ def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen
 def blind(**chosen: Any) -> int:
     """Learn a hidden map faster than an untrained agent does."""
     from mcplay.match.blind import BlindTerms
-    from mcplay.tui.screens.blind import show
+    from mcplay.tui.play.blind import show
 
     terms = BlindTerms(**options.given(chosen))
     return interactive.launch(lambda app: show(app, terms))

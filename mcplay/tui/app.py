@@ -13,7 +13,7 @@ from textual.screen import Screen
 
 from mcplay.tui.double_clicks import DoubleClicks
 from mcplay.tui.home.screen import Home
-from mcplay.tui.screens.page import Page
+from mcplay.tui.page import Page
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.themes import DARK, LIGHT
@@ -79,7 +79,7 @@ class McplayApp(SharedApp, inherit_bindings=False):
             self.run_worker(self._rescue_and_quit())
 
     async def _rescue_and_quit(self) -> None:
-        from mcplay.tui.dialogs import saving
+        from mcplay.tui.saves import saving
 
         home = self.screen_stack[0]
         assert isinstance(home, Page)

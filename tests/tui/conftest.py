@@ -14,7 +14,7 @@ from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
 from mcplay.runs.run import Run
 from mcplay.tui.app import McplayApp
-from mcplay.tui.screens import play
+from mcplay.tui.play import play
 
 PATIENCE = 60  # seconds; only a failing test waits that long
 
@@ -144,7 +144,8 @@ def opening(screen, subject=None, *more):
         subject = {"watch": Run.new, "match": Terms}.get(screen, get_game)(get_game(subject))
     if screen == "record":
         return lambda app: play.show_record(app, subject)
-    show = importlib.import_module(f"mcplay.tui.screens.{screen}").show
+    (file,) = Path(mcplay.__file__).parent.glob(f"tui/*/{screen}.py")
+    show = importlib.import_module(f"mcplay.tui.{file.parent.name}.{screen}").show
     return lambda app: show(app, *([] if subject is None else [subject]), *more)
 
 

@@ -17,8 +17,9 @@ from mcplay.games.racetrack import Track
 from mcplay.reports import best_way
 from mcplay.storage import places
 from mcplay.storage.recovery import recover
-from mcplay.tui.screens import drawing, watch
-from mcplay.tui.screens.editor import Start
+from mcplay.tui.editor import drawing
+from mcplay.tui.editor.editor import Start
+from mcplay.tui.watch import watch
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
 from tests.tui.test_terminal import Terminal

@@ -5,9 +5,9 @@ import pytest
 
 from mcplay.lessons import course, reading
 from mcplay.lessons.progress import Sitting
-from mcplay.tui.pictures.lesson_pages import lay_out
-from mcplay.tui.pictures.lesson_text import Column
-from mcplay.tui.screens import lessons
+from mcplay.tui.lessons import lessons
+from mcplay.tui.lessons.lesson_pages import lay_out
+from mcplay.tui.lessons.lesson_text import Column
 from mcplay.words import number
 from tests.lessons.sample import ledge
 from tests.tui.test_random_keys import rummage

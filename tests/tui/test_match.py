@@ -9,7 +9,7 @@ from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
 from mcplay.runs.q_table import QTable
 from mcplay.storage.record import RecordBook
-from mcplay.tui.screens.match import Match
+from mcplay.tui.play.match import Match
 from tests.tui.test_random_keys import rummage
 
 

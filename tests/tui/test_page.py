@@ -3,8 +3,8 @@
 import pytest
 
 import mcplay
-from mcplay.tui.dialogs.dialog import Question
-from mcplay.tui.dialogs.printed import Printed
+from mcplay.tui.watch.printed import Printed
+from mcplay.tui.widgets.dialog import Question
 
 
 @pytest.mark.parametrize("width", [80, 160])

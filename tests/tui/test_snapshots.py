@@ -6,7 +6,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 import mcplay
 from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
-from mcplay.tui.screens.live import Live
+from mcplay.tui.watch.live import Live
 
 
 class TextFile(SingleFileSnapshotExtension):

@@ -38,13 +38,13 @@ class Item(NamedTuple):
 
 
 def _screen(name: str) -> Any:
-    return import_module(f"mcplay.tui.screens.{name}")
+    return import_module(f"mcplay.tui.{name}")
 
 
 def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
     from mcplay.match.dealing import check_playable
 
-    _screen("play").show(app, check_playable(chosen.game), drill=drill)
+    _screen("play.play").show(app, check_playable(chosen.game), drill=drill)
 
 
 def _watch(app: SharedApp, chosen: Chosen) -> None:
@@ -52,27 +52,29 @@ def _watch(app: SharedApp, chosen: Chosen) -> None:
     from mcplay.runs.run import Run
 
     settings, episodes = first_look(chosen.game)
-    _screen("watch").show(app, Run.new(chosen.game, **settings), episodes)
+    _screen("watch.watch").show(app, Run.new(chosen.game, **settings), episodes)
 
 
 def _match(app: SharedApp, chosen: Chosen) -> None:
     from mcplay.match.terms import Terms
 
-    _screen("match").show(app, Terms(chosen.game))
+    _screen("play.match").show(app, Terms(chosen.game))
 
 
 def _record(app: SharedApp, chosen: Chosen) -> None:
     from mcplay.match.dealing import check_playable
 
-    _screen("play").show_record(app, check_playable(chosen.game))
+    _screen("play.play").show_record(app, check_playable(chosen.game))
 
 
 def _edit(app: SharedApp, chosen: Chosen) -> None:
     """A file is opened even if it is no game yet, so that it can be mended."""
-    from mcplay.tui.screens.editor import Start
+    from mcplay.tui.editor.editor import Start
 
     file = map_file(chosen.source)
-    _screen("watch").show_editor(app, Start.of_file(file) if file else Start.of_game(chosen.game))
+    _screen("watch.watch").show_editor(
+        app, Start.of_file(file) if file else Start.of_game(chosen.game)
+    )
 
 
 def _on_the_game(name: str) -> Opener:
@@ -84,23 +86,23 @@ def _by_itself(name: str) -> Opener:
 
 
 MENU = (
-    Item("l", "Lessons", "New here? Begin with these.", _by_itself("lessons")),
+    Item("l", "Lessons", "New here? Begin with these.", _by_itself("lessons.lessons")),
     Item("p", "Play", "Play it yourself, with a coach.", _play),
     Item("w", "Watch", "See an agent learn it.", _watch),
     Item("m", "Match", "Take on an agent, with equal luck.", _match),
-    Item("b", "Blind match", "Out-learn one on a hidden map.", _by_itself("blind")),
-    Item("r", "Race", "Let up to four methods race.", _on_the_game("race")),
-    Item("v", "Predict", "See a given policy being valued.", _on_the_game("predict")),
+    Item("b", "Blind match", "Out-learn one on a hidden map.", _by_itself("play.blind")),
+    Item("r", "Race", "Let up to four methods race.", _on_the_game("watch.race")),
+    Item("v", "Predict", "See a given policy being valued.", _on_the_game("watch.predict")),
     Item("e", "Edit", "Redraw its map as you like.", _edit),
-    Item("s", "Saves", "Resume, play or export an agent.", _by_itself("saves")),
+    Item("s", "Saves", "Resume, play or export an agent.", _by_itself("saves.saves")),
     Item("o", "Record", "Your results and trouble spots.", _record),
 )
 
 
 def new_map(app: SharedApp) -> None:
-    from mcplay.tui.screens.editor import Start
+    from mcplay.tui.editor.editor import Start
 
-    _screen("watch").show_editor(app, Start.blank())
+    _screen("watch.watch").show_editor(app, Start.blank())
 
 
 def drill(app: SharedApp, chosen: Chosen) -> None:
@@ -111,7 +113,7 @@ def resume(app: SharedApp, path: Path, episodes: int | None = None, paused: bool
     from mcplay.storage import saves
 
     origin = saves.Origin.of(path)
-    _screen("watch").show(app, saves.load(path), episodes, origin, paused)
+    _screen("watch.watch").show(app, saves.load(path), episodes, origin, paused)
 
 
 _CONTINUED: dict[str, Opener] = {

@@ -17,10 +17,10 @@ from mcplay.storage.recovery import Recovered, recover
 from mcplay.tui.home import menu
 from mcplay.tui.home.game_picker import GamePicker
 from mcplay.tui.home.menu import MENU
+from mcplay.tui.page import Page
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.facts import percent
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.screens.page import Page
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.text import KeyButton, Menu, lines, styled
@@ -109,7 +109,7 @@ class Home(Page):
 
     def action_rules(self) -> None:
         async def choose() -> None:
-            from mcplay.tui.dialogs.rules import RulesForm
+            from mcplay.tui.play.rules import RulesForm
 
             game = await self.ask(RulesForm(self.picker.chosen.game))
             if game and game.recipe:
@@ -181,7 +181,7 @@ class Home(Page):
             self.app.say(" ".join(map(str, found)), 15)
 
     async def _ask_to_resume(self, found: list[Recovered]) -> None:
-        from mcplay.tui.dialogs.dialog import Question
+        from mcplay.tui.widgets.dialog import Question
 
         first = found[0]
         more = f" Saves has all {len(found)} that were recovered." if found[1:] else ""
@@ -261,4 +261,4 @@ def _draw_cards(sheet: Sheet, cards: str) -> None:
 
 def _load_screens() -> None:
     """While the menu is being read, load what its choices will need."""
-    from mcplay.tui.screens import watch  # noqa: F401 - it needs nearly all that the others do
+    from mcplay.tui.watch import watch

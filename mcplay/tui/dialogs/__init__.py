@@ -1,1 +1,0 @@
-"""Questions and forms that open over a screen."""

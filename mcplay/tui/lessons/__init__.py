@@ -1,0 +1,1 @@
+"""Choosing and taking a lesson."""

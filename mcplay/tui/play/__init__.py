@@ -1,0 +1,1 @@
+"""A person at play: alone, in a match or blind, and their record."""

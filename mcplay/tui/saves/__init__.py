@@ -1,0 +1,1 @@
+"""Keeping work, and the list of what has been kept."""

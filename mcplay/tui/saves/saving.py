@@ -1,0 +1,151 @@
+"""Naming a file, and the questions that keep work from being lost."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent import futures
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mcplay.errors import McplayError
+from mcplay.runs.trainer import Trainer
+from mcplay.storage import places
+from mcplay.storage.autosave import Autosave, OpenMap, OpenRun
+from mcplay.storage.writing import TakenError
+from mcplay.tui.page import Page
+from mcplay.tui.widgets.dialog import Question
+from mcplay.tui.widgets.form import Field, Form
+from mcplay.words import plural
+
+Call = Callable[[Callable[[], Path]], Awaitable[Path]]
+"""Runs a function where it is safe to touch the runs."""
+
+_COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
+_PATIENCE = 2  # seconds to wait for training to pause; a person's own game may never return
+
+
+class _PathForm(Form[Path]):
+    """`locate` turns what is typed into a path. `problem` is why `path` would not do."""
+
+    def __init__(
+        self, verb: str, about: str, locate: Callable[[str], Path], path: Path, problem: str
+    ) -> None:
+        self._locate, self._problem, self._first = locate, problem, path
+        at_home = path.parent == locate("name").parent and not path.stem.endswith(path.suffix)
+        shown = {"name": path.stem if at_home else path}
+        super().__init__(verb, verb, [Field("name", "Name", about)], shown)
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        return {"name": ""}
+
+    def read(self, values: dict[str, str]) -> tuple[Path, str]:
+        path = self._locate(values["name"])
+        return path, f"✗ {self._problem}" if self._problem and path == self._first else str(path)
+
+
+class NameForm(_PathForm):
+    def __init__(self, verb: str, path: Path, folder: str | None, problem: str = "") -> None:
+        about = "A name in the saves folder, or a path that ends in .npz."
+        super().__init__(verb, about, partial(places.save_path, folder=folder), path, problem)
+
+
+class MapNameForm(_PathForm):
+    def __init__(self, path: Path, problem: str) -> None:
+        about = "A name in the maps folder, or a path that ends in .toml."
+        super().__init__("Save", about, places.map_path, path, problem)
+
+
+async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -> bool:
+    """Call `write(force)`, with force only by consent. Say whether the file was written."""
+    try:
+        await write(False)
+    except TakenError as taken:
+        text, answers = f"{taken.path} exists already.", [("y", "Replace it")]
+        if not await page.ask(Question("Replace?", text, answers, "Keep it")):
+            return False
+        await write(True)
+    return True
+
+
+async def at_once(function: Callable[[], Path]) -> Path:
+    """The `Call` for work that no other thread is changing."""
+    return function()
+
+
+async def save_as(page: Page, call: Call, work: Autosave) -> bool:
+    """Ask where, until the file is written or the person gives up."""
+    path, problem = work.path, ""
+
+    async def write(force: bool) -> None:
+        await call(partial(work.save, path, force))
+
+    def form() -> Form[Path]:
+        if isinstance(work, OpenMap):
+            return MapNameForm(path, problem)
+        return NameForm("Save", path, page.app.saves, problem)
+
+    while chosen := await page.ask(form()):
+        path, problem = chosen, ""
+        try:
+            if await write_asking(page, write):
+                page.app.remember_work(work, path)
+                if isinstance(work, OpenMap):
+                    page.app.prefer(game=str(path))
+                page.app.say(f"Saved in {path}")
+                return True
+        except McplayError as error:
+            problem = f"{error} Try another place."
+    return False
+
+
+async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
+    """Have each unsaved run saved or given up. False if the person would rather stay."""
+    unsaved = [open_run for open_run in open_runs if open_run.unsaved]
+    if not unsaved:
+        return True
+    runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
+    text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
+    return await _save_or_discard(page, text, call, unsaved)
+
+
+async def settle_map(page: Page, open_map: OpenMap) -> bool:
+    """As `settle`, for a map."""
+    text = f"{open_map.at_stake} would be lost."
+    return not open_map.unsaved or await _save_or_discard(page, text, at_once, [open_map])
+
+
+async def rescue_or_ask(page: Page) -> bool:
+    """Before quitting, write down all unsaved work. False if that fails and the person stays."""
+    app = page.app
+    trainers = [job for job in app.jobs if isinstance(job, Trainer) and not job.cancelled]
+    pauses = [trainer.pause() for trainer in trainers]
+    await asyncio.to_thread(futures.wait, pauses, _PATIENCE)
+    if failures := app.rescue():
+        unsaved = [work for work in app.open_work if work.unsaved]
+        text = f"{failures[0]} Make room or choose another place, or it will be lost."
+        if not await _save_or_discard(page, text, at_once, unsaved):
+            for trainer, pause in zip(trainers, pauses, strict=True):
+                if pause.done() and pause.result():
+                    trainer.resume()
+            return False
+    for work in list(app.open_work):
+        app.let_go(work)
+    return True
+
+
+async def _save_or_discard(page: Page, text: str, call: Call, unsaved: Sequence[Autosave]) -> bool:
+    answers = [("s", "Save"), ("d", "Discard")]
+    answer = await page.ask(Question("Not saved", text, answers, "Stay"))
+    if answer == "s":
+        for work in unsaved:
+            if not await save_as(page, call, work):
+                return False
+    return answer is not None
+
+
+async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
+    """Before starting afresh. Nobody is asked about a run that its settings repeat in a moment."""
+    runs = [one.run for one in open_runs if one.unsaved]
+    if any(run.seconds > _COSTLY or run.epsilon_changes or run.map_changes for run in runs):
+        return await settle(page, call, open_runs)
+    return True

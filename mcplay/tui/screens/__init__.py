@@ -1,1 +1,0 @@
-"""One module for each full screen, and the bases that they share."""

@@ -1,0 +1,1 @@
+"""Learning as it happens: Watch, races and prediction."""
