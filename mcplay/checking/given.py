@@ -28,6 +28,9 @@ class Stated(NamedTuple):
     epsilon: Any
     n0: Any
     initial: Any
+    method: Any
+    n: Any
+    lam: Any
 
 
 def readings(env: Any, table: Any, stated: Stated) -> Iterator[Work]:
@@ -42,7 +45,12 @@ def readings(env: Any, table: Any, stated: Stated) -> Iterator[Work]:
 
 
 def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, stated: Stated) -> Work:
-    gamma, alpha, target, behavior, epsilon, n0, initial = stated
+    gamma, alpha, target, behavior, epsilon, n0, initial, method, n, lam = stated
+    if not isinstance(method, str | None):
+        raise McplayError(f'method must be a name such as "first-visit", not {method!r}.')
+    if not isinstance(n, numbers.Integral | None):
+        raise McplayError(f"n must be a whole number, not {n!r}.")
+    most_visits = int(np.bincount(played.states).max())
     game, legal, gamma = tape.game, tape.legal(played), float(gamma)
     values = _values(table, game, layout)
 
@@ -69,7 +77,10 @@ def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, state
         values,
         legal,
         gamma,
-        alpha=_schedule("alpha", alpha, len(played)),
+        method=method,
+        n=None if n is None else int(n),
+        lam=None if lam is None else _number("lam", lam),
+        alpha=_schedule("alpha", alpha, len(played), most_visits),
         target=target,
         greedy_target=greedy,
         behavior=behavior,
@@ -114,12 +125,18 @@ def _initial(given: Any, values: np.ndarray, game: Game, layout: Layout | None) 
     return initial
 
 
-def _schedule(name: str, given: Any, episodes: int) -> np.ndarray | None:
+def _schedule(name: str, given: Any, episodes: int, visits: int = 0) -> np.ndarray | None:
+    """The values for 1, 2, 3..., as far as the last episode or the most `visits` to a state."""
     if given is None:
         return None
-    values = [given(episode) for episode in range(1, episodes + 1)] if callable(given) else given
+    values = given
+    if callable(given):
+        values = [given(episode) for episode in range(1, episodes + 1)]
+        with contextlib.suppress(LookupError):  # it may look each episode up in a list
+            for count in range(episodes + 1, visits + 1):
+                values.append(given(count))
     try:
-        values = np.array(values, np.float64).ravel()[:episodes]
+        values = np.array(values, np.float64).ravel()[: max(episodes, visits)]
     except (TypeError, ValueError):
         raise McplayError(
             f"{name} is a number, a list of one for each episode, or a function of the "

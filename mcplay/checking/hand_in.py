@@ -18,7 +18,17 @@ from mcplay.storage.writing import writing
 
 FORMAT = 1
 _MARKER = "hand_in_format"
-_SETTINGS = ("gamma", "n0", "greedy_target", "unseen_starts", "same_seeds", "illegal_moves")
+_SETTINGS = (
+    "method",
+    "n",
+    "lam",
+    "gamma",
+    "n0",
+    "greedy_target",
+    "unseen_starts",
+    "same_seeds",
+    "illegal_moves",
+)
 _ARRAYS = ("table", "alpha", "target", "behavior", "epsilon", "initial")
 
 
@@ -60,7 +70,7 @@ def _work(parts: Parts) -> Work:
     require(legal[episodes.states, episodes.actions].all(), "legal actions")
 
     def optional(name: str, shape: tuple[int, ...] | None) -> np.ndarray | None:
-        most_bytes = 0 if shape else 8 * len(episodes)
+        most_bytes = 0 if shape else 8 * len(episodes.states)
         return parts.array(name, "f", shape, most_bytes) if name in parts else None
 
     return Work(
@@ -69,6 +79,9 @@ def _work(parts: Parts) -> Work:
         parts.array("table", "f", shape),
         legal,
         gamma=float(about["gamma"]),
+        method=about.get("method"),
+        n=about.get("n"),
+        lam=about.get("lam"),
         alpha=optional("alpha", None),
         target=optional("target", game.shape),
         greedy_target=bool(about["greedy_target"]),

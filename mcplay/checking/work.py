@@ -18,11 +18,15 @@ class Work:
     table: np.ndarray  # (observations, actions) for Q, (observations, 1) for V; NaN if not given
     legal: np.ndarray  # (observations, actions)
     gamma: float
-    alpha: np.ndarray | None = None  # for the first episode, the second...; the last goes on
+    method: str | None = None  # the rule that the code is meant to follow
+    n: int | None = None  # the steps of n-step Sarsa
+    lam: float | None = None  # λ
+    # The step size for 1, 2, 3...: an episode's number or an entry's count. The last goes on.
+    alpha: np.ndarray | None = None
     target: np.ndarray | None = None  # (observations, actions) chances
     greedy_target: bool = False
     behavior: np.ndarray | None = None  # (observations, actions) chances
-    epsilon: np.ndarray | None = None  # as alpha is
+    epsilon: np.ndarray | None = None  # for the first episode, the second...; the last goes on
     n0: float | None = None  # ε is n0 / (n0 + visits to the state)
     initial: np.ndarray | None = None  # shaped as the table
     unseen_starts: int = 0
@@ -38,6 +42,8 @@ class Work:
                 self.alpha is None or (_are_chances(self.alpha) and self.alpha.any()),
                 "above 0 and at most 1",
             ),
+            ("n", self.n is None or self.n >= 1, "1 or more"),
+            ("lam", self.lam is None or 0 <= self.lam <= 1, "from 0 to 1"),
             ("n0", self.n0 is None or 0 < self.n0 < np.inf, "above 0"),
             ("epsilon", _are_chances(self.epsilon), "from 0 to 1"),
             ("target", _are_chances(self.target), "chances"),
