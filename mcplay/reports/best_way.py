@@ -1,4 +1,4 @@
-"""The best way across a map that is being drawn, or why it has none."""
+"""The best way across a map that is being drawn, or an agent's way, or why it has none."""
 
 import itertools
 from dataclasses import dataclass, field, replace
@@ -8,9 +8,10 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing
 from mcplay.games.maps.file_format import Map
-from mcplay.games.maps.loading import game_of
+from mcplay.games.maps.loading import game_of, map_of
 from mcplay.mdp.episode import aimed_paths
 from mcplay.mdp.outcomes import Event
+from mcplay.runs.q_table import QTable
 from mcplay.solver import control
 from mcplay.solver.evaluation import start_value
 
@@ -33,11 +34,30 @@ class BestWay:
     passed: frozenset[int] = frozenset()  # those that a car passes over on the way
     arrives: bool = True  # where moves slip, the best aim may be at a wall
     arrows: dict[int, str] = field(default_factory=dict)  # by square, where that decides the move
+    of_agent: bool = False  # whether the moves are an agent's own, and not optimal play's
+    bumps: frozenset[int] = frozenset()  # the squares where the way runs into something and stays
 
 
-def best_way(world: Map) -> BestWay:
+def fits(agent: QTable, world: Map) -> bool:
+    """Whether the agent's table has a place for every square of that map."""
+    own = map_of(agent.game)
+    return own is not None and (type(own), own.shape) == (type(world), world.shape)
+
+
+def square_in_the_way(agent: QTable, world: Map) -> editing.Square:
+    """A floor square half way along the agent's path, or the start if it crosses none."""
+    tiles = "".join(world.rows)
+    per_square = agent.game.observations.size // len(tiles)
+    path = aimed_paths(agent.game.require_table("A map"), agent.actions, per_square)[0]
+    floor = [square for square in path if tiles[square] == "."]
+    return divmod(floor[len(floor) // 2], world.shape[1]) if floor else editing.first_start(world)
+
+
+def best_way(world: Map, agent: QTable | None = None) -> BestWay:
+    """The way is that of the `agent`, if its table fits. The value is always the optimum."""
+    agent = agent if agent and fits(agent, world) else None
     try:
-        game = game_of("The map", world)
+        game = game_of("The map", world, agent.game if agent else None)
     except McplayError as error:
         return BestWay(world, trouble=str(error))
     table = game.require_table("A map")
@@ -48,16 +68,28 @@ def best_way(world: Map) -> BestWay:
 
     actions = np.zeros(game.observations.size, np.int64)
     actions[table.observed] = greedy
+    if agent:  # where there was a wall, its table may hold no legal move
+        legal = game.legal[np.arange(len(actions)), agent.actions]
+        actions = np.where(legal, agent.actions, game.legal.argmax(axis=1))
     per_square = game.observations.size // (world.shape[0] * world.shape[1])
     paths, tiles = aimed_paths(table, actions, per_square), "".join(world.rows)
     steps = {step for path in paths for step in itertools.pairwise(path)}
     trouble = "" if game.has_event(Event.ARRIVED) else _NO_GOAL
-    way = BestWay(world, value, trouble, frozenset(start for start, _ in steps))
+    way = BestWay(
+        world, value, trouble, frozenset(start for start, _ in steps), of_agent=bool(agent)
+    )
     if per_square > 1:
         return replace(way, passed=_passed(steps, world.shape[1]))
     symbols = np.array([game.symbol(action) for action in range(game.actions.size)])
-    arrows = dict(zip(table.observed.tolist(), symbols[greedy].tolist(), strict=True))
-    return replace(way, arrives=all(tiles[path[-1]] == "G" for path in paths), arrows=arrows)
+    arrows = dict(
+        zip(table.observed.tolist(), symbols[actions[table.observed]].tolist(), strict=True)
+    )
+    return replace(
+        way,
+        arrives=all(tiles[path[-1]] == "G" for path in paths),
+        arrows=arrows,
+        bumps=frozenset(start for start, end in steps if start == end),
+    )
 
 
 def _passed(steps: set[tuple[int, int]], columns: int) -> frozenset[int]:

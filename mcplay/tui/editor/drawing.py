@@ -15,20 +15,21 @@ from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
 from mcplay.games.maps.file_format import Map
 from mcplay.jobs import Job
-from mcplay.reports.best_way import BestWay, best_way
+from mcplay.reports.best_way import BestWay, best_way, fits, square_in_the_way
+from mcplay.runs.q_table import QTable
 from mcplay.solver import control
 from mcplay.storage.autosave import OpenMap
+from mcplay.tui import keys
 from mcplay.tui.editor import map_tools
 from mcplay.tui.editor.easel import Easel
 from mcplay.tui.editor.map_tools import BRUSHES
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.pane import Pane
 
-_WAYS = {"up,k": (-1, 0), "down,j": (1, 0), "left,h": (0, -1), "right,l": (0, 1)}
-_CHANCE_STEP = 0.05
+_WAYS = {keys.UP: (-1, 0), keys.DOWN: (1, 0), keys.LEFT: (0, -1), keys.RIGHT: (0, 1)}
 _PATIENCE = 0.02  # seconds that a stroke may wait for its best way
 
 
@@ -41,37 +42,34 @@ class Drawing(Page):
     Drawing #advice { height: 2; }
     """
     BINDINGS: ClassVar[Bindings] = [
-        key("space,enter", "paint", "Paint", "Paint this square. Or click, or drag.", "space"),
-        quiet_key("x,backspace,delete", "paint('.')", "Erase", "Or use the right button.", "x"),
-        quiet_key("d", "pen", "Pen", "Put the pen down or up. While it is down, moving paints."),
-        quiet_key("1", "brush(0)", "Brush", "Choose what to paint.", "1-6"),
-        *(quiet_key(str(n + 1), f"brush({n})") for n in range(1, 6)),
-        quiet_key("right", "move(0, 1)", "Move", "With shift, paint on the way.", "←↑↓→"),
-        *(quiet_key(keys, f"move{way}") for keys, way in _WAYS.items()),
-        *(quiet_key(f"shift+{keys[:-2]}", f"move{(*way, True)}") for keys, way in _WAYS.items()),
-        quiet_key("pagedown", "leap(1, 0)", "Leap", "A screen down. Also PgUp, Home and End."),
-        quiet_key("pageup", "leap(-1, 0)"),
-        quiet_key("home", "leap(0, -1)"),
-        quiet_key("end", "leap(0, 1)"),
-        key("u,ctrl+z", "undo", "Undo", "Take back the last change.", "u"),
-        quiet_key("r,ctrl+y", "redo", "Redo", "Make that change again.", "r"),
-        quiet_key("plus,equals_sign", "wind(1)", "Wind", "More or less in this column.", "+ -"),
-        quiet_key("minus,underscore", "wind(-1)"),
-        quiet_key(
-            "right_square_bracket", "chance(1)", "Slip", "More or less slip or noise.", "] ["
+        keys.NEXT.does("paint", "Paint this square. Or click, or drag.", label="Paint"),
+        keys.DELETE.does("paint('.')", "Or use the right button.", label="Erase", footer=False),
+        keys.NUMBERS[0].does("brush(0)", "Each brush has its number.", label="Brush", footer=False),
+        *(keys.NUMBERS[n].unlisted(f"brush({n})") for n in range(1, 6)),
+        keys.RIGHT.does("move(0, 1)", "With shift, an arrow draws a line.", footer=False),
+        *(key.unlisted(f"move{way}") for key, way in _WAYS.items()),
+        *(
+            key._replace(keys=f"shift+{key.keys}").unlisted(f"move{(*way, True)}")
+            for key, way in _WAYS.items()
         ),
-        quiet_key("left_square_bracket", "chance(-1)"),
-        quiet_key("a", "arrows", "Arrows", "Show or hide the best move on every square."),
+        keys.PAGE_DOWN.does("leap(1, 0)", "A screen down. Also PgUp, Home and End.", footer=False),
+        keys.PAGE_UP.unlisted("leap(-1, 0)"),
+        keys.FIRST.unlisted("leap(0, -1)"),
+        keys.LAST.unlisted("leap(0, 1)"),
+        keys.UNDO.does("undo", "Take back the last change."),
+        keys.REDO.does("redo", "Make that change again.", footer=False),
     ]
 
     class Solved(Message):
         pass
 
-    def __init__(self, open_map: OpenMap) -> None:
+    def __init__(self, open_map: OpenMap, agent: QTable | None) -> None:
         super().__init__()
         self.open_map = open_map
         self.easel = Easel(open_map.world)
-        self.brush, self.pen_down = "#", False
+        self.agent, self.brush = agent, "#"
+        if agent and fits(agent, self.world):
+            self.easel.cursor = square_in_the_way(agent, self.world)
         self._stroke_begun = False  # whether the stroke in hand has changed the map yet
         self._solver: Job[None] | None = None
         self._found: BestWay | None = None  # the solver's latest answer
@@ -101,20 +99,11 @@ class Drawing(Page):
             return "There is no change to undo."
         if action == "redo" and not self.open_map.later:
             return "There is no undone change to make again."
-        if action == "wind" and editing.kind_of(self.world) != "grid":
-            return "A racetrack has no wind."
-        if action == "arrows" and editing.kind_of(self.world) != "grid":
-            return "On a racetrack the best move depends on the speed too. Watch shows each."
         return super().why_not(action)
 
     def advice(self) -> Part:
         """What to say about a map that has nothing wrong with it."""
-        if self.pen_down:
-            return "The pen is down, so moving paints. d lifts it.", "accent"
-        return (
-            "Choose a brush by its number. Move and press space, or drag with the mouse.",
-            "muted",
-        )
+        return "Move and press enter to paint. Drag, or hold shift, to draw a line.", "muted"
 
     def change(self, world: Map) -> None:
         self.open_map.change(world)
@@ -123,10 +112,6 @@ class Drawing(Page):
 
     def action_paint(self, letter: str = "") -> None:
         self.change(editing.painted(self.world, [self.easel.cursor], letter or self.brush))
-
-    def action_pen(self) -> None:
-        self.pen_down, self._stroke_begun = not self.pen_down, False
-        self._go_to(self.easel.cursor, self.brush if self.pen_down else "")
 
     def action_brush(self, index: int) -> None:
         letters = list(BRUSHES[editing.kind_of(self.world)])
@@ -138,7 +123,7 @@ class Drawing(Page):
 
     def action_move(self, down: int, across: int, painting: bool = False) -> None:
         row, column = self.easel.cursor
-        self._go_to((row + down, column + across), self.brush if painting or self.pen_down else "")
+        self._go_to((row + down, column + across), self.brush if painting else "")
 
     def action_leap(self, down: int, across: int) -> None:
         self.action_move(down * self.easel.in_view.height, across * self.easel.in_view.width)
@@ -150,20 +135,6 @@ class Drawing(Page):
     def action_redo(self) -> None:
         self.open_map.redo()
         self.change(self.world)
-
-    def action_wind(self, by: int) -> None:
-        wind, column = editing.rules_of(self.world)["wind"], self.easel.cursor[1]
-        wind[column] = min(max(wind[column] + by, 0), self.world.shape[0])
-        self.change(editing.with_rules(self.world, wind=wind))
-
-    def action_chance(self, by: int) -> None:
-        name, chance = editing.chance_of(self.world)
-        chance = min(max(round(chance + by * _CHANCE_STEP, 2), 0), 1)
-        self.change(editing.with_rules(self.world, **{name: chance}))
-
-    def action_arrows(self) -> None:
-        self.easel.all_arrows = not self.easel.all_arrows
-        self.redraw("easel")
 
     def on_easel_touched(self, touch: Easel.Touched) -> None:
         if not touch.dragged:
@@ -203,7 +174,7 @@ class Drawing(Page):
     def _solve(self, world: Map) -> None:
         began = time.monotonic()
         try:
-            self._found = best_way(world)
+            self._found = best_way(world, self.agent)
         except Exception as error:  # the drawing must go on, so that it can be saved
             self._found = BestWay(world, trouble=f"The map could not be solved. {named(error)}.")
         self._quick = time.monotonic() - began < _PATIENCE

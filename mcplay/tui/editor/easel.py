@@ -32,7 +32,6 @@ class Easel(Pane):
         self.world = world
         self.way: BestWay | None = None  # which may be that of a stroke ago
         self.cursor = editing.first_start(world)
-        self.all_arrows = False
         self.in_view = Box(0, 0, 0, 0)  # in squares
         self._corner, self._square_size = (0, 0), (1, 1)  # on the sheet
         self._button = 0  # that is held down
@@ -100,12 +99,13 @@ class Easel(Pane):
         return middle[0] * self.world.shape[1] + middle[1]
 
     def _draw_way(self, board: Board, way: BestWay) -> None:
-        tiles, all_arrows = "".join(self.world.rows), self.all_arrows or not way.arrives
+        tiles, all_arrows = "".join(self.world.rows), not (way.arrives or way.of_agent)
         for square in board.squares:
             if tiles[square] != ".":
                 continue
             if square in way.stops:
-                board.put(square, _ON_PATH.get(way.arrows.get(square, ""), "•"), "bold on cool")
+                ink = "bold on warm" if way.of_agent and square in way.bumps else "bold on cool"
+                board.put(square, _ON_PATH.get(way.arrows.get(square, ""), "•"), ink)
             elif square in way.passed:
                 board.put(square, "", "on cool")
             elif all_arrows and square in way.arrows:

@@ -14,14 +14,16 @@ from mcplay.games.maps.file_format import Map
 from mcplay.match.dealing import check_playable
 from mcplay.mdp.game import Game
 from mcplay.paths import map_file
+from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
 from mcplay.storage.autosave import OpenMap, usual_map_path
+from mcplay.tui import keys
 from mcplay.tui.editor.drawing import Drawing
 from mcplay.tui.editor.map_rules import MapRulesForm, NewMapForm
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.play import play
 from mcplay.tui.saves import saving
-from mcplay.tui.surface import Bindings, key
+from mcplay.tui.surface import Bindings
 
 _BLANK_SIZE = (9, 15)
 
@@ -73,14 +75,14 @@ class Editor(Drawing):
         "Draw a map. The blue squares are its best way when no move slips, and optimal play is the "
         "exact score to be expected. Both follow every stroke."
     )
-    FOOTER = ("go_on", "play", "watch", "save", "undo", "rules", "new", "paint")
+    FOOTER = ("paint", "go_on", "undo", "play", "watch", "save", "rules", "new")
     BINDINGS: ClassVar[Bindings] = [
-        key("g", "go_on", "Go on", "The agent keeps its table, and learns on from here."),
-        key("p", "play", "Play", "Play this map yourself."),
-        key("w", "watch", "Watch", "Watch a new agent learn this map."),
-        key("s,ctrl+s", "save", "Save", "Save this map as a file.", "s"),
-        key("o", "rules", "Rules", "Change the size, the slip, the wind and the rewards."),
-        key("n", "new", "New", "Make a maze or a field from a seed, or an empty grid or track."),
+        keys.GO_ON.does("go_on", "The agent keeps its table, and learns on from here."),
+        keys.PLAY.does("play", "Play this map yourself."),
+        keys.WATCH.does("watch", "Watch a new agent learn this map."),
+        keys.SAVE.does("save", "Save this map as a file."),
+        keys.RULES.does("rules", "Change the size, the slip, the wind and the rewards."),
+        keys.NEW.does("new", "Make a maze or a field from a seed, or an empty grid or track."),
     ]
 
     def __init__(
@@ -88,12 +90,14 @@ class Editor(Drawing):
         open_map: OpenMap,
         watch: Callable[[Game], None] | None = None,
         learning: Game | None = None,
+        agent: QTable | None = None,
     ) -> None:
         """`watch` opens Watch on a game. Without it, the editor closes and leaves it in `edited`.
 
-        `learning` is the game of an agent that could keep its table.
+        `learning` is the game of an agent that could keep its table. The path of the `agent` is
+        shown in place of optimal play's.
         """
-        super().__init__(open_map)
+        super().__init__(open_map, agent)
         self.edited: Edited | None = None
         self._watch, self._learning = watch, learning
         self._seed = 0
@@ -116,18 +120,19 @@ class Editor(Drawing):
         return [("● not saved", "accent")] if self.open_map.unsaved else []
 
     def advice(self) -> Part:
-        if self._learning and not self.pen_down:
-            return (
-                "Block the agent's way, or open a better one. g lets it learn on from there.",
-                "muted",
-            )
+        way = self.easel.way
+        if self._learning and self.open_map.world != loading.map_of(self._learning):
+            stuck = "The agent will bump here. " if way and way.of_agent and way.bumps else ""
+            return f"{stuck}Press space, and see it learn the changed map.", "accent"
+        if way and way.of_agent:
+            return "Blue is the agent's path. Press enter to drop a wall in its way.", "accent"
         return super().advice()
 
     def why_not(self, action: str) -> str:
         if action == "go_on":
             before = loading.map_of(self._learning) if self._learning else None
             if before is None:
-                return "No agent is waiting to learn on. w watches a new one."
+                return "No agent is waiting to learn on. Enter paints, and w watches a new agent."
             if (type(before), before.shape) != (type(self.world), self.world.shape):
                 return "The agent's table fits only a map of its old size. w watches a new agent."
         return super().why_not(action)

@@ -30,9 +30,9 @@ def draw_tools(sheet: Sheet, world: Map, brush: str, cursor: Square, in_view: Bo
 
     y = len(brushes) + 2
     (rows, columns), (name, chance) = world.shape, editing.chance_of(world)
-    facts = [("o", "size", f"{rows} × {columns}", "rules"), ("[ ]", name, f"{chance:.3g}", "rules")]
+    facts = [("r", "size", f"{rows} × {columns}", "rules"), ("", name, f"{chance:.3g}", "rules")]
     if "wind" in rules:
-        facts.append(("- +", "wind here", str(rules["wind"][cursor[1]]), "rules"))
+        facts.append(("", "wind here", str(rules["wind"][cursor[1]]), "rules"))
     for keys, label, figure, action in facts:
         sheet.row(0, y, [figure], [sheet.width], "bold")
         sheet.line(0, y, [(f"{keys:^3} ", "bold accent"), (label, "muted")])
