@@ -14,7 +14,7 @@ from mcplay.runs.simulation import Simulation
 from mcplay.runs.trainer import Frame, Trainer
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
+from mcplay.tui.pictures.sheet import Part, Sheet, wrapped
 from mcplay.tui.saves import saving
 from mcplay.tui.surface import Bindings, key, quiet_key
 from mcplay.words import compact
@@ -184,17 +184,9 @@ class Live(Page, Generic[P, V]):
         if frame.state == "running":
             return [
                 (f"{compact(round(frame.rate))}/s  ", "muted"),
-                ("-", "bold accent"),
-                (f" ▶ {pace} ", "bold success"),
-                ("+", "bold accent"),
+                (f"▶ {pace}", "bold success"),
             ]
         return [_STATES[frame.state], (f"  {pace}" if frame.speed != 1 else "", "muted")]
-
-    def paint_title(self, sheet: Sheet) -> None:
-        super().paint_title(sheet)
-        for x, character in enumerate(sheet.text[0][-17:], sheet.width - 17):
-            if character in ("+", "-") and self.frame and self.frame.state == "running":
-                sheet.targets.append((Box(x - 1, 0, 3, 1), f"speed({character}1)"))
 
     def remarks(self) -> list[Part]:
         """What there is to say about the learning."""
