@@ -5,9 +5,9 @@ from typing import Any
 from mcplay.checking import report
 from mcplay.checking.given import Stated, readings
 from mcplay.checking.recorder import Recorder
-from mcplay.checking.report import Report
+from mcplay.checking.report import CheckResult
 
-__all__ = ["Recorder", "Report", "check"]
+__all__ = ["CheckResult", "Recorder", "check"]
 
 
 def check(
@@ -24,7 +24,7 @@ def check(
     epsilon: Any = None,
     n0: float | None = None,
     initial: Any = None,
-) -> Report:
+) -> CheckResult:
     """Say which rules, correct or mistaken, give `table` from the episodes that `env` recorded.
 
     `env` is a `Recorder`, and `table` is Q or V as a dict or an array. Pass the rest where your

@@ -3,7 +3,7 @@
 import html
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mcplay.checking import doubts, examples, hand_in, play
@@ -27,7 +27,7 @@ _COLOURS = {"correct": "#2e7d32", "correct so far": "#2e7d32", "not correct": "#
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class CheckResult:
     """What `mcplay.check` found. Print it, or show it in a notebook."""
 
     ok: bool | None  # whether a correct rule gives the table; None if the episodes cannot tell
@@ -39,6 +39,7 @@ class Report:
     notes: list[str]
     episodes: int  # those that the table was learned from
     work: Work
+    environment: list[str] = field(default_factory=list)  # where it is not the stated game
 
     def __bool__(self) -> bool:
         return bool(self.ok)
@@ -81,7 +82,8 @@ class Report:
 
     @property
     def _remarks(self) -> list[str]:
-        return [f"Play: {text}" for text in self.play] + [f"Note: {text}" for text in self.notes]
+        kinds = {"Environment": self.environment, "Play": self.play, "Note": self.notes}
+        return [f"{kind}: {text}" for kind, texts in kinds.items() for text in texts]
 
     def as_dict(self) -> dict[str, object]:
         work = self.work
@@ -92,7 +94,17 @@ class Report:
             "alpha": alpha,
             "result": self.result,
         }
-        found = ("ok", "matches", "verdict", "details", "undecided", "play", "notes", "episodes")
+        found: tuple[str, ...] = (
+            "ok",
+            "matches",
+            "verdict",
+            "details",
+            "undecided",
+            "play",
+            "notes",
+            "episodes",
+        )
+        found += ("environment",)
         return {"game": work.game.name, **settings, **{name: getattr(self, name) for name in found}}
 
     def save(self, file: PathLike, *, force: bool = False) -> Path:
@@ -104,7 +116,7 @@ class Report:
         return path.absolute()
 
 
-def first_explained(readings: Iterator[Work]) -> Report:
+def first_explained(readings: Iterator[Work]) -> CheckResult:
     """The report on the first reading of a table that some rule gives, or else on the likeliest."""
     likeliest = check(next(readings))
     for work in () if likeliest.matches else readings:
@@ -113,7 +125,7 @@ def first_explained(readings: Iterator[Work]) -> Report:
     return likeliest
 
 
-def check(work: Work) -> Report:
+def check(work: Work) -> CheckResult:
     fitter = Fitter(work)
     search = Search(fitter)
     fits = search.matches()
@@ -151,7 +163,7 @@ def check(work: Work) -> Report:
     notes = [*work.notes, selection.why]
     if not doubt:
         notes += _on_match(best, matches) if fits else _hints(work)
-    return Report(
+    return CheckResult(
         ok=ok,
         matches=matches,
         verdict=verdict,

@@ -14,6 +14,14 @@ from mcplay.checking.switches import (
 )
 from mcplay.checking.work import Work
 
+MONTE_CARLO = ("first-visit", "every-visit")
+IMPORTANCE_SAMPLING = ("ordinary", "weighted", "per-decision", "discounting-aware")
+TEMPORAL_DIFFERENCE = (
+    "td0", "sarsa", "q-learning", "expected-sarsa", "n-step-sarsa", "sarsa-lambda",
+)  # fmt: skip
+RULE_NAMES = (*MONTE_CARLO, *IMPORTANCE_SAMPLING, "off-policy", *TEMPORAL_DIFFERENCE)
+"""The correct rules, which `method` may name."""
+
 
 @dataclass(frozen=True)
 class UpdateRule:
