@@ -26,11 +26,11 @@ def test_a_shrunk_board_keeps_its_goal(height):
     assert any("success" in colour for row in (*sheet.inks, *sheet.papers) for colour in row)
 
 
-def test_a_board_is_numbered_unless_its_squares_would_shrink():
+def test_a_board_is_numbered_unless_it_would_no_longer_fit():
     rows = ["S...", "....", "...G"]
-    roomy, tight = (drawn(rows, 30, height, numbers=True) for height in (7, 6))
+    roomy, tight = (drawn(rows, 30, height, numbers=True) for height in (6, 3))
     assert "".join(roomy.text[0]).split() == ["0", "1", "2", "3"]
-    assert tight.text == drawn(rows, 30, 6).text
+    assert tight.text == drawn(rows, 30, 3).text
 
 
 def test_a_value_is_never_clipped_by_its_column():

@@ -130,11 +130,11 @@ def board_on(
     """A board to draw on, which then appears in the middle of the box.
 
     With `labels`, it names its start and numbers its rows and columns. With only `numbers`, it
-    numbers them unless that would make its squares smaller.
+    numbers them if its squares can still be read.
     """
     inner = within_numbers(box, panel)
-    size = _fitting(panel, box, focus)
-    spare = _fitting(panel, inner, focus) == size and (size is not None or focus is not None)
+    size, within = _fitting(panel, box, focus), _fitting(panel, inner, focus)
+    spare = within[0] >= min(size[0], 2) if size and within else not size and focus is not None
     numbered = labels or (numbers and spare)
     box = inner if numbered else box
     board = Board(panel, box, focus)

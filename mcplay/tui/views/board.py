@@ -26,12 +26,12 @@ from mcplay.tui.views.plain import (
     Looking,
     Scene,
     View,
+    write_cell,
 )
 
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _STEPS = {"↑": (-1, 0), "→": (0, 1), "↓": (1, 0), "←": (0, -1)}  # rows and columns
 _MOST_STEPS_SHOWN = 30
-ROOM_FOR_VALUES = (10, 3)  # a square's width and height
 _TRAIL = 300  # steps
 
 
@@ -71,8 +71,10 @@ class BoardView(View):
     def draw_paths(self, board: Board, paths: Sequence[Sequence[int]]) -> None:
         """Where the cells themselves do not show them."""
 
-    def draw_action_values(self, board: Board, square: int, values: Sequence[str]) -> None:
-        """Around the middle of a large cell."""
+    def write_square(
+        self, sheet: Sheet, box: Box, cell: Part, style: CellStyle, observation: int
+    ) -> None:
+        write_cell(sheet, box, *cell, style.figure(observation))
 
     def policy_cell(self, action: int, mark: str, on_path: bool) -> Part:
         symbol = self.game.symbol(action)
@@ -149,9 +151,11 @@ class BoardView(View):
             ink = CURSOR
         elif (text, ink) == UNSEEN:
             ink = "faint"
-        board.put(square, text, ink)
-        if board.size[0] >= ROOM_FOR_VALUES[0] and board.size[1] >= ROOM_FOR_VALUES[1]:
-            self.draw_action_values(board, square, style.action_values(observation))
+        if style.figure(observation):
+            board.put(square, "", ink)
+            self.write_square(board.sheet, board.squares[square], (text, ink), style, observation)
+        else:
+            board.put(square, text, ink)
         board.link(square, f"select({observation})")
 
     def _draw_agent(self, board: Board, played: Playthrough) -> None:

@@ -13,14 +13,18 @@ from mcplay.tui.views.plain import UNSEEN, CellStyle
 from mcplay.words import compact, number
 
 _LEAST_SIZE = 0.005  # so that rounding noise does not get the whole range of colours
+_Q_WIDTH = 5
 _BARS = "▁▂▃▄▅▆▇█"
 
 
 class PolicyCells(CellStyle):
-    def __init__(self, table: QTable) -> None:
+    """The greedy action and its mark. With `show_q`, Q too, wherever it has room to be read."""
+
+    def __init__(self, table: QTable, show_q: bool = False) -> None:
         self.view, self.known = view_of(table.game), table.solution is not None
         self.actions, self.visited = table.actions, table.visited
-        self.losses, self.q = table.gaps, table.q if table.has_values else None
+        self.losses, self.q = table.gaps, table.q if show_q and table.has_values else None
+        self.least_width = 2 if self.q is None else _Q_WIDTH + 4
         self._near_tie = near_tie(table.game.table)
         self.paths = table.game.paths(self.actions)
         self._on_path = {square for path in self.paths for square in path}
@@ -37,11 +41,17 @@ class PolicyCells(CellStyle):
             return ()
         return [_fit(value, 4) for value in self.q[observation].tolist()]
 
+    def figure(self, observation: int) -> str:
+        if self.q is None or not self.visited[observation]:
+            return ""
+        return _fit(float(self.q[observation, self.actions[observation]]), _Q_WIDTH)
+
     def legend(self, width: int) -> list[Part]:
         marks = [("*", "bold error"), (" wrong ~ near tie ", "muted")] if self.known else []
         if marks and width == 1:  # only a colour fits
             marks = [("■", "error"), (" wrong ", "muted")]
-        return [*self.view.policy_legend(bool(self.paths)), *marks, ("· unvisited", "muted")]
+        hint = "  ←→ for Q" if self.q is not None and width <= _Q_WIDTH else ""
+        return [*self.view.policy_legend(bool(self.paths)), *marks, (f"· unvisited{hint}", "muted")]
 
 
 class ValueCells(CellStyle):
@@ -142,4 +152,5 @@ def _rounded(value: float, way: Callable[[float], int]) -> float:
 def _fit(value: float, room: int) -> str:
     forms = [number(value), *(f"{value:z.{decimals}f}" for decimals in (3, 2, 1, 0))]
     brief = ("-" if value < 0 else "") + compact(float(f"{abs(value):.2g}"))
-    return next((form for form in forms if len(form) <= room), brief)
+    rough = ("-" if value < 0 else "") + compact(float(f"{abs(value):.1g}"))
+    return next((form for form in [*forms, brief] if len(form) <= room), rough)

@@ -1,35 +1,33 @@
 """The view of a grid."""
 
-from collections.abc import Sequence
-
 from mcplay.mdp.outcomes import END, Event
-from mcplay.tui.pictures.board import Board
-from mcplay.tui.pictures.sheet import Box, Part
-from mcplay.tui.views.board import ROOM_FOR_VALUES, BoardView
-from mcplay.tui.views.plain import MoveKey, Scene
+from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.views.board import BoardView
+from mcplay.tui.views.plain import CellStyle, MoveKey, Scene, quiet
 from mcplay.words import number, plural
 
+_COMPASS = Box(0, 0, 12, 3)  # four figures around an arrow, and a gap before the next
 _KEYS = {"left": ("a", "h"), "up": ("w", "k"), "down": ("s", "j"), "right": ("d", "l")}
 
 
 class GridView(BoardView):
-    def draw_action_values(self, board: Board, square: int, values: Sequence[str]) -> None:
-        box, sheet = board.squares[square], board.sheet
-        if not values:
-            return
-        value, middle = (
-            dict(zip(self.game.action_names, values, strict=True)),
-            (box.height - 1) // 2,
-        )
-        ink = sheet.inks[box.y][box.x].strip()  # the cursor's and the path's suit their paper
-        ink = "background" if "background" in ink else "foreground" if "bold" in ink else "muted"
-        sheet.centre(Box(box.x, box.y + middle - 1, box.width, 1), [(value["up"], ink)])
-        sheet.centre(Box(box.x, box.y + middle + 1, box.width, 1), [(value["down"], ink)])
-        gap = (box.width - ROOM_FOR_VALUES[0]) // 2
-        sheet.put(box.x + gap, box.y + middle, value["left"], ink)
-        sheet.put(
-            box.x + box.width - gap - len(value["right"]), box.y + middle, value["right"], ink
-        )
+    def write_square(
+        self, sheet: Sheet, box: Box, cell: Part, style: CellStyle, observation: int
+    ) -> None:
+        """A large square has each move's Q on that side of its arrow, and its mark in a corner."""
+        if box.width < _COMPASS.width or box.height < _COMPASS.height:
+            return super().write_square(sheet, box, cell, style, observation)
+        q = dict(zip(self.game.action_names, style.action_values(observation), strict=True))
+        (arrow, mark), ink = cell[0], cell[1].partition("on ")[0]
+        figures = quiet(ink)
+        rows = [
+            [(f"{q['up']:^8}", figures), (mark, ink)],
+            [(f"{q['left']:>4} ", figures), (arrow, ink), (f" {q['right']:<4}", figures)],
+            [(f"{q['down']:^8}", figures)],
+        ]
+        x, y = box.x + (box.width - _COMPASS.width + 1) // 2, box.y + (box.height - 3) // 2
+        for down, (indent, row) in enumerate(zip((2, 0, 2), rows, strict=True)):
+            sheet.line(x + indent, y + down, row)
 
     @property
     def move_keys(self) -> list[MoveKey]:

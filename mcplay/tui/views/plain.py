@@ -32,6 +32,10 @@ class CellStyle:
         """For a cell that has room to show each action's value too."""
         return ()
 
+    def figure(self, observation: int) -> str:
+        """A number to go under the cell's sign or beside it, if there is room."""
+        return ""
+
     def legend(self, width: int) -> list[Part]:
         """For cells of that width."""
         return []
@@ -44,7 +48,7 @@ class Looking(NamedTuple):
     slice: int | None = None  # None leaves the choice to the view
     walker: Playthrough | None = None  # the agent, following its policy
     visits: np.ndarray | None = None  # (observations,)
-    numbered: bool = False  # whether words beside a board name its squares by row and column
+    numbered: bool = True  # whether a board has the numbers of its rows and columns
 
 
 class MoveKey(NamedTuple):
@@ -131,7 +135,7 @@ class View:
                 text, ink = style.cell(observation, place.width)
                 ink = CURSOR if observation == cursor else ink
                 sheet.fill(place, ink)
-                sheet.centre(place, [(text[: place.width], ink)])
+                write_cell(sheet, place, text, ink, style.figure(observation))
                 sheet.targets.append((place, f"select({observation})"))
         return place.width
 
@@ -202,6 +206,21 @@ class View:
         if played.done:
             return f"Over after {played.play.story()}: {number(played.reward)}.", ""
         return "Choose a move.", ""
+
+
+def write_cell(sheet: Sheet, box: Box, text: str, ink: str, figure: str) -> None:
+    """A figure is left out unless a space would stand between it and the next cell's."""
+    ink = ink.partition("on ")[0]
+    if figure and box.height > 1 and len(figure) < box.width:
+        sheet.centre(box._replace(y=box.y + 1), [(figure, quiet(ink))])
+    elif figure and len(text) + len(figure) + 1 < box.width:
+        text = f"{text} {figure}".ljust(box.width - 1)
+    sheet.centre(box, [(text[: box.width], ink)])
+
+
+def quiet(ink: str) -> str:
+    """For figures beside a sign in that ink. The cursor's and the path's suit their paper."""
+    return "background" if "background" in ink else "foreground" if "bold" in ink else "muted"
 
 
 def paper_of(action: int) -> str:
