@@ -6,9 +6,10 @@ Nothing is imported until a game is made, so menus and help load at once.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 from mcplay.mdp.options import GameOption
+from mcplay.paths import MAP_SUFFIXES
 
 if TYPE_CHECKING:
     from mcplay.mdp.game import Game
@@ -81,7 +82,7 @@ BUILT_IN = {
         Entry(
             "blackjack-casino",
             "Casino Blackjack",
-            "Double, split and surrender, at a table whose rules you choose.",
+            "Double and split, at a table whose rules you choose.",
             _made_in("mcplay.games.casino.game"),
             options=_HOUSE_RULES,
             cards="? 8♠ 8♥",
@@ -100,13 +101,15 @@ BUILT_IN = {
             _map("cliff"),
             "CliffWalking-v1",
             options=_SLIP,
+            rules="firm ground",
         ),
         Entry(
             "cliff-slippery",
-            "Slippery cliff",
+            "Cliff walking",
             "The same cliff, where two steps in three slip sideways.",
             _map("cliff", slip=2 / 3),
             "CliffWalkingSlippery-v1",
+            rules="slippery",
         ),
         Entry(
             "windy",
@@ -128,13 +131,15 @@ BUILT_IN = {
             "Take the bend as fast as you can, and stay on the track.",
             _map("racetrack"),
             options=_NOISE,
+            rules="narrow",
         ),
         Entry(
             "racetrack-wide",
-            "Wide racetrack",
+            "Racetrack",
             "A long, sweeping bend, with room to build up speed.",
             _map("racetrack-wide"),
             options=_NOISE,
+            rules="wide",
         ),
         Entry(
             "one-state",
@@ -145,6 +150,50 @@ BUILT_IN = {
         ),
     )
 }
+
+
+class Listed(NamedTuple):
+    """A game as a list shows it."""
+
+    source: str  # what `get_game` takes
+    title: str  # games with the same title are one game under several `rules`, the usual first
+    about: str
+    rules: str = ""
+    cards: str = ""  # its picture, if it has no board
+    playable: bool = True
+    own: bool = False  # whether it is a person's map file
+
+
+_LAKE = "Frozen lake"
+LISTED = (
+    *(Listed(e.name, e.title, e.about, e.rules, e.cards, e.playable) for e in BUILT_IN.values()),
+    Listed(
+        "FrozenLake-v1", _LAKE, "Cross the ice between holes. Two steps in three slip.", "4 × 4"
+    ),
+    Listed("FrozenLake8x8-v1", _LAKE, "A wider lake, with ten holes and 200 steps.", "8 × 8"),
+    Listed("Taxi", "Taxi", "Fetch a passenger, and drop them at the right stop."),
+)
+
+
+def title_of(game: "Game | str") -> str:
+    """What every screen calls a game, or the game of that name.
+
+    As in "Blackjack", "Racetrack, wide", "Cliff walking (slip=0.1)" and, for maze.toml, "maze".
+    """
+    name = game if isinstance(game, str) else game.name
+    for suffix in MAP_SUFFIXES:
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)]
+        if f"{suffix} (" in name:
+            return name.replace(f"{suffix} (", " (")
+    source, bracket, changes = name.partition(" (")
+    unversioned = source.partition("-v")[0]  # Taxi is listed as whichever version is installed
+    for listed in LISTED:
+        if listed.source in (source, unversioned):
+            usual = next(one for one in LISTED if one.title == listed.title)
+            rules = "" if listed is usual else f", {listed.rules}"
+            return listed.title + rules + bracket + changes
+    return source + bracket + changes
 
 
 @runtime_checkable

@@ -36,6 +36,7 @@ YES = Key("y", "Yes")  # to what has just been asked or suggested
 # Moving and choosing
 UP, DOWN = Key("up", "Move", "↑↓"), Key("down", "Move", "↑↓")
 LEFT, RIGHT = Key("left", "Move", "←→"), Key("right", "Move", "←→")
+NEXT_PART, PREVIOUS_PART = Key("tab", "Next part"), Key("shift+tab", "Previous part")
 PAGE_UP, PAGE_DOWN = Key("pageup", "Leap"), Key("pagedown", "Leap")
 FIRST, LAST = Key("home", "First"), Key("end", "Last")
 NUMBERS = tuple(Key(str(number), "Choose") for number in range(1, 10))  # whatever bears that number

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from mcplay.games.registry import BUILT_IN
+from mcplay.games.registry import BUILT_IN, Listed
 from mcplay.mdp.options import Recipe, read_options
-from mcplay.storage.game_list import Listed, listed_games
+from mcplay.storage.game_list import listed_games
 from mcplay.storage.record import Record
 from mcplay.tui.home.menu import Chosen
 from mcplay.tui.pictures.sheet import Part, clip, width_of

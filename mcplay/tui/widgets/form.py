@@ -11,7 +11,9 @@ from textual.widgets import Input, Static
 
 from mcplay.errors import McplayError
 from mcplay.learning.settings import Option
-from mcplay.tui.surface import Bindings, quiet_key
+from mcplay.tui import keys
+from mcplay.tui.surface import Bindings
+from mcplay.tui.widgets.canvas import Perform
 from mcplay.tui.widgets.choice import Choice
 from mcplay.tui.widgets.dialog import Button, Dialog
 from mcplay.words import printable
@@ -26,12 +28,13 @@ class Field:
     label: str
     help: str
     choices: Sequence[str] = ()  # with none, it is typed
+    advanced: bool = False  # shown only on request, or if it differs from its default
 
     @classmethod
-    def of(cls, name: str, option: Option) -> "Field":
+    def of(cls, name: str, option: Option, advanced: bool = False) -> "Field":
         choices = YES_NO if option.kind is bool else option.choices
         limits = "" if choices else f" {option.range.capitalize()}."
-        return cls(name, option.label, option.help + limits, choices)
+        return cls(name, option.label, option.help + limits, choices, advanced)
 
 
 def text_of(value: Any) -> str:
@@ -42,13 +45,27 @@ class _Fields(VerticalScroll, can_focus=False, inherit_bindings=False):
     pass
 
 
+class _More(Static, can_focus=True):
+    """The row that stands for the fields that are not shown."""
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[Bindings] = [
+        key.unlisted("screen.show_more") for key in (keys.NEXT, keys.GO_ON, keys.RIGHT)
+    ]
+
+    def on_click(self) -> None:
+        self.post_message(Perform("show_more"))
+
+
 class Form(Dialog[T]):
     """`chosen` holds what the person has set. Every other field shows its default."""
 
     AUTO_FOCUS: ClassVar[str | None] = ""
     BINDINGS: ClassVar[Bindings] = [
-        quiet_key("down,tab", "app.focus_next"),
-        quiet_key("up,shift+tab", "app.focus_previous"),
+        keys.DOWN.unlisted("app.focus_next"),
+        keys.UP.unlisted("app.focus_previous"),
+        keys.NEXT_PART.unlisted("app.focus_next"),
+        keys.PREVIOUS_PART.unlisted("app.focus_previous"),
     ]
 
     def __init__(
@@ -63,6 +80,9 @@ class Form(Dialog[T]):
         self._help = Static(id="help", markup=False)
         self._outcome = Static(id="outcome", markup=False)
         self._rows: dict[str, HorizontalGroup] = {}
+        self._more = _More("More settings…")
+        self._applying = list(self.fields)
+        self._put_away = {field.name for field in fields if field.advanced}
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         """The fields that apply, each with the value that it has if it is left alone."""
@@ -86,11 +106,12 @@ class Form(Dialog[T]):
                 editor.cursor_blink = False  # an idle screen does no work
             self.editors[name] = editor
             self._rows[name] = HorizontalGroup(Static(field.label, classes="label"), editor)
-        yield _Fields(*self._rows.values())
+        yield _Fields(*self._rows.values(), self._more)
         yield self._help
         yield self._outcome
 
     def on_mount(self) -> None:
+        self._put_away.discard(self.first_field)
         self.set_focus(self.editors[self.first_field])
         self.review()
 
@@ -110,17 +131,22 @@ class Form(Dialog[T]):
         try:
             defaults = {k: text_of(value) for k, value in self.defaults(self.chosen).items()}
             for name, editor in self.editors.items():
-                self._rows[name].display = name in defaults
                 if isinstance(editor, Input):
                     editor.placeholder = defaults.get(name, "")
                 elif name in defaults and name not in self._turned:
                     editor.show(defaults[name])
             chosen = {name: value for name, value in self.chosen.items() if name in defaults}
+            self._applying = [name for name in self.fields if name in defaults]
+            self._put_away -= {name for name in chosen if chosen[name] != defaults[name]}
             result, line = self.read(defaults | chosen)
         except McplayError as error:
             name, space, rest = str(error).partition(" ")
             label = self.fields[name].label if name in self.fields else name
             line, failed = f"✗ {label}{space}{rest}", True
+            self._put_away.discard(name)
+        for name, row in self._rows.items():
+            row.display = name in self._applying and name not in self._put_away
+        self._more.display = not self._put_away.isdisjoint(self._applying)
         self._outcome.update(printable(line))
         self._outcome.set_class(failed, "-failed")
         self.on_descendant_focus()
@@ -130,11 +156,22 @@ class Form(Dialog[T]):
         if (result := self.review()) is not None:
             self.action_close(result)
 
+    def action_show_more(self) -> None:
+        more = [name for name in self._applying if name in self._put_away]
+        self._put_away.clear()
+        self.review()
+        if more:
+            self.editors[more[0]].focus()
+
     def on_descendant_focus(self) -> None:
-        if self.focused and (name := self.focused.name) in self.fields:
+        name = self.focused.name if self.focused else None
+        if name in self.fields:
             self._help.update(self.explain(self.fields[name], self.editors[name].value))
-            for other, row in self._rows.items():
-                row.set_class(other == name, "-current")
+        elif self.focused is self._more:
+            more = (self.fields[name].label for name in self._applying if name in self._put_away)
+            self._help.update(", ".join(more) + ".")
+        for other, row in self._rows.items():
+            row.set_class(other == name, "-current")
 
     @on(events.Click, ".label")
     def _label_clicked(self, event: events.Click) -> None:
