@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, OutcomeTable
 from mcplay.mdp.panels import Panel, by_parts
@@ -80,7 +80,7 @@ class Easy21Play(Playthrough):
             return f"bust with {total}"
         return f"{total}, dealer {'bust' if is_bust(dealer) else dealer}"
 
-    def _advance(self, action: int) -> Move:
+    def _advance(self, action: int) -> Step:
         before, reward = self.observation, 0.0
         if action == HIT:
             self.cards.append(self._next_card())
@@ -89,7 +89,7 @@ class Easy21Play(Playthrough):
             self.state = self.table.entries[OBSERVATIONS.index((self.dealer[0], total))]
         else:
             self.state, reward = END, _payout(total, sum(self.dealer))
-        return Move(before, action, reward, self.observation)
+        return Step(before, action, reward, self.observation)
 
     def _next_card(self) -> int:
         return self._luck.choice(_DECK)
@@ -104,7 +104,7 @@ class Easy21Play(Playthrough):
 class _Easy21Replay(Easy21Play):
     """Cards that give an episode of totals, such as training plays."""
 
-    def __init__(self, table: OutcomeTable, moves: Sequence[Move], luck: int) -> None:
+    def __init__(self, table: OutcomeTable, moves: Sequence[Step], luck: int) -> None:
         super().__init__(table, luck, moves[0].observation)
         self._given, last = moves, moves[-1]
         total = last.observation % OBSERVATIONS.shape[1] + 1
@@ -152,7 +152,7 @@ class Easy21(Game):
     def play(self, luck: int, start: int | None = None) -> Easy21Play:
         return Easy21Play(self.require_table("Easy21"), luck, start)
 
-    def replay(self, moves: Sequence[Move], luck: int) -> Easy21Play:
+    def replay(self, moves: Sequence[Step], luck: int) -> Easy21Play:
         return _Easy21Replay(self.require_table("Easy21"), moves, luck)
 
 

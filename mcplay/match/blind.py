@@ -15,7 +15,7 @@ from mcplay.games.maps.loading import game_of
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
 from mcplay.match.terms import Progress
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.runs.run import Run
@@ -182,7 +182,7 @@ def _next_walk(run: Run) -> Playthrough:
         walk = _following(run.game, run.actions)
         run.play(1)
         return walk
-    moves = [Move(s.observation, s.action, s.reward, s.following) for s in run.step().steps]
+    moves = run.step().steps
     walk = run.game.replay(moves, 0)
     for move in moves:
         walk.move(move.action)

@@ -1,4 +1,4 @@
-"""One episode, played a move at a time."""
+"""An episode is a sequence of `Step`s. A `Playthrough` plays one, a move at a time."""
 
 import random
 from collections.abc import Sequence
@@ -12,13 +12,16 @@ from mcplay.words import plural
 _COUNTED = {Event.FELL: "fall", Event.CRASHED: "crash"}
 
 
-class Move(NamedTuple):
+class Step(NamedTuple):
+    """One move and what came of it. The kernels keep the same in an `EpisodeBuffer`."""
+
     observation: int
     action: int
     reward: float
     following: int  # an observation, or END
     event: Event = Event.NOTHING
     place: int = -1  # the square that the move reached, before any return to a start
+    chance: float = 1.0  # that the player had of choosing this action
 
 
 class Playthrough:
@@ -33,7 +36,7 @@ class Playthrough:
         else:
             self.state = table.entries[start]
         self.first_observation = self.observation
-        self.moves: list[Move] = []
+        self.moves: list[Step] = []
         self.reward = 0.0
 
     @property
@@ -50,11 +53,11 @@ class Playthrough:
         """How much of what the table has at stake rides on the next move: half, after a split."""
         return 1.0
 
-    def aim(self, action: int) -> Move:
+    def aim(self, action: int) -> Step:
         """What an action would do, if it did not slip."""
         return _move(self.table, _aimed(self.table, self.state, action))
 
-    def move(self, action: int) -> Move:
+    def move(self, action: int) -> Step:
         """Take a legal action."""
         self.moves.append(move := self._advance(action))
         self.reward += move.reward
@@ -66,7 +69,7 @@ class Playthrough:
         mishaps = [plural(count, noun) for noun, count in counts.items() if count]
         return ", ".join([plural(len(self.moves), "step"), *mishaps])
 
-    def _advance(self, action: int) -> Move:
+    def _advance(self, action: int) -> Step:
         outcome = self._outcome(self.table.outcomes(self.state, action))
         self.state = int(self.table.next[outcome])
         return _move(self.table, outcome)
@@ -78,7 +81,7 @@ class Playthrough:
 class Replay(Playthrough):
     """An episode that was played elsewhere, each move as the likeliest outcome that fits it."""
 
-    def __init__(self, table: OutcomeTable, moves: Sequence[Move]) -> None:
+    def __init__(self, table: OutcomeTable, moves: Sequence[Step]) -> None:
         super().__init__(table, 0, moves[0].observation)
         self._given = moves
 
@@ -88,10 +91,10 @@ class Replay(Playthrough):
         return max(fitting, key=lambda o: (round(table.chance[o], 9), -int(table.event[o])))
 
 
-def _move(table: OutcomeTable, outcome: int) -> Move:
+def _move(table: OutcomeTable, outcome: int) -> Step:
     state, action = divmod(int(table.pair[outcome]), table.n_actions)
     following = int(table.next[outcome])
-    return Move(
+    return Step(
         int(table.observed[state]),
         action,
         float(table.reward[outcome]),

@@ -14,7 +14,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.mdp.chart import Chart
-from mcplay.mdp.episode import Move, Playthrough, Replay
+from mcplay.mdp.episode import Playthrough, Replay, Step
 from mcplay.mdp.options import Recipe
 from mcplay.mdp.outcomes import Event, OutcomeTable
 from mcplay.mdp.panels import Panel, by_parts
@@ -185,6 +185,6 @@ class Game:
         """A new episode for a person or an opponent, from the observation `start` if given."""
         return Playthrough(self.require_table("Playing"), luck, start)
 
-    def replay(self, moves: Sequence[Move], luck: int) -> Playthrough:
+    def replay(self, moves: Sequence[Step], luck: int) -> Playthrough:
         """A new episode in which taking the actions of `moves` has just their results."""
         return Replay(self.require_table("Showing an episode"), moves)

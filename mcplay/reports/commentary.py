@@ -1,85 +1,163 @@
-"""An episode's trace in words: what was played, and what each update did and why."""
+"""An episode's trace in words and figures: what was played, and what each update did and why."""
+
+import math
 
 from mcplay.learning.settings import Settings
+from mcplay.learning.tallies import Estimator
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END
 from mcplay.reports.places import place_of
-from mcplay.runs.trace import EpisodeTrace, Step
-from mcplay.words import number, plural
+from mcplay.runs.trace import Trace, Update
+from mcplay.words import compact, number, plural
 
 
-def finely(q: float) -> str:
+def finely(value: float) -> str:
     """With the digits that a late, small update changes, in eight characters."""
-    whole = len(f"{abs(q):.0f}")
-    return f"{q:z.{max(6 - whole, 0)}f}" if whole < 8 and q != round(q) else number(q)
+    if not math.isfinite(value):
+        return "none"
+    whole = len(f"{abs(value):.0f}")
+    if whole >= 8 or value == round(value):
+        return number(value)
+    return f"{value:z.{max(6 - whole, 0)}f}"
 
 
-def about_stretches(settings: Settings) -> str:
-    """Nothing, for a run that follows each return to the episode's end, or uses none."""
-    if not (settings.stretch and settings.how.has("stretch")):
+def about_stretches(rule: Settings | Estimator) -> str:
+    """Nothing, for a rule that follows each return to the episode's end, or uses none."""
+    if not (isinstance(rule, Settings) and rule.stretch and rule.how.has("stretch")):
         return ""
-    every = "step" if settings.stretch == 1 else f"{settings.stretch:,} steps"
+    every = "step" if rule.stretch == 1 else f"{rule.stretch:,} steps"
     return f"Not pure Monte Carlo: every {every}, an estimate stands in for the rest."
 
 
-def played(game: Game, trace: EpisodeTrace, step: Step) -> str:
+def figures(trace: Trace, update: Update) -> dict[str, str]:
+    """An update as a row of a table, by heading. All rows of a trace have the same headings."""
+    control = isinstance(trace.rule, Settings)
+    if isinstance(trace.rule, Settings) and trace.rule.how.one_step:
+        row = {"target": number(update.G)}
+    else:
+        row = {"G": number(update.G), "first": "yes" if update.first_visit else "no"}
+        if trace.off_policy:
+            row["W"] = _weight(update.W)
+        if control:
+            row["C"] = _weight(update.C)
+    letter = "Q" if control else "V"
+    row[f"old {letter}"] = finely(update.before)
+    row[f"new {letter}"] = finely(update.after) if update.counted else "same"
+    return row
+
+
+def _weight(weight: float) -> str:
+    return compact(weight) if weight < 1e14 else f"{weight:.0e}".replace("+", "")
+
+
+def played(game: Game, trace: Trace, t: int) -> str:
+    step, rule = trace.steps[t], trace.rule
     action, where = game.action_name(step.action), place_of(game, step.observation, in_full=True)
-    how = f"an action that had chance {step.chance:.2g}"
-    if step.t == 0 and trace.settings.how.chooses_starts:
+    how = f"an action that had chance {step.chance:.3g}"
+    if isinstance(rule, Estimator):
+        if (target_chance := rule.target[step.observation, step.action]) != step.chance:
+            how += f"; the policy being valued gives it {target_chance:.3g}"
+    elif t == 0 and rule.how.chooses_starts:
         how = "as the episode was made to start"
     text = f"On {where} the agent plays {action}, {how}. The reward is {number(step.reward)}."
-    if step is not trace.steps[-1]:
+    if t + 1 < len(trace.steps):
         return text
-    return text + (
-        " The episode is over."
-        if step.following == END
-        else " The episode is stopped here, unfinished."
+    return f"{text} The episode is {'stopped here, unfinished' if trace.cut else 'over'}."
+
+
+def learned(game: Game, trace: Trace, update: Update) -> str:
+    rule = trace.rule
+    if isinstance(rule, Estimator):
+        ratio = _ratio(trace, rule, update) if trace.off_policy else ""
+        sentences = [_return(trace, update), ratio, _change_to_v(trace, rule, update)]
+    elif rule.how.one_step:
+        sentences = [_one_step(trace, rule, update)]
+    else:
+        onward = _rest_of_the_pass(game, trace, rule, update)
+        sentences = [_return(trace, update), _change_to_q(rule, update), onward]
+    return " ".join(filter(None, sentences))
+
+
+def _return(trace: Trace, update: Update) -> str:
+    rule, t, G = trace.rule, update.t, number(update.G)
+    if t + 1 == len(trace.steps):
+        if isinstance(rule, Settings) and trace.cut and rule.cuts == "estimate":
+            return f"G = {G}: the reward, and the estimate of what was left unplayed."
+        return f"G starts as the last reward, {G}."
+    if isinstance(rule, Settings) and rule.stretch and (t + 1) % rule.stretch == 0:
+        return (
+            f"A stretch of {plural(rule.stretch, 'step')} ends here, so G starts afresh: "
+            f"reward + {rule.gamma:g} × the next state's best Q = {G}."
+        )
+    later = number(trace.update_at[t + 1].G)
+    return f"G = {number(trace.steps[t].reward)} + {rule.gamma:g} × {later} = {G}."
+
+
+def _q_moves(update: Update) -> str:
+    before, after = finely(update.before), finely(update.after)
+    if update.before != update.after and before == after:
+        return f"Q barely moves from {before}"
+    return f"Q goes from {before} to {after}"
+
+
+def _one_step(trace: Trace, settings: Settings, update: Update) -> str:
+    target = f"reward + {settings.gamma:g} × {settings.how.next_value} in the next state"
+    if update.t + 1 == len(trace.steps) and not trace.cut:
+        target = "the reward alone"
+    share = f"α = {settings.alpha:g}" if settings.alpha else f"1/C = {1 / update.C:.3g}"
+    return (
+        f"The target is {target}: {number(update.G)}. {_q_moves(update)}, by {share} of the "
+        "difference. This was done during the episode, not after it."
     )
 
 
-def learned(game: Game, trace: EpisodeTrace, step: Step) -> str:
-    settings, gamma = trace.settings, f"{trace.settings.gamma:g}"
-    moves = f"Q goes from {finely(step.before)} to {finely(step.after)}"
-    if step.before != step.after and finely(step.before) == finely(step.after):
-        moves = f"Q barely moves from {finely(step.before)}"
-    if settings.how.one_step:
-        last = step.following == END
-        onward = settings.how.next_value
-        target = "the reward alone" if last else f"reward + {gamma} × {onward} in the next state"
-        share = f"α = {settings.alpha:g}" if settings.alpha else f"1/C = {1 / step.C:.3g}"
-        return (
-            f"The target is {target}: {number(step.G)}. {moves}, by {share} of the "
-            "difference. This was done during the episode, not after it."
-        )
+def _change_to_q(settings: Settings, update: Update) -> str:
+    if not update.counted:
+        return "The pair was visited earlier in the episode, so Q is left alone."
+    share = "W/C" if settings.how.weighs_returns else "α" if settings.alpha else "1/C"
+    return f"{_q_moves(update)}, by {share} = {update.W / update.C:.3g} of the way to G."
 
-    begins = step.t - step.t % settings.stretch if settings.stretch else 0  # this step's stretch
-    if step is trace.steps[-1] and trace.cut and settings.cuts == "estimate":
-        text = f"G = {number(step.G)}: the reward, and the estimate of what was left unplayed."
-    elif step is trace.steps[-1]:
-        text = f"G starts as the last reward, {number(step.G)}."
-    elif step.t + 1 == begins + settings.stretch:
-        text = (
-            f"A stretch of {plural(settings.stretch, 'step')} ends here, so G starts afresh: "
-            f"reward + {gamma} × the next state's best Q = {number(step.G)}."
-        )
-    else:
-        later = number(trace.steps[step.t + 1].G)
-        text = f"G = {number(step.reward)} + {gamma} × {later} = {number(step.G)}."
-    if step.updated:
-        share = "W/C" if settings.how.weighs_returns else "α" if settings.alpha else "1/C"
-        text += f" {moves}, by {share} = {step.W / step.C:.3g} of the way to G."
-    else:
-        text += " The pair was visited earlier in the episode, so Q is left alone."
 
-    if step.t == 0:
-        return f"{text} The pass ends, as this was the first step."
-    if step.t == begins or not settings.how.weighs_returns:
-        return text
-    if step.action == step.greedy:
-        return f"{text} The action is greedy, so W is divided by its chance, {step.chance:.2g}."
-    greedy, action = game.action_name(step.greedy), game.action_name(step.action)
+def _rest_of_the_pass(game: Game, trace: Trace, settings: Settings, update: Update) -> str:
+    t, step = update.t, trace.steps[update.t]
+    begins = t - t % settings.stretch if settings.stretch else 0  # this step's stretch
+    if t == 0:
+        return "The pass ends, as this was the first step."
+    if t == begins or not trace.off_policy:
+        return ""
+    if step.action == update.greedy:
+        return f"The action is greedy, so W is divided by its chance, {step.chance:.3g}."
+    greedy, action = game.action_name(update.greedy), game.action_name(step.action)
     earlier = "every earlier step of the stretch" if begins else "every earlier step"
     return (
-        f"{text} The pass stops here: the greedy policy would play {greedy}, not {action}, "
+        f"The pass stops here: the greedy policy would play {greedy}, not {action}, "
         f"so {earlier} has weight 0."
     )
+
+
+def _ratio(trace: Trace, estimator: Estimator, update: Update) -> str:
+    step = trace.steps[update.t]
+    ratio = f"{estimator.target[step.observation, step.action]:.3g}/{step.chance:.3g}"
+    if estimator.stop:
+        return (
+            f"The ratio is {ratio}. Each reward is weighed by its own ratios, which gives "
+            f"{update.weighted_G:z.4g}."
+        )
+    if later := trace.update_at.get(update.t + 1):
+        ratio += f" × {later.W:.4g}"
+    return f"Its weight is W = {ratio} = {update.W:.4g}."
+
+
+def _change_to_v(trace: Trace, estimator: Estimator, update: Update) -> str:
+    if not update.counted:
+        return "The state was visited earlier in the episode, so V is left alone."
+    if estimator.weighted and update.W == 0:
+        return "With no weight, V is left alone."
+    if not trace.off_policy:
+        joins = "G joins the average"
+    elif estimator.weighted:
+        joins = f"It joins the average with weight {update.W:.4g}"
+    else:
+        joins = f"The weighted return, {update.weighted_G:z.4g}, joins a plain average"
+    if math.isnan(update.before):
+        return f"{joins}, and V is first estimated: {finely(update.after)}."
+    return f"{joins}, and V goes from {finely(update.before)} to {finely(update.after)}."

@@ -20,7 +20,7 @@ from mcplay.learning.tallies import Estimator, Tallies, means
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, MAX_REWARD
 from mcplay.mdp.space import shaped
-from mcplay.runs.trace import empty_trace
+from mcplay.runs.trace import empty_notes
 from mcplay.words import plural
 
 Episodes = Iterable[Iterable[Sequence[Any]]]
@@ -51,7 +51,7 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Updated:
         length = len(episode.action)
         for steps in range(1 if settings.how.one_step else length, length + 1):
             last = steps == length
-            kernels.learn_given(learner, rule, episode, totals, empty_trace(0), last, steps)
+            kernels.learn_given(learner, rule, episode, totals, empty_notes(0), last, steps)
     returns = _returns(game, played, settings)
     v = _mean_returns(game, played, returns, settings.visits)
     return _updated(game, learner.pairs["q"], learner.pairs["n"], v, returns)
@@ -86,7 +86,7 @@ def _returns(game: Game, played: list[EpisodeBuffer], settings: Settings) -> lis
     rule = KernelSettings.of(dataclasses.replace(settings, method=ON_POLICY.name, alpha=0))
     scratch, returns = ActionValues.knowing(np.zeros(game.shape), game.legal), []
     for episode in played:
-        trace = empty_trace(len(episode.action))
+        trace = empty_notes(len(episode.action))
         kernels.learn_given(scratch, rule, episode, np.zeros(TOTALS), trace, True, len(trace))
         returns.append(trace["G"].tolist())
     return returns

@@ -11,7 +11,7 @@ from mcplay.errors import McplayError
 from mcplay.learning.alias_table import alias_table_for
 from mcplay.learning.kernel_inputs import Policy
 from mcplay.learning.settings import ESTIMATOR, checked
-from mcplay.learning.tallies import Estimator, Tallies, means
+from mcplay.learning.tallies import UPDATE, Estimator, Tallies, means
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.mdp.space import shaped
@@ -19,8 +19,8 @@ from mcplay.runs.environment_player import Choose, EnvironmentPlayer, chooser
 from mcplay.runs.estimands import Estimands
 from mcplay.runs.estimates import Doubt, Estimates, judge, judge_without_table
 from mcplay.runs.history import next_checkpoint
-from mcplay.runs.prediction_trace import PredictionTrace, traced_steps
 from mcplay.runs.simulation import Simulation
+from mcplay.runs.trace import Trace, prediction_trace
 from mcplay.runs.variances import Variances, exact_variances
 from mcplay.solver import evaluation, rounding
 from mcplay.words import number, plural
@@ -167,12 +167,17 @@ class Prediction(Simulation):
         twin._tallies, twin.curve = self._tallies.copy(), list(self.curve)
         return twin
 
-    def step(self) -> PredictionTrace:
+    def step(self) -> Trace:
         """Play one more episode, and say what it did to V."""
+        from mcplay.learning.kernels.prediction import evaluate_noting
+
         tallies, steps = self._tallies.copy(), self.steps
         self.play(1)
-        traced = traced_steps(tallies, self._estimator, self._episode, self.steps - steps)
-        return PredictionTrace(self.episodes, self.estimator, self._estimator, traced)
+        notes = np.zeros(self.steps - steps, UPDATE)
+        evaluate_noting(tallies, self._estimator, self._episode, notes)  # again, on the copy
+        return prediction_trace(
+            self.episodes, self.estimator, self._estimator, self._episode, notes
+        )
 
     def share_exact_values(self, other: "Prediction") -> None:
         """Take them from a prediction that differs in its estimator alone, to save the work."""

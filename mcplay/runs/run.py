@@ -23,7 +23,7 @@ from mcplay.runs.map_changes import MapChange, Recovery
 from mcplay.runs.plain_learner import PlainLearner
 from mcplay.runs.q_table import QTable, reported_score
 from mcplay.runs.simulation import Simulation
-from mcplay.runs.trace import EpisodeTrace, empty_trace
+from mcplay.runs.trace import Trace, control_trace, empty_notes
 from mcplay.solver.scoring import Score, optimal_value
 
 _PLAIN_EPISODES = 20_000  # by default, as plain Python is hundreds of times slower
@@ -224,15 +224,14 @@ class Run(Simulation):
         before, history = self.recovery if since_change and self.recovery else (0, self.history)
         return history.curve(self.totals - before, -math.inf if value is None else value)
 
-    def step(self) -> EpisodeTrace:
+    def step(self) -> Trace:
         """Play the next episode, just as it would have been played, and say what happened."""
         core = self._core("Stepping through an update")
-        core.trace = empty_trace(self.cap)
+        core.trace = empty_notes(self.cap)
         try:
             self.play(1)
-            return EpisodeTrace.read(
-                self.episodes, self.settings, self._episode, core.last_length, core.trace
-            )
+            notes = core.trace[: core.last_length]
+            return control_trace(self.episodes, self.settings, self._episode, notes)
         finally:
             core.trace = inputs.NO_TRACE
 

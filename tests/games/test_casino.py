@@ -14,7 +14,6 @@ from mcplay.games.casino.rules import ACTION_NAMES, NATURAL
 from mcplay.learning.methods import METHODS
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Account, Round
-from mcplay.mdp.episode import Move
 from mcplay.mdp.outcomes import END
 from mcplay.runs.run import Run
 
@@ -210,7 +209,7 @@ def test_the_cards_shown_for_a_training_episode_give_that_episode(method):
     game = casino(**LIBERAL)
     run = Run.new(game, method=method)
     for luck in range(120):
-        moves = [Move(s.observation, s.action, s.reward, s.following) for s in run.step().steps]
+        moves = run.step().steps
         hand = game.replay(moves, luck)
         assert [hand.move(move.action) for move in moves] == moves
         assert hand.state == END

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import mcplay
 from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.racetrack import Track
-from mcplay.mdp.episode import Move
+from mcplay.mdp.episode import Step
 from mcplay.mdp.outcomes import END, Event
 
 SMALL_TRACK = "##....G\n#.....G\n....###\n...####\n...####\nSSS####"
@@ -150,7 +150,7 @@ def test_an_episode_can_be_shown_again_from_its_steps_alone(name):
         played = game.play(luck)
         while played.state != END and len(played.moves) < 30:
             played.move(rng.randrange(game.actions.size))
-        steps = [Move(*move[:4]) for move in played.moves]
+        steps = [Step(*move[:4]) for move in played.moves]
         again = game.replay(steps, luck + 1)
         assert [again.move(step.action)[:4] for step in steps] == [step[:4] for step in steps]
 

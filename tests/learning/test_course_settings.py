@@ -42,7 +42,7 @@ def test_constant_alpha_moves_q_that_share_of_the_way_to_each_return(game, visit
             if visits == "every" or pairs[t] not in pairs[:t]:
                 Q[pairs[t]] += 0.1 * (G - Q[pairs[t]])
     assert run.q == pytest.approx(Q)
-    assert "by α = 0.1 of the way to G" in commentary.learned(game, trace, trace.steps[0])
+    assert "by α = 0.1 of the way to G" in commentary.learned(game, trace, trace.update_at[0])
 
 
 def test_off_policy_alpha_weighs_a_return_without_overshooting_it():
@@ -68,11 +68,11 @@ def test_a_one_step_methods_step_falls_with_its_count(game, method):
     run, N = plain_run(game, method=method, recency=3), Counter()
     for _ in range(10):
         trace = run.step()
-        for step in trace.steps:
+        for step, update in zip(trace.steps, trace.updates, strict=True):
             N[step.observation, step.action] += 1
             size = 4 / (N[step.observation, step.action] + 3)
-            assert step.after == pytest.approx(step.before + size * (step.G - step.before))
-    assert f"1/C = {size:.3g} of the difference" in commentary.learned(game, trace, step)
+            assert update.after == pytest.approx(update.before + size * (update.G - update.before))
+    assert f"1/C = {size:.3g} of the difference" in commentary.learned(game, trace, update)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_expected_sarsa_expects_the_epsilon_that_it_plays(game, decay):
 def test_the_curve_averages_each_episodes_discounted_return(game, method):
     run, returns = plain_run(game, method=method, gamma=0.8), []
     for _ in range(20):
-        returns.append(sum(0.8**step.t * step.reward for step in run.step().steps))
+        returns.append(sum(0.8**t * step.reward for t, step in enumerate(run.step().steps)))
     curve = run.curve()
     assert curve.discounted == pytest.approx([np.mean(returns[:n]) for n in curve.episodes])
     same = mcplay.train(game, method, 20, textbook=True, max_steps=30, gamma=0.8, log=True)

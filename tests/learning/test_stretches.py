@@ -16,9 +16,10 @@ def test_a_stretch_ends_with_the_estimate_of_the_state_after_it():
     run.play(1)
     run.values.pairs["q"][2] = 100  # so that the estimate there and the return from there differ
     trace = run.step()
+    updates = trace.updates[::-1]
     estimate = (100 + 11100) / 2
-    assert [step.G for step in trace.steps] == [11 + estimate, 10 + estimate, 11100, 11000, 10000]
-    said = [commentary.learned(run.game, trace, step) for step in trace.steps]
+    assert [update.G for update in updates] == [11 + estimate, 10 + estimate, 11100, 11000, 10000]
+    said = [commentary.learned(run.game, trace, update) for update in updates]
     assert ["stretch of 2 steps ends here" in words for words in said] == [0, 1, 0, 1, 0]
 
 
@@ -34,9 +35,11 @@ def test_an_off_policy_pass_that_stops_goes_on_with_the_stretch_before():
     run = Run.new(get_game("cliff"), method="off-policy", max_steps=30, stretch=3, epsilon=1)
     run.play(20)
     trace = run.step()
-    for step in trace.steps:
-        later = trace.steps[step.t + 1 : step.t - step.t % 3 + 3]
-        assert step.reached == all(s.reached and s.action == s.greedy for s in later)
-    stops = [s for s in trace.updates if s.t % 3 and not trace.steps[s.t - 1].reached]
+    reached = trace.update_at
+    for t in range(len(trace.steps)):
+        later = range(t + 1, min(t - t % 3 + 3, len(trace.steps)))
+        followed = all(u in reached and trace.steps[u].action == reached[u].greedy for u in later)
+        assert (t in reached) == followed
+    stops = [update for update in trace.updates if update.t % 3 and update.t - 1 not in reached]
     assert len(stops) > 1
     assert all("stops here" in commentary.learned(run.game, trace, step) for step in stops)

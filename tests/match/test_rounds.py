@@ -10,7 +10,6 @@ from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
 from mcplay.match.opponent import Opponent
 from mcplay.match.round import Account
-from mcplay.mdp.episode import Move
 from mcplay.mdp.outcomes import END, Event
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
@@ -124,7 +123,7 @@ def test_the_cards_shown_for_a_training_episode_give_that_episode(name, method):
     game = get_game(name)
     run = Run.new(game, method=method)
     for luck in range(500):
-        moves = [Move(s.observation, s.action, s.reward, s.following) for s in run.step().steps]
+        moves = run.step().steps
         hand = game.replay(moves, luck)
         assert [hand.move(move.action) for move in moves] == moves
         assert hand.state == END

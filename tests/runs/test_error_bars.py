@@ -141,12 +141,13 @@ def test_a_step_reports_the_update_that_it_made(estimator, visits):
     options = {"estimator": estimator, "visits": visits, "gamma": 0.9, "behavior_epsilon": 0.3}
     prediction = mcplay.predict("FrozenLake-v1", "optimal", episodes=300, **options)
     before, twin = prediction.v.estimate, prediction.copy().play(1)
-    steps = prediction.step().steps
+    trace = prediction.step()
+    updates = [(trace.steps[update.t].observation, update) for update in trace.updates]
     assert np.array_equal(prediction.q.estimate, twin.q.estimate, equal_nan=True)
-    for s, step in {step.observation: step for step in steps}.items():
-        assert step.before == pytest.approx(before[s], nan_ok=True)
-    for s, step in {step.observation: step for step in reversed(steps)}.items():
-        assert step.after == pytest.approx(twin.v.estimate[s], nan_ok=True)
+    for s, update in dict(reversed(updates)).items():
+        assert update.before == pytest.approx(before[s], nan_ok=True)
+    for s, update in dict(updates).items():
+        assert update.after == pytest.approx(twin.v.estimate[s], nan_ok=True)
 
 
 def test_illegal_actions_are_never_started_from_or_valued():

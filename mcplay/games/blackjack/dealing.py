@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.games.blackjack.rules import HIT, OBSERVATIONS, STICK, Hand, HouseRules
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END, OutcomeTable
 
 RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
@@ -85,7 +85,7 @@ class HandPlay(Playthrough):
             return f"bust with {self.hand.total}"
         return f"{self.hand.total}, dealer {'bust' if dealer.bust else dealer.total}"
 
-    def _advance(self, action: int) -> Move:
+    def _advance(self, action: int) -> Step:
         before, reward = self.observation, 0.0
         if action == HIT:
             self.cards.append(self.deal.hits[len(self.moves)])
@@ -93,7 +93,7 @@ class HandPlay(Playthrough):
             self.state = self._state_of_hand()
         else:
             self.state, reward = END, self.rules.payout(self.hand, hand_of(self.deal.dealer))
-        return Move(before, action, reward, self.observation)
+        return Step(before, action, reward, self.observation)
 
     def _state_of_hand(self) -> int:
         table = self.table
@@ -102,7 +102,7 @@ class HandPlay(Playthrough):
         return int(max(alike, key=lambda state: (table.start[state] > 0) == self.hand.natural))
 
 
-def deal_behind(rules: HouseRules, steps: Sequence[Move], rng: random.Random) -> Deal:
+def deal_behind(rules: HouseRules, steps: Sequence[Step], rng: random.Random) -> Deal:
     """Cards that give these steps. Training itself deals totals."""
     deal = Deal.showing(steps[0].observation, rng)
     face_up, hand, hits = deal.dealer[0], hand_of(deal.player), []

@@ -19,7 +19,7 @@ from mcplay.games.blackjack.rules import (
     dealer_endings,
     outcome_table,
 )
-from mcplay.mdp.episode import Move
+from mcplay.mdp.episode import Step
 from mcplay.mdp.panels import Panel
 from mcplay.mdp.space import Space
 
@@ -82,7 +82,7 @@ class CardGame(Blackjack):
         deal = Deal.shuffled(rng) if start is None else Deal.showing(start, rng)
         return HandPlay(self.require_table("Blackjack"), self.rules, deal)
 
-    def replay(self, moves: Sequence[Move], luck: int) -> HandPlay:
+    def replay(self, moves: Sequence[Step], luck: int) -> HandPlay:
         deal = deal_behind(self.rules, moves, random.Random(luck))
         return HandPlay(self.require_table("Blackjack"), self.rules, deal)
 

@@ -18,7 +18,7 @@ from mcplay.games.casino.rules import (
     Situation,
     Stage,
 )
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END, OutcomeTable
 
 _PILE = 42  # cards: enough for two hands of nothing but aces
@@ -93,7 +93,7 @@ class CasinoPlay(Playthrough):
         self.reward = self._go_on()
         self.first_observation = NATURAL.number if self.has_natural else self.observation
 
-    def _advance(self, action: int) -> Move:
+    def _advance(self, action: int) -> Step:
         before, held = self.observation, self.in_play
         assert held is not None
         if action == SPLIT:
@@ -107,7 +107,7 @@ class CasinoPlay(Playthrough):
                 held.draw()
             held.finished, held.surrendered = True, action == SURRENDER
         reward = self._go_on()
-        return Move(before, action, reward, self.observation)
+        return Step(before, action, reward, self.observation)
 
     def _split(self, pair: PlayerHand) -> list[PlayerHand]:
         piles = pair.pile, pair.pile[::-1]
@@ -184,7 +184,7 @@ def _without_natural(rules: CasinoRules, face_up: Card, rng: random.Random) -> C
 
 
 def replay(
-    table: OutcomeTable, rules: CasinoRules, moves: Sequence[Move], rng: random.Random
+    table: OutcomeTable, rules: CasinoRules, moves: Sequence[Step], rng: random.Random
 ) -> TrainingPlay:
     """Cards that give these moves. Training itself deals totals."""
     first = Situation.numbered(moves[0].observation)

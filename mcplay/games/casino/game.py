@@ -26,7 +26,7 @@ from mcplay.games.casino.rules import (
     Stage,
     outcome_table,
 )
-from mcplay.mdp.episode import Move
+from mcplay.mdp.episode import Step
 from mcplay.mdp.panels import Panel
 from mcplay.mdp.space import Space
 
@@ -160,7 +160,7 @@ class CasinoGame(Blackjack):
             played.begin_at(situation)
         return played
 
-    def replay(self, moves: Sequence[Move], luck: int) -> CasinoPlay:
+    def replay(self, moves: Sequence[Step], luck: int) -> CasinoPlay:
         table = self.require_table("Blackjack")
         return dealing.replay(table, self.rules, moves, random.Random(luck))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, cast
 
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END
 from mcplay.tui.pictures.cards import Face, Seat, draw_table
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
@@ -18,7 +18,7 @@ class Dealt(Protocol):
 
     cards: Sequence[Any]
     dealer: Sequence[Any]  # played out; the first is face up
-    moves: list[Move]
+    moves: list[Step]
     reward: float
     state: int
 

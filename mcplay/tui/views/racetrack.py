@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcplay.games.racetrack import CHANGES, SPEEDS
-from mcplay.mdp.episode import Move, Playthrough
+from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import Event
 from mcplay.mdp.panels import Slices
 from mcplay.tui.pictures.board import Board, board_on
@@ -120,7 +120,7 @@ def _all_speeds(looking: Looking) -> bool:
     return looking.slice is None and looking.cursor is None
 
 
-def _landing(move: Move) -> Part:
+def _landing(move: Step) -> Part:
     digit = move.action + 1
     if Event.CRASHED in move.event:
         return f"{digit}×", "bold background on error"

@@ -10,7 +10,7 @@ from mcplay.api.side_by_side import new_predictions
 from mcplay.mdp.game import Game
 from mcplay.runs.estimates import Doubt, Estimates
 from mcplay.runs.prediction import Prediction
-from mcplay.runs.prediction_trace import PredictionTrace
+from mcplay.runs.trace import Trace
 from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.shared import SharedApp
@@ -18,7 +18,6 @@ from mcplay.tui.surface import Bindings, key
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import CellStyle, CountCells, ValueCells
-from mcplay.tui.watch.episode_scripts import PredictionScript
 from mcplay.tui.watch.forms import PredictForm
 from mcplay.tui.watch.grid_and_chart import GridAndChart
 from mcplay.tui.watch.step_through import StepThrough
@@ -90,7 +89,7 @@ class Predict(GridAndChart[Prediction, Prediction]):
         self.redraw()
 
     def action_step(self) -> None:
-        def step_all() -> PredictionTrace:
+        def step_all() -> Trace:
             """Every estimator gets the episode, so that they stay on the same ones."""
             self.trainer.prepare()
             predictions = self.trainer.simulations
@@ -105,7 +104,7 @@ class Predict(GridAndChart[Prediction, Prediction]):
             again: bool | None = True
             while again:
                 trace = await self.call(step_all)
-                again = await self.ask(StepThrough(self.game, trace, PredictionScript))
+                again = await self.ask(StepThrough(self.game, trace))
 
         if self.frame and not self.frame.compiling:
             self.converse(step_through)

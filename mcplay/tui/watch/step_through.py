@@ -1,25 +1,25 @@
 """One episode, a step at a time: played forwards, then learned from."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from mcplay.mdp.episode import Move
+from mcplay.mdp.episode import Step
 from mcplay.mdp.game import Game
+from mcplay.reports import commentary
 from mcplay.reports.places import place_of
-from mcplay.runs.prediction_trace import PredictionStep, PredictionTrace
-from mcplay.runs.trace import EpisodeTrace, Step
+from mcplay.runs.trace import Trace, Update
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.surface import Bindings, key
 from mcplay.tui.views import view_of
-from mcplay.tui.watch.episode_scripts import ControlScript, Script
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.pane import Pane
 from mcplay.words import number, plural
 
 _STEPS_DRAWN = 100
+_WIDTHS = {"G": 8, "first": 6, "W": 6, "C": 6}  # of an update's figures; the rest have 9
 _LEAST_LINES = 4  # so that the picture keeps its size from one short episode to the next
 
 
@@ -37,15 +37,9 @@ class StepThrough(Page):
         key("e", "another", "Another episode", "Step through the episode after this one."),
     ]
 
-    def __init__(
-        self,
-        game: Game,
-        trace: EpisodeTrace | PredictionTrace,
-        script: Callable[[Game, Any], Script] = ControlScript,
-    ) -> None:
+    def __init__(self, game: Game, trace: Trace) -> None:
         super().__init__()
-        self.game, self.trace, self.script = game, trace, script(game, trace)
-        self.updates = self.script.updates
+        self.game, self.trace, self.updates = game, trace, trace.updates
         self.shown = 0  # lines: first the steps played, then the updates
         self.view = view_of(game)
         self.set_class(not self.view.HAS_STAGE, "-no-board")
@@ -64,7 +58,7 @@ class StepThrough(Page):
         self.query_one("#stage").styles.height = "1fr" if short else None
 
     def heading(self) -> list[str]:
-        return ["Episode", self.game.name, self.script.learner, f"no. {self.trace.number:,}"]
+        return ["Episode", self.game.name, self.trace.learner, f"no. {self.trace.number:,}"]
 
     def status(self) -> list[Part]:
         steps = len(self.trace.steps)
@@ -73,11 +67,11 @@ class StepThrough(Page):
         return [(f"learning {self.shown - steps:,}/{len(self.updates):,}", "bold accent")]
 
     @property
-    def played(self) -> Sequence[Step | PredictionStep]:
+    def played(self) -> Sequence[Step]:
         return self.trace.steps[: self.shown]
 
     @property
-    def learned(self) -> Sequence[Step | PredictionStep]:
+    def learned(self) -> Sequence[Update]:
         return self.updates[: max(self.shown - len(self.trace.steps), 0)]
 
     def action_turn(self, by: int) -> None:
@@ -97,10 +91,9 @@ class StepThrough(Page):
             return
         upto = self.learned[-1].t + 1 if self.learned else self.shown
         steps = self.trace.steps[max(upto - _STEPS_DRAWN, 0) : upto + _STEPS_DRAWN]
-        moves = [Move(step.observation, step.action, step.reward, step.following) for step in steps]
-        played = self.game.replay(moves, self.trace.number)
-        for move in moves[: min(upto, _STEPS_DRAWN)]:
-            played.move(move.action)
+        played = self.game.replay(steps, self.trace.number)
+        for step in steps[: min(upto, _STEPS_DRAWN)]:
+            played.move(step.action)
         self.view.draw_episode(sheet, played)
 
     def _paint_lines(self, sheet: Sheet) -> None:
@@ -114,33 +107,36 @@ class StepThrough(Page):
         rows = sheet.height - 1
         now = self.learned[-1].t if self.learned else self.shown - 1
         first = max(min(now - rows // 2, len(self.played) - rows), 0)
-        for y, step in enumerate(self.played[first : first + rows], 1):
-            cells = self._cells(step, step.t in learned)
-            ink = "muted" if learned and step.t not in reached else ""
-            if step.t == now:
+        for y, t in enumerate(range(len(self.played))[first : first + rows], 1):
+            cells = self._cells(t, t in learned)
+            ink = "muted" if learned and t not in reached else ""
+            if t == now:
                 ink = "bold on panel"
             sheet.row(x, y, [cells.get(name, "") for name in columns], widths, ink)
-            sheet.put(x, y, "▶" if step.t == now else "", "accent")
+            sheet.put(x, y, "▶" if t == now else "", "accent")
 
     def _columns(self, room: int) -> dict[str, int]:
         """Their widths. Actions get what their names need, and states what is left."""
-        columns = {"t": 0, "": 2, "state": 0, "action": 0, "R": 5} | self.script.columns
+        columns = {"t": 0, "": 2, "state": 0, "action": 0, "R": 5}
+        for name in commentary.figures(self.trace, self.updates[0]):
+            columns[name] = _WIDTHS.get(name, 9)
         steps = self.trace.steps[:_STEPS_DRAWN]
         names = [len(self.game.action_name(step.action)) for step in steps]
         columns |= {"t": len(str(len(self.trace.steps))) + 2, "action": -min(max(6, *names), 16)}
         longest = max(17, *(len(self.game.describe(step.observation)) + 1 for step in steps))
         return columns | {"state": -max(min(longest, room - sum(map(abs, columns.values()))), 10)}
 
-    def _cells(self, step: Step | PredictionStep, learned: bool) -> dict[str, str]:
-        cells = {"t": str(step.t), "state": self.game.describe(step.observation)}
+    def _cells(self, t: int, learned: bool) -> dict[str, str]:
+        step = self.trace.steps[t]
+        cells = {"t": str(t), "state": self.game.describe(step.observation)}
         cells |= {"action": self.game.action_name(step.action), "R": number(step.reward)}
-        return cells | self.script.cells(step) if learned else cells
+        return cells | commentary.figures(self.trace, self.trace.update_at[t]) if learned else cells
 
     def _paint_words(self, sheet: Sheet) -> None:
         if self.learned:
-            words = self.script.learned(self.learned[-1])
+            words = commentary.learned(self.game, self.trace, self.learned[-1])
         elif self.played:
-            words = self.script.played(self.played[-1])
+            words = commentary.played(self.game, self.trace, self.shown - 1)
             if self.shown == len(self.trace.steps):
                 words += " Next comes the learning."
         else:
@@ -148,5 +144,5 @@ class StepThrough(Page):
             words = (
                 f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}."
             )
-            words += f" Space shows the first. {self.script.caveat}"
+            words += f" Space shows the first. {commentary.about_stretches(self.trace.rule)}"
         sheet.wrap(0, 0, sheet.width, words, "accent")
