@@ -10,7 +10,7 @@ from mcplay.storage.store import Store
 @dataclass
 class Preferences:
     dark: bool = True
-    coach: bool = False
+    coach: bool = True
     game: str = "blackjack"  # the one chosen on Home
     maps: list[str] = field(default_factory=list)  # the files opened lately, the latest first
     # What Home offers to continue: a screen, then a save's path or a game and its options.

@@ -93,7 +93,7 @@ class CardTableView(View):
         sheet.fill(sheet.box, "on felt")
         box = self.draw_beside(sheet, person)
         seats = self._seats(person, agent, scene.unshown, ("You", "accent"))
-        draw_table(sheet, box, *seats, self.news(scene), self.inscription)
+        draw_table(sheet, box, *seats, scene.heading or self.news(scene), self.inscription)
 
     def draw_episode(self, sheet: Sheet, played: Playthrough) -> None:
         sheet.fill(sheet.box, "on felt")

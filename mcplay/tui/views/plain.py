@@ -66,6 +66,7 @@ class Scene(NamedTuple):
     person: Round
     agent: Round | None = None
     unshown: int = 0  # the last cards or steps, which are played already but have not appeared yet
+    heading: Part | None = None  # in place of the view's news, as a drill judges and does not pay
 
 
 class View:
