@@ -75,6 +75,11 @@ class Autosave(ABC):
     def unsaved(self) -> bool:
         return bool(self._state() != self._kept)
 
+    @property
+    def costly(self) -> bool:
+        """Whether it is unsaved, and would take more than a moment to make again."""
+        return self.unsaved
+
     def save(self, path: Path, force: bool = False) -> Path:
         """Without `force`, it replaces only the very file that it came from or went to."""
         self._saved(saves.write(path, self._contents(), force, self.origin))
@@ -135,6 +140,7 @@ class Autosave(ABC):
 class OpenRun(Autosave):
     NOUN = "run"
     COPY_SECONDS = 5.0  # a run that is younger than this is as quick to repeat as to recover
+    COSTLY_SECONDS = 2.0  # of training; a run that took less is as quick to repeat as to load
 
     def __init__(
         self,
@@ -150,6 +156,11 @@ class OpenRun(Autosave):
     @property
     def unsaved(self) -> bool:
         return (self.run.episodes > 0 or bool(self.run.map_changes)) and super().unsaved
+
+    @property
+    def costly(self) -> bool:
+        changed_by_hand = bool(self.run.epsilon_changes or self.run.map_changes)
+        return self.unsaved and (changed_by_hand or self.run.seconds >= self.COSTLY_SECONDS)
 
     @property
     def path(self) -> Path:

@@ -1,16 +1,17 @@
 """The app itself: its theme, its palette and its first screen."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, ClassVar
 
 from textual import events
 from textual.app import SystemCommand
 from textual.await_complete import AwaitComplete
-from textual.binding import Binding
 from textual.command import CommandPalette
 from textual.screen import Screen
 
+from mcplay.tui import keys
 from mcplay.tui.double_clicks import DoubleClicks
 from mcplay.tui.home.screen import Home
 from mcplay.tui.page import Page
@@ -33,8 +34,8 @@ class McplayApp(SharedApp, inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[Bindings] = [
-        Binding("ctrl+q,ctrl+c", "quit", show=False, priority=True),
-        Binding("ctrl+p", "command_palette", show=False),  # not over a dialog, as Textual's would
+        replace(keys.QUIT_NOW.unlisted("quit"), priority=True),
+        keys.COMMANDS.unlisted("command_palette"),  # not over a dialog, as Textual's would
     ]
 
     def __init__(self, first: Opening | None = None, saves: str | None = None) -> None:

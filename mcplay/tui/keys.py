@@ -6,31 +6,38 @@ A game's moves are apart from this: they are that game's controls, and act only 
 from typing import NamedTuple
 
 from textual.binding import Binding
+from textual.keys import format_key
 
 
 class Key(NamedTuple):
     keys: str  # as Textual names them, with commas between
-    label: str
+    label: str  # its meaning, which each of its bindings bears as its id
     shown_as: str = ""
 
     def does(self, action: str, tip: str = "", *, label: str = "", footer: bool = True) -> Binding:
         """`tip` says what the key's meaning comes to on this screen, and `label` may too."""
-        display = self.shown_as or None
-        return Binding(self.keys, action, label or self.label, footer, display, tooltip=tip)
+        shown_as, label = self.shown_as or None, label or self.label
+        return Binding(self.keys, action, label, footer, shown_as, tooltip=tip, id=self.label)
 
     def unlisted(self, action: str) -> Binding:
         """For the other half of a pair, such as ↑ beside ↓, which the help lists as one."""
-        return Binding(self.keys, action, show=False)
+        return Binding(self.keys, action, show=False, id=self.label)
+
+    @property
+    def cap(self) -> str:
+        """What a button shows of it."""
+        return self.shown_as or format_key(self.keys.partition(",")[0])
 
 
 # Everywhere
 BACK = Key("escape", "Back")  # always one step
-NEXT = Key("enter", "Next")  # take what is chosen or offered, and go on
+NEXT = Key("enter", "Next", "enter")  # take what is chosen or offered, and go on
 GO_ON = Key("space", "Go on")  # or, while something is going on by itself, wait
 HELP = Key("question_mark", "Help")
 COMMANDS = Key("ctrl+p", "Commands")
 THEME = Key("ctrl+t", "Theme")
 QUIT = Key("q", "Quit")
+QUIT_NOW = Key("ctrl+q,ctrl+c", "Quit at once")  # saving whatever is unsaved
 YES = Key("y", "Yes")  # to what has just been asked or suggested
 
 # Moving and choosing
@@ -68,7 +75,7 @@ CHART = Key("g", "Chart")
 HINT = Key("i", "Hint")  # tell me more: the best move, the worst cell, the words so far
 NEW = Key("n", "New")  # a fresh one: seed, map or luck
 OPTIONS = Key("o", "Options")  # change what this screen was begun with
-SAVE = Key("s", "Save")
+SAVE = Key("s", "Save")  # or, from Home, see what has been saved
 UNDO, REDO = Key("u,ctrl+z", "Undo"), Key("ctrl+y", "Redo")
 EXPORT = Key("x", "Export")
 ZOOM = Key("z", "Zoom")

@@ -4,16 +4,50 @@ from dataclasses import replace
 from typing import ClassVar
 
 from rich.cells import cell_len
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding
-from textual.widgets import Footer
+from textual.content import Content
+from textual.widgets import Footer, Static
 
-from mcplay.tui.pictures.sheet import Part, Sheet, clip, width_of
-from mcplay.tui.surface import Bindings, Surface, key, name_of, quiet_key
-from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui import keys
+from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.surface import Bindings, Surface, name_of
+from mcplay.tui.widgets.canvas import Perform
+from mcplay.tui.widgets.pane import has_room_for_frames
+from mcplay.tui.widgets.text import styled
 
 _WAYS_OUT = ("escape", "question_mark", "q")  # these keys end the footer, and are never left off
 _GAP = 2  # columns between the footer's keys
+
+
+class _TitleBar(Static):
+    """Where this is, and at the right the status. As one line, it changes with no new layout."""
+
+    ALLOW_SELECT = False
+    _NAME = "mcplay"
+    _shown: object = None
+
+    def __init__(self, page: "Page") -> None:
+        super().__init__(id="title")
+        self._page = page
+
+    def render(self) -> Content:
+        heading, status = self._shown = self._page.heading(), self._page.status()
+        parts = [(self._NAME, "bold accent")]
+        for level, words in enumerate(heading):
+            parts += [(" › " if level < 2 else " · ", "muted"), (words, "" if level else "bold")]
+        right = styled((" ", ""), *status)
+        room = max(self.size.width - right.cell_length, 1)
+        return styled(*parts).truncate(room, ellipsis=True, pad=True) + right
+
+    def keep_up(self) -> None:
+        if self._shown and self._shown != (self._page.heading(), self._page.status()):
+            self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.x <= len(self._NAME):
+            self.post_message(Perform("back"))
 
 
 class _Footer(Footer):
@@ -41,15 +75,16 @@ class Page(Surface[bool | None]):
     FOOTER: ClassVar[tuple[str, ...]] = ()  # the actions that have first call on the footer's room
     AUTO_FOCUS: ClassVar[str | None] = ""
     BINDINGS: ClassVar[Bindings] = [
-        key("escape", "back", "Back"),
-        key("question_mark", "help", "Help"),
-        key("ctrl+p", "app.command_palette", "Commands", "Search all commands."),
-        quiet_key("ctrl+t", "app.switch_theme", "Theme", "Switch between dark and light."),
-        quiet_key("q", "quit", "Quit"),
+        keys.BACK.does("back"),
+        keys.HELP.does("help"),
+        keys.COMMANDS.does("app.command_palette", "Search all commands."),
+        keys.THEME.does("app.switch_theme", "Switch between dark and light.", footer=False),
+        keys.QUIT.does("quit", footer=False),
     ]
 
     def contents(self) -> ComposeResult:
-        yield Canvas(self.paint_title, "title")
+        self.set_class(has_room_for_frames(self.app.size), "-roomy")
+        yield _TitleBar(self)
         yield from self.body()
         yield _Footer(compact=True, show_command_palette=False)
 
@@ -128,11 +163,15 @@ class Page(Surface[bool | None]):
 
     def redraw(self, *ids: str) -> None:
         super().redraw(*ids)
+        if not ids or "title" in ids:
+            for title in self.query_children(_TitleBar):
+                title.keep_up()
         if not ids or "footer" in ids:
             for footer in self.query_children(_Footer):
                 footer.keep_up()
 
     def on_resize(self) -> None:
+        self.set_class(has_room_for_frames(self.app.size), "-roomy")
         self.redraw("footer")
 
     def commands(self) -> list[Binding]:
@@ -146,12 +185,3 @@ class Page(Surface[bool | None]):
                 named.setdefault(action, replace(binding, action=action))
         shared = [binding.action for binding in Binding.make_bindings(Page.BINDINGS)]
         return sorted(named.values(), key=lambda binding: binding.action in shared)
-
-    def paint_title(self, sheet: Sheet) -> None:
-        status = self.status()
-        x = sheet.link(1, 0, [("mcplay", "bold accent")], "back")
-        end = sheet.width - width_of(status) - 1
-        for level, words in enumerate(self.heading()):
-            x = sheet.put(x, 0, " › " if level < 2 else " · ", "muted")
-            x = sheet.put(x, 0, clip(words, end - x - 1), "" if level else "bold")
-        sheet.line(end, 0, status)

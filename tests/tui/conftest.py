@@ -13,10 +13,11 @@ import mcplay
 from mcplay.catalog import get_game
 from mcplay.match.terms import Terms
 from mcplay.runs.run import Run
+from mcplay.storage.autosave import OpenRun
 from mcplay.tui.app import McplayApp
 from mcplay.tui.play import play
 
-PATIENCE = 60  # seconds; only a failing test waits that long
+PATIENCE = 20  # seconds; only a failing test waits that long
 
 
 class ListeningApp(McplayApp):
@@ -157,6 +158,12 @@ def trainer_threads():
 def compiled():
     mcplay.train("blackjack", episodes=1)
     mcplay.predict("blackjack", "dealer", episodes=1)
+
+
+@pytest.fixture
+def costly(monkeypatch):
+    """Every run counts as one that took a while, so that leaving it asks about saving."""
+    monkeypatch.setattr(OpenRun, "COSTLY_SECONDS", 0)
 
 
 @pytest.fixture

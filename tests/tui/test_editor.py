@@ -266,7 +266,7 @@ async def test_walls_painted_from_watch_are_in_the_editors_map(editing, way_back
         await seat.on("Watch")
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
         await seat.press("escape")
-        await seat.click("d Discard")  # the run
+        await seat.click("y Discard")  # the run
         await seat.on("Editor")
         assert seat.screen.easel.world.rows == ("S...G", "#....", ".##..")
         await save(seat)

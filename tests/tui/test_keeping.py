@@ -13,7 +13,7 @@ from tests.storage.test_recovery import abandon_a_copy, copies, wait_for_writers
 from tests.tui.test_saves import fresh, name_it, names
 
 
-async def test_dropped_runs_come_back_in_turn(app):
+async def test_dropped_runs_come_back_in_turn(app, costly):
     first = fresh()
     async with app("watch", first, 1000) as seat:
         await seat.finish()
@@ -44,13 +44,13 @@ async def test_a_dropped_race_comes_back(app):
         await seat.sees("episode 1,000", "✓ done")
 
 
-async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, monkeypatch):
+async def test_a_watched_run_has_a_copy_until_it_is_discarded(app, costly, monkeypatch):
     monkeypatch.setattr(OpenRun, "COPY_SECONDS", 0)
     async with app("watch", fresh(), 1000) as seat:
         await seat.finish()
         await seat.until(lambda: [mcplay.load(path).episodes for path in copies()] == [1000])
         await seat.press("escape")
-        await seat.click("d Discard")
+        await seat.click("y Discard")
         await seat.on("Home")
         wait_for_writers()
         assert copies() == []
@@ -68,7 +68,7 @@ def full_disk(monkeypatch):
     return lambda: monkeypatch.setattr(os, "fsync", fsync)
 
 
-@pytest.mark.parametrize("answer", ["s", "d"])
+@pytest.mark.parametrize("answer", ["s", "y"])
 async def test_ctrl_q_on_a_full_disk_stays_and_asks(app, saves, full_disk, answer):
     async with app("watch", fresh(), 10**9) as seat:
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)

@@ -91,14 +91,14 @@ async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
         await seat.sees(f"after 100,000 it is {estimate}", "You went on further")
 
 
-async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(app):
+async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(app, costly):
     async with app(*lesson("edge")) as seat:
         await to_the_run(seat, "LessonWatch")
         await seat.press("right_square_bracket")
         await seat.finish()
         await seat.press("enter")
         await seat.sees("would be lost")
-        await seat.press("d")
+        await seat.press("y")
         await seat.sees("You changed the settings", "Its route takes")
         attempt = seat.screen.sitting.stage.attempt
         assert attempt.outcome == attempt.question.outcome(attempt.experiment.play())

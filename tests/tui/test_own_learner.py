@@ -83,7 +83,7 @@ async def test_an_error_a_typo_and_a_mend(app, mine):
         await seat.sees("episode 19")
 
 
-async def test_a_call_that_never_returns_stops_neither_saving_nor_quitting(app, mine):
+async def test_a_call_that_never_returns_stops_neither_saving_nor_quitting(app, costly, mine):
     line = mine("while self.seen == 3: __import__('time').sleep(60)")
     async with app(*watching()) as seat:
         await seat.press("f")

@@ -5,7 +5,7 @@ import mcplay
 from mcplay.tui.pictures.scales import Scale
 
 
-async def test_the_cliff_race_says_why_the_paths_differ(app):
+async def test_the_cliff_race_says_why_the_paths_differ(app, costly):
     async with app("race", "cliff") as seat:
         await seat.finish()
         await seat.sees("1: On-policy avoids the edge", "2, 3: It has found the best way")

@@ -29,7 +29,7 @@ async def test_the_chosen_saves_policy_is_drawn_in_the_smallest_terminal(app):
         await seat.sees("Policy", "▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▶ ▼", "GOAL")
 
 
-async def test_leaving_asks_and_each_answer_is_obeyed(app, saves):
+async def test_leaving_asks_and_each_answer_is_obeyed(app, costly, saves):
     async with app("watch", fresh(), 1000) as seat:
         await seat.finish()
         await seat.press("escape")
@@ -44,7 +44,7 @@ async def test_leaving_asks_and_each_answer_is_obeyed(app, saves):
         await seat.press("w")
         await seat.finish()
         await seat.press("q")
-        await seat.click("d Discard")
+        await seat.click("y Discard")
         await seat.until(lambda: seat.app.return_code == 0)
     assert names(saves) == ["run[b] 二"] and seat.app.farewell == []
 
@@ -61,7 +61,7 @@ async def test_quitting_at_once_keeps_a_run_that_resumes_exactly(app, saves, key
     assert kept.q.tobytes() == mcplay.train("blackjack", episodes=kept.episodes, seed=4).q.tobytes()
 
 
-async def test_quitting_at_once_leaves_the_resumed_save_as_it_was(app, saves):
+async def test_quitting_at_once_leaves_the_resumed_save_as_it_was(app, costly, saves):
     mcplay.train("blackjack", episodes=100).save("lecture")
     async with app("saves") as seat:
         await seat.sees("100 episodes")

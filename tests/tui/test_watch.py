@@ -185,7 +185,7 @@ async def test_ten_quick_restarts_leave_one_trainer(app):
         assert len(seat.app.open_work) == 1
 
 
-async def test_straight_to_a_match_and_back(app):
+async def test_straight_to_a_match_and_back(app, costly):
     async with app("watch", new("cliff", method="exploring-starts"), 20_000) as seat:
         await seat.finish()
         await seat.press("m")

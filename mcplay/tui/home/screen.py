@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
@@ -261,4 +262,4 @@ def _draw_cards(sheet: Sheet, cards: str) -> None:
 
 def _load_screens() -> None:
     """While the menu is being read, load what its choices will need."""
-    from mcplay.tui.watch import watch
+    import_module("mcplay.tui.watch.watch")

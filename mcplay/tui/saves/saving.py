@@ -12,6 +12,7 @@ from mcplay.runs.trainer import Trainer
 from mcplay.storage import places
 from mcplay.storage.autosave import Autosave, OpenMap, OpenRun
 from mcplay.storage.writing import TakenError
+from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.widgets.dialog import Question
 from mcplay.tui.widgets.form import Field, Form
@@ -20,7 +21,6 @@ from mcplay.words import plural
 Call = Callable[[Callable[[], Path]], Awaitable[Path]]
 """Runs a function where it is safe to touch the runs."""
 
-_COSTLY = 2  # seconds of training; a run that took less is as quick to repeat as to load
 _PATIENCE = 2  # seconds to wait for training to pause; a person's own game may never return
 
 
@@ -60,7 +60,7 @@ async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -
     try:
         await write(False)
     except TakenError as taken:
-        text, answers = f"{taken.path} exists already.", [("y", "Replace it")]
+        text, answers = f"{taken.path} exists already.", [(keys.YES, "Replace it")]
         if not await page.ask(Question("Replace?", text, answers, "Keep it")):
             return False
         await write(True)
@@ -99,9 +99,12 @@ async def save_as(page: Page, call: Call, work: Autosave) -> bool:
 
 
 async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
-    """Have each unsaved run saved or given up. False if the person would rather stay."""
+    """Have each unsaved run saved or given up. False if the person would rather stay.
+
+    Nobody is asked about runs that their settings repeat in a moment.
+    """
     unsaved = [open_run for open_run in open_runs if open_run.unsaved]
-    if not unsaved:
+    if not any(open_run.costly for open_run in unsaved):
         return True
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
     text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
@@ -134,18 +137,13 @@ async def rescue_or_ask(page: Page) -> bool:
 
 
 async def _save_or_discard(page: Page, text: str, call: Call, unsaved: Sequence[Autosave]) -> bool:
-    answers = [("s", "Save"), ("d", "Discard")]
+    answers = [(keys.SAVE, "Save"), (keys.YES, "Discard")]
     answer = await page.ask(Question("Not saved", text, answers, "Stay"))
-    if answer == "s":
+    if answer == keys.SAVE.cap:
         for work in unsaved:
             if not await save_as(page, call, work):
                 return False
     return answer is not None
 
 
-async def settle_if_costly(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
-    """Before starting afresh. Nobody is asked about a run that its settings repeat in a moment."""
-    runs = [one.run for one in open_runs if one.unsaved]
-    if any(run.seconds > _COSTLY or run.epsilon_changes or run.map_changes for run in runs):
-        return await settle(page, call, open_runs)
-    return True
+settle_if_costly = settle

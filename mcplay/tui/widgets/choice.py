@@ -8,15 +8,17 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from mcplay.tui.surface import Bindings, quiet_key
+from mcplay.tui import keys
+from mcplay.tui.surface import Bindings
 from mcplay.words import printable
 
 
 class Choice(Widget, can_focus=True):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[Bindings] = [
-        quiet_key("right,space", "turn(1)"),
-        quiet_key("left", "turn(-1)"),
+        keys.RIGHT.unlisted("turn(1)"),
+        keys.GO_ON.unlisted("turn(1)"),
+        keys.LEFT.unlisted("turn(-1)"),
     ]
 
     class Changed(Message):

@@ -9,27 +9,32 @@ from textual.containers import HorizontalGroup, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from mcplay.tui.surface import Bindings, Surface, quiet_key
+from mcplay.tui import keys
+from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.widgets.text import KeyButton, styled
 
 T = TypeVar("T")
 
 
 class Button(NamedTuple):
-    key: str
+    key: keys.Key | str
     label: str
     action: str
+
+
+def _key(key: keys.Key | str) -> keys.Key:
+    return keys.Key(key, "", key) if isinstance(key, str) else key
 
 
 class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
     """Its result is None if it is cancelled."""
 
-    BINDINGS: ClassVar[Bindings] = [quiet_key("escape", "close")]
+    BINDINGS: ClassVar[Bindings] = [keys.BACK.unlisted("close")]
 
     def __init__(self, title: str, *buttons: Button, cancel: str = "Close") -> None:
         super().__init__()
-        self._title, self._buttons = title, [*buttons, Button("esc", cancel, "close")]
-        self.bind(quiet_key(button.key, button.action) for button in buttons)
+        self._title, self._buttons = title, [*buttons, Button(keys.BACK, cancel, "close")]
+        self.bind(_key(button.key).unlisted(button.action) for button in buttons)
 
     def contents(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
@@ -53,9 +58,9 @@ class Question(Dialog[str]):
     """Its result is the key of the answer."""
 
     def __init__(
-        self, title: str, text: str, answers: Sequence[tuple[str, str]], cancel: str
+        self, title: str, text: str, answers: Sequence[tuple[keys.Key | str, str]], cancel: str
     ) -> None:
-        buttons = (Button(key, label, f"close({key!r})") for key, label in answers)
+        buttons = (Button(key, label, f"close({_key(key).cap!r})") for key, label in answers)
         super().__init__(title, *buttons, cancel=cancel)
         self._text = text
 

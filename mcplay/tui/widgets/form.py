@@ -71,7 +71,7 @@ class Form(Dialog[T]):
     def __init__(
         self, title: str, verb: str, fields: Sequence[Field], chosen: Mapping[str, Any]
     ) -> None:
-        super().__init__(title, Button("enter", verb, "submit"), cancel="Cancel")
+        super().__init__(title, Button(keys.NEXT, verb, "submit"), cancel="Cancel")
         self.fields = {field.name: field for field in fields}
         self.first_field = fields[0].name
         self._start = {name: text_of(value) for name, value in chosen.items() if value is not None}
@@ -127,7 +127,7 @@ class Form(Dialog[T]):
         """Bring the form up to date, and return its result if it has one."""
         if not self.editors:
             return None
-        result, failed = None, False
+        result = None
         try:
             defaults = {k: text_of(value) for k, value in self.defaults(self.chosen).items()}
             for name, editor in self.editors.items():
@@ -142,13 +142,13 @@ class Form(Dialog[T]):
         except McplayError as error:
             name, space, rest = str(error).partition(" ")
             label = self.fields[name].label if name in self.fields else name
-            line, failed = f"✗ {label}{space}{rest}", True
+            line = f"✗ {label}{space}{rest}"
             self._put_away.discard(name)
         for name, row in self._rows.items():
             row.display = name in self._applying and name not in self._put_away
         self._more.display = not self._put_away.isdisjoint(self._applying)
         self._outcome.update(printable(line))
-        self._outcome.set_class(failed, "-failed")
+        self._outcome.set_class(line.startswith("✗"), "-failed")
         self.on_descendant_focus()
         return result
 

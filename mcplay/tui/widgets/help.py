@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from mcplay.tui.surface import Bindings, quiet_key
+from mcplay.tui import keys
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.dialog import Dialog
 from mcplay.tui.widgets.text import Menu
 
@@ -14,7 +15,7 @@ from mcplay.tui.widgets.text import Menu
 class Help(Dialog[str]):
     """Its result is the action of a line that was chosen."""
 
-    BINDINGS: ClassVar[Bindings] = [quiet_key("question_mark,q", "close")]
+    BINDINGS: ClassVar[Bindings] = [keys.HELP.unlisted("close")]
 
     def __init__(self, title: str, about: str, commands: list[Binding]) -> None:
         super().__init__(f"Help: {title}")

@@ -6,8 +6,9 @@ from typing import ClassVar
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
+from mcplay.tui import keys
 from mcplay.tui.pictures.sheet import Part
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.words import printable
 
@@ -32,13 +33,14 @@ class Menu(OptionList, inherit_bindings=False):
     """A list whose keys are in the footer and the help. It leaves ← and → to the screen."""
 
     BINDINGS: ClassVar[Bindings] = [
-        key("down", "cursor_down", "Choose", "Move in the list that is lit.", "↑↓"),
-        quiet_key("up", "cursor_up"),
-        quiet_key("pagedown", "page_down"),
-        quiet_key("pageup", "page_up"),
-        quiet_key("home", "first"),
-        quiet_key("end", "last"),
-        key("enter,space", "select", "Open", "Open what is chosen.", "enter"),
+        keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
+        keys.UP.unlisted("cursor_up"),
+        keys.PAGE_DOWN.unlisted("page_down"),
+        keys.PAGE_UP.unlisted("page_up"),
+        keys.FIRST.unlisted("first"),
+        keys.LAST.unlisted("last"),
+        keys.NEXT.does("select", "Open what is chosen.", label="Open"),
+        keys.GO_ON.unlisted("select"),
     ]
 
     def __init__(self, rows: Sequence[Sequence[Part]] = (), id: str | None = None) -> None:
@@ -65,9 +67,9 @@ class KeyButton(Static):
 
     ALLOW_SELECT = False
 
-    def __init__(self, key: str, label: str, action: str, id: str | None = None) -> None:
+    def __init__(self, key: keys.Key | str, label: str, action: str, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._key, self._action = key, action
+        self._key, self._action = key if isinstance(key, str) else key.cap, action
         self.show(label)
 
     def show(self, label: str, detail: str = "") -> None:
