@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mcplay.api.playing import make, play
     from mcplay.api.predicting import predict
     from mcplay.api.tables import export, grade, import_table
-    from mcplay.runs.learner_code import LearnerError
+    from mcplay.errors import LearnerError
 
 __all__ = [
     "Agent",

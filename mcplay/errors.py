@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 _LONGEST_MESSAGE, _LONGEST_ECHO = 1000, 60  # characters
 
@@ -12,6 +13,13 @@ class McplayError(ValueError):
     def __str__(self) -> str:
         # Whatever a message echoes, its start names the place and its end the cause.
         return shortened(super().__str__(), _LONGEST_MESSAGE)
+
+
+class LearnerError(McplayError):
+    """A person's learner failed. If it raised, `traceback` is Python's own account of where."""
+
+    traceback = ""
+    agent: Any = None  # with the work so far, where the call would have returned one
 
 
 def shortened(text: str, longest: int = _LONGEST_ECHO) -> str:

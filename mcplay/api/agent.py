@@ -7,13 +7,12 @@ import numpy as np
 
 from mcplay.api import progress
 from mcplay.catalog import GameLike, get_game
-from mcplay.errors import McplayError
+from mcplay.errors import LearnerError, McplayError
 from mcplay.learning.settings import Settings
 from mcplay.mdp.space import shaped
+from mcplay.own_code.plain_learner import learner_run
 from mcplay.paths import PathLike
-from mcplay.runs.episode_log import EpisodeLog
-from mcplay.runs.history import Curve
-from mcplay.runs.learner_code import LearnerError
+from mcplay.runs.history import Curve, EpisodeLog
 from mcplay.runs.run import Run
 from mcplay.storage import saves as save_files
 from mcplay.storage.places import is_table_file, save_path
@@ -151,7 +150,7 @@ def train(
     if learner is None:
         run = Run.new(get_game(game), method=method, **settings)
     elif method == Settings.method:
-        run = Run.of_learner(get_game(game), learner, **settings)
+        run = learner_run(get_game(game), learner, **settings)
     else:
         raise McplayError(f"Give a method or a learner, not both {method!r} and a learner.")
     run.log = EpisodeLog() if log else None

@@ -13,11 +13,11 @@ from mcplay.grading.accuracy import Accuracy
 from mcplay.grading.grades import score_of_table
 from mcplay.gym.p_table import as_played
 from mcplay.learning.defaults import check_effect
-from mcplay.learning.methods import METHODS, OFF_POLICY
+from mcplay.learning.methods import EXPECTED_SARSA, METHODS, OFF_POLICY
 from mcplay.learning.settings import ESTIMATOR, Settings, checked
 from mcplay.paths import PathLike
-from mcplay.runs import given_episodes
 from mcplay.runs.environment_player import played_score
+from mcplay.runs.learn_from import Episodes, LearnedTables, control_from, prediction_from
 from mcplay.solver import optimum
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
@@ -89,16 +89,17 @@ def score(
 
 def learn_from(
     game: GameLike,
-    episodes: given_episodes.Episodes,
+    episodes: Episodes,
     *,
     target: Any = None,
     estimator: str = "weighted",
     **settings: Any,
-) -> given_episodes.Updated:
+) -> LearnedTables:
     """Run the book's update rules on your own episodes: `.q`, `.v`, `.counts` and `.returns`.
 
     An episode is a list of (observation, action, reward). For `method="off-policy"`, or to
-    estimate a `target` policy, each step also gives the chance that its action had.
+    estimate a `target` policy, each step also gives the chance that its action had. Expected
+    Sarsa takes the `epsilon` of the policy whose value it expects.
     """
     played = get_game(game)
     chosen = {name: checked(name, value) for name, value in settings.items()}
@@ -106,7 +107,9 @@ def learn_from(
         chosen.setdefault("visits", "every")  # as in section 5.7
     book = Settings(**chosen)
     for name, value in chosen.items():
-        if name not in _OF_UPDATES:
+        if name not in _OF_UPDATES and not (
+            name == "epsilon" and book.method == EXPECTED_SARSA.name
+        ):
             raise McplayError(f"{name} has no effect on episodes that have been played already.")
         if target is not None and name not in _OF_PREDICTION and value != OFF_POLICY.name:
             raise McplayError(f"{name} has no effect on the estimate of a target policy.")
@@ -115,6 +118,6 @@ def learn_from(
     if target is None:
         if estimator != "weighted":
             raise McplayError(f"The estimator {estimator} needs a target policy to estimate.")
-        return given_episodes.learn_from(played, episodes, book)
+        return control_from(played, episodes, book)
     policy = find_policy(played, unwrapped(target), gamma=book.gamma)
-    return given_episodes.evaluate_from(played, episodes, book, policy, estimator)
+    return prediction_from(played, episodes, book, policy, estimator)

@@ -11,7 +11,7 @@ from mcplay.gym.game_as_env import GameEnv
 from mcplay.learning.defaults import settings_for
 from mcplay.learning.settings import EPISODES
 from mcplay.paths import PathLike
-from mcplay.runs.played_episodes import Episode, play_policy
+from mcplay.runs.environment_player import Episode, play_policy
 from mcplay.storage.policies import find_policy
 
 

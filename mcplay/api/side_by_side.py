@@ -10,8 +10,8 @@ from mcplay.experiments.variants import check_used, goal_of, scored_at
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS, checked
 from mcplay.mdp.game import Game
-from mcplay.runs.learner_code import LearnerFile
-from mcplay.runs.learner_process import LearnerProcess, ProcessRun
+from mcplay.own_code.loading import LearnerFile
+from mcplay.own_code.process import LearnerProcess
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.run import Run
 
@@ -52,7 +52,7 @@ class Lineup:
     def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:
         """The learners come first: they are the slowest, and so must set the pace."""
         ours = self.method_runs(taken_by(loaded))
-        theirs = [scored_at(ProcessRun(process), goal_of(self.shared)) for process in loaded]
+        theirs = [scored_at(process.new_run(), goal_of(self.shared)) for process in loaded]
         return [*theirs, *ours]
 
     def goal(self, runs: Sequence[Run]) -> int:

@@ -84,7 +84,7 @@ def starter(file: str, origin: str | None) -> None:
 
     It is short, plain Python that already works. A file that exists is never replaced.
     """
-    from mcplay.storage.starter import class_name, write_starter
+    from mcplay.own_code.starter import class_name, write_starter
 
     path = write_starter(file, origin)
     watch = command_line(

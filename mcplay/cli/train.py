@@ -47,7 +47,7 @@ def train(
     Settings that you leave out get values that suit the game. A resumed run is saved where it came
     from. Ctrl+C keeps the work so far, and a run of over ten seconds is saved even without --save.
     """
-    from mcplay.runs.learner_code import LearnerError
+    from mcplay.errors import LearnerError
     from mcplay.storage import places, writing
     from mcplay.storage.autosave import OpenRun
 
@@ -114,6 +114,7 @@ def requested_run(
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
+    from mcplay.own_code.plain_learner import learner_run
     from mcplay.runs.run import Run
     from mcplay.storage.save_format import why_changed
 
@@ -123,7 +124,7 @@ def requested_run(
         if game is None:
             raise click.UsageError("Name a game, such as blackjack or cliff, or --resume a save.")
         if learner is not None:
-            return Run.of_learner(game, learner, **options.given(settings)), None
+            return learner_run(game, learner, **options.given(settings)), None
         return Run.new(game, **settings), None
 
     agent = load(resume, saves=options.chosen_folder())

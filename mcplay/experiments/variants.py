@@ -19,9 +19,10 @@ from mcplay.learning.defaults import OF_A_FALLING_EPSILON, check_effect
 from mcplay.learning.methods import METHODS, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
 from mcplay.mdp.game import Game
+from mcplay.own_code.loading import LearnerFile, is_maker, options_of
+from mcplay.own_code.plain_learner import learner_run
+from mcplay.own_code.worker import OF_THE_RUN
 from mcplay.runs.history import History
-from mcplay.runs.learner_code import LearnerFile, is_maker, options_of
-from mcplay.runs.learner_worker import OF_THE_RUN
 from mcplay.runs.run import Run
 
 
@@ -39,7 +40,7 @@ class OwnLearner:
         return setting in self.takes
 
     def new(self, seed: int) -> Any:
-        """What `Run.of_learner` takes. A file is run again, so that runs share no globals."""
+        """What `learner_run` takes. A file is run again, so that runs share no globals."""
         if isinstance(self.given, LearnerFile):
             return self.given.load()
         return self.given if is_maker(self.given) else _reseeded_copy(self.given, self.name, seed)
@@ -73,7 +74,7 @@ class OwnVariant:
         """Make it now, so that what is wrong with it is said before any run starts."""
         chosen = dict(chosen)
         score_gamma = checked("score_gamma", chosen.pop("score_gamma", 1))
-        run, other = (Run.of_learner(game, learner.new(0), **chosen) for _ in range(2))
+        run, other = (learner_run(game, learner.new(0), **chosen) for _ in range(2))
         if run.learner.own.q is other.learner.own.q:
             raise McplayError(
                 f"Every {learner.name} shares one q, so each run would go on from the last. "
@@ -102,7 +103,7 @@ Variant = Settings | OwnVariant
 def new_run(game: Game, variant: Variant) -> Run:
     if isinstance(variant, Settings):
         return Run(game, variant)
-    run = Run.of_learner(game, variant.learner.new(variant.seed), **variant.chosen)
+    run = learner_run(game, variant.learner.new(variant.seed), **variant.chosen)
     return scored_at(run, variant.score_gamma)
 
 

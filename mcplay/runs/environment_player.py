@@ -1,4 +1,4 @@
-"""Playing episodes through Gymnasium's own `step`, for a stepped game or a plain learner."""
+"""Playing episodes through Gymnasium's own `step`: to learn, to score, or for their own sake."""
 
 import bisect
 import itertools
@@ -23,6 +23,10 @@ Choose = Callable[[int, int], tuple[int, float]]
 
 _BLOCK = 2048
 _SCORE_EPISODES, _SCORE_STEPS, _SCORE_LEAST_EPISODES, _SCORE_CAP = 2_000, 100_000, 30, 10_000
+
+
+MAX_STEPS = 10_000_000
+"""The most steps that one call returns, at about 100 bytes each."""
 
 
 class EnvironmentPlayer:
@@ -142,3 +146,40 @@ def sampled_score(game: Game, policy: np.ndarray, seed: int = 0, gamma: float = 
     mean = float(np.mean(returns))
     margin = t_margin(np.array(returns)) if np.ptp(returns) else 0.0  # not even rounding's
     return Score(mean, None, (mean - margin, mean + margin), gamma=gamma)
+
+
+class Episode(list):
+    """A list of steps, each (observation, action, reward)."""
+
+    cut = False  # by the step cap or the time limit, before the game ended
+
+    @property
+    def reward(self) -> float:
+        """The undiscounted return."""
+        return sum(step[2] for step in self)
+
+
+def play_policy(
+    game: Game, policy: np.ndarray, count: int, seed: int, max_steps: int, chances: bool
+) -> list[Episode]:
+    """`policy` is (observations, actions). With `chances`, each step ends with its action's."""
+    stepper = EnvironmentPlayer(game, seed)
+    stepper.take_up(None, 0)
+    buffer = EpisodeBuffer.empty(min(max_steps, game.time_limit or max_steps))
+    play = stepper.player(buffer, chooser(Policy.given(policy)))
+    observations, actions = (space.values() for space in game.spaces)
+    seen, taken, *numbers = (array.data for array in buffer[: 4 if chances else 3])
+    episodes: list[Episode] = []
+    least = count  # steps in all, if each episode to come has just one
+    while len(episodes) < count:
+        if least > MAX_STEPS:
+            raise McplayError(
+                f"Those episodes have more than {MAX_STEPS:,} steps, the most that one call "
+                "returns. Ask for fewer at a time, with another seed each time."
+            )
+        steps = play()
+        pairs = [observations[s] for s in seen[:steps]], [actions[a] for a in taken[:steps]]
+        episodes.append(Episode(zip(*pairs, *(column[:steps] for column in numbers), strict=True)))
+        episodes[-1].cut = seen[steps] != END
+        least += steps - 1
+    return episodes

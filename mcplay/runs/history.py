@@ -1,13 +1,18 @@
-"""A run's learning curve, in the same fixed space however long the run is."""
+"""What a run remembers: its learning curve, its changes of map and, if asked, each episode.
+
+The curve takes the same fixed space however long the run is.
+"""
 
 import bisect
 import copy
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.mdp.game import Game
 from mcplay.mdp.policy import deterministic
@@ -21,6 +26,12 @@ VALUE = inputs.TOTALS
 """The column of `History.rows` after the run's totals."""
 
 _SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkpoints
+
+
+MAX_LOGGED = 50_000_000
+"""The most episodes in a log, at 24 bytes each."""
+
+_ROW = np.dtype([("return", "f8"), ("length", "i8"), ("discounted", "f8")])
 
 
 def next_checkpoint(episodes: int) -> int:
@@ -118,3 +129,49 @@ class History:
             rows[:, VALUE],
             means[:, inputs.DISCOUNTED],
         )
+
+
+class MapChange(NamedTuple):
+    episode: int
+    optimum_before: float  # of the map that was left; NaN if it had none
+
+
+class SinceChange(NamedTuple):
+    """The history since the latest change, counted from there.
+
+    A run's own checkpoints are by then so far apart that a recovery can fall between two.
+    """
+
+    totals_before: np.ndarray
+    history: History
+
+    def copy(self) -> "SinceChange":
+        return SinceChange(self.totals_before, self.history.copy())
+
+
+def discounted_sum(rewards: Sequence[float], gamma: float) -> float:
+    if gamma == 1:
+        return sum(rewards)
+    G = 0.0
+    for reward in reversed(rewards):
+        G = gamma * G + reward
+    return G
+
+
+class EpisodeLog:
+    def __init__(self) -> None:
+        self.rows = np.zeros(0, _ROW)  # by episode; some spare
+
+    def reserve(self, episodes: int) -> None:
+        """Make room for that many in all."""
+        if episodes > MAX_LOGGED:
+            raise McplayError(
+                f"A log holds at most {MAX_LOGGED:,} episodes. The curve has no such limit."
+            )
+        if episodes > len(self.rows):
+            rows = np.zeros(min(max(episodes, 2 * len(self.rows)), MAX_LOGGED), self.rows.dtype)
+            rows[: len(self.rows)] = self.rows
+            self.rows = rows
+
+    def copy(self) -> "EpisodeLog":
+        return copy.deepcopy(self)

@@ -1,16 +1,24 @@
-"""What a run holds: something that knows action values, and may be able to learn more."""
+"""What a run holds: something that knows action values, and may be able to learn more.
+
+`CompiledLearner` is the compiled core as one. Only playing episodes loads numba.
+"""
 
 import copy
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer
+from mcplay.learning import kernel_inputs as inputs
+from mcplay.learning.alias_table import alias_table_for
+from mcplay.learning.kernel_inputs import ActionValues, EpisodeBuffer, Focus, KernelSettings
+from mcplay.learning.methods import Starts
 from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
 from mcplay.runs.environment_player import EnvironmentPlayer
+from mcplay.runs.history import EpisodeLog
 
 
 class Playing(NamedTuple):
@@ -22,13 +30,22 @@ class Playing(NamedTuple):
     totals: np.ndarray
 
 
+class Progress(NamedTuple):
+    """How far a learner has come that plays in another process."""
+
+    totals: np.ndarray
+    checkpoints: list[tuple[np.ndarray, np.ndarray]]  # totals and greedy, since the last report
+    seconds: float
+
+
 class Learner:
     """By itself, all that a save or a copy keeps of a person's learner: its name and its table.
 
-    `CompiledLearner` and `PlainLearner` are the two that can play.
+    Three kinds can play: `CompiledLearner`, and in own_code/ `PlainLearner` and `LearnerProcess`.
     """
 
     compiled = False
+    plays_elsewhere = False  # if so it has `play_until`, and else `player`
     own: Any = None  # the person's object, while it is here
 
     def __init__(self, name: str, values: ActionValues) -> None:
@@ -48,6 +65,10 @@ class Learner:
         """A function that plays one episode through `stepper`, learns from it and counts it."""
         raise NotImplementedError
 
+    def play_until(self, episodes: int) -> Progress | None:
+        """Have it play towards that many episodes. None if it has nothing to report yet."""
+        raise NotImplementedError
+
     def change_game(self, game: Game) -> None:
         """Learn on in a game with the same observations and actions."""
         raise McplayError(f"{self.name} cannot be moved to another map in the middle of a run.")
@@ -58,3 +79,107 @@ class Learner:
     def copy(self) -> "Learner":
         self.catch_up()
         return Learner(self.name, copy.deepcopy(self.values))
+
+
+class CompiledLearner(Learner):
+    compiled = True
+
+    def __init__(self, game: Game, settings: Settings) -> None:
+        if settings.how.chooses_starts:
+            game.require_table(f"The method {settings.method}")
+        values = ActionValues.knowing(np.full(game.shape, settings.initial_q), game.legal)
+        super().__init__(settings.method, values)
+        self._game = game
+        focused = settings.how.starts == Starts.FOCUSED
+        sizes = (game.observations.size, len(game.live)) if focused else (0, 0)
+        self.focus = Focus.empty(*sizes, game.actions.size)
+        self.trace = inputs.NO_TRACE
+        # Each observation of the stepped episode in hand, with its pairs and greedy action before.
+        self._before: dict[int, tuple[bytes, int]] = {}
+
+    def check_trainable(self) -> None:
+        pass
+
+    def change_game(self, game: Game) -> None:
+        self._game = game
+        if len(self.focus.met):
+            # The plan was of the old table's states, and the visits were on the old map. Until
+            # the next plan is made, every pair has its turn.
+            self.focus = Focus.empty(game.observations.size, len(game.live), game.actions.size)
+            pairs = np.argwhere(game.require_table("Choosing starts").legal)
+            self.focus.plan[:] = np.resize(pairs, self.focus.plan.shape)
+
+    def copy(self) -> "CompiledLearner":
+        twin = copy.copy(self)
+        twin.values, twin.focus = copy.deepcopy((self.values, self.focus))
+        twin._before = {}
+        return twin
+
+    def play_table(
+        self, playing: Playing, until_episode: int, until_step: int, log: EpisodeLog | None
+    ) -> None:
+        """Play and learn whole episodes, all in compiled code, until either total is reached."""
+        from mcplay.learning import kernels
+        from mcplay.learning.kernels.logged import train_logged
+
+        table, rule = self._game.table, KernelSettings.of(playing.settings)
+        assert table is not None
+        if not table.has_cycles:
+            rule = rule._replace(every_visit=True)  # the same thing here, with less to track
+        given = alias_table_for(table), self.values, self.focus, rule, playing.rng
+        train = kernels.train if log is None else partial(train_logged, log.rows)
+        self.last_length = train(
+            *given, playing.episode, playing.totals, until_episode, until_step, self.trace
+        )
+
+    def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
+        from mcplay import compiling
+        from mcplay.learning import kernels
+
+        rule, totals, before = KernelSettings.of(playing.settings), playing.totals, self._before
+        given = self.values, rule, playing.episode, totals, self.trace
+        learn = partial(compiling.bound(kernels.learn_given, *given, False, 0), *given)
+        epsilon_greedy = compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
+        greedy, n_actions, epsilon = self.values.greedy.data, self._game.actions.size, rule.epsilon
+        rows, width = self._rows(), self.values.pairs.strides[0]
+        values, visits_to = self.values, compiling.bound(kernels.visits_to, self.values, 0)
+
+        def choose_alike(s: int, luck: int) -> tuple[int, float]:
+            return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
+
+        def choose_by_visits(s: int, luck: int) -> tuple[int, float]:
+            here = inputs.epsilon_at(rule, visits_to(values, s))
+            return epsilon_greedy(here, n_actions, greedy[s], luck)
+
+        choose = choose_by_visits if rule.epsilon_decay == inputs.PER_STATE else choose_alike
+
+        def remember_and_choose(s: int, luck: int) -> tuple[int, float]:
+            if s not in before:
+                before[s] = rows[s * width : (s + 1) * width].tobytes(), greedy[s]
+            return choose(s, luck)
+
+        if playing.settings.how.one_step:
+            play = stepper.player(playing.episode, remember_and_choose, partial(learn, False))
+        else:
+            play = stepper.player(playing.episode, choose)
+
+        def play_one() -> None:
+            nonlocal epsilon
+            if rule.epsilon_half_life:
+                epsilon = inputs.epsilon_at(rule, totals[inputs.EPISODES])
+            self.last_length = play()
+            learn(True, self.last_length)
+            before.clear()
+
+        before.clear()  # Ctrl+C may have come just after an episode was counted
+        return play_one
+
+    def take_back_episode(self) -> None:
+        rows, width = self._rows(), self.values.pairs.strides[0]
+        for s, (pairs, greedy) in self._before.items():
+            rows[s * width : (s + 1) * width], self.values.greedy[s] = pairs, greedy
+            self.values.rival[s] = np.inf
+
+    def _rows(self) -> memoryview:
+        """`values.pairs` as bytes, which are several times quicker to copy than its rows."""
+        return self.values.pairs.reshape(-1).view(np.uint8).data

@@ -16,12 +16,11 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.mdp.space import shaped
 from mcplay.runs.environment_player import Choose, EnvironmentPlayer, chooser
-from mcplay.runs.estimands import Estimands
 from mcplay.runs.estimates import Doubt, Estimates, judge, judge_without_table
+from mcplay.runs.exact_values import ExactValues, Variances, exact_variances
 from mcplay.runs.history import next_checkpoint
 from mcplay.runs.simulation import Simulation
 from mcplay.runs.trace import Trace, prediction_trace
-from mcplay.runs.variances import Variances, exact_variances
 from mcplay.solver import evaluation, rounding
 from mcplay.words import number, plural
 
@@ -70,7 +69,7 @@ class Prediction(Simulation):
         self._plan = _Plan(game, self.target, self.behavior, start, self.exploring_starts)
         cap = self._plan.usual_cap() if max_steps is None else checked("max_steps", max_steps)
         super().__init__(game, self.seed, cap)
-        self._estimands = self._new_estimands() if game.table else None
+        self._exact_values = self._new_exact_values() if game.table else None
 
     def __repr__(self) -> str:
         return f"Prediction({self.summary}, {plural(self.episodes, 'episode')})"
@@ -104,7 +103,7 @@ class Prediction(Simulation):
     @property
     def exact(self) -> float | None:
         """None without an outcome table, or if at γ = 1 the policy may never finish."""
-        return _known(self._estimands.of_start) if self._estimands else None
+        return _known(self._exact_values.of_start) if self._exact_values else None
 
     @property
     def flat_v(self) -> Estimates:
@@ -181,7 +180,7 @@ class Prediction(Simulation):
 
     def share_exact_values(self, other: "Prediction") -> None:
         """Take them from a prediction that differs in its estimator alone, to save the work."""
-        self._estimands = other._estimands
+        self._exact_values = other._exact_values
 
     def _judge_start(self) -> tuple[np.ndarray, np.ndarray]:
         error, doubt = self._judge(self._tallies.v[-1:], self._variances().start)
@@ -192,9 +191,9 @@ class Prediction(Simulation):
 
     def _bias_of_the_cap(self) -> float:
         """In the start's estimate. Infinite if episodes were cut and it is not known."""
-        if self._estimands and self._estimands.timed and self.exact is not None:
+        if self._exact_values and self._exact_values.timed and self.exact is not None:
             tie = rounding.tie(self.game.table, self.exact)
-            return abs(rounding.beyond(self._estimands.timed.start - self.exact, tie))
+            return abs(rounding.beyond(self._exact_values.timed.start - self.exact, tie))
         loses_rewards = self.cap != self.game.time_limit and self.gamma**self.cap > 1e-9
         return math.inf if self.cut and loses_rewards else 0.0
 
@@ -210,14 +209,14 @@ class Prediction(Simulation):
         return judge_without_table(tally, on_policy, greatest - least)
 
     def _variances(self) -> Variances:
-        if self._estimands is None or (self.cut and not self._estimands.timed):
+        if self._exact_values is None or (self.cut and not self._exact_values.timed):
             return Variances.full(self.game.shape, math.nan)
-        return exact_variances(self._estimands, self._estimator.stop, self._estimator.weighted)
+        return exact_variances(self._exact_values, self._estimator.stop, self._estimator.weighted)
 
     def _exact_tables(self) -> tuple[np.ndarray, np.ndarray]:
-        if self._estimands is None:
+        if self._exact_values is None:
             return np.full(self.game.shape[0], math.nan), np.full(self.game.shape, math.nan)
-        return self._estimands.of_states(any_cut=self.cut > 0)
+        return self._exact_values.of_states(any_cut=self.cut > 0)
 
     def _note_on_cuts(self) -> str:
         cut = f"{self.cut:,} of {plural(self.episodes, 'episode')}"
@@ -228,15 +227,15 @@ class Prediction(Simulation):
                 f"{cut} were cut short by the cap of {self.cap:,} steps or by the game, which "
                 "biases the estimates: their later rewards are missing."
             )
-        if self._estimands is None:
+        if self._exact_values is None:
             return note
-        if self._estimands.timed:
+        if self._exact_values.timed:
             return f"{note} Each state's exact value allows for that."
         return f"{note} Exact values that allow for that would take too long to work out."
 
-    def _new_estimands(self) -> Estimands:
+    def _new_exact_values(self) -> ExactValues:
         table = self.game.require_table("An exact value")
-        return Estimands(
+        return ExactValues(
             self.game,
             table,
             self.target[table.observed],

@@ -11,8 +11,7 @@ from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
 from mcplay.mdp.policy import deterministic, is_policy
 from mcplay.runs.environment_player import played_score
-from mcplay.runs.history import Curve, History
-from mcplay.runs.map_changes import MapChange, Recovery
+from mcplay.runs.history import Curve, History, MapChange, SinceChange
 from mcplay.solver import rounding
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.solver.scoring import Losses, Score, expected_visits, losses
@@ -46,7 +45,7 @@ class QTable:
     usual_episodes: int = 0
     max_steps: int = 0
     history: History | None = None
-    recovery: Recovery | None = None
+    since_change: SinceChange | None = None
     epsilon_changes: tuple[tuple[int, float, float], ...] = ()  # episode, ε before, ε after
     map_changes: tuple[MapChange, ...] = ()
 
@@ -118,7 +117,9 @@ class QTable:
     def curve(self, since_change: bool = False) -> Curve:
         """The learning curve: of the whole run, or of the part since its map was edited."""
         value = self.score.value if self.game.table else math.nan
-        before, history = self.recovery if since_change and self.recovery else (0, self.history)
+        before, history = (
+            self.since_change if since_change and self.since_change else (0, self.history)
+        )
         history = history or History(self.game, self.score_gamma)
         return history.curve(self.totals - before, -math.inf if value is None else value)
 

@@ -14,13 +14,17 @@ from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
 from mcplay.mdp import policy
 from mcplay.mdp.game import Game
-from mcplay.runs.compiled_learner import CompiledLearner
 from mcplay.runs.environment_player import EnvironmentPlayer
-from mcplay.runs.episode_log import EpisodeLog, discounted_sum
-from mcplay.runs.history import Curve, History, next_checkpoint
-from mcplay.runs.learner import Learner, Playing
-from mcplay.runs.map_changes import MapChange, Recovery
-from mcplay.runs.plain_learner import PlainLearner
+from mcplay.runs.history import (
+    Curve,
+    EpisodeLog,
+    History,
+    MapChange,
+    SinceChange,
+    discounted_sum,
+    next_checkpoint,
+)
+from mcplay.runs.learner import CompiledLearner, Learner, Playing
 from mcplay.runs.q_table import QTable, reported_score
 from mcplay.runs.simulation import Simulation
 from mcplay.runs.trace import Trace, control_trace, empty_notes
@@ -41,7 +45,7 @@ class Run(Simulation):
         self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
         self.map_changes: list[MapChange] = []
-        self.recovery: Recovery | None = None
+        self.since_change: SinceChange | None = None
         self.known_score: Score | None = None
         self.imported_from: str | None = None
         self._recorded = 0  # the last checkpoint
@@ -50,15 +54,6 @@ class Run(Simulation):
     def new(cls, game: Game, **chosen: Any) -> "Run":
         """A run with the game's default settings, except for those `chosen`."""
         return cls(game, settings_for(game, **chosen))
-
-    @classmethod
-    def of_learner(
-        cls, game: Game, given: Any, seed: Any = None, max_steps: Any = None, **options: Any
-    ) -> "Run":
-        """A run of a person's learner: `"mine.py:Mine"` or a class with `options`, or an object."""
-        usual = settings_for(game, seed=seed, max_steps=max_steps)
-        learner = PlainLearner(game, given, usual.seed, options)
-        return cls(game, learner.settings(usual.seed, usual.max_steps), learner)
 
     @classmethod
     def imported(cls, game: Game, q: np.ndarray, source: str) -> "Run":
@@ -92,7 +87,7 @@ class Run(Simulation):
             usual_episodes=self.usual_episodes,
             max_steps=self.cap,
             history=self.history.copy(),
-            recovery=self.recovery.copy() if self.recovery else None,
+            since_change=self.since_change.copy() if self.since_change else None,
             epsilon_changes=tuple(self.epsilon_changes),
             map_changes=tuple(self.map_changes),
         )
@@ -195,7 +190,7 @@ class Run(Simulation):
             self.map_changes.append(MapChange(self.episodes, math.nan if best is None else best))
         past = self.history.scored_rows()  # each on the map of its time
         self.history = History(game, self.score_gamma, past)
-        self.recovery = Recovery(self.totals.copy(), History(game, self.score_gamma))
+        self.since_change = SinceChange(self.totals.copy(), History(game, self.score_gamma))
         self.game, self.known_score, self._stepper = game, None, None
         self._recorded = self.episodes
 
@@ -221,7 +216,9 @@ class Run(Simulation):
 
     def curve(self, since_change: bool = False) -> Curve:
         value = self.score().value if self.game.table else math.nan
-        before, history = self.recovery if since_change and self.recovery else (0, self.history)
+        before, history = (
+            self.since_change if since_change and self.since_change else (0, self.history)
+        )
         return history.curve(self.totals - before, -math.inf if value is None else value)
 
     def step(self) -> Trace:
@@ -242,11 +239,22 @@ class Run(Simulation):
         return total
 
     def advance(self, until: int) -> None:
+        if self.learner.plays_elsewhere:
+            self._follow(until)
+            return
         if self.log:
             self.log.reserve(until)
-        if self.recovery:
+        if self.since_change:
             until = min(until, self.changed_at + next_checkpoint(self.episodes - self.changed_at))
         super().advance(until)
+
+    def _follow(self, until: int) -> None:
+        """Take up what the learner's process has reported, which never means a long wait."""
+        self.check_trainable()
+        if self.episodes < until and (progress := self.learner.play_until(until)):
+            for checkpoint in progress.checkpoints:
+                self.history.record(*checkpoint)
+            self.totals[:], self.seconds, self.known_score = progress.totals, progress.seconds, None
 
     def awaits_compiling(self) -> str | None:
         return super().awaits_compiling() if self.learner.compiled else None
@@ -260,7 +268,8 @@ class Run(Simulation):
 
     def prepare(self) -> None:
         self.check_trainable()
-        super().prepare()
+        if not self.learner.plays_elsewhere:
+            super().prepare()
 
     def copy(self) -> Self:
         """Of a plain learner it has the table alone, and so cannot go on."""
@@ -268,7 +277,7 @@ class Run(Simulation):
         twin.learner, twin.log = self.learner.copy(), self.log.copy() if self.log else None
         twin.history, twin.epsilon_changes = self.history.copy(), list(self.epsilon_changes)
         twin.map_changes = list(self.map_changes)
-        twin.recovery = self.recovery.copy() if self.recovery else None
+        twin.since_change = self.since_change.copy() if self.since_change else None
         return twin
 
     def _core(self, purpose: str) -> CompiledLearner:
@@ -328,6 +337,8 @@ class Run(Simulation):
             finally:  # a plain learner's q may be unreadable, and the run must stay whole
                 greedy = self.learner.values.greedy
                 self.history.record(self.totals, greedy)
-                if self.recovery:
-                    self.recovery.history.record(self.totals - self.recovery.totals_before, greedy)
+                if self.since_change:
+                    self.since_change.history.record(
+                        self.totals - self.since_change.totals_before, greedy
+                    )
                 self._recorded = self.episodes

@@ -9,11 +9,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from mcplay.errors import named
+from mcplay.errors import LearnerError, named
 from mcplay.jobs import Job
 from mcplay.learning.settings import EPISODES
 from mcplay.runs import warm_up
-from mcplay.runs.learner_code import LearnerError
 from mcplay.runs.simulation import Simulation
 
 P = TypeVar("P", bound=Simulation)

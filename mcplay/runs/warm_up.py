@@ -31,7 +31,7 @@ def main() -> None:
     from mcplay.catalog import get_game
     from mcplay.learning.settings import Settings
     from mcplay.mdp import policy
-    from mcplay.runs import given_episodes
+    from mcplay.runs.learn_from import control_from, prediction_from
     from mcplay.runs.prediction import Prediction
     from mcplay.runs.run import Run
 
@@ -43,6 +43,6 @@ def main() -> None:
     elif kernel == "predict":
         Prediction(game, random).prepare()
     elif kernel == "learn_given":
-        given_episodes.learn_from(game, episodes, Settings())
+        control_from(game, episodes, Settings())
     else:
-        given_episodes.evaluate_from(game, episodes, Settings(), random, "weighted")
+        prediction_from(game, episodes, Settings(), random, "weighted")

@@ -30,9 +30,8 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.options import Recipe, read_options
 from mcplay.mdp.outcomes import MAX_OUTCOMES, OutcomeTable
 from mcplay.mdp.space import Space
-from mcplay.runs.history import CHECKPOINTS, History
+from mcplay.runs.history import CHECKPOINTS, History, MapChange, SinceChange
 from mcplay.runs.learner import Learner
-from mcplay.runs.map_changes import MapChange, Recovery
 from mcplay.runs.run import Run
 from mcplay.solver.scoring import NOT_SCORED, Score
 from mcplay.storage.save_parts import Parts, read_space, require, sound
@@ -165,9 +164,9 @@ def _run_arrays(run: Run) -> dict[str, np.ndarray]:
     arrays = {name: pairs[field].reshape(_shape(game)) for name, field in _STATISTICS.items()}
     arrays |= {"rng": run.rng}
     counted = {"totals": run.totals, "history": run.history.scored_rows()}
-    if run.recovery:
-        counted["totals_at_change"] = run.recovery.totals_before
-        counted["history_since_change"] = run.recovery.history.scored_rows()
+    if run.since_change:
+        counted["totals_at_change"] = run.since_change.totals_before
+        counted["history_since_change"] = run.since_change.history.scored_rows()
     for name, rows in counted.items():  # readers know the other columns by their places
         arrays[name] = np.delete(rows, inputs.DISCOUNTED, axis=-1)
         arrays[f"{name}_discounted"] = rows[..., inputs.DISCOUNTED]
@@ -215,7 +214,7 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
             MapChange(episode, math.nan if best is None else best)
             for episode, best in about.map_changes
         ]
-        _read_recovery(parts, run)
+        _read_since_change(parts, run)
 
     run.epsilon_changes = [
         (episode, checked("epsilon", before), checked("epsilon", after))
@@ -239,14 +238,14 @@ def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
     return History(run.game, run.score_gamma, rows)
 
 
-def _read_recovery(parts: Parts, run: Run) -> None:
+def _read_since_change(parts: Parts, run: Run) -> None:
     """What has been counted since the map was last changed."""
     episodes = [*(change.episode for change in run.map_changes), run.episodes]
     before = _read_counted(parts, "totals_at_change", (4,))
     require(len(episodes) > 1 and episodes == sorted(episodes), "map_changes")
     require(np.isfinite(before).all() and before[inputs.EPISODES] == run.changed_at, "map_changes")
     since = run.episodes - run.changed_at
-    run.recovery = Recovery(before, _read_history(parts, "history_since_change", run, since))
+    run.since_change = SinceChange(before, _read_history(parts, "history_since_change", run, since))
 
 
 def _read_focus(parts: Parts, run: Run, table: OutcomeTable) -> None:

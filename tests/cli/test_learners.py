@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.storage.starter import starters
+from mcplay.own_code.starter import starters
 from mcplay.textbook import OnPolicyControl
 
 SHORT = ("--episodes", 100)

@@ -13,7 +13,7 @@ from mcplay.games.maps import editing
 from mcplay.games.maps.loading import game_of, map_of
 from mcplay.learning.methods import METHODS
 from mcplay.reports.failures import failure
-from mcplay.runs.map_changes import MapChange
+from mcplay.runs.history import MapChange
 from mcplay.runs.run import Run
 from mcplay.storage import saves
 

@@ -7,7 +7,7 @@ import mcplay
 from mcplay.api.side_by_side import Lineup
 from mcplay.catalog import get_game
 from mcplay.cli.learners import loaded_runs
-from mcplay.storage.starter import write_starter
+from mcplay.own_code.starter import write_starter
 from mcplay.tui.watch.race import Race
 from tests.tui.test_random_keys import rummage
 

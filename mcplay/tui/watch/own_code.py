@@ -8,10 +8,9 @@ from typing import ClassVar
 from textual import work
 
 from mcplay.api.side_by_side import Lineup
-from mcplay.errors import McplayError
+from mcplay.errors import LearnerError, McplayError
+from mcplay.own_code.process import LearnerProcess
 from mcplay.reports.run_report import Snapshot
-from mcplay.runs.learner_code import LearnerError
-from mcplay.runs.learner_process import LearnerProcess, ProcessRun
 from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui.pictures.sheet import Part, Sheet, clip
@@ -55,7 +54,7 @@ class OwnCode(Live[Run, Snapshot]):
         super().train(simulations, goal, open_runs, paused)
         for process in self.processes:
             process.end()
-        self.processes = [r.process for r in simulations if isinstance(r, ProcessRun) and r.process]
+        self.processes = [r.learner for r in simulations if isinstance(r.learner, LearnerProcess)]
         self._error_shown = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

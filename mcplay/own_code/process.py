@@ -1,4 +1,4 @@
-"""A person's learner in a process of its own, and a run that mirrors it.
+"""A person's learner in a process of its own.
 
 Unlike a thread, a process can be left to hang, ended at any moment, and loaded afresh with all that
 it imports. Nothing that it prints can reach the screen, and nothing here waits long for it.
@@ -14,46 +14,47 @@ import threading
 import time
 import weakref
 from collections.abc import Mapping
-from typing import IO, Any, Self, cast
+from typing import IO, Any, cast
 
 import cloudpickle
 import numpy as np
 
+from mcplay.errors import LearnerError
 from mcplay.jobs import start_python
 from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.mdp.game import Game
-from mcplay.runs import learner_worker
-from mcplay.runs.learner import Learner
-from mcplay.runs.learner_code import LearnerError, LearnerFile
-from mcplay.runs.learner_worker import SLOW_SECONDS, Failed, Progress, Ready, Whereabouts
+from mcplay.own_code import worker
+from mcplay.own_code.loading import LearnerFile
+from mcplay.own_code.worker import SLOW_SECONDS, Failed, Played, Ready, Whereabouts
+from mcplay.runs.learner import Learner, Progress
 from mcplay.runs.run import Run
 
 _KEPT = 100_000  # bytes of what it has printed, the latest
 _PATIENCE = 0.01  # seconds that anyone waits for an answer
 
 
-class LearnerProcess:
-    """It starts at once. The `settings` that its class does not take are left out."""
+class LearnerProcess(Learner):
+    """It holds the table that the process last reported, and so is always free to be used."""
+
+    plays_elsewhere = True
 
     def __init__(self, game: Game, file: LearnerFile, settings: Mapping[str, Any]) -> None:
+        """It starts at once. The `settings` that its class does not take are left out."""
+        super().__init__(file.path.name, ActionValues.knowing(np.zeros(game.shape), game.legal))
         self.game, self.file = game, file
         self.ready: Ready | None = None
         self.ended = False
         self._printed, self._place = b"", ""
         self._asked_at: float | None = time.monotonic()
-        self._answers: queue.SimpleQueue[Ready | Progress | Failed] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[Ready | Played | Failed] = queue.SimpleQueue()
         bare_game = dataclasses.replace(game)  # without what it has worked out and kept
         order = pickle.dumps(sys.path) + cloudpickle.dumps((bare_game, file, dict(settings)))
-        self._process = start_python(learner_worker.__name__, piped=True)
+        self._process = start_python(worker.__name__, piped=True)
         self._orders = cast(IO[bytes], self._process.stdin)
         weakref.finalize(self, self._process.kill)
         self._reader = threading.Thread(target=self._read_printed, name="learner", daemon=True)
         self._reader.start()
         threading.Thread(target=self._converse, args=[order], name="learner", daemon=True).start()
-
-    @property
-    def name(self) -> str:
-        return self.ready.name if self.ready else self.file.path.name
 
     @property
     def takes(self) -> tuple[str, ...]:
@@ -82,15 +83,29 @@ class LearnerProcess:
 
     def is_loaded(self, wait: float = 0) -> bool:
         """Raise if it cannot be loaded."""
-        self.ready = self.ready or self._answer(wait)
+        if self.ready is None and (ready := self._answer(wait)):
+            self.ready, self.name = ready, ready.name
         return self.ready is not None
 
-    def play(self, until: int) -> Progress | None:
-        """Have it play towards that many episodes. None if it has nothing to report yet."""
+    def new_run(self) -> Run:
+        """Its one run, once it is loaded."""
+        assert self.ready is not None
+        return Run(self.game, self.ready.settings, self)
+
+    def check_trainable(self) -> None:
+        if self.ended:
+            super().check_trainable()
+
+    def play_until(self, episodes: int) -> Progress | None:
         if self._asked_at is None:
             self._asked_at = time.monotonic()
-            self._order(pickle.dumps(until))
-        return self._answer(_PATIENCE)
+            self._order(pickle.dumps(episodes))
+        played: Played | None = self._answer(_PATIENCE)
+        if played is None:
+            return None
+        self.values.pairs["q"], self.values.pairs["n"] = played.q, played.counts
+        self.values.greedy[:] = played.greedy
+        return played.progress
 
     def end(self) -> None:
         self.ended = True
@@ -135,37 +150,3 @@ class LearnerProcess:
             while more := os.read(stream.fileno(), _KEPT):
                 self._printed = (self._printed + more)[-_KEPT:]
                 time.sleep(0.02)  # a print at every step must not keep the app busy
-
-
-class ProcessRun(Run):
-    """It holds the table that the process last reported, and so is always free to be used."""
-
-    def __init__(self, process: LearnerProcess) -> None:
-        game, ready = process.game, process.ready
-        assert ready is not None
-        nothing = ActionValues.knowing(np.zeros(game.shape), game.legal)
-        super().__init__(game, ready.settings, Learner(ready.name, nothing))
-        self.process: LearnerProcess | None = process
-
-    def check_trainable(self) -> None:
-        if self.process is None or self.process.ended:
-            super().check_trainable()
-
-    def prepare(self) -> None:
-        self.check_trainable()
-
-    def advance(self, until: int) -> None:
-        self.check_trainable()
-        assert self.process is not None
-        if self.episodes < until and (progress := self.process.play(until)):
-            values = self.learner.values
-            values.pairs["q"], values.pairs["n"] = progress.q, progress.counts
-            values.greedy[:], self.totals[:] = progress.greedy, progress.totals
-            for totals, greedy in progress.checkpoints:
-                self.history.record(totals, greedy)
-            self.seconds, self.known_score = progress.seconds, None
-
-    def copy(self) -> Self:
-        twin = super().copy()
-        twin.process = None
-        return twin

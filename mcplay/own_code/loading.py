@@ -11,15 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from mcplay.errors import McplayError, named, reason, unknown
+from mcplay.errors import LearnerError, McplayError, named, reason, unknown
 from mcplay.paths import expanded
-
-
-class LearnerError(McplayError):
-    """A person's learner failed. If it raised, `traceback` is Python's own account of where."""
-
-    traceback = ""
-    agent: Any = None  # with the work so far, where the call would have returned one
 
 
 def guarded(function: Callable[..., Any], what: str) -> Callable[..., Any]:

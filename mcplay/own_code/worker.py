@@ -1,4 +1,4 @@
-"""The process in which the app runs a person's learner. `learner_process.py` is the other end.
+"""The process in which the app runs a person's learner. `process.py` is the other end.
 
 Orders come pickled on stdin and answers go back on stdout. All that is printed goes to stderr.
 """
@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcplay.errors import named
+from mcplay.errors import LearnerError, named
 from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
+from mcplay.own_code.loading import LearnerFile, options_of
+from mcplay.own_code.plain_learner import learner_run
 from mcplay.runs.history import History, next_checkpoint
-from mcplay.runs.learner_code import LearnerError, LearnerFile, options_of
-from mcplay.runs.run import Run
+from mcplay.runs.learner import Progress
 
 OF_THE_RUN = ("seed", "max_steps")
 """The settings that every learner has, as they are the run's and not its class's."""
@@ -34,13 +35,11 @@ class Ready(NamedTuple):
     takes: tuple[str, ...]
 
 
-class Progress(NamedTuple):
-    totals: np.ndarray
+class Played(NamedTuple):
+    progress: Progress
     q: np.ndarray
     counts: np.ndarray
     greedy: np.ndarray
-    checkpoints: list[tuple[np.ndarray, np.ndarray]]  # totals and greedy, since the last report
-    seconds: float
 
 
 class Whereabouts(NamedTuple):
@@ -86,7 +85,7 @@ class _Worker:
     def _learn(self, game: Game, file: LearnerFile, settings: dict[str, Any]) -> None:
         made = file.load()
         takes = (*OF_THE_RUN, *options_of(made))
-        run = Run.of_learner(game, made, **{k: v for k, v in settings.items() if k in takes})
+        run = learner_run(game, made, **{k: v for k, v in settings.items() if k in takes})
         run.history = checkpoints = _Checkpoints(game)
         self._send(Ready(run.method, run.settings, takes))
         reading = 0.0
@@ -104,8 +103,8 @@ class _Worker:
                 reading = time.monotonic() - played
             finally:  # after an error too, so that the work so far is kept
                 pairs, greedy = run.learner.values.pairs, run.learner.values.greedy
-                table = pairs["q"], pairs["n"], greedy
-                self._send(Progress(run.totals, *table, checkpoints.new, run.seconds))
+                progress = Progress(run.totals, checkpoints.new, run.seconds)
+                self._send(Played(progress, pairs["q"], pairs["n"], greedy))
                 checkpoints.new = []
 
     def _listen(self) -> None:

@@ -28,7 +28,7 @@ Episodes = Iterable[Iterable[Sequence[Any]]]
 
 
 @dataclass(frozen=True)
-class Updated:
+class LearnedTables:
     """Tables are indexed by Gymnasium's observation, then action."""
 
     q: np.ndarray
@@ -37,10 +37,12 @@ class Updated:
     v: np.ndarray  # a target policy's estimate, else the mean return. NaN where there is none
 
     def __repr__(self) -> str:
-        return f"Updated({plural(len(self.returns), 'episode')}, with q, v, counts and returns)"
+        return (
+            f"LearnedTables({plural(len(self.returns), 'episode')}, with q, v, counts and returns)"
+        )
 
 
-def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Updated:
+def control_from(game: Game, episodes: Episodes, settings: Settings) -> LearnedTables:
     """Control: what `settings.method` makes of these episodes, each taken to have ended."""
     from mcplay.learning import kernels
 
@@ -54,12 +56,12 @@ def learn_from(game: Game, episodes: Episodes, settings: Settings) -> Updated:
             kernels.learn_given(learner, rule, episode, totals, empty_notes(0), last, steps)
     returns = _returns(game, played, settings)
     v = _mean_returns(game, played, returns, settings.visits)
-    return _updated(game, learner.pairs["q"], learner.pairs["n"], v, returns)
+    return _tables(game, learner.pairs["q"], learner.pairs["n"], v, returns)
 
 
-def evaluate_from(
+def prediction_from(
     game: Game, episodes: Episodes, settings: Settings, target: np.ndarray, estimator: str
-) -> Updated:
+) -> LearnedTables:
     """Prediction: an importance-sampling estimate of `target`. NaN where there is no weight."""
     from mcplay.learning import kernels
 
@@ -69,14 +71,14 @@ def evaluate_from(
     for episode in played:
         kernels.evaluate_given(tallies, rule, episode, len(episode.action), np.zeros(TOTALS))
     q, v = means(tallies.q), means(tallies.v[:-1])
-    return _updated(game, q, tallies.q["samples"], v, _returns(game, played, settings))
+    return _tables(game, q, tallies.q["samples"], v, _returns(game, played, settings))
 
 
-def _updated(
+def _tables(
     game: Game, q: np.ndarray, counts: np.ndarray, v: np.ndarray, returns: list[list[float]]
-) -> Updated:
+) -> LearnedTables:
     q, counts = (shaped(table.copy(), game.observations, game.actions) for table in (q, counts))
-    return Updated(q, counts, returns, shaped(v, game.observations))
+    return LearnedTables(q, counts, returns, shaped(v, game.observations))
 
 
 def _returns(game: Game, played: list[EpisodeBuffer], settings: Settings) -> list[list[float]]:

@@ -9,9 +9,11 @@ import pytest
 
 import mcplay
 from mcplay import McplayError, textbook
+from mcplay.errors import LearnerError
 from mcplay.learning.methods import METHODS
+from mcplay.own_code.loading import load_class
+from mcplay.own_code.plain_learner import learner_run
 from mcplay.reports.run_report import Snapshot
-from mcplay.runs.learner_code import LearnerError, load_class
 from mcplay.runs.run import Run
 from mcplay.runs.trainer import Trainer
 from tests.environments import Doors, Treadmill, stepped
@@ -199,7 +201,7 @@ def test_an_error_keeps_the_persons_traceback_and_the_work_so_far():
 def test_a_trainer_shows_it_beside_ours_and_passes_on_its_traceback():
     Path("mine.py").write_text(MINE)
     game, failed = mcplay.game("blackjack"), threading.Event()
-    runs = [Run.of_learner(game, "mine.py"), Run.new(game).play(1)]
+    runs = [learner_run(game, "mine.py"), Run.new(game).play(1)]
 
     def published():
         if trainer.frame.state == "failed":
