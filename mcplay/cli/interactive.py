@@ -64,7 +64,6 @@ def watch(
     from mcplay.tui.watch import predict as predict_screen
     from mcplay.tui.watch import race as race_screen
     from mcplay.tui.watch import watch as watch_screen
-    from mcplay.tui.watch import watch_own
 
     chosen = options.given(chosen)
     if [resume, race, policy].count(None) < 2:
@@ -92,7 +91,7 @@ def watch(
         lineup = Lineup(played, (race or "").replace(",", " ").split(), chosen, episodes, learner)
         runs = learners.loaded_runs(lineup)
         if race is None and len(runs) == 1:
-            return launch(lambda app: watch_own.show(app, lineup, runs[0]))
+            return launch(lambda app: watch_screen.show_own(app, lineup, runs[0]))
         return launch(lambda app: app.push_screen(race_screen.Race(lineup, runs)))
     chosen["policy"] = policy
     new_predictions(played, saves=options.chosen_folder(), **chosen)

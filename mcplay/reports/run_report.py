@@ -17,7 +17,7 @@ from mcplay.runs.run import Run
 from mcplay.solver.exploring import optimal_way_while_exploring
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import exact_score, exact_value, expected_visits, mistakes
-from mcplay.words import number, plural, small
+from mcplay.words import compact, number, plural, small
 
 _SETTLED = 100  # episodes; before that, a greedy policy is mostly chance
 _ENOUGH_FOR_NEAR_TIES = 10_000
@@ -65,6 +65,29 @@ def run_facts(table: QTable) -> list[Fact]:
     ]
 
 
+def brief_facts(table: QTable) -> list[Fact]:
+    """For one line, the most important first."""
+    episodes = f"{table.episodes:,}" if table.episodes < 1e7 else compact(table.episodes)
+    facts = [("episode", episodes)] if table.trained else []
+    if not table.is_scored:
+        facts.append(("value", "sampled when done"))
+    elif (score := table.score).exact and not score.finishes:
+        facts.append((f"its best play{at_gamma(score.gamma)}", "may never finish"))
+    else:
+        facts.append((f"value{at_gamma(score.gamma)}", score.brief if score.exact else str(score)))
+        if score.undiscounted:
+            facts.append(("undiscounted", score.undiscounted.brief))
+        if score.exact:
+            facts.append(("regret", number(score.regret)))
+    if table.gamma != table.score_gamma:
+        facts.append(("γ", f"{table.gamma:g}"))
+    if table.epsilon is not None:
+        facts.append(("ε", f"{table.epsilon:.2g}"))
+    if table.cut:
+        facts.append(("unfinished", compact(table.cut)))
+    return [*facts, ("seed", str(table.seed))] if table.trained else facts
+
+
 def times_per_episode(game: Game, policy: np.ndarray, event: Event) -> float:
     """How often it happens in an episode, on average."""
     outcomes = game.require_table("Counting events")
@@ -88,6 +111,12 @@ def _remarks(table: QTable) -> tuple[list[str], Remedy | None]:
         *_about_near_ties(table, solution),
     )
     return [*remarks], None
+
+
+def has_found_a_way(table: QTable) -> bool:
+    """Whether its best play gets where it is going, by more than early luck."""
+    settled = table.solution is not None and table.episodes - table.changed_at >= _SETTLED
+    return settled and table.score.finishes and _worth_having(table.game, table.policy)
 
 
 def _about_exploring(table: QTable) -> Iterator[str]:

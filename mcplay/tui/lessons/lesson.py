@@ -16,7 +16,7 @@ from mcplay.reports.run_report import Snapshot
 from mcplay.runs.run import Run
 from mcplay.runs.trainer import Trainer
 from mcplay.tui.lessons import lesson_pages
-from mcplay.tui.lessons.lesson_runs import screen_for
+from mcplay.tui.lessons.lesson_runs import watch_it
 from mcplay.tui.lessons.lesson_text import Column
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
@@ -155,11 +155,10 @@ class LessonScreen(Page):
     def action_again(self, seeds_on: int) -> None:
         async def run(attempt: Attempt) -> None:
             experiment = attempt.experiment.with_seed(attempt.experiment.seed + seeds_on)
-            screen = screen_for(self.app, attempt.question, experiment)
-            await self.ask(screen)
-            if screen.wants_explaining or screen.finished:
+            played = await watch_it(self, attempt.question, experiment)
+            if played is not None:
                 attempt.experiment = experiment
-                self._finish(attempt, attempt.take_up(screen.played))
+                self._finish(attempt, attempt.take_up(played))
 
         if attempt := self.sitting.stage.attempt:
             self.converse(partial(run, attempt))

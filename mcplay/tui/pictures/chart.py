@@ -98,9 +98,9 @@ class Chart:
         ]
         if self.reference[1] is not None:
             entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
-        if any(np.isinf(series.values).any() for series in self.series):
+        if any(np.isinf(series.values).any() and not series.sign for series in self.series):
             entries.append(("× may never end  ", "muted"))
-        entries += [(f"{note}  ", "secondary") for note in self.notes]
+        entries += [(f"{note}  ", "muted") for note in self.notes]
         room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
         rows: list[list[Part]] = [[]]
         for entry in entries:
@@ -151,12 +151,11 @@ class Chart:
         return np.where((columns >= x[0]) & (columns <= x[-1]), trace, np.nan)
 
     def _draw_signs(self, sheet: Sheet, plot: Box, place: int, trace: np.ndarray) -> None:
-        """The series' own sign, and × at the chart's worst edge. Series take turns in columns."""
-        series, turns = self.series[place], len(self.series)
+        """Series with signs take turns in columns. One without has × where it may never end."""
+        series = self.series[place]
         worst = plot.y if self.logarithmic else plot.y + plot.height - 1
-        for column in np.unique(np.flatnonzero(np.isinf(trace)) // 2).tolist():
-            if column % (3 * turns) == 3 * place or not series.sign:
-                sheet.put(plot.x + column, worst, series.sign + "×", series.ink)
+        for column in () if series.sign else np.unique(np.flatnonzero(np.isinf(trace)) // 2):
+            sheet.put(plot.x + int(column), worst, "×", series.ink)
         for column in range(2 * place + 1, plot.width, 14) if series.sign else ():
             if 0 <= trace[2 * column] < 4 * plot.height - 0.5:
                 row = plot.y + int(trace[2 * column].round() // 4)

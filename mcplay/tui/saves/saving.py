@@ -144,6 +144,3 @@ async def _save_or_discard(page: Page, text: str, call: Call, unsaved: Sequence[
             if not await save_as(page, call, work):
                 return False
     return answer is not None
-
-
-settle_if_costly = settle

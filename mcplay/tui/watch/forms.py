@@ -1,11 +1,12 @@
 """The forms that start a run, a race or a prediction, each showing its command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from mcplay.api.side_by_side import new_predictions
+from mcplay.api.side_by_side import MOST_RACERS, Lineup, new_predictions
 from mcplay.catalog import get_game
 from mcplay.errors import McplayError
+from mcplay.games.registry import title_of
 from mcplay.learning.defaults import command_options, default_episodes, settings_for
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
@@ -16,16 +17,19 @@ from mcplay.storage.game_list import listed_games
 from mcplay.tui.widgets.form import Field, Form, T
 from mcplay.words import command_line
 
+_NOBODY = "(nobody)"
+_FIRST_SHOWN = ("method", "epsilon", "alpha", "gamma", "seed")  # other settings are on request
+
 
 class StartForm(Form[T]):
     def __init__(self, title: str, game: Game, fields: list[Field], chosen: dict[str, Any]) -> None:
         listed = listed_games(self.app.preferences.maps)
-        self._sources = {one.title if one.own else one.source: one.source for one in listed}
-        self._games = {game.name: game}
+        self._sources = {one.title: one.source for one in listed}
+        self._games = {title_of(game): game}
         about = "Any other map file or Gymnasium id can be given on the command line."
         games = Field("game", "Game", about, list(self._sources | self._games))
         fields = [games, *fields, Field.of("episodes", EPISODES)]
-        super().__init__(title, "Start", fields, {"game": game.name} | chosen)
+        super().__init__(title, "Start", fields, {"game": title_of(game)} | chosen)
 
     def game(self, values: dict[str, str]) -> Game:
         name = values["game"]
@@ -47,6 +51,10 @@ class StartForm(Form[T]):
         return command_line(["mcplay", "watch", *game.recipe.arguments, *words, *episodes])
 
 
+def _setting(name: str) -> Field:
+    return Field.of(name, OPTIONS[name], advanced=name not in _FIRST_SHOWN)
+
+
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
     usual = settings_for(game, method=settings.method, textbook=settings.textbook)
     chosen = {name: value for name, value in vars(settings).items() if value != vars(usual)[name]}
@@ -59,7 +67,7 @@ def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
     return chosen | {"textbook": settings.textbook}
 
 
-def settings_in(values: dict[str, str]) -> dict[str, Any]:
+def _settings_in(values: dict[str, str]) -> dict[str, Any]:
     settings = {name: value for name, value in values.items() if name in OPTIONS}
     return settings | {"textbook": values["textbook"] == "yes"}
 
@@ -67,7 +75,7 @@ def settings_in(values: dict[str, str]) -> dict[str, Any]:
 class SettingsForm(StartForm[tuple[Run, int]]):
     def __init__(self, game: Game, settings: Settings, episodes: int) -> None:
         chosen = _unusual(game, settings, episodes) | {"method": settings.method}
-        fields = [Field.of(name, option) for name, option in OPTIONS.items()]
+        fields = [_setting(name) for name in OPTIONS]
         super().__init__("Settings", game, fields, chosen)
         self.first_field = "method"
 
@@ -77,20 +85,51 @@ class SettingsForm(StartForm[tuple[Run, int]]):
         textbook = chosen["textbook"] == "yes"
         usual = vars(settings_for(game, method=method, textbook=textbook, **deciding))
         applying = {name: usual[name] for name in OPTIONS if METHODS[method].has(name)}
-        return applying | {"game": game.name, "episodes": default_episodes(game)}
+        return applying | {"game": title_of(game), "episodes": default_episodes(game)}
 
     def read(self, values: dict[str, str]) -> tuple[tuple[Run, int], str]:
         game = self.game(values)
-        run = Run.new(game, **settings_in(values))
+        run = Run.new(game, **_settings_in(values))
         episodes = EPISODES.check("episodes", values["episodes"])
         return (run, episodes), self.command(game, command_options(game, run.settings))
+
+
+class RaceForm(StartForm[Lineup]):
+    def __init__(self, lineup: Lineup, taken: Collection[str] = ()) -> None:
+        """`taken` are the settings that its learners have."""
+        self._learners, self._taken = lineup.learners, taken
+        self._lanes = [f"racer_{n + 1}" for n in range(len(lineup.learners), MOST_RACERS)]
+        empty = "Choose a method to race against yours." if lineup.learners else "An empty lane."
+        fields = [Field(one, f"Racer {one[-1]}", empty, [*METHODS, _NOBODY]) for one in self._lanes]
+        names = dict.fromkeys(["epsilon", "gamma", "seed", "textbook", *lineup.shared, *taken])
+        fields += [_setting(name) for name in names if name in OPTIONS and name != "method"]
+        lanes = dict(zip(self._lanes, [*lineup.methods, *[_NOBODY] * MOST_RACERS], strict=False))
+        chosen = {**lineup.shared, **lanes, "episodes": lineup.episodes}
+        super().__init__("Your learner" if lineup.learners else "Race", lineup.game, fields, chosen)
+        self.first_field = fields[0].name
+
+    def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
+        own = dict.fromkeys(self.fields, "each racer's own")
+        episodes = "to suit" if self._learners else default_episodes(self.game(chosen))
+        return own | {"textbook": False, "seed": 0, "episodes": episodes}
+
+    def read(self, values: dict[str, str]) -> tuple[Lineup, str]:
+        game, episodes = self.game(values), self.chosen.get("episodes")
+        methods = [values[lane] for lane in self._lanes if values[lane] != _NOBODY]
+        shared = _settings_in(self.chosen | {"textbook": values["textbook"]})
+        length = EPISODES.check("episodes", episodes) if episodes else None
+        lineup = Lineup(game, methods, shared, length, self._learners)
+        lineup.method_runs(self._taken)
+        words = [word for given in self._learners for word in ("--learner", given)]
+        words += ["--race", ",".join(methods)] if methods else []
+        return lineup, self.command(game, [*words, *_flags(shared)])
 
 
 class PredictForm(StartForm[tuple[Game, dict[str, Any], int | None]]):
     def __init__(self, game: Game, options: dict[str, Any], episodes: int | None) -> None:
         fields = [
             Field("policy", "Policy", ""),
-            Field("epsilon", "Policy ε", "Add this much random play to the policy."),
+            Field("epsilon", "Policy ε", "Add this much random play to the policy.", advanced=True),
             Field("behavior", "Behaviour", ""),
             Field("behavior_epsilon", "Behaviour ε", "Add this much random play to the behaviour."),
             Field(
@@ -103,8 +142,9 @@ class PredictForm(StartForm[tuple[Game, dict[str, Any], int | None]]):
                 "Any start",
                 "Start every second episode anywhere.",
                 ("no", "yes"),
+                advanced=True,
             ),
-            *(Field.of(name, OPTIONS[name]) for name in ("gamma", "visits", "seed", "max_steps")),
+            *(_setting(name) for name in ("gamma", "visits", "seed", "max_steps")),
         ]
         self._estimator = options.get("estimator")
         super().__init__("Predict", game, fields, options | {"episodes": episodes})
@@ -133,10 +173,10 @@ class PredictForm(StartForm[tuple[Game, dict[str, Any], int | None]]):
         options |= {"estimator": self._estimator} if self._estimator else {}
         new_predictions(game, saves=self.app.saves, **options)
         episodes = episodes and EPISODES.check("episodes", episodes)
-        return (game, options, episodes), self.command(game, flags(options))
+        return (game, options, episodes), self.command(game, _flags(options))
 
 
-def flags(options: dict[str, Any]) -> list[str]:
+def _flags(options: dict[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
         flag = "--from" if name == "start" else "--" + name.replace("_", "-")

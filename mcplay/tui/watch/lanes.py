@@ -1,23 +1,98 @@
 """A race's lanes: each racer's name, its policy where there is room, and its figures."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
 
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
+from mcplay.reports.report import Fact
 from mcplay.runs.q_table import QTable
 from mcplay.tui.pictures.facts import brief_value
-from mcplay.tui.pictures.sheet import Box, Sheet, clip, width_of
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, wrapped
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import Looking
+from mcplay.tui.watch.readouts import Readout
+from mcplay.tui.widgets.canvas import Canvas, Perform
 from mcplay.words import number
 
-_ONE_LINE = 25  # columns that hold the value and the earnings side by side
-_WITHOUT_PICTURE = 5
-_ENDLESS = "may never end"
 _LABEL = 3  # columns for the label of a row
+
+
+class Layout(NamedTuple):
+    """The rows of each part of a lane, which are the same in all so that they line up."""
+
+    name: int
+    picture: int
+    figures: int
+
+    @property
+    def rows(self) -> int:
+        return sum(self)
+
+    @classmethod
+    def fitting(
+        cls, tables: Sequence[QTable], names: Sequence[str], width: int, height: int
+    ) -> "Layout":
+        game = tables[0].game
+        name = max(len(wrapped(f"1 {name} ★", width)) for name in names)
+        figures = len(_figures(tables[0], drawn=True))
+        picture, room = _picture_rows(game, width), height - name - figures
+        if picture and (picture <= room or view_of(game).HAS_BOARD):  # a board can shrink
+            return cls(name, min(picture, room), figures)
+        return cls(name, 0, len(_figures(tables[0], drawn=False)))
+
+
+class Lane(Vertical):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number, self.display = number, False
+        self._table: QTable | None = None
+        self._racer, self._figures = Readout(classes="racer"), Readout(classes="figures")
+        self._picture = Canvas(self._paint)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._racer, self._picture, self._figures)
+
+    def show(self, table: QTable, name: str, won: bool, layout: Layout) -> None:
+        self._table, self._picture.display = table, layout.picture > 0
+        self._racer.styles.height, self._figures.styles.height = layout.name, layout.figures
+        ink = f"bold {'reverse ' if won else ''}{SERIES[self._number]}"
+        self._racer.show([(f"{self._number + 1} {name}{' ★' if won else ''}", ink)])
+        self._figures.show(*map(_in_line, _figures(table, drawn=layout.picture > 0)))
+
+    def on_click(self) -> None:
+        self.post_message(Perform(f"inspect({self._number})"))
+
+    def _paint(self, sheet: Sheet) -> None:
+        if self._table:
+            _draw_policy(sheet, sheet.box, self._table)
+            sheet.targets.clear()  # a click anywhere opens the racer
+
+
+def _figures(table: QTable, drawn: bool) -> list[Fact]:
+    """More of them stand in for a picture that is not `drawn`."""
+    score = table.score if table.is_scored else None
+    figures = [("value", brief_value(score) if score else "–")]
+    if score and score.scored and not score.finishes:
+        figures = [("", "may never finish")]
+    if table.score_gamma < 1:
+        plain = score and score.undiscounted
+        figures.append(("undiscounted", brief_value(plain) if plain else "–"))
+    if table.solution and not drawn:
+        figures.append(("regret", number(score.regret if score else None)))
+        figures.append(("not optimal", f"{len(table.wrong_cells()):,}"))
+    return [*figures, ("earns", number(table.curve().reward[-1:].sum()))]
+
+
+def _in_line(fact: Fact) -> list[Part]:
+    label, figure = fact
+    return [(f"{label} " if label else "", "muted"), (figure, "bold")]
 
 
 def has_picture(game: Game, width: int) -> bool:
@@ -37,64 +112,15 @@ def part_shown(game: Game, width: int) -> str:
     return title if view.slice_title(Looking()) == title else ""
 
 
-def rows_wanted(game: Game, width: int) -> int:
-    """By a lane of that width."""
+def _picture_rows(game: Game, width: int) -> int:
     if not has_picture(game, width):
-        return _WITHOUT_PICTURE
+        return 0
     panels = view_of(game).panels_shown(Looking())
+    if not view_of(game).HAS_BOARD:
+        return _rows_of(panels)
     rows, columns = panels[0].cells.shape
-    if view_of(game).HAS_BOARD:
-        high = max(min(width // columns // 2, width // 15, 3), 1)  # of a square
-        return _around(width) + rows * high + (1 if panels[0].wind else 0)
-    return _around(width) + _rows_of(panels)
-
-
-def draw(
-    sheet: Sheet, racers: Sequence[QTable], names: Sequence[str], winners: Collection[int]
-) -> None:
-    for lane, (table, name) in enumerate(zip(racers, names, strict=True)):
-        width = (sheet.width + 1) // len(racers)
-        box = Box(lane * width, 0, width - 1, sheet.height)
-        _draw_lane(sheet, box, lane, table, name, lane in winners)
-        sheet.targets.append((box, f"inspect({lane})"))
-
-
-def _draw_lane(sheet: Sheet, box: Box, lane: int, table: QTable, racer: str, won: bool) -> None:
-    score = table.score if table.is_scored else None
-    figures = {"value": brief_value(score) if score else "–"}
-    endless = score is not None and score.scored and not score.finishes
-    picture = box._replace(y=1, height=box.height - _around(box.width))
-    if drawn := _has_room(table.game, picture):
-        _draw_policy(sheet, picture, table)
-    elif table.solution:
-        figures["regret"] = number(score.regret if score else None)
-        figures["wrong"] = f"{len(table.wrong_cells()):,}"
-    earned = table.curve().reward[-1:].sum()
-    figures["earns"] = number(earned)
-
-    label = clip(f"{lane + 1} {racer}{' ★' if won else ''}", box.width)
-    name = [(label, f"bold reverse {SERIES[lane]}" if won else f"bold {SERIES[lane]}")]
-    with_epsilon = [*name, ("" if table.epsilon is None else f" ε={table.epsilon:.2g}", "muted")]
-    sheet.centre(
-        box._replace(height=1), name if width_of(with_epsilon) > box.width else with_epsilon
-    )
-    if drawn and box.width >= _ONE_LINE:
-        value, earns = figures.values()
-        if box.width < _ONE_LINE + 5:
-            earns = f"{earned:z.2f}" if abs(earned) < 10 else number(round(earned))
-        parts = [("value ", "muted"), (value, "bold"), (" earns ", "muted"), (earns, "bold")]
-        if endless:
-            parts[:2] = [("", ""), (_ENDLESS, "bold")]
-        sheet.centre(
-            Box(box.x, box.height - 1, box.width, 1),
-            parts if width_of(parts) <= box.width else parts[:2],
-        )
-        return
-    for y, (what, figure) in enumerate(figures.items(), box.height - 2 if drawn else 1):
-        parts = [(f"{what:<6}", "muted"), (f"{figure:>8}", "bold")]
-        if what == "value" and endless:
-            parts = [(_ENDLESS, "bold")]
-        sheet.centre(Box(box.x, y, box.width, 1), parts)
+    high = max(min(width // columns // 2, width // 15, 3), 1)  # of a square
+    return rows * high + (1 if panels[0].wind else 0)
 
 
 def _draw_policy(sheet: Sheet, box: Box, table: QTable) -> None:
@@ -132,18 +158,6 @@ def _caption(panel: Panel) -> str:
 
 def _columns_of(panels: Sequence[Panel]) -> int:
     return sum(len(panel.columns) for panel in panels)
-
-
-def _has_room(game: Game, box: Box) -> bool:
-    view = view_of(game)
-    if not has_picture(game, box.width):
-        return False
-    return view.HAS_BOARD or _rows_of(view.panels_shown(Looking())) <= box.height
-
-
-def _around(width: int) -> int:
-    """The rows of a lane that are not its picture."""
-    return 2 if width >= _ONE_LINE else 3
 
 
 def _rows_of(panels: Sequence[Panel]) -> int:

@@ -1,27 +1,31 @@
-"""What the screens that show learning as it happens share: a trainer, and the keys that pace it."""
+"""What Watch, Race and Predict share: a session, the keys that pace it, and what is said of it."""
 
 import asyncio
-import contextlib
 import math
-from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple
 
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
 from textual.message import Message
 
-from mcplay.runs.simulation import Simulation
-from mcplay.runs.trainer import Frame, Trainer
+from mcplay.api.side_by_side import Lineup
+from mcplay.errors import LearnerError, McplayError
+from mcplay.own_code.process import LearnerProcess
+from mcplay.runs.run import Run
+from mcplay.runs.trainer import Frame
 from mcplay.storage.autosave import OpenRun
+from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part, Sheet, wrapped
+from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.saves import saving
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.surface import Bindings
+from mcplay.tui.watch.printed import Printed, last_line
+from mcplay.tui.watch.readouts import Readout
+from mcplay.tui.watch.session import P, Session, Setup, V
 from mcplay.words import compact
-
-P = TypeVar("P", bound=Simulation)
-V = TypeVar("V")
-R = TypeVar("R")
 
 _STATES = {
     "loading": ("loading…", "muted"),
@@ -30,150 +34,124 @@ _STATES = {
     "failed": ("✗ stopped", "bold error"),
 }
 
-_MOST_DROPPED = 10
 
-UNDO = key(
-    "u", "undo", "Undo", "Bring back the run that a restart, a new seed or settings dropped."
-)
+class Guide(NamedTuple):
+    """What a lesson adds to a screen that it opens."""
+
+    hint: str
+    episodes: int  # after which the run is done
+    chart: str  # "alone" or "reward", if not the usual
+    open_run: Callable[[Run], OpenRun]  # which knows what the lesson can play again
+
+
+class Offer(NamedTuple):
+    """The one thing that the screen suggests doing next."""
+
+    key: str
+    words: str
+    action: str
 
 
 class Live(Page, Generic[P, V]):
+    """Its result is true if a lesson is to go on."""
+
     BINDINGS: ClassVar[Bindings] = [
-        key("space", "pause('running')", "Pause", "Stop for now."),
-        key("space", "pause('paused')", "Go on", "Go on from here."),
-        key("space", "pause('done')", "More", "Go on to ten times as many episodes."),
-        key("plus,equals_sign", "speed(1)", "Faster", "Double the pace.", "+"),
-        key("minus,underscore", "speed(-1)", "Slower", "Halve the pace.", "-"),
-        key("f", "flat_out", "Flat out", "As fast as the machine can, or back to the usual pace."),
-        key("o", "settings", "Settings", "Choose the game, the method and its settings."),
-        quiet_key("r", "restart", "Restart", "Begin again with the same settings."),
+        keys.GO_ON.does("pause('running')", "Stop for now.", label="Pause"),
+        keys.GO_ON.does("pause('paused')", "Go on from here."),
+        keys.GO_ON.does("pause('done')", "Go on to ten times as many episodes."),
+        keys.MORE.does("speed(1)", "Double the pace.", label="Faster", footer=False),
+        keys.LESS.does("speed(-1)", "Halve the pace.", label="Slower", footer=False),
+        keys.FLAT_OUT.does("flat_out", "As fast as the machine can, or back to the usual pace."),
+        keys.OPTIONS.does("options", "Choose the game, the method and its settings."),
+        keys.AGAIN.does("again", "Begin again, with your learner's file as it is now if any."),
+        keys.UNDO.does("undo", "Bring back the run that beginning afresh dropped."),
+        keys.OUTPUT.does("printed", "Read what your learner has printed, and its error."),
+        keys.NEXT.does("explain", "Go on to what happened, and why.", footer=False),
     ]
 
     class Advanced(Message):
         pass
 
-    trainer: Trainer[P, V]
-
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        setup: Setup[P],
+        view: Callable[[P, bool], V],
+        guide: Guide | None = None,
+        paused: bool = False,
+    ) -> None:
         super().__init__()
-        self.frame: Frame[V] | None = None
-        self.open_runs: list[OpenRun] = []
-        self._ways_back: deque[Callable[[], None]] = deque(maxlen=_MOST_DROPPED)
+        self.session = Session(self.app, setup, view, lambda: self.post_message(self.Advanced()))
+        self.guide, self._starts_paused = guide, paused
+        self._hint, self._way_on = Readout("hint"), Readout("way-on")
+        self._error_shown: object = None  # the trainer whose error that was
 
-    def view(self, simulation: P, at_goal: bool) -> V:
-        """A copy for the screen. It is made on the trainer's thread."""
+    def show_frame(self) -> None:
+        """Bring the screen's own widgets up to date."""
         raise NotImplementedError
+
+    def setup_of(self, lineup: Lineup, runs: Sequence[Run]) -> Setup[Any]:
+        return Setup(runs, lineup.goal(runs), [self.open_run(run) for run in runs], lineup)
+
+    def open_run(self, run: Run) -> OpenRun:
+        if self.guide:
+            return self.guide.open_run(run)
+        return OpenRun(run, None, self.app.saves, self.app.warn_once)
+
+    @property
+    def frame(self) -> Frame[V] | None:
+        return self.session.frame
 
     @property
     def views(self) -> Sequence[V]:
         return self.frame.views if self.frame else ()
 
-    def train(
-        self,
-        simulations: Sequence[P],
-        goal: int,
-        open_runs: Sequence[OpenRun] = (),
-        paused: bool = False,
-    ) -> None:
-        """Start on these, in place of whatever was being trained."""
-        speed = self.frame.speed if self.frame and self.frame.speed != math.inf else 1
-        self._let_go()
-        self.open_runs = list(open_runs)
-        for open_run in self.open_runs:
-            self.app.look_after(open_run, partial(self._keep_copy, open_run))
-        self.frame = None
-        self.trainer = Trainer(simulations, goal, self.view, self._post_advanced, paused, speed)
-        self.app.enlist(self.trainer)
-        self.refresh_bindings()
+    def on_mount(self) -> None:
+        self.session.start(self._starts_paused)
+        if self.session.has_learners:
+            self.set_interval(0.25, self._look_in)
+        self.redraw()
 
-    async def call(self, function: Callable[[], R]) -> R:
-        """Run `function` where it is safe to touch the simulations."""
-        return await asyncio.wrap_future(self.trainer.call(function))
+    def on_unmount(self) -> None:
+        self.session.end_learners()
 
-    @contextlib.asynccontextmanager
-    async def held(self) -> AsyncIterator[None]:
-        """Training waits meanwhile."""
-        trainer = self.trainer
-        was_running = await asyncio.wrap_future(trainer.pause())
-        try:
-            yield
-        finally:
-            if was_running:
-                trainer.resume()
-
-    async def may_leave(self) -> bool:
-        async with self.held():
-            return await saving.settle(self, self.call, self.open_runs)
-
-    def way_back(self, goal: int) -> Callable[[], None]:
-        """For a screen with `UNDO`: a function that shows the present runs again, paused."""
-        raise NotImplementedError
-
-    async def start_afresh(self, begin: Callable[[], None]) -> None:
-        """Call `begin`, and keep the runs that it drops one key away."""
-        if way_back := await self._make_way():
-            if any(open_run.unsaved or open_run.origin for open_run in self.open_runs):
-                self._ways_back.append(way_back)
-                self.app.say("Begun afresh. u brings back what was here.", 3)
-            begin()
-
-    def action_undo(self) -> None:
-        async def bring_back() -> None:
-            if way_back := await self._make_way():
-                restore = self._ways_back.pop()
-                self._ways_back.appendleft(way_back)  # so that enough presses come round again
-                restore()
-                self.app.say("Brought back, paused. u again brings back the next.", 3)
-
-        self.converse(bring_back)
-
-    async def _make_way(self) -> Callable[[], None] | None:
-        """The way back to the present runs, or None if the person would rather keep to them."""
-        async with self.held():
-            if not await saving.settle_if_costly(self, self.call, self.open_runs):
-                return None
-            way_back = self.way_back(self.trainer.frame.goal if self.trainer.frame else 1)
-            self.trainer.cancel()
-            return way_back
-
-    def _keep_copy(self, open_run: OpenRun) -> None:
-        if self.frame:
-            open_run.goal = self.frame.goal
-            self.trainer.call(open_run.keep_copy)
-
-    def leaving(self) -> None:
-        self._let_go()
+    def on_resize(self) -> None:
+        self.redraw()
 
     def on_live_advanced(self) -> None:
-        if self.trainer.frame is not self.frame:
-            before, self.frame = self._stage, self.trainer.frame
+        if self.session.take_frame():
             self.redraw()
-            if self._stage != before:
-                self.refresh_bindings()
 
-    @property
-    def _stage(self) -> str:
-        return (
-            self.frame.state if self.frame and self.frame.state in ("paused", "done") else "running"
-        )
+    def redraw(self, *ids: str) -> None:
+        if not ids:
+            self.show_frame()
+            self._show_guidance()
+        super().redraw(*ids)
+
+    # Pace
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        in_turn = action != "pause" or parameters == (self._stage,)
-        return in_turn and super().check_action(action, parameters)
+        stage = self.session.state if self.session.state in ("paused", "done") else "running"
+        if (action == "pause" and parameters != (stage,)) or (
+            action == "explain" and not self.guide
+        ):
+            return False
+        return super().check_action(action, parameters)
 
     def why_not(self, action: str) -> str:
-        if action == "undo" and not self._ways_back:
+        if action == "undo" and not self.session.dropped:
             return "No run has been dropped, so there is none to bring back."
+        if action == "printed" and not self.session.has_learners:
+            return "No learner of yours is running. mcplay starter writes one."
         return super().why_not(action)
 
     def action_pause(self, _stage: str) -> None:
-        self.trainer.toggle()
+        self.session.trainer.toggle()
 
     def action_speed(self, notches: int) -> None:
-        self.trainer.change_speed(notches)
+        self.session.trainer.change_speed(notches)
 
     def action_flat_out(self) -> None:
-        self.trainer.flat_out()
+        self.session.trainer.flat_out()
 
     def status(self) -> list[Part]:
         frame = self.frame
@@ -182,33 +160,129 @@ class Live(Page, Generic[P, V]):
         pace = f"{frame.speed:g}×" if frame.speed >= 1 else f"1/{1 / frame.speed:g}×"
         pace = "flat out" if frame.speed == math.inf else pace
         if frame.state == "running":
-            return [
-                (f"{compact(round(frame.rate))}/s  ", "muted"),
-                (f"▶ {pace}", "bold success"),
-            ]
+            return [(f"{compact(round(frame.rate))}/s  ", "muted"), (f"▶ {pace}", "bold success")]
         return [_STATES[frame.state], (f"  {pace}" if frame.speed != 1 else "", "muted")]
 
-    def remarks(self) -> list[Part]:
-        """What there is to say about the learning."""
+    def troubles(self) -> list[Part]:
+        """What keeps the training from going on. It is said in place of any other remark."""
+        if waiting := next(self.session.waiting_for(), ""):
+            return [(waiting, "accent")]
+        if self.frame and self.frame.state == "failed":
+            return [
+                (f"Training stopped: {self.frame.error}. What it has learned is kept.", "error")
+            ]
+        if self.frame and self.frame.compiling:
+            return [("Compiling the core. This takes a few seconds, once.", "accent")]
         return []
 
-    def paint_remarks(self, sheet: Sheet) -> None:
-        frame, y = self.frame, 0
-        remarks = self.remarks() if self.views else []
-        if frame and frame.state == "failed":
-            remarks = [(f"Training stopped: {frame.error}. What it has learned is kept.", "error")]
-        elif frame and frame.compiling:
-            remarks = [("Compiling the core. This takes a few seconds, once.", "accent")]
-        for text, ink in remarks:
-            if not y or y + len(wrapped(text, sheet.width)) <= sheet.height:
-                y = sheet.wrap(0, y, sheet.width, text, ink)
+    # Beginning afresh, and leaving
 
-    def _post_advanced(self) -> None:
-        self.post_message(self.Advanced())
+    async def may_leave(self) -> bool:
+        async with self.session.held():
+            return await self._settle()
 
-    def _let_go(self) -> None:
-        if hasattr(self, "trainer"):
-            self.trainer.cancel()
-        for open_run in self.open_runs:
-            self.app.let_go(open_run)
-        self.open_runs = []
+    def leaving(self) -> None:
+        self.session.stop()
+
+    async def begin_afresh(self, setup: Setup[P]) -> None:
+        async with self.session.held():
+            if await self._settle() and self.session.begin_afresh(setup):
+                self.app.say("Begun afresh. u brings back what was here.", 3)
+
+    def action_undo(self) -> None:
+        async def bring_back() -> None:
+            async with self.session.held():
+                if await self._settle():
+                    self.session.undo()
+                    self.app.say("Brought back, paused. u again brings back the next.", 3)
+
+        self.converse(bring_back)
+
+    async def _settle(self) -> bool:
+        return await saving.settle(self, self.session.call, self.session.setup.open_runs)
+
+    # A person's own learners
+
+    @work(exclusive=True, group="loading")
+    async def begin_with(self, lineup: Lineup) -> None:
+        """The present runs go on until any new learners have loaded, and stay if they cannot.
+
+        This is no conversation, as a file may never finish loading and `q` must still quit.
+        """
+        loaded: list[LearnerProcess] = []
+        try:
+            loaded = self.session.load(lineup)
+            while not all(one.is_loaded() for one in loaded) or self._busy or not self.is_active:
+                await asyncio.sleep(0.02)
+            self.converse(
+                partial(self._take_up, self.setup_of(lineup, lineup.runs(loaded)), loaded)
+            )
+            loaded = []
+        except McplayError as error:
+            traceback = error.traceback if isinstance(error, LearnerError) else ""
+            kept = "Nothing was restarted: what had been learned is still there."
+            if self.is_active:
+                self._show_output(loaded, [(traceback, ""), (str(error), "bold error"), (kept, "")])
+            else:
+                self.app.complain(f"{error} {kept}")
+        finally:
+            self.session.end_unused(loaded)
+
+    async def _take_up(self, setup: Setup[P], loaded: Sequence[LearnerProcess]) -> None:
+        try:
+            await self.begin_afresh(setup)
+        finally:
+            self.session.end_unused(loaded)
+
+    def action_printed(self) -> None:
+        failed = self.frame if self.frame and self.frame.state == "failed" else None
+        error = [(failed.traceback, ""), (failed.error, "bold error")] if failed else []
+        self._show_output(self.session.processes, error)
+
+    def _show_output(self, processes: Sequence[LearnerProcess], error: list[Part]) -> None:
+        self.app.push_screen(Printed(processes, error), self.perform)
+
+    def _look_in(self) -> None:
+        """A learner that hangs or only prints sends no frame."""
+        if not self.is_active:
+            return
+        self.show_frame()
+        frame, trainer = self.frame, self.session.trainer
+        if frame and frame.traceback and self._error_shown is not trainer and not self._busy:
+            self._error_shown = trainer
+            self.action_printed()
+
+    def last_printed(self) -> Offer | None:
+        line = last_line(self.session.processes)
+        return Offer("^o", line, "printed") if line else None
+
+    # In a lesson
+
+    def guidance(self) -> ComposeResult:
+        if self.guide:
+            yield HorizontalGroup(self._hint, self._way_on, id="guidance")
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.guide and self.frame and self.frame.episodes >= self.guide.episodes)
+
+    def action_explain(self) -> None:
+        async def leave() -> None:
+            if await self.may_leave() and self.is_active:
+                self.leaving()
+                self.dismiss(True)
+
+        self.converse(leave)
+
+    def _show_guidance(self) -> None:
+        if self.guide:
+            done = "The run is done. Look around as long as you like."
+            self._hint.show([(done if self.finished else self.guide.hint, "bold")])
+            label = "See what happened" if self.finished else "Skip"
+            self._way_on.show([("enter ", "bold accent"), (label, "")], action="explain")
+            self.set_class(self.finished, "-finished")
+
+
+def show_offer(line: Readout, offer: Offer | None) -> None:
+    parts = [(f"{offer.key} ", "bold accent"), (offer.words, "muted")] if offer else []
+    line.show(parts, action=offer.action if offer else "")

@@ -1,7 +1,7 @@
 """What a person's learner has printed, and the traceback of its error."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -9,8 +9,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from mcplay.own_code.process import LearnerProcess
+from mcplay.tui import keys
 from mcplay.tui.pictures.sheet import Part
-from mcplay.tui.surface import Bindings, quiet_key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.dialog import Button, Dialog
 from mcplay.tui.widgets.text import lines
 
@@ -20,22 +22,27 @@ _NOTHING = "It has printed nothing. Whatever it prints will appear here."
 
 
 class Printed(Dialog[str]):
-    """It follows the end of the text, until the person scrolls. Its result is "reload" or None."""
+    """It follows the end of the text, until the person scrolls. Its result is "again" or None."""
 
     AUTO_FOCUS: ClassVar[str | None] = "VerticalScroll"
-    BINDINGS: ClassVar[Bindings] = [
-        quiet_key("k", "focused.scroll_up"),
-        quiet_key("j", "focused.scroll_down"),
-        quiet_key("space", "focused.page_down"),
-        quiet_key("p,q", "close"),
-    ]
+    BINDINGS: ClassVar[Bindings] = [keys.OUTPUT.unlisted("close")]
 
-    def __init__(self, title: str, read: Callable[[], list[Part]]) -> None:
-        """`read` gives the texts as they are now, each with its ink."""
-        super().__init__(title, Button("r", "Reload and restart", "close('reload')"))
-        self._read, self._texts = read, read()
+    def __init__(self, processes: Sequence[LearnerProcess], error: list[Part]) -> None:
+        names = ", ".join(process.file.path.name for process in processes) or "your learner"
+        title = f"Error in {names}" if error else f"Output of {names}"
+        super().__init__(title, Button(keys.AGAIN, "Load it again", "close('again')"))
+        self._processes, self._error = processes, error
+        self._texts = self._read()
         self._text = Static(_content(self._texts))
         self._scroll = VerticalScroll(self._text)
+
+    def _read(self) -> list[Part]:
+        texts: list[Part] = []
+        for process in self._processes:
+            if len(self._processes) > 1 and process.printed:
+                texts.append((f"{process.name} printed:", "bold primary"))
+            texts.append((process.printed, "muted" if self._error else ""))
+        return texts + self._error
 
     def body(self) -> ComposeResult:
         yield self._scroll
@@ -52,11 +59,16 @@ class Printed(Dialog[str]):
 
 
 def _content(texts: list[Part]) -> Content:
-    parts = [(line, ink) for text, ink in texts for line in lines_of(text)]
+    parts = [(line, ink) for text, ink in texts for line in _lines_of(text)]
     return lines(parts or [(_NOTHING, "muted")])
 
 
-def lines_of(text: str) -> list[str]:
+def last_line(processes: Sequence[LearnerProcess]) -> str:
+    latest = [line for process in processes for line in _lines_of(process.printed[-1000:])]
+    return latest[-1] if latest else ""
+
+
+def _lines_of(text: str) -> list[str]:
     """As a terminal would leave them: a progress bar's last state, and no codes for colours."""
     raw = _COLOUR.sub("", text).rstrip().split("\n") if text.strip() else []
     return [line.rstrip("\r").rpartition("\r")[2].expandtabs() for line in raw[-_MOST_LINES:]]

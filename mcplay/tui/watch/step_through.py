@@ -5,17 +5,19 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
+from mcplay.games.registry import title_of
 from mcplay.mdp.episode import Step
 from mcplay.mdp.game import Game
 from mcplay.reports import commentary
 from mcplay.reports.places import place_of
 from mcplay.runs.trace import Trace, Update
+from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
-from mcplay.tui.surface import Bindings, key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
+from mcplay.tui.watch.readouts import Readout, Rows, Table
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.pane import Pane
 from mcplay.words import number, plural
 
 _STEPS_DRAWN = 100
@@ -31,10 +33,12 @@ class StepThrough(Page):
         "changes nothing: the run goes on as it would have."
     )
     BINDINGS: ClassVar[Bindings] = [
-        key("space,right,down,enter", "turn(1)", "Next", "Show one more line."),
-        key("left,up,backspace", "turn(-1)", "Previous", "Take one line back."),
-        key("b,end", "skip", "Skip", "Go to the end of the play, then of the learning."),
-        key("e", "another", "Another episode", "Step through the episode after this one."),
+        keys.GO_ON.does("turn(1)", "Show one more line."),
+        *(key.unlisted("turn(1)") for key in (keys.NEXT, keys.RIGHT, keys.DOWN)),
+        keys.LEFT._replace(shown_as="").does("turn(-1)", "Take one line back.", label="Previous"),
+        keys.UP.unlisted("turn(-1)"),
+        keys.LAST.does("skip", "Go to the end of the play, then of the learning.", label="Skip"),
+        keys.STEP.does("another", "Step through the episode after this one.", label="Next episode"),
     ]
 
     def __init__(self, game: Game, trace: Trace) -> None:
@@ -43,22 +47,27 @@ class StepThrough(Page):
         self.shown = 0  # lines: first the steps played, then the updates
         self.view = view_of(game)
         self.set_class(not self.view.HAS_STAGE, "-no-board")
+        self._lines, self._words = Table(), Readout("words")
 
     def body(self) -> ComposeResult:
-        yield Canvas(self._paint_stage, "stage")
-        yield Pane(self._paint_lines, "lines", "Step by step")
-        yield Canvas(self._paint_words, "words")
+        yield from (Canvas(self._paint_stage, "stage"), self._lines, self._words)
 
     def on_resize(self) -> None:
         """A short episode leaves the rest of the screen to its picture."""
-        lines, height = self.query_one(Pane), self.app.size.height
-        rows = max(len(self.trace.steps), _LEAST_LINES) + (3 if lines.framed else 1)
-        short = self.view.HAS_STAGE and rows < height * 2 // 5
-        lines.styles.height = rows if short else None
+        rows = max(len(self.trace.steps), _LEAST_LINES) + 1
+        short = self.view.HAS_STAGE and rows < self.app.size.height * 2 // 5
+        self._lines.styles.height = rows if short else None
         self.query_one("#stage").styles.height = "1fr" if short else None
+        self.call_after_refresh(self._show)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_turn(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_turn(-1)
 
     def heading(self) -> list[str]:
-        return ["Episode", self.game.name, self.trace.learner, f"no. {self.trace.number:,}"]
+        return ["Episode", title_of(self.game), self.trace.learner, f"no. {self.trace.number:,}"]
 
     def status(self) -> list[Part]:
         steps = len(self.trace.steps)
@@ -76,7 +85,7 @@ class StepThrough(Page):
 
     def action_turn(self, by: int) -> None:
         self.shown = min(max(self.shown + by, 0), len(self.trace.steps) + len(self.updates))
-        self.redraw()
+        self._show()
 
     def action_skip(self) -> None:
         to_play = len(self.trace.steps) - self.shown
@@ -96,53 +105,37 @@ class StepThrough(Page):
             played.move(step.action)
         self.view.draw_episode(sheet, played)
 
-    def _paint_lines(self, sheet: Sheet) -> None:
+    def _show(self) -> None:
+        self._words.show([(self._commentary(), "accent")])
+        self._lines.show(self._rows(max(self._lines.size.height - 1, 1)))
+        self.redraw()
+
+    def _rows(self, room: int) -> Rows:
+        """Only those around the present step, as an episode may have a million."""
         learned, reached = ({step.t for step in steps} for steps in (self.learned, self.updates))
-        columns = self._columns(sheet.width)
-        spare = min((sheet.width - sum(map(abs, columns.values()))) // len(columns), 4)
-        widths = [width + (spare if width > 0 else -spare) for width in columns.values()]
-        x = max((sheet.width - sum(map(abs, widths))) // 2, 0)
-        sheet.row(x, 0, list(columns), widths, "bold primary on surface")
-
-        rows = sheet.height - 1
         now = self.learned[-1].t if self.learned else self.shown - 1
-        first = max(min(now - rows // 2, len(self.played) - rows), 0)
-        for y, t in enumerate(range(len(self.played))[first : first + rows], 1):
-            cells = self._cells(t, t in learned)
-            ink = "muted" if learned and t not in reached else ""
-            if t == now:
-                ink = "bold on panel"
-            sheet.row(x, y, [cells.get(name, "") for name in columns], widths, ink)
-            sheet.put(x, y, "▶" if t == now else "", "accent")
+        first = max(min(now - room // 2, len(self.played) - room), 0)
+        figures = list(commentary.figures(self.trace, self.updates[0]))
+        rows, inks = [], []
+        for t in range(len(self.played))[first : first + room]:
+            step = self.trace.steps[t]
+            update = commentary.figures(self.trace, self.trace.update_at[t]) if t in learned else {}
+            state, action = self.game.describe(step.observation), self.game.action_name(step.action)
+            played = [f"{'▶' if t == now else ' '} {t}", state, action, number(step.reward)]
+            rows.append([*played, *(update.get(name, "") for name in figures)])
+            inks.append("bold" if t == now else "dim" if learned and t not in reached else "")
+        widths = [len(str(len(self.trace.steps))) + 3, 17, 7, 5]
+        widths += [_WIDTHS.get(name, 9) for name in figures]
+        return Rows(["  t", "state", "action", "R", *figures], rows, (), 3, inks, widths)
 
-    def _columns(self, room: int) -> dict[str, int]:
-        """Their widths. Actions get what their names need, and states what is left."""
-        columns = {"t": 0, "": 2, "state": 0, "action": 0, "R": 5}
-        for name in commentary.figures(self.trace, self.updates[0]):
-            columns[name] = _WIDTHS.get(name, 9)
-        steps = self.trace.steps[:_STEPS_DRAWN]
-        names = [len(self.game.action_name(step.action)) for step in steps]
-        columns |= {"t": len(str(len(self.trace.steps))) + 2, "action": -min(max(6, *names), 16)}
-        longest = max(17, *(len(self.game.describe(step.observation)) + 1 for step in steps))
-        return columns | {"state": -max(min(longest, room - sum(map(abs, columns.values()))), 10)}
-
-    def _cells(self, t: int, learned: bool) -> dict[str, str]:
-        step = self.trace.steps[t]
-        cells = {"t": str(t), "state": self.game.describe(step.observation)}
-        cells |= {"action": self.game.action_name(step.action), "R": number(step.reward)}
-        return cells | commentary.figures(self.trace, self.trace.update_at[t]) if learned else cells
-
-    def _paint_words(self, sheet: Sheet) -> None:
+    def _commentary(self) -> str:
         if self.learned:
-            words = commentary.learned(self.game, self.trace, self.learned[-1])
-        elif self.played:
-            words = commentary.played(self.game, self.trace, self.shown - 1)
-            if self.shown == len(self.trace.steps):
-                words += " Next comes the learning."
-        else:
-            start = place_of(self.game, self.trace.steps[0].observation, in_full=True)
-            words = (
-                f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}."
-            )
-            words += f" Space shows the first. {commentary.about_stretches(self.trace.rule)}"
-        sheet.wrap(0, 0, sheet.width, words, "accent")
+            return commentary.learned(self.game, self.trace, self.learned[-1])
+        if self.played:
+            over = " Next comes the learning." if self.shown == len(self.trace.steps) else ""
+            return commentary.played(self.game, self.trace, self.shown - 1) + over
+        start = place_of(self.game, self.trace.steps[0].observation, in_full=True)
+        return (
+            f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}. "
+            f"Space shows the first. {commentary.about_stretches(self.trace.rule)}"
+        )

@@ -1,34 +1,43 @@
 """Watching one agent learn: starting its run, changing it and keeping it."""
 
 import dataclasses
-from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
+from textual.app import ComposeResult
+
+from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.errors import McplayError
 from mcplay.games.maps.loading import map_of
+from mcplay.games.registry import title_of
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
 from mcplay.match.dealing import why_not_playable
 from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
+from mcplay.reports.run_report import Snapshot, has_found_a_way
 from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenMap, OpenRun
 from mcplay.storage.saves import Origin
+from mcplay.tui import keys
 from mcplay.tui.editor.editor import Editor, Start, why_not_editable
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.play import match
 from mcplay.tui.saves import saving
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.surface import Bindings, key, quiet_key
-from mcplay.tui.watch.forms import SettingsForm
-from mcplay.tui.watch.live import UNDO
-from mcplay.tui.watch.run_panes import RunPanes
+from mcplay.tui.surface import Bindings
+from mcplay.tui.views import view_of
+from mcplay.tui.watch.forms import RaceForm, SettingsForm
+from mcplay.tui.watch.live import Guide, Live, Offer
+from mcplay.tui.watch.panes import Panes
+from mcplay.tui.watch.run_panes import TABS, Learned
+from mcplay.tui.watch.session import Setup
 from mcplay.tui.watch.step_through import StepThrough
-from mcplay.words import compact
+from mcplay.tui.watch.walker import STEP_SECONDS, Walker
+from mcplay.words import compact, plural
 
 _EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
-_NEEDS_TRAINING = ("pause", "speed", "flat_out", "restart", "reseed", "step", "epsilon")
+_NEEDS_TRAINING = ("pause", "speed", "flat_out", "again", "reseed", "step", "epsilon")
 
 
 def show(
@@ -46,6 +55,12 @@ def show(
         app.remember("watch", run.game)
 
 
+def show_own(app: SharedApp, lineup: Lineup, run: Run) -> None:
+    """`run` is of the lineup's one learner."""
+    open_run = OpenRun(run, None, app.saves, app.warn_once)
+    app.push_screen(Watch(open_run, lineup.goal([run]), lineup=lineup))
+
+
 def show_editor(app: SharedApp, start: Start) -> None:
     """It is opened from here because the editor and Watch each lead to the other."""
     open_map = OpenMap(*start, app.warn_once)
@@ -60,44 +75,67 @@ def _why_untrainable(run: Run) -> str:
     return ""
 
 
-class Watch(RunPanes):
+def _setup(open_run: OpenRun, episodes: int | None, lineup: Lineup | None = None) -> Setup[Run]:
+    """For that many more episodes, or else up to the game's usual number."""
+    run = open_run.run
+    more = episodes or default_episodes(run.game)
+    unfinished = episodes is None and run.episodes < more
+    return Setup([run], more, [open_run], lineup, more if unfinished else run.episodes + more)
+
+
+class Watch(Live[Run, Snapshot]):
     ABOUT = (
         "The grid is what the agent has learned so far. Value is the exact worth of always taking "
         "its best action, and regret is how far that falls short of optimal play. Unfinished "
         "counts the episodes that were stopped at the step cap."
     )
-    FOOTER: ClassVar[tuple[str, ...]] = (
-        "pause",
-        "flat_out",
-        "remedy",
-        "undo",
-        "settings",
-        "step",
-        "save",
-        "edit",
-        "match",
-    )
+    AUTO_FOCUS: ClassVar[str | None] = "Panes"
+    FOOTER = ("pause", "move", "printed", "undo", "flat_out", "options", "step", "save", "edit")
     BINDINGS: ClassVar[Bindings] = [
-        key("t", "remedy", "Try it", "Begin again in the way that the remark suggests."),
-        key("e", "step", "Step", "Step through the next episode, and its updates."),
-        key("s", "save", "Save", "Save this run."),
-        key("m", "match", "Match", "Play against this agent as it is now."),
-        key("d", "edit", "Draw", "Change the map, and see how this agent recovers."),
-        key("w", "wrong", "Wrong cell", "Go to the costliest wrong cell, then to the next."),
-        quiet_key("right_square_bracket", "epsilon(1)", "Raise ε", "Explore more from now on."),
-        quiet_key("left_square_bracket", "epsilon(-1)", "Lower ε", "Explore less from now on."),
-        quiet_key("g", "chart", "Chart", "Chart reward, regret or discounted return."),
-        quiet_key("c", "span", "Chart span", "Chart the whole run, or the part since the edit."),
-        quiet_key("n", "reseed", "New seed", "Begin again with the next seed."),
-        UNDO,
+        keys.YES.does("remedy", "Begin again in the way that is offered.", footer=False),
+        keys.STEP.does("step", "Step through the next episode, and its updates."),
+        keys.SAVE.does("save", "Save this run."),
+        keys.MATCH.does("match", "Play against this agent as it is now."),
+        keys.DRAW.does("edit", "Change the map, and see how this agent recovers."),
+        keys.HINT.does("wrong", "Go to the costliest cell that is not optimal, then the next."),
+        keys.MORE_RANDOM.does("epsilon(1)", "Raise ε from now on.", footer=False),
+        keys.LESS_RANDOM.does("epsilon(-1)", "Lower ε from now on.", footer=False),
+        keys.CHART.does("chart", "Chart reward, regret or discounted return.", footer=False),
+        keys.NEW.does("reseed", "Begin again with the next seed.", label="New seed", footer=False),
     ]
 
-    def __init__(self, open_run: OpenRun, episodes: int | None, paused: bool) -> None:
-        super().__init__()
-        self._first = open_run, episodes, paused
-        self.run, self.game = open_run.run, open_run.run.game
-        self._untrainable = _why_untrainable(self.run)
+    def __init__(
+        self,
+        open_run: OpenRun,
+        episodes: int | None,
+        paused: bool = False,
+        lineup: Lineup | None = None,
+        guide: Guide | None = None,
+    ) -> None:
+        """`lineup` is that of a person's own learner."""
+        paused = paused or bool(_why_untrainable(open_run.run))
+        super().__init__(_setup(open_run, episodes, lineup), Snapshot.of, guide, paused)
+        self.panes = Panes(TABS, zoomed=bool(guide and guide.chart == "alone"))
+        self.walker = Walker()
+        self._chart_turns = 0
+        self._trying_old_way = False  # on a map that was just edited, before it learns on
         self._drawn: list[OpenMap] = []  # the maps that were edited into the run
+
+    def body(self) -> ComposeResult:
+        yield from self.guidance()
+        yield self.panes
+
+    def on_mount(self) -> None:
+        if self._animated:
+            self.set_interval(STEP_SECONDS, self.walk_on)
+
+    @property
+    def run(self) -> Run:
+        return self.session.setup.simulations[0]
+
+    @property
+    def game(self) -> Game:
+        return self.run.game
 
     @property
     def settings(self) -> Settings:
@@ -107,16 +145,97 @@ class Watch(RunPanes):
         settings, changes = self.run.settings, list(self.run.epsilon_changes)
         return dataclasses.replace(settings, epsilon=changes[0][1]) if changes else settings
 
-    def on_mount(self) -> None:
-        self._begin(*self._first)
+    @property
+    def _animated(self) -> bool:
+        return self.app.animation_level != "none"
+
+    @property
+    def _untrainable(self) -> str:
+        return _why_untrainable(self.run)
+
+    @property
+    def _can_change_map(self) -> bool:
+        """Whether this agent can keep its table on an edited map."""
+        return not self._untrainable and self.run.learner.compiled and map_of(self.game) is not None
+
+    # What is shown
 
     def heading(self) -> list[str]:
         textbook = ", textbook" if self.run.settings.textbook else ""
         source = f" from {self.run.imported_from}" if self.run.imported_from else textbook
-        return ["Watch", self.game.name, self.run.label + source]
+        return ["Watch", title_of(self.game), self.run.label + source]
+
+    def status(self) -> list[Part]:
+        if self._trying_old_way:
+            return [("▶ not learning yet", "bold accent")]
+        return [] if self._untrainable else super().status()
+
+    def show_frame(self) -> None:
+        if self.frame and self.frame.state != "paused":
+            self._trying_old_way = False
+        remarks, offer = self.troubles(), self.last_printed()
+        if self.frame and self.views:
+            table = self.views[0].table
+            if self.panes.subject and self.panes.subject.game is not table.game:
+                self.panes.walker = None
+            self.panes.show(Learned(table, self.frame.goal, self._chart_turns))
+            remarks, offer = remarks or self._remarks(), self._offer() or offer
+        self.panes.say(remarks, offer, steady=self.session.state == "running")
+
+    def _remarks(self) -> list[Part]:
+        if self._trying_old_way:
+            bump = "Bump! It knows nothing of the change yet, and has to learn it by trying."
+            return [(bump if self.walker.bumps else "It sets out by its old way…", "bold accent")]
+        notes = [(note, "accent") for note in self.views[0].report.notes]
+        return [*notes, (self._untrainable, "")] if self._untrainable else notes
+
+    def _offer(self) -> Offer | None:
+        table, report = self.views[0]
+        if self._trying_old_way:
+            return None
+        if report.remedy:
+            return Offer(keys.YES.keys, f"Try {report.remedy.name}.", "remedy")
+        if self.session.has_learners and (printed := self.last_printed()):
+            return printed
+        if self._can_change_map and not self.guide and has_found_a_way(table):
+            wall = "another wall" if table.map_changes else "a wall"
+            return Offer(keys.DRAW.keys, f"Drop {wall} in its way.", "edit")
+        if self.session.state != "running" and (wrong := table.wrong_cells()):
+            cells = plural(len(wrong), "cell")
+            return Offer(keys.HINT.keys, f"Not optimal: {cells}. Inspect the costliest.", "wrong")
+        return None
+
+    def walk_on(self) -> None:
+        moving = self.session.state != "paused" or self._trying_old_way
+        if not (self.is_active and self.views and moving and view_of(self.game).HAS_BOARD):
+            return
+        if self._trying_old_way and self.walker.has_shown_its_way:
+            self.session.trainer.resume()
+        else:
+            self.walker.step(self.views[0].table)
+        # It blinks as it bumps, or it would seem only to stand there.
+        self.panes.show_walker(None if self.walker.bumps % 2 else self.walker.walk)
+        if self._trying_old_way:
+            self.show_frame()
+
+    def action_back(self) -> None:
+        if not self.panes.step_back():
+            super().action_back()
+
+    def action_chart(self) -> None:
+        self._chart_turns += 1
+        self.redraw()
+
+    def action_wrong(self) -> None:
+        wrong, cursor = self.views[0].table.wrong_cells() if self.views else [], self.panes.cursor
+        if wrong:
+            after = wrong.index(cursor) + 1 if cursor in wrong else 0
+            self.panes.point_at(wrong[after % len(wrong)])
+        else:
+            self.app.say("Every visited cell is optimal.")
 
     def why_not(self, action: str) -> str:
-        if self._untrainable and action in _NEEDS_TRAINING:
+        if action in _NEEDS_TRAINING and self._untrainable:
             return self._untrainable
         if self.run.imported_from and action == "chart":
             return "An imported table has no learning curve."
@@ -126,8 +245,6 @@ class Watch(RunPanes):
             return "There is nothing else to try, as this run is not far off."
         if action == "edit":
             return why_not_editable(self.game)
-        if action == "span" and not self.run.map_changes:
-            return "The chart shows the whole run, as its map has not been edited."
         if action == "match":
             return why_not_playable(self.game)
         if action == "epsilon" and not self.run.settings.how.explores:
@@ -136,45 +253,62 @@ class Watch(RunPanes):
             return f"That needs the exact solution, and {self.game.name} has no outcome table."
         return super().why_not(action)
 
-    def status(self) -> list[Part]:
-        return [] if self._untrainable else super().status()
+    # Beginning afresh
 
-    def action_restart(self) -> None:
-        self.converse(lambda: self.begin_again(self.game, self.settings))
+    def action_again(self) -> None:
+        self.converse(lambda: self._begin_again(self.game, self.settings))
 
     def action_reseed(self) -> None:
         settings = dataclasses.replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
-        self.converse(lambda: self.begin_again(self.game, settings))
+        self.converse(lambda: self._begin_again(self.game, settings))
 
     def action_remedy(self) -> None:
         if remedy := self.views[0].report.remedy:
             run = Run.new(self.game, **remedy.settings)
-            self.converse(lambda: self.replace_run(run, remedy.episodes or run.usual_episodes))
+            self.converse(lambda: self._replace_run(run, remedy.episodes or run.usual_episodes))
 
-    def action_settings(self) -> None:
+    def action_options(self) -> None:
         async def choose() -> None:
-            async with self.held():
-                form = SettingsForm(self.game, self.settings, self.episodes)
+            async with self.session.held():
+                form = SettingsForm(self.game, self.settings, self.session.setup.episodes)
                 if chosen := await self.ask(form):
-                    await self.replace_run(*chosen)
+                    await self._replace_run(*chosen)
 
-        self.converse(choose)
+        lineup = self.session.setup.lineup
+        self.converse(partial(self._choose_rivals, lineup) if lineup else choose)
 
-    def action_save(self) -> None:
-        async def save() -> None:
-            async with self.held():
-                await saving.save_as(self, self.call, self.open_runs[0])
-                self._close_saved_map()
+    async def _choose_rivals(self, lineup: Lineup) -> None:
+        from mcplay.tui.watch.race import Race  # which opens its racers in Watch
 
-        self.converse(save)
+        async with self.session.held():
+            chosen = await self.ask(RaceForm(lineup, taken_by(self.session.processes)))
+        if chosen and chosen.methods:
+            self.session.trainer.pause()
+            self.app.push_screen(Race(chosen))
+        elif chosen:
+            self.begin_with(chosen)
+
+    async def _begin_again(self, game: Game, settings: Settings) -> None:
+        if lineup := self.session.setup.lineup:
+            shared = dict(lineup.shared)
+            if settings.seed != self.settings.seed:
+                shared["seed"] = settings.seed
+            self.begin_with(dataclasses.replace(lineup, game=game, shared=shared))
+        else:
+            await self._replace_run(Run(game, settings), self.session.setup.episodes)
+
+    async def _replace_run(self, run: Run, episodes: int) -> None:
+        await self.begin_afresh(_setup(self.open_run(run), episodes))
+
+    # Changing the map
 
     def action_edit(self) -> None:
         async def edit() -> None:
-            async with self.held():
-                can_move = not self._untrainable and self.run.learner.compiled
-                open_map = self._open_map()
+            async with self.session.held():
+                open_map, agent = self._open_map(), await self.session.call(self.run.table)
                 is_new = open_map not in self.app.open_work
-                editor = Editor(open_map, learning=self.game if can_move else None)
+                learning = self.game if self._can_change_map else None
+                editor = Editor(open_map, learning=learning, agent=agent)
                 await self.ask(editor)
                 if editor.edited is None:
                     return
@@ -185,7 +319,7 @@ class Watch(RunPanes):
                     kept = {
                         name: vars(self.settings)[name] for name in ("method", "textbook", "seed")
                     }
-                    await self.begin_again(game, settings_for(game, **kept))
+                    await self._begin_again(game, settings_for(game, **kept))
                 elif changed:
                     await self._learn_on(game)
 
@@ -200,13 +334,25 @@ class Watch(RunPanes):
         return OpenMap(*start, self.app.warn_once)
 
     async def _learn_on(self, game: Game) -> None:
-        await self.call(partial(self.run.change_game, game))
-        self.whole_run_shown = False
-        goal = self.run.episodes + self.episodes
-        self._take_up(self.open_runs[0], self.episodes, goal, paused=False)
+        """Learning waits for one walk by the old table, or it could be over before the bump."""
+        await self.session.call(partial(self.run.change_game, game))
+        setup = self.session.setup
+        setup = dataclasses.replace(setup, goal=self.run.episodes + setup.episodes)
+        self.session.switch_to(setup, paused=self._animated)
+        self.walker, self._trying_old_way, self._chart_turns = Walker(), self._animated, 0
+
+    # Keeping it, and using it
+
+    def action_save(self) -> None:
+        async def save() -> None:
+            async with self.session.held():
+                await saving.save_as(self, self.session.call, self.session.setup.open_runs[0])
+                self._close_saved_map()
+
+        self.converse(save)
 
     async def may_leave(self) -> bool:
-        async with self.held():
+        async with self.session.held():
             if not await super().may_leave():
                 return False
             self._close_saved_map()
@@ -222,15 +368,16 @@ class Watch(RunPanes):
 
     def _close_saved_map(self) -> None:
         """A save holds its map, so that needs no file of its own."""
-        if self.open_runs[0].origin and not self.open_runs[0].unsaved:
+        (open_run,) = self.session.setup.open_runs
+        if open_run.origin and not open_run.unsaved:
             for open_map in [one for one in self._drawn if one.world == map_of(self.game)]:
                 self._drawn.remove(open_map)
                 self.app.let_go(open_map)
 
     def action_match(self) -> None:
         async def challenge() -> None:
-            self.trainer.pause()
-            table = await self.call(self.run.table)
+            self.session.trainer.pause()
+            table = await self.session.call(self.run.table)
             after = f" after {compact(table.episodes)}" if table.episodes else ""
             match.show(self.app, Terms(self.game, agent=(table.label + after, table)), at_once=True)
 
@@ -238,12 +385,12 @@ class Watch(RunPanes):
 
     def action_step(self) -> None:
         async def step_through() -> None:
-            self.trainer.pause()
+            self.session.trainer.pause()
             run = self.run
             again: bool | None = True
             while again:
-                await self.call(self.trainer.prepare)
-                again = await self.ask(StepThrough(run.game, await self.call(run.step)))
+                await self.session.call(self.session.trainer.prepare)
+                again = await self.ask(StepThrough(run.game, await self.session.call(run.step)))
 
         if self.frame and not self.frame.compiling:
             self.converse(step_through)
@@ -258,27 +405,4 @@ class Watch(RunPanes):
             if beyond:
                 run.change_epsilon(beyond[0])
 
-        self.trainer.call(change)
-
-    def way_back(self, goal: int) -> Callable[[], None]:
-        return partial(self._take_up, self.open_runs[0], self.episodes, goal, paused=True)
-
-    def _begin(self, open_run: OpenRun, episodes: int | None, paused: bool = False) -> None:
-        run = open_run.run
-        more = episodes or default_episodes(run.game)
-        unfinished = episodes is None and run.episodes < more
-        self._take_up(open_run, more, more if unfinished else run.episodes + more, paused)
-
-    def _take_up(self, open_run: OpenRun, episodes: int, goal: int, paused: bool) -> None:
-        if open_run.run.game is not self.game:
-            self.point_at(None)
-        self.run, self.game, self.episodes = open_run.run, open_run.run.game, episodes
-        self._untrainable = _why_untrainable(self.run)
-        self.train([self.run], goal, [open_run], paused or bool(self._untrainable))
-
-    async def begin_again(self, game: Game, settings: Settings) -> None:
-        await self.replace_run(Run(game, settings), self.episodes)
-
-    async def replace_run(self, run: Run, episodes: int) -> None:
-        open_run = OpenRun(run, None, self.app.saves, self.app.warn_once)
-        await self.start_afresh(partial(self._begin, open_run, episodes))
+        self.session.trainer.call(change)
