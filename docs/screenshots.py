@@ -72,7 +72,7 @@ async def watched(run: Run, stops: list[int]) -> list[str]:
     async with opened(lambda app: watch.show(app, run, stops[-1], paused=True)) as pilot:
         screen: Any = pilot.app.screen
         for stop in stops:
-            await screen.call(lambda stop=stop: run.play(stop - run.episodes))
+            await screen.session.call(lambda stop=stop: run.play(stop - run.episodes))
             await until(pilot, lambda screen, stop=stop: screen.frame.episodes == stop)
             await pilot.pause(0.1)
             frames.append(still(pilot))
@@ -116,7 +116,7 @@ async def main() -> None:
     async with picture("episode", lambda app: watch.show(app, run, paused=True)) as pilot:
         await pilot.press("e")
         await until(pilot, lambda screen: hasattr(screen, "trace"))
-        await pilot.press("b", "b")
+        await pilot.press("end", "end")
 
     casino = get_game("blackjack-casino")
     async with picture("play", lambda app: play.show(app, casino, 8)) as pilot:

@@ -141,6 +141,8 @@ class Seat:
 
 def opening(screen, subject=None, *more):
     """What opens the screen of that name, on a game's name or on what the screen itself takes."""
+    if callable(screen):
+        return screen
     if isinstance(subject, str):
         subject = {"watch": Run.new, "match": Terms}.get(screen, get_game)(get_game(subject))
     if screen == "record":

@@ -310,7 +310,7 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
         await seat.sees("cliff, edited", "since the edit", "edited at 1k")
         await seat.finish()
         await seat.sees("episode 1,500", "value -15", "regret 0")
-        await seat.press("c")
+        await seat.press("g")
         await seat.sees("whole run", "┊edited")
         await seat.press("s")
         await seat.on("NameForm")

@@ -36,7 +36,7 @@ async def test_a_dropped_race_comes_back(app):
     async with app("race", "blackjack", ["on-policy", "sarsa"], {}, 1000) as seat:
         await seat.finish()
         racers = seat.screen.open_runs
-        await seat.press("r")
+        await seat.press("a")
         await seat.sees("u Undo")
         assert seat.screen.open_runs != racers
         await seat.press("u")

@@ -46,7 +46,7 @@ async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
         assert "Make a prediction first" in seat.notices
         await seat.click("The edge, in 13 steps")
         await seat.press("enter", "enter")
-        await seat.on("LessonWatch")
+        await seat.on("Watch")
         await seat.sees("Follow the arrows from the start")
         await seat.finish()
         steps = -seat.screen.views[0].table.score.value  # each costs 1
@@ -65,14 +65,14 @@ async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
 async def test_leaving_early_finishes_the_same_run_and_new_luck_is_another(app):
     question = reading.read(course.find("starts").path).questions[0]
     async with app(*lesson("starts")) as seat:
-        await to_the_run(seat, "LessonRace")
+        await to_the_run(seat, "Race")
         await seat.until(lambda: seat.screen.frame.episodes)
         await seat.press("space")
         first = (await explained(seat)).outcome
         assert first == question.outcome(question.experiment.play())
         await seat.sees("✓ As you said", "You left at episode")
         await seat.press("n")
-        await seat.on("LessonRace")
+        await seat.on("Race")
         await seat.finish()
         second = (await explained(seat)).outcome
         assert first != second == question.outcome(question.experiment.with_seed(2).play())
@@ -81,7 +81,7 @@ async def test_leaving_early_finishes_the_same_run_and_new_luck_is_another(app):
 
 async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
     async with app(*lesson("averages")) as seat:
-        await to_the_run(seat, "LessonPredict")
+        await to_the_run(seat, "Predict")
         await seat.finish()
         assert "Value of the start" in seat.text and "hard" not in seat.text  # the chart alone
         estimate = number(seat.screen.shown.estimate)
@@ -93,7 +93,7 @@ async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
 
 async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(app, costly):
     async with app(*lesson("edge")) as seat:
-        await to_the_run(seat, "LessonWatch")
+        await to_the_run(seat, "Watch")
         await seat.press("right_square_bracket")
         await seat.finish()
         await seat.press("enter")
@@ -106,12 +106,12 @@ async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(
 
 async def test_escape_goes_back_to_the_page_and_quitting_leaves_no_save(app, saves):
     async with app(*lesson("edge")) as seat:
-        await to_the_run(seat, "LessonWatch")
+        await to_the_run(seat, "Watch")
         await seat.until(lambda: seat.screen.frame.episodes)
         await seat.press("escape")
         await seat.sees("What to look for", "Run it")
         await seat.press("enter")
-        await seat.on("LessonWatch")
+        await seat.on("Watch")
         await seat.finish()
     assert not seat.app.farewell and not list(saves.glob("*.npz"))
 
@@ -130,7 +130,7 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
         await seat.press("w")
         await seat.sees("regret How far a policy falls short")
         await seat.press("escape")
-        await to_the_run(seat, "LessonWatch")
+        await to_the_run(seat, "Watch")
         await explained(seat)
         await seat.sees("Value of optimal play", "Finish")
     assert not course.finished(pytest.fail)
@@ -156,7 +156,7 @@ async def test_screens(app, snapshot, size):
             await seat.sees(sign, "? Help")
             texts.append(seat.text)
         await seat.press("enter", "enter")
-        await seat.on("LessonWatch")
+        await seat.on("Watch")
         await seat.finish()
         await explained(seat)
         await seat.sees("r Run again")
@@ -165,13 +165,13 @@ async def test_screens(app, snapshot, size):
 
 
 @pytest.mark.parametrize(
-    ("name", "screen"), [("edge", "LessonWatch"), ("starts", "LessonRace"), ("1", "LessonPredict")]
+    ("name", "screen"), [("edge", "Watch"), ("starts", "Race"), ("1", "Predict")]
 )
 async def test_random_keys_clicks_and_resizes_raise_nothing(app, name, screen):
     rng = random.Random(name)
     async with app(*lesson(name), size=(120, 35), animated=True) as seat:
         await to_the_run(seat, screen)
-        if screen != "LessonWatch":
+        if screen != "Watch":
             await explained(seat)
         assert await rummage(seat, rng, 25)
     assert not seat.app.return_code

@@ -9,6 +9,7 @@ from mcplay.catalog import get_game
 from mcplay.cli.learners import loaded_runs
 from mcplay.own_code.starter import write_starter
 from mcplay.tui.watch.race import Race
+from mcplay.tui.watch.watch import show_own
 from tests.tui.test_random_keys import rummage
 
 
@@ -31,15 +32,16 @@ def mine():
 
 def watching(episodes=300, **shared):
     lineup = Lineup(get_game("blackjack"), (), shared, episodes, ["mine.py:Mine"])
-    return "watch_own", lineup, loaded_runs(lineup)[0]
+    run = loaded_runs(lineup)[0]
+    return (lambda app: show_own(app, lineup, run),)
 
 
 async def test_it_learns_as_in_a_script_and_can_be_read_saved_and_played(app, mine, saves):
     mine("print('[b]hand', self.seen, '\\x1b[2J'); __import__('os').write(2, b'raw\\n')")
     async with app(*watching(epsilon=0.3, seed=4)) as seat:
         await seat.finish()
-        await seat.sees("blackjack · Mine", "episode 300", "regret")
-        await seat.press("p")
+        await seat.sees("Blackjack · Mine", "episode 300", "regret")
+        await seat.press("ctrl+o")
         await seat.sees("Output of mine.py", "[b]hand 300 raw")
         await seat.press("home")
         await seat.sees("[b]hand 1 raw [b]hand 2 raw")
@@ -66,13 +68,13 @@ async def test_an_error_a_typo_and_a_mend(app, mine):
         assert "mcplay/runs" not in seat.prose
 
         mine("oops(")
-        await seat.press("r")
+        await seat.press("a")
         await seat.sees("SyntaxError", "Nothing was restarted")
         await seat.press("escape")
         await seat.sees("episode 19", "stopped")
 
         mine()
-        await seat.press("r")
+        await seat.press("a")
         await seat.until(lambda: "Begun afresh" in seat.notices)
         await seat.finish()
         await seat.press("n")
@@ -88,7 +90,7 @@ async def test_a_call_that_never_returns_stops_neither_saving_nor_quitting(app, 
     async with app(*watching()) as seat:
         await seat.press("f")
         await seat.sees("on one episode", f"line {line} of mine.py, in learn")
-        process = seat.screen.processes[0]._process
+        process = seat.screen.session.processes[0]._process
         await seat.press("q")
         await seat.sees("This run of 2 episodes would be lost")
         await seat.press("s")
@@ -111,18 +113,18 @@ async def test_it_races_ours_and_a_crash_of_python_is_survived(app, mine):
         await seat.sees("1 Mine", "2 on-policy")
         await seat.finish()
         await seat.sees("wins with")
-        assert [view.run.episodes for view in seat.screen.views] == [200, 200]
+        assert [view.table.episodes for view in seat.screen.views] == [200, 200]
         await seat.press("space")
         await seat.sees("Python stopped with status 7")
 
 
-@pytest.mark.parametrize("screen", ["WatchOwn", "Printed"])
+@pytest.mark.parametrize("screen", ["Watch", "Printed"])
 async def test_random_keys_raise_nothing_while_it_prints_and_fails(app, mine, screen):
     mine("print('[b]', self.seen); assert self.seen < 150")
     async with app(*watching(), animated=True) as seat:
-        await seat.on("WatchOwn")
+        await seat.on("Watch")
         if screen == "Printed":
-            await seat.press("p")
+            await seat.press("ctrl+o")
         await seat.on(screen)
         assert await rummage(seat, random.Random(len(screen)), 30)
     assert not seat.app.return_code

@@ -1,3 +1,6 @@
+from pathlib import Path
+from types import SimpleNamespace
+
 """What every screen has: the footer, the help, and words that are never markup."""
 
 import pytest
@@ -43,15 +46,16 @@ async def test_a_dialogs_words_are_not_markup(app):
 
 
 async def test_output_is_followed_until_the_person_scrolls_back(app):
-    printed = [f"line {n}." for n in range(100)]
+    printed = "".join(f"line {n}.\n" for n in range(100))
+    learner = SimpleNamespace(file=SimpleNamespace(path=Path("mine.py")), printed=printed)
     async with app() as seat:
-        seat.app.push_screen(Printed("Output", lambda: [("\n".join(printed), "")]))
+        seat.app.push_screen(Printed([learner], []))
         await seat.sees("line 99.")
-        printed.append("[b]more")
+        learner.printed += "[b]more\n"
         await seat.sees("[b]more")
         await seat.press("home")
         await seat.sees("line 0.")
-        printed.append("the last")
+        learner.printed += "the last"
         await seat.press("end")
         await seat.sees("the last")
 

@@ -30,7 +30,7 @@ SCENES = {
     "racetrack": (("watch", "racetrack", 3000), "", "done"),
     "casino": (("play", "blackjack-casino", 3), "b", "pairs"),
     "driving": (("play", "racetrack", 1), "8 9", "This lap"),
-    "episode": (("watch", "cliff", 2000), "e b space space", "learning 2/"),
+    "episode": (("watch", "cliff", 2000), "e end space space", "learning 2/"),
     "settings": (("watch", "cliff", 2000), "o", "mcplay watch"),
     "race": (("race", "cliff", (), None, 2000), "", "done"),
     "predict": (("predict", "blackjack", None, 20_000), "", "done"),
@@ -47,7 +47,7 @@ async def test_screen(app, snapshot, scene, size):
     async with app(*start, size=size) as seat:
         if isinstance(seat.screen, Live):
             await seat.finish()
-            await seat.sees("space More")
+            await seat.sees("space Go on")
         await seat.until(lambda: getattr(seat.screen, "sitting", True))
         for key in keys.split():
             await seat.press(key)

@@ -9,6 +9,7 @@ import mcplay
 from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import OBSERVATIONS
 from mcplay.runs.run import Run
+from mcplay.tui.watch import watch
 from tests.tui.conftest import trainer_threads
 
 
@@ -17,7 +18,7 @@ def new(game="blackjack", **settings):
 
 
 def shown(seat):
-    return seat.screen.table
+    return seat.screen.views[0].table
 
 
 def table_with(*wrong):
@@ -35,7 +36,7 @@ async def test_watching_pausing_and_stepping_change_nothing(app, method):
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes > 10)
         await seat.press("e")
         await seat.on("StepThrough")
-        await seat.press("b", "b", "escape")
+        await seat.press("end", "end", "escape")
         await seat.sees("paused")
         await seat.press("minus", "space")
         await seat.finish()
@@ -59,14 +60,14 @@ async def test_wrong_cells_near_ties_and_their_cost(app):
         await seat.sees("from [b]mine")
         grid = "".join(seat.lines[4:14])
         assert (grid.count("H*"), grid.count("H~"), grid.count("*")) == (1, 1, 1)
-        await seat.press("w")
+        await seat.press("i")
         await seat.sees("hard 20 v 10", "Wrong: “stick” is better")
         await seat.click("H~")
         await seat.sees("hard 12 v 4", "A near tie: “stick” is better, but only by 0.0025.")
         await seat.press("up")
         await seat.sees("hard 13 v 4", "Correct: nothing beats “stick”.")
         await seat.press(*["right"] * 7)
-        assert seat.screen.cursor == OBSERVATIONS.index((13, 1, 1))
+        assert seat.screen.panes.cursor == OBSERVATIONS.index((13, 1, 1))
         await seat.press("escape")
         await seat.sees("not trained", "Not optimal: 2 cells")
 
@@ -78,11 +79,11 @@ async def test_each_view_of_the_grid(app):
         await seat.sees("It has found the best way, but it falls")
         await seat.click("Value")
         await seat.until(lambda: re.search(r"-12(\.0+)? +-11(\.0+)? +-10", seat.text))
-        await seat.press("v")
+        await seat.press("3")
         await seat.sees("log scale")
         await seat.press("4")
         await seat.until(lambda: "log scale" not in seat.text)
-        assert abs(seat.screen.cell_style("Error").values[36]) < 1e-6
+        assert abs(seat.screen.panes.subject.cell_style("Error").values[36]) < 1e-6
         await seat.press("right")
         await seat.sees("row 3, column 0", "-113 100", "Correct: nothing beats “up”.")
 
@@ -123,9 +124,9 @@ async def test_stepping_shows_the_real_update(app):
         await seat.sees("paused")
         await seat.press("e")
         await seat.sees(f"no. {twin.episodes:,}", "Dealer shows")
-        await seat.press("b")
+        await seat.press("end")
         await seat.sees("The episode is over.")
-        await seat.press("b")
+        await seat.press("end")
         await seat.sees("The pass stops here", "every earlier step has weight 0")
         for s, a in changed:
             (row,) = (line for line in seat.lines[10:19] if run.game.describe(s) in line)
@@ -138,11 +139,11 @@ async def test_stepping_shows_the_real_update(app):
 async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(app, cli):
     async with app("watch", "cliff") as seat:
         await seat.press("o")
-        await seat.sees("mcplay watch cliff --method on-policy", "Recency")
+        await seat.sees("mcplay watch cliff --method on-policy", "More settings")
+        assert "Recency" not in seat.text
         await seat.press("left")
         await seat.sees("--method q-learning", "α")
-        assert "Recency" not in seat.text
-        await seat.press("down", "down", "down", "down")
+        await seat.press("down")
         await seat.type("nan")
         await seat.press("enter")
         await seat.sees("ε must be a number from 0 to 1, not 'nan'")
@@ -154,7 +155,7 @@ async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(ap
         await seat.sees("--episodes 2e3")
         command = shlex.split(re.search(r"mcplay watch .*?2e3", seat.prose)[0])
         await seat.press("enter")
-        await seat.sees("Watch › cliff · q-learning")
+        await seat.sees("Watch › Cliff walking · q-learning")
         await seat.finish()
         watched = shown(seat)
     assert cli("train", *command[2:], "--save", "same").status == 0
@@ -178,9 +179,9 @@ async def test_a_change_of_epsilon_is_marked_and_saved(app):
 async def test_ten_quick_restarts_leave_one_trainer(app):
     async with app("watch", "blackjack") as seat:
         for _ in range(10):
-            old = seat.screen.trainer
-            await seat.press("f", "r")
-            await seat.until(lambda old=old: seat.screen.trainer is not old)
+            old = seat.screen.session.trainer
+            await seat.press("f", "a")
+            await seat.until(lambda old=old: seat.screen.session.trainer is not old)
         await seat.until(lambda: len(trainer_threads()) == 1)
         assert len(seat.app.open_work) == 1
 
@@ -217,3 +218,57 @@ async def test_a_game_with_no_table_gets_a_sampled_score(app):
         await seat.sees("(sampled)")
         await seat.press("down")
         await seat.sees("The true values are not known")
+
+
+async def test_the_remedys_key_starts_the_run_that_is_offered(app):
+    async with app("watch", new("cliff", method="off-policy", textbook=True, seed=2), 300) as seat:
+        await seat.finish()
+        await seat.sees("y Try it with textbook off.")
+        await seat.press("y")
+        await seat.until(lambda: not seat.screen.run.settings.textbook)
+        assert seat.screen.run.settings == new("cliff", method="off-policy", seed=2).settings
+        await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
+
+
+async def test_a_stretch_and_a_given_discount_stay_in_view_in_the_smallest_terminal(app):
+    run = new("cliff", stretch=4, gamma=0.99).play(100_000)
+    async with app("watch", run, 1) as seat:
+        await seat.finish()
+        steps = len(run.game.paths(shown(seat).actions)[0]) - 1
+        await seat.sees("on-policy, stretch 4", "Not pure Monte Carlo", f"undiscounted -{steps}")
+        await seat.sees(f"value at γ = 0.99 {-(1 - 0.99**steps) / 0.01:.2f}")
+
+
+async def test_escape_puts_away_one_thing_at_a_time(app):
+    async with app("watch", "cliff", 1) as seat:
+        await seat.finish()
+        await seat.sees("←↑↓→ Inspect")
+        await seat.press("z")
+        await seat.until(lambda: "GOAL" not in seat.text)
+        await seat.press("escape", "right")
+        await seat.sees("GOAL", "true Q")
+        await seat.press("escape")
+        await seat.sees("GOAL", "Reward")
+        await seat.press("escape")
+        await seat.on("Home")
+
+
+async def test_a_click_in_the_list_of_costly_cells_inspects_that_cell(app):
+    async with app("watch", table_with((12, 4, 0), (20, 10, 0)), size=(140, 40)) as seat:
+        await seat.click("hard 12 v 4")
+        await seat.sees("A near tie")
+
+
+async def test_an_agent_bumps_into_a_new_wall_before_it_learns_a_way_round(app, monkeypatch):
+    monkeypatch.setattr(watch, "STEP_SECONDS", 0.02)
+    async with app("watch", new("cliff", method="q-learning"), 1000, animated=True) as seat:
+        await seat.finish()
+        screen = seat.screen
+        await seat.click("Drop a wall in its way")
+        await seat.on("Editor")
+        await seat.press("enter", "space")
+        await seat.until(lambda: screen.walker.bumps and screen.run.map_changes)
+        assert screen.run.episodes == 1000
+        await seat.until(lambda: screen.run.episodes > 1000)
+        await seat.finish()
+        await seat.sees("value -15", "Drop another wall")  # up and down again, round the wall

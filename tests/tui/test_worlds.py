@@ -60,8 +60,8 @@ async def test_a_racetracks_policy_is_shown_speed_by_speed(app):
         await seat.press("full_stop", "full_stop")
         await seat.sees("speed ↑0 →1")
         await seat.press("up")
-        assert seat.screen.game.observations.value(seat.screen.cursor)[2:] == (0, 1)
-        await seat.press("escape")
+        assert seat.screen.game.observations.value(seat.screen.panes.cursor)[2:] == (0, 1)
+        await seat.press("escape", "escape")
         await seat.sees("all speeds")
 
 
@@ -70,7 +70,7 @@ async def test_the_agent_walks_its_policy(app):
         await seat.finish()
         for _ in range(14):
             seat.screen.walk_on()
-        assert [move.observation for move in seat.screen.walker.moves] == [36, *range(24, 36)]
+        assert [move.observation for move in seat.screen.walker.walk.moves] == [36, *range(24, 36)]
         await seat.sees("◆")
 
 
@@ -78,6 +78,7 @@ async def test_a_large_cell_shows_its_four_values(app):
     run = Run.new(mcplay.game("cliff"), method="q-learning")
     async with app("watch", run, 20_000, size=(160, 45)) as seat:
         await seat.finish()
+        await seat.press("5")
         await seat.sees("-14 ▲ -113")  # left and right, at the start
 
 
