@@ -47,7 +47,7 @@ async def test_help_keeps_each_name_apart_from_its_meaning(app):
 async def test_a_run_in_stretches_does_not_pass_for_monte_carlo(app):
     async with app("watch", Run.new(mcplay.game("windy"), stretch=4), 5, size=(120, 40)) as seat:
         await seat.finish()
-        await seat.sees("on-policy, stretch 4", "Not pure Monte Carlo: every 4 steps")
+        await seat.sees("on-policy, 4-step returns", "Not pure Monte Carlo: every 4 steps")
         await seat.press("e")
         await seat.on("StepThrough")
         await seat.sees("Not pure Monte Carlo: every 4 steps")

@@ -1,7 +1,7 @@
+"""What every screen has: the footer, the help, and words that are never markup."""
+
 from pathlib import Path
 from types import SimpleNamespace
-
-"""What every screen has: the footer, the help, and words that are never markup."""
 
 import pytest
 

@@ -133,7 +133,7 @@ async def test_a_stretched_racer_keeps_its_whole_name_among_four(app):
     async with app("race", "cliff", methods, {"stretch": 4}, 3) as seat:
         await seat.finish()
         lane = " ".join(line[:20].strip() for line in seat.lines[1:3])
-        assert "1 on-policy, stretch 4" in lane
+        assert "1 on-policy, 4-step returns" in lane
 
 
 async def test_an_estimator_that_would_cover_the_one_shown_is_only_named(app):

@@ -47,7 +47,7 @@ async def test_screen(app, snapshot, scene, size):
     async with app(*start, size=size) as seat:
         if isinstance(seat.screen, Live):
             await seat.finish()
-            await seat.sees("space Go on")
+            await seat.sees("space Train on")
         await seat.until(lambda: getattr(seat.screen, "sitting", True))
         for key in keys.split():
             await seat.press(key)

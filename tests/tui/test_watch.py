@@ -69,7 +69,7 @@ async def test_wrong_cells_near_ties_and_their_cost(app):
         await seat.press(*["right"] * 7)
         assert seat.screen.panes.cursor == OBSERVATIONS.index((13, 1, 1))
         await seat.press("escape")
-        await seat.sees("not trained", "Not optimal: 2 cells")
+        await seat.sees("cannot be trained", "Not optimal: 2 cells")
 
 
 async def test_each_view_of_the_grid(app):
@@ -141,9 +141,9 @@ async def test_the_form_checks_values_and_its_command_line_gives_the_same_run(ap
         await seat.press("o")
         await seat.sees("mcplay watch cliff --method on-policy", "More settings")
         assert "Recency" not in seat.text
-        await seat.press("left")
+        await seat.press("left", "left")
         await seat.sees("--method q-learning", "α")
-        await seat.press("down")
+        await seat.press("down", "down", "down")
         await seat.type("nan")
         await seat.press("enter")
         await seat.sees("ε must be a number from 0 to 1, not 'nan'")
@@ -235,7 +235,7 @@ async def test_a_stretch_and_a_given_discount_stay_in_view_in_the_smallest_termi
     async with app("watch", run, 1) as seat:
         await seat.finish()
         steps = len(run.game.paths(shown(seat).actions)[0]) - 1
-        await seat.sees("on-policy, stretch 4", "Not pure Monte Carlo", f"undiscounted -{steps}")
+        await seat.sees("on-policy, 4-step returns", "Not pure Monte Carlo", f"undiscounted -{steps}")
         await seat.sees(f"value at γ = 0.99 {-(1 - 0.99**steps) / 0.01:.2f}")
 
 

@@ -58,7 +58,7 @@ class Live(Page, Generic[P, V]):
     BINDINGS: ClassVar[Bindings] = [
         keys.GO_ON.does("pause('running')", "Stop for now.", label="Pause"),
         keys.GO_ON.does("pause('paused')", "Go on from here."),
-        keys.GO_ON.does("pause('done')", "Go on to ten times as many episodes."),
+        keys.GO_ON.does("pause('done')", "Go on to ten times as many episodes.", label="Train on"),
         keys.MORE.does("speed(1)", "Double the pace.", label="Faster", footer=False),
         keys.LESS.does("speed(-1)", "Halve the pace.", label="Slower", footer=False),
         keys.FLAT_OUT.does("flat_out", "As fast as the machine can, or back to the usual pace."),

@@ -35,7 +35,7 @@ from mcplay.tui.watch.session import Setup
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
 
-_LEAST_CHART = 7  # rows
+_LEAST_CHART = 5  # rows
 _AROUND = 5  # rows, for the title, the footer, the verdict and what differs
 _REGRET, _VALUE = "Regret of their best play", "Value of their best play"
 _REWARD, _DISCOUNTED = "Reward while training", "Discounted return while training"
@@ -175,7 +175,7 @@ class Race(Live[Run, Snapshot]):
         room = self.app.size.height - _AROUND - bool(self.guide)
         if not lanes.has_picture(self.game, width):
             self.remove_class("-zoomed")
-        most = room if self.has_class("-zoomed") else min(room - _LEAST_CHART, room * 7 // 10)
+        most = room if self.has_class("-zoomed") else min(room - _LEAST_CHART, room * 3 // 4)
         layout = lanes.Layout.fitting(tables, names, width, most - self._lanes[0].gutter.height)
         height = layout.rows + self._lanes[0].gutter.height
         self._track.styles.height = "1fr" if self.has_class("-zoomed") else height
