@@ -10,6 +10,7 @@ from mcplay.catalog import GameLike, get_game
 from mcplay.errors import LearnerError, McplayError
 from mcplay.learning.settings import Settings
 from mcplay.mdp.space import shaped
+from mcplay.own_code.named import split_methods
 from mcplay.own_code.plain_learner import learner_run
 from mcplay.paths import PathLike
 from mcplay.runs.history import Curve, EpisodeLog
@@ -71,7 +72,7 @@ class Agent:
 
     @property
     def curve(self) -> Curve:
-        """Training reward and the greedy policy's exact value, over the run."""
+        """Training reward, the greedy policy's exact value and the RMS error, over the run."""
         return self.run.curve()
 
     @property
@@ -145,8 +146,10 @@ def train(
     """Train a new agent on a built-in game, a Gymnasium id or an environment.
 
     `settings` are those of `mcplay train --help`: seed, textbook, gamma, epsilon, visits, …
-    `learner` is a class, an object or "mine.py:Mine", to train in the place of a method.
+    `learner` is a class, an object, "mine.py:Mine" or a name such as "td0", in a method's place.
     """
+    if learner is None and method is not None and split_methods([method])[1]:
+        method, learner = Settings.method, method  # it has no compiled form
     if learner is None:
         run = Run.new(get_game(game), method=method, **settings)
     elif method == Settings.method:

@@ -8,9 +8,10 @@ from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
 from mcplay.experiments.variants import check_used, goal_of, scored_at
 from mcplay.learning.methods import METHODS
-from mcplay.learning.settings import ESTIMATORS, checked
+from mcplay.learning.settings import ESTIMATORS
 from mcplay.mdp.game import Game
 from mcplay.own_code.loading import LearnerFile
+from mcplay.own_code.named import checked_option, split_methods
 from mcplay.own_code.process import LearnerProcess
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.run import Run
@@ -26,11 +27,17 @@ class Lineup:
     methods: Sequence[str] = ()
     shared: Mapping[str, Any] = field(default_factory=dict)
     episodes: int | None = None
-    learners: Sequence[str] = ()  # each a file and class, just as the person gave it
+    learners: Sequence[str] = ()  # each a name, or a file and class, just as the person gave it
+
+    def __post_init__(self) -> None:
+        """A method that has no compiled form races as a learner."""
+        methods, plain = split_methods(self.methods)
+        object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
+        object.__setattr__(self, "learners", (*self.learners, *dict.fromkeys(plain)))
 
     def method_runs(self, taken: Collection[str] = ()) -> list[Run]:
         """A new run of each method. `taken` are the settings that the learners have."""
-        methods = list(dict.fromkeys(checked("method", method) for method in self.methods))
+        methods = self.methods
         count = len(methods) + len(self.learners)
         if not 1 <= count <= MOST_RACERS:
             raise McplayError(f"A race is of 1 to {MOST_RACERS} methods or learners, not {count}.")
@@ -46,7 +53,7 @@ class Lineup:
     def start_learners(self) -> list[LearnerProcess]:
         """Begin to load each learner's file, as it is now."""
         files = [LearnerFile.read(given) for given in self.learners]
-        settings = {name: checked(name, value) for name, value in self.shared.items()}
+        settings = {name: checked_option(name, value) for name, value in self.shared.items()}
         return [LearnerProcess(self.game, file, settings) for file in files]
 
     def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:

@@ -39,7 +39,12 @@ def _setting_options(command: Any) -> Any:
 
 @click.command()
 @click.argument("game", required=False)
-@click.option("--methods", metavar="A,B", multiple=True, help=f"Of: {', '.join(METHODS)}.")
+@click.option(
+    "--methods",
+    metavar="A,B",
+    multiple=True,
+    help=f"Of: {', '.join(METHODS)}; or plain learners, such as td0 and sarsa-lambda.",
+)
 @learners.learner_option
 @click.option("--seeds", metavar="K", help="How many seeds each variant gets. By default 20.")
 @options.episodes_option
@@ -163,12 +168,23 @@ def _print_comparison(comparison: "Comparison", everything: bool) -> None:
         "optimal": (lambda row: _share(row["optimal"])) if solved else None,
         "never finish": lambda row: _share(row["never_finish"]),
     }
+    if any(row["rms_error"] is not None for row in rows):
+        if comparison.only_predicts:
+            columns = {name: columns[name] for name in ("episodes", "variant", "seeds")}
+        columns["RMS error"] = lambda row: _amount(
+            4 if (row["rms_error"] or 0) < 2 else 2,
+            row["rms_error"],
+            row["rms_error_high"] if comparison.only_predicts else None,
+        )
     shown = {name: cell for name, cell in columns.items() if cell}
     cells = ([cell(row) for cell in shown.values()] for row in rows)
     output.print_table(list(shown), cells, "><" + ">" * (len(shown) - 2))
     output.say("")
     _print_differences(comparison)
-    output.print_facts(_facts(comparison, endless))
+    facts = _facts(comparison, endless) if "value" in shown else [("game", plan.game.name)]
+    if "RMS error" in shown:
+        facts += _facts_of_errors(comparison)
+    output.print_facts(facts + [("wrote", path) for path in comparison.files])
 
 
 def _print_differences(comparison: "Comparison") -> None:
@@ -209,7 +225,25 @@ def _facts(comparison: "Comparison", endless: bool) -> list[tuple[str, object]]:
         facts.append(("note", "undiscounted is the policy's value at γ = 1, where it finishes."))
     if endless and plan.score_gamma in (1, None):
         facts.append(("note", "Means are of the seeds that finish. The median counts them all."))
-    return facts + [("wrote", path) for path in comparison.files]
+    return facts
+
+
+def _facts_of_errors(comparison: "Comparison") -> list[tuple[str, object]]:
+    plan, kinds = comparison.plan, comparison.errors_of
+    facts: list[tuple[str, object]] = [
+        ("RMS error", f"of {about}" + (f", for {', '.join(methods)}" if len(kinds) > 1 else ""))
+        for about, methods in kinds.items()
+    ]
+    if not comparison.only_predicts:
+        return [
+            *facts,
+            ("note", "A good policy can have a large RMS error: all entries count alike."),
+        ]
+    seeds = plural(plan.seeds, "seed") if comparison.complete else "the seeds done"
+    return [
+        *facts,
+        ("note", f"Each is {'' if plan.seeds > 1 else 'of '}{_mean_of(seeds, plan.seeds)}."),
+    ]
 
 
 def _mean_of(seeds: str, count: int) -> str:

@@ -13,6 +13,7 @@ from mcplay.cli.predict import POLICY_HELP
 from mcplay.cli.train import requested_run, resume_option
 from mcplay.errors import McplayError
 from mcplay.learning.settings import OPTIONS
+from mcplay.own_code.named import LEARNER_OPTIONS
 
 if TYPE_CHECKING:
     from mcplay.mdp.game import Game
@@ -70,7 +71,8 @@ def watch(
         raise click.UsageError("Give only one of --resume, --race and --policy.")
     if learner:
         learners.check_alone(resume=resume, policy=policy, method=chosen.get("method"))
-    allowed = (*_OF_PREDICTION, *_SHARED_WITH_PREDICTION) if policy is not None else OPTIONS
+    of_control = (*OPTIONS, *LEARNER_OPTIONS)
+    allowed = (*_OF_PREDICTION, *_SHARED_WITH_PREDICTION) if policy is not None else of_control
     for name in chosen:
         if name not in allowed or (name == "method" and race is not None):
             flag = "--from" if name == "start" else "--" + name.replace("_", "-")

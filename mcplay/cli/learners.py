@@ -8,6 +8,7 @@ import click
 
 from mcplay.cli import output
 from mcplay.errors import McplayError
+from mcplay.own_code.named import LEARNER_OPTIONS
 from mcplay.words import command_line, printable
 
 if TYPE_CHECKING:
@@ -16,23 +17,34 @@ if TYPE_CHECKING:
 
 
 def learner_option(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add --learner, and show the traceback of whatever error the person's code raises."""
+    """Add --learner and the plain learners' options, and show a traceback of the person's code."""
 
-    @click.option(
-        "--learner",
-        metavar="FILE:CLASS",
-        multiple=True,
-        help="Run your own learner, as in mine.py:Mine. mcplay starter writes one.",
-    )
     @functools.wraps(command)
     def with_learner(**given: Any) -> Any:
+        for name in LEARNER_OPTIONS:
+            if given[name] is None:
+                del given[name]
+            elif not (given["learner"] or given.get("race") or given.get("methods")):
+                raise click.UsageError(f"--{name} needs a --learner that has it.")
+            elif "," not in given[name]:  # several are for a comparison to read
+                given[name] = LEARNER_OPTIONS[name].check(f"--{name}", given[name])
         try:
             return command(**given)
         except McplayError as error:
             print_traceback(error)
             raise
 
-    return with_learner
+    decorated: Callable[..., Any] = with_learner
+    for name, option in reversed(LEARNER_OPTIONS.items()):
+        metavar = "|".join(option.choices) or ("N" if option.kind is int else "X")
+        decorated = click.option(f"--{name}", metavar=metavar, help=option.help)(decorated)
+    return click.option(
+        "--learner",
+        metavar="NAME|FILE",
+        multiple=True,
+        help="Run a plain learner, such as td0, n-step-sarsa or sarsa-lambda, or your own, as in "
+        "mine.py:Mine. mcplay starter writes one.",
+    )(decorated)
 
 
 def print_traceback(error: BaseException) -> None:

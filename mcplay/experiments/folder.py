@@ -16,6 +16,7 @@ from mcplay.experiments.results import Results, Row
 from mcplay.experiments.variants import OwnVariant, Variant, own_learners
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
 from mcplay.mdp.options import Recipe, read_options
+from mcplay.own_code.named import label_of, plain_learners
 from mcplay.paths import text_in
 from mcplay.schemas import convert, placed
 from mcplay.storage.spreadsheet import csv_bytes
@@ -122,8 +123,11 @@ def read_plan(path: Path, game: "GameLike | None" = None, learner: Any = None) -
     for settings in methods:
         if settings.how.chooses_starts:
             played.require_table(f"The method {settings.method}")
-    learners = {one.name: one for one in own_learners(learner)}
     wanted = list(dict.fromkeys(one.learner for one in own))
+    learners = {one.name: one for one in own_learners(learner)}
+    # The textbook's learners are mcplay's own code, so a file may choose among those.
+    plain = [name for name in plain_learners() if label_of(name) in wanted - learners.keys()]
+    learners |= {one.name: one for one in own_learners(plain)}
     if set(wanted) != set(learners):
         raise McplayError(
             f"{path} compares {', '.join(wanted)}, and holds no code. Give each with --learner."

@@ -21,15 +21,17 @@ from mcplay.experiments.variants import (
     differences,
     goal_of,
     in_words,
+    listed,
     new_run,
     own_learners,
     settings_of,
 )
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
 from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
-from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings, checked
+from mcplay.learning.settings import EPISODES, OPTIONS, Option, Settings
 from mcplay.mdp.game import Game
 from mcplay.mdp.options import read_options
+from mcplay.own_code.named import checked_option, split_methods
 from mcplay.runs.history import thinned_checkpoints
 from mcplay.words import command_line
 
@@ -48,6 +50,7 @@ _RESULTS = {
     "cut",
     "discounted",
     "undiscounted",
+    "rms_error",
 }
 
 
@@ -152,13 +155,16 @@ def make_plan(
     played = unshared_game(game)
     if "method" in settings:
         raise McplayError("A comparison takes methods, not method.")
-    learners = own_learners(learner)
+    names: list[str] = []
+    plain: list[str] = []
+    if methods is not None and not (learner and methods in ("", [], ())):
+        names, plain = split_methods(_distinct("method", methods))
+    learners = own_learners([*listed(learner), *plain])
     taken = {name for one in learners for name in one.takes}
     fixed, grid = _sorted_out(settings, {} if vary is None else vary, taken)
     if methods is None:
         able = [m.name for m in OF_CHAPTER_5 if played.table or not m.chooses_starts]
-        methods = [] if learners and grid else able[:1] if learners or grid else able
-    names = [] if learners and methods in ("", [], ()) else _distinct("method", methods)
+        names = [] if learners and grid else able[:1] if learners or grid else able
     check_used((*fixed, *grid), names, [one.name for one in learners], taken)
     count = SEEDS.check("seeds", USUAL_SEEDS if seeds is None else seeds)
 
@@ -235,7 +241,10 @@ def _sorted_out(
 
 def _clean(name: str, value: Any, taken: Collection[str]) -> Any:
     """An option that only a person's learner has is passed on as it is."""
-    return value if name in taken and name not in OPTIONS else checked(name, value)
+    if name == "method":
+        compiled, plain = split_methods([value])
+        return (compiled or plain)[0]
+    return value if name in taken and name not in OPTIONS else checked_option(name, value)
 
 
 def is_several(value: Any) -> bool:

@@ -40,6 +40,21 @@ class Results:
         return any(chooses_starts(self.plan.variants[place]) for place in self.places)
 
     @property
+    def only_predicts(self) -> bool:
+        """If no variant seeks a policy, the RMS error is all that tells them apart."""
+        return all(self.trials[place][0].predicts for place in self.places)
+
+    @property
+    def errors_of(self) -> dict[str, list[str]]:
+        """Each thing that an RMS error here measures, with the methods for which it does."""
+        found: dict[str, list[str]] = {}
+        for place in self.places:
+            methods = found.setdefault(self.trials[place][0].error_of, [])
+            if self.plan.variants[place].method not in methods:
+                methods.append(self.plan.variants[place].method)
+        return found
+
+    @property
     def finished(self) -> int:
         return sum(map(len, self.trials))
 
@@ -112,7 +127,8 @@ class Results:
                         "cut": point["cut"],
                         "discounted": point["discounted"],
                     }
-                    yield row | ({"undiscounted": _finite(plain)} if self.at_gamma else {})
+                    row |= {"undiscounted": _finite(plain)} if self.at_gamma else {}
+                    yield row | {"rms_error": _finite(point["rms_error"])}
 
     @cached_property
     def _perfect(self) -> dict[float, Score]:
@@ -152,7 +168,9 @@ class Results:
         }
         if self.at_gamma:
             row |= Mean.of(plain[np.isfinite(plain)]).columns("undiscounted")
-        return row
+        errors = np.array([trial.curve.rms_error[at] for trial in trials])
+        row |= Mean.of(errors[np.isfinite(errors)], least=0).columns("rms_error")
+        return row | {"rms_error_of": trials[0].error_of if np.isfinite(errors).any() else None}
 
 
 def _finite(value: float) -> float | None:

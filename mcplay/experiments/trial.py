@@ -26,6 +26,8 @@ class Trial:
     seed: int
     curve: Curve  # at the plan's checkpoints
     undiscounted: np.ndarray  # as the curve's `value`, but at γ = 1
+    error_of: str  # what the curve's `rms_error` measures
+    predicts: bool  # whether its learner values a given policy, and seeks no better one
 
 
 @dataclass
@@ -63,11 +65,13 @@ def run_trial(
             scored, values = None, (math.nan, math.nan)  # a sampled score costs many episodes
         elif scored is None or (run.actions != scored).any():  # scoring holds the GIL
             scored, values = run.actions, _values(run)
-        points.append(np.append(run.totals, values[0]))
+        points.append(np.append(run.totals, [values[0], run.rms_error()]))
         undiscounted.append(values[1])
     if run.game.table:
         as_played(run.game, run.policy).require_table("An exact value")
-    return Trial(variant.seed, run.history.curve_through(points), np.array(undiscounted))
+    curve, measure = run.history.curve_through(points), run.history.measure
+    predicts = measure.policy is not None or run.game.actions.size == 1
+    return Trial(variant.seed, curve, np.array(undiscounted), measure.about, predicts)
 
 
 def _values(run: Run) -> tuple[float, float]:

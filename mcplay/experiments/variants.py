@@ -20,9 +20,9 @@ from mcplay.learning.methods import METHODS, methods_with
 from mcplay.learning.settings import OPTIONS, Settings, checked
 from mcplay.mdp.game import Game
 from mcplay.own_code.loading import LearnerFile, is_maker, options_of
+from mcplay.own_code.named import LEARNER_OPTIONS, label_of
 from mcplay.own_code.plain_learner import learner_run
 from mcplay.own_code.worker import OF_THE_RUN
-from mcplay.runs.history import History
 from mcplay.runs.run import Run
 
 
@@ -42,7 +42,7 @@ class OwnLearner:
     def new(self, seed: int) -> Any:
         """What `learner_run` takes. A file is run again, so that runs share no globals."""
         if isinstance(self.given, LearnerFile):
-            return self.given.load()
+            return self.given
         return self.given if is_maker(self.given) else _reseeded_copy(self.given, self.name, seed)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -110,7 +110,7 @@ def new_run(game: Game, variant: Variant) -> Run:
 def scored_at(run: Run, gamma: float) -> Run:
     """Have a new run of a person's learner scored at the same γ as its rivals."""
     run.settings = dataclasses.replace(run.settings, score_gamma=gamma)
-    run.history = History(run.game, gamma)
+    run.history = run.new_history()
     return run
 
 
@@ -154,7 +154,8 @@ def in_words(settings: Mapping[str, Any]) -> str:
 
 def spoken(name: str) -> str:
     """What a setting is called in a sentence."""
-    label = OPTIONS[name].label if name in OPTIONS else name
+    option = OPTIONS.get(name) or LEARNER_OPTIONS.get(name)
+    label = option.label if option else name
     return label[0].lower() + label[1:]
 
 
@@ -169,10 +170,16 @@ def chooses_starts(variant: Variant) -> bool:
     return (variant if isinstance(variant, OwnVariant) else variant.how).chooses_starts
 
 
+def listed(learner: Any) -> list[Any]:
+    """None, one or several, as a list."""
+    if learner is None:
+        return []
+    return list(learner) if isinstance(learner, list | tuple) else [learner]
+
+
 def own_learners(given: Any) -> list[OwnLearner]:
     """From one learner or a list of them. Two of one name are told apart by their files."""
-    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    learners = [_own_learner(one) for one in listed]
+    learners = [_own_learner(one) for one in listed(given)]
     names = Counter([*METHODS, *(learner.name for learner in learners)])
     for learner in learners:
         if names[learner.name] > 1 and isinstance(learner.given, LearnerFile):
@@ -189,6 +196,8 @@ def _own_learner(given: Any) -> OwnLearner:
     made = file.load() if file else given
     inner = made.func if isinstance(made, partial) else made
     name = getattr(inner, "__name__", type(inner).__name__)
+    if file and file.plain_name:
+        name = label_of(file.plain_name)
     options = options_of(made)
     defaults = {option: inspect.signature(made).parameters[option].default for option in options}
     plain = {k: v for k, v in defaults.items() if isinstance(v, str | int | float)}
@@ -208,6 +217,8 @@ def check_used(
                 f"{name} has no effect on {' or '.join([*learners, *methods])}. "
                 f"A learner gets it if its __init__ has an argument called {name}."
             )
+        if name in LEARNER_OPTIONS:
+            raise McplayError(f"{name} has no effect on {' or '.join(methods)}.")
         check_effect([name], *methods)
 
 

@@ -148,6 +148,13 @@ BUILT_IN = {
             _made_in("mcplay.games.one_state"),
             playable=False,
         ),
+        Entry(
+            "random-walk",
+            "Random walk",
+            "Five states and no choices, to set Monte Carlo against TD(0).",
+            _made_in("mcplay.games.random_walk"),
+            playable=False,
+        ),
     )
 }
 

@@ -12,7 +12,10 @@ from types import ModuleType
 from typing import Any
 
 from mcplay.errors import LearnerError, McplayError, named, reason, unknown
+from mcplay.own_code.named import checked_options, label_of, plain_learners, plain_name
 from mcplay.paths import expanded
+
+THEIR_ERRORS = (Exception, SystemExit)
 
 
 def guarded(function: Callable[..., Any], what: str) -> Callable[..., Any]:
@@ -21,21 +24,22 @@ def guarded(function: Callable[..., Any], what: str) -> Callable[..., Any]:
     def call(*arguments: Any, **options: Any) -> Any:
         try:
             return function(*arguments, **options)
-        except (Exception, SystemExit) as error:
-            assert error.__traceback__ is not None
-            theirs = error.with_traceback(error.__traceback__.tb_next)
-            raise _explained(theirs, what) from theirs
+        except THEIR_ERRORS as error:
+            raise explained(error, what) from error
 
     return call
 
 
-def _explained(error: BaseException, what: str) -> LearnerError:
+def explained(error: BaseException, what: str) -> LearnerError:
+    """For an error that was caught in the very function that called the person's code."""
+    assert error.__traceback__ is not None
+    error.with_traceback(error.__traceback__.tb_next)  # so that it begins in their code
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename == frames[0].filename]  # not a library's
     where = f" at line {own[-1].lineno} of {Path(own[-1].filename).name}" if own else ""
-    explained = LearnerError(f"{what} failed{where}. {named(error)}.")
-    explained.traceback = "".join(traceback.format_exception(error))
-    return explained
+    told = LearnerError(f"{what} failed{where}. {named(error)}.")
+    told.traceback = "".join(traceback.format_exception(error))
+    return told
 
 
 @dataclass(frozen=True)
@@ -46,18 +50,22 @@ class LearnerFile:
     whole_path: Path
     name: str  # empty for the only learner in the file
     source: bytes
+    plain_name: str = ""  # if it is one of the textbook's, given by its name
 
     @classmethod
     def read(cls, given: str | os.PathLike[str]) -> "LearnerFile":
-        """Of `mine.py:Mine` or `mine.py`. Give only what a person typed, never text from a file."""
+        """Of `mine.py:Mine`, `mine.py` or `td0`. Give what a person typed, never a file's text."""
+        if plain := plain_name(given):
+            path = Path(inspect.getfile(plain_learners()[plain]))
+            return cls(path, path, "", b"", plain)
         text = os.fspath(given)
         file, colon, name = text.rpartition(":")
         if not colon or not name.isidentifier():  # the colon may be a Windows drive's
             file, name = text.removesuffix(":"), ""
         path = expanded(file)
         if path.suffix.lower() != ".py":
-            raise McplayError(
-                f"Name a learner by its file and class, as in mine.py:Mine, not {text}."
+            raise unknown(
+                "learner", text, plain_learners(), ", or give your file, as in mine.py:Mine"
             )
         try:
             return cls(path, path.resolve(), name, path.read_bytes())
@@ -66,6 +74,8 @@ class LearnerFile:
 
     def load(self) -> type:
         """Run the text afresh, and return its class."""
+        if self.plain_name:
+            return plain_learners()[self.plain_name]
         module, path, name = self._run(), self.path, self.name
         classes = {key: value for key, value in vars(module).items() if inspect.isclass(value)}
         if name in classes:
@@ -118,11 +128,17 @@ def options_of(given: Any) -> tuple[str, ...]:
     return tuple(p.name for p in parameters[2:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
 
 
-def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> Any:
-    """A learner from its file, its class, a function that makes one, or the object itself."""
+def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> tuple[Any, str]:
+    """A learner and its name: from its file or name, its class, a maker, or the object itself."""
+    label = ""
     if isinstance(given, str | os.PathLike):
-        given = load_class(given)
-    name = getattr(given, "__name__", type(given).__name__)
+        given = LearnerFile.read(given)
+    if isinstance(given, LearnerFile):
+        if given.plain_name:
+            label = label_of(given.plain_name)
+            options = checked_options(label, options)
+        given = given.load()
+    name = label or getattr(given, "__name__", type(given).__name__)
     if is_maker(given):
         _check_arguments(given, name, options)
         given = guarded(given, f"Making {name}")(env, rng, **options)
@@ -134,7 +150,7 @@ def make_learner(given: Any, env: Any, rng: Any, options: dict[str, Any]) -> Any
             raise McplayError(
                 f"{name} has no {needed}. A learner has q, act(observation) and learn(episode)."
             )
-    return given
+    return given, label or name
 
 
 def _check_arguments(make: Callable[..., Any], name: str, options: dict[str, Any]) -> None:

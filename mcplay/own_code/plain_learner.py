@@ -1,33 +1,34 @@
 """A plain Python object as a learner, and reading its `q`. docs/learners.md gives the interface."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from mcplay.errors import LearnerError, McplayError, reason
-from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.defaults import settings_for
-from mcplay.learning.kernel_inputs import ActionValues
+from mcplay.learning.kernel_inputs import CUT, DISCOUNTED, EPISODES, REWARD, STEPS, ActionValues
 from mcplay.learning.methods import EXPLORING_STARTS
 from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
-from mcplay.own_code.loading import guarded, make_learner
+from mcplay.mdp.policy import uniform
+from mcplay.mdp.space import Numbers
+from mcplay.own_code.loading import THEIR_ERRORS, explained, guarded, make_learner, options_of
 from mcplay.runs.environment_player import EnvironmentPlayer
 from mcplay.runs.history import discounted_sum
 from mcplay.runs.learner import Learner, Playing
 from mcplay.runs.run import Run
 
 _LARGEST = 1e100  # that a save takes
+_MAPPINGS = (dict, Mapping)  # the first is far quicker to test for
 
 
 def learner_run(
     game: Game, given: Any, seed: Any = None, max_steps: Any = None, **options: Any
 ) -> Run:
-    """A run of a plain learner: `"mine.py:Mine"` or a class with `options`, or an object."""
+    """A run of `"td0"`, `"mine.py:Mine"` or a class, with `options`, or of an object."""
     usual = settings_for(game, seed=seed, max_steps=max_steps)
     learner = PlainLearner(game, given, usual.seed, options)
     return Run(game, learner.settings(usual.seed, usual.max_steps), learner)
@@ -45,13 +46,19 @@ class PlainLearner(Learner):
             space.seed(int(rng.integers(2**32)))
         if game.table:  # else it may be the very environment that the run plays
             env.reset(seed=int(rng.integers(2**32)))
-        self.own = make_learner(given, env, rng, options)
+        self.own, name = make_learner(given, env, rng, options)
         nothing = ActionValues.knowing(np.zeros(game.shape), game.legal)
-        super().__init__(type(self.own).__name__, nothing)
+        super().__init__(name, nothing)
         self._game, self._reader = game, QReader(game)
         self._observations, self._actions = (space.values() for space in game.spaces)
         if self._method("start"):
             game.require_table(f"{self.name}.start")
+        self._allowed: list[dict[Any, int]] = [{} for _ in self._observations]  # as they are met
+        self._episode: list[list] = []
+        self._counts = [0] * game.legal.size
+        self.policy = _valued_policy(self.own, game)
+        if self.policy is not None and hasattr(self.own, "v"):
+            self.v = np.zeros(game.observations.size)
         self._behind = True
         self.catch_up()
 
@@ -67,38 +74,68 @@ class PlainLearner(Learner):
     def catch_up(self) -> None:
         if self._behind:
             self._behind = False  # first, so that after an error the last sound table stands
+            self.values.pairs["n"].flat = self._counts
             q = self._reader.read(guarded(getattr, f"{self.name}.q")(self.own, "q"))
-            read = ActionValues.knowing(q, self._game.legal)
-            self.values.pairs["q"], self.values.greedy[:] = read.pairs["q"], read.greedy
+            self.values.pairs["q"] = np.where(self._game.legal, q, -np.inf)
+            self.values.greedy[:] = ActionValues.knowing(q, self._game.legal).greedy
+            if self.v is not None:
+                self.v = self._read_v()
+
+    def _read_v(self) -> np.ndarray:
+        """A state that it lacks counts as 0. All NaN if it is no table: a V is not required."""
+        v, live = np.zeros(len(self._observations)), self._game.live.tolist()
+        states = [self._observations[s] for s in live]
+        try:
+            own = self.own.v
+            v[live] = [own.get(S, 0) if isinstance(own, Mapping) else own[S] for S in states]
+        except Exception:
+            v[:] = np.nan
+        return np.where(np.abs(v) < _LARGEST, v, np.nan)
 
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
+        """These functions run at every step, so they keep to lists and dicts.
+
+        They also catch the learner's errors themselves, as `guarded` costs a call each time.
+        """
         act, learn, learn_step, start = map(self._method, ("act", "learn", "learn_step", "start"))
         if act is None or not (learn or learn_step):
             raise LearnerError(f"{self.name}'s act and learn must be methods.")
-        observations, actions, counts = self._observations, self._actions, self.values.pairs["n"]
-        seen, taken, rewards = (array.data for array in playing.episode[:3])
+        observations, actions, allowed = self._observations, self._actions, self._allowed
+        self._episode = self._episode or [column.tolist() for column in playing.episode]
+        (seen, taken, rewards, _), counts = self._episode, self._counts
+        totals: Any = playing.totals.data
+        gamma, name, n_actions = playing.settings.gamma, self.name, len(actions)
         first_action: list[int] = []
 
         def choose(s: int, luck: int) -> tuple[int, float]:
             if first_action:
                 return first_action.pop(), 1.0
-            return self._checked(s, act(observations[s]), "act"), 1.0
+            try:
+                action = act(observations[s])
+            except THEIR_ERRORS as error:
+                raise explained(error, f"{name}.act") from error
+            try:
+                return allowed[s][action], 1.0
+            except (KeyError, TypeError):  # not met yet, or an array
+                return self._checked(s, action, "act"), 1.0
 
         def choose_start() -> dict[str, Any]:
             assert start is not None
-            s, a = self._checked_start(start())
+            s, a = self._checked_start(guarded(start, f"{name}.start")())
             first_action.append(a)
             return {"start": observations[s]}
 
-        def step(t: int) -> tuple[Any, Any, float]:
-            return observations[seen[t]], actions[taken[t]], rewards[t]
-
         def after_step(steps: int) -> None:
             assert learn_step is not None
-            learn_step(*step(steps - 1), None if seen[steps] == END else observations[seen[steps]])
+            t, following = steps - 1, seen[steps]
+            S_next = None if following == END else observations[following]
+            try:
+                learn_step(observations[seen[t]], actions[taken[t]], rewards[t], S_next)
+            except THEIR_ERRORS as error:
+                raise explained(error, f"{name}.learn_step") from error
 
         play = stepper.player(
-            playing.episode,
+            self._episode,
             choose,
             after_step if learn_step else None,
             choose_start if start else None,
@@ -107,19 +144,34 @@ class PlainLearner(Learner):
         def play_one() -> None:
             self._behind = True
             self.last_length = steps = play()
+            times = range(steps)
             if learn_step:
                 after_step(steps)
             if learn:
-                learn([step(t) for t in range(steps)])
-            for t in range(steps):
-                counts[seen[t], taken[t]] += 1
-            counted = np.zeros(len(playing.totals))
-            counted[inputs.EPISODES], counted[inputs.STEPS] = 1, steps
-            counted[inputs.CUT], counted[inputs.REWARD] = seen[steps] != END, sum(rewards[:steps])
-            counted[inputs.DISCOUNTED] = discounted_sum(rewards[:steps], playing.settings.gamma)
-            playing.totals[:] += counted  # all at once, whenever Ctrl+C may come
+                episode = []
+                for t in times:
+                    episode.append((observations[seen[t]], actions[taken[t]], rewards[t]))
+                try:
+                    learn(episode)
+                except THEIR_ERRORS as error:
+                    raise explained(error, f"{name}.learn") from error
+            reward = 0.0
+            for t in times:
+                counts[seen[t] * n_actions + taken[t]] += 1
+                reward += rewards[t]
+            discounted = reward if gamma == 1 else discounted_sum(rewards[:steps], gamma)
+            # No call or loop comes between these, so neither can Ctrl+C.
+            if seen[steps] != END:
+                totals[CUT] += 1
+            totals[REWARD] += reward
+            totals[DISCOUNTED] += discounted
+            totals[STEPS] += steps
+            totals[EPISODES] += 1
 
         return play_one
+
+    def last_rewards(self, playing: Playing) -> list[float]:
+        return self._episode[2][: self.last_length]
 
     def take_back_episode(self) -> None:
         """What it has learned cannot be undone. Keep that, or else the last sound table."""
@@ -128,7 +180,7 @@ class PlainLearner(Learner):
 
     def _method(self, name: str) -> Callable[..., Any] | None:
         method = getattr(self.own, name, None)
-        return guarded(method, f"{self.name}.{name}") if callable(method) else None
+        return method if callable(method) else None
 
     def _checked(self, s: int, action: Any, method: str) -> int:
         game = self._game
@@ -141,6 +193,7 @@ class PlainLearner(Learner):
                 f"{self.name}.{method} chose {game.action_name(a)}, which is not legal in "
                 f"{game.describe(s)}. env.actions(observation) lists the legal actions."
             )
+        self._allowed[s][self._actions[a]] = a
         return a
 
     def _checked_start(self, pair: Any) -> tuple[int, int]:
@@ -154,10 +207,25 @@ class PlainLearner(Learner):
         return s, self._checked(s, action, "start")
 
 
+def _valued_policy(own: Any, game: Game) -> np.ndarray | None:
+    """(observations, actions) the chances `pi(A, S)`, if its class takes such a policy to value."""
+    if game.table is None or "pi" not in options_of(type(own)):
+        return None
+    observations, actions = (space.values() for space in game.spaces)
+    policy = uniform(game)
+    try:
+        for s in game.live.tolist():
+            choices = zip(actions, game.legal[s].tolist(), strict=True)
+            policy[s] = [own.pi(A, observations[s]) if legal else 0 for A, legal in choices]
+    except Exception:  # its pi is something else, which is the person's own affair
+        return None
+    return policy if (policy >= 0).all() and np.allclose(policy.sum(axis=1), 1) else None
+
+
 class QReader:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._observation, self._action = cache(game.observations.index), cache(game.actions.index)
+        self._numbers, self._moves = Numbers(game.observations), Numbers(game.actions)
 
     def read(self, q: Any) -> np.ndarray:
         """(observations, actions) from `q[observation][action]` or `q[observation, action]`.
@@ -167,37 +235,40 @@ class QReader:
         table = np.full(self._game.shape, np.nan)
         try:
             if isinstance(q, Mapping):
-                for place, value in self._entries(q):
-                    table[place] = value
+                entries = self._entries(q)
+                table.put(list(entries), np.array(list(entries.values()), np.float64))
             else:
                 table[self._game.live] = self._live_rows(np.asarray(q, np.float64))
         except (TypeError, ValueError, OverflowError) as error:
             raise LearnerError(f"Cannot read the learner's q: {reason(error)}.") from None
         known = (table > -np.inf) & self._game.legal
-        runaway = (known & (np.abs(table) >= _LARGEST)).any(axis=1)
+        runaway = known & (np.abs(table) >= _LARGEST)
         if runaway.any():
-            where = self._game.describe(int(runaway.argmax()))
+            where = self._game.describe(int(runaway.any(axis=1).argmax()))
             raise LearnerError(f"The learner's q has grown without bound in {where}.")
         lowest = np.where(known, table, np.inf).min(axis=1, keepdims=True)
         return np.where(known, table, np.where(lowest < np.inf, np.nextafter(lowest, -np.inf), 0))
 
-    def _entries(self, q: Mapping) -> Iterator[tuple[Any, Any]]:
-        """By `items`, since looking up a key would add it to a defaultdict."""
-        n_actions = self._game.actions.size
+    def _entries(self, q: Mapping) -> dict[int, Any]:
+        """By place in the flat table. Looking up a key of `q` would add it to a defaultdict."""
+        n_actions, observations, actions = self._game.actions.size, self._numbers, self._moves
+        entries = {}
         for key, row in q.items():
             if key is None:  # what `learn_step` is given for the end
                 continue
-            if isinstance(row, Mapping):
+            if isinstance(row, _MAPPINGS):
                 for action, value in row.items():
-                    yield (self._observation(key), self._action(action)), value
-            elif np.ndim(row):
+                    entries[observations[key] * n_actions + actions[action]] = value
+            elif not isinstance(row, float) and np.ndim(row):
                 if np.size(row) != n_actions:
                     raise ValueError(f"q[{key}] has {np.size(row)} values, for {n_actions} actions")
-                yield self._observation(key), self._by_action(np.asarray(row))
+                values = self._by_action(np.asarray(row))[0].tolist()
+                entries.update(enumerate(values, observations[key] * n_actions))
             elif not isinstance(key, tuple) or len(key) != 2:
                 raise ValueError(f"q[{key}] is one number, and not one for each action")
             elif key[0] is not None:
-                yield (self._observation(key[0]), self._action(key[1])), row
+                entries[observations[key[0]] * n_actions + actions[key[1]]] = row
+        return entries
 
     def _live_rows(self, q: np.ndarray) -> np.ndarray:
         """Any array that the observations index will do, however much spare room it has."""

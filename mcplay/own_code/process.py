@@ -85,6 +85,7 @@ class LearnerProcess(Learner):
         """Raise if it cannot be loaded."""
         if self.ready is None and (ready := self._answer(wait)):
             self.ready, self.name = ready, ready.name
+            self.policy, self.v = ready.policy, ready.v
         return self.ready is not None
 
     def new_run(self) -> Run:
@@ -104,7 +105,7 @@ class LearnerProcess(Learner):
         if played is None:
             return None
         self.values.pairs["q"], self.values.pairs["n"] = played.q, played.counts
-        self.values.greedy[:] = played.greedy
+        self.values.greedy[:], self.v = played.greedy, played.v
         return played.progress
 
     def end(self) -> None:

@@ -5,10 +5,11 @@ import keyword
 import re
 from pathlib import Path
 
-from mcplay import textbook
 from mcplay.errors import McplayError, unknown
+from mcplay.own_code.named import plain_name
 from mcplay.paths import expanded
 from mcplay.storage.writing import TakenError, writing
+from mcplay.textbook import LEARNERS
 
 _IMPORTED = ("Any", "Callable", "Counter")  # by the plain learners
 _ADVICE = """
@@ -22,12 +23,6 @@ _ADVICE = """
 """
 
 
-def starters() -> dict[str, type]:
-    """By the name of their file, as in on-policy-control."""
-    classes = (getattr(textbook, name) for name in textbook.__all__)
-    return {one.__module__.rpartition(".")[2].replace("_", "-"): one for one in classes}
-
-
 def class_name(path: Path) -> str:
     """After the file, so that two starters in one race can be told apart."""
     name = "".join(word.capitalize() for word in re.findall("[A-Za-z0-9]+", path.stem))
@@ -36,11 +31,10 @@ def class_name(path: Path) -> str:
 
 
 def write_starter(file: str, origin: str | None = None) -> Path:
-    known = starters()
-    name = None if origin is None else origin.strip().lower().replace("_", "-")
-    if name is not None and name not in known:
-        raise unknown("learner", origin, known)
-    plain = textbook.OnPolicyControl if name is None else known[name]
+    name = "on-policy-control" if origin is None else plain_name(origin)
+    if name is None:
+        raise unknown("learner", origin, LEARNERS)
+    plain = LEARNERS[name]
     path = expanded(file)
     if path.suffix.lower() != ".py":
         raise McplayError(f"A learner's file ends in .py, and {file} does not.")

@@ -33,6 +33,8 @@ class Ready(NamedTuple):
     name: str
     settings: Settings
     takes: tuple[str, ...]
+    policy: np.ndarray | None
+    v: np.ndarray | None
 
 
 class Played(NamedTuple):
@@ -40,6 +42,7 @@ class Played(NamedTuple):
     q: np.ndarray
     counts: np.ndarray
     greedy: np.ndarray
+    v: np.ndarray | None
 
 
 class Whereabouts(NamedTuple):
@@ -54,12 +57,12 @@ class Failed(NamedTuple):
 class _Checkpoints(History):
     """They are passed on, for the app to score."""
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(game, 1.0)
-        self.new: list[tuple[np.ndarray, np.ndarray]] = []
+    def __init__(self, own: History) -> None:
+        super().__init__(own.measure, own.gamma)
+        self.new: list[tuple[np.ndarray, ...]] = []
 
-    def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
-        self.new.append((totals.copy(), greedy.copy()))
+    def record(self, totals: np.ndarray, greedy: np.ndarray, estimates: np.ndarray) -> None:
+        self.new.append((totals.copy(), greedy.copy(), estimates.copy()))
 
 
 class _Worker:
@@ -85,9 +88,10 @@ class _Worker:
     def _learn(self, game: Game, file: LearnerFile, settings: dict[str, Any]) -> None:
         made = file.load()
         takes = (*OF_THE_RUN, *options_of(made))
-        run = learner_run(game, made, **{k: v for k, v in settings.items() if k in takes})
-        run.history = checkpoints = _Checkpoints(game)
-        self._send(Ready(run.method, run.settings, takes))
+        taken = {name: value for name, value in settings.items() if name in takes}
+        run = learner_run(game, file if file.plain_name else made, **taken)
+        run.history = checkpoints = _Checkpoints(run.history)
+        self._send(Ready(run.method, run.settings, takes, run.learner.policy, run.learner.v))
         reading = 0.0
         while True:
             until, began = self._goals.get(), time.monotonic()
@@ -104,7 +108,7 @@ class _Worker:
             finally:  # after an error too, so that the work so far is kept
                 pairs, greedy = run.learner.values.pairs, run.learner.values.greedy
                 progress = Progress(run.totals, checkpoints.new, run.seconds)
-                self._send(Played(progress, pairs["q"], pairs["n"], greedy))
+                self._send(Played(progress, pairs["q"], pairs["n"], greedy, run.learner.v))
                 checkpoints.new = []
 
     def _listen(self) -> None:

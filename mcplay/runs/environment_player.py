@@ -73,24 +73,28 @@ class EnvironmentPlayer:
 
     def player(
         self,
-        episode: EpisodeBuffer,
+        episode: EpisodeBuffer | list[list],
         choose: Choose,
         after_step: Callable[[int], None] | None = None,
         reset_options: Callable[[], dict[str, Any]] | None = None,
     ) -> Callable[[], int]:
         """A function that plays one episode into `episode` and returns its length.
 
+        That may be four lists in the place of a buffer's arrays, if only Python is to read it.
         `after_step(steps)` is called after each step but the last. Everything is bound once here,
         as the loop's own cost is all that mcplay adds to the environment's.
         """
-        views: list[Any] = [array.data for array in episode]  # quicker to write to than arrays
+        # An array's memoryview is quicker to write to than the array.
+        views: list[Any] = [getattr(column, "data", column) for column in episode]
         observations, actions, rewards, chances = views
         reset, step, moves, numbers = self._env.reset, self._env.step, self._moves, self._numbers
-        luck, cap, index = self._luck.__next__, len(episode.action), self._game.observations.index
+        luck, cap, index = self._luck.__next__, len(actions), self._game.observations.index
+
+        times, low, high = range(cap), -MAX_REWARD, MAX_REWARD
 
         def play() -> int:
             seen = (reset(options=reset_options()) if reset_options else reset())[0]
-            for t in range(cap):
+            for t in times:
                 try:
                     observations[t] = s = numbers[seen]
                 except TypeError:  # an array or a list, which cannot be a key
@@ -100,7 +104,7 @@ class EnvironmentPlayer:
                 actions[t], chances[t] = a, _ = choose(s, luck())
                 seen, reward, terminated, truncated, _ = step(moves[a])
                 rewards[t] = reward = float(reward)
-                if not -MAX_REWARD <= reward <= MAX_REWARD:
+                if not low <= reward <= high:
                     raise McplayError(f"{self._game.name} gave the reward {reward}.")
                 if terminated or truncated:
                     break

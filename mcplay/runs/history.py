@@ -14,16 +14,16 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.mdp.game import Game
 from mcplay.mdp.policy import deterministic
+from mcplay.runs.rms_error import ErrorMeasure
 from mcplay.solver.scoring import exact_value
 
 # Twenty round numbers to each tenfold, evenly spaced on a log axis. Part of the save format.
 _STEPS = (100, 112, 125, 140, 160, 180, 200, 224, 250, 280, 315, 355, 400, 450, 500, 560, 630, 710, 800, 900)  # fmt: skip  # noqa: E501
 CHECKPOINTS = sorted({step * 10**power // 100 for power in range(12) for step in _STEPS} | {10**12})
 
-VALUE = inputs.TOTALS
-"""The column of `History.rows` after the run's totals."""
+VALUE, ERROR, COLUMNS = range(inputs.TOTALS, inputs.TOTALS + 3)
+"""A row of `History.rows` is the run's totals, its policy's value and its RMS error."""
 
 _SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkpoints
 
@@ -57,6 +57,7 @@ class Curve:
     cut: np.ndarray  # the share of those episodes that were cut
     value: np.ndarray  # the greedy policy's, at `score_gamma`; -inf: may never finish; NaN: unknown
     discounted: np.ndarray  # as `reward`, at the run's own γ; NaN where an old save lacks it
+    rms_error: np.ndarray  # of its estimates, as `ErrorMeasure` has it; NaN: unknown
 
     def __repr__(self) -> str:
         return f"Curve({', '.join(vars(self))}: arrays of {len(self.episodes)} checkpoints)"
@@ -68,54 +69,56 @@ class Curve:
 
 
 class History:
-    """Totals and the greedy policy at each checkpoint.
+    """Totals, the greedy policy and the estimates at each checkpoint.
 
-    Scoring a policy can take longer than the training between two checkpoints, so policies wait
-    until someone asks for the curve.
+    Scoring a policy can take longer than the training between two checkpoints, so policies and
+    estimates wait until someone asks for the curve.
     """
 
-    def __init__(self, game: Game, gamma: float, rows: np.ndarray | None = None) -> None:
-        self.game, self.gamma = game, gamma
-        self.rows = np.zeros((len(CHECKPOINTS), VALUE + 1)) if rows is None else rows
-        self._unscored: dict[int, np.ndarray] = {}
+    def __init__(self, measure: ErrorMeasure, gamma: float, rows: np.ndarray | None = None) -> None:
+        """Policies are scored at `gamma`."""
+        self.game, self.measure, self.gamma = measure.game, measure, gamma
+        self.rows = np.zeros((len(CHECKPOINTS), COLUMNS)) if rows is None else rows
+        self._unscored: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def copy(self) -> "History":
         twin = copy.copy(self)
         twin.rows, twin._unscored = self.rows.copy(), dict(self._unscored)
         return twin
 
-    def record(self, totals: np.ndarray, greedy: np.ndarray) -> None:
+    def record(self, totals: np.ndarray, greedy: np.ndarray, estimates: np.ndarray) -> None:
         """Note the run's state, if it is at a checkpoint."""
         row = bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])
         if CHECKPOINTS[row] == totals[inputs.EPISODES]:
-            self.rows[row, :VALUE], self.rows[row, VALUE] = totals, math.nan
+            self.rows[row, :VALUE], self.rows[row, VALUE:] = totals, math.nan
             table = self.game.table
             if table and row % min(1 + len(table.pair) // _SCORED_OUTCOMES, 20) == 0:
-                self._unscored[row] = greedy.copy()
+                self._unscored[row] = greedy.copy(), estimates[self.game.live]
 
     def scored_rows(self) -> np.ndarray:
         scored, value = None, None
-        for row, greedy in self._unscored.items():
+        for row, (greedy, estimates) in self._unscored.items():
             if scored is None or (greedy != scored).any():
                 policy = deterministic(inputs.greedy_actions(greedy), self.game.actions.size)
                 scored, value = greedy, exact_value(self.game, policy, self.gamma)
             self.rows[row, VALUE] = -math.inf if value is None else value
+            self.rows[row, ERROR] = self.measure.of(estimates)
         self._unscored.clear()
         return self.rows
 
-    def curve(self, totals: np.ndarray, value_now: float) -> Curve:
+    def curve(self, totals: np.ndarray, value_now: float, error_now: float) -> Curve:
         """A point for each checkpoint that the run has passed, and a last one for now."""
         past = self.scored_rows()[: bisect.bisect_left(CHECKPOINTS, totals[inputs.EPISODES])]
-        now = [np.append(totals, value_now)] if totals[inputs.EPISODES] else []
+        now = [np.append(totals, [value_now, error_now])] if totals[inputs.EPISODES] else []
         return self.curve_through([*past, *now])
 
     def curve_through(self, points: Sequence[np.ndarray]) -> Curve:
-        """Each point is the run's totals at some moment, followed by its policy's value then."""
-        rows = np.reshape(points, (-1, VALUE + 1))
+        """Each point is laid out as a row is, but need not be at a checkpoint."""
+        rows = np.reshape(points, (-1, COLUMNS))
         episodes = rows[:, inputs.EPISODES]
         # A mean is taken from the last checkpoint that leaves it a third of the run, and at
         # least 30 episodes, or else from the start.
-        at_start = np.zeros(VALUE + 1)
+        at_start = np.zeros(COLUMNS)
         if np.isnan(self.rows[0, inputs.DISCOUNTED]):
             at_start[inputs.DISCOUNTED] = np.nan  # it was not counted from the first episode
         latest = np.minimum(episodes / 1.5, episodes - 30)
@@ -128,6 +131,7 @@ class History:
             means[:, inputs.CUT],
             rows[:, VALUE],
             means[:, inputs.DISCOUNTED],
+            rows[:, ERROR],
         )
 
 

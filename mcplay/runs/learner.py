@@ -34,7 +34,7 @@ class Progress(NamedTuple):
     """How far a learner has come that plays in another process."""
 
     totals: np.ndarray
-    checkpoints: list[tuple[np.ndarray, np.ndarray]]  # totals and greedy, since the last report
+    checkpoints: list[tuple[np.ndarray, ...]]  # as `History.record` takes them, since the last
     seconds: float
 
 
@@ -51,6 +51,14 @@ class Learner:
     def __init__(self, name: str, values: ActionValues) -> None:
         self.name, self.values = name, values
         self.last_length = 0  # of the episode that it played last
+        # Only for a learner that values a given policy. They are replaced, and never changed.
+        self.policy: np.ndarray | None = None  # (observations, actions)
+        self.v: np.ndarray | None = None  # (observations,) if it keeps a V
+
+    @property
+    def estimates(self) -> np.ndarray:
+        """What its RMS error is of."""
+        return self.values.pairs["q"] if self.v is None else self.v
 
     def catch_up(self) -> None:
         """Bring `values` up to date, if learning does not keep them so."""
@@ -65,6 +73,10 @@ class Learner:
         """A function that plays one episode through `stepper`, learns from it and counts it."""
         raise NotImplementedError
 
+    def last_rewards(self, playing: Playing) -> list[float]:
+        """Of the episode that `player` played last."""
+        return playing.episode.reward[: self.last_length].tolist()
+
     def play_until(self, episodes: int) -> Progress | None:
         """Have it play towards that many episodes. None if it has nothing to report yet."""
         raise NotImplementedError
@@ -78,7 +90,9 @@ class Learner:
 
     def copy(self) -> "Learner":
         self.catch_up()
-        return Learner(self.name, copy.deepcopy(self.values))
+        twin = Learner(self.name, copy.deepcopy(self.values))
+        twin.policy, twin.v = self.policy, self.v
+        return twin
 
 
 class CompiledLearner(Learner):

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.policy import deterministic, is_policy
 from mcplay.runs.environment_player import played_score
 from mcplay.runs.history import Curve, History, MapChange, SinceChange
+from mcplay.runs.rms_error import ErrorMeasure, optimal_q
 from mcplay.solver import rounding
 from mcplay.solver.optimum import Solution, solution_if_any
 from mcplay.solver.scoring import Losses, Score, expected_visits, losses
@@ -48,6 +49,7 @@ class QTable:
     since_change: SinceChange | None = None
     epsilon_changes: tuple[tuple[int, float, float], ...] = ()  # episode, ε before, ε after
     map_changes: tuple[MapChange, ...] = ()
+    v: np.ndarray | None = None  # of a learner that keeps a given policy's V
 
     @classmethod
     def of(cls, game: Game, q: np.ndarray, label: str, gamma: float = 1.0) -> "QTable":
@@ -117,11 +119,12 @@ class QTable:
     def curve(self, since_change: bool = False) -> Curve:
         """The learning curve: of the whole run, or of the part since its map was edited."""
         value = self.score.value if self.game.table else math.nan
-        before, history = (
-            self.since_change if since_change and self.since_change else (0, self.history)
+        part = self.since_change if since_change else None
+        before, history = part or (0, self.history)
+        history = history or History(self.error_measure, self.score_gamma)
+        return history.curve(
+            self.totals - before, -math.inf if value is None else value, self.rms_error
         )
-        history = history or History(self.game, self.score_gamma)
-        return history.curve(self.totals - before, -math.inf if value is None else value)
 
     def regrets(self, since_change: bool = False) -> np.ndarray:
         """At each point of the curve. NaN where it is not known, and inf where the policy loops."""
@@ -146,10 +149,16 @@ class QTable:
     @property
     def true_q(self) -> np.ndarray:
         """What `q` would be if it were exact, and so at its own γ. NaN where that is not known."""
-        solution = solution_if_any(self.game, self.gamma)
-        if solution is None:
-            return np.broadcast_to(np.nan, self.game.shape)
-        return _q_from_any_start(solution) if self.chooses_starts else solution.flat_q
+        return optimal_q(self.game, self.gamma, self.chooses_starts)
+
+    @cached_property
+    def rms_error(self) -> float:
+        """From the true values, of what `error_measure.about` says. NaN if they are not known."""
+        return self.error_measure.of((self.q if self.v is None else self.v)[self.game.live])
+
+    @property
+    def error_measure(self) -> ErrorMeasure:
+        return self.history.measure if self.history else ErrorMeasure(self.game, self.gamma)
 
     @cached_property
     def met(self) -> np.ndarray:
@@ -183,12 +192,3 @@ def reported_score(game: Game, policy: np.ndarray, seed: int, gamma: float) -> S
     """A policy's score at `gamma`, with the undiscounted one beside it."""
     score = played_score(game, policy, seed, gamma)
     return replace(score, undiscounted=played_score(game, policy, seed)) if gamma < 1 else score
-
-
-@lru_cache(maxsize=8)
-def _q_from_any_start(solution: Solution) -> np.ndarray:
-    """Q* as exploring starts would find it: the share of soft 21s that are naturals differs."""
-    first = np.zeros_like(solution.state_q)
-    entries = list(solution.table.entries.values())
-    first[entries] = solution.table.legal[entries]
-    return solution.observed_q(first / first.sum())

@@ -26,6 +26,7 @@ from mcplay.runs.history import (
 )
 from mcplay.runs.learner import CompiledLearner, Learner, Playing
 from mcplay.runs.q_table import QTable, reported_score
+from mcplay.runs.rms_error import ErrorMeasure
 from mcplay.runs.simulation import Simulation
 from mcplay.runs.trace import Trace, control_trace, empty_notes
 from mcplay.solver.scoring import Score, optimal_value
@@ -41,7 +42,7 @@ class Run(Simulation):
         super().__init__(game, settings.seed, settings.max_steps)
         self.settings = settings
         self.learner = learner or CompiledLearner(game, settings)
-        self.history = History(game, self.score_gamma)
+        self.history = self.new_history()
         self.log: EpisodeLog | None = None  # to be set before the first episode
         self.epsilon_changes: list[tuple[int, float, float]] = []  # episode, ε before, ε after
         self.map_changes: list[MapChange] = []
@@ -90,6 +91,7 @@ class Run(Simulation):
             since_change=self.since_change.copy() if self.since_change else None,
             epsilon_changes=tuple(self.epsilon_changes),
             map_changes=tuple(self.map_changes),
+            v=self.learner.v,
         )
 
     def scored_table(self) -> QTable:
@@ -189,9 +191,9 @@ class Run(Simulation):
             best = optimal_value(self.game, self.score_gamma)
             self.map_changes.append(MapChange(self.episodes, math.nan if best is None else best))
         past = self.history.scored_rows()  # each on the map of its time
-        self.history = History(game, self.score_gamma, past)
-        self.since_change = SinceChange(self.totals.copy(), History(game, self.score_gamma))
         self.game, self.known_score, self._stepper = game, None, None
+        self.history = self.new_history(past)
+        self.since_change = SinceChange(self.totals.copy(), self.new_history())
         self._recorded = self.episodes
 
     @property
@@ -214,12 +216,25 @@ class Run(Simulation):
             self.known_score = reported_score(self.game, self.policy, seed, self.score_gamma)
         return self.known_score
 
+    def rms_error(self) -> float:
+        """From the true values, of what `history.measure.about` says. NaN if they are not known."""
+        self.learner.catch_up()
+        return self.history.measure.of(self.learner.estimates[self.game.live])
+
+    def new_history(self, rows: np.ndarray | None = None) -> History:
+        """One that suits its game, settings and learner as they are now."""
+        learner, chooses_starts = self.learner, self.settings.how.chooses_starts
+        of_v = learner.v is not None
+        measure = ErrorMeasure(self.game, self.gamma, chooses_starts, learner.policy, of_v)
+        return History(measure, self.score_gamma, rows)
+
     def curve(self, since_change: bool = False) -> Curve:
         value = self.score().value if self.game.table else math.nan
-        before, history = (
-            self.since_change if since_change and self.since_change else (0, self.history)
+        part = self.since_change if since_change else None
+        before, history = part or (0, self.history)
+        return history.curve(
+            self.totals - before, -math.inf if value is None else value, self.rms_error()
         )
-        return history.curve(self.totals - before, -math.inf if value is None else value)
 
     def step(self) -> Trace:
         """Play the next episode, just as it would have been played, and say what happened."""
@@ -294,6 +309,10 @@ class Run(Simulation):
         return super()._stepped or not self.learner.compiled
 
     @property
+    def _replays(self) -> bool:
+        return self.learner.compiled  # what a plain learner has learned cannot be undone
+
+    @property
     def _kernel(self) -> str:
         return "learn_given" if self._stepped else "train"
 
@@ -315,7 +334,7 @@ class Run(Simulation):
                 play_one()
             finally:  # Ctrl+C may come just after it was counted
                 if self.episodes > number:
-                    rewards = self._episode.reward[: self.learner.last_length].tolist()
+                    rewards = self.learner.last_rewards(self._playing)
                     log.rows[number] = (
                         sum(rewards),
                         len(rewards),
@@ -335,10 +354,9 @@ class Run(Simulation):
             try:
                 self.learner.catch_up()
             finally:  # a plain learner's q may be unreadable, and the run must stay whole
-                greedy = self.learner.values.greedy
-                self.history.record(self.totals, greedy)
+                known = self.learner.values.greedy, self.learner.estimates
+                self.history.record(self.totals, *known)
                 if self.since_change:
-                    self.since_change.history.record(
-                        self.totals - self.since_change.totals_before, greedy
-                    )
+                    before, history = self.since_change
+                    history.record(self.totals - before, *known)
                 self._recorded = self.episodes

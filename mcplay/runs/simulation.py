@@ -92,11 +92,11 @@ class Simulation(ABC):
 
     def _play_stepped(self, stepper: EnvironmentPlayer, stop: int, deadline: float) -> None:
         """An episode that an error or Ctrl+C breaks off leaves no trace, and is played again."""
-        play_one = self._stepped_player(stepper)
+        play_one, replays = self._stepped_player(stepper), self._replays
         begun = None
         try:
             for number in range(self.episodes, stop):
-                begun = number, stepper.random_state
+                begun = number, stepper.random_state if replays else None
                 play_one()
                 if time.perf_counter() > deadline:
                     break
@@ -133,6 +133,11 @@ class Simulation(ABC):
     def _stepped(self) -> bool:
         """Whether episodes are played through an environment's `step`, and not in compiled code."""
         return self.game.table is None
+
+    @property
+    def _replays(self) -> bool:
+        """Whether a broken episode gets the same luck again, for which each one's is noted."""
+        return True
 
     def _take_back_episode(self) -> None:  # noqa: B027 - most learn only once an episode is over
         """Forget what was learned during an episode that was broken off."""

@@ -30,7 +30,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.options import Recipe, read_options
 from mcplay.mdp.outcomes import MAX_OUTCOMES, OutcomeTable
 from mcplay.mdp.space import Space
-from mcplay.runs.history import CHECKPOINTS, History, MapChange, SinceChange
+from mcplay.runs.history import CHECKPOINTS, ERROR, History, MapChange, SinceChange
 from mcplay.runs.learner import Learner
 from mcplay.runs.run import Run
 from mcplay.solver.scoring import NOT_SCORED, Score
@@ -168,8 +168,14 @@ def _run_arrays(run: Run) -> dict[str, np.ndarray]:
         counted["totals_at_change"] = run.since_change.totals_before
         counted["history_since_change"] = run.since_change.history.scored_rows()
     for name, rows in counted.items():  # readers know the other columns by their places
-        arrays[name] = np.delete(rows, inputs.DISCOUNTED, axis=-1)
+        arrays[name] = np.delete(rows[..., :ERROR], inputs.DISCOUNTED, axis=-1)
+        if rows.ndim == 2:
+            arrays[f"{name}_rms_error"] = rows[:, ERROR]
         arrays[f"{name}_discounted"] = rows[..., inputs.DISCOUNTED]
+    if run.learner.policy is not None:
+        arrays["valued_policy"] = run.learner.policy.reshape(_shape(game))
+    if run.learner.v is not None:
+        arrays["v"] = run.learner.v.reshape(game.observations.shape)
     if _is_focused(run):
         assert game.table is not None
         # Observations keep their numbers from release to release; the table's states need not.
@@ -197,6 +203,8 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     if about.learner is not None:
         require(about.learner.isprintable(), "learner")
         run.learner = Learner(about.learner, run.values)
+        if "valued_policy" in parts and game.table:
+            _read_valued_policy(parts, run)
     for name, field in _STATISTICS.items():
         values = parts.array(name, inputs.PAIR[field].kind, _shape(game)).reshape(game.shape)
         require(np.all((values >= 0) & (values < (2**62 if field == "n" else 1e300))), name)
@@ -223,6 +231,19 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     return run
 
 
+def _read_valued_policy(parts: Parts, run: Run) -> None:
+    """What a plain learner of a given policy's values has besides its Q."""
+    game = run.game
+    policy = parts.array("valued_policy", "f", _shape(game)).reshape(game.shape)
+    require(np.all(policy >= 0) and np.allclose(policy.sum(axis=1), 1), "valued_policy")
+    if policy[~game.legal].any():  # it is opened on another game, which that policy cannot play
+        return
+    run.learner.policy = policy
+    if "v" in parts:
+        run.learner.v = parts.array("v", "f", game.observations.shape).ravel()
+        require(not np.any(np.abs(run.learner.v) >= 1e100), "v")
+
+
 def _read_counted(parts: Parts, name: str, shape: tuple[int, ...]) -> np.ndarray:
     """Totals, or rows of them, with the discounted return back in its column."""
     discounted = parts.array(f"{name}_discounted", "f", shape[:-1])
@@ -235,7 +256,11 @@ def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
     reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= episodes]
     require(rows[: len(reached), inputs.EPISODES].tolist() == reached, name)
     require(np.all(np.abs(rows[:, : inputs.DISCOUNTED]) < 1e100), name)
-    return History(run.game, run.score_gamma, rows)
+    errors = np.full(len(rows), np.nan)  # formats 1 and 2 have none
+    if f"{name}_rms_error" in parts:
+        errors = parts.array(f"{name}_rms_error", "f", errors.shape)
+        require(not np.any((errors < 0) | (errors >= 1e101)), f"{name}_rms_error")
+    return run.new_history(np.column_stack([rows, errors]))
 
 
 def _read_since_change(parts: Parts, run: Run) -> None:

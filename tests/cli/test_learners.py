@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.own_code.starter import starters
-from mcplay.textbook import OnPolicyControl
+from mcplay.textbook import LEARNERS, OnPolicyControl
 
 SHORT = ("--episodes", 100)
 RESTLESS = """
@@ -30,11 +29,11 @@ class Mine:
 """
 
 
-@pytest.mark.parametrize("origin", starters())
+@pytest.mark.parametrize("origin", LEARNERS)
 def test_each_starter_is_its_plain_learner(cli, origin):
     assert "--learner mine.py:Mine" in cli("starter", "--from", origin).out
     trained = cli("train", "blackjack", "--learner", "mine.py:Mine", *SHORT, "--json").json
-    plain = mcplay.train("blackjack", learner=starters()[origin], episodes=100)
+    plain = mcplay.train("blackjack", learner=LEARNERS[origin], episodes=100)
     assert (trained["method"], trained["value"]) == ("Mine", mcplay.score(plain).value)
 
 

@@ -57,8 +57,8 @@ def test_the_interval_is_students():
 
 def test_runs_that_never_finish_are_counted():
     values = [-13, -17, -math.inf, -math.inf, -15]
-    curves = [Curve(*np.array([[1], [-20 - s], [0], [v], [0]])) for s, v in enumerate(values)]
-    trials = [Trial(seed, curve, curve.value) for seed, curve in enumerate(curves)]
+    curves = [Curve(*np.array([[1], [-20 - s], [0], [v], [0], [0]])) for s, v in enumerate(values)]
+    trials = [Trial(seed, curve, curve.value, "Q", False) for seed, curve in enumerate(curves)]
     comparison = Comparison(make_plan("cliff", "sarsa", 5, 1), [trials])
     [row] = comparison.summary
     expected = {"seeds": 5, "never_finish": 0.4, "optimal": 0.2, "value": -15, "regret": 2}

@@ -13,7 +13,9 @@ def racer(name, *values, margin=None):
     score = Score(last, None, margin and (last - margin, last + margin))
     zeros = np.zeros(len(values))
     return Finisher(
-        name, score, Curve(10 ** np.arange(len(values)), zeros, zeros, np.array(values), zeros)
+        name,
+        score,
+        Curve(10 ** np.arange(len(values)), zeros, zeros, np.array(values), zeros, zeros),
     )
 
 

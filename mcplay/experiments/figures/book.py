@@ -23,7 +23,7 @@ def stick_20_values(figure: Figure, data: Data) -> None:
         data,
         "More episodes bring the estimates to the true values",
         "Blackjack, sticking on 20 or 21: first-visit Monte Carlo prediction",
-        "5.1",
+        "figure 5.1",
     )
     stages = (f"After {plural(episodes, 'episode')}" for episodes in data["stages"])
     cards.surfaces(figure, dict(zip(stages, data["estimates"], strict=True)), data["exact"])
@@ -37,7 +37,7 @@ def learned_blackjack(figure: Figure, data: Data) -> None:
         "The Blackjack policy and values that exploring starts learn",
         f"{data['episodes']:,} episodes; exact value {signed(number(data['value']))}, "
         f"regret {regret}",
-        "5.2",
+        "figure 5.2",
     )
     figure.set_layout_engine("none")
     charts = figure.add_gridspec(2, 1, left=0.13, right=0.5, top=0.81, bottom=0.09, hspace=0.17)
@@ -61,7 +61,7 @@ def sampling_errors(figure: Figure, data: Data) -> None:
         data,
         "Weighted importance sampling has the lower error early on",
         f"stick-20 from soft 13 v 2 (exactly {signed(number(data['exact']))}), from random play",
-        "5.3",
+        "figure 5.3",
     )
     errors = data["mean_squared_error"]
     linear, logarithmic = figure.subplots(1, 2)
@@ -82,7 +82,7 @@ def infinite_variance(figure: Figure, data: Data) -> None:
         data,
         "With infinite variance, ordinary importance sampling does not settle",
         "One state: the value of always going left, from 50/50 play",
-        "5.4",
+        "figure 5.4",
     )
     axes, top = figure.subplots(), 3
     for series, estimates in enumerate(data["estimates"]):
@@ -95,6 +95,34 @@ def infinite_variance(figure: Figure, data: Data) -> None:
     highest = data["estimates"].max()
     cut = f" (highest, off the top: {highest:,.1f})" if highest > top else ""
     axes.set(ylim=(-0.03, top), ylabel="each run's estimate" + cut)
+
+
+def random_walk(figure: Figure, data: Data) -> None:
+    _headline(
+        figure,
+        data,
+        "On the random walk, TD(0) learns faster than Monte Carlo",
+        "Every estimate starts at 0.5; Monte Carlo is every-visit",
+        "example 6.2",
+    )
+    values, errors = figure.subplots(1, 2, width_ratios=(1, 1.4))
+    states = list("ABCDE")
+    values.plot(states, data["exact"], color=slides.INK, linewidth=3, label="true values")
+    for series, (episodes, v) in enumerate(zip(data["stages"], data["estimates"], strict=True)):
+        look = lines.style(series + 2, linewidth=1.6, markersize=7)
+        values.plot(states, v, label=f"after {plural(episodes, 'episode')}", **look)
+    values.set(xlabel="state", ylabel="estimated value", ylim=(0, 1))
+    values.set_title(f"One run of TD(0), α = {data['alpha']:g}", size=14, loc="left")
+    values.legend(loc="upper left", fontsize=12, handlelength=3)
+
+    for method, (name, by_alpha) in enumerate(data["rms_error"].items()):
+        for series, (alpha, error) in enumerate(by_alpha.items()):
+            look = lines.style(series, color=lines.style(method)["color"], marker="", linewidth=2)
+            errors.plot(data["checkpoints"], error, label=f"{name}, α = {alpha}", **look)
+    lines.over_episodes(errors, data["checkpoints"][1:])
+    errors.set(ylabel="RMS error over the five states", ylim=(0, 0.3))
+    errors.set_title("Mean error over the runs", size=14, loc="left")
+    errors.legend(loc="upper right", fontsize=12, handlelength=3)
 
 
 def cliff_walkers(figure: Figure, data: Data) -> None:
@@ -163,7 +191,7 @@ def _ceilings(axes: Axes, data: Data) -> None:
 
 def _headline(figure: Figure, data: Data, title: str, about: str, in_the_book: str = "") -> None:
     runs = [f"{data['seeds']:,} runs"] if data["seeds"] > 1 else []
-    source = f". After Sutton & Barto, figure {in_the_book}" if in_the_book else ""
+    source = f". After Sutton & Barto, {in_the_book}" if in_the_book else ""
     slides.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
 
 
@@ -172,6 +200,7 @@ DRAW = {
     "5.2": learned_blackjack,
     "5.3": sampling_errors,
     "5.4": infinite_variance,
+    "6.2": random_walk,
     "cliff": cliff_walkers,
     "agents": three_agents,
 }

@@ -20,6 +20,8 @@ from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
 from mcplay.mdp import policy
 from mcplay.mdp.game import Game
+from mcplay.own_code.plain_learner import learner_run
+from mcplay.runs.history import thinned_checkpoints
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.run import Run
 from mcplay.solver.exploring import best_while_exploring
@@ -31,6 +33,8 @@ from mcplay.storage.policies import find_policy
 T = TypeVar("T")
 
 _CLIFF_EPSILON, _AGENTS_EPSILON = 0.1, 0.3
+_WALK_ALPHAS = {"TD(0)": (0.05, 0.1, 0.15), "Monte Carlo": (0.01, 0.02, 0.03, 0.04)}
+_WALK_SHOWN_ALPHA, _WALK_INITIAL, _WALK_POINTS = 0.1, 0.5, 30
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,45 @@ def infinite_variance(sample: Sample) -> Data:
     game = get_game("one-state")
     episodes, estimates, exact = _estimates(sample, game, "always-left", None, "ordinary")
     return {"checkpoints": episodes, "exact": exact, "estimates": estimates["ordinary"]}
+
+
+def random_walk(sample: Sample) -> Data:
+    """Example 6.2: one TD(0) run's estimates, and each method's RMS error for several α."""
+    game = get_game("random-walk")
+
+    def new_run(method: str, alpha: float, seed: int) -> Run:
+        settings: Data = {"seed": seed, "alpha": alpha, "initial_q": _WALK_INITIAL}
+        if method == "TD(0)":
+            return learner_run(game, "td0", **settings)
+        # Equation 6.1 is every-visit. With one action, the on-policy method's Q is that V.
+        return Run.new(game, method=ON_POLICY.name, textbook=True, visits="every", **settings)
+
+    def job(kind: tuple[str, float], seed: int, control: JobControl) -> dict[int, float]:
+        run = new_run(*kind, seed)
+        errors = {0: run.rms_error()}
+        for episodes in thinned_checkpoints(sample.episodes, _WALK_POINTS):
+            control.play(run, episodes)
+            errors[episodes] = run.rms_error()
+        return errors
+
+    kinds = [(method, alpha) for method, alphas in _WALK_ALPHAS.items() for alpha in alphas]
+    errors: Data = {method: {} for method in _WALK_ALPHAS}
+    for (method, alpha), runs in sample.each(job, *kinds).items():
+        errors[method][f"{alpha:g}"] = np.mean([[*run.values()] for run in runs], axis=0)
+
+    shown, estimates = new_run("TD(0)", _WALK_SHOWN_ALPHA, sample.seed), []
+    stages = [0, 1, 10, sample.episodes]
+    for episodes in stages:
+        JobControl("shown").play(shown, episodes)
+        estimates.append(shown.table().v)
+    return {
+        "alpha": _WALK_SHOWN_ALPHA,
+        "stages": stages,
+        "estimates": np.array(estimates),
+        "exact": solve(game).v,
+        "checkpoints": np.array([*runs[0]]),
+        "rms_error": errors,
+    }
 
 
 def cliff_walkers(sample: Sample) -> Data:

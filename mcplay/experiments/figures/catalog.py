@@ -36,6 +36,7 @@ _COMPUTE = {
     "5.2": book_data.learned_blackjack,
     "5.3": book_data.sampling_errors,
     "5.4": book_data.infinite_variance,
+    "6.2": book_data.random_walk,
     "cliff": book_data.cliff_walkers,
     "agents": book_data.three_agents,
 }

@@ -24,8 +24,32 @@ _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that neve
 
 def draw(figure: Figure, comparison: Results) -> None:
     legends = map(comparison.plan.legend, comparison.places)
-    variants = _best(list(zip(legends, comparison.by_variant, strict=True)))
+    variants = _best(list(zip(legends, comparison.by_variant, strict=True)), _predicts(comparison))
     _headline(figure, comparison, len(variants))
+    draw_panels = _errors if _predicts(comparison) else _policies
+    handles, labels = draw_panels(figure, comparison, variants).get_legend_handles_labels()
+    across = max(1, 125 // (max(map(len, labels)) + 9))
+    figure.legend(
+        handles, labels, loc="outside lower center", ncols=across, handlelength=3.2, fontsize=13
+    )
+
+
+def _predicts(comparison: Results) -> bool:
+    return comparison.only_predicts and all(row["rms_error_of"] for row in comparison.final)
+
+
+def _errors(figure: Figure, comparison: Results, variants: list[Line]) -> Axes:
+    """The one panel of variants that only estimate values."""
+    axes = figure.subplots()
+    _means(axes, variants, "rms_error")
+    axes.set_ylim(bottom=0)
+    lines.over_episodes(axes, comparison.plan.checkpoints)
+    _title(axes, "RMS error of " + ", or of ".join(comparison.errors_of))
+    return axes
+
+
+def _policies(figure: Figure, comparison: Results, variants: list[Line]) -> Axes:
+    """The panels of variants that seek a policy. The result is the main one."""
     solved, episodes = comparison.solved, comparison.plan.checkpoints
     rows = [row for _, rows in variants for row in rows]
     endless = any(row["never_finish"] for row in rows)
@@ -74,12 +98,7 @@ def draw(figure: Figure, comparison: Results) -> None:
         _title(axes, _SHARES[share] + (comparison.at_gamma if share == "optimal" else ""))
     for name, axes in panels.items():
         lines.over_episodes(axes, episodes, "episodes" if name in mosaic[-1] else None)
-
-    handles, labels = main.get_legend_handles_labels()
-    across = max(1, 125 // (max(map(len, labels)) + 9))
-    figure.legend(
-        handles, labels, loc="outside lower center", ncols=across, handlelength=3.2, fontsize=13
-    )
+    return main
 
 
 def _mark_the_discounted_optimum(axes: Axes, comparison: Results) -> None:
@@ -118,11 +137,13 @@ def _marked(series: int, points: Sized) -> list[int]:
     return list(range(series % every, len(points), every))
 
 
-def _best(variants: list[Line]) -> list[Line]:
+def _best(variants: list[Line], by_error: bool) -> list[Line]:
     """As many as can be told apart, in their own order."""
 
     def rank(place: int) -> tuple[float, float]:
         last = variants[place][1][-1]
+        if by_error:
+            return 0, last["rms_error"]
         return last["never_finish"], math.inf if last["value"] is None else -last["value"]
 
     chosen = sorted(range(len(variants)), key=rank)[: lines.MOST_SERIES]
@@ -140,7 +161,7 @@ def _headline(figure: Figure, comparison: Results, shown: int) -> None:
         facts = ["One seed each"]
     if not comparison.complete:
         facts = [f"Stopped after {comparison.finished:,} of {plan.size:,} runs; 95% intervals"]
-    if comparison.optimal_value is not None:
+    if comparison.optimal_value is not None and not _predicts(comparison):
         optimum = lines.signed(number(comparison.optimal_value))
         facts.append(f"the optimum{comparison.at_gamma} is {optimum}")
     if shown < len(comparison.by_variant):
