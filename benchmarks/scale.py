@@ -15,7 +15,7 @@ import mcplay
 from benchmarks import checking, sized_games
 from benchmarks.report import report
 from benchmarks.terminal import Terminal
-from mcplay.match.ladder import ladder
+from mcplay.match.opponents import ladder
 from mcplay.mdp.game import Game
 
 T = TypeVar("T")

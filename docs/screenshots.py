@@ -86,7 +86,7 @@ async def tour() -> None:
     frames.append(frames[-1])
     track = get_game("racetrack")
     async with opened(lambda app: play.show(app, track, 2)) as pilot:
-        lap, best = pilot.app.screen.sitting.person, mcplay.solve(track).actions
+        lap, best = pilot.app.screen.session.person, mcplay.solve(track).actions
         while not lap.done:
             await pilot.press(str(best[lap.observation] + 1))
             frames.append(still(pilot))

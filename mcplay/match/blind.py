@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import random
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
+from mcplay.jobs import Job
+from mcplay.match.opponent_list import compile_for
 from mcplay.match.terms import Progress
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
@@ -96,6 +99,29 @@ class BlindMatch:
         assert not self.walk_over
         self.walks[-1].move(action)
 
+    @property
+    def best_walk(self) -> list[Glimpse]:
+        """Of the person's walks that reached the goal, the one that scored most. Else empty."""
+        arrived = [walk for walk in self.seen if walk and self.lesson(walk[-1]) == "goal"]
+        return max(arrived, key=lambda walk: sum(step.reward for step in walk), default=[])
+
+    def why_not_repeat(self) -> str:
+        if not self.best_walk:
+            return "Once a walk has reached the goal, you can repeat it."
+        if self.over:
+            return "You have had all your walks."
+        if self.seen[-1] and not self.walk_over:
+            return "Finish this walk first."
+        return ""
+
+    def repeat_best_walk(self) -> None:
+        """As the next walk. Nothing slips on a hidden map, so it scores the same again."""
+        steps = self.best_walk
+        if self.walk_over:
+            self.next_walk()
+        for step in steps:
+            self.act(step.action)
+
     def aimed_at(self, step: Glimpse) -> int | None:
         """The square that a step was meant for, which takes no map to know. None past the edge."""
         row, column = divmod(step.square, self.shape[1])
@@ -114,6 +140,19 @@ class BlindMatch:
 
     def untrained(self) -> Run:
         return Run.new(self.game, method=self.terms.method, seed=self.seed)
+
+    def rivals_job(self, changed: Callable[[], object]) -> Job[Rivals]:
+        """It has yet to start."""
+
+        def work(job: Job[Rivals]) -> Rivals:
+            def go_on(share: float) -> bool:
+                job.report(f"Training: {5 * int(20 * share)}%")
+                return not job.cancelled
+
+            compile_for(self.untrained(), job)
+            return self.rivals(go_on)
+
+        return Job("opponents", work, lambda _: changed())
 
     def rivals(self, progress: Progress = lambda _: True) -> Rivals:
         run, count = self.untrained(), self.terms.walks
@@ -148,7 +187,7 @@ class BlindMatch:
         over = "Your last walk scored" if late == 1 else f"Your last {late} walks averaged"
         text = (
             f"{over} {_tenths(mine)}, the agent's {_tenths(its)}, and the veteran's "
-            f"{_tenths(veterans)}. The best way scores {number(self.best_score)}."
+            f"{_tenths(veterans)}. The optimum is {number(self.best_score)}."
         )
         if mine > its:
             text += " You can reason about a map; it has only a table."

@@ -1,11 +1,10 @@
 """What a match came to: who won on score and on decisions, where the sides differed, and why."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mcplay.match.round import Account, Decision, Round
+from mcplay.match.round import Account, Decision, Round, decimals_shown
 from mcplay.solver import rounding
 from mcplay.words import amount, listed, plural
 
@@ -27,6 +26,7 @@ class Review:
         """Each of `rounds` is the person's and the agent's, and is over."""
         self.rounds = rounds
         self._table = rounds[0][0].game.table if rounds else None
+        self.decimals = decimals_shown(rounds[0][0].game) if rounds else 2
         self.person = account_of([person for person, _ in rounds])
         self.agent = account_of([agent for _, agent in rounds])
         self.times_lost = sum(agent.lost for _, agent in rounds)
@@ -56,7 +56,8 @@ class Review:
 
     def on_decisions(self) -> str:
         if self.times_lost:
-            return f"Yours cost {self.person.cost:,.2f}. The agent's were not added up."
+            cost = amount(self._shown(self.person.cost))
+            return f"Yours cost {cost}. The agent's were not added up."
         return _verdict(self.skill)
 
     def moral(self) -> str:
@@ -85,9 +86,7 @@ class Review:
         )
 
     def _shown(self, value: float) -> float:
-        """In hundredths, unless the game's rewards are smaller than that."""
-        unit = rounding.unit(self._table)
-        return round(value, 2 if unit >= 0.01 else 2 - round(math.log10(unit)))
+        return round(value, self.decimals)
 
 
 def account_of(rounds: Sequence[Round]) -> Account:

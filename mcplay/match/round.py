@@ -1,5 +1,6 @@
 """One episode played a move at a time, with each move measured against optimal play."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,8 +11,14 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.reports.places import place_of
 from mcplay.solver.optimum import solve
-from mcplay.solver.rounding import NEAR_TIE, beyond
+from mcplay.solver.rounding import NEAR_TIE, beyond, unit
 from mcplay.words import number
+
+
+def decimals_shown(game: Game) -> int:
+    """For sums of scores and costs: hundredths, unless the game's rewards are smaller than that."""
+    scale = unit(game.table)
+    return 2 if scale >= 0.01 else 2 - round(math.log10(scale))
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Decision:
             return f"Good: {chosen} is best on {where}."
         if not self.wrong:
             return f"A near tie on {where}: {best} is better by only {number(self.cost)}."
+        if math.isinf(self.cost):
+            return f"On {where}, {best} is better: {chosen} may leave no way to finish."
         average = "" if self.cost == round(self.cost) else " on average"
         return f"On {where}, {best} is better: {chosen} costs {number(self.cost)}{average}."
 
@@ -58,9 +67,9 @@ class Account:
         parts = [vars(played.account()).values() for played in rounds]
         return cls(*map(sum, zip([0.0] * 4, *parts, strict=True)))
 
-    def in_hundredths(self) -> "Account":
-        """Rounded so that the parts still add up, which luck sees to."""
-        score, expected, cost, _ = (round(part, 2) for part in vars(self).values())
+    def rounded(self, decimals: int) -> "Account":
+        """So that the parts still add up, which luck sees to."""
+        score, expected, cost, _ = (round(part, decimals) for part in vars(self).values())
         return Account(score, expected, cost, score - expected + cost)
 
 

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mcplay.catalog import record_key
 from mcplay.errors import McplayError
@@ -13,11 +13,11 @@ from mcplay.games.maps.loading import game_of
 from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
 from mcplay.match.dealing import check_playable
-from mcplay.match.ladder import ladder
-from mcplay.match.opponent import Opponent
+from mcplay.match.opponents import Opponent, ladder
 from mcplay.mdp.game import Game
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
+from mcplay.words import plural
 
 _NEW_MAP = (7, 11)  # rows and columns
 _USUAL_MAPS = 3
@@ -54,6 +54,18 @@ class Terms:
         return self.kind in levels.METHOD and not self.agent
 
     @property
+    def rung(self) -> str:
+        """The opponent's place on the ladder, if it has one."""
+        if self.kind == levels.OPTIMAL:
+            return levels.RUNGS[-1]
+        return "" if self.agent or self.trains else self.strength
+
+    @property
+    def title(self) -> str:
+        """The opponent's, in a list."""
+        return self.rung or (self.agent[0] if self.agent else self.kind.replace("epsilon", "ε"))
+
+    @property
     def strength(self) -> str:
         return self.level or (levels.USUAL_TRAINING if self.trains else levels.RUNGS[0])
 
@@ -75,8 +87,9 @@ class Terms:
         if not self.maps:
             return [self.game]
         rng = random.Random(self.seed)
-        maps = [generate(self.maps, *_NEW_MAP, rng.getrandbits(32)) for _ in range(self.rounds)]
-        return [game_of(self.record_key, grid) for grid in maps]
+        return [
+            _new_map(self.record_key, self.maps, rng.getrandbits(32)) for _ in range(self.rounds)
+        ]
 
     def episodes(self, game: Game) -> int:
         return levels.training_episodes(default_episodes(game), self.strength)
@@ -106,12 +119,16 @@ class Terms:
         for level in levels.RUNGS[: levels.RUNGS.index(self.strength) + 1]:
             if more := levels.training_episodes(default_episodes(game), level) - run.episodes:
                 run.play(more, lambda: progress(run.episodes / goal))
-                stages.append(
-                    Opponent.from_table(
-                        game, run.table(), self.kind, f"{self.kind} {self.strength}"
-                    )
-                )
+                name = self.title  # on new maps, each round's has had its own number of episodes
+                if not self.maps:
+                    name += f", {plural(run.episodes, 'episode')}"
+                stages.append(Opponent.from_table(game, run.table(), self.kind, name))
         return max(reversed(stages), key=_worth)
+
+
+@lru_cache(maxsize=levels.MOST_MAPS)  # so that all the opponents on offer share each solution
+def _new_map(name: str, kind: str, seed: int) -> Game:
+    return game_of(name, generate(kind, *_NEW_MAP, seed))
 
 
 def _worth(opponent: Opponent) -> float:

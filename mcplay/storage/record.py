@@ -5,40 +5,45 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
+
+from mcplay.schemas import Strict
 from mcplay.storage.store import Store
 from mcplay.words import NOISE
 
 _OWED_PER_MISTAKE, _MOST_OWED = 2, 6
-_STRETCH = 10  # moves that are counted together, for the trend
-_LARGEST = 1e100  # of any number in the file
+_SPELL = 10  # moves that are counted together, for the trend
+_LARGEST = 1e100  # a bound also keeps NaN out of the file
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Cost = Annotated[float, msgspec.Meta(ge=0)]  # infinite for a move that leaves no way to finish
+Amount = Annotated[float, msgspec.Meta(gt=-_LARGEST, lt=_LARGEST)]
 
 
-@dataclass
-class Spot:
+class Spot(Strict):
     """One situation."""
 
-    met: int = 0
-    wrong: int = 0
-    cost: float = 0.0
-    owed: int = 0  # right answers still to give before the drill lets it go
+    met: Count = 0
+    wrong: Count = 0
+    cost: Cost = 0.0
+    owed: Count = 0  # right answers still to give before the drill lets it go
 
     @property
     def urgency(self) -> float:
-        return self.owed * self.cost / max(self.wrong, 1) + 1e-300  # never 0, as it is a weight
+        """A weight, and so neither 0 nor infinite."""
+        return self.owed * min(self.cost, _LARGEST) / max(self.wrong, 1) + 1e-300
 
 
-@dataclass(frozen=True)
-class MatchResult:
+class MatchResult(Strict):
     day: str  # as 2027-01-31
     opponent: str
-    rounds: int
-    score: float
-    its_score: float | None  # None if the agent got lost
-    cost: float | None = None  # of each side's decisions; None where they are not judged
-    its_cost: float | None = None
+    rounds: Count
+    score: Amount
+    its_score: Amount | None  # None if the agent got lost
+    cost: Amount | None = None  # of each side's decisions; None where they are not judged
+    its_cost: Amount | None = None
     beaten: str = ""  # the rung of the ladder that it won
 
     @property
@@ -51,30 +56,35 @@ class MatchResult:
         return "won" if self.score > self.its_score else "lost"
 
 
-@dataclass
-class Record:
-    rounds: int = 0
-    wins: int = 0
-    losses: int = 0
-    score: float = 0.0
-    spots: dict[int, Spot] = field(default_factory=dict)  # by the observation's number
-    decisions: int = 0
-    mistakes: int = 0
-    cost: float = 0.0
-    stretches: list[tuple[int, int]] = field(default_factory=list)  # moves, mistakes; oldest first
-    matches: list[MatchResult] = field(default_factory=list)
+class Record(Strict):
+    """One game's. This is also its layout in the file, in format 2."""
+
+    rounds: Count = 0
+    wins: Count = 0
+    losses: Count = 0
+    score: Amount = 0.0
+    spots: dict[int, Spot] = msgspec.field(default_factory=dict)  # by the observation's number
+    decisions: Count = 0
+    mistakes: Count = 0
+    cost: Amount = 0.0
+    # The moves and mistakes of each spell of play, oldest first.
+    stretches: list[tuple[Count, Count]] = msgspec.field(default_factory=list)
+    matches: list[MatchResult] = msgspec.field(default_factory=list)
 
     @property
     def accuracy(self) -> float | None:
         return 1 - self.mistakes / self.decisions if self.decisions else None
 
     def trend(self, points: int) -> list[tuple[int, float]]:
-        """At most that many equal spells of play: the moves made by its end, and its accuracy."""
-        size = max(math.ceil(len(self.stretches) / points), 1)
+        """At most that many spells of play: the moves made by the end of each, and its accuracy."""
+        spells = list(self.stretches)
+        if len(spells) > 1 and spells[-1][0] < _SPELL / 2:  # alone, it could show as 0% or 100%
+            spells[-2:] = [_summed(spells[-2:])]
+        size = max(math.ceil(len(spells) / points), 1)
         made, trend = self.decisions, []
-        for end in range(len(self.stretches), 0, -size):
-            moves, mistakes = map(sum, zip(*self.stretches[max(end - size, 0) : end], strict=True))
-            if moves >= _STRETCH / 2:  # a move or two would show as 0% or 100%
+        for end in range(len(spells), 0, -size):
+            moves, mistakes = _summed(spells[max(end - size, 0) : end])
+            if moves:
                 trend.append((made, 1 - mistakes / moves))
             made -= moves
         return trend[::-1]
@@ -113,7 +123,7 @@ class Record:
         self.cost += later.cost
         self.matches += later.matches
         for moves, mistakes in later.stretches:
-            unfilled = self.stretches and self.stretches[-1][0] < _STRETCH
+            unfilled = self.stretches and self.stretches[-1][0] < _SPELL
             before = self.stretches.pop() if unfilled else (0, 0)
             self.stretches.append((before[0] + moves, before[1] + mistakes))
         for observation, new in later.spots.items():
@@ -123,6 +133,10 @@ class Record:
             spot.cost += new.cost
             paid = max(spot.owed - (new.met - new.wrong), 0)
             spot.owed = min(paid + _OWED_PER_MISTAKE * new.wrong, _MOST_OWED)
+
+
+def _summed(spells: list[tuple[int, int]]) -> tuple[int, int]:
+    return sum(moves for moves, _ in spells), sum(mistakes for _, mistakes in spells)
 
 
 Records = defaultdict[str, Record]
@@ -169,44 +183,41 @@ def _merge(records: Records, additions: list[tuple[str, Record]]) -> None:
         records[game].merge(record)
 
 
-def _encode(records: Records) -> dict[str, Any]:
-    return {game: asdict(record) for game, record in records.items()}
+def _encode(records: Records) -> Any:
+    return msgspec.to_builtins(dict(records), enc_hook=lambda numpy_number: numpy_number.item())
 
 
-def _decode(saved: dict[str, Any]) -> Records:
-    records: Records = defaultdict(Record)
-    for game, fields in saved.items():
-        spots = {int(observation): Spot(**spot) for observation, spot in fields["spots"].items()}
-        stretches = [(moves, mistakes) for moves, mistakes in fields["stretches"]]
-        matches = [MatchResult(**match) for match in fields["matches"]]
-        records[game] = Record(
-            **fields | {"spots": spots, "stretches": stretches, "matches": matches}
-        )
-        _check(records[game])
-    return records
+def _decode(saved: object) -> Records:
+    return defaultdict(Record, _converted(saved, dict[str, Record]))
 
 
-def _check(record: Record) -> None:
-    counts = [record.rounds, record.wins, record.losses, record.decisions, record.mistakes]
-    counts += [count for stretch in record.stretches for count in stretch]
-    amounts, words = [record.score, record.cost], []
-    for spot in record.spots.values():
-        counts += vars(spot).values()
-    for match in record.matches:
-        counts.append(match.rounds)
-        amounts += [match.score, match.its_score or 0, match.cost or 0, match.its_cost or 0]
-        words += [match.day, match.opponent, match.beaten]
-    if not all(0 <= count < _LARGEST for count in [*counts, *map(abs, amounts)]):
-        raise ValueError("a number is out of range")
-    if not all(isinstance(word, str) for word in words):
-        raise TypeError("a name is not text")
+def _converted(saved: object, schema: Any) -> Any:
+    try:
+        return msgspec.convert(saved, schema, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise ValueError(error) from None  # which tells the store that the file is damaged
 
 
-def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+class _Format1(Strict):
     """It had no matches or trend, and its totals of moves were the sums over its spots."""
-    sums = {"decisions": "met", "mistakes": "wrong", "cost": "cost"}
-    for fields in saved.values():
-        for total, part in sums.items():
-            fields[total] = sum(spot[part] for spot in fields["spots"].values())
-        fields |= {"stretches": [], "matches": []}
-    return saved
+
+    spots: dict[int, Spot]
+    rounds: Count = 0
+    wins: Count = 0
+    losses: Count = 0
+    score: Amount = 0.0
+
+    def upgraded(self) -> Record:
+        spots = self.spots.values()
+        return Record(
+            **msgspec.structs.asdict(self),
+            decisions=sum(spot.met for spot in spots),
+            mistakes=sum(spot.wrong for spot in spots),
+            cost=sum(spot.cost for spot in spots),
+        )
+
+
+def _from_format_1(saved: object) -> Any:
+    old = _converted(saved, dict[str, _Format1])
+    upgraded = {game: record.upgraded() for game, record in old.items()}
+    return msgspec.to_builtins(upgraded, str_keys=True)

@@ -11,7 +11,7 @@ from mcplay.games.maps.generating import KINDS, generate
 from mcplay.games.maps.loading import game_of
 from mcplay.match import levels
 from mcplay.match.dealing import new_round
-from mcplay.match.ladder import ladder
+from mcplay.match.opponents import ladder
 from mcplay.match.terms import Terms
 
 GAMES = ["blackjack", "blackjack-casino", "cliff", "cliff-slippery", "windy", "four-rooms"]

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mcplay.match.sessions import MatchSession
 
 import mcplay
 from mcplay.games.blackjack.rules import HIT, STICK
-from mcplay.match.contest import Contest
-from mcplay.match.opponent import Opponent
+from mcplay.match.opponents import Opponent
 from mcplay.match.terms import Terms
 from mcplay.runs.q_table import QTable
 from tests.match.test_rounds import play
@@ -17,7 +17,7 @@ UP, RIGHT, DOWN, LEFT = range(4)
 
 def walked(opponent, moves):
     moves = iter(moves)
-    return play(Contest(opponent, 1, random.Random(0)), lambda _: next(moves))
+    return play(MatchSession(opponent, 1, random.Random(0)), lambda _: next(moves))
 
 
 def always(game, action):
@@ -43,7 +43,7 @@ def test_a_detour_loses_on_both_counts_and_is_reviewed():
 
 def test_equal_scores_from_unequal_decisions_are_explained():
     game = mcplay.game("blackjack")
-    contests = (Contest(Opponent.optimal(game), 10, random.Random(seed)) for seed in range(100))
+    contests = (MatchSession(Opponent.optimal(game), 10, random.Random(seed)) for seed in range(100))
     reviews = (
         play(contest, lambda hand: HIT if hand.play.hand.total < 17 else STICK).review()
         for contest in contests
@@ -61,7 +61,7 @@ def test_equal_scores_from_unequal_decisions_are_explained():
 @pytest.mark.parametrize(("length", "hint", "beaten"), [(10, 0, "expert"), (9, 0, ""), (10, 1, "")])
 def test_a_rung_is_beaten_in_a_full_match_with_no_hints(length, hint, beaten):
     (expert,) = Terms(mcplay.game("blackjack"), level="expert").opponents()
-    contest = Contest(expert, length, random.Random(1))
+    contest = MatchSession(expert, length, random.Random(1))
     if hint:
         contest.person.hint()
     assert play(contest, perfectly).news.matches[0].beaten == beaten
@@ -98,7 +98,7 @@ def test_perfect_play_is_not_stopped_on_a_long_way():
 def test_both_sides_begin_at_the_same_one_of_several_starts():
     Path("two.txt").write_text("S.G..S")
     contest = play(
-        Contest(Opponent.optimal(mcplay.game("two.txt")), 20, random.Random(0)), perfectly
+        MatchSession(Opponent.optimal(mcplay.game("two.txt")), 20, random.Random(0)), perfectly
     )
     starts = {(a.play.first_observation, b.play.first_observation) for a, b in contest.rounds}
     assert starts == {(0, 0), (5, 5)}
@@ -115,7 +115,7 @@ def test_an_agent_makes_no_move_that_the_rules_lack():
 def test_each_round_can_have_a_new_map(kind):
     terms = Terms(mcplay.game("cliff"), kind, "amateur", seed=4, maps="holes")
     opponents = terms.opponents()
-    contest = play(Contest(opponents[0], 3, random.Random(0), opponents), perfectly)
+    contest = play(MatchSession(opponents[0], 3, random.Random(0), opponents), perfectly)
     assert len({person.game.map for person, _ in contest.rounds}) == 3
     assert all(person.game is agent.game for person, agent in contest.rounds)
     assert contest.review().person.cost == 0 and not contest.news.spots

@@ -2,13 +2,13 @@ import random
 
 import numpy as np
 import pytest
+from mcplay.match.sessions import MatchSession
 
 import mcplay
 from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import HIT, STICK
-from mcplay.match.contest import Contest
 from mcplay.match.dealing import new_round
-from mcplay.match.opponent import Opponent
+from mcplay.match.opponents import Opponent
 from mcplay.match.round import Account
 from mcplay.mdp.outcomes import END, Event
 from mcplay.runs.q_table import QTable
@@ -40,7 +40,7 @@ def play(contest, choose):
 def test_the_agents_own_moves_give_exactly_its_score(name):
     game = get_game(name)
     run = mcplay.train(name, "exploring-starts", 30_000, seed=1).run
-    contest = Contest(Opponent.from_table(game, run.table(), "greedy", "it"), 40, random.Random(1))
+    contest = MatchSession(Opponent.from_table(game, run.table(), "greedy", "it"), 40, random.Random(1))
     play(contest, lambda played: run.actions[played.observation])
     assert [mine.reward for mine, _ in contest.rounds] == [its.reward for _, its in contest.rounds]
     assert contest.review().person == contest.review().agent
@@ -50,14 +50,14 @@ def test_the_agents_own_moves_give_exactly_its_score(name):
 def test_a_score_is_exactly_expectation_less_cost_plus_luck(name):
     game, rng = get_game(name), random.Random(2)
     best = mcplay.solve(name).actions
-    contest = Contest(Opponent.optimal(game), 25, rng)
+    contest = MatchSession(Opponent.optimal(game), 25, rng)
     play(
         contest,
         lambda p: rng.randrange(game.shape[1]) if rng.random() < 0.2 else best[p.observation],
     )
     review = contest.review()
     person, agent = review.person, review.agent
-    for account in (person, agent, person.in_hundredths()):
+    for account in (person, agent, person.rounded(2)):
         assert account.score == pytest.approx(account.expected - account.cost + account.luck)
     assert person.expected == pytest.approx(25 * OPTIMA[name], abs=1e-3)
     assert agent.cost == 0 < person.cost
@@ -82,7 +82,7 @@ def test_hands_dealt_card_by_card_have_the_exact_value_and_luck_averages_out(nam
 
 
 def test_the_dealer_and_the_hits_are_the_same_however_many_cards_are_taken():
-    contest = Contest(Opponent.optimal(get_game("blackjack")), 200, random.Random(3))
+    contest = MatchSession(Opponent.optimal(get_game("blackjack")), 200, random.Random(3))
     play(contest, lambda hand: HIT if hand.play.hand.total < 15 else STICK)
     assert any(len(mine.play.cards) != len(its.play.cards) for mine, its in contest.rounds)
     for mine, its in contest.rounds:
@@ -106,7 +106,7 @@ def test_an_agent_is_lost_once_it_is_back_where_it_cannot_finish_from():
     game = get_game("cliff")
     stuck = Opponent.from_table(game, QTable.of(game, np.zeros((48, 4)), ""), "greedy", "it")
     moves = iter([0, *[1] * 11, 2])
-    contest = play(Contest(stuck, 1, random.Random(0)), lambda _: next(moves))
+    contest = play(MatchSession(stuck, 1, random.Random(0)), lambda _: next(moves))
     assert contest.review().times_lost == 1 and len(contest.agent.decisions) == 4
     assert contest.review().on_score() == "You win: the agent got lost."
 

@@ -21,10 +21,10 @@ GAME = "blackjack-casino"
 
 async def deal(seat, player, dealer, draws="K K"):
     await seat.sees("Natural pays")
-    sitting = seat.screen.sitting
+    session = seat.screen.session
     cards = [tuple(Card(rank, "♠") for rank in text.split()) for text in (player, draws, dealer)]
-    sitting.person = Round(
-        sitting.game, CasinoPlay(sitting.game.table, sitting.game.rules, Deal(*cards))
+    session.person = Round(
+        session.game, CasinoPlay(session.game.table, session.game.rules, Deal(*cards))
     )
     seat.screen.redraw()
 
@@ -109,7 +109,7 @@ async def test_a_match_of_perfect_moves_is_a_draw(app):
     best = mcplay.solve(game).actions
     async with app("match", Terms(game, "optimal", length=40, seed=1), True) as seat:
         await seat.on("Match")
-        contest = seat.screen.sitting
+        contest = seat.screen.session
         while not contest.over:
             person = contest.person
             await seat.press("space" if person.done else "shdp"[best[person.observation]])

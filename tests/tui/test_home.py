@@ -170,7 +170,7 @@ async def test_palette_runs_the_same_actions(app):
 async def test_a_small_terminal_is_told_what_is_needed(app, size):
     async with app("play", "cliff", size=size) as seat:
         await seat.sees("80 × 24")
-        await seat.until(lambda: seat.screen.sitting)
+        await seat.until(lambda: seat.screen.session)
         await seat.press("right")
         await seat.resize(80, 24)
         await seat.sees("Walk to the goal", "steps 0")

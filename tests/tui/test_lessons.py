@@ -33,7 +33,7 @@ async def explained(seat):
     await seat.press("enter")
     await seat.on("LessonScreen")
     await seat.sees("Try new luck")
-    return seat.screen.sitting.stage.attempt
+    return seat.screen.session.stage.attempt
 
 
 async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
@@ -100,7 +100,7 @@ async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(
         await seat.sees("would be lost")
         await seat.press("y")
         await seat.sees("You changed the settings", "Its route takes")
-        attempt = seat.screen.sitting.stage.attempt
+        attempt = seat.screen.session.stage.attempt
         assert attempt.outcome == attempt.question.outcome(attempt.experiment.play())
 
 
@@ -138,7 +138,7 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
 
 def test_every_built_in_page_fits_the_smallest_terminal():
     sittings = [Sitting(reading.read(entry.path)) for entry in course.entries()]
-    for stage in itertools.chain.from_iterable(sitting.stages for sitting in sittings):
+    for stage in itertools.chain.from_iterable(session.stages for session in sittings):
         if (attempt := stage.attempt) and not attempt.outcome:
             attempt.chosen = 0
             attempt.outcome = attempt.question.outcome(attempt.experiment.play())

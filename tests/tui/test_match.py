@@ -14,7 +14,7 @@ from tests.tui.test_random_keys import rummage
 
 
 async def play_as_the_agent(seat):
-    contest = seat.screen.sitting
+    contest = seat.screen.session
     while not contest.over:
         if contest.person.done:
             await seat.press("space")
@@ -58,7 +58,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
         "match", Terms(get_game("blackjack"), "optimal", length=12, seed=2), True
     ) as seat:
         await seat.on("Match")
-        contest = seat.screen.sitting
+        contest = seat.screen.session
         for _ in range(12):
             await seat.sees("Hit or stick?")
             assert seat.text.count("╭") == 6 and contest.agent.decisions == []
@@ -120,7 +120,7 @@ async def test_a_save_can_be_chosen_as_the_opponent(app):
 
 
 async def walk_perfectly(seat):
-    contest = seat.screen.sitting
+    contest = seat.screen.session
     while not contest.over:
         if contest.person.done:
             await seat.press("space")
@@ -158,7 +158,7 @@ async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):
         await seat.on("Match")
         screen, first = seat.screen, seat.screen.game
         await walk_perfectly(seat)
-        assert screen.game is screen.view.game is screen.sitting.person.game
+        assert screen.game is screen.view.game is screen.session.person.game
         assert screen.game.map != first.map
         await seat.press("r")
         await seat.sees("Walk 1 of 3")
@@ -175,7 +175,7 @@ async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):
 async def test_a_match_that_its_last_deal_ends_is_recorded_once(app):
     game = get_game("blackjack-casino")
     terms = (Terms(game, "optimal", length=1, seed=seed) for seed in range(200))
-    settled = next(t for t in terms if Match(t, t.opponents()).sitting.over)
+    settled = next(t for t in terms if Match(t, t.opponents()).session.over)
     async with app("match", settled, True) as seat:
         await seat.on("Match")
         await seat.press("space", "escape", "space")
@@ -188,7 +188,7 @@ async def test_a_match_that_its_last_deal_ends_is_recorded_once(app):
 async def test_random_keys_on_the_result_raise_nothing(app, name):
     rng = random.Random(name)
     async with app("match", Terms(get_game(name), seed=2), True, size=(120, 35)) as seat:
-        contest = seat.screen.sitting
+        contest = seat.screen.session
         while not contest.over:
             if contest.person.done:
                 seat.screen.action_next()
@@ -222,7 +222,7 @@ async def test_choosing_another_opponent_asks_before_dropping_a_match(app):
         await seat.press("up", "o")
         await seat.sees("Drop this match?")
         await seat.press("escape")
-        assert seat.screen is match and len(match.sitting.person.decisions) == 1
+        assert seat.screen is match and len(match.session.person.decisions) == 1
         await seat.press("o")
         await seat.on("Question")
         await seat.press("y")

@@ -75,10 +75,10 @@ async def test_a_double_click_on_next_hand_leaves_the_hand_unplayed(app, shake):
         await seat.press("s")
         await seat.click_at(x, y)  # "Next hand" has taken its place
         await seat.click_at(x + shake, y, again=True)
-        sitting = seat.screen.sitting
-        assert len(sitting.scored) == 1 and sitting.person.decisions == []
+        session = seat.screen.session
+        assert len(session.scored) == 1 and session.person.decisions == []
         await seat.click_at(x, y)
-        assert len(sitting.scored) == 2
+        assert len(session.scored) == 2
 
 
 async def test_a_double_click_on_lessons_opens_no_lesson(app):
@@ -107,9 +107,9 @@ async def test_the_cliffs_goal_can_be_clicked_only_from_beside_it(app):
 @pytest.mark.parametrize("game", ["cliff", "windy", "FrozenLake", "Taxi"])
 async def test_only_the_squares_beside_the_walker_can_be_clicked(app, game):
     async with app("play", game, 1) as seat:
-        await seat.sees("This sitting")
+        await seat.sees("This session")
         rows, columns = seat.screen.game.panels[0].cells.shape
-        square = seat.screen.view.square(seat.screen.sitting.person.observation)
+        square = seat.screen.view.square(seat.screen.session.person.observation)
         row, column = divmod(square, columns)
         beside = (row > 0) + (row < rows - 1) + (column > 0) + (column < columns - 1)
         assert len(seat.screen.query_one("#stage", Canvas)._sheet.targets) == beside
@@ -120,4 +120,4 @@ async def test_a_click_on_the_car_does_not_drive_it(app):
         await seat.press("8")
         y = next(y for y, line in enumerate(seat.lines) if "●" in line)
         await seat.click_at(seat.lines[y].index("●"), y)
-        assert len(seat.screen.sitting.person.decisions) == 1
+        assert len(seat.screen.session.person.decisions) == 1

@@ -10,9 +10,9 @@ def cards(text):
 
 async def deal(seat, player, dealer, hits="K♣"):
     await seat.sees("Hit or stick?")
-    sitting = seat.screen.sitting
-    game, dealt = sitting.game, Deal(cards(player), cards(hits), cards(dealer))
-    sitting.person = Round(game, HandPlay(game.table, game.rules, dealt))
+    session = seat.screen.session
+    game, dealt = session.game, Deal(cards(player), cards(hits), cards(dealer))
+    session.person = Round(game, HandPlay(game.table, game.rules, dealt))
     seat.screen.redraw()
 
 
@@ -40,14 +40,14 @@ async def test_the_dealer_plays_out_and_a_quick_player_need_not_wait(app):
 async def test_a_held_key_stops_at_the_end_of_the_hand(app, held):
     async with app("play", "blackjack", 5) as seat:
         await seat.sees("Hit or stick?")
-        first = seat.screen.sitting.person
+        first = seat.screen.session.person
         seat.mash(*[held] * 40)
         await seat.sees("hands 1")
-        assert seat.screen.sitting.person is first
+        assert seat.screen.session.person is first
         seat.mash(*["space"] * 40)
         await seat.sees("Hit or stick?")
-        assert seat.screen.sitting.person.decisions == []
-        assert len(seat.screen.sitting.scored) == 1
+        assert seat.screen.session.person.decisions == []
+        assert len(seat.screen.session.scored) == 1
 
 
 async def test_hint_and_coach(app):
@@ -84,7 +84,7 @@ async def test_a_fall_is_shown_and_a_click_takes_a_step(app):
         await seat.click("● ╱", dx=2)
         await seat.sees("You fell!", "score -100")
         assert any("×" in line and "GOAL" in line for line in seat.lines)
-        assert seat.screen.sitting.person.observation == 36
+        assert seat.screen.session.person.observation == 36
 
 
 async def test_mistakes_are_drilled_and_the_record_outlives_the_app(app):

@@ -48,7 +48,7 @@ async def test_screen(app, snapshot, scene, size):
         if isinstance(seat.screen, Live):
             await seat.finish()
             await seat.sees("space Train on")
-        await seat.until(lambda: getattr(seat.screen, "sitting", True))
+        await seat.until(lambda: getattr(seat.screen, "session", True))
         for key in keys.split():
             await seat.press(key)
             if key == "e":

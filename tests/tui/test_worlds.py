@@ -13,7 +13,7 @@ WORLDS = ["windy", "four-rooms", "racetrack", "racetrack-wide", "easy21", "Froze
 async def test_the_hinted_moves_draw_a_match_with_perfect_play(app, name):
     game = mcplay.game(name)
     async with app("match", Terms(game, "optimal", length=1, seed=3), True) as seat:
-        contest, best = seat.screen.sitting, mcplay.solve(game).actions
+        contest, best = seat.screen.session, mcplay.solve(game).actions
         await seat.press("c", "i")
         await seat.sees("Hint.")
         while not contest.over:
@@ -35,7 +35,7 @@ async def test_the_clock_ends_a_walk_and_the_score_still_adds_up(app):
     async with app("play", game) as seat:
         await seat.press(*["up"] * 7)
         await seat.sees("Out of time after 7 steps: 0.")
-        account = seat.screen.sitting.person.account()
+        account = seat.screen.session.person.account()
         assert account.expected - account.cost + account.luck == pytest.approx(0)
 
 

@@ -5,61 +5,84 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
+from textual.widgets import Static
 
 from mcplay.catalog import record_key
-from mcplay.match.contest import Contest
 from mcplay.match.dealing import record_of
-from mcplay.match.practice import Practice
 from mcplay.match.round import Round
+from mcplay.match.sessions import MatchSession, PlaySession
 from mcplay.mdp.game import Game
+from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, wrapped
-from mcplay.tui.play.rules import RulesDialog
+from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.play.rules import RulesDialog, rule_book
 from mcplay.tui.play.strategy_chart import StrategyChart
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk, framed
+from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import Scene
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.dialog import Button
+from mcplay.tui.widgets.text import lines
+
+MOST_LATEST = 100  # rounds that the side column lists
 
 
 class Playing(Page):
     """A move key never deals, and the key that deals never moves, so a held key does no harm."""
 
-    DEFAULT_CSS = "Playing.-reasons #talk { min-height: 5; }"
     BINDINGS: ClassVar[Bindings] = [
-        quiet_key("space,enter,n", "next", "Next", "Begin the next hand or walk."),
-        key("i", "hint", "Hint", "Show the best move. It earns no credit in your record."),
-        key("b", "chart", "Chart", "Basic strategy, with this hand and your mistakes marked."),
-        key("c", "coach", "Coach", "On or off: say what each move cost, just after it."),
-        key("r", "rules", "Rules", "The rules in force, and the house edge."),
+        keys.GO_ON.does("next", "Begin the next hand or walk.", footer=False),
+        keys.NEXT.unlisted("next"),
+        keys.HINT.does("hint", "Show the best move. It earns no credit in your record."),
+        keys.CHART.does("chart", "Basic strategy, with this hand and your mistakes marked."),
+        keys.COACH.does("coach", "On or off: say what each move cost, just after it."),
+        keys.RULES.does("rules", "The rules in force, and what optimal play scores."),
     ]
 
-    sitting: Practice | Contest
+    session: PlaySession | MatchSession
 
     def __init__(self, game: Game) -> None:
         super().__init__()
         self.game, self.view = game, view_of(game)
         self.record_key = record_key(game)
         self.set_class(self.view.HAS_CHART, "-reasons")
-        self.bind(
-            quiet_key(keys, f"move({action})", game.action_name(action).capitalize(), tip)
-            for action, keys, _, tip in self.view.move_keys
-        )
         self.advice: Part = ("", "")
         self.unshown = 0  # cards or steps that have been played, and have yet to appear
+        self.latest = Facts()
         self._beat: Timer | None = None
         self._settled: Round | None = None  # the latest round that its deal settled
+        buttons = []
+        for move in self.view.move_keys:
+            name, action = game.action_name(move.action).capitalize(), f"move({move.action})"
+            self.bind([keys.Key(move.keys, name).does(action, move.tip, footer=False)])
+            buttons.append(Button(move.shown_as, name, action))
+        self._talk = Talk([*buttons, Button("space", "", "next")])
 
     def body(self) -> ComposeResult:
+        rules = [
+            part
+            for heading, text in rule_book(self.game)
+            for part in ((heading, "primary"), (text, "muted"))
+        ]
         with Horizontal():
             with Vertical():
                 yield Canvas(self._paint_stage, "stage")
-                yield Canvas(self._paint_talk, "talk")
-            yield Canvas(self.paint_scores, "side")
+                yield self._talk
+            with Side():
+                yield from self.scores()
+                yield framed("Latest", Scrolled(self.latest), id="latest")
+                yield framed("Rules", Scrolled(Static(lines(rules))), id="rule-book")
 
-    @property
-    def agent(self) -> Round | None:
-        return None
+    def scores(self) -> ComposeResult:
+        """The top of the side column."""
+        raise NotImplementedError
+
+    def show_scores(self) -> None:
+        raise NotImplementedError
+
+    def go_on(self) -> None:
+        raise NotImplementedError
 
     @property
     def coaching(self) -> bool:
@@ -67,7 +90,7 @@ class Playing(Page):
 
     @property
     def may_go_on(self) -> bool:
-        return self.sitting.person.done
+        return self.session.person.done
 
     @property
     def next_label(self) -> str:
@@ -75,16 +98,10 @@ class Playing(Page):
 
     @property
     def scene(self) -> Scene:
-        return Scene(self.sitting.person, self.agent, self.unshown)
-
-    def go_on(self) -> None:
-        raise NotImplementedError
-
-    def paint_scores(self, sheet: Sheet) -> None:
-        raise NotImplementedError
+        return Scene(self.session.person, None, self.unshown)
 
     def may_take(self, action: int) -> bool:
-        person = self.sitting.person
+        person = self.session.person
         return not person.done and bool(self.game.legal[person.observation, action])
 
     def why_not(self, action: str) -> str:
@@ -94,27 +111,27 @@ class Playing(Page):
 
     def on_mount(self) -> None:
         self.dealt()
+        self.redraw()
 
     def dealt(self) -> None:
         """To be called after a deal, which may settle the round with no move made."""
-        person = self.sitting.person
+        person = self.session.person
         if person.done and not person.decisions and person is not self._settled:
             self._settled = person
             self.app.records.add(self.record_key, record_of(person, scored=True))
             self._play_out()
 
     def action_move(self, action: int) -> None:
-        if self.sitting.person.done:
+        if self.session.person.done:
             self._advise(f"This {self.game.episode_noun} is over. Space goes on.")
             return
         if not self.may_take(action):
             self._advise(self.view.refusal(action, self.scene))
             return
-        sitting = self.sitting
-        decision = sitting.act(action)
-        verdict = decision.verdict(sitting.game), "accent" if decision.wrong else "success"
+        decision = self.session.act(action)
+        verdict = decision.verdict(self.game), "accent" if decision.wrong else "success"
         self.advice = verdict if self.coaching else ("", "")
-        self.app.records.add(self.record_key, sitting.news)
+        self.app.records.add(self.record_key, self.session.news)
         self._play_out()
 
     def action_next(self) -> None:
@@ -127,19 +144,17 @@ class Playing(Page):
             self._advise(f"Finish this {self.game.episode_noun} first.")
 
     def action_hint(self) -> None:
-        if not self.sitting.person.done:
-            self.advice = "Hint. " + self.sitting.person.hint(), "primary"
-            self.redraw()
+        if not self.session.person.done:
+            self._advise("Hint. " + self.session.person.hint(), "primary")
 
     def action_chart(self) -> None:
         record = self.app.records.read()[self.record_key]
-        self.app.push_screen(StrategyChart(self.sitting.person, record))
+        self.app.push_screen(StrategyChart(self.session.person, record))
 
     def action_coach(self) -> None:
         self.app.prefer(coach=not self.app.preferences.coach)
         on = "The coach is on, and will say what each move costs."
-        self.advice = on if self.app.preferences.coach else "The coach is off.", "muted"
-        self.redraw()
+        self._advise(on if self.app.preferences.coach else "The coach is off.")
 
     def action_rules(self) -> None:
         self.app.push_screen(RulesDialog(self.game))
@@ -153,12 +168,18 @@ class Playing(Page):
     def status(self) -> list[Part]:
         return [("coach on", "success") if self.coaching else ("coach off", "muted")]
 
-    def _advise(self, text: str) -> None:
-        self.advice = text, "muted"
+    def redraw(self, *ids: str) -> None:
+        if not ids:
+            self._show_talk()
+            self.show_scores()
+        super().redraw(*ids)
+
+    def _advise(self, text: str, ink: str = "muted") -> None:
+        self.advice = text, ink
         self.redraw()
 
     def _play_out(self) -> None:
-        if self.sitting.person.done and self.app.animation_level != "none":
+        if self.session.person.done and self.app.animation_level != "none":
             self.unshown = self.view.left_to_show(self.scene)
             self._beat = self.set_interval(self.view.BEAT, self._show_one_more)
         self.redraw()
@@ -172,24 +193,16 @@ class Playing(Page):
     def _paint_stage(self, sheet: Sheet) -> None:
         self.view.draw_round(sheet, self.scene)
 
-    def _paint_talk(self, sheet: Sheet) -> None:
-        lines = [(line, self.advice[1]) for line in wrapped(self.advice[0], sheet.width)]
+    def _show_talk(self) -> None:
+        scene, said = self.scene, [self.advice]
         if not self.view.SHOWS_NEWS:
-            news, ink = self.view.news(self.scene)
-            lines.insert(0, (news, f"bold {ink}"))
-        for y, line in enumerate(lines[: sheet.height - 1]):
-            sheet.centre(Box(0, y, sheet.width, 1), [line])
-
-        scene = self.scene
-        buttons = [
-            (move.shown_as, self.view.move_label(move.action, scene), f"move({move.action})")
+            news, ink = scene.heading or self.view.news(scene)
+            said.insert(0, (news, f"bold {ink}"))
+        offered = {
+            f"move({move.action})": self.view.move_label(move.action, scene)
             for move in self.view.move_keys
             if self.may_take(move.action)
-        ]
+        }
         if self.may_go_on:
-            buttons.append(("space", self.next_label, "next"))
-        needed = sum(len(shown) + len(label) + 2 + bool(label) for shown, label, _ in buttons)
-        gap = int(needed + len(buttons) <= sheet.width)
-        x = max((sheet.width - needed - gap * (len(buttons) - 1)) // 2, 0)
-        for button in buttons:
-            x = sheet.button(x, sheet.height - 1, *button) - 1 + gap
+            offered["next"] = self.next_label
+        self._talk.show(said, offered)

@@ -2,30 +2,44 @@
 
 import asyncio
 import contextlib
-import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Static
 
 from mcplay.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.errors import McplayError
+from mcplay.games.registry import title_of
 from mcplay.match.dealing import why_not_playable
+from mcplay.match.opponents import OPTIMAL_PLAY
+from mcplay.match.round import decimals_shown
 from mcplay.mdp.game import Game
 from mcplay.mdp.options import Recipe
+from mcplay.mdp.panels import Slices
+from mcplay.solver.optimum import solve
 from mcplay.storage.game_list import listed_games
-from mcplay.storage.record import Record, Records
+from mcplay.storage.record import MatchResult, Record, Records, Spot
+from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.facts import percent
-from mcplay.tui.pictures.sheet import Box, Sheet
-from mcplay.tui.pictures.windows import window
-from mcplay.tui.play import record_pictures as pictures
-from mcplay.tui.play.ladder import draw_ladder
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.pictures.facts import fixed, percent
+from mcplay.tui.pictures.points import Line, draw_points
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
+from mcplay.tui.pictures.walkers import AGENT, PERSON
+from mcplay.tui.play.widgets import LADDER_ROWS, Facts, Rows, Table, framed, ladder_rows
+from mcplay.tui.surface import Bindings
+from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
-from mcplay.tui.widgets.pane import Pane
+from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.text import Menu, styled
+from mcplay.words import amount, compact, number
+
+_COLUMNS_PER_POINT = 4
+_MOST_ROWS = 200  # of a table, so that a long record opens at once
 
 
 class RecordPage(Page):
@@ -33,26 +47,13 @@ class RecordPage(Page):
         "Accuracy is the share of your moves that were best, or a near tie. A trouble spot "
         "stays in the drill until you have got it right twice for each time you got it wrong."
     )
-    DEFAULT_CSS = """
-    RecordPage #overview { width: 28; }
-    RecordPage #place { height: 7; }
-    RecordPage #sums { height: 9; }
-    RecordPage #lists { height: 2fr; }
-    RecordPage #where { display: none; height: 3fr; }
-    RecordPage.-framed #overview { width: 30; }
-    RecordPage.-framed #place { height: 8; }
-    RecordPage.-framed #sums { height: 10; }
-    RecordPage.-wide #overview { width: 20%; min-width: 30; }
-    RecordPage.-wide #lists { layout: horizontal; }
-    RecordPage.-wide.-framed #progress-made { height: 2fr; }
-    RecordPage.-wide.-framed.-mapped #where { display: block; }
-    RecordPage.-unrepeated #troubles { display: none; }
-    """
+    AUTO_FOCUS: ClassVar[str | None] = "#games Menu"
     BINDINGS: ClassVar[Bindings] = [
-        key("t,enter", "drill", "Drill", "Practise these trouble spots."),
-        key("down,right", "turn(1)", "Game", "Show the next game's record.", "↑↓"),
-        quiet_key("up,left", "turn(-1)"),
+        keys.DRILL.does("drill", "Practise these trouble spots."),
+        keys.NEXT_PART.does("app.focus_next", "Go to the next list."),
+        keys.PREVIOUS_PART.unlisted("app.focus_previous"),
     ]
+    FOOTER = ("drill",)
 
     def __init__(self, game: Game, drill: Callable[[Game], None]) -> None:
         super().__init__()
@@ -60,6 +61,10 @@ class RecordPage(Page):
         self._records: Records = defaultdict(Record)
         self._keys = [self.key]
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
+        self._rung = ""  # if the matches that are listed are only those against it
+        self._game_menu, self._ladder = Menu(id="game-list"), Menu(id="rungs")
+        self._totals = Facts(classes="frame")
+        self._matches, self._troubles = Table("match-list", words=2), Table("spots", words=2)
 
     @property
     def record(self) -> Record:
@@ -72,48 +77,56 @@ class RecordPage(Page):
     def body(self) -> ComposeResult:
         with Horizontal():
             with Vertical(id="overview"):
-                yield Pane(self._paint_games, "games")
-                yield Vertical(Pane(self._paint_ladder, "ladder"), id="place")
-                yield Vertical(Pane(self._paint_totals, "totals"), id="sums")
+                yield framed("Games", self._game_menu, id="games")
+                yield framed("Ladder", self._ladder, id="ladder")
+                yield self._totals
             with Vertical():
-                yield Vertical(Pane(self._paint_trend, "trend"), id="progress-made")
+                yield framed("", Static(classes="note"), Canvas(self._paint_trend), id="trend")
                 with Container(id="lists"):
-                    yield Pane(lambda sheet: pictures.draw_matches(sheet, self.record), "matches")
-                    yield Pane(self._paint_trouble, "troubles")
-                yield Vertical(Pane(self._paint_map, "map"), id="where")
+                    yield framed("", Static(classes="note"), self._matches, id="matches")
+                    yield framed("", Static(classes="note"), self._troubles, id="troubles")
+                yield framed("Where you go wrong", Canvas(self._paint_map), id="where")
 
     def heading(self) -> list[str]:
-        return ["Record", self.key]
+        return ["Record", title_of(self.key)]
 
     def on_screen_resume(self) -> None:
         self._records = self.app.records.read()
-        self._keys = sorted({*self._keys, *self._records}, key=str.lower)
+        self._keys = sorted({*self._keys, *self._records}, key=lambda key: title_of(key).lower())
         self._show()
 
     def on_resize(self) -> None:
-        self.set_class(self.query_one(Pane).framed, "-framed")
+        self.call_after_refresh(self._show)
 
     def why_not(self, action: str) -> str:
         if action == "drill" and not self.record.owed:
             return "Nothing to drill: no mistake is waiting."
         if action == "drill" and self.game is None:
             return "This game is not at hand. Open it with mcplay play to drill it."
-        if action == "turn" and len(self._keys) == 1:
-            return "You have played no other game yet."
         return ""
-
-    def action_turn(self, by: int) -> None:
-        self.action_game((self._keys.index(self.key) + by) % len(self._keys))
-
-    def action_game(self, index: int) -> None:
-        self.key = self._keys[index]
-        if self.key not in self._games and self.record.spots:
-            self.run_worker(self._find(self.key))
-        self._show()
 
     def action_drill(self) -> None:
         if self.game:
             self._drill(self.game)
+
+    @on(Menu.OptionHighlighted, "#game-list")
+    def _game_chosen(self) -> None:
+        if (key := self._keys[self._game_menu.highlighted or 0]) != self.key:
+            self.key, self._rung = key, ""
+            if key not in self._games and self.record.spots:
+                self.run_worker(self._find(key))
+            self._show()
+
+    @on(Menu.OptionSelected, "#rungs")
+    def _rung_chosen(self, event: Menu.OptionSelected) -> None:
+        """List only the matches against it or, the second time, all of them again."""
+        rung = LADDER_ROWS[event.option_index]
+        self._rung = "" if rung == self._rung else rung
+        self._show()
+
+    @on(Table.RowHighlighted, "#spots")
+    def _spot_chosen(self) -> None:
+        self.redraw()
 
     async def _find(self, wanted: str) -> None:
         """On a thread, as a game may have to be imported, built and solved."""
@@ -121,70 +134,165 @@ class RecordPage(Page):
         self._show()
 
     def _show(self) -> None:
-        """A pane that could have nothing to show gives up its room."""
+        """A panel that could have nothing to show gives up its room."""
         record, loading = self.record, self.key not in self._games
         self.set_class(bool(record.spots if loading else self.game and self.game.panels), "-mapped")
         self.set_class(bool(record.matches and not record.spots), "-unrepeated")
+        self.set_class(not record.matches and not self._rung, "-unmatched")
+        self._game_menu.show([self._game_row(k) for k in self._keys], self._keys.index(self.key))
+        self._ladder.show(ladder_rows(record.beaten, {}))
+        self.query_one("#ladder").display = not _is_blind(record)
+        self._totals.show(_totals(record, self.game), "Totals")
+        self._show_trend()
+        self._show_matches()
+        self._show_trouble()
         self.redraw()
-        self.refresh_bindings()
 
-    def _paint_trend(self, sheet: Sheet) -> None:
-        unjudged = self.record.matches and not self.record.decisions
-        (pictures.draw_scores if unjudged else pictures.draw_trend)(sheet, self.record)
+    def _head(self, panel: str, title: str, detail: str = "", empty: str = "") -> None:
+        """`empty` says why the panel has nothing in it, and takes the place of its contents."""
+        frame = self.query_one(f"#{panel}")
+        frame.border_title = styled((title, ""), (f" {detail}" if detail else "", "muted"))
+        note, contents = frame.query_one(Static), frame.children[1]
+        note.update(empty)
+        note.display, contents.display = bool(empty), not empty
 
-    def _paint_games(self, sheet: Sheet) -> None:
-        sheet.put(0, 0, "Games", "bold primary")
-        shown = window(len(self._keys), sheet.height - 1, self._keys.index(self.key))
-        if len(shown) < len(self._keys):
-            count = f"{self._keys.index(self.key) + 1} of {len(self._keys)}"
-            sheet.put(sheet.width - len(count), 0, count, "muted")
-        each = 3 if 3 * len(self._keys) < sheet.height else 1  # rows
-        for y, index in zip(itertools.count(1, each), shown, strict=False):
-            name = self._keys[index]
-            cells = [("▶ " if name == self.key else "  ") + name]
-            cells.append(percent(self._records[name].accuracy))
-            ink = "bold accent on panel" if name == self.key else ""
-            sheet.row(0, y, cells, [5 - sheet.width, 5], ink)
-            if each > 1:
-                sheet.put(2, y + 1, pictures.in_brief(self._records[name]), "muted")
-            sheet.targets.append((Box(0, y, sheet.width, each), f"game({index})"))
+    def _game_row(self, key: str) -> list[Part]:
+        width = max(self._game_menu.size.width - 8, 1)  # the rest is for the figure and the edges
+        accuracy = percent(self._records[key].accuracy)
+        return [(clip(title_of(key), width).ljust(width), ""), (accuracy.rjust(5), "muted")]
 
-    def _paint_ladder(self, sheet: Sheet) -> None:
-        sheet.put(0, 0, "Ladder", "bold primary")
-        if self.record.matches and not self.record.rounds:
-            sheet.wrap(0, 1, sheet.width, "These matches have no ladder.", "muted")
+    def _trend(self) -> list[tuple[int, float]]:
+        width = self.query_one("#trend").size.width
+        return self.record.trend(max(width // _COLUMNS_PER_POINT, 2))
+
+    def _show_trend(self) -> None:
+        record, trend = self.record, self._trend()
+        if _is_blind(record):
+            self._head("trend", "Score per walk", f"{PERSON.sign} you  {AGENT.sign} agent")
+        elif len(trend) < 2:
+            self._head("trend", "Accuracy", empty="Its trend appears after 15 judged moves.")
         else:
-            draw_ladder(sheet, 1, self.record.beaten)
+            (before, _), (made, lately) = trend[-2:]
+            last = f"{percent(lately)} in the last {made - before:,}"
+            self._head("trend", "Accuracy", f"{percent(record.accuracy)} in all, {last}")
 
-    def _paint_totals(self, sheet: Sheet) -> None:
-        pictures.draw_totals(sheet, self.record, self.game)
+    def _show_matches(self) -> None:
+        names = {self._rung, OPTIMAL_PLAY if self._rung == LADDER_ROWS[0] else self._rung}
+        matches = [one for one in self.record.matches if not self._rung or one.opponent in names]
+        counts = Counter(match.outcome for match in matches)
+        tally = ", ".join(f"{word} {counts[word]:,}" for word in ("won", "drew", "lost"))
+        title = f"Against {self._rung}" if self._rung else "Matches"
+        if not matches:
+            self._head("matches", title, empty="None yet. Choose Match on Home.")
+            return
+        self._head("matches", title, tally)
+        headings = ["against", "", "you", "agent", "cost", "its cost", "day"]
+        kept = len(headings) if self.has_class("-wide") else 4
+        rows = [_match_row(match)[:kept] for match in reversed(matches[-_MOST_ROWS:])]
+        self._matches.show(headings[:kept], rows)
 
-    def _paint_trouble(self, sheet: Sheet) -> None:
-        sheet.put(0, 0, "Trouble spots", "bold primary")
-        if self.game and self.record.spots:
-            pictures.draw_trouble(sheet, self.record, self.game)
-        else:
-            sheet.wrap(0, 1, sheet.width, self._why_no_spots(), "muted")
+    def _trouble(self) -> list[tuple[int, Spot]]:
+        live = set(self.game.live.tolist()) if self.game else set()
+        return [(state, spot) for state, spot in self.record.trouble if state in live][:_MOST_ROWS]
 
-    def _paint_map(self, sheet: Sheet) -> None:
-        sheet.put(0, 0, "Where you go wrong", "bold primary")
-        if self.game and self.game.panels:
-            style = pictures.TroubleCells(self.record)
-            looking = pictures.looking_at_trouble(self.record, self.game)._replace(numbered=True)
-            draw_grid(sheet, Box(0, 1, sheet.width, sheet.height - 2), self.game, style, looking)
-            sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(0))
-            sheet.targets.clear()
+    def _show_trouble(self) -> None:
+        game, trouble, due = self.game, self._trouble(), len(self.record.owed)
+        if not game or not trouble:
+            self._head("troubles", "Trouble spots", empty=self._why_no_trouble())
+            return
+        self._head("troubles", "Trouble spots", f"{due:,} to drill" if due else "")
+        best, rows = solve(game).actions, []
+        for state, spot in trouble:
+            row = [game.describe(state), game.action_name(best[state])]
+            row += [f"{spot.wrong:,} of {spot.met:,}", number(spot.cost)]
+            rows.append([*row, f"{spot.owed} more" if spot.owed else "✓"])
+        self._troubles.show(["where", "best", "wrong", "cost", "drill"], rows)
 
-    def _why_no_spots(self) -> str:
+    def _why_no_trouble(self) -> str:
+        if not self.record.decisions:
+            return "Nothing yet. Play, and it fills in."
         if not self.record.spots:
-            return (
-                "Each map was new."
-                if self.record.decisions
-                else "Nothing yet. Play, and it fills in."
-            )
+            return "Each map was new."
+        if self.game:
+            return "No mistakes so far."
         if self.key in self._games:
             return "This game is not at hand: its file may have changed or moved."
         return "Loading the game…"
+
+    def _paint_trend(self, sheet: Sheet) -> None:
+        if _is_blind(self.record):
+            _draw_scores(sheet, self.record.matches)
+        elif len(trend := self._trend()) > 1:
+            moves, shares = zip(*trend, strict=True)
+            line, labels = Line("●", "accent", shares), [compact(made) for made in moves]
+            draw_points(sheet, sheet.box, [line], "moves", labels, percent, best=1)
+
+    def _paint_map(self, sheet: Sheet) -> None:
+        """The cursor is on the chosen spot while its list is lit, or if only a slice is seen."""
+        if not self.game or not self.game.panels:
+            return
+        style, looking, trouble = _TroubleCells(self.record), Looking(), self._trouble()
+        if trouble and (self._troubles.has_focus or isinstance(self.game.panels, Slices)):
+            looking = Looking(trouble[min(self._troubles.cursor_row, len(trouble) - 1)][0])
+        draw_grid(sheet, sheet.box._replace(height=sheet.height - 1), self.game, style, looking)
+        sheet.centre(Box(0, sheet.height - 1, sheet.width, 1), style.legend(0))
+        sheet.targets.clear()
+
+
+class _TroubleCells(CellStyle):
+    """How often the person has gone wrong there."""
+
+    def __init__(self, record: Record) -> None:
+        self._spots = record.spots
+
+    def cell(self, observation: int, width: int) -> Part:
+        spot = self._spots.get(observation)
+        if spot is None:
+            return UNSEEN
+        if spot.wrong:
+            return f"{min(spot.wrong, 9)}×", "bold background on error" if spot.owed else "on warm"
+        return "✓", "on cool"
+
+    def legend(self, width: int) -> list[Part]:
+        return [("✓ right  2× wrong twice  · not met", "muted")]
+
+
+def _is_blind(record: Record) -> bool:
+    """A blind match has no moves that could be judged, and no ladder."""
+    return bool(record.matches and not record.rounds)
+
+
+def _totals(record: Record, game: Game | None) -> Rows:
+    if _is_blind(record):
+        return [("matches", f"{len(record.matches):,}")]
+    decimals = decimals_shown(game) if game else 2
+    rows = [(f"{game.episode_noun if game else 'walk'}s", f"{record.rounds:,}")]
+    if game and view_of(game).COUNTS_WINS:
+        rows.append(("won, lost", f"{record.wins:,}, {record.losses:,}"))
+    rows.append(("score", amount(record.score, signed=True)))
+    if game:
+        expected = record.rounds * solve(game).value
+        rows.append(("optimal play", fixed(expected, decimals, signed=True)))
+    rows.append(("mistakes cost", fixed(record.cost, decimals)))
+    return [*rows, ("moves", f"{record.decisions:,}"), ("accuracy", percent(record.accuracy))]
+
+
+def _match_row(match: MatchResult) -> list[str]:
+    name = match.opponent + (" ✓" if match.beaten else "")
+    its = "lost" if match.its_score is None else amount(match.its_score, signed=True)
+    costs = ["–" if cost is None else amount(cost) for cost in (match.cost, match.its_cost)]
+    return [name, match.outcome, amount(match.score, signed=True), its, *costs, match.day]
+
+
+def _draw_scores(sheet: Sheet, matches: list[MatchResult]) -> None:
+    latest = matches[-max(sheet.width // _COLUMNS_PER_POINT, 1) :]
+    lines = [
+        Line(PERSON.sign, PERSON.ink, [m.score / max(m.rounds, 1) for m in latest]),
+        Line(AGENT.sign, AGENT.ink, [(m.its_score or 0) / max(m.rounds, 1) for m in latest]),
+    ]
+    labels = [str(n + 1) for n in range(len(matches))][-len(latest) :]
+    best = max(max(line.values) for line in lines)
+    draw_points(sheet, sheet.box, lines, "match", labels, lambda value: f"{value:z.0f}", best)
 
 
 def _game_of(wanted: str, maps: Sequence[str]) -> Game | None:

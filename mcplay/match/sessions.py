@@ -1,17 +1,19 @@
-"""A match: a person and an agent, with the same luck."""
+"""A person's time at a game, with no screen: a match against an agent, or play and drill."""
 
 import datetime
 import random
 from collections.abc import Sequence
 
-from mcplay.match.dealing import new_round, record_of
-from mcplay.match.opponent import Opponent
+from mcplay.match.dealing import drill_start, new_round, record_of
+from mcplay.match.levels import RUNGS, next_rung
+from mcplay.match.opponents import Opponent
 from mcplay.match.review import Review
 from mcplay.match.round import Decision, Round
+from mcplay.mdp.game import Game
 from mcplay.storage.record import MatchResult, Record
 
 
-class Contest:
+class MatchSession:
     """The agent never moves before the person, so nothing it does can show them what is to come."""
 
     def __init__(
@@ -65,6 +67,17 @@ class Contest:
     def review(self) -> Review:
         return Review(self.finished)
 
+    @property
+    def unfinished(self) -> bool:
+        """Whether leaving now would drop a match that has begun."""
+        return not self.over and any(person.decisions for person, _ in self.rounds)
+
+    @property
+    def climbs_to(self) -> str:
+        """The rung above the one that this match has beaten, if any."""
+        rung = self.opponent.rung
+        return next_rung([rung]) if rung in RUNGS[:-1] and not self.why_not_climbed() else ""
+
     def why_not_climbed(self) -> str:
         """For an opponent on the ladder. Empty if this match beats it."""
         if not self.over:
@@ -99,3 +112,47 @@ class Contest:
             None if review.times_lost else review.agent.cost,
             "" if self.why_not_climbed() else self.opponent.rung,
         )
+
+
+class PlaySession:
+    """Playing alone: ordinary rounds, or a drill of the situations that the person gets wrong."""
+
+    def __init__(self, game: Game, record: Record, rng: random.Random, drill: bool = False) -> None:
+        """`record` is the person's so far. Each move is added to it, and steers the drill."""
+        self.game, self.record, self._rng = game, record, rng
+        self.scored: list[Round] = []  # the ordinary rounds that are over
+        self.drilled: list[Decision] = []
+        self.news = Record()  # what the latest deal or move added to the record
+        self.drilling = drill
+        self._interrupted: Round | None = None  # an ordinary round that waits for the drill's end
+        self.next_round()
+
+    def set_drilling(self, drilling: bool) -> None:
+        """Begin or end the drill. A round that it interrupts goes on afterwards."""
+        if not self.drilling and not self.person.done:
+            self._interrupted = self.person
+        self.drilling = drilling
+        self.next_round()
+
+    def next_round(self) -> None:
+        """Deal again. The drill ends when no situation is left in it."""
+        start = drill_start(self.game, self.record, self._rng) if self.drilling else None
+        self.drilling = start is not None
+        if self._interrupted and not self.drilling:
+            self.person, self._interrupted, self.news = self._interrupted, None, Record()
+        else:
+            self.person = new_round(self.game, self._rng.getrandbits(64), start)
+            self._take_note()  # a deal may settle the round by itself
+
+    def act(self, action: int) -> Decision:
+        decision = self.person.act(action)
+        if self.drilling:
+            self.drilled.append(decision)
+        self._take_note()
+        return decision
+
+    def _take_note(self) -> None:
+        self.news = record_of(self.person, scored=not self.drilling)
+        self.record.merge(self.news)
+        if self.person.done and not self.drilling:
+            self.scored.append(self.person)

@@ -1,0 +1,155 @@
+"""The widgets that the screens of play share."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+from textual.containers import HorizontalGroup, Vertical, VerticalGroup, VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import DataTable, Static
+
+from mcplay.match import levels
+from mcplay.tui import keys
+from mcplay.tui.pictures.sheet import Part, clip
+from mcplay.tui.surface import Bindings
+from mcplay.tui.widgets.dialog import Button
+from mcplay.tui.widgets.text import KeyButton, lines, styled
+from mcplay.words import printable
+
+Rows = Sequence[Sequence[str]]
+
+LADDER_ROWS = levels.RUNGS[::-1]
+
+_GAP = 2  # columns between two figures
+_LEAST_WORDS = 8  # columns that a table's words keep, however narrow it is
+_MANY_BUTTONS = 7
+
+
+def framed(title: str, *contents: Widget, id: str) -> Vertical:
+    frame = Vertical(*contents, id=id, classes="frame")
+    frame.border_title = styled((title, ""))
+    return frame
+
+
+class Side(Vertical):
+    """The column of scores beside a board or a card table."""
+
+
+class Scrolled(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """It scrolls by the mouse, and leaves the arrow keys to the game."""
+
+
+class Facts(Widget):
+    """Labels on the left, and their figures on the right. With no rows it takes no room."""
+
+    ALLOW_SELECT = False
+    _rows: Rows = ()
+
+    def show(self, rows: Rows, title: str = "") -> None:
+        if title and title != self.border_title:
+            self.border_title = title
+        self.display = bool(rows)
+        if rows != self._rows:
+            self.refresh(layout=len(rows) != len(self._rows))
+            self._rows = rows
+
+    def render(self) -> Content:
+        widths = [max(map(cell_len, column)) + _GAP for column in zip(*self._rows, strict=True)]
+        room = max(self.size.width - sum(widths[1:]) + 1, 1)
+        shown = []
+        for label, *figures in self._rows:
+            right = "".join(map(str.rjust, figures, widths[1:]))[1:]
+            shown.append(styled((set_cell_size(clip(label, room), room), "muted"), (right, "")))
+        return Content("\n").join(shown)
+
+
+class Talk(VerticalGroup):
+    """Under a board or a card table: what has happened, and a button for each thing to do."""
+
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        self._words, self._said = Static(id="said"), list[Part]()
+        self._buttons = {button.action: KeyButton(*button) for button in buttons}
+        self._labels = {button.action: button.label for button in buttons}
+        row = HorizontalGroup(*self._buttons.values())
+        row.set_class(len(buttons) > _MANY_BUTTONS, "-crowded")
+        super().__init__(self._words, row)
+
+    def show(self, said: Iterable[Part], offered: Mapping[str, str]) -> None:
+        """`offered` has the label of each action whose button is to be seen."""
+        if (parts := [part for part in said if part[0]]) != self._said:
+            self._said = parts
+            self._words.update(lines(parts), layout=False)
+        for action, button in self._buttons.items():
+            button.display = action in offered
+            if action in offered and offered[action] != self._labels[action]:
+                self._labels[action] = offered[action]
+                button.show(offered[action])
+
+
+class Table(DataTable[Text], inherit_bindings=False):
+    """Rows to choose among. Its first columns are words, and the rest are figures."""
+
+    BINDINGS: ClassVar[Bindings] = [
+        keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
+        keys.UP.unlisted("cursor_up"),
+        keys.PAGE_DOWN.unlisted("page_down"),
+        keys.PAGE_UP.unlisted("page_up"),
+        keys.FIRST.unlisted("scroll_top"),
+        keys.LAST.unlisted("scroll_bottom"),
+    ]
+
+    def __init__(self, id: str, words: int = 1) -> None:
+        super().__init__(id=id, cursor_type="row")
+        self._words, self._laid_out_for = words, 0
+        self._cells: Rows = [[]]
+
+    def show(self, headings: Sequence[str], rows: Rows) -> None:
+        self._cells = [headings, *([printable(cell) for cell in row] for row in rows)]
+        self._lay_out()
+
+    def on_resize(self) -> None:
+        if self.size.width != self._laid_out_for:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        """If the table is too wide, its widest column of words is cut short."""
+        self._laid_out_for, row = self.size.width, self.cursor_row
+        widths = [max(map(cell_len, column)) for column in zip(*self._cells, strict=True)]
+        excess = sum(widths) + _GAP * len(widths) + 1 - self.size.width  # 1 for the scroll bar
+        if widths and excess > 0:
+            widest = widths.index(max(widths[: self._words]))
+            widths[widest] = max(widths[widest] - excess, min(widths[widest], _LEAST_WORDS))
+
+        def texts(cells: Sequence[str]) -> list[Text]:
+            return [
+                Text(clip(cell, width), justify="left" if column < self._words else "right")
+                for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
+            ]
+
+        with self.prevent(self.RowHighlighted):
+            self.clear(columns=True)
+            for heading, width in zip(texts(self._cells[0]), widths, strict=True):
+                self.add_column(heading, width=width)
+            self.add_rows(map(texts, self._cells[1:]))
+            self.move_cursor(row=row)
+
+
+def rung_mark(rung: str, beaten: Collection[str]) -> Part:
+    """Where a person stands with that rung. Beating one passes all that are below it."""
+    top = levels.highest(beaten)
+    if rung in beaten:
+        return "✓ beaten", "success"
+    if top and levels.RUNGS.index(rung) < levels.RUNGS.index(top):
+        return "✓", "success"
+    return ("next", "accent") if rung == levels.next_rung(beaten) else ("", "")
+
+
+def ladder_rows(beaten: Collection[str], values: Mapping[str, str]) -> list[list[Part]]:
+    """For a menu, with the top rung first."""
+    rows = []
+    for rung in LADDER_ROWS:
+        value = f"{values[rung]:>9}   " if values else ""
+        rows.append([(f"{rung:<10}{value}", ""), rung_mark(rung, beaten)])
+    return rows
