@@ -120,7 +120,7 @@ async def main() -> None:
 
     casino = get_game("blackjack-casino")
     async with picture("play", lambda app: play.show(app, casino, 8)) as pilot:
-        await pilot.press("ctrl+t", "c", "s", "space", "s", "space", "s")
+        await pilot.press("ctrl+t", "s", "space", "s", "space", "s")
 
     rooms = editor.Start.of_game(get_game("four-rooms"))
     async with picture("edit", lambda app: watch.show_editor(app, rooms)) as pilot:

@@ -13,9 +13,9 @@ import numpy as np
 from mcplay.games.grid import HEADINGS, GridMap, Rewards
 from mcplay.games.maps.generating import generate
 from mcplay.games.maps.loading import game_of
+from mcplay.jobs import Job
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
-from mcplay.jobs import Job
 from mcplay.match.opponent_list import compile_for
 from mcplay.match.terms import Progress
 from mcplay.mdp.episode import Playthrough

@@ -92,8 +92,6 @@ class Opponent:
         return ways_to(table, self.policy[table.observed].ravel()[table.pair] > 0, [END]) < 0
 
 
-
-
 @lru_cache(maxsize=MOST_MAPS + 1)
 def ladder(game: Game) -> dict[str, Opponent]:
     """By name, from the bottom. Where no choice matters, all are of course equally good."""

@@ -91,3 +91,19 @@ def test_a_trained_opponent_is_never_worse_at_a_higher_level(name, kind):
 def test_terms_that_cannot_be_met_are_refused(terms, cause):
     with pytest.raises(McplayError, match=cause):
         Terms(mcplay.game("cliff"), **terms)
+
+
+def test_an_agent_is_named_for_how_it_learned_and_claims_no_strength():
+    game = mcplay.game("blackjack")
+    (agent,) = Terms(game, "off-policy", "novice").opponents()
+    assert agent.name == "off-policy, 1,000 episodes" and not agent.rung
+    assert agent.score.value == mcplay.score(mcplay.train(game, "off-policy", 1000)).value
+
+
+def test_the_ladder_is_the_same_however_small_the_rewards():
+    def scaled(scale):
+        rewards = Rewards(-scale, -scale, -100 * scale, -100 * scale)
+        game = game_of("mine", GridMap(("....", "SCCG"), 0.1, (), rewards))
+        return np.array(values(game)) / scale
+
+    assert scaled(1e-9) == pytest.approx(scaled(1))

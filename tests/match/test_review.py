@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from mcplay.match.sessions import MatchSession
 
 import mcplay
 from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.match.opponents import Opponent
+from mcplay.match.sessions import MatchSession
 from mcplay.match.terms import Terms
 from mcplay.runs.q_table import QTable
 from tests.match.test_rounds import play
@@ -43,7 +43,9 @@ def test_a_detour_loses_on_both_counts_and_is_reviewed():
 
 def test_equal_scores_from_unequal_decisions_are_explained():
     game = mcplay.game("blackjack")
-    contests = (MatchSession(Opponent.optimal(game), 10, random.Random(seed)) for seed in range(100))
+    contests = (
+        MatchSession(Opponent.optimal(game), 10, random.Random(seed)) for seed in range(100)
+    )
     reviews = (
         play(contest, lambda hand: HIT if hand.play.hand.total < 17 else STICK).review()
         for contest in contests

@@ -2,7 +2,6 @@ import random
 
 import numpy as np
 import pytest
-from mcplay.match.sessions import MatchSession
 
 import mcplay
 from mcplay.catalog import get_game
@@ -10,6 +9,7 @@ from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.match.dealing import new_round
 from mcplay.match.opponents import Opponent
 from mcplay.match.round import Account
+from mcplay.match.sessions import MatchSession
 from mcplay.mdp.outcomes import END, Event
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
@@ -40,7 +40,9 @@ def play(contest, choose):
 def test_the_agents_own_moves_give_exactly_its_score(name):
     game = get_game(name)
     run = mcplay.train(name, "exploring-starts", 30_000, seed=1).run
-    contest = MatchSession(Opponent.from_table(game, run.table(), "greedy", "it"), 40, random.Random(1))
+    contest = MatchSession(
+        Opponent.from_table(game, run.table(), "greedy", "it"), 40, random.Random(1)
+    )
     play(contest, lambda played: run.actions[played.observation])
     assert [mine.reward for mine, _ in contest.rounds] == [its.reward for _, its in contest.rounds]
     assert contest.review().person == contest.review().agent

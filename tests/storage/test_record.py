@@ -116,5 +116,6 @@ def test_the_trend_is_the_accuracy_of_equal_spells():
     record = Record()
     for move in range(101):
         record.add_decision(0, 1.0, wrong=move % 2 == 0 if move < 40 else move % 10 == 0)
-    assert record.trend(20) == [(n, 0.5 if n <= 40 else 0.9) for n in range(10, 101, 10)]
+    assert record.trend(20)[:-1] == [(n, 0.5 if n <= 40 else 0.9) for n in range(10, 91, 10)]
+    assert record.trend(20)[-1] == (101, pytest.approx(9 / 11))  # no move is left out
     assert len(record.trend(4)) == 4 and record.trend(1) == [(101, record.accuracy)]

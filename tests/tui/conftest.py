@@ -153,7 +153,7 @@ def opening(screen, subject=None, *more):
 
 
 def trainer_threads():
-    return [thread for thread in threading.enumerate() if thread.name in ("trainer", "preparation")]
+    return [thread for thread in threading.enumerate() if thread.name in ("trainer", "opponents")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -52,12 +52,12 @@ async def test_a_whole_match_is_told_by_its_rewards_and_then_revealed(app, hide)
         await seat.press("space", "right", "down", "down")
         await seat.sees("The goal! 3 steps: -3.")
         await seat.press("space")
-        await seat.sees("● you -207", "after 2,000 episodes", "The best way scores -3.", "○")
+        await seat.sees("● you -207", "after 2,000 episodes", "The optimum is -3.", "○")
         await seat.press("left")
         await seat.sees("you: 6 steps, 2 falls, -204")
         await seat.press("escape")
         await seat.sees("The goal! 3 steps: -3.")
-        await seat.press("space", "r")
+        await seat.press("space", "n")
         await seat.sees("Walk 1 of 2")
     (match,) = RecordBook(pytest.fail).read()["blind matches"].matches
     assert (match.opponent, match.score) == ("untrained q-learning", -207)
@@ -95,7 +95,7 @@ async def test_screens(app, snapshot, hide, size):
         await seat.sees("The goal!", "? Help")
         playing = seat.text
         await seat.press("space")
-        await seat.sees("veteran", "r New map")
+        await seat.sees("veteran", "n New map")
         assert f"{playing}\n\n{seat.text}" == snapshot(extension_class=TextFile)
 
 
@@ -108,3 +108,15 @@ async def test_random_keys_raise_nothing(app, finished):
             await seat.on("BlindResult")
         assert await rummage(seat, random.Random(3), 25)
     assert not seat.app.return_code
+
+
+async def test_the_best_walk_is_repeated_with_one_key(app, hide):
+    hide("S.G..", ".....", ".....", ".....", ".....")
+    async with app("blind", BlindTerms("q-learning", size="small", episodes=4, seed=0)) as seat:
+        await seat.press("a")
+        assert "Once a walk has reached the goal" in seat.notices
+        await seat.press("right", "right", "space", "down", "right", "right", "up")
+        await seat.click("Repeat your best: -2")
+        await seat.press("a", "a")
+        await seat.sees("Walk 4 of 4", "you -10", "The result")
+        assert [walk.reward for walk in seat.screen.match.walks] == [-2, -4, -2, -2]

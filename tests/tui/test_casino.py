@@ -58,7 +58,7 @@ async def test_a_natural_is_paid_with_no_move_and_recorded_once(app):
     seed = seed_where(lambda hand: hand.reward == 1.5)
     async with app("play", GAME, seed) as seat:
         await seat.sees("A natural! You win 1.5.", "bankroll 101.50", "space Next hand")
-        await seat.press("b", "escape", "s")
+        await seat.press("g", "escape", "s")
         await seat.sees("This hand is over")
         record = seat.app.records.read()[GAME]
         assert (record.rounds, record.score, record.decisions) == (1, 1.5, 0)
@@ -70,21 +70,21 @@ async def test_the_chart_marks_the_hand_and_the_trouble_spots(app):
         await seat.press("s")
         await seat.sees("to drill 1")
         await deal(seat, "9 9", "7 10")
-        await seat.press("b")
+        await seat.press("g")
         await seat.sees(
             "▶9,9 P P P P P S P P S S", "11 Dh Dh Dh Dh Dh!Dh", "You have 9,9 v 7. Stand"
         )
-        await seat.press("b", "s")
+        await seat.press("g", "s")
         await seat.sees("You win 1.")
         assert seat.app.records.read()[GAME].decisions == 1  # the move was looked up
 
 
 async def test_every_blackjack_has_the_chart_and_no_other_game_does(app):
     async with app("play", "blackjack") as seat:
-        await seat.press("b")
+        await seat.press("g")
         await seat.sees("12 H H S S S H H H H H", "A,7 S S S S S S S H H H", "pairs", "S stick")
     async with app("play", "easy21") as seat:
-        await seat.press("b")
+        await seat.press("g")
         assert "no strategy chart" in seat.notices
 
 
@@ -92,7 +92,7 @@ async def test_the_rules_are_changed_with_their_edge_in_view(app):
     async with app("play", GAME, ORDINARY) as seat:
         await seat.press("r")
         await seat.sees("no counting", "No insurance", "0.57% against optimal play")
-        await seat.press("g")
+        await seat.press("o")
         await seat.sees("House edge against optimal play: 0.57%")
         await seat.press("right", "down", "down", "down")
         await seat.type("x")

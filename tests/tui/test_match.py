@@ -6,10 +6,10 @@ import pytest
 
 import mcplay
 from mcplay.catalog import get_game
+from mcplay.match.sessions import MatchSession
 from mcplay.match.terms import Terms
 from mcplay.runs.q_table import QTable
 from mcplay.storage.record import RecordBook
-from mcplay.tui.play.match import Match
 from tests.tui.test_random_keys import rummage
 
 
@@ -29,28 +29,26 @@ async def play_as_the_agent(seat):
 @pytest.mark.parametrize("game", ["blackjack", "cliff"])
 @pytest.mark.parametrize("kind", ["greedy", "off-policy", "optimal"])
 async def test_playing_the_agents_own_moves_is_a_draw(app, game, kind):
-    async with app("match", Terms(get_game(game), kind, length=2, seed=1), True) as seat:
+    async with app("match", Terms(get_game(game), kind, "amateur", 2, seed=1), True) as seat:
         await seat.on("Match")
         await play_as_the_agent(seat)
         await seat.sees("A draw.", "You made the same choices with the same luck")
 
 
-async def test_the_form_shows_each_opponents_exact_value(app):
-    async with app("match", "blackjack") as seat:
-        await seat.sees("perfect -0.0431", "▶ hopeless")
-        await seat.press("up", "right", "right")
-        await seat.sees("◀ epsilon-greedy ▶", "(trained now)", "Its exact value")
-        await seat.press("down", "left")
-        await seat.sees("20,000 episodes")
-        await seat.press("left")
-        novice = mcplay.train("blackjack", "on-policy", 1000)
-        await seat.sees("1,000 episodes", f"value is {mcplay.score(novice, epsilon=0.1)}.")
-        await seat.press("down")
+async def test_one_list_has_each_opponent_with_its_exact_value(app):
+    terms = Terms(get_game("blackjack"), "epsilon-greedy", "novice")
+    novice = mcplay.score(mcplay.train("blackjack", "on-policy", 1000), epsilon=0.1)
+    async with app("match", terms) as seat:
+        await seat.sees("ladder hopeless -0.2394 next", "ladder perfect -0.0431")
+        await seat.sees(f"agent ε-greedy, 1,000 episodes, ε = 0.1 {novice}", "agent off-policy")
+        await seat.press("tab")
         await seat.type("0")
         await seat.press("enter")
         await seat.sees("Length must be a whole number from 1 to 1,000")
-        await seat.press("backspace", "3", "enter")
-        await seat.sees("against epsilon-greedy novice, ε = 0.1", "Hand 1 of 3")
+        await seat.press("backspace", "3")
+        await seat.until(lambda: "✗" not in seat.text)
+        await seat.press("enter")
+        await seat.sees("against ε-greedy, 1,000 episodes", "Hand 1 of 3")
 
 
 async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
@@ -72,7 +70,7 @@ async def test_the_agent_shows_nothing_until_the_person_has_decided(app):
         seat.mash("space", "s", "h", "enter")
         await seat.settled()
         await seat.click("t Drill")
-        await seat.sees("Drill › blackjack")
+        await seat.sees("Drill › Blackjack")
 
 
 async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
@@ -83,7 +81,7 @@ async def test_a_looping_agent_is_stopped_and_said_to_be_lost(app):
         await seat.sees("The agent is lost.")
         await seat.press(*["right"] * 8, "down", "space")
         await seat.sees("You win: the agent got lost.", "agent – – – lost")
-        await seat.press("r")
+        await seat.press("a")
         await seat.sees("Walk to the goal")
 
 
@@ -92,7 +90,7 @@ async def test_leaving_midway_asks_and_offers_the_result_so_far(app):
         await seat.on("Match")
         await seat.press("s", "space", "s", "q")
         await seat.sees("The match is not over.")
-        await seat.press("r")
+        await seat.press("enter")
         await seat.sees("you -0.09", "agent -0.09", "Finish a match to climb")
         await seat.press("escape")
         await seat.sees("Hand 2 of 30")
@@ -104,19 +102,18 @@ async def test_leaving_midway_asks_and_offers_the_result_so_far(app):
 
 
 async def test_a_save_can_be_chosen_as_the_opponent(app):
-    mcplay.train("cliff", "q-learning", 2000).save("quick")
+    trained = mcplay.train("cliff", "q-learning", 2000)
+    for name in ("[b]quick", *"abcde"):  # the newest are listed first
+        trained.save(name)
     mcplay.train("blackjack", episodes=10).save("cards")
     async with app("match", "cliff") as seat:
         await seat.on("OpponentForm")
-        await seat.until(lambda: len(seat.screen.editors["agent"].choices) == 2)
-        await seat.press("up", "right")
-        await seat.sees("(trained now)", "Its exact value")
-        await seat.pilot.pause()  # the form has grown by a row
-        await seat.click("(trained now)")
-        await seat.sees("quick", "Its exact value is -13.")
-        await seat.pilot.pause()
-        await seat.click("enter Play")
-        await seat.sees("Match › cliff · against quick")
+        await seat.until(lambda: seat.screen.query_one("Menu").option_count == 9 + 6)
+        assert "quick" not in seat.text
+        await seat.press("end")
+        await seat.sees("yours [b]quick -13")
+        await seat.click("[b]quick")
+        await seat.sees("Match › Cliff walking · against [b]quick")
 
 
 async def walk_perfectly(seat):
@@ -130,37 +127,42 @@ async def walk_perfectly(seat):
 
 
 async def test_the_obvious_walk_climbs_the_ladder_and_the_place_is_kept(app):
-    async with app("match", Terms(get_game("cliff"), seed=1), True) as seat:
+    async with app("match", Terms(get_game("cliff"), seed=1), True, size=(120, 35)) as seat:
         await seat.sees("against hopeless")
         await walk_perfectly(seat)
         await seat.sees("You have beaten hopeless!")
-        await seat.press("c")
-        await seat.sees("Match › cliff · against novice")
+        await seat.press("y")
+        await seat.sees("Match › Cliff walking · against novice")
         await seat.press("i")
         await walk_perfectly(seat)
         await seat.sees("A match with hints does not count")
-        await seat.press("c")
+        await seat.press("y")
         assert "once you have beaten" in seat.notices
-        await seat.press("b")
+        await seat.click("master")
+        await seat.sees("Match › Cliff walking · against master")
+        await seat.press("escape")
         await seat.on("Home")
     async with app("match", "cliff") as seat:
-        await seat.sees("▶ novice", "✓ beaten")
+        await seat.sees("hopeless -2,441 ✓ beaten", "novice -219.28 next")
+        assert seat.screen.chosen.name == "novice"
     async with app("record", "cliff") as seat:
         await seat.sees("won 2, drew 0, lost 0", "hopeless ✓ beaten", "novice next")
+        await seat.click("novice    next")
+        await seat.sees("Against novice won 1, drew 0")
 
 
 async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):
     async with app("match", "cliff") as seat:
         await seat.on("OpponentForm")
-        await seat.press("down", "down", "right")
-        await seat.sees("3 new maps")
+        await seat.press("tab", "tab", "right")
+        await seat.sees("◀ cliffs ▶", "mean exact value")
         await seat.press("enter")
         await seat.on("Match")
         screen, first = seat.screen, seat.screen.game
         await walk_perfectly(seat)
         assert screen.game is screen.view.game is screen.session.person.game
         assert screen.game.map != first.map
-        await seat.press("r")
+        await seat.press("a")
         await seat.sees("Walk 1 of 3")
         assert seat.screen.game.map != first.map
     ((name, record),) = RecordBook(pytest.fail).read().items()
@@ -175,7 +177,7 @@ async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):
 async def test_a_match_that_its_last_deal_ends_is_recorded_once(app):
     game = get_game("blackjack-casino")
     terms = (Terms(game, "optimal", length=1, seed=seed) for seed in range(200))
-    settled = next(t for t in terms if Match(t, t.opponents()).session.over)
+    settled = next(t for t in terms if MatchSession(*t.opponents(), 1, random.Random(t.seed)).over)
     async with app("match", settled, True) as seat:
         await seat.on("Match")
         await seat.press("space", "escape", "space")
@@ -196,8 +198,8 @@ async def test_random_keys_on_the_result_raise_nothing(app, name):
             legal = contest.game.legal[contest.person.observation].nonzero()[0].tolist()
             best = int(contest.person.solution.actions[contest.person.observation])
             seat.screen.action_move(rng.choice(legal) if rng.random() < 0.3 else best)
-        await seat.press("space", "down", "s")
-        await seat.sees("Where you differed", "2 of")
+        await seat.press("space", "down", "z")
+        await seat.sees("Where you differed")
         await rummage(seat, rng, 15)
     assert not seat.app.return_code
 
@@ -212,7 +214,7 @@ async def test_a_save_that_holds_its_map_is_played_without_the_file(app):
         await seat.press("right", "right", "space")
         await seat.sees("On score You lose by 98.", "row 0, column 1 right")
         await seat.press("t")
-        await seat.sees("Drill › mine.txt")
+        await seat.sees("Drill › mine")
 
 
 async def test_choosing_another_opponent_asks_before_dropping_a_match(app):

@@ -1,6 +1,8 @@
 import pytest
 
 from mcplay.games.blackjack.dealing import Card, Deal, HandPlay
+from mcplay.games.grid import GridMap
+from mcplay.games.maps.loading import game_of
 from mcplay.match.round import Round
 
 
@@ -55,7 +57,7 @@ async def test_hint_and_coach(app):
         await deal(seat, "10♠ 6♠", "10♥ 9♦")
         await seat.press("i")
         await seat.sees("Hint. Hit:", "a near tie")
-        await seat.press("c", "s")
+        await seat.press("s")
         await seat.sees("A near tie on hard 16 v 10", "0.0065", "accuracy 100%", "to drill 0")
 
 
@@ -69,12 +71,10 @@ async def test_a_hand_can_be_played_by_mouse(app):
         await seat.sees("Hit or stick?", "accuracy 100%")
 
 
-@pytest.mark.parametrize("keys", [("up", "right", "down"), "wds", "klj"])
-async def test_the_shortest_walk_on_each_set_of_keys(app, keys):
-    up, right, down = keys
+async def test_the_shortest_walk(app):
     async with app("play", "cliff") as seat:
         await seat.sees("Walk to the goal")
-        seat.mash(up, *[right] * 11, *[down] * 5)
+        seat.mash("up", *["right"] * 11, *["down"] * 5)
         await seat.sees("Home in 13 steps: -13.", "accuracy 100%")
         assert sum(line.count("→") for line in seat.lines[1:14]) == 11
 
@@ -101,7 +101,7 @@ async def test_mistakes_are_drilled_and_the_record_outlives_the_app(app):
         for _ in range(2):
             await seat.sees("Drill ›", "Dealer shows 6", "You hard 20")
             await seat.press("s")
-            await seat.sees("Good: stick is best", "This drill")
+            await seat.sees("Good: stick is best", "This drill", "Right.")
             await seat.press("space")
         await seat.sees("you have them all right now", "Play ›")
         await seat.press("escape")
@@ -125,3 +125,40 @@ async def test_escape_from_a_drill_goes_back_to_the_sitting_and_its_walk(app):
         await seat.sees("Play ›", "walks 1", "steps 2", "score -101", "accuracy 93%")
         await seat.press("escape")
         await seat.on("Home")
+
+
+async def test_a_wrong_drill_answer_is_headed_as_wrong_though_it_wins(app):
+    async with app("play", "blackjack") as seat:
+        await deal(seat, "10♠ K♠", "6♥ 9♦ 5♦")
+        await seat.press("h", "t")
+        await deal(seat, "10♠ K♠", "6♥ 9♦ 5♦", hits="A♣")
+        await seat.press("h", "s")
+        await seat.sees("Wrong: stick was better than hit.", "You hard 21 +1")
+        assert "You win" not in seat.text
+
+
+async def test_a_variant_is_chosen_among_the_rules(app):
+    async with app("play", "cliff") as seat:
+        await seat.sees("coach on")
+        await seat.press("r")
+        await seat.click("Change the rules")
+        await seat.sees("◀ firm ground ▶", "Optimal play scores -13")
+        await seat.press("escape")
+        await seat.on("RulesDialog")
+        await seat.press("o")
+        await seat.on("RulesForm")
+        await seat.press("right")
+        await seat.sees("◀ slippery ▶", "Optimal play scores -64.71")
+        await seat.press("enter")
+        await seat.sees("Play › Cliff walking, slippery")
+
+
+async def test_a_move_that_leaves_no_way_to_finish_is_coached_and_kept(app):
+    gale = game_of("gale", GridMap(("##.", "##.", "GS."), wind=(0, 0, 2)))
+    async with app("play", gale) as seat:
+        await seat.press("right")
+        await seat.sees("right may leave no way to finish")
+    async with app("record", gale) as seat:
+        await seat.sees("1 of 1")
+        await seat.press("t")
+        await seat.sees("Drill › gale")

@@ -34,7 +34,9 @@ def keep(records):
 async def test_screen(app, snapshot, size):
     keep({"cliff": improving(36, 24, 25), "windy": improving(30)})
     async with app("record", "cliff", size=size) as seat:
-        await seat.sees("from 50% to 90%", "accuracy 74%", "mistakes cost 52.00", "t Drill ↑↓")
+        await seat.sees(
+            "74% in all, 90% in the last 10", "accuracy 74%", "mistakes cost 52.00", "t Drill ↑↓"
+        )
         assert seat.text == snapshot(extension_class=TextFile)
 
 
@@ -43,13 +45,13 @@ async def test_every_game_with_a_record_is_listed_and_can_be_drilled(app):
     (maps_folder() / "mine.txt").write_text("S..G")
     keep({record_key(get_game(maps_folder() / "mine.txt")): improving(1), "windy": improving(30)})
     async with app("record", "cliff") as seat:
-        await seat.sees("Nothing yet.", "mine.txt", "windy")
+        await seat.sees("Nothing yet.", "mine", "Windy grid")
         await seat.press("up")
-        await seat.sees("Record › windy", "row 3, column 0")
+        await seat.sees("Record › Windy grid", "row 3, column 0")
         await seat.press("up")
         await seat.sees("row 0, column 1")
         await seat.press("t")
-        await seat.sees("Drill › mine.txt")
+        await seat.sees("Drill › mine")
 
 
 @pytest.mark.parametrize("key", ["gone.txt #0123abcd", "trap:Env-v0"])

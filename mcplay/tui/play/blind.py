@@ -260,7 +260,10 @@ class Blind(Page):
             offered["repeat"] = f"Repeat your best: {number(_score(match.best_walk))}"
         self._talk.show([news, (more, "muted")], offered)
 
-        now = [("steps left", f"{match.limit - len(seen[-1])}"), ("score", number(_score(seen[-1])))]
+        now = [
+            ("steps left", f"{match.limit - len(seen[-1])}"),
+            ("score", number(_score(seen[-1]))),
+        ]
         self._walk.show(now, f"Walk {len(seen)} of {match.terms.walks}")
         self._totals.show([("you", number(sum(map(_score, seen)))), ("agent", "hidden")], "Total")
         done = seen if match.walk_over else seen[:-1]

@@ -42,6 +42,12 @@ _COLUMNS_PER_POINT = 4
 _MOST_ROWS = 200  # of a table, so that a long record opens at once
 
 
+class _Games(Menu):
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A game's record is shown as soon as it is chosen, so there is nothing to open."""
+        return action != "select"
+
+
 class RecordPage(Page):
     ABOUT = (
         "Accuracy is the share of your moves that were best, or a near tie. A trouble spot "
@@ -62,7 +68,7 @@ class RecordPage(Page):
         self._keys = [self.key]
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
         self._rung = ""  # if the matches that are listed are only those against it
-        self._game_menu, self._ladder = Menu(id="game-list"), Menu(id="rungs")
+        self._game_menu, self._ladder = _Games(id="game-list"), Menu(id="rungs")
         self._totals = Facts(classes="frame")
         self._matches, self._troubles = Table("match-list", words=2), Table("spots", words=2)
 

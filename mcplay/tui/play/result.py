@@ -60,7 +60,9 @@ class Result(Page):
     ]
     FOOTER = ("climb", "then")
 
-    def __init__(self, session: MatchSession, beaten: set[str], then: Callable[[str], None]) -> None:
+    def __init__(
+        self, session: MatchSession, beaten: set[str], then: Callable[[str], None]
+    ) -> None:
         """`then` takes the match screen's action for what comes next."""
         super().__init__()
         self._session, self._beaten, self._then = session, beaten, then
