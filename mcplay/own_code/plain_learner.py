@@ -101,7 +101,7 @@ class PlainLearner(Learner):
         if act is None or not (learn or learn_step):
             raise LearnerError(f"{self.name}'s act and learn must be methods.")
         observations, actions, allowed = self._observations, self._actions, self._allowed
-        self._episode = self._episode or [column.tolist() for column in playing.episode]
+        self._episode = self._episode or [[0] * len(column) for column in playing.episode]
         (seen, taken, rewards, _), counts = self._episode, self._counts
         totals: Any = playing.totals.data
         gamma, name, n_actions = playing.settings.gamma, self.name, len(actions)

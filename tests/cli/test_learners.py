@@ -132,3 +132,13 @@ def test_a_rerun_runs_no_file_that_it_was_not_given(cli):
     Path("mine.py").write_text("open('ran', 'w')")
     assert "holds no code" in cli("compare", "--rerun", "out").refusal
     assert not Path("ran").exists()
+
+
+def test_the_plain_learners_options_reach_those_that_have_them(cli):
+    small = "--seeds", "1", "--episodes", "5"
+    methods = "--methods", "n-step-sarsa,sarsa-lambda"
+    out = cli("compare", "blackjack", *methods, "--n", "1,2", "--lam", "0,1", *small).out
+    assert "n-step-sarsa n=2" in out and "sarsa-lambda lam=1" in out
+    assert "of Q from the optimal Q" in out
+    assert "regret" not in cli("compare", "random-walk", "--methods", "td0", *small).out
+    assert "needs a --learner" in cli("train", "cliff", "--n", "2").refusal

@@ -41,7 +41,8 @@ def test_every_method_keeps_its_table_and_then_recovers(method):
 
 
 def test_off_policy_cannot_see_a_wall_that_its_greedy_move_walks_into_and_says_so():
-    run = Run.new(OPEN, method="off-policy", max_steps=100_000, initial_q=-100).play(500)
+    chosen = {"epsilon": 0.3, "max_steps": 100_000, "initial_q": -100}  # so that none is cut
+    run = Run.new(OPEN, method="off-policy", **chosen).play(500)
     run.change_game(BLOCKED)
     run.play(500)
     assert run.cut == 0 and run.q[1, 1] == -3
