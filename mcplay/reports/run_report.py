@@ -42,6 +42,8 @@ class Snapshot(NamedTuple):
 def run_report(table: QTable) -> Report:
     """A stepped game's score is in it only if that has been sampled."""
     notes, remedy = _remarks(table) if table.episodes else ([], None)
+    if rerouted := _about_rerouting(table):
+        notes.insert(0, rerouted)
     if table.settings and table.settings.stretch:
         every = "step" if table.settings.stretch == 1 else f"{table.settings.stretch:,} steps"
         notes.insert(0, f"Not pure Monte Carlo: every {every}, an estimate stands in for the rest.")
@@ -117,6 +119,15 @@ def has_found_a_way(table: QTable) -> bool:
     """Whether its best play gets where it is going, by more than early luck."""
     settled = table.solution is not None and table.episodes - table.changed_at >= _SETTLED
     return settled and table.score.finishes and _worth_having(table.game, table.policy)
+
+
+def _about_rerouting(table: QTable) -> str:
+    if not (table.map_changes and table.solution and table.score.finishes):
+        return ""
+    values = table.curve(since_change=True).value
+    if np.isinf(values[:1]).any() and _worth_having(table.game, table.policy):
+        return "The edit blocked its way, and it has found another."
+    return ""
 
 
 def _about_exploring(table: QTable) -> Iterator[str]:

@@ -271,4 +271,4 @@ async def test_an_agent_bumps_into_a_new_wall_before_it_learns_a_way_round(app, 
         assert screen.run.episodes == 1000
         await seat.until(lambda: screen.run.episodes > 1000)
         await seat.finish()
-        await seat.sees("value -15", "Drop another wall")  # up and down again, round the wall
+        await seat.sees("value -15", "it has found another", "Drop another wall")

@@ -81,6 +81,7 @@ class Panes(Container, can_focus=True):
         self.slice: int | None = None
         self.walker: Playthrough | None = None
         self._zoomed_at_first, self._remark_rows = zoomed, 0
+        self._sized_for: object = None
         self.set_class(zoomed, "-zoomed")
 
         labels = (styled((f"{n} ", "accent"), (name, "")) for n, name in enumerate(tabs, 1))
@@ -109,7 +110,9 @@ class Panes(Container, can_focus=True):
             self.slice, self._remark_rows = None, 0
             self.set_class(view_of(subject.game).is_tall, "-beside")
             self.point_at(None)
-        self._size_grid(subject.game)
+        if self._sized_for != (conditions := (subject.game, self.app.size, self._grid.gutter)):
+            self._sized_for = conditions  # as sizing lays the whole screen out again
+            self._size_grid(subject.game)
         self._show_figures(subject.figures())
         self._show_close_up()
 

@@ -6,7 +6,7 @@ from mcplay.runs.q_table import QTable
 
 STEP_SECONDS = 0.25
 _PATIENCE = 16  # steps
-_BUMPS_SHOWN = 6
+_BUMPS_SHOWN = 10
 _LONGEST_TRIAL = 60  # steps
 
 
