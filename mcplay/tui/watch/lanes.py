@@ -21,6 +21,7 @@ from mcplay.tui.watch.readouts import Readout
 from mcplay.tui.widgets.canvas import Canvas, Perform
 from mcplay.words import number
 
+_ONE_LINE = 32  # columns that hold the value and the earnings side by side
 _LABEL = 3  # columns for the label of a row
 
 
@@ -42,6 +43,8 @@ class Layout(NamedTuple):
         game = tables[0].game
         name = max(len(wrapped(f"1 {name} ★", width)) for name in names)
         figures = len(_figures(tables[0], drawn=True))
+        if figures == 2 and width >= _ONE_LINE:
+            figures = 1
         picture, room = _picture_rows(game, width), height - name - figures
         if picture and (picture <= room or view_of(game).HAS_BOARD):  # a board can shrink
             return cls(name, min(picture, room), figures)
@@ -64,7 +67,10 @@ class Lane(Vertical):
         self._racer.styles.height, self._figures.styles.height = layout.name, layout.figures
         ink = f"bold {'reverse ' if won else ''}{SERIES[self._number]}"
         self._racer.show([(f"{self._number + 1} {name}{' ★' if won else ''}", ink)])
-        self._figures.show(*map(_in_line, _figures(table, drawn=layout.picture > 0)))
+        lines = [_in_line(fact) for fact in _figures(table, drawn=layout.picture > 0)]
+        if len(lines) > layout.figures:
+            lines = [[*lines[0], ("  ", ""), *lines[1]]]
+        self._figures.show(*lines)
 
     def on_click(self) -> None:
         self.post_message(Perform(f"inspect({self._number})"))

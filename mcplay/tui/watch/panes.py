@@ -117,12 +117,12 @@ class Panes(Container, can_focus=True):
         self._show_close_up()
 
     def say(self, remarks: Sequence[Part], offer: Offer | None, steady: bool) -> None:
-        """The first remark, and each other that fits whole. While `steady`, no room is given up."""
+        """Two remarks, and each other that fits whole. While `steady`, no room is given up."""
         width = self._remarks.size.width or self.query_one("#progress").size.width or 78
         most = 7 if self.has_class("-beside") else 3 + self.app.size.height // 35
         said, rows = list[list[Part]](), 0
         for remark in remarks:
-            if (needed := rows + len(wrapped(remark[0], width))) <= most or not said:
+            if (needed := rows + len(wrapped(remark[0], width))) <= most or len(said) < 2:
                 said.append([remark])
                 rows = needed
         # The chart would jump to and fro as remarks come and go.
