@@ -11,8 +11,8 @@ from mcplay.api.side_by_side import MOST_RACERS, Lineup, taken_by
 from mcplay.experiments.variants import as_text, differences, settings_of, spoken
 from mcplay.games.registry import title_of
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
-from mcplay.learning.settings import checked
 from mcplay.mdp.game import Game
+from mcplay.own_code.named import checked_option
 from mcplay.reports.report import at_gamma
 from mcplay.reports.run_report import Snapshot
 from mcplay.reports.winner import Finisher, Outcome, outcome
@@ -130,7 +130,8 @@ class Race(Live[Run, Snapshot]):
         for lane, process in enumerate(self.session.processes[: len(settings)]):
             # Of a person's learner only these can be told from outside.
             known = {name: settings[lane][name] for name in ("gamma", "score_gamma", "max_steps")}
-            given = {k: checked(k, v) for k, v in self.lineup.shared.items() if k in process.takes}
+            shared = self.lineup.shared.items()
+            given = {k: checked_option(k, v) for k, v in shared if k in process.takes}
             settings[lane] = given | known
         racers = differences(settings)
         return [
