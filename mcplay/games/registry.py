@@ -3,6 +3,7 @@
 Nothing is imported until a game is made, so menus and help load at once.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -188,19 +189,17 @@ def title_of(game: "Game | str") -> str:
     As in "Blackjack", "Racetrack, wide", "Cliff walking (slip=0.1)" and, for maze.toml, "maze".
     """
     name = game if isinstance(game, str) else game.name
-    for suffix in MAP_SUFFIXES:
-        if name.lower().endswith(suffix):
-            return name[: -len(suffix)]
-        if f"{suffix} (" in name:
-            return name.replace(f"{suffix} (", " (")
-    source, bracket, changes = name.partition(" (")
+    source = re.split(r" \(\w+=|, edited", name)[0]
+    changes = name.removeprefix(source)
+    if source.lower().endswith(MAP_SUFFIXES):
+        return source.rpartition(".")[0] + changes
     unversioned = source.partition("-v")[0]  # Taxi is listed as whichever version is installed
     for listed in LISTED:
         if listed.source in (source, unversioned):
             usual = next(one for one in LISTED if one.title == listed.title)
             rules = "" if listed is usual else f", {listed.rules}"
-            return listed.title + rules + bracket + changes
-    return source + bracket + changes
+            return listed.title + rules + changes
+    return name
 
 
 @runtime_checkable

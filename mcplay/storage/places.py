@@ -54,6 +54,15 @@ def map_path(name: str) -> Path:
     return _named("map", name, maps_folder(), MAP_SUFFIX)
 
 
+def renamed_map(path: Path, name: str) -> Path:
+    """The same kind of file in the same folder."""
+    if "/" in name or "\\" in name:
+        raise McplayError("A map's name has no slash.")
+    name = name.strip()
+    name = name[: -len(path.suffix)] if name.lower().endswith(path.suffix.lower()) else name
+    return path.with_name(_named("map", name, path.parent, path.suffix).name)
+
+
 def _named(noun: str, name: str, folder: Path, suffix: str) -> Path:
     name = name.strip()
     if not name.isprintable():

@@ -6,6 +6,7 @@ ends. So a copy whose lock is free has been abandoned.
 
 import contextlib
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from pathlib import Path
 from mcplay.errors import McplayError, named
 from mcplay.paths import PathLike
 from mcplay.storage import places
+from mcplay.storage.store import Store
 from mcplay.storage.writing import Contents, writing, writing_somewhere
 from mcplay.words import plural
 
@@ -70,6 +72,36 @@ def recover(folder: PathLike | None, warn: Callable[[str], None]) -> list[Recove
         except (McplayError, OSError) as error:
             warn(f"Work that was cut off is still in {copy}. {named(error)}.")
     return recovered
+
+
+def note_rescues(paths: list[Path]) -> None:
+    """Leave word of what was saved as the app ended, when there may be nobody to read of it."""
+    if paths:
+        _rescues().update(lambda noted: noted.extend(map(str, paths)))
+
+
+def take_rescues() -> list[Path]:
+    """What has been noted and is still there. Each is given once."""
+    taken: list[str] = []
+
+    def take(noted: list[str]) -> None:
+        taken.extend(noted)
+        noted.clear()
+
+    store = _rescues()
+    if store.read():
+        store.update(take)
+    return [Path(path) for path in taken if os.path.isfile(path)]  # noqa: PTH113 - never raises
+
+
+def _rescues() -> Store[list[str]]:
+    """It warns of nothing, as the work itself is safe even if word of it is lost."""
+    return Store(
+        "rescued",
+        lambda saved: [str(path) for path in saved.get("paths", [])],
+        lambda paths: {"paths": paths},
+        lambda _: None,
+    )
 
 
 def _as_save(copy: Path, folder: Path) -> Recovered:

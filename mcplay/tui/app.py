@@ -30,7 +30,13 @@ class _Palette(CommandPalette):
 
 class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
-    CSS_PATH = ["app.tcss", "home/home.tcss", "watch/watch.tcss", "play/play.tcss"]  # noqa: RUF012
+    CSS_PATH = [
+        "app.tcss",
+        "home/home.tcss",
+        "watch/watch.tcss",
+        "play/play.tcss",
+        "saves/saves.tcss",
+    ]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[Bindings] = [

@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import gc
 import os
+import select
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -38,6 +40,8 @@ def run(app: McplayApp) -> int:
     ):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), handler)
+    if hasattr(select, "poll"):
+        threading.Thread(target=_hang_up_with_the_terminal, name="terminal", daemon=True).start()
     sys.setswitchinterval(0.001)  # a key should not wait long for the trainer's Python code
     gc.callbacks.append(setting_aside := _setting_imports_aside())
     try:
@@ -46,6 +50,14 @@ def run(app: McplayApp) -> int:
         gc.callbacks.remove(setting_aside)
         app.keep_everything()
     return app.return_code or int(app.lost_work)
+
+
+def _hang_up_with_the_terminal() -> None:
+    """Not every process is told that its terminal has gone, and Textual would read it for ever."""
+    watcher = select.poll()
+    watcher.register(sys.stdin, select.POLLHUP)
+    if any(happened & select.POLLHUP for _, happened in watcher.poll()):
+        os.kill(os.getpid(), signal.SIGHUP)
 
 
 def _setting_imports_aside() -> Callable[[str, dict[str, int]], None]:

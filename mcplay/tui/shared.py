@@ -95,15 +95,21 @@ class SharedApp(App[None], inherit_bindings=False):
 
     def rescue(self) -> list[str]:
         """Write down all unsaved work, which must hold still. Return what failed, in sentences."""
-        failures = []
+        from mcplay.storage.recovery import note_rescues
+
+        failures, rescued = [], []
         for work in [one for one in self.open_work if one.unsaved]:
+            worth_continuing = work.costly  # else Continue stays with what it had
             try:
                 path = work.rescue()
             except Exception as error:  # whatever went wrong, the rest must have their turn
                 failures.append(f"Your {work.NOUN} could not be saved. {named(error)}.")
             else:
                 self.farewell.append(f"Your {work.NOUN} is saved in {path}")
-                self.remember_work(work, path)
+                rescued.append(path)
+                if worth_continuing:
+                    self.remember_work(work, path)
+        note_rescues(rescued)
         return failures
 
     def enlist(self, job: "Job[Any]") -> None:
@@ -116,6 +122,11 @@ class SharedApp(App[None], inherit_bindings=False):
         if dataclasses.replace(self.preferences, **changes) != self.preferences:
             vars(self.preferences).update(changes)
             self._preferences_file.update(lambda saved: vars(saved).update(changes))
+
+    def take_up_preferences(self) -> None:
+        """Another app may have changed what there is to continue."""
+        saved = self._preferences_file.read()
+        self.preferences.last, self.preferences.maps = saved.last, saved.maps
 
     def remember(self, screen: str, game: "Game") -> None:
         """Have Home offer to continue with "play" or "watch" on this game, if it can be made."""
@@ -137,6 +148,17 @@ class SharedApp(App[None], inherit_bindings=False):
             self.remember_map("edit", path)
         else:
             self.remember_save(path)
+
+    def follow_rename(self, old: Path, new: Path) -> None:
+        """Whatever was remembered of a save or a map holds under its new name."""
+
+        def followed(word: str) -> str:
+            return str(new) if word == str(old) else word
+
+        game, maps, last = self.preferences.game, self.preferences.maps, self.preferences.last
+        self.prefer(
+            game=followed(game), maps=list(map(followed, maps)), last=list(map(followed, last))
+        )
 
     def _prefer_soon(self, **changes: Any) -> None:
         self.after_first_frame(lambda: self.prefer(**changes))

@@ -16,6 +16,7 @@ from mcplay.games.registry import title_of
         ("maze (2).toml", "maze (2)"),
         ("cliff.toml", "cliff"),
         ("cliff.toml (slip=0.5)", "cliff (slip=0.5)"),
+        ("cliff, edited", "Cliff walking, edited"),
         ("CartPole-v1", "CartPole-v1"),
     ],
 )

@@ -39,14 +39,23 @@ async def test_every_choice_opens_by_mouse(app, name, screen):
 
 async def test_game_and_theme_are_remembered_and_home_offers_to_continue(app):
     async with app() as seat:
-        await seat.click("Slippery cliff")
+        await seat.click("Windy grid")
         await seat.press("up", "ctrl+t", "enter", "down", "enter")
-        await seat.sees("Play › cliff", "Walk to the goal")
+        await seat.on("Play")
     async with app() as seat:
         await seat.sees("─ Cliff walking ─", "Play Cliff walking")
-        assert not seat.app.current_theme.dark
-        await seat.press("down", "c")
-        await seat.sees("Play › cliff ")
+        assert not seat.app.current_theme.dark and "Start here" not in seat.text
+        await seat.press("down", "k")
+        await seat.on("Play")
+        assert seat.screen.game.name == "cliff"
+
+
+async def test_a_newcomer_is_led_to_an_agent_on_a_small_map(app):
+    async with app() as seat:
+        await seat.sees("Start here")
+        await seat.click("y Watch an agent")
+        await seat.on("Watch")
+        assert seat.screen.run.game.name == "cliff"
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 55)])
@@ -57,18 +66,20 @@ async def test_every_game_has_a_picture_and_a_line(app, size):
             await seat.sees(f"─ {title} ─", " states, ", *picker.listed.about.split())
             assert picker.listed.cards or picker.preview.board
             await seat.press("down")
-        assert picker.titles.count("Blackjack") == 1 and "Taxi" in picker.titles
+        assert len(picker.titles) == 9 and "Taxi" in picker.titles
 
 
-async def test_rules_are_chosen_on_home(app):
+async def test_a_games_variants_are_its_rules(app):
     async with app() as seat:
-        await seat.press("u", "u")
-        await seat.sees("a natural pays", "3:2")
+        await seat.press("r")
+        await seat.click("A natural pays 3:2")
+        await seat.sees("─ Blackjack, a natural pays 3:2 ─")
         await seat.press("p")
-        await seat.sees("Play › blackjack-natural")
+        await seat.on("Play")
+        assert seat.screen.game.name == "blackjack-natural"
     async with app() as seat:
-        await seat.sees("a natural pays", "3:2")
-        await seat.press("down", "u")
+        await seat.sees("─ Blackjack, a natural pays 3:2 ─")
+        await seat.press("down", "r")
         await seat.on("RulesForm")
         await seat.press("right", "enter")
         await seat.sees("hit_soft_17")
@@ -77,34 +88,84 @@ async def test_rules_are_chosen_on_home(app):
         assert seat.screen.game.recipe.options == {"hit_soft_17": True}
 
 
-async def test_a_faulty_map_shows_its_fault_and_can_be_mended(app):
-    draw("[b]open.txt", "S..")
+async def test_a_game_with_variants_has_options_too(app):
     async with app() as seat:
-        await seat.sees("[b]open.txt ✗")
-        await seat.click("[b]open.txt")
-        await seat.sees("The map has no way")
-        await seat.press("p")
-        assert "no way to end" in seat.notices
-        await seat.press("e")
-        await seat.on("Editor")
-        await seat.press("end", "4", "space", "s")
-        await seat.on("MapNameForm")
-        await seat.press("enter")
-        await seat.on("Editor")
+        await seat.click("Cliff walking")
+        await seat.press("r")
+        await seat.sees("Firm ground", "Slippery")
+        await seat.click("Other rules")
+        await seat.on("RulesForm")
         await seat.press("escape")
-        await seat.sees("─ [b]open.toml ─", "2 states")
+        await seat.on("RulesList")
+        await seat.press("enter")
+        await seat.on("RulesForm")
+        await seat.type("0.1")
+        await seat.press("enter")
+        await seat.sees("Rules: slip=0.1")
+        await seat.press("r")
+        await seat.click("Slippery")
+        await seat.sees("─ Cliff walking, slippery ─")
+        assert seat.screen.picker.chosen == ("cliff-slippery", ())
+
+
+async def test_what_a_game_cannot_do_is_shown_with_the_reason(app):
+    draw("paid.toml", 'map = "S.G"\nrewards = {step = 1}')
+    async with app() as seat:
+        await seat.sees("d Draw Only for grids and racetracks.")
+        await seat.press("d")
+        assert "Only for grids" in seat.notices
+        await seat.click("paid")
+        await seat.sees("p Play Its best episodes never end.", "d Draw Redraw its map")
+
+
+async def test_a_faulty_map_shows_its_fault_and_can_be_mended(app):
+    path = draw("[b]open.txt", "S..")
+    async with app() as seat:
+        await seat.click("[b]open ✗")
+        await seat.sees("The map has no way", "Mend the map first")
+        await seat.press("p")
+        assert "Mend the map" in seat.notices
+        await seat.press("d")
+        await seat.on("Editor")
+        path.write_text("S..G")
+        await seat.press("escape")
+        await seat.sees("─ [b]open ─", "3 states", "Play it yourself")
+
+
+async def test_a_map_keeps_its_record_when_renamed_and_is_deleted_by_consent(app):
+    draw("mine.txt", "S.G")
+    async with app() as seat:
+        await seat.press("delete")
+        assert "Only your own maps" in seat.notices
+        await seat.click("mine")
+        await seat.press("p")
+        await seat.on("Play")
+        await seat.press("left", "escape")
+        await seat.sees("mine 1 due")
+        await seat.press("f2")
+        await seat.on("RenameMapForm")
+        await seat.type("a/b")
+        await seat.press("enter")
+        await seat.sees("has no slash")
+        await seat.press("backspace", "backspace", "enter")
+        await seat.sees("─ a ─", "a 1 due", "Play a ")
+        assert [path.name for path in maps_folder().iterdir()] == ["a.txt"]
+        await seat.press("delete")
+        await seat.click("y Delete")
+        await seat.sees("─ Blackjack ─")
+        assert not list(maps_folder().iterdir())
 
 
 async def test_what_is_due_belongs_to_the_map_and_not_to_its_name(app):
     path = draw("mine.txt", "S.G")
     async with app() as seat:
-        await seat.click("mine.txt")
+        await seat.click("mine")
         await seat.press("p")
         await seat.on("Play")
         await seat.press("left", "escape")
-        await seat.sees("1 due", "mine.txt: 1")
+        await seat.sees("1 due", "mine: 1")
         await seat.press("t")
-        await seat.sees("Drill › mine.txt")
+        await seat.sees("Drill › mine")
         path.write_text("G..S")
         await seat.press("escape")
         await seat.sees("3 states", "Nothing is due")
@@ -121,7 +182,7 @@ def test_maps_opened_elsewhere_are_listed_while_they_exist(tmp_path):
     draw("one.txt", "SG")
     (tmp_path / "one.txt").write_text("GS")
     listed = listed_games([str(tmp_path / "one.txt"), str(tmp_path / "gone.txt")])
-    assert [one.title for one in listed if one.own] == ["one.txt", "one.txt (2)"]
+    assert [one.title for one in listed if one.own] == ["one", "one (2)"]
 
 
 async def test_a_settings_form_offers_a_persons_maps(app):

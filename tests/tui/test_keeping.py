@@ -13,7 +13,7 @@ from tests.storage.test_recovery import abandon_a_copy, copies, wait_for_writers
 from tests.tui.test_saves import fresh, name_it, names
 
 
-async def test_dropped_runs_come_back_in_turn(app, costly):
+async def test_dropped_runs_come_back_in_turn(app):
     first = fresh()
     async with app("watch", first, 1000) as seat:
         await seat.finish()
@@ -28,8 +28,7 @@ async def test_dropped_runs_come_back_in_turn(app, costly):
             await seat.press("u")
             await seat.sees(f"seed {seed}", "episode 1,000", "✓ done")
         assert seat.screen.run is first
-        await seat.press("escape")
-        await seat.sees("This run of 1,000 episodes would be lost")
+        assert seat.screen.open_runs[0].unsaved
 
 
 async def test_a_dropped_race_comes_back(app):
@@ -104,7 +103,7 @@ async def test_home_offers_a_run_that_was_cut_off(app, saves):
     async with app() as seat:
         await seat.sees("cut off after 300 episodes")
         assert names(saves) == ["blackjack-on-policy-recovered"]
-        await seat.press("R")
+        await seat.press("Y")
         await seat.on("Watch")
         await seat.finish()
         await seat.sees("episode 1,000")
@@ -116,7 +115,7 @@ async def test_a_cancelled_rename_leaves_the_selection_alone(app, saves):
     async with app("saves") as seat:
         await seat.until(lambda: seat.screen.complete)
         chosen = seat.screen.chosen.path.stem
-        await seat.press("n")
+        await seat.press("f2")
         await name_it(seat, "older" if chosen == "newer" else "newer")
         await seat.click("Keep it")
         await seat.on("Saves")

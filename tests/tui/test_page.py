@@ -23,7 +23,7 @@ async def test_the_footer_follows_the_terminals_width_and_can_be_clicked(app):
         await seat.resize(160, 24)
         await seat.sees("^p Commands")
         await seat.click("c Coach")
-        await seat.sees("coach on")
+        await seat.until(lambda: not seat.app.preferences.coach)
 
 
 async def test_help_runs_a_key_of_the_focused_list(app):
@@ -36,7 +36,8 @@ async def test_help_runs_a_key_of_the_focused_list(app):
 async def test_a_key_acts_on_the_game_that_the_key_before_it_chose(app):
     async with app() as seat:
         seat.mash("down", "down", "down", "p")
-        await seat.sees("Play › cliff ")
+        await seat.on("Play")
+        assert seat.screen.game.name == "cliff"
 
 
 async def test_a_dialogs_words_are_not_markup(app):

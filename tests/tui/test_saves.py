@@ -6,6 +6,7 @@ import pytest
 import mcplay
 from mcplay.catalog import get_game
 from mcplay.runs.run import Run
+from mcplay.storage.recovery import take_rescues
 
 
 def names(folder):
@@ -65,7 +66,7 @@ async def test_quitting_at_once_leaves_the_resumed_save_as_it_was(app, costly, s
     mcplay.train("blackjack", episodes=100).save("lecture")
     async with app("saves") as seat:
         await seat.sees("100 episodes")
-        await seat.press("r")
+        await seat.press("space")
         await seat.on("Watch")
         await seat.finish()
         await seat.press("escape")
@@ -118,10 +119,12 @@ async def test_the_list_shows_names_literally_and_a_damaged_save_hides_nothing(a
     mcplay.train("cliff", "q-learning", 2000).save("[v2] :smile:")
     (saves / "broken.npz").write_bytes(b"PK\x03\x04 cut short")
     async with app("saves") as seat:
-        await seat.sees("[v2] :smile: cliff q-learning 2k -13", "broken ✗ cannot open", "2 saves")
+        await seat.sees(
+            "[v2] :smile: Cliff walking q-learning 2k -13", "broken ✗ cannot open", "2 saves"
+        )
         await seat.click("broken")
         await seat.sees("It cannot be opened")
-        await seat.press("r")
+        await seat.press("space")
         await seat.until(lambda: "Cannot open" in seat.notices)
 
 
@@ -129,7 +132,7 @@ async def test_resume_saves_back_to_its_own_file(app, saves):
     mcplay.train("cliff", "off-policy", 100).save("mine")
     async with app("saves") as seat:
         await seat.sees("1 save", "100 episodes")
-        await seat.press("r")
+        await seat.press("space")
         await seat.on("Watch")
         await seat.finish()
         await seat.press("s")
@@ -137,11 +140,11 @@ async def test_resume_saves_back_to_its_own_file(app, saves):
         await seat.press("enter")
         await seat.until(lambda: "Saved in" in seat.notices)
         await seat.press("escape")
-        await seat.sees("50,000 episodes")
+        await seat.sees("300,000 episodes")
         await seat.press("m")
         await seat.sees("against mine")
     assert names(saves) == ["mine"]
-    assert (mcplay.load("mine").q == mcplay.train("cliff", "off-policy", 50_000).q).all()
+    assert (mcplay.load("mine").q == mcplay.train("cliff", "off-policy", 300_000).q).all()
 
 
 async def test_rename_export_and_delete(app, saves, tmp_path):
@@ -149,24 +152,86 @@ async def test_rename_export_and_delete(app, saves, tmp_path):
     agent.save("old")
     async with app("saves") as seat:
         await seat.sees("100 episodes")
-        await seat.press("n")
+        await seat.press("f2")
         await name_it(seat, "a/b")
         await seat.sees("has no slash")
         await name_it(seat, "new")
-        await seat.sees("new blackjack")
+        await seat.sees("new Blackjack")
         assert names(saves) == ["new"]
         await seat.press("x")
         await seat.sees("new-q.csv")
         await seat.press("enter")
         await seat.until(lambda: "Wrote" in seat.notices)
         assert (mcplay.import_table(tmp_path / "new-q.csv", "blackjack").q == agent.q).all()
-        seat.mash("d", "d", "d", "enter")
+        seat.mash("delete", "delete", "delete", "enter")
         await seat.sees("gone for good")
         await seat.press("escape")
         await seat.on("Saves")
         assert names(saves) == ["new"]
-        await seat.press("d")
+        await seat.press("delete")
         await seat.on("Question")
         await seat.press("y")
         await seat.sees("No saves yet")
     assert names(saves) == []
+
+
+async def test_a_run_that_took_no_time_is_left_unasked_unless_it_was_changed_by_hand(app, saves):
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.press("escape")
+        await seat.on("Home")
+    async with app("watch", fresh(), 1000) as seat:
+        await seat.finish()
+        await seat.press("right_square_bracket")
+        await seat.until(lambda: seat.screen.run.epsilon_changes)
+        await seat.press("escape")
+        await seat.sees("would be lost")
+
+
+async def test_a_save_that_is_scored_with_a_discount_says_so(app):
+    mcplay.train("cliff", "q-learning", 2000, gamma=0.9).save("mine")
+    async with app("saves") as seat:
+        # Thirteen steps at -1 each: -(1 - 0.9**13) / (1 - 0.9).
+        await seat.sees("-7.46 γ 0.9", "scored at γ = 0.9")
+
+
+async def test_a_place_that_cannot_be_written_is_refused_before_the_form_closes(app, tmp_path):
+    mcplay.train("cliff", episodes=1).save("mine")
+    (tmp_path / "file").touch()
+    async with app("saves") as seat:
+        await seat.sees("1 episode")
+        await seat.press("x")
+        await seat.on("ExportForm")
+        await seat.press("down")
+        await seat.type("file/q.txt")
+        await seat.sees("✗ End the name of a Q-table in .csv")
+        await seat.press(*["backspace"] * 3, *"csv", "enter")
+        await seat.sees("✗ Cannot write", "Export mine")
+        await seat.press("home", "x")
+        await seat.until(lambda: "✗" not in seat.text)
+
+
+async def test_continue_stays_with_a_save_through_a_rename_and_a_trifling_rescue(app, saves):
+    mcplay.train("cliff", episodes=100).save("old")
+    async with app("saves") as seat:
+        await seat.sees("100 episodes")
+        await seat.press("enter")
+        await seat.on("Watch")
+        await seat.press("escape")
+        await seat.on("Saves")
+        await seat.sees("100 episodes")
+        await seat.press("f2")
+        await name_it(seat, "new")
+        await seat.sees("new Cliff")
+        await seat.press("escape")
+        await seat.sees("Resume new")
+        await seat.press("k")
+        await seat.on("Watch")
+        await seat.until(lambda: seat.screen.frame)
+        await seat.press("space")
+        await seat.until(lambda: seat.screen.frame.episodes > 100)
+    assert names(saves) == ["new", "new-2"]
+    async with app() as seat:
+        await seat.until(lambda: "kept last time: new-2 in Saves" in seat.notices)
+        assert seat.app.preferences.last == ["resume", str(saves / "new.npz")]
+    assert take_rescues() == []

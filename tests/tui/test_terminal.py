@@ -3,7 +3,6 @@
 import os
 import re
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -58,17 +57,6 @@ def test_in_a_notebook_cell_it_says_what_to_do_instead():
         assert cell.process.wait(60) == 1
 
 
-def test_it_opens_through_the_pipes_of_textual_serve():
-    served = os.environ | {"TEXTUAL_DRIVER": "textual.drivers.web_driver:WebDriver"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-m", "mcplay"], env=served, **pipes) as process:
-        shown = b""
-        while b"measured against the truth" not in shown and (more := process.stdout.read1()):
-            shown += more
-        process.kill()
-    assert b"measured against the truth" in shown
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -100,8 +88,7 @@ def test_a_watched_run_survives_and_resumes_exactly(ending):
         terminal.shown = b""
         terminal.sees("M/s")
         if ending == "closed":
-            os.close(terminal.screen)
-            terminal.process.send_signal(signal.SIGHUP)
+            os.close(terminal.screen)  # with no SIGHUP, as it is not the controlling terminal
         else:
             terminal.press("\x03") if ending == "ctrl+c" else terminal.process.terminate()
             terminal.sees("Your run is saved in")

@@ -1,23 +1,29 @@
 """Home's list of games: which is chosen, what each looks like, and what is due in each."""
 
+import contextlib
 import os
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from mcplay.games.registry import BUILT_IN, Listed
+from mcplay.errors import McplayError
+from mcplay.games.registry import Listed, title_of
 from mcplay.mdp.options import Recipe, read_options
 from mcplay.storage.game_list import listed_games
 from mcplay.storage.record import Record
-from mcplay.tui.home.menu import Chosen
+from mcplay.tui import keys
+from mcplay.tui.home.menu import Chosen, Need
 from mcplay.tui.pictures.sheet import Part, clip, width_of
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.surface import Bindings, key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.text import Menu
 
 if TYPE_CHECKING:
     from mcplay.tui.home.preview import Preview
+
+_LEAST_ROOM = 20  # columns of a row, in the narrowest list when it has a scroll bar
 
 
 class Due(NamedTuple):
@@ -30,7 +36,8 @@ class Due(NamedTuple):
 
 class GamePicker(Menu):
     BINDINGS: ClassVar[Bindings] = [
-        key("enter,space", "to_menu", "Open", "Go on to the menu, with this game.", "enter"),
+        keys.NEXT.does("to_menu", "Go on to the menu, with this game.", label="Open"),
+        keys.GO_ON.unlisted("to_menu"),
     ]
 
     app: SharedApp
@@ -40,6 +47,9 @@ class GamePicker(Menu):
         super().__init__()
         self._records: dict[str, Record] = {}
         self._previews: dict[Chosen, Preview] = {}
+        self._playable: dict[
+            Chosen, bool
+        ] = {}  # of a person's maps; it takes solving to tell
         self._stamps: dict[str, object] = {}  # of each map file, when it was last listed
         self._rules: dict[str, tuple[str, ...]] = {}  # each game's options, by its source
         self._games: list[Listed] = []
@@ -81,23 +91,27 @@ class GamePicker(Menu):
     def on_mount(self) -> None:
         self.show_games()
 
-    def on_resize(self) -> None:
-        self.show_games()
+    def choose_rules(self, chosen: Chosen) -> None:
+        self.listed = next(one for one in self.variants if one.source == chosen.source)
+        self._rules[chosen.source] = chosen.options
 
-    def next_rules(self) -> None:
-        variants = self.variants
-        self.listed = variants[(variants.index(self.listed) + 1) % len(variants)]
-
-    @property
-    def has_options(self) -> bool:
-        return self.listed.source in BUILT_IN and bool(BUILT_IN[self.listed.source].options)
-
-    def set_rules(self, pairs: list[str]) -> None:
-        self._rules[self.listed.source] = tuple(pairs)
+    def why_no(self, need: Need | None) -> str:
+        """Why the chosen game lacks that, as far as is known yet, in a few words."""
+        preview = self.preview
+        if need == "map" and (self.listed.cards or (preview and not preview.has_map)):
+            return "Only for grids and racetracks."
+        if need in ("game", "play") and preview and preview.fault:
+            return "Mend the map first: d draws."
+        if need == "play" and not self._playable.get(self.chosen, True):
+            return "Its best episodes never end."
+        return ""
 
     def next_preview(self) -> Callable[[], None] | None:
         """The slow work that is most wanted now. A person's maps are all checked for faults."""
-        wanted = [self.chosen, *(Chosen(one.source) for one in self._games if one.own)]
+        preview, chosen = self.preview, self.chosen
+        if self.listed.own and preview and not preview.fault and chosen not in self._playable:
+            return partial(self._try_playing, chosen)
+        wanted = [chosen, *(Chosen(one.source) for one in self._games if one.own)]
         return next((partial(self._make, c) for c in wanted if c not in self._previews), None)
 
     def record(self, preview: "Preview") -> Record:
@@ -116,13 +130,15 @@ class GamePicker(Menu):
         return sorted(due, key=lambda one: (one.chosen != self.chosen, -one.situations))
 
     def title_of(self, chosen: Chosen) -> str:
-        titles = (one.title for one in self._games if one.source == chosen.source)
-        return next(titles, Path(chosen.source).name)
+        own = (one.title for one in self._games if one.own and one.source == chosen.source)
+        return next(own, title_of(Path(chosen.source).name))
 
     def show_games(self) -> None:
         """Each title, with what is due in the game or a mark for a faulty map."""
-        due = self.due()
-        notes = {t: sum(one.situations for one in due if one.title == t) for t in self.titles}
+        titles = {one.source: one.title for one in self._games}
+        notes: Counter[str | None] = Counter()
+        for due in self.due():
+            notes[titles.get(due.chosen.source)] += due.situations
         previews = {one.title: self._previews.get(Chosen(one.source)) for one in self._games}
         own = {one.title for one in self._games if one.own}
         rows: list[list[Part]] = []
@@ -130,8 +146,7 @@ class GamePicker(Menu):
             preview = previews[title]
             note = (f" {notes[title]:,} due" if notes[title] else "", "accent")
             note = (" ✗", "bold error") if preview and preview.fault else note
-            room = self.scrollable_content_region.width - 2 - width_of([note])
-            name = clip(title, room) if note[0] else title
+            name = clip(title, _LEAST_ROOM - width_of([note])) if note[0] else title
             rows.append([(name, "secondary" if title in own else ""), note])
         self.show(rows, self.titles.index(self.listed.title))
 
@@ -145,12 +160,20 @@ class GamePicker(Menu):
         stamps = {one.source: _stamp(one.source) for one in self._games if one.own}
         changed = {source for source, stamp in self._stamps.items() if stamps.get(source) != stamp}
         self._previews = {c: p for c, p in dict(self._previews).items() if c.source not in changed}
+        self._playable = {c: p for c, p in dict(self._playable).items() if c.source not in changed}
         self._stamps = stamps
 
     def _make(self, chosen: Chosen) -> None:
         from mcplay.tui.home.preview import Preview
 
         self._previews[chosen] = Preview.of(chosen.source, read_options(chosen.options))
+
+    def _try_playing(self, chosen: Chosen) -> None:
+        from mcplay.match.dealing import why_not_playable
+
+        self._playable[chosen] = True
+        with contextlib.suppress(McplayError):  # as when the file has changed since its preview
+            self._playable[chosen] = not why_not_playable(chosen.game)
 
 
 def _stamp(path: str) -> object:

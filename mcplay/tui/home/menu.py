@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mcplay.mdp.options import read_options
 from mcplay.paths import map_file
+from mcplay.tui import keys
 from mcplay.tui.shared import SharedApp
 
 if TYPE_CHECKING:
@@ -28,13 +29,15 @@ class Chosen(NamedTuple):
 
 
 Opener = Callable[[SharedApp, Chosen], object]
+Need = Literal["game", "play", "map"]  # that it can be made, played by a person, or drawn on
 
 
 class Item(NamedTuple):
-    key: str
+    key: keys.Key | None
     name: str
     tip: str
     open: Opener
+    needs: Need | None = None  # of the game that is chosen
 
 
 def _screen(name: str) -> Any:
@@ -85,18 +88,25 @@ def _by_itself(name: str) -> Opener:
     return lambda app, _: _screen(name).show(app)
 
 
+_race, _predict = _on_the_game("watch.race"), _on_the_game("watch.predict")
+
 MENU = (
-    Item("l", "Lessons", "New here? Begin with these.", _by_itself("lessons.lessons")),
-    Item("p", "Play", "Play it yourself, with a coach.", _play),
-    Item("w", "Watch", "See an agent learn it.", _watch),
-    Item("m", "Match", "Take on an agent, with equal luck.", _match),
-    Item("b", "Blind match", "Out-learn one on a hidden map.", _by_itself("play.blind")),
-    Item("r", "Race", "Let up to four methods race.", _on_the_game("watch.race")),
-    Item("v", "Predict", "See a given policy being valued.", _on_the_game("watch.predict")),
-    Item("e", "Edit", "Redraw its map as you like.", _edit),
-    Item("s", "Saves", "Resume, play or export an agent.", _by_itself("saves.saves")),
-    Item("o", "Record", "Your results and trouble spots.", _record),
+    Item(keys.LESSONS, "Lessons", "New here? Begin with these.", _by_itself("lessons.lessons")),
+    Item(keys.PLAY, "Play", "Play it yourself, with a coach.", _play, "play"),
+    Item(keys.WATCH, "Watch", "See an agent learn it.", _watch, "game"),
+    Item(keys.MATCH, "Match", "Take on an agent, with equal luck.", _match, "play"),
+    Item(keys.BLIND, "Blind match", "Out-learn one on a hidden map.", _by_itself("play.blind")),
+    Item(keys.RACE, "Race", "Let up to four methods race.", _race, "game"),
+    Item(None, "Predict", "See a given policy being valued.", _predict, "game"),
+    Item(keys.DRAW, "Draw", "Redraw its map as you like.", _edit, "map"),
+    Item(keys.SAVE, "Saves", "Resume, play or export an agent.", _by_itself("saves.saves")),
+    Item(keys.RECORD, "Record", "Your results and trouble spots.", _record, "play"),
 )
+
+
+def first_visit(app: SharedApp) -> None:
+    """A small map that is soon learned, and on which a wall leaves another way round."""
+    _watch(app, Chosen("cliff"))
 
 
 def new_map(app: SharedApp) -> None:

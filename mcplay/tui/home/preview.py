@@ -24,6 +24,7 @@ class Preview:
     fault: str = ""
     record_key: str = ""
     episode_noun: str = "episode"
+    has_map: bool = True  # one that can be drawn on
 
     @classmethod
     def of(cls, source: str, options: dict[str, Any]) -> "Preview":
@@ -33,7 +34,8 @@ class Preview:
             return cls._of_faulty(source, named(error))
         board = game.panels[0] if game.panels and game.panels[0].tiles else None
         size = f"{plural(len(game.live), 'state')}, {plural(game.actions.size, 'action')}"
-        return cls(board, size, "", record_key(game), game.episode_noun)
+        has_map = loading.map_of(game) is not None
+        return cls(board, size, "", record_key(game), game.episode_noun, has_map)
 
     @classmethod
     def _of_faulty(cls, source: str, fault: str) -> "Preview":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -14,18 +14,24 @@ from textual.content import Content
 from textual.widgets import Static
 
 from mcplay.errors import McplayError
-from mcplay.storage.recovery import Recovered, recover
+from mcplay.storage.places import SUFFIX
+from mcplay.tui import keys
 from mcplay.tui.home import menu
 from mcplay.tui.home.game_picker import GamePicker
-from mcplay.tui.home.menu import MENU
+from mcplay.tui.home.menu import MENU, Item
+from mcplay.tui.home.rules import choose_rules, has_options
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.facts import percent
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.surface import Bindings, key, quiet_key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.dialog import Question
 from mcplay.tui.widgets.text import KeyButton, Menu, lines, styled
 from mcplay.words import plural
+
+if TYPE_CHECKING:
+    from mcplay.storage.recovery import Recovered
 
 _TAGLINE = "Monte Carlo learning, measured against the truth."
 _LOGO = (
@@ -34,6 +40,8 @@ _LOGO = (
     "█ █ █ █     █  █   █  ▄▀▀▀█ ▀▄ ▄▀",
     "▀ ▀ ▀  ▀▀▀  █▀▀   ▀▀▀  ▀▀▀▀  ▄█  ",
 )
+_FIRST_VISIT = "Watch an agent learn a map, then draw a wall in its way."
+_RELOAD_SECONDS = 3  # after a browser's reload, the app that it closed may still be saving
 _CARD_SIZES = ((17, 11), (13, 9), (11, 7), (7, 5))
 
 
@@ -41,21 +49,30 @@ class Home(Page):
     ABOUT = "Choose a game on the left, then what to do with it. Everything can be clicked too."
     AUTO_FOCUS = "GamePicker"
     BINDINGS: ClassVar[Bindings] = [
-        key("right,left,tab,shift+tab", "app.focus_next", "Switch list", "Light the other.", "←→"),
-        *(quiet_key(item.key, f"open({i})", item.name, item.tip) for i, item in enumerate(MENU)),
-        key("n", "new_map", "New map", "Draw a map of your own."),
-        quiet_key("u", "rules", "Rules", "Choose this game's rules."),
-        quiet_key("c", "carry_on", "Continue", "Go back to the last run, game or map."),
-        quiet_key("t", "drill", "Drill", "Practise the situations that you got wrong."),
-        key("q", "quit", "Quit"),
+        keys.RIGHT.does("app.focus_next", "Light the other list.", label="Switch list"),
+        *(k.unlisted("app.focus_next") for k in (keys.LEFT, keys.NEXT_PART, keys.PREVIOUS_PART)),
+        *(
+            item.key.does(f"open({index})", item.tip, label=item.name, footer=False)
+            for index, item in enumerate(MENU)
+            if item.key
+        ),
+        keys.YES.does("first_visit", _FIRST_VISIT, label="Start here", footer=False),
+        keys.NEW.does("new_map", "Draw a map of your own.", label="New map", footer=False),
+        keys.RULES.does("rules", "Choose this game's rules.", footer=False),
+        keys.CONTINUE.does("carry_on", "Go back to the last run, game or map.", footer=False),
+        keys.DRILL.does("drill", "Practise the situations that you got wrong.", footer=False),
+        keys.RENAME.does("rename", "Give your map another name."),
+        keys.DELETE.does("delete", "Delete your map's file."),
+        keys.QUIT.does("quit"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.picker = GamePicker()
-        self._menu = Menu(_menu_rows(), id="choices")
+        self._menu = Menu(id="choices")
         self._menu.border_title = "Menu"
         self._previewing = False
+        self._lessons_tip = ""
 
     def body(self) -> ComposeResult:
         yield Static(_logo(), id="logo")
@@ -64,17 +81,17 @@ class Home(Page):
                 with Vertical(id="games", classes="frame") as frame:
                     frame.border_title = "Games"
                     yield self.picker
-                    yield KeyButton("n", "Draw a map…", "new_map")
-                with Vertical(id="waiting", classes="frame") as frame:
-                    frame.border_title = "Waiting for you"
-                    yield KeyButton("c", "Continue", "carry_on")
-                    yield KeyButton("t", "Drill", "drill")
+                    yield KeyButton(keys.NEW, "Draw a map…", "new_map")
+                with Vertical(id="waiting", classes="frame"):
+                    yield KeyButton(keys.YES, _FIRST_VISIT, "first_visit", id="first-visit")
+                    yield KeyButton(keys.CONTINUE, "Continue", "carry_on")
+                    yield KeyButton(keys.DRILL, "Drill", "drill")
             with Vertical():
                 with Horizontal(id="game", classes="frame"):
                     yield Canvas(self._paint_picture, "picture")
                     with Vertical(id="description"):
                         yield Static(id="summary")
-                        yield KeyButton("u", "Rules", "rules", id="rules")
+                        yield KeyButton(keys.RULES, "Rules", "rules", id="rules")
                         yield Static(id="facts")
                 yield self._menu
 
@@ -87,13 +104,18 @@ class Home(Page):
     def on_mount(self) -> None:
         self._update()
         self.app.after_first_frame(lambda: self.run_worker(self._offer_recovered()))
+        if self.app.is_web:
+            self.set_timer(_RELOAD_SECONDS, self._announce_rescues)
 
     def on_screen_resume(self) -> None:
         self.app.after_first_frame(self._look_again)
 
     def why_not(self, action: str) -> str:
-        if action == "rules" and len(self.picker.variants) < 2 and not self.picker.has_options:
-            return f"{self.picker.listed.title} has one set of rules."
+        listed = self.picker.listed
+        if action == "rules" and len(self.picker.variants) < 2 and not has_options(listed.source):
+            return f"{listed.title} has one set of rules."
+        if action in ("rename", "delete") and not listed.own:
+            return f"{listed.title} is built in. Only your own maps can be renamed or deleted."
         if action == "carry_on" and not menu.to_continue(self.app.preferences.last):
             return "There is nothing to continue yet."
         if action == "drill" and not self.picker.due():
@@ -110,22 +132,50 @@ class Home(Page):
 
     def action_rules(self) -> None:
         async def choose() -> None:
-            from mcplay.tui.play.rules import RulesForm
-
-            game = await self.ask(RulesForm(self.picker.chosen.game))
-            if game and game.recipe:
-                self.picker.set_rules(game.recipe.pairs)
+            if chosen := await choose_rules(self, self.picker.variants, self.picker.chosen):
+                self.picker.choose_rules(chosen)
                 self._show()
 
-        if self.picker.has_options:
-            self.converse(choose)
-        else:
-            self.picker.next_rules()
-            self._show()
+        self.converse(choose)
+
+    def action_rename(self) -> None:
+        async def rename() -> None:
+            from mcplay.tui.saves import saving
+
+            path, preview = Path(self.picker.listed.source), self.picker.preview
+            self.app.prefer(game=str(path))
+            if new := await saving.rename(self, path, saving.RenameMapForm(path)):
+                if preview and preview.record_key:
+                    self._carry_record(preview.record_key, path, new)
+                self._look_again()
+
+        self.converse(rename)
+
+    def _carry_record(self, key: str, old: Path, new: Path) -> None:
+        """A map's record is kept under a key that begins with its file's name."""
+        records, new_key = self.app.records.read(), new.name + key.removeprefix(old.name)
+        if key in records and new_key not in records:
+            self.app.records.add(new_key, records[key])
+
+    def action_delete(self) -> None:
+        async def delete() -> None:
+            from mcplay.tui.saves import saving
+
+            if await saving.delete(self, Path(self.picker.listed.source)):
+                self._look_again()
+
+        self.converse(delete)
 
     def action_open(self, index: int) -> None:
+        item = MENU[index]
         self._menu.highlighted = index
-        self._open(partial(MENU[index].open, self.app, self.picker.chosen))
+        if why := self.picker.why_no(item.needs):
+            self.app.refuse(f"{item.name}: {why}")
+        else:
+            self._open(partial(item.open, self.app, self.picker.chosen))
+
+    def action_first_visit(self) -> None:
+        self._open(partial(menu.first_visit, self.app))
 
     def action_new_map(self) -> None:
         self._open(partial(menu.new_map, self.app))
@@ -151,7 +201,7 @@ class Home(Page):
         if self.is_active:
             self.picker.look_again()
             if course.finished(self.app.warn_once):
-                self._menu.show(_menu_rows(course.offer(self.app.warn_once)))
+                self._lessons_tip = course.offer(self.app.warn_once)
             self._show()
 
     def _show(self) -> None:
@@ -174,35 +224,57 @@ class Home(Page):
             self._show()
 
     async def _offer_recovered(self) -> None:
+        from mcplay.storage.recovery import recover
+
         found = await asyncio.to_thread(recover, self.app.saves, self.app.warn_once)
+        self._announce_rescues()
         self._look_again()  # a map may have been recovered too
         if found and self.is_active:
             self.converse(lambda: self._ask_to_resume(found))
         elif found:
             self.app.say(" ".join(map(str, found)), 15)
 
-    async def _ask_to_resume(self, found: list[Recovered]) -> None:
-        from mcplay.tui.widgets.dialog import Question
+    def _announce_rescues(self) -> None:
+        from mcplay.storage.recovery import take_rescues
 
+        if rescued := take_rescues():
+            places = [
+                f"{path.stem} in {'Saves' if path.suffix == SUFFIX else 'your maps'}"
+                for path in rescued
+            ]
+            self.app.say(f"Unsaved work was kept last time: {', '.join(places)}.", 15)
+            self.app.take_up_preferences()
+            self._look_again()
+
+    async def _ask_to_resume(self, found: "list[Recovered]") -> None:
         first = found[0]
         more = f" Saves has all {len(found)} that were recovered." if found[1:] else ""
-        if await self.ask(Question("Recovered", f"{first}{more}", [("r", "Resume")], "Later")):
+        answers = [(keys.YES, "Resume")]
+        if await self.ask(Question("Recovered", f"{first}{more}", answers, "Later")):
             left = max(first.goal - first.episodes, 0)
             menu.resume(self.app, first.path, left or None, paused=not left)
 
     def _update(self) -> None:
         self.picker.show_games()
+        self._menu.show([self._menu_row(item) for item in MENU])
         self._describe_game()
         self._show_waiting()
         self.redraw()
 
+    def _menu_row(self, item: Item) -> list[Part]:
+        letter, name = f"{item.key.cap if item.key else ' '} ", f"{item.name:<12}"
+        if why := self.picker.why_no(item.needs):
+            return [(letter + name, "muted"), (why, "italic muted")]
+        tip = self._lessons_tip if self._lessons_tip and item.name == "Lessons" else item.tip
+        return [(letter, "bold accent"), (name, "bold"), (tip, "muted")]
+
     def _describe_game(self) -> None:
-        listed, preview = self.picker.listed, self.picker.preview
-        self.query_one("#game").border_title = styled((listed.title, ""))
+        listed, chosen, preview = self.picker.listed, self.picker.chosen, self.picker.preview
+        self.query_one("#game").border_title = styled((self.picker.title_of(chosen), ""))
         self.query_one("#picture").display = bool(listed.cards or not preview or preview.board)
         rules = self.query_one("#rules", KeyButton)
         rules.display = not self.why_not("rules")
-        rules.show(f"Rules: {listed.rules or ', '.join(self.picker.chosen.options) or 'the usual'}")
+        rules.show(f"Rules: {', '.join(chosen.options) or listed.rules or 'the usual'}")
         summary, facts = [(listed.about, "")], []
         if preview and preview.fault:
             summary.insert(0, (preview.fault, "error"))
@@ -216,7 +288,10 @@ class Home(Page):
 
     def _show_waiting(self) -> None:
         last, due = menu.to_continue(self.app.preferences.last), self.picker.due()
-        carry_on, drill = self.query("#waiting KeyButton").results(KeyButton)
+        first_visit, carry_on, drill = self.query("#waiting KeyButton").results(KeyButton)
+        first_visit.display = not last and not due
+        carry_on.display = drill.display = not first_visit.display
+        self.query_one("#waiting").border_title = "Waiting for you" if last or due else "Start here"
         carry_on.disabled, drill.disabled = not last, not due
         if last:
             verb, chosen = last
@@ -241,14 +316,6 @@ def _logo() -> Content:
     rows = [styled((line[:11], "accent"), (line[11:], "primary")) for line in _LOGO]
     rows[2] += styled((f"    {_TAGLINE}", "muted"))
     return Content("\n").join(rows)
-
-
-def _menu_rows(lessons_tip: str = "") -> list[list[Part]]:
-    rows = []
-    for item in MENU:
-        tip = lessons_tip if lessons_tip and item.name == "Lessons" else item.tip
-        rows.append([(f"{item.key} ", "bold accent"), (f"{item.name:<12}", "bold"), (tip, "muted")])
-    return rows
 
 
 def _draw_cards(sheet: Sheet, cards: str) -> None:

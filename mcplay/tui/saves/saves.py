@@ -13,36 +13,38 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.widgets import DataTable
+from textual.content import Content
+from textual.widgets import DataTable, Static
 
 from mcplay.errors import McplayError
+from mcplay.games.registry import title_of
 from mcplay.match.terms import Terms
 from mcplay.mdp.panels import Slices
 from mcplay.reports.run_report import Snapshot
 from mcplay.runs.q_table import QTable
-from mcplay.storage import places, saves, writing
+from mcplay.storage import places, saves
 from mcplay.storage.autosave import OpenRun
-from mcplay.storage.export import export
 from mcplay.storage.saves import Listed, Origin
+from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import brief_value
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, width_of
+from mcplay.tui.pictures.sheet import Part, Sheet, clip
 from mcplay.tui.play import match
-from mcplay.tui.saves.export import ExportForm
-from mcplay.tui.saves.saving import NameForm, write_asking
+from mcplay.tui.saves import saving
+from mcplay.tui.saves.export import export_asking
+from mcplay.tui.saves.saving import NameForm
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.surface import Bindings, key
+from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid, draw_list
 from mcplay.tui.views.plain import Looking
 from mcplay.tui.watch.watch import Watch
-from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.dialog import Question
 from mcplay.tui.widgets.pane import Pane
+from mcplay.tui.widgets.text import lines, styled
 from mcplay.words import compact, number, plural, printable
 
-_COLUMNS = {"game": 17, "method": 16, "episodes": 8, "value": 8}
+_PADDING = 13  # columns around the cells of a row, with the scroll bar
 _BATCH = 40
 _PREVIEW_DELAY = 0.04  # seconds; so that a held key does not open every save that it passes
 
@@ -51,20 +53,25 @@ def show(app: SharedApp) -> None:
     app.push_screen(Saves())
 
 
-class Saves(Page):
-    ABOUT = "Value is the exact worth of the save's best play, or with ≈ a sampled one."
-    AUTO_FOCUS = "DataTable"
-    DEFAULT_CSS = """
-    Saves #save-preview { height: 12; }
-    Saves.-tall #save-preview, Saves.-very-tall #save-preview { height: 55%; }
-    """
+class _Table(DataTable[Text]):
     BINDINGS: ClassVar[Bindings] = [
-        key("r,space", "open(False)", "Resume", "Go on training it."),
-        key("m", "match", "Match", "Play against it."),
-        key("n", "rename", "Rename"),
-        key("d,delete", "delete", "Delete"),
-        key("x", "export", "Export", "Write its Q-table, policy or learning curve to a file."),
-        key("i", "open(True)", "Inspect", "Look at it without training. Enter does the same."),
+        keys.NEXT.does("select_cursor", "Look at it without training.", label="Inspect")
+    ]
+
+
+class Saves(Page):
+    ABOUT = (
+        "Value is the exact worth of the save's best play, or with ≈ a sampled one. "
+        "With a γ beside it, it is discounted, and is not the game's own score."
+    )
+    AUTO_FOCUS = "DataTable"
+    FOOTER = ("select_cursor",)
+    BINDINGS: ClassVar[Bindings] = [
+        keys.GO_ON.does("open(False)", "Go on training it.", label="Resume"),
+        keys.MATCH.does("match", "Play against it."),
+        keys.EXPORT.does("export", "Write its Q-table, policy or learning curve to a file."),
+        keys.RENAME.does("rename"),
+        keys.DELETE.does("delete"),
     ]
 
     def __init__(self) -> None:
@@ -72,13 +79,14 @@ class Saves(Page):
         self.listed: list[Listed] = []
         self.complete = False
         self._preview: QTable | None = None
-        self._canvas = Pane(self._paint_preview, "save-preview")
-        self._table = DataTable[Text](cursor_type="row", cell_padding=1)
+        self._canvas = Pane(self._paint_preview, "save-preview", "Policy")
+        self._table = _Table(cursor_type="row", cell_padding=1)
+        self._details = Static(id="details")
 
     def body(self) -> ComposeResult:
         yield self._table
         yield self._canvas
-        yield Canvas(self._paint_details, "details")
+        yield self._details
 
     def heading(self) -> list[str]:
         return ["Saves"]
@@ -106,17 +114,25 @@ class Saves(Page):
 
     def on_data_table_row_highlighted(self) -> None:
         self._preview = None
+        self._canvas.border_title = "Policy"
+        self._canvas.display = bool(self.listed)
+        self._details.update(self._describe())
         self.redraw()
         self._load_preview()
 
     @work(exclusive=True, group="listing")
     async def reload(self, select: Path | None = None) -> None:
         """Read the folder a few saves at a time, so that a long list shows at once."""
-        row, self.listed, self.complete = self._table.cursor_row, [], False
-        self._fill(None)
+        row, self.complete = self._table.cursor_row, False
         found = saves.listing(places.saves_folder(self.app.saves))
+
+        def next_batch() -> list[Listed]:
+            return list(itertools.islice(found, _BATCH))
+
         try:
-            while batch := await asyncio.to_thread(lambda: list(itertools.islice(found, _BATCH))):
+            self.listed = await asyncio.to_thread(next_batch)  # the old rows serve until then
+            self._fill(select if any(one.path == select for one in self.listed) else None)
+            while batch := await asyncio.to_thread(next_batch):
                 self.listed += batch
                 self._table.add_rows(map(self._cells, batch))
                 self.redraw("title", "footer")
@@ -132,6 +148,7 @@ class Saves(Page):
         async def watch(path: Path) -> None:
             origin, run = Origin.of(path), await asyncio.to_thread(saves.load, path)
             open_run = OpenRun(run, origin, self.app.saves, self.app.warn_once)
+            self.app.remember_save(path)
             await self.ask(Watch(open_run, None, paused))
             self.reload(path)
 
@@ -146,23 +163,14 @@ class Saves(Page):
 
     def action_rename(self) -> None:
         async def rename(path: Path) -> None:
-            new = await self.ask(NameForm("Rename", path, self.app.saves))
-            if new and new != path:
-                moved = await write_asking(
-                    self, lambda force: asyncio.to_thread(writing.move, path, new, force)
-                )
-                if moved:
-                    self.reload(new)
+            if new := await saving.rename(self, path, NameForm("Rename", path, self.app.saves)):
+                self.reload(new)
 
         self._with_chosen(rename)
 
     def action_delete(self) -> None:
         async def delete(path: Path) -> None:
-            question = Question(
-                "Delete?", f"{path} will be gone for good.", [("y", "Delete")], "Keep"
-            )
-            if await self.ask(question):
-                saves.delete(path)
+            if await saving.delete(self, path):
                 self.reload()
 
         self._with_chosen(delete)
@@ -170,11 +178,7 @@ class Saves(Page):
     def action_export(self) -> None:
         async def write(path: Path) -> None:
             run = await asyncio.to_thread(saves.load, path)
-            chosen = await self.ask(ExportForm(path.stem))
-            if chosen and await write_asking(
-                self, lambda f: asyncio.to_thread(export, run.table(), *chosen, f)
-            ):
-                self.app.say(f"Wrote {chosen[0]}")
+            await export_asking(self, run.table(), path.stem)
 
         self._with_chosen(write)
 
@@ -194,12 +198,15 @@ class Saves(Page):
                 self.redraw("save-preview")
 
     @property
-    def _name_width(self) -> int:
-        return min(max(self.app.size.width - sum(_COLUMNS.values()) - 12, 8), 60)
+    def _widths(self) -> dict[str, int]:
+        """Of each column. The last is for a γ, and the name and the game share what is left."""
+        fixed = {"method": 14, "episodes": 8, "value": 8, "": 7}
+        left = max(self.app.size.width - sum(fixed.values()) - _PADDING, 16)
+        return {"name": min(left - left // 2, 60), "game": min(left // 2, 36)} | fixed
 
     def _fill(self, select: Path | None) -> None:
         self._table.clear(columns=True)
-        for label, width in ({"name": self._name_width} | _COLUMNS).items():
+        for label, width in self._widths.items():
             side = "right" if label in ("episodes", "value") else "left"
             self._table.add_column(Text(label, justify=side), width=width)  # type: ignore[arg-type]
         self._table.add_rows(map(self._cells, self.listed))
@@ -208,48 +215,47 @@ class Saves(Page):
 
     def _cells(self, listed: Listed) -> list[Text]:
         stem, score = printable(listed.path.stem), listed.score
-        if cell_len(stem) > self._name_width:  # names that begin alike differ at the end
-            stem = clip(stem, self._name_width - cell_len(stem[-6:])) + stem[-6:]
+        room = self._widths["name"]
+        if cell_len(stem) > room:  # names that begin alike differ at the end
+            stem = clip(stem, room - cell_len(stem[-6:])) + stem[-6:]
         name = Text(stem)
         if score is None:
-            return [name, Text("✗ cannot open"), Text(), Text(), Text()]
+            return [name, Text("✗ cannot open"), Text(), Text(), Text(), Text()]
+        discount = f"γ {score.gamma:g}" if score.gamma < 1 else ""
         figures = (
             Text(text, justify="right") for text in (compact(listed.episodes), brief_value(score))
         )
-        return [name, Text(printable(listed.game)), Text(listed.method), *figures]
+        game, method = printable(title_of(listed.game)), printable(listed.method)
+        words = (Text(text, no_wrap=True, overflow="ellipsis") for text in (game, method))
+        return [name, *words, *figures, Text(discount)]
 
     def _paint_preview(self, sheet: Sheet) -> None:
         if self._preview is None:
             return
         game, style = self._preview.game, PolicyCells(self._preview)
-        box = Box(0, 1, sheet.width, sheet.height - 1)
         if game.panels:
-            width = draw_grid(sheet, box, game, style)
+            width = draw_grid(sheet, sheet.box, game, style)
         else:
             states = game.live if game.table else np.flatnonzero(self._preview.visited)
-            width = draw_list(sheet, box, game, style, None, states, (), lambda _: ())
+            width = draw_list(sheet, sheet.box, game, style, None, states, (), lambda _: ())
         sheet.targets.clear()
-        x = sheet.put(0, 0, "Policy ", "bold primary")
-        if isinstance(game.panels, Slices):
-            x = sheet.put(x, 0, f"{view_of(game).slice_title(Looking())}  ", "muted")
-        legend = style.legend(width)
-        if x + width_of(legend) <= sheet.width:
-            sheet.line(sheet.width - width_of(legend), 0, legend)
+        part = view_of(game).slice_title(Looking()) if isinstance(game.panels, Slices) else ""
+        title = [("Policy  ", ""), (part and f"{part}  ", "muted"), *style.legend(width)]
+        self._canvas.border_title = styled(*title)
 
-    def _paint_details(self, sheet: Sheet) -> None:
+    def _describe(self) -> Content:
         chosen = self.chosen
         if chosen is None:
             folder = places.saves_folder(self.app.saves)
             text = f"No saves yet. Watch an agent learn, and press s. They go in {folder}"
-            sheet.wrap(0, 0, sheet.width, text if self.complete else "", "accent")
-        elif chosen.score is None:
-            sheet.wrap(0, 0, sheet.width, f"It cannot be opened: {chosen.error}", "error")
-        else:
-            score = chosen.score
-            regret = f", regret {number(score.regret)}" if score.regret is not None else ""
-            value = f"value {score}" if score.finishes else str(score)
-            sheet.put(0, 0, f"{plural(chosen.episodes, 'episode')}, {value}{regret}")
-            if stamp := Origin.of(chosen.path).stamp:
-                when = time.strftime("%Y-%m-%d %H:%M", time.localtime(stamp[-1] / 1e9))
-                sheet.put(sheet.width - len(when), 0, when, "muted")
-            sheet.wrap(0, 1, sheet.width, str(chosen.path), "muted")
+            return styled((text if self.complete else "", "accent"))
+        if chosen.score is None:
+            return styled((f"It cannot be opened: {chosen.error}", "error"))
+        score = chosen.score
+        value = f"value {score}" if score.finishes else str(score)
+        regret = f", regret {number(score.regret)}" if score.regret is not None else ""
+        discount = f", scored at γ = {score.gamma:g}" if score.gamma < 1 else ""
+        stamp = Origin.of(chosen.path).stamp
+        when = time.strftime("%Y-%m-%d %H:%M  ", time.localtime(stamp[-1] / 1e9)) if stamp else ""
+        figures = f"{plural(chosen.episodes, 'episode')}, {value}{regret}{discount}"
+        return lines([(figures, ""), (f"{when}{chosen.path}", "muted")])

@@ -9,13 +9,13 @@ from typing import Any
 
 from mcplay.errors import McplayError
 from mcplay.runs.trainer import Trainer
-from mcplay.storage import places
+from mcplay.storage import places, saves
 from mcplay.storage.autosave import Autosave, OpenMap, OpenRun
-from mcplay.storage.writing import TakenError
+from mcplay.storage.writing import TakenError, check_free, move
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.widgets.dialog import Question
-from mcplay.tui.widgets.form import Field, Form
+from mcplay.tui.widgets.form import Field, Form, T
 from mcplay.words import plural
 
 Call = Callable[[Callable[[], Path]], Awaitable[Path]]
@@ -24,13 +24,36 @@ Call = Callable[[Callable[[], Path]], Awaitable[Path]]
 _PATIENCE = 2  # seconds to wait for training to pause; a person's own game may never return
 
 
-class _PathForm(Form[Path]):
+class PathForm(Form[T]):
+    """It closes only on a place where a file can be written."""
+
+    _problem: tuple[Path, str] | None = None  # a place that was tried, and why it would not do
+
+    def path_in(self, result: T) -> Path:
+        raise NotImplementedError
+
+    def line_about(self, path: Path) -> str:
+        return f"✗ {self._problem[1]}" if self._problem and path == self._problem[0] else str(path)
+
+    def action_submit(self) -> None:
+        if (result := self.review()) is None:
+            return
+        try:
+            check_free(self.path_in(result), force=True)
+        except McplayError as error:
+            self._problem = self.path_in(result), str(error)
+            self.review()
+        else:
+            self.action_close(result)
+
+
+class _NameForm(PathForm[Path]):
     """`locate` turns what is typed into a path. `problem` is why `path` would not do."""
 
     def __init__(
-        self, verb: str, about: str, locate: Callable[[str], Path], path: Path, problem: str
+        self, verb: str, about: str, locate: Callable[[str], Path], path: Path, problem: str = ""
     ) -> None:
-        self._locate, self._problem, self._first = locate, problem, path
+        self._locate, self._problem = locate, (path, problem) if problem else None
         at_home = path.parent == locate("name").parent and not path.stem.endswith(path.suffix)
         shown = {"name": path.stem if at_home else path}
         super().__init__(verb, verb, [Field("name", "Name", about)], shown)
@@ -40,19 +63,48 @@ class _PathForm(Form[Path]):
 
     def read(self, values: dict[str, str]) -> tuple[Path, str]:
         path = self._locate(values["name"])
-        return path, f"✗ {self._problem}" if self._problem and path == self._first else str(path)
+        return path, self.line_about(path)
+
+    def path_in(self, result: Path) -> Path:
+        return result
 
 
-class NameForm(_PathForm):
+class NameForm(_NameForm):
     def __init__(self, verb: str, path: Path, folder: str | None, problem: str = "") -> None:
         about = "A name in the saves folder, or a path that ends in .npz."
         super().__init__(verb, about, partial(places.save_path, folder=folder), path, problem)
 
 
-class MapNameForm(_PathForm):
+class MapNameForm(_NameForm):
     def __init__(self, path: Path, problem: str) -> None:
         about = "A name in the maps folder, or a path that ends in .toml."
         super().__init__("Save", about, places.map_path, path, problem)
+
+
+class RenameMapForm(_NameForm):
+    def __init__(self, path: Path) -> None:
+        about = "It stays in its folder."
+        super().__init__("Rename", about, partial(places.renamed_map, path), path)
+
+
+async def rename(page: Page, path: Path, form: Form[Path]) -> Path | None:
+    """Ask for a save's or a map's new name. Return its new path, if it has one."""
+    new = await page.ask(form)
+    if new is None or new == path:
+        return None
+    if not await write_asking(page, lambda force: asyncio.to_thread(move, path, new, force)):
+        return None
+    page.app.follow_rename(path, new)
+    return new
+
+
+async def delete(page: Page, path: Path) -> bool:
+    """Delete a save or a map, by consent."""
+    text = f"{path} will be gone for good."
+    if not await page.ask(Question("Delete?", text, [(keys.YES, "Delete")], "Keep")):
+        return False
+    saves.delete(path)
+    return True
 
 
 async def write_asking(page: Page, write: Callable[[bool], Awaitable[object]]) -> bool:
