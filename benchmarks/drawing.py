@@ -18,6 +18,7 @@ from mcplay.words import number
 
 SIZES = ((80, 24), (200, 55))
 STROKES = 40
+_UP, _DOWN, _RIGHT, _LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 
 
 class Timing(NamedTuple):
@@ -52,7 +53,7 @@ def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> Timing:
         if after not in (before, number(None)):
             break
     down, across = square[0] - start[0], square[1] - start[1]
-    walk = "j" * down + "k" * -down + "l" * across + "h" * -across
+    walk = _DOWN * down + _UP * -down + _RIGHT * across + _LEFT * -across
     answers = (after, before) if wait_for_value else ("not saved", "Edit")
     delays = []
     with tempfile.TemporaryDirectory() as folder:
@@ -62,7 +63,7 @@ def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> Timing:
             app.press(walk).watch(5)  # the compiled loops load meanwhile
             spent = app.cpu_seconds()
             for key, answer in [
-                *zip((" " if letter == "#" else "x", "u"), answers, strict=True)
+                *zip(("\r" if letter == "#" else "\x7f", "u"), answers, strict=True)
             ] * (STROKES // 2):
                 app.watch(random.uniform(0.05, 0.15))
                 delays.append(1000 * app.press(key).sees(answer))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mcplay.lessons import course, printing, reading
+from mcplay.lessons import course, handout, reading
 
 _OPENING = """\
 <!-- Made by tutorial.py from mcplay/lessons/built_in. Change those files, and run it again. -->
@@ -23,7 +23,7 @@ This page has the same text, with the numbers of the same runs. To write a lesso
 
 def page() -> str:
     lessons = (
-        printing.markdown(reading.read(entry.path), level=2, number=f"{entry.number}. ")
+        handout.markdown(reading.read(entry.path), level=2, number=f"{entry.number}. ")
         for entry in course.entries()
     )
     return "\n".join([_OPENING, *lessons])

@@ -8,7 +8,16 @@ from mcplay.paths import decoded, toml_keys
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("words", ["It’s on", "Très naïve", "5 × ½ €", "På vej", "Lição – “1”"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "It’s on",
+        "Très naïve",
+        "Lição – “1”",
+        "Gå på kanten, så længe du tør. ",
+        "A fall costs 5 × the step’s price, or about €2. ",
+    ],
+)
 @pytest.mark.parametrize("repeats", [1, 30])
 def test_a_few_accents_are_read_rightly(words, encoding, repeats):
     text = f'title = "{words * repeats}"\r\n'

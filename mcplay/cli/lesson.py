@@ -33,14 +33,14 @@ def lesson(which: str | None, text: bool, seed: int | None) -> int:
     if seed is not None and not text:
         raise click.UsageError("--seed needs --text. In the app, n tries the next seed.")
 
-    from mcplay.lessons import printing, reading
+    from mcplay.lessons import handout, reading
 
     is_path = Path(which).suffix or Path(which).name != which
     entry = None if is_path else course.find(which)
     path = entry.path if entry else expanded(which)
     found = reading.read(path)
     if text:
-        output.print_data(printing.markdown(found, seed=seed))
+        output.print_data(handout.markdown(found, seed=seed))
         return 0
 
     from mcplay.tui.lessons import lessons

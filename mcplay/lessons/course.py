@@ -31,6 +31,14 @@ class Entry:
     def words(self) -> dict[str, str]:
         return {w: m for page in self._keys["page"] for w, m in page.get("words", {}).items()}
 
+    @property
+    def opening(self) -> str:
+        return self._keys["page"][0]["text"]
+
+    @property
+    def questions(self) -> list[str]:
+        return [page["question"] for page in self._keys["page"] if "question" in page]
+
     @cached_property
     def _keys(self) -> dict[str, Any]:
         return toml_keys(self.path.read_text("utf-8"))

@@ -52,23 +52,29 @@ class Question:
     tabled: tuple[Fact, ...]
     passages: tuple[Passage, ...]
 
-    def outcome(self, simulations: Sequence[Any]) -> Outcome:
-        """Of the experiment's simulations, once they have played its episodes."""
+    @property
+    def facts(self) -> list[Fact]:
+        """All the numbers that it cites."""
         facts = [fact for choice in self.choices for fact in choice.when.facts]
         facts += [fact for passage in self.passages for fact in passage.facts]
-        numbers = self.experiment.numbers([*facts, *self.tabled], simulations)
+        return [*facts, *self.tabled]
+
+    def outcome(self, simulations: Sequence[Any]) -> Outcome:
+        """Of the experiment's simulations, once they have played its episodes."""
+        numbers = self.experiment.numbers(self.facts, simulations)
         true = (n for n, choice in enumerate(self.choices) if choice.when.holds(numbers))
         told = "\n\n".join(passage.told(numbers) for passage in self.passages)
         return Outcome(numbers, next(true, None), self._table(numbers), paragraphs(told))
 
     def _table(self, numbers: Numbers) -> list[list[str]]:
-        """A column for each method or estimator. A number that names none is in the first."""
+        """A column for each run or estimator. A number that names none is in the first."""
         subjects = list(dict.fromkeys(fact.subject for fact in self.tabled if fact.subject)) or [""]
         rows: dict[str, list[str]] = {}
         for fact in self.tabled:
             cells = rows.setdefault(self.experiment.label(fact), [""] * len(subjects))
             cells[subjects.index(fact.subject) if fact.subject else 0] = number(numbers[fact])
-        return [["", *subjects], *([label, *cells] for label, cells in rows.items())]
+        header = ["", *map(self.experiment.heading_of, subjects)]
+        return [header, *([label, *cells] for label, cells in rows.items())]
 
 
 @dataclass(frozen=True)

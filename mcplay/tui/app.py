@@ -30,13 +30,15 @@ class _Palette(CommandPalette):
 
 class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
-    CSS_PATH = [
+    CSS_PATH = [  # noqa: RUF012
         "app.tcss",
         "home/home.tcss",
         "watch/watch.tcss",
         "play/play.tcss",
         "saves/saves.tcss",
-    ]  # noqa: RUF012
+        "editor/editor.tcss",
+        "lessons/lessons.tcss",
+    ]
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[Bindings] = [

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from mcplay.learning import defaults
-from mcplay.lessons import course, printing, reading
+from mcplay.lessons import course, handout, reading
 from mcplay.lessons.passages import Fact
-from mcplay.lessons.progress import Sitting
+from mcplay.lessons.session import LessonSession
 from tests.lessons.sample import ROOT
 
 SEEDS = range(100, 108)
@@ -24,7 +24,7 @@ TAUGHT = {
     ("starts", 0): ("Exploring starts", 1),
     ("edge", 0): ("A longer one", 0.9),
     ("off-policy", 0): ("Near -0.04", 1),
-    ("off-policy", 1): ("Nearly perfect", 1),
+    ("off-policy", 1): ("Nearly optimal", 1),
     ("blow-up", 0): ("More than 0.03", 0.6),  # that it varies so is the lesson
     ("one-step", 0): ("Q-learning", 1),
     ("one-step", 1): ("Monte Carlo", 1),
@@ -112,8 +112,8 @@ def test_monte_carlo_averages_beside_q_learnings_constant_step():
 def test_a_handout_names_a_stretched_run_as_one(tmp_path):
     text = course.find("edge").path.read_text("utf-8").replace("recency = 10", "stretch = 4")
     (tmp_path / "mine.toml").write_text(text, "utf-8")
-    handout = printing.markdown(reading.read(tmp_path / "mine.toml"))
-    assert "with seed 1 to on-policy, 4-step returns:" in handout
+    printed = handout.markdown(reading.read(tmp_path / "mine.toml"))
+    assert "with seed 1 to on-policy, 4-step returns:" in printed
 
 
 def test_the_tutorial_is_in_step():
@@ -122,7 +122,9 @@ def test_the_tutorial_is_in_step():
 
 
 def test_a_run_that_was_left_early_is_explained_as_if_it_had_been_watched():
-    attempt = next(stage.attempt for stage in Sitting(LESSONS["edge"]).stages if stage.attempt)
+    attempt = next(
+        stage.attempt for stage in LessonSession(LESSONS["edge"]).stages if stage.attempt
+    )
     seen = attempt.experiment.with_seed(5).begin()[0].play(37)
     (run,) = attempt.take_up([seen])
     assert "left at episode 37" in attempt.note and attempt.experiment.seed == 5
@@ -131,7 +133,9 @@ def test_a_run_that_was_left_early_is_explained_as_if_it_had_been_watched():
 
 
 def test_a_run_with_other_settings_is_not_the_one_explained():
-    attempt = next(stage.attempt for stage in Sitting(LESSONS["edge"]).stages if stage.attempt)
+    attempt = next(
+        stage.attempt for stage in LessonSession(LESSONS["edge"]).stages if stage.attempt
+    )
     changed = attempt.experiment.begin()[0].play(10)
     changed.change_epsilon(0.5)
     changed.play(10).change_epsilon(0.1)
@@ -159,7 +163,7 @@ def test_the_command_lists_them_and_prints_one(cli):
     course.mark_finished(course.find("1"), pytest.fail)
     listed = cli("lesson").out
     assert re.search(r"Why averages work +done", listed) and "mcplay lesson 2" in listed
-    assert cli("lesson", "4", "--text", "--seed", 3).out == printing.markdown(
+    assert cli("lesson", "4", "--text", "--seed", 3).out == handout.markdown(
         LESSONS["edge"], seed=3
     )
     assert "Did you mean edge?" in cli("lesson", "edges").refusal

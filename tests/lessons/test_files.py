@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from mcplay.lessons import printing, reading
-from mcplay.lessons.measures import OF_A_PREDICTION, OF_A_RUN
+from mcplay.lessons import handout, reading
+from mcplay.lessons.experiment import OF_A_PREDICTION, OF_A_RUN
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
 from tests.lessons.sample import GAME, LEDGE, ROOT, ledge
 
@@ -17,8 +17,8 @@ LEARNING = 'method = "q-learning"\nepsilon = 0.1\nalpha = 0.05'
 PREDICTING = [('"watch"', '"predict"'), (LEARNING, 'policy = "random"')]
 
 
-def handout(path):
-    return printing.markdown(reading.read(path))
+def printed(path):
+    return handout.markdown(reading.read(path))
 
 
 @pytest.mark.parametrize(
@@ -48,14 +48,54 @@ def test_a_passage_is_chosen_filled_or_left_out():
 def test_a_map_inside_is_the_same_as_a_map_beside(saves):
     beside = ledge((GAME, 'game = "my map.toml"'), name="class/week 1.toml")
     Path("class/my map.toml").write_text('slip = 0.1\nmap = """\n.....\n.....\nSCCCG\n"""')
-    assert handout(beside) == handout(ledge())
-    assert "SCCCG" in handout(beside)
+    assert printed(beside) == printed(ledge())
+    assert "SCCCG" in printed(beside)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_windows(encoding):
     Path("windows.toml").write_text(LEDGE.replace("\ntext =", "\nText ="), encoding, newline="\r\n")
-    assert handout(Path("windows.toml")) == handout(ledge())
+    assert printed(Path("windows.toml")) == printed(ledge())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "sentence"),
+    [
+        ("cp1251", "Каждый шаг стоит одно очко, а падение с обрыва стоит сто."),
+        ("cp1250", "Každý krok stojí jeden bod a pád z útesu přijde na sto bodů."),
+        ("cp1250", "Każdy krok kosztuje jeden punkt, a upadek z urwiska aż sto. Idź ostrożnie."),
+        ("cp932", "一歩ごとに一点を失い、崖から落ちると百点を失います。"),
+        ("cp1252", "Varje steg kostar en poäng, så gå inte för nära kanten."),
+    ],
+)
+def test_a_lesson_in_a_code_page_of_windows(encoding, sentence):
+    Path("ours.toml").write_text(
+        LEDGE.replace("The agent learns by Q-learning.", sentence), encoding
+    )
+    assert sentence in reading.read(Path("ours.toml")).pages[0].text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "title"), (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "It is not text")],
+    ids=["empty", "a picture"],
+)
+def test_a_file_that_is_no_lesson(cli, data, cause):
+    Path("odd.toml").write_bytes(data)
+    assert cause in cli("lesson", "odd.toml").refusal
+
+
+def test_a_lesson_that_gives_gamma_reports_at_it():
+    path = ledge(("slip = 0.1", "slip = 0"), ("alpha = 0.05", "alpha = 0.05\ngamma = 0.5"))
+    (question,) = reading.read(path).questions
+    best = question.outcome(question.experiment.play()).numbers[Fact.named("best")]
+    assert best == pytest.approx(-sum(0.5**step for step in range(6)), abs=1e-3)  # six steps
+
+
+def test_a_table_names_each_run_by_its_label():
+    racing = ('"watch"', '"race"'), (LEARNING, 'methods = ["on-policy", "q-learning"]\nstretch = 4')
+    numbers = '["value", "best", "regret"]', '["on-policy.steps", "q-learning.steps"]'
+    assert "|  | on-policy, 4-step returns | q-learning" in printed(ledge(*racing, numbers))
 
 
 def test_a_policy_that_never_finishes_gets_the_passage_for_that():
@@ -99,7 +139,7 @@ def test_every_number_can_be_had_and_is_in_the_manual():
 
 
 def test_text_is_never_markup():
-    told = handout(ledge(("Every step costs 1,", "<b>[x](y)</b> *a*\n\n- b\n\n1. c")))
+    told = printed(ledge(("Every step costs 1,", "<b>[x](y)</b> *a*\n\n- b\n\n1. c")))
     assert r"\<b\>\[x\](y)\</b\> \*a\*" in told and "\n\\- b\n" in told and "\n1\\. c" in told
 
 

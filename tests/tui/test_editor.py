@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 
+import numpy as np
 import pytest
 from textual import events
 
@@ -15,10 +16,12 @@ from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.maps import generating, loading
 from mcplay.games.racetrack import Track
 from mcplay.reports import best_way
+from mcplay.runs.q_table import QTable
 from mcplay.storage import places
+from mcplay.storage.autosave import OpenMap
 from mcplay.storage.recovery import recover
 from mcplay.tui.editor import drawing
-from mcplay.tui.editor.editor import Start
+from mcplay.tui.editor.editor import Editor, Start
 from mcplay.tui.watch import watch
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
@@ -66,20 +69,20 @@ def place_of(seat, word):
 
 async def test_the_value_follows_each_stroke_and_undo_and_redo(editing):
     async with editing() as seat:
-        await seat.sees("Optimal play -4", "▶")
-        await seat.press("right", "right", "space")
-        await seat.sees("Optimal play -6", "not saved", "row 0, column 2")
+        await seat.sees("Optimum -4", "▶")
+        await seat.press("right", "right", "enter")
+        await seat.sees("Optimum -6", "not saved", "row 0, column 2")
         await seat.press("shift+down", "shift+down")
-        await seat.sees("Optimal play none", "no way to end from the start at row 0, column 0")
-        await seat.press("x")
-        await seat.sees("Optimal play -8")
+        await seat.sees("Optimum none", "no way to end from the start at row 0, column 0")
+        await seat.press("delete")
+        await seat.sees("Optimum -8")
         await seat.press("u", "u")  # the two squares of a line are one stroke
-        await seat.sees("Optimal play -6")
+        await seat.sees("Optimum -6")
         await seat.press("u")
-        await seat.sees("Optimal play -4")
+        await seat.sees("Optimum -4")
         assert "not saved" not in seat.text
-        await seat.press("r", "r", "r", "r")
-        await seat.sees("Optimal play -8")
+        await seat.press(*["ctrl+y"] * 4)
+        await seat.sees("Optimum -8")
         assert "no undone change" in seat.notices
 
 
@@ -100,18 +103,18 @@ async def test_a_map_larger_than_the_screen_scrolls_but_not_under_the_mouse(edit
         assert "G" not in "".join(line[:56] for line in seat.lines[2:20])
         await seat.press(*["end"] * 4, *["pagedown"] * 3)
         await seat.sees("row 40, column 90", "[G")
-        view = seat.screen.easel.in_view
+        view = seat.screen.board.in_view
         await seat.press("6")
         await drag(seat, (10, 5), (16, 5))
-        assert seat.screen.easel.in_view == view
-        row, column = seat.screen.easel.cursor
+        assert seat.screen.board.in_view == view
+        row, column = seat.screen.drawing.cursor
         assert seat.screen.world.rows[row][column - 3 : column + 1] == "HHHH"
         assert seat.lines[5][10:16] == "○" * 6
 
 
 async def test_size_slip_wind_and_rewards(editing):
     async with editing() as seat:
-        await seat.press("o")
+        await seat.press("r")
         await seat.on("MapRulesForm")
         await seat.type("x")
         await seat.sees("Rows must be a whole number")
@@ -120,10 +123,11 @@ async def test_size_slip_wind_and_rewards(editing):
             await seat.type(text)
             await seat.press("down")
         await seat.press("enter")
-        await seat.sees("Optimal play 4")  # three steps at -2, and then 10
-        await seat.press("right_square_bracket", "plus")
-        wind, rewards = (1, 1, 0, 0, 0, 0), Rewards(-2, 10)
-        assert seat.screen.world == GridMap(("S...G.", "......"), 0.05, wind, rewards)
+        await seat.sees("Optimum 4")  # three steps at -2, and then 10
+        wind, rewards = (0, 1, 0, 0, 0, 0), Rewards(-2, 10)
+        assert seat.screen.world == GridMap(("S...G.", "......"), 0, wind, rewards)
+        await seat.click("up to 1")
+        await seat.on("MapRulesForm")
 
 
 @pytest.mark.parametrize(
@@ -150,12 +154,12 @@ def test_the_best_way_has_the_known_value(name, value):
 
 async def test_keys_do_not_wait_for_a_slow_solve(editing, monkeypatch):
     may_go_on, solve = threading.Event(), best_way.best_way
-    monkeypatch.setattr(drawing, "best_way", lambda world: may_go_on.wait() and solve(world))
+    monkeypatch.setattr(drawing, "best_way", lambda *given: may_go_on.wait() and solve(*given))
     async with editing(Track(("G.", "..", "..", "S."), 0)) as seat:
-        await seat.press("up", "up", "4", "space")
+        await seat.press("up", "up", "4", "enter")
         await seat.sees("solving…", "row 1, column 0", "finish line")
         may_go_on.set()
-        await seat.sees("Optimal play -2")
+        await seat.sees("Optimum -2")
 
 
 async def test_a_generated_map_is_played_and_watched_with_one_key_each(editing):
@@ -178,27 +182,27 @@ async def test_saving_asks_before_it_replaces_a_file_that_it_did_not_write(editi
     typed = tmp_path / "typed.toml"
     typed.write_text('# mine\nmap = "S.G"')
     async with editing(loading.read(typed), typed) as seat:
-        await seat.press("right", "5", "space", "s")
+        await seat.press("right", "5", "enter", "s")
         await seat.on("MapNameForm")
         await seat.press("enter")
         await seat.sees("exists already")
         assert typed.read_text().startswith("# mine")
         await seat.press("y")
         await seat.on("Editor")
-        await seat.press("x", "s")
+        await seat.press("delete", "s")
         await seat.on("MapNameForm")
         await seat.press("enter")
         await seat.until(lambda: loading.read(typed).rows == ("S.G",))
         await seat.press("escape")
-        await seat.sees("Home", "typed.toml", "Edit typed.toml")
+        await seat.sees("Home", "typed")
     assert not maps()
 
 
 @pytest.mark.parametrize("key", ["escape", "q"])
-@pytest.mark.parametrize("answer", ["s", "d"])
+@pytest.mark.parametrize("answer", ["s", "y"])
 async def test_leaving_asks(editing, key, answer):
     async with editing() as seat:
-        await seat.press("down", "space", key)
+        await seat.press("down", "enter", key)
         await seat.sees("What you drew on room would be lost")
         await seat.press("escape")
         await seat.on("Editor")
@@ -216,7 +220,7 @@ async def test_ctrl_q_saves_beside_the_file_and_not_over_it(editing):
     places.maps_folder().mkdir(parents=True)
     (places.maps_folder() / "room.toml").write_text('map = "SG"')
     async with editing() as seat:
-        await seat.press("x", "ctrl+q")
+        await seat.press("delete", "ctrl+q")
     assert maps() == {"room.toml": ("SG",), "room-2.toml": ("....G", ".....", ".....")}
     assert "room-2.toml" in seat.app.farewell[0]
 
@@ -236,7 +240,7 @@ async def generate(seat):
 
 async def test_a_new_map_has_its_own_name_and_costs_no_drawing(editing):
     async with editing() as seat:
-        await seat.press("x")
+        await seat.press("delete")
         await generate(seat)
         await seat.sees("What you drew on room would be lost")
         await save(seat)
@@ -253,22 +257,21 @@ async def test_a_new_map_has_its_own_name_and_costs_no_drawing(editing):
     assert maps() == {"room.toml": first, "my-map.toml": second, "my-map-2.toml": third}
 
 
-@pytest.mark.parametrize("way_back", ["g", "w", "escape"])
+@pytest.mark.parametrize("way_back", ["space", "w", "escape"])
 async def test_walls_painted_from_watch_are_in_the_editors_map(editing, way_back):
     async with editing() as seat:
-        await seat.press("down", "space", "w")
-        for moves in (["right"], ["right", "right"]):
+        await seat.press("down", "enter", "w")
+        for column in (1, 2):
             await seat.on("Watch")
             await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
             await seat.press("d")
             await seat.on("Editor")
-            await seat.press("down", "down", *moves, "space", way_back)
+            await seat.press("home", "pagedown", *["right"] * column, "enter", way_back)
         await seat.on("Watch")
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
         await seat.press("escape")
-        await seat.click("y Discard")  # the run
         await seat.on("Editor")
-        assert seat.screen.easel.world.rows == ("S...G", "#....", ".##..")
+        assert seat.screen.world.rows == ("S...G", "#....", ".##..")
         await save(seat)
     assert maps() == {"room.toml": ("S...G", "#....", ".##..")}
 
@@ -279,9 +282,9 @@ def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
     if not hasattr(resource, "prlimit"):
         pytest.skip("cannot limit another process's files")
     with Terminal("edit", COLUMNS="", LINES="") as terminal:
-        terminal.sees("Optimal play")
+        terminal.sees("Optimum")
         resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE, (0, 0))
-        terminal.press("5 ")
+        terminal.press("5\r")
         terminal.sees("not saved")
         if ending == "SIGTERM":
             terminal.process.terminate()
@@ -294,18 +297,33 @@ def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
         assert terminal.process.wait(60) == {"SIGTERM": 143, "too small": 1}[ending]
 
 
+async def test_an_agents_own_path_is_shown_and_one_key_puts_a_wall_in_it(app):
+    game = loading.game_of("room", ROOM)
+    moves = "↓→→→→→→→→↑↑↑↑↑↑"  # by the middle row, where optimal play keeps to the top
+    q = np.array([[game.symbol(action) == move for action in range(4)] for move in moves])
+    async with app() as seat:
+        open_map = OpenMap(ROOM, places.maps_folder() / "room.toml", pytest.fail)
+        seat.app.push_screen(Editor(open_map, learning=game, agent=QTable.of(game, q, "mine")))
+        await seat.sees("Optimum -4", "row 1, column 2", "drop a wall in its way")
+        drawn = seat.screen.drawing
+        assert drawn.way.stops == {0, 5, 6, 7, 8, 9} and not drawn.way.bumps
+        await seat.press("enter")
+        await seat.sees("Optimum -4", "The agent will bump here")
+        assert drawn.way.stops == {0, 5, 6} and drawn.way.bumps == {6}
+
+
 async def block_the_cliff_path(seat):
     await seat.finish()
     await seat.press("d")
     await seat.on("Editor")
-    await seat.press("up", "right", "space")
+    await seat.press("enter")
 
 
 async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
     run = mcplay.train("cliff", "q-learning", 500).run
     async with app("watch", run, 500) as seat:
         await block_the_cliff_path(seat)
-        await seat.press("g")
+        await seat.press("space")
         await seat.on("Watch")
         await seat.sees("cliff, edited", "since the edit", "edited at 1k")
         await seat.finish()
@@ -318,8 +336,7 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
         await seat.until(lambda: "Saved in" in seat.notices)
         await seat.on("Watch")
         await seat.press("escape")
-        await seat.sees("Home", "Resume cliff-edit")
-        await seat.press("c")
+        await seat.click("Continue")
         await seat.sees("episode 1,500", "edited at 1k", "value -15")
     assert not maps()
 
@@ -327,19 +344,17 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
 async def test_a_map_drawn_from_watch_is_not_lost_with_the_run(app):
     async with app("watch", "cliff", 10) as seat:
         await block_the_cliff_path(seat)
-        await seat.press("o")
+        await seat.press("r")
         await seat.on("MapRulesForm")
         await seat.press("5", "enter")
         await seat.on("Editor")
-        await seat.press("g")
+        await seat.press("space")
         assert "fits only a map of its old size" in seat.notices
         await seat.press("w")
         await seat.on("Watch")
         await seat.until(lambda: seat.screen.game.observations.size == 60)
         await seat.finish()
         await seat.press("escape")
-        await seat.sees("This run of 10 episodes")
-        await seat.press("d")
         await seat.sees("What you drew on my-cliff")
         await seat.press("ctrl+q")
     assert len(maps()["my-cliff.toml"]) == 5
@@ -363,8 +378,8 @@ def test_the_command_refuses_what_it_cannot_open(cli, tmp_path, source, cause):
 @pytest.mark.parametrize("ending", ["closed", "SIGTERM", "killed"])
 def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
     with Terminal("edit", "new.toml") as terminal:
-        terminal.sees("Optimal play")
-        terminal.press("5 ")
+        terminal.sees("Optimum")
+        terminal.press("5\r")
         terminal.sees("not saved")
         if ending == "closed":
             os.close(terminal.screen)
@@ -390,15 +405,15 @@ def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
 @pytest.mark.parametrize(("name", "value"), [("windy", "-15"), ("racetrack", "-11.22")])
 async def test_screen(editing, snapshot, name, value, size):
     async with editing(loading.map_of(get_game(name)), size=size) as seat:
-        await seat.sees(f"Optimal play {value}", "? Help")
+        await seat.sees(f"Optimum {value}", "? Help")
         assert seat.text == snapshot(extension_class=TextFile)
 
 
 async def test_a_drawing_survives_an_error_in_the_app(editing, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         async with editing() as seat:
-            await seat.press("x")
-            monkeypatch.setattr(seat.screen, "action_arrows", lambda: 1 / 0)
-            seat.mash("a")
+            await seat.press("delete")
+            monkeypatch.setattr(seat.screen, "action_new", lambda: 1 / 0)
+            seat.mash("n")
             await seat.until(lambda: seat.app.return_code)
     assert maps() == {"room.toml": ("....G", ".....", ".....")}

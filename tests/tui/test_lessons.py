@@ -1,13 +1,10 @@
-import itertools
 import random
 
 import pytest
 
 from mcplay.lessons import course, reading
-from mcplay.lessons.progress import Sitting
+from mcplay.runs.run import Run
 from mcplay.tui.lessons import lessons
-from mcplay.tui.lessons.lesson_pages import lay_out
-from mcplay.tui.lessons.lesson_text import Column
 from mcplay.words import number
 from tests.lessons.sample import ledge
 from tests.tui.test_random_keys import rummage
@@ -57,7 +54,9 @@ async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
         await seat.press("enter", "enter", "enter")
         await seat.sees("What to remember", "Finish")
         await seat.press("enter")
-        await seat.sees("1 of 7 done", "▶ 5 Learning off-policy")
+        await seat.sees("1 of 7 done", "the edge ✓ done")
+        await seat.press("enter")
+        await seat.sees("Lesson › Learning off-policy")
     assert course.finished(pytest.fail) == {"edge"}
     assert not seat.app.farewell and not list(saves.glob("*.npz"))
 
@@ -127,7 +126,7 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
             await seat.press("enter")
             seen += seat.prose
         assert all(f"Paragraph {n}." in seen for n in range(30))
-        await seat.press("w")
+        await seat.press("i")
         await seat.sees("regret How far a policy falls short")
         await seat.press("escape")
         await to_the_run(seat, "Watch")
@@ -136,14 +135,31 @@ async def test_an_instructors_long_page_is_plain_text_and_is_read_to_its_end(app
     assert not course.finished(pytest.fail)
 
 
-def test_every_built_in_page_fits_the_smallest_terminal():
-    sittings = [Sitting(reading.read(entry.path)) for entry in course.entries()]
-    for stage in itertools.chain.from_iterable(session.stages for session in sittings):
-        if (attempt := stage.attempt) and not attempt.outcome:
-            attempt.chosen = 0
-            attempt.outcome = attempt.question.outcome(attempt.experiment.play())
-        lay_out(column := Column(76), stage, 18)
-        assert column.height <= 18, stage.heading
+@pytest.mark.parametrize("entry", course.entries(), ids=lambda entry: entry.name)
+async def test_every_built_in_page_fits_the_smallest_terminal(app, entry):
+    async with app("lessons", entry) as seat:
+        await seat.on("LessonScreen")
+        for index, stage in enumerate(seat.screen.session.stages):
+            if (attempt := stage.attempt) and not attempt.outcome:
+                attempt.chosen, played = 0, attempt.experiment.play()
+                attempt.outcome = attempt.question.outcome(played)
+                attempt.views = [one.table() if isinstance(one, Run) else one for one in played]
+            seat.screen.perform(f"page({index})")
+            await seat.sees(f"─ {stage.heading} ─", f"page {index + 1} of")
+            await seat.settled()
+            assert not seat.screen.query_one("#page").max_scroll_y, seat.text
+
+
+async def test_the_result_figure_draws_only_the_estimators_that_the_lesson_cites(app):
+    async with app(*lesson("blow-up"), size=(160, 45)) as seat:
+        await to_the_run(seat, "Predict")
+        await explained(seat)
+        await seat.sees("⠒⠒ ordinary", "⠒⠒ weighted", "╌╌ exact")
+        assert "per-decision" not in seat.text
+        await seat.click("The smallest game")  # in the outline
+        await seat.sees("page 1 of 5")
+        await seat.click("What to remember")
+        assert "not come that far" in seat.notices
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=lambda size: "{}x{}".format(*size))
@@ -159,7 +175,7 @@ async def test_screens(app, snapshot, size):
         await seat.on("Watch")
         await seat.finish()
         await explained(seat)
-        await seat.sees("r Run again")
+        await seat.sees("a Again")
         texts.append(seat.text)
     assert "\n".join(texts) == snapshot(extension_class=TextFile)
 

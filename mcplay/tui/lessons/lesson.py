@@ -5,25 +5,25 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
-from textual import events
+from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
+from textual.widgets import Static
 
 from mcplay.lessons.lesson import Lesson
-from mcplay.lessons.progress import Attempt, Kind, Sitting
+from mcplay.lessons.session import Attempt, Kind, LessonSession
 from mcplay.reports.run_report import Snapshot
 from mcplay.runs.run import Run
 from mcplay.runs.trainer import Trainer
-from mcplay.tui.lessons import lesson_pages
+from mcplay.tui import keys
+from mcplay.tui.lessons import pages
 from mcplay.tui.lessons.lesson_runs import watch_it
-from mcplay.tui.lessons.lesson_text import Column
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
-from mcplay.tui.surface import Bindings, key, quiet_key
-from mcplay.tui.widgets.pane import Pane
-
-_LONGEST_LINE = 76
+from mcplay.tui.surface import Bindings
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.text import KeyButton, Menu, styled
 
 
 class LessonScreen(Page):
@@ -31,22 +31,18 @@ class LessonScreen(Page):
         "Read, say what you expect, and then see it tried. The explanation is made from the "
         "numbers of your own run. A wrong prediction costs nothing."
     )
-    DEFAULT_CSS = """
-    LessonScreen #desk { height: 1fr; align: center middle; }
-    LessonScreen #paper { width: 82; max-width: 100%; max-height: 44; }
-    LessonScreen #margin { display: none; width: 1fr; max-width: 50; max-height: 44; }
-    LessonScreen.-wide #margin { display: block; }
-    """
     FOOTER = ("next", "previous", "point", "again", "words")
     BINDINGS: ClassVar[Bindings] = [
-        key("enter,space,right", "next", "Next", "Go on.", "enter"),
-        key("left,backspace", "previous", "Previous", "Go back a page.", "←"),
-        quiet_key("down,j", "point(1)", "Choose", "Choose an answer, or scroll the page.", "↑↓"),
-        quiet_key("up,k", "point(-1)"),
-        *(quiet_key(str(n + 1), f"choose({n})") for n in range(6)),
-        key("r", "again(0)", "Run again", "See the same run once more."),
-        key("n", "again(1)", "New luck", "Run it again with the next seed, which is new luck."),
-        key("w", "words", "Words", "List the words that have been introduced so far."),
+        keys.NEXT.does("next", "Read on, or turn the page."),
+        keys.GO_ON.unlisted("next"),
+        keys.RIGHT.unlisted("next"),
+        keys.LEFT._replace(shown_as="←").does("previous", "Go back a page.", label="Previous"),
+        keys.DOWN.does("point(1)", "Choose an answer, or scroll the page.", footer=False),
+        keys.UP.unlisted("point(-1)"),
+        *(keys.NUMBERS[n].unlisted(f"choose({n})") for n in range(6)),
+        keys.AGAIN.does("again(0)", "See the same run once more."),
+        keys.NEW.does("again(1)", "Run it again with the next seed.", label="New luck"),
+        keys.HINT.does("words", "List the words that have been introduced so far.", label="Words"),
     ]
 
     class Advanced(Message):
@@ -60,35 +56,43 @@ class LessonScreen(Page):
     ) -> None:
         """`known` are the words of earlier lessons."""
         super().__init__()
-        self.sitting, self._known, self._on_finish = Sitting(lesson), known or {}, on_finish
+        self.session, self._on_finish = LessonSession(lesson, known or {}), on_finish
         self.words_shown = False
-        self._top, self._most_top, self._rows = 0, 0, 1  # of the scrolling, as last drawn
-        self._follow_choice = False
+        self._page = VerticalScroll(id="page", can_focus=False)
         self._finishing: tuple[Trainer[Any, Any], Attempt] | None = None
 
     def body(self) -> ComposeResult:
         with Horizontal(id="desk"):
-            yield Vertical(Pane(self._paint_page, "page"), id="paper")
+            with Vertical(id="paper", classes="frame"):
+                yield Vertical(self._page, Canvas(self._paint_picture, "picture"), id="sheet")
+                with Horizontal(id="buttons"):
+                    yield KeyButton("enter", "Next", "next", "next")
+                    yield KeyButton("a", "Run it again", "again(0)", "again")
+                    yield KeyButton("n", "Try new luck", "again(1)", "new-luck")
             with Vertical(id="margin"):
-                outline = Pane(partial(lesson_pages.draw_outline, self.sitting), "outline", "Pages")
-                outline.styles.height = min(len(self.sitting.stages), 14) + 2
-                yield outline
-                yield Pane(self._paint_words, "glossary", "Words")
+                yield Vertical(Menu(id="outline"), id="pages", classes="frame")
+                yield VerticalScroll(Static(), id="glossary", classes="frame", can_focus=False)
+
+    async def on_mount(self) -> None:
+        self.query_one("#pages").border_title = "Pages"
+        self.query_one("#glossary").border_title = "Words"
+        self.query_one("#outline").can_focus = False
+        for changing in ("scroll_y", "virtual_size"):
+            self.watch(self._page, changing, self._show_buttons_soon)
+        await self._show_page()
+
+    def on_resize(self) -> None:
+        self._show_buttons_soon()
 
     def heading(self) -> list[str]:
-        return ["Lesson", self.sitting.lesson.title]
+        return ["Lesson", self.session.lesson.title]
 
     def status(self) -> list[Part]:
-        return [(f"page {self.sitting.at + 1} of {len(self.sitting.stages)}", "muted")]
-
-    @property
-    def words(self) -> dict[str, str]:
-        """The latest first."""
-        return dict(reversed({**self._known, **self.sitting.words}.items()))
+        return [(f"page {self.session.at + 1} of {len(self.session.stages)}", "muted")]
 
     def why_not(self, action: str) -> str:
-        kind, _, attempt = self.sitting.stage
-        if action == "previous" and not self.sitting.at:
+        kind, _, attempt = self.session.stage
+        if action == "previous" and not self.session.at:
             return "This is the first page. esc leaves the lesson."
         if action == "again" and not (attempt and attempt.outcome):
             return "There is no finished run on this page to repeat."
@@ -96,36 +100,41 @@ class LessonScreen(Page):
             return "This page has no question."
         if action == "choose" and attempt and attempt.outcome:
             return "You have seen the run, so your prediction stands."
-        if action == "words" and not self.words:
+        if action == "words" and not self.session.words:
             return "No words have been introduced yet."
         return ""
 
-    def action_next(self) -> None:
-        kind, _, attempt = self.sitting.stage
-        if self._top < self._most_top:  # so that nothing is passed over unseen
-            self._scroll(max(self._rows - 2, 1))
+    @property
+    def _more_below(self) -> bool:
+        return self._page.scroll_y < self._page.max_scroll_y
+
+    async def action_next(self) -> None:
+        kind, _, attempt = self.session.stage
+        if self._more_below:  # so that nothing is passed over unseen
+            self._scroll(max(self._page.size.height - 2, 1))
         elif self.words_shown:
-            self.action_words()
+            await self.action_words()
         elif attempt and kind == Kind.PREDICT and attempt.chosen is None:
-            self.app.say("Make a prediction first: press its number, or use ↑ and ↓.")
+            self.app.refuse("Make a prediction first: press its number, or use ↑ and ↓.")
         elif attempt and kind != Kind.PREDICT and not attempt.outcome:
             if not self._finishing:
                 self.action_again(0)
-        elif self.sitting.at_end:
+        elif self.session.at_end:
             self.action_back()
         else:
-            self._turn_to(self.sitting.at + 1)
+            await self.action_page(self.session.at + 1)
 
-    def action_previous(self) -> None:
-        self.action_page(self.sitting.at - 1)
+    async def action_previous(self) -> None:
+        await self.action_page(self.session.at - 1)
 
-    def action_page(self, index: int) -> None:
-        if 0 <= index <= self.sitting.furthest:
-            self._turn_to(index)
+    async def action_page(self, index: int) -> None:
+        self.session.go_to(index)
+        self.words_shown = False
+        await self._show_page()
 
     def action_point(self, by: int) -> None:
-        attempt = self.sitting.stage.attempt
-        if attempt is None or self.why_not("choose") or (by > 0 and self._top < self._most_top):
+        attempt = self.session.stage.attempt
+        if attempt is None or self.why_not("choose") or (by > 0 and self._more_below):
             self._scroll(by)
         elif attempt.chosen is None:
             self.action_choose(0)
@@ -135,20 +144,40 @@ class LessonScreen(Page):
             self.action_choose(min(attempt.chosen + by, len(attempt.question.choices) - 1))
 
     def action_choose(self, index: int) -> None:
-        attempt = self.sitting.stage.attempt
+        attempt = self.session.stage.attempt
         if attempt and index < len(attempt.question.choices):
-            attempt.chosen, self._follow_choice = index, True
-            self.redraw("page")
+            attempt.chosen = index
+            for menu in self._page.query(Menu):
+                menu.highlighted = index
+                menu.scroll_visible(animate=False)
+            self._show_buttons()
         else:
-            self.app.say(f"There is no answer {index + 1}.")
+            self.app.refuse(f"There is no answer {index + 1}.")
 
-    def action_words(self) -> None:
-        self.words_shown, self._top, self._most_top = not self.words_shown, 0, 0
-        self.redraw()
+    @on(Menu.OptionSelected, "#choices")
+    def _choice_clicked(self, clicked: Menu.OptionSelected) -> None:
+        attempt = self.session.stage.attempt
+        if why := self.why_not("choose"):
+            clicked.option_list.highlighted = attempt.chosen if attempt else None
+            self.app.refuse(why)
+        else:
+            self.action_choose(clicked.option_index)
+
+    @on(Menu.OptionSelected, "#outline")
+    def _page_clicked(self, clicked: Menu.OptionSelected) -> None:
+        if clicked.option_index <= self.session.furthest:
+            self.perform(f"page({clicked.option_index})")
+        else:
+            clicked.option_list.highlighted = self.session.at
+            self.app.refuse("You have not come that far yet. enter goes on.")
+
+    async def action_words(self) -> None:
+        self.words_shown = not self.words_shown
+        await self._show_page()
 
     def action_back(self) -> None:
         if self.words_shown:
-            self.action_words()
+            self.perform("words")
         else:
             super().action_back()
 
@@ -158,22 +187,17 @@ class LessonScreen(Page):
             played = await watch_it(self, attempt.question, experiment)
             if played is not None:
                 attempt.experiment = experiment
-                self._finish(attempt, attempt.take_up(played))
+                await self._finish(attempt, attempt.take_up(played))
 
-        if attempt := self.sitting.stage.attempt:
+        if attempt := self.session.stage.attempt:
             self.converse(partial(run, attempt))
-
-    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
-        self._scroll(2 if isinstance(event, events.MouseScrollDown) else -2)
-
-    on_mouse_scroll_up = on_mouse_scroll_down
 
     def leaving(self) -> None:
         if self._finishing:
             self._finishing[0].cancel()
         self._finishing = None
 
-    def _finish(self, attempt: Attempt, simulations: list[Any]) -> None:
+    async def _finish(self, attempt: Attempt, simulations: list[Any]) -> None:
         """Play whatever is left, and work out the numbers, away from the screen's thread."""
 
         def view(simulation: Any, at_goal: bool) -> Any:
@@ -190,10 +214,10 @@ class LessonScreen(Page):
         )
         self._finishing = trainer, attempt
         self.app.enlist(trainer)
-        stages = self.sitting.stages
-        self._turn_to(max(n for n, stage in enumerate(stages) if stage.attempt is attempt))
+        stages = self.session.stages
+        await self.action_page(max(n for n, stage in enumerate(stages) if stage.attempt is attempt))
 
-    def on_lesson_screen_advanced(self) -> None:
+    async def on_lesson_screen_advanced(self) -> None:
         if self._finishing is None or (frame := self._finishing[0].frame) is None:
             return
         if frame.state == "done":
@@ -203,55 +227,57 @@ class LessonScreen(Page):
             self.app.complain(f"The run stopped: {frame.error}.")
         if frame.state in ("done", "failed"):
             self.leaving()
-        self._show_stage()
-
-    def _turn_to(self, index: int) -> None:
-        self.sitting.go_to(index)
-        self.words_shown, self._top, self._most_top = False, 0, 0
-        self._show_stage()
-
-    def _show_stage(self) -> None:
-        attempt = self.sitting.stage.attempt
-        if self.sitting.at_end and (attempt is None or attempt.outcome):
-            self._on_finish()
-        self.refresh_bindings()
-        self.redraw()
+            await self._show_page()
+        else:
+            self._show_buttons()
 
     def _scroll(self, by: int) -> None:
-        self._top = min(max(self._top + by, 0), self._most_top)
-        self.redraw("page")
+        self._page.scroll_relative(y=by, animate=False, immediate=True)
 
-    def _paint_page(self, sheet: Sheet) -> None:
-        stage, width = self.sitting.stage, min(sheet.width - 2, _LONGEST_LINE)
-        x, self._rows = (sheet.width - width) // 2, max(sheet.height - 4, 1)
-        sheet.put(x, 0, "Words" if self.words_shown else stage.heading, "bold primary")
-        lesson_pages.draw_dots(self.sitting, sheet, x + width)
+    async def _show_page(self) -> None:
+        session = self.session
+        if session.finished:
+            self._on_finish()
+        async with self._page.batch():
+            stage = session.stage  # a key may have turned the page while this waited its turn
+            widgets = (
+                [pages.Labelled(session.words)] if self.words_shown else [*pages.widgets_of(stage)]
+            )
+            for last in widgets[-1:]:
+                last.add_class("-last")
+            await self._page.remove_children()
+            await self._page.mount_all(widgets)
+            self._page.scroll_home(animate=False, immediate=True)
+            heading = "Words" if self.words_shown else stage.heading
+            self.query_one("#paper").border_title = styled((heading, "bold primary"))
+            self.query_one("#outline", Menu).show(self._outline(), session.at)
+            self.query_one("#glossary Static", Static).update(pages.glossary(session.words))
+            self._show_buttons()
+            self.redraw()
+        self._show_buttons_soon()
 
-        column = Column(width)
-        if self.words_shown:
-            column.words(self.words)
-        else:
-            lesson_pages.lay_out(column, stage, self._rows)
-        self._most_top = max(column.height - self._rows, 0)
-        if self._follow_choice:
-            first, last = column.chosen_rows
-            self._top, self._follow_choice = min(max(self._top, last - self._rows), first), False
-        self._top = min(self._top, self._most_top)
-        window = Sheet(column.width, self._rows)
-        column.draw(window, self._top)
-        sheet.paste(window, x, 2)
+    def _outline(self) -> list[list[Part]]:
+        rows = []
+        for index, stage in enumerate(self.session.stages):
+            indent = "  " if stage.kind in (Kind.LOOK, Kind.EXPLAIN) else ""
+            rows.append(
+                [(indent + stage.heading, "muted" if index > self.session.furthest else "")]
+            )
+        return rows
 
-        y = min(column.height + 3, sheet.height - 1)
-        end = sheet.button(x, y, "enter", self._next_step(), "next")
-        if stage.kind == Kind.EXPLAIN and not self.words_shown and not self.why_not("again"):
-            end = sheet.button(end, y, "r", "Run it again", "again(0)")
-            sheet.button(end, y, "n", "Try new luck", "again(1)")
-        if self._top:
-            sheet.link(x + width - 6, 1, [("↑ more", "muted")], "point(-1)")
+    def _show_buttons_soon(self) -> None:
+        """Whether there is more to read is known only once the page is laid out."""
+        self.call_after_refresh(self._show_buttons)
+
+    def _show_buttons(self) -> None:
+        self.query_one("#next", KeyButton).show(self._next_step())
+        explaining = self.session.stage.kind == Kind.EXPLAIN and not self.words_shown
+        for button in self.query("#again, #new-luck"):
+            button.display = explaining and not self.why_not("again")
 
     def _next_step(self) -> str:
-        kind, _, attempt = self.sitting.stage
-        if self._top < self._most_top:
+        kind, _, attempt = self.session.stage
+        if self._more_below:
             return "Read on ↓"
         if self.words_shown:
             return "Back to the lesson"
@@ -260,16 +286,8 @@ class LessonScreen(Page):
             return f"Playing episode {frame.episodes:,}…" if frame else "Run it"
         if attempt and kind == Kind.PREDICT and not attempt.outcome:
             return "That is my prediction" if attempt.chosen is not None else "Choose one first"
-        return "Finish" if self.sitting.at_end else "Next"
+        return "Finish" if self.session.at_end else "Next"
 
-    def _paint_words(self, sheet: Sheet) -> None:
-        column = Column(sheet.width)
-        for word, meaning in self.words.items():
-            column.words({word: meaning}, indent=0)
-            if column.height > sheet.height - 1:
-                column.blocks.pop()
-                sheet.link(
-                    0, sheet.height - 1, [("w", "accent"), (" lists them all", "muted")], "words"
-                )
-                break
-        column.draw(sheet)
+    def _paint_picture(self, sheet: Sheet) -> None:
+        if not self.words_shown:
+            pages.draw_picture(sheet, self.session.stage)

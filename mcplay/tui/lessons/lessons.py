@@ -4,17 +4,22 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
 
 from mcplay.lessons import course, reading
-from mcplay.lessons.lesson import Lesson
+from mcplay.lessons.lesson import Lesson, paragraphs
+from mcplay.tui import keys
 from mcplay.tui.lessons.lesson import LessonScreen
+from mcplay.tui.lessons.pages import glossary
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
+from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.shared import SharedApp
-from mcplay.tui.surface import Bindings, key, quiet_key
-from mcplay.tui.widgets.pane import Pane
+from mcplay.tui.surface import Bindings
+from mcplay.tui.widgets.text import Menu, lines, styled
 
+_ROOM_FOR_RULES = 32  # rows of the terminal, for a line between the lessons
 _INTRODUCTION = (
     "How can a program learn a game just by playing it? Each lesson takes about three minutes: "
     "you predict, watch it tried, and see why. They build on one another, and assume nothing."
@@ -36,25 +41,24 @@ class Lessons(Page):
     ABOUT = (
         "Take them in order if the subject is new to you. A ✓ marks each that you have finished."
     )
-    DEFAULT_CSS = """
-    Lessons #desk { height: 1fr; align: center middle; }
-    Lessons #paper { width: 82; max-width: 100%; max-height: 28; }
-    """
+    AUTO_FOCUS = "Menu"
     BINDINGS: ClassVar[Bindings] = [
-        key("enter,space", "open", "Begin", "Begin the lesson that is chosen.", "enter"),
-        key("down,j", "point(1)", "Choose", "Move down the list.", "↑↓"),
-        quiet_key("up,k", "point(-1)"),
-        *(quiet_key(str(entry.number), f"open({entry.number - 1})") for entry in course.entries()),
+        keys.NUMBERS[n].unlisted(f"open({n})") for n in range(len(course.entries()))
     ]
 
     def __init__(self, done: set[str]) -> None:
         super().__init__()
         self.entries, self.done = course.entries(), done
-        self.chosen = self.entries.index(course.next_entry(done) or self.entries[0])
+        self.menu = Menu()
+        self._offered = self.entries.index(course.next_entry(done) or self.entries[0])
 
     def body(self) -> ComposeResult:
-        with Container(id="desk"):
-            yield Container(Pane(self._paint, "list"), id="paper")
+        with Horizontal(id="desk"):
+            with Vertical(id="course", classes="frame") as frame:
+                frame.border_title = "Learning by playing"
+                yield Static(_INTRODUCTION, id="introduction")
+                yield self.menu
+            yield VerticalScroll(Static(), id="preview", classes="frame", can_focus=False)
 
     def heading(self) -> list[str]:
         return ["Lessons"]
@@ -63,41 +67,48 @@ class Lessons(Page):
         count = sum(entry.name in self.done for entry in self.entries)
         return [(f"{count} of {len(self.entries)} done", "muted")]
 
-    def action_point(self, by: int) -> None:
-        self.chosen = (self.chosen + by) % len(self.entries)
+    def on_screen_resume(self) -> None:
+        rule = [None] if self.app.size.height >= _ROOM_FOR_RULES else []
+        self.menu.set_options([one for entry in self.entries for one in (self._row(entry), *rule)])
+        self.menu.highlighted = self._offered
         self.redraw()
 
-    def action_open(self, index: int | None = None) -> None:
+    def on_option_list_option_highlighted(self, lit: Menu.OptionHighlighted) -> None:
+        entry = self.entries[lit.option_index]
+        parts = [
+            *(styled((paragraph, "")) for paragraph in paragraphs(entry.opening)),
+            styled(("You will predict", "bold primary")),
+            lines((question, "") for question in entry.questions),
+            styled(("You will learn these words", "bold primary")),
+            glossary(entry.words),
+        ]
+        self.query_one("#preview").border_title = styled((entry.title, ""))
+        shown = parts if entry.words else parts[:-2]
+        self.query_one("#preview Static", Static).update(Content("\n\n").join(shown))
+
+    def on_option_list_option_selected(self, chosen: Menu.OptionSelected) -> None:
+        self.action_open(chosen.option_index)
+
+    def action_open(self, index: int) -> None:
         if self.is_active:
-            self.take(self.app, self.entries[self.chosen if index is None else index])
+            self.take(self.app, self.entries[index])
 
     def take(self, app: SharedApp, entry: course.Entry) -> None:
-        self.chosen = self.entries.index(entry)
+        self._offered = self.entries.index(entry)
         known = course.words_before(entry)
         screen = LessonScreen(reading.read(entry.path), known, partial(self._finished, entry))
         app.push_screen(screen)
 
-    def on_screen_resume(self) -> None:
-        self.redraw()
-
     def _finished(self, entry: course.Entry) -> None:
-        self.chosen = min(entry.number, len(self.entries) - 1)  # the one after it
+        self._offered = min(entry.number, len(self.entries) - 1)  # the one after it
         if entry.name not in self.done:
             self.done.add(entry.name)
             course.mark_finished(entry, self.app.warn_once)
 
-    def _paint(self, sheet: Sheet) -> None:
-        width = sheet.width - 2
-        sheet.put(1, 0, "Learning by playing", "bold primary")
-        y = sheet.wrap(1, 2, width, _INTRODUCTION, "muted") + 1
-        rows = 3 if sheet.height - y >= 3 * len(self.entries) - 1 else 2
-        for index, entry in enumerate(self.entries):
-            band, chosen = Box(1, y + rows * index, width, 2), index == self.chosen
-            sheet.fill(band, "on panel" if chosen else "")
-            parts = [(" ▶ " if chosen else "   ", "accent"), (f"{entry.number}  ", "bold accent")]
-            x = sheet.line(band.x, band.y, parts)
-            sheet.put(x, band.y, entry.title, "bold")
-            sheet.put(x, band.y + 1, clip(entry.summary, width - x), "" if chosen else "muted")
-            if entry.name in self.done:
-                sheet.put(width - 6, band.y, "✓ done", "bold success")
-            sheet.targets.append((band, f"open({index})"))
+    def _row(self, entry: course.Entry) -> Content:
+        title = styled(
+            (f"{entry.number}  ", "bold accent"),
+            (entry.title, "bold"),
+            ("  ✓ done" if entry.name in self.done else "", "bold success"),
+        )
+        return title + "\n   " + styled((entry.summary, "muted"))

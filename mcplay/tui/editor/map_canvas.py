@@ -1,4 +1,4 @@
-"""The map in the editor: the part that is in view, its best way, and the mouse on it."""
+"""The map in the editor: the part that is in view, the way across it, and the mouse on it."""
 
 import itertools
 
@@ -7,19 +7,18 @@ from textual.message import Message
 
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
-from mcplay.games.maps.file_format import Map
 from mcplay.mdp.panels import Panel
 from mcplay.reports.best_way import BestWay
+from mcplay.tui.editor.drawing import Drawing
 from mcplay.tui.pictures.board import Board, board_on, within_numbers
 from mcplay.tui.pictures.sheet import Box, Sheet
-from mcplay.tui.widgets.pane import Pane
-from mcplay.words import number
+from mcplay.tui.widgets.canvas import Canvas
 
 _ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _RIGHT_BUTTON = 3
 
 
-class Easel(Pane):
+class MapCanvas(Canvas):
     class Touched(Message):
         """The mouse was pressed on a square or, if `dragged`, has come to it while held."""
 
@@ -27,11 +26,12 @@ class Easel(Pane):
             super().__init__()
             self.square, self.dragged, self.erasing = square, dragged, erasing
 
-    def __init__(self, world: Map) -> None:
-        super().__init__(self._paint_map, "easel")
-        self.world = world
-        self.way: BestWay | None = None  # which may be that of a stroke ago
-        self.cursor = editing.first_start(world)
+    class Scrolled(Message):
+        """Another part of the map has come into view."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        super().__init__(self._paint_map, "board")
+        self._drawing = drawing
         self.in_view = Box(0, 0, 0, 0)  # in squares
         self._corner, self._square_size = (0, 0), (1, 1)  # on the sheet
         self._button = 0  # that is held down
@@ -60,46 +60,38 @@ class Easel(Pane):
         return self.in_view.y + y // high, self.in_view.x + x // wide
 
     def _paint_map(self, sheet: Sheet) -> None:
-        self._paint_verdict(sheet)
-        box, columns = Box(0, 1, sheet.width, sheet.height - 1), self.world.shape[1]
-        wind = tuple(editing.rules_of(self.world).get("wind", ()))
-        panel = Panel.board(self.world.rows, wind=wind)
-        with board_on(
-            sheet, box, panel, self._middle(within_numbers(box, panel), bool(wind))
-        ) as board:
-            if self.way and self.way.world.shape == self.world.shape:
-                self._draw_way(board, self.way)
-            _draw_cursor(board, board.squares.get(self.cursor[0] * columns + self.cursor[1]))
+        world, way = self._drawing.world, self._drawing.latest_way
+        columns, wind = world.shape[1], tuple(editing.rules_of(world).get("wind", ()))
+        panel = Panel.board(world.rows, wind=wind)
+        middle = self._middle(within_numbers(sheet.box, panel), bool(wind))
+        with board_on(sheet, sheet.box, panel, middle) as board:
+            if way and way.world.shape == world.shape:
+                self._draw_way(board, way)
+            row, column = self._drawing.cursor
+            _draw_cursor(board, board.squares.get(row * columns + column))
         (row, column), (wide, high) = divmod(min(board.squares), columns), board.size
-        picture, margin = board.sheet, (self.size.width - sheet.width) // 2
-        self.in_view = Box(
-            column, row, picture.width // wide, (picture.height - bool(wind)) // high
-        )
-        self._corner, self._square_size = (board.corner[0] + margin, board.corner[1]), board.size
-
-    def _paint_verdict(self, sheet: Sheet) -> None:
-        if self.way is None or self.way.world is not self.world:
-            value = "solving…", "muted"
-        elif self.way.value is None:
-            value = "none", "bold error"
-        else:
-            value = number(self.way.value), "bold success"
-        sheet.line(0, 0, [("Optimal play ", "bold primary"), value])
-        place = "row {}, column {}".format(*self.cursor)
-        sheet.put(sheet.width - len(place), 0, place, "muted")
+        width, height = board.sheet.width // wide, (board.sheet.height - bool(wind)) // high
+        before, self.in_view = self.in_view, Box(column, row, width, height)
+        self._corner, self._square_size = board.corner, board.size
+        if self.in_view != before:
+            self.post_message(self.Scrolled())
 
     def _middle(self, box: Box, windy: bool) -> int:
         """The view moves only when the cursor would leave it, so it is still under the mouse."""
         room = max(box.height - windy, 1), max(box.width // 2, 1)
         middle = []
         for first, count, at, size in zip(
-            (self.in_view.y, self.in_view.x), room, self.cursor, self.world.shape, strict=True
+            (self.in_view.y, self.in_view.x),
+            room,
+            self._drawing.cursor,
+            self._drawing.world.shape,
+            strict=True,
         ):
             middle.append(min(min(max(first, at - count + 1), at) + count // 2, size - 1))
-        return middle[0] * self.world.shape[1] + middle[1]
+        return middle[0] * self._drawing.world.shape[1] + middle[1]
 
     def _draw_way(self, board: Board, way: BestWay) -> None:
-        tiles, all_arrows = "".join(self.world.rows), not (way.arrives or way.of_agent)
+        tiles, all_arrows = "".join(self._drawing.world.rows), not (way.arrives or way.of_agent)
         for square in board.squares:
             if tiles[square] != ".":
                 continue

@@ -1,6 +1,6 @@
 """One person's way through a lesson: where they are, what they predicted, and what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
@@ -44,6 +44,9 @@ class Attempt:
             self.note = f"You left at episode {left:,}, so the lesson played that run to its end."
         return [one.copy() for one in played]
 
+    def said(self, choice: int | None) -> str:
+        return "None of the answers." if choice is None else self.question.choices[choice].text
+
     @property
     def right(self) -> bool:
         return self.outcome is not None and self.outcome.answer == self.chosen is not None
@@ -60,8 +63,9 @@ class Stage(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class LessonSession:
     lesson: Lesson
+    known: Mapping[str, str] = field(default_factory=dict)  # the words of earlier lessons
     at: int = 0
     furthest: int = 0
     stages: list[Stage] = field(init=False, default_factory=list)
@@ -84,10 +88,16 @@ class Sitting:
         return self.at == len(self.stages) - 1
 
     @property
+    def finished(self) -> bool:
+        attempt = self.stage.attempt
+        return self.at_end and (attempt is None or attempt.outcome is not None)
+
+    @property
     def words(self) -> dict[str, str]:
-        """Those that have been introduced so far."""
+        """Those that have been introduced so far, the latest first."""
         pages = [stage.page for stage in self.stages[: self.furthest + 1]]
-        return {word: meaning for page in pages for word, meaning in page.words.items()}
+        own = {word: meaning for page in pages for word, meaning in page.words.items()}
+        return dict(reversed({**self.known, **own}.items()))
 
     def go_to(self, index: int) -> None:
         self.at, self.furthest = index, max(self.furthest, index)
