@@ -5,18 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from mcplay.cli import options, output, recovered
-from mcplay.cli.charts import print_chart
 from mcplay.cli.games import with_game_options
 from mcplay.cli.train import run_json
 from mcplay.words import number
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from mcplay.mdp.game import Game
-
-_ROWS_SHOWN = 30
-_TILES = {"C": "#", "H": "#", "#": "#", "G": "G"}
 
 all_option = click.option("--all", "everything", is_flag=True, help="List Q for every state.")
 
@@ -31,6 +25,8 @@ all_option = click.option("--all", "everything", is_flag=True, help="List Q for 
 def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) -> None:
     """Print a game's exact solution."""
     import mcplay
+    from mcplay.cli.charts import print_policy
+    from mcplay.reports.grid import Grid
 
     solution = mcplay.solve(game, 1.0 if gamma is None else gamma)
     solved = solution.game
@@ -48,7 +44,7 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
             }
         )
         return
-    _print_policy(solved, solution.flat_q, solution.actions, {}, everything)
+    print_policy(Grid.of_solution(solution), everything)
     within = f" within {solved.time_limit:,} steps" if solved.time_limit else ""
     optimum = f"{round(solution.value, 8):.10g}{within}, at γ = {solution.gamma:g}"
     facts = [("game", solved.name), ("optimum", optimum)]
@@ -69,8 +65,10 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
 def show(save: str, everything: bool, as_json: bool) -> None:
     """Print a save's policy, its score and its costliest mistakes."""
     import mcplay
+    from mcplay.cli.charts import print_policy
     from mcplay.grading.grades import grade_table
     from mcplay.learning.defaults import command_options
+    from mcplay.reports.grid import Grid
     from mcplay.reports.run_report import run_report
 
     agent = mcplay.load(save, saves=options.chosen_folder())
@@ -80,9 +78,7 @@ def show(save: str, everything: bool, as_json: bool) -> None:
         output.print_json(run_json(run, path) | {"epsilon_changes": run.epsilon_changes})
         return
     table = run.scored_table()
-    marks = dict.fromkeys(table.wrong_cells(), "*")
-    marks |= dict.fromkeys((~table.visited).nonzero()[0].tolist(), "?")
-    _print_policy(table.game, table.q, table.actions, marks, everything, table.score_gamma)
+    print_policy(Grid.of(table), everything, table.score_gamma)
     facts = grade_table(save, table, table.score_gamma).regret_facts()
     if table.settings:
         facts.append(("settings", " ".join(command_options(table.game, table.settings))))
@@ -114,63 +110,3 @@ def list_saves(as_json: bool) -> None:
             ("name", "game", "method", "episodes", "value", "regret"), rows, "<<<>>>"
         )
         output.say(f"in {folder}")
-
-
-def _print_policy(
-    game: "Game",
-    q: "np.ndarray",
-    actions: "np.ndarray",
-    marks: dict[int, str],
-    everything: bool,
-    gamma: float = 1.0,
-) -> None:
-    from mcplay.mdp.panels import Slices
-
-    # Slices are too many to print, and an action with no name has no letter to stand for it.
-    panels = game.panels if game.action_names and not isinstance(game.panels, Slices) else []
-    chart = None if everything else game.chart(actions.tolist())
-    if chart:
-        print_chart(chart, marks)
-    elif everything or not panels:
-        states = game.live[: None if everything else _ROWS_SHOWN].tolist()
-        names = [game.action_name(action) for action in range(game.actions.size)]
-
-        def legal_q(s: int) -> list[float | None]:
-            return [q.item(s, a) if legal else None for a, legal in enumerate(game.legal[s])]
-
-        rows = (
-            [game.describe(s), names[actions[s]] + marks.get(s, ""), *map(number, legal_q(s))]
-            for s in states
-        )
-        output.print_table(("state", "best", *names), rows, "<<" + ">" * len(names))
-        if len(states) < len(game.live):
-            output.say(f"… of {len(game.live):,} states. --all lists them all.")
-    else:
-        tiles, live = "".join(panels[0].tiles), set(game.live.tolist())
-
-        def cell(s: int) -> str:
-            if tiles and tiles[s] in _TILES:
-                return _TILES[tiles[s]] + " "
-            return game.symbol(actions[s]) + marks.get(s, " ") if s in live else "  "
-
-        blocks = []
-        for panel in panels:
-            lines = ["".join(map(cell, row)) for row in panel.cells.tolist()]
-            if not panel.tiles:
-                heading = "   " + "".join(f"{column[-2:]:<2}" for column in panel.columns)
-                labelled = (f"{a:>2} {b}" for a, b in zip(panel.rows, lines, strict=True))
-                lines = [f"   {panel.title}", heading, *labelled]
-            blocks.append(lines)
-        width = max(26, *(len(line) + 3 for block in blocks for line in block))
-        for line in range(max(map(len, blocks))):
-            output.say("".join(f"{''.join(b[line : line + 1]):<{width}}" for b in blocks).rstrip())
-    key = []
-    if chart:
-        key.append(f"{chart.across} is across")
-    elif panels and not panels[0].tiles and not everything:
-        letters = (f"{game.symbol(a)} {game.action_name(a)}" for a in range(game.actions.size))
-        key += [", ".join(letters), f"{panels[0].across} is across"]
-    if marks:
-        at = "" if gamma == 1 else f" at γ = {gamma:g}"
-        key.append(f"* not optimal{at}, ? never visited")
-    output.say("; ".join(key))

@@ -15,7 +15,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, Event
-from mcplay.mdp.panels import Panel, Slices
+from mcplay.mdp.panels import PASSENGER, Panel, Slices
 
 STOPS = {"red": 0, "green": 4, "yellow": 20, "blue": 23}  # and their squares
 ABOARD, PER_SQUARE = 4, 20
@@ -55,7 +55,8 @@ class Taxi(Game):
 
     @cached_property
     def panels(self) -> Slices:
-        town = Panel.board(("." * _SIDE,) * _SIDE, fences=_FENCES)
+        tints = {square: colour for colour, square in STOPS.items()}
+        town = Panel.board(("." * _SIDE,) * _SIDE, fences=_FENCES, tints=tints)
 
         def panel(errand: int) -> Panel:
             _, passenger, destination = parts(errand)
@@ -63,7 +64,7 @@ class Taxi(Game):
             signs[_SQUARES[destination]] += " drop"
             title = f"passenger aboard, going to {_NAMES[destination]}"
             if passenger != ABOARD:
-                signs[_SQUARES[passenger]] += " fetch"
+                signs[_SQUARES[passenger]] += f" {PASSENGER}"
                 title = title.replace("aboard", f"at {_NAMES[passenger]}")
             return dataclasses.replace(town, title=title, signs=signs)
 

@@ -10,6 +10,7 @@ import numpy as np
 from mcplay.mdp.space import Space
 
 TILES = {".": "floor", "S": "start", "G": "goal", "H": "hole", "C": "cliff", "#": "wall"}
+PASSENGER = "☺"  # in a sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Panel:
     wind: tuple[int, ...] = ()  # for each column
     fences: tuple[int, ...] = ()  # the squares that have a thin wall on their right
     signs: Mapping[int, str] = field(default_factory=dict)  # a word on some squares
+    tints: Mapping[int, str] = field(default_factory=dict)  # red, green, yellow or blue, on some
 
     @classmethod
     def board(cls, tiles: tuple[str, ...], **more: Any) -> "Panel":

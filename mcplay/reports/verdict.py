@@ -1,13 +1,13 @@
 """Whether an agent's choice in one state is right, and how much that matters, in words."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from mcplay.reports.grid import Mark, exploring_gaps, marks_of
+from mcplay.reports.grid import explores_on_policy as explores_on_policy
 from mcplay.runs.q_table import QTable
-from mcplay.solver.exploring import best_while_exploring
-from mcplay.solver.rounding import tie
 from mcplay.words import small
-
-_QUICKLY_SOLVED = 2_000  # states
 
 
 def verdict(table: QTable, observation: int) -> str:
@@ -35,13 +35,12 @@ def verdict(table: QTable, observation: int) -> str:
     finishes = table.score.finishes
     if gap == np.inf:
         return f"Wrong: after {name(chosen)} the agent may never finish. {name(best)} is better."
-    if max(gap, cost if finishes else 0) < near_tie:
+    mark = marks_of(table)[observation]
+    if mark == Mark.NEAR_TIE:
         text = f"A near tie: {name(best)} is better, but only by {small(gap)}."
-    elif _suits_an_explorer(table, observation):
-        text = (
-            f"Correct while it explores, at ε = {table.epsilon:.2g}. "
-            f"With no random moves, {name(best)} is better by {small(gap)}."
-        )
+    elif mark == Mark.EXPLORING:
+        text = _while_exploring(table, observation, name)
+        text += f" With no random moves, {name(best)} is better by {small(gap)}."
     else:
         text = f"Wrong: {name(best)} is better, by {small(gap)} each time."
     met = float(table.met[observation])
@@ -65,16 +64,16 @@ def _runner_up(action: str, gap: float, near_tie: float) -> str:
     return f"Choosing {action} would cost {small(gap)} each time."
 
 
-def explores_on_policy(table: QTable) -> bool:
-    """Whether the agent's Q is of a policy that goes on making random moves."""
-    return bool(table.epsilon and table.settings and table.settings.how.values_its_exploring)
-
-
-def _suits_an_explorer(table: QTable, observation: int) -> bool:
-    """Whether the choice is truly the best for an on-policy agent that goes on exploring."""
-    outcomes = table.game.require_table("A verdict")
-    if not explores_on_policy(table) or outcomes.n_states > _QUICKLY_SOLVED:
-        return False
-    q = best_while_exploring(table.game, table.epsilon, table.gamma)[1]
-    here = q[outcomes.entries[observation]]
-    return bool(here[table.actions[observation]] >= here.max() - tie(outcomes, here.max()))
+def _while_exploring(table: QTable, observation: int, name: Callable[[int], str]) -> str:
+    all_gaps = exploring_gaps(table)
+    assert all_gaps is not None and table.solution is not None
+    gaps, chosen = all_gaps[observation], int(table.actions[observation])
+    exploring = f"while it explores, at ε = {table.epsilon:.2g}"
+    if gaps[chosen] <= table.solution.tie:
+        return f"Correct {exploring}."
+    optimal = np.flatnonzero(table.game.legal[observation] & (table.lost.gaps[observation] == 0))
+    boldest, best = int(optimal[gaps[optimal].argmax()]), int(gaps.argmin())
+    return (
+        f"Wary: {exploring}, it beats {name(boldest)}, "
+        f"but {name(best)} is better by {small(float(gaps[chosen]))}."
+    )

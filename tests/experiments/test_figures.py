@@ -31,7 +31,7 @@ def imported(game, q):
     ("name", "size", "label"),
     [
         ("5.1", {"episodes": 100}, "After 2 episodes"),
-        ("5.2", {"episodes": 1000}, "not optimal"),
+        ("5.2", {"episodes": 1000}, "wrong"),
         ("5.3", {"episodes": 123, "seeds": 1}, "weighted importance sampling"),
         ("5.4", {"episodes": 100}, " exact: 1"),
         ("cliff", {"episodes": 2000, "seeds": 2}, "Q-learning: 13 steps (2 of 2 runs)"),
@@ -54,12 +54,12 @@ def test_the_ending_gives_the_format_and_the_seed_the_bytes(kind, begins):
 def test_a_chart_has_a_letter_in_each_cell_and_marks_the_wrong_one():
     q = mcplay.solve("blackjack").q
     right = drawn("policy", save=imported("blackjack", q))
-    # In the book's chart 110 hard and 63 soft hands hit, of 280.
-    assert (right.count("H"), right.count("S")) == (80 + 27 + 63, 280 - 170)
-    assert "not optimal" not in right
+    assert {"17+", "4-11"} <= set(right) and "wrong" not in right
 
     q[20, 10, 0] = 0, 1
-    assert "not optimal" in drawn("policy", save=imported("blackjack", q))
+    rash = drawn("policy", save=imported("blackjack", q))
+    # In the book's chart 107 hard and 63 soft hands hit, of 280.
+    assert (rash.count("H"), rash.count("S")) == (170 + 1, 110 - 1) and "wrong" in rash
     gaps = mcplay.figure("policy", save=imported("blackjack", q)).data["gaps"]
     assert np.argwhere(gaps).tolist() == [[20, 10, 0]]
 
@@ -86,7 +86,7 @@ def test_a_strategy_chart_has_no_values_to_draw():
 def test_a_looping_policy_is_said_to_loop():
     agent = mcplay.train("cliff", "off-policy", 100, textbook=True)
     assert "the greedy policy may never finish" in drawn("curve", save=agent)
-    assert {"the path from the start", "not optimal"} <= set(drawn("policy", save=agent))
+    assert {"the path from the start", "wrong"} <= set(drawn("policy", save=agent))
 
 
 def test_a_curve_ends_at_the_saves_score_and_marks_a_change_of_epsilon():
@@ -103,14 +103,14 @@ def test_a_game_with_no_board_shows_its_actions_and_values_by_state():
 
     game = mcplay.game(step, start=0, actions=["dawdle", "hurry"])
     agent = mcplay.import_table({state: [-1.5, -2.5] for state in range(6)}, game)
-    assert {"dawdle", "hurry", "not optimal"} <= set(drawn("policy", save=agent))
+    assert {"dawdle", "hurry", "wrong"} <= set(drawn("policy", save=agent))
     assert "where they agree" in drawn("values", save=agent)
 
 
 @pytest.mark.parametrize(
     ("game", "what", "words"),
     [
-        ("Taxi", "policy", {"B drop", "not optimal"}),
+        ("Taxi", "policy", {"B drop", "wrong"}),
         ("Taxi", "trajectories", {"Greedy trajectories"}),
         ("racetrack", "trajectories", {"from every start, with no slips"}),
         ("easy21", "values", {"dealer", "you", "Exact, for optimal play"}),
@@ -157,7 +157,7 @@ def test_a_near_tie_is_not_called_a_mistake():
     q = np.array(mcplay.solve("blackjack").q)
     q[12, 4, 0] = q[12, 4, 0, ::-1]
     shown = drawn("policy", save=imported("blackjack", q))
-    assert "near tie" in shown and "not optimal" not in shown
+    assert "near tie" in shown and "wrong" not in shown
 
 
 def test_a_curve_that_never_finishes_has_a_tick_at_the_optimum():

@@ -1,60 +1,39 @@
-"""Blackjack's charts and surfaces, from tables indexed [total, dealer's card, soft]."""
+"""Blackjack as the book draws it, from tables indexed [total, dealer's card, soft]."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch, Rectangle
 
-from mcplay.experiments.figures import slides
+from mcplay.catalog import get_game
+from mcplay.experiments.figures import grids, slides
 from mcplay.experiments.figures.data import Data
-from mcplay.games.blackjack.game import DEALER_CARDS
-from mcplay.games.blackjack.rules import HIT
-from mcplay.mdp.game import Game
+from mcplay.games.blackjack.rules import CARD_NAMES
+from mcplay.mdp.panels import Panel
+from mcplay.reports.grid import Block, Grid
 
 HANDS = ((1, "Usable ace"), (0, "No usable ace"))
 
 _LOWEST = 12  # of a surface: below it there is nothing to decide
-_HIT, _STICK = "#F6D28B", slides.BLUE  # light and dark, so that they differ in grey too
 
 
 def chart(axes: Axes, policy: Data, soft: int, lowest: int) -> None:
-    """H and S for each total from `lowest`, with a box round each that is not the best."""
-    faults = slides.faults(np.where(policy["visited"], policy["gaps"], 0))
-    for total in range(lowest, 22):
-        for card in range(1, 11):
-            cell = total, card, soft
-            hit = policy["actions"][cell] == HIT
-            letter, fill, ink = ("H", _HIT, slides.INK) if hit else ("S", _STICK, "white")
-            if not policy["visited"][cell]:
-                letter, fill, ink = "?", slides.PALE, slides.GREY
-            corner = card - 0.5, total - 0.5
-            axes.add_artist(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white"))
-            box = next((look for _, where, look in faults if where[cell]), None)
-            if box:
-                ink, inside = slides.INK, (card - 0.44, total - 0.44)
-                axes.add_artist(Rectangle(inside, 0.88, 0.88, zorder=2, **box))
-            weight = "bold" if box else "normal"
-            axes.text(
-                card, total, letter, color=ink, weight=weight, size=12, **slides.CENTRED
-            ).set_in_layout(False)
-    axes.set(xlim=(0.5, 10.5), ylim=(lowest - 0.5, 21.5), ylabel="player's total")
-    axes.set_xticks(range(1, 11), DEALER_CARDS)
-    axes.set_yticks(range(lowest, 22))
-    axes.tick_params(length=0, labelsize=12)
-    axes.spines[:].set_visible(False)
+    """H and S for each total from `lowest`, with the ace first as the book has it."""
+    grids.choices(axes, _block(policy, soft, lowest))
 
 
-def chart_key(policy: Data, lowest: int) -> list[Patch]:
-    shown = np.zeros(policy["visited"].shape, dtype=bool)
-    shown[lowest:22, 1:, 0] = shown[_LOWEST:22, 1:, 1] = True
-    key = [Patch(facecolor=_HIT, label="H  hit"), Patch(facecolor=_STICK, label="S  stick")]
-    faults = slides.faults(policy["gaps"][shown & policy["visited"]])
-    key += [Patch(label=name, **look) for name, _, look in faults]
-    if (shown & ~policy["visited"]).any():
-        key.append(Patch(facecolor=slides.PALE, label="?  never visited, so it sticks"))
-    return key
+def chart_key(policy: Data, lowest: int) -> list[Any]:
+    blocks = _block(policy, 0, lowest), _block(policy, 1, _LOWEST)
+    return grids.key(blocks, {"H": "hit", "S": "stick"})
+
+
+def _block(policy: Data, soft: int, lowest: int) -> Block:
+    game, totals = get_game("blackjack"), range(21, lowest - 1, -1)
+    grid = Grid(game, *(policy[name].ravel() for name in ("values", "marks", "actions")))
+    cells = np.arange(game.observations.size).reshape(game.observations.shape)[totals, 1:, soft]
+    columns = tuple(CARD_NAMES.values())
+    return grid.block(Panel("", tuple(map(str, totals)), columns, cells, "player's total"))
 
 
 def surface(figure: Figure, place: Any, values: np.ndarray, soft: int, span: tuple) -> Any:
@@ -117,18 +96,3 @@ def _error(values: np.ndarray, exact: np.ndarray) -> str:
     error = [f"RMS error {np.sqrt(np.mean(known**2)):.3f}"] if len(known) else []
     holes = len(misses) - len(known)
     return ", ".join([*error, f"{holes} unvisited"] if holes else error)
-
-
-def policy(figure: Figure, game: Game, data: Data, visits: np.ndarray) -> list[Any]:
-    """Return the key."""
-    grid = figure.add_gridspec(1, 2)
-    for column, (soft, hand) in enumerate(reversed(HANDS)):
-        axes = figure.add_subplot(grid[column])
-        chart(axes, data, soft, 12 if soft else 4)
-        axes.set(title=f"{hand} ({'soft' if soft else 'hard'})", xlabel="dealer shows")
-    return chart_key(data, 4)
-
-
-def values(figure: Figure, game: Game, tables: dict[str, np.ndarray], visits: np.ndarray) -> None:
-    *learned, (last, exact) = tables.items()
-    surfaces(figure, dict(learned), exact, last)

@@ -10,6 +10,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, Event
+from mcplay.reports.grid import marks_of
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import Solution, solution_if_any
@@ -25,12 +26,13 @@ _LONGEST = 300  # steps of a sampled episode
 
 
 def policy_of(table: QTable) -> Data:
-    """The greedy action's number, what it costs at `score_gamma`, and where the run has been."""
+    """The greedy action's number, what it costs at `score_gamma`, its mark, and the visits."""
     shape, gamma = table.game.observations.shape, table.score_gamma
     return table.score.as_dict() | {
         "actions": table.actions.reshape(shape),
         "gamma": gamma,
         "gaps": table.gaps.reshape(shape),
+        "marks": marks_of(table).reshape(shape),
         "visited": table.visited.reshape(shape),
     }
 

@@ -6,46 +6,33 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mcplay.experiments.figures import (
-    cards,
-    lines,
-    panels,
-    points,
-    slides,
-    strategy_chart,
-    trajectories,
-)
+from mcplay.experiments.figures import boards, cards, grids, lines, slides
 from mcplay.experiments.figures.data import Data, StateValues
 from mcplay.experiments.figures.lines import signed
 from mcplay.mdp.game import Game
+from mcplay.reports.grid import Grid, explores_on_policy
 from mcplay.reports.report import at_gamma
-from mcplay.reports.verdict import explores_on_policy
 from mcplay.runs.q_table import QTable
 from mcplay.words import number, plural
 
 _EXACT = "Exact, for optimal play"
-_OWN_PICTURES = {"cards": cards, "casino": strategy_chart}  # others are drawn from their panels
-
-
-def pictures(game: Game) -> Any:
-    """The module whose `policy` and `values` draw this game."""
-    return _OWN_PICTURES.get(game.family, panels if game.panels else points)
 
 
 def policy(figure: Figure, data: Data, table: QTable, name: str) -> None:
     _headline(figure, "Greedy policy", table, name)
-    if key := pictures(table.game).policy(figure, table.game, data, table.counts.sum(axis=1)):
+    if key := grids.policy(figure, Grid.of(table), table.counts.sum(axis=1)):
         figure.legend(
             handles=key,
             loc="outside lower center",
-            ncols=min(len(key), 6),
+            ncols=len(key) if len(key) <= 6 else 4,
+            fontsize=13,
             title=f"judged at γ = {data['gamma']:g}" if data["gamma"] != 1 else None,
         )
 
 
 def greedy_episodes(figure: Figure, data: Data, table: QTable, name: str) -> None:
     _headline(figure, "Greedy trajectories", table, name)
-    trajectories.draw(figure, table.game, data)
+    boards.trajectories(figure, table.game, data)
 
 
 def values(figure: Figure, data: Data, table: QTable, name: str) -> None:
@@ -58,7 +45,7 @@ def values(figure: Figure, data: Data, table: QTable, name: str) -> None:
     _headline(figure, "Values", table, name, about)
     own = "Learned" if table.trained else "In the table"
     tables = {own: learned} if exact is None else {own: learned, _EXACT: exact}
-    pictures(game).values(figure, game, tables, table.counts.sum(axis=1))
+    _draw_values(figure, game, tables, table.counts.sum(axis=1))
 
 
 def curve(figure: Figure, data: Data, table: QTable, name: str) -> None:
@@ -117,7 +104,7 @@ def state_values(figure: Figure, shown: StateValues) -> None:
     if shown.exact is not None:
         tables[shown.exact_title] = shown.data["exact"]
     visits = np.isfinite(shown.own).astype(float) if shown.visits is None else shown.visits
-    pictures(game).values(figure, game, tables, visits)
+    _draw_values(figure, game, tables, visits)
 
 
 def estimates(figure: Figure, data: Data, about: str) -> None:
@@ -127,6 +114,16 @@ def estimates(figure: Figure, data: Data, about: str) -> None:
     lines.over_episodes(axes, data["checkpoints"])
     if data["exact"] is not None:
         lines.level(axes, data["exact"], f"exact: {lines.signed(number(data['exact']))}")
+
+
+def _draw_values(
+    figure: Figure, game: Game, tables: dict[str, np.ndarray], visits: np.ndarray
+) -> None:
+    if game.family == "cards":
+        *learned, (last, exact) = tables.items()
+        cards.surfaces(figure, dict(learned), exact, last)
+    else:
+        grids.values(figure, game, tables, visits)
 
 
 def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | None) -> Any:

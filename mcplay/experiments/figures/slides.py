@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from mcplay.errors import McplayError, reason
-from mcplay.solver.rounding import NEAR_TIE
 from mcplay.storage.writing import check_free, writing
 from mcplay.words import printable
 
@@ -24,8 +21,6 @@ BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY = "#E69F00", "#56B4E9"
 INK, GREY, PALE = "#1A1A1A", "#666666", "#E6E6E6"
 
-WRONG: dict[str, Any] = {"facecolor": "white", "edgecolor": VERMILION, "linewidth": 2.2}
-CLOSE: dict[str, Any] = {"facecolor": "white", "edgecolor": INK, "linewidth": 1.4, "linestyle": ":"}
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 
 # For each format, the metadata to leave out so that the same seed gives the same bytes.
@@ -114,12 +109,3 @@ def headline(figure: "Figure", title: str, subtitle: str) -> None:
 
 def shortened(text: str, length: int) -> str:
     return printable(text if len(text) <= length else text[: length - 1] + "…")
-
-
-def faults(gaps: np.ndarray) -> list[tuple[str, np.ndarray, dict[str, Any]]]:
-    """The kinds of worse choice that are among `gaps`: a name, where, and how to box it."""
-    kinds = (
-        ("not optimal", gaps >= NEAR_TIE, WRONG),
-        ("near tie", (gaps > 0) & (gaps < NEAR_TIE), CLOSE),
-    )
-    return [kind for kind in kinds if kind[1].any()]

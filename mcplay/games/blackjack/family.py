@@ -18,10 +18,10 @@ CHART_COLUMNS = tuple(CARD_NAMES[card] for card in CHART_CARDS)
 
 _MEANINGS = {
     "Dh": "double, or else hit",
-    "Ds": "double, or else stand",
+    "Ds": "double, or else stick",
     "P": "split",
     "Rh": "surrender, or else hit",
-    "Rs": "surrender, or else stand",
+    "Rs": "surrender, or else stick",
     "Rp": "surrender, or else split",
 }
 
@@ -80,7 +80,7 @@ class Blackjack(Game):
         ]
         tables = [ChartTable(HARD, hard), ChartTable(SOFT, soft), ChartTable(PAIRS, pairs)]
         used = {code for row in hard + soft + pairs for code in row.codes}
-        key = {"H": "hit", "S": self.action_name(STICK)}
+        key = {"H": "hit", "S": "stick"}
         key |= {code: meaning for code, meaning in _MEANINGS.items() if code in used}
         return Chart(CHART_COLUMNS, tables, key, "the dealer's card", in_ranges=2)
 

@@ -9,9 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from mcplay.games.blackjack.dealing import Deal, HandPlay, deal_behind
-from mcplay.games.blackjack.family import Blackjack
+from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
 from mcplay.games.blackjack.rules import (
-    CARD_NAMES,
     OBSERVATIONS,
     RULES,
     Hand,
@@ -22,8 +21,6 @@ from mcplay.games.blackjack.rules import (
 from mcplay.mdp.episode import Step
 from mcplay.mdp.panels import Panel
 from mcplay.mdp.space import Space
-
-DEALER_CARDS = tuple(CARD_NAMES.values())
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,8 +44,8 @@ class CardGame(Blackjack):
             Panel(
                 title,
                 tuple(map(str, totals)),
-                DEALER_CARDS,
-                by_hand[list(totals), 1:, soft],
+                CHART_COLUMNS,
+                by_hand[list(totals), :, soft][:, CHART_CARDS],
                 down="you",
                 across="dealer",
             )
@@ -72,7 +69,7 @@ class CardGame(Blackjack):
     def house_rules(self) -> list[tuple[str, str]]:
         return [
             ("Moves", "Hit or stick. For doubles and splits, play casino Blackjack."),
-            ("Dealer", "Draws to 17, and stands on soft 17."),
+            ("Dealer", "Draws to 17, and sticks on soft 17."),
             ("Pay", "A win pays 1, a loss costs 1, and equal totals draw."),
             ("Natural", f"An ace and a ten-card, as dealt. {self.rules.summary}"),
         ]

@@ -23,7 +23,7 @@ class Odds:
         return sum(p for card, p in CARD_CHANCES.items() if gives(self.hand.plus(card)))
 
     def record(self, one_more_card: bool) -> str:
-        """How often the hand wins and loses, if it stands now or after one more card."""
+        """How often the hand wins and loses, if it sticks now or after one more card."""
         drawn = [(self.hand.plus(card), chance) for card, chance in CARD_CHANCES.items()]
         results = [
             (showdown(hand, ending), p * q)
@@ -43,7 +43,7 @@ def reason(odds: Odds, chosen: str, best: str) -> str:
         return _for_a_pair(odds)
     if "double" in (chosen, best):
         return _for_a_double(odds, best)
-    return _for_a_hit(odds) if best == "hit" else _for_standing(odds)
+    return _for_a_hit(odds) if best == "hit" else _for_sticking(odds)
 
 
 def _for_a_pair(odds: Odds) -> str:
@@ -63,7 +63,7 @@ def _for_a_double(odds: Odds, best: str) -> str:
         return f"{doubled}, so a second bet only adds to the loss."
     if best == "hit":
         return f"{doubled}, but a double cannot draw again to a poor card."
-    return f"{doubled}. As it stands, it {odds.record(one_more_card=False)}."
+    return f"{doubled}. As it is, it {odds.record(one_more_card=False)}."
 
 
 def _for_a_hit(odds: Odds) -> str:
@@ -79,7 +79,7 @@ def _for_a_hit(odds: Odds) -> str:
     )
 
 
-def _for_standing(odds: Odds) -> str:
+def _for_sticking(odds: Odds) -> str:
     hand = odds.hand
     if bust := odds.next_card(lambda drawn: drawn.bust):
         risk = f"{bust:.0%} of cards would bust you"

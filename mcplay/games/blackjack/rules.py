@@ -2,7 +2,7 @@
 
 The deck is infinite. Court cards count 10; an ace counts 11 unless that would bust the hand, and
 a hand that counts one so is soft. The player sees one of the dealer's two cards, and hits until
-they stick or pass 21; reaching 21 does not end the turn. The dealer then draws to 17 and stands
+they stick or pass 21; reaching 21 does not end the turn. The dealer then draws to 17 and sticks
 on soft 17. The higher total wins 1 and equal totals draw. There is no doubling or splitting.
 A natural is 21 in the first two cards, and the three rule sets differ only in what it is worth.
 """

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
-from mcplay.games.blackjack.rules import CARD_NAMES, HIT, Hand
+from mcplay.games.blackjack.rules import CARD_NAMES, HIT, STICK, Hand
 from mcplay.games.casino import dealing
 from mcplay.games.casino.dealing import CasinoPlay
 from mcplay.games.casino.rules import (
@@ -69,6 +69,13 @@ class CasinoGame(Blackjack):
         drawn = ", 3+ cards" if here.stage in (Stage.DRAWN, Stage.SPLIT_DRAWN) else ""
         return ("split " if here.stage.is_split else "") + words + drawn
 
+    def action_name(self, action: int) -> str:
+        """Programs and files know action 0 as "stand". People read one word in every Blackjack."""
+        return "stick" if action == STICK else super().action_name(action)
+
+    def named_actions(self, name: str) -> np.ndarray | None:
+        return super().named_actions("always-stand" if name == "always-stick" else name)
+
     def symbol(self, action: int) -> str:
         return LETTERS[action]
 
@@ -83,7 +90,7 @@ class CasinoGame(Blackjack):
 
         aces = {f"A,{card}": Hand.of(1, card) for card in range(9, 1, -1)}
         pairs = {
-            f"{CARD_NAMES[card]},{CARD_NAMES[card]}".replace("10", "T"): Hand.of(card, card)
+            f"{CARD_NAMES[card]},{CARD_NAMES[card]}": Hand.of(card, card)
             for card in reversed(CHART_CARDS)
         }
         panels = [
@@ -136,7 +143,7 @@ class CasinoGame(Blackjack):
 
     @property
     def soft_17(self) -> str:
-        return f"{'hits' if self.rules.hit_soft_17 else 'stands on'} soft 17"
+        return f"{'hits' if self.rules.hit_soft_17 else 'sticks on'} soft 17"
 
     def house_rules(self) -> list[tuple[str, str]]:
         after = "also" if self.rules.double_after_split else "but not"

@@ -4,7 +4,7 @@ The dealer looks for a natural before the player moves, so naturals settle at on
 wins `pays`, the dealer's wins 1, and two draw. The player may double on any first two cards, and
 takes exactly one more. Two cards of equal value may be split, once. Split aces get one card each,
 and a two-card 21 after a split is no natural. Late surrender, on the first two cards and not
-after a split, loses half. A hand that reaches 21 stands. There is no insurance.
+after a split, loses half. A hand that reaches 21 sticks. There is no insurance.
 
 In the outcome table a split is one hand at twice the stake. The deck is infinite, so each of the
 two hands has the same chances, and the expected value is the same.
@@ -81,7 +81,7 @@ class Situation(NamedTuple):
 
 
 NATURAL = Situation(21, 0, True, Stage.DEALT)
-"""One side or both have a natural. An episode needs a step, so the only action, stand, is paid."""
+"""One side or both have a natural. An episode needs a step, so the only action, stick, is paid."""
 
 
 @dataclass(frozen=True)

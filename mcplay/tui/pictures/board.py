@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from mcplay.mdp.panels import Panel
+from mcplay.mdp.panels import PASSENGER, Panel
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.windows import window
 
@@ -16,6 +16,19 @@ _PAPERS = {
     "S": "ground/accent/0.2",
     "C": "chasm",
     "H": "chasm",
+}
+_TINTS = {
+    "red": "ground/card-red/0.55",
+    "green": "ground/success/0.35",
+    "yellow": "ground/accent/0.4",
+    "blue": "cool",
+}
+# What a shrunk board keeps even where many squares share a dot, the most needed last.
+_KEPT = {
+    _PAPERS["S"]: "ground/accent/0.5",
+    _PAPERS["G"]: _PAPERS["G"],
+    "primary": "primary",
+    "accent": "accent",
 }
 
 
@@ -77,13 +90,17 @@ class Board:
                 sheet.text[y] = [cell for square in squares for cell in square.text[line]]
                 sheet.inks[y] = [cell for square in squares for cell in square.inks[line]]
                 sheet.papers[y] = [cell for square in squares for cell in square.papers[line]]
+        for square, colour in self.panel.tints.items():
+            self.put(square, "", f"on {_TINTS[colour]}")
 
     def draw_signs_and_fences(self) -> None:
         for square, sign in self.panel.signs.items():
             if (box := self.squares.get(square)) and (box.height > 1 or box.width > 2):
-                room = box.width - 1 if box.height > 1 else 1  # beside what the square holds
-                ink = "bold secondary" if " " in sign else "muted"
-                self.sheet.put(box.x, box.y + box.height - 1, sign[:room], ink)
+                y, room = box.y + box.height - 1, box.width - 1 if box.height > 1 else 1
+                if len(sign) > room:  # it goes beside what the square holds
+                    sign = PASSENGER if PASSENGER in sign else sign[:room]
+                covered = self.sheet.papers[y][box.x] in _SEEN_FROM_AFAR  # by a walker
+                self.sheet.put(box.x, y, sign, "bold background" if covered else "bold")
         for square in self.panel.fences:
             if box := self.squares.get(square):
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
@@ -184,22 +201,23 @@ def _shrunk(full: Sheet, box: Box) -> Sheet:
     scale = int(scale) if scale >= 1 else scale
     small = Sheet(int(full.width * scale), min(int(full.height * scale + 1) // 2, box.height))
 
-    goals = {
-        (min(int(column * scale), small.width - 1), int(row * scale))
-        for row, papers in enumerate(full.papers)
-        for column, paper in enumerate(papers)
-        if paper == _PAPERS["G"]
-    }
+    kept = {}
+    for wanted, shown_as in _KEPT.items():
+        for row, papers in enumerate(full.papers):
+            y = min(int(row * scale), 2 * small.height - 1)
+            for column, paper in enumerate(papers if wanted in papers else ()):
+                if paper == wanted:
+                    kept[min(int(column * scale), small.width - 1), y] = shown_as
 
     def colour(x: int, y: int) -> str:
         column, row = int(x / scale), int(y / scale)
+        if scale < 1 and (x, y) in kept:  # or a thin line would fall between two dots
+            return kept[x, y]
         if row >= full.height:
             return "background"
-        if scale < 1 and (x, y) in goals:  # or a thin finish line would fall between two dots
-            return _PAPERS["G"]
-        ink = full.inks[row][column].split()[-1:]
+        ink, paper = full.inks[row][column].split()[-1:], full.papers[row][column]
         stands_out = full.text[row][column] != " " and ink and ink[0] in _SEEN_FROM_AFAR
-        return ink[0] if stands_out else full.papers[row][column]
+        return ink[0] if stands_out else _KEPT.get(paper, paper)
 
     for y in range(small.height):
         small.text[y] = ["▀"] * small.width

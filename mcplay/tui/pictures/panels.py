@@ -19,20 +19,26 @@ def draw_panels(
     A panel that is too large is shown around the observation `focus`. So are panels whose
     cells would be narrower than `least_width`.
     """
-    share = box.width // len(panels)
     rows, columns = max(len(p.rows) for p in panels), max(len(p.columns) for p in panels)
-    margin = max(len(label) for panel in panels for label in (*panel.rows, _corner(panel))) + 1
-    width = min(max((share - margin - 1) // columns, 2), _WIDEST_CELL)
+
+    def cell_width(least: int) -> int:
+        room = box.width - sum(_margin(panel) + 1 for panel in panels)
+        return min(max(room // (len(panels) * columns), least), _WIDEST_CELL)
+
+    width = cell_width(2)
     if focus is not None and width < least_width:
-        panels, share = [panel for panel in panels if focus in panel.cells], box.width
-        width = min(max((share - margin - 1) // columns, least_width), _WIDEST_CELL)
+        panels = [panel for panel in panels if focus in panel.cells]
+        width = cell_width(least_width)
+    share = (box.width - sum(map(_margin, panels))) // len(panels)  # for one panel's cells
     height = max(min((box.height - 1) // rows, width // 2), 1)
-    places = {}
-    for number, panel in enumerate(panels):
+    places, edge = {}, box.x
+    for panel in panels:
+        margin = _margin(panel)
         found = np.argwhere(panel.cells == focus).tolist() or [[0, 0]]
         down = window(len(panel.rows), (box.height - 1) // height, found[0][0])
-        across = window(len(panel.columns), (share - margin) // width, found[0][1])
-        left = box.x + number * share + (share - len(across) * width + margin) // 2
+        across = window(len(panel.columns), share // width, found[0][1])
+        left = edge + margin + (share - len(across) * width) // 2
+        edge += margin + share
         top = box.y + 1 + max(box.height - 1 - rows * height, 0) // 2
         sheet.put(left - margin, top - 1, _corner(panel), "bold")
         _draw_column_labels(sheet, Box(left, top - 1, width, 1), [panel.columns[c] for c in across])
@@ -48,6 +54,10 @@ def draw_panels(
     return places
 
 
+def _margin(panel: Panel) -> int:
+    return max(len(label) for label in (*panel.rows, _corner(panel))) + 1
+
+
 def _corner(panel: Panel) -> str:
     """A panel among several is named by its title's first word, and a lone one by its axes."""
     word = panel.title.partition(",")[0]
@@ -55,9 +65,10 @@ def _corner(panel: Panel) -> str:
 
 
 def _draw_column_labels(sheet: Sheet, first: Box, labels: Sequence[str]) -> None:
-    """As many as can stand apart. Among single letters, ten is T."""
-    if first.width < 3 and all(len(label) == 1 or label == "10" for label in labels):
-        labels = ["T" if label == "10" else label for label in labels]
-    every = -(-(max(map(len, labels)) + 1) // first.width)
-    for x in range(0, len(labels), every):
-        sheet.centre(first._replace(x=first.x + x * first.width), [(f"{labels[x]:<2}", "muted")])
+    """As many as can stand apart. One may move to the right within its column, as A does by 10."""
+    free = first.x
+    for column, label in enumerate(labels):
+        left = first.x + column * first.width
+        x = max(left + (first.width - max(len(label), 2) + 1) // 2, left, free)
+        if x + len(label) <= left + max(first.width, len(label)):
+            free = sheet.put(x, first.y, label, "muted") + 1

@@ -24,13 +24,20 @@ class Look(NamedTuple):
 
 
 PERSON = Look("●", "you", "accent", "↑→↓←")
-AGENT = Look("◆", "AI", "primary", "△▷▽◁")
+AGENT = Look("◆", "agent", "primary", "△▷▽◁")
 
 
 class Walker(NamedTuple):
     look: Look
     square: int
     strides: Sequence[Stride] = ()
+    load: str = ""  # a sign for what it carries
+
+    @property
+    def is_in_a_hole(self) -> bool:
+        """From a cliff it would have gone back to a start."""
+        last = self.strides[-1] if self.strides else None
+        return last is not None and Event.FELL in last.event and last.end == self.square
 
 
 def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
@@ -45,7 +52,7 @@ def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
         width = max(box.width // len(walkers), 1)
         return box._replace(x=box.x + min(number * width, box.width - 1), width=width)
 
-    for number, (look, _, strides) in enumerate(walkers):
+    for number, (look, _, strides, _) in enumerate(walkers):
         for stride in strides:
             (row, column), (to_row, to_column) = (divmod(s, columns) for s in stride[:2])
             if stride.start != stride.end:
@@ -55,12 +62,20 @@ def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
                 ink = "bold background on error" if stride is strides[-1] else f"bold {look.ink}"
                 place = lane(stride.end, number)
                 sheet.centre(place, [(" × " if place.width > 2 else "×", ink)])
-    for number, (look, square, _) in enumerate(walkers):
-        place = lane(square, number)
-        label = f"{look.sign} {look.name}" if place.width > 5 else look.sign
-        sheet.fill(place, f"on {look.ink}")
+    for number, walker in enumerate(walkers):
+        place, (sign, name, ink, _) = lane(walker.square, number), walker.look
+        if walker.is_in_a_hole:
+            labels, ink = [f"× {name} fell", f"× {name}", "×"], "error"
+        else:
+            labels = [
+                f"{sign} {name} {walker.load}".strip(),
+                sign + walker.load,
+                walker.load or sign,
+            ]
+        label = next((text for text in labels if len(text) < place.width), labels[-1])
+        sheet.fill(place, f"on {ink}")
         sheet.centre(place, [(label, "bold background")])
 
 
 def walker_legend(walkers: Sequence[Walker]) -> list[Part]:
-    return [(f"{look.sign} {look.name}  ", look.ink) for look, _, _ in walkers]
+    return [(f"{look.sign} {look.name}  ", look.ink) for look, *_ in walkers]

@@ -7,6 +7,7 @@ import numpy as np
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.outcomes import END
 from mcplay.mdp.panels import Panel, Slices
+from mcplay.reports.grid import Mark
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import (
@@ -20,6 +21,7 @@ from mcplay.tui.pictures.walkers import (
 )
 from mcplay.tui.views.plain import (
     CURSOR,
+    MARK_INKS,
     ROWS_ABOVE_A_CHART,
     UNSEEN,
     CellStyle,
@@ -76,11 +78,11 @@ class BoardView(View):
     ) -> None:
         write_cell(sheet, box, *cell, style.figure(observation))
 
-    def policy_cell(self, action: int, mark: str, on_path: bool) -> Part:
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
         symbol = self.game.symbol(action)
         if on_path:
-            return _ON_PATH.get(symbol, symbol) + mark, "bold on cool"
-        return symbol + mark, "error" if mark == "*" else ""
+            return f"{_ON_PATH.get(symbol, symbol)}{mark:1}", "bold on cool"
+        return f"{symbol}{mark:1}", MARK_INKS.get(mark, "")
 
     def policy_legend(self, has_paths: bool) -> list[Part]:
         return [("▶", "bold on cool"), (" path ", "muted")] if has_paths else []

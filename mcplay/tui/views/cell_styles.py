@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mcplay.reports.grid import MEANINGS, Grid, Mark, fitted
 from mcplay.runs.q_table import QTable
-from mcplay.solver.rounding import near_tie
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.views import view_of
-from mcplay.tui.views.plain import UNSEEN, CellStyle
+from mcplay.tui.views.plain import MARK_INKS, UNSEEN, CellStyle
 from mcplay.words import compact, number
 
 _LEAST_SIZE = 0.005  # so that rounding noise does not get the whole range of colours
@@ -21,37 +21,37 @@ class PolicyCells(CellStyle):
     """The greedy action and its mark. With `show_q`, Q too, wherever it has room to be read."""
 
     def __init__(self, table: QTable, show_q: bool = False) -> None:
-        self.view, self.known = view_of(table.game), table.solution is not None
-        self.actions, self.visited = table.actions, table.visited
-        self.losses, self.q = table.gaps, table.q if show_q and table.has_values else None
-        self.least_width = 2 if self.q is None else _Q_WIDTH + 4
-        self._near_tie = near_tie(table.game.table)
-        self.paths = table.game.paths(self.actions)
+        self.grid, self.view = Grid.of(table), view_of(table.game)
+        self.paths = self.grid.paths
         self._on_path = {square for path in self.paths for square in path}
+        self._q = self.grid.q if show_q else None
+        self.least_width = 2 if self._q is None else _Q_WIDTH + 4
 
     def cell(self, observation: int, width: int) -> Part:
-        if not self.visited[observation]:
+        mark, action = self.grid.mark(observation), int(self.grid.actions[observation])
+        if mark == Mark.UNVISITED:
             return UNSEEN
-        action, loss = int(self.actions[observation]), self.losses[observation]
-        mark = "*" if loss >= self._near_tie else "~" if loss else " "
         return self.view.policy_cell(action, mark, observation in self._on_path)
 
-    def action_values(self, observation: int) -> Sequence[str]:
-        if self.q is None or not self.visited[observation]:
-            return ()
-        return [_fit(value, 4) for value in self.q[observation].tolist()]
-
     def figure(self, observation: int) -> str:
-        if self.q is None or not self.visited[observation]:
-            return ""
-        return _fit(float(self.q[observation, self.actions[observation]]), _Q_WIDTH)
+        value = float(self.grid.values[observation])
+        return "" if self._q is None or math.isnan(value) else fitted(value, _Q_WIDTH)
+
+    def action_values(self, observation: int) -> Sequence[str]:
+        return () if self._q is None else [fitted(q, 4) for q in self._q[observation].tolist()]
 
     def legend(self, width: int) -> list[Part]:
-        marks = [("*", "bold error"), (" wrong ~ near tie ", "muted")] if self.known else []
-        if marks and width == 1:  # only a colour fits
-            marks = [("■", "error"), (" wrong ", "muted")]
-        hint = "  ←→ for Q" if self.q is not None and width <= _Q_WIDTH else ""
-        return [*self.view.policy_legend(bool(self.paths)), *marks, (f"· unvisited{hint}", "muted")]
+        """Only of the marks that there are."""
+        legend = self.view.policy_legend(bool(self.paths))
+        for mark in self.grid.marks_used:
+            sign = UNSEEN[0].strip() if mark == Mark.UNVISITED else str(mark)
+            if width == 1 and mark != Mark.UNVISITED:  # only a colour fits
+                sign = "■" if mark == Mark.WRONG else ""
+            if sign:
+                legend += [(sign, MARK_INKS.get(mark, "muted")), (f" {MEANINGS[mark]} ", "muted")]
+        if self._q is not None and width <= _Q_WIDTH:
+            legend.append((" ←→ for Q", "muted"))
+        return legend
 
 
 class ValueCells(CellStyle):
@@ -93,7 +93,7 @@ class ValueCells(CellStyle):
         return [(f"{ends[0]} ", "muted"), *ramp, (f" {ends[1]}{hint}", "muted")]
 
     def _text(self, value: float) -> str:
-        return f"{value:z.{self._decimals}f}" if abs(value) < 1000 else _fit(value, 5)
+        return f"{value:z.{self._decimals}f}" if abs(value) < 1000 else fitted(value, 5)
 
     def _share(self, value: float) -> float:
         """0 at the low end of the legend, and 1 at the high end."""
@@ -147,10 +147,3 @@ def _rounded(value: float, way: Callable[[float], int]) -> float:
         return 0.0
     unit = 10.0 ** math.floor(math.log10(abs(value))) / 2
     return float(f"{way(value / unit - math.copysign(0.02, value)) * unit:.2g}")
-
-
-def _fit(value: float, room: int) -> str:
-    forms = [number(value), *(f"{value:z.{decimals}f}" for decimals in (3, 2, 1, 0))]
-    brief = ("-" if value < 0 else "") + compact(float(f"{abs(value):.2g}"))
-    rough = ("-" if value < 0 else "") + compact(float(f"{abs(value):.1g}"))
-    return next((form for form in [*forms, brief] if len(form) <= room), rough)

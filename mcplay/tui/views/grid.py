@@ -1,5 +1,6 @@
 """The view of a grid."""
 
+from mcplay.games.grid import GridGame
 from mcplay.mdp.outcomes import END, Event
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.views.board import BoardView
@@ -7,10 +8,12 @@ from mcplay.tui.views.plain import CellStyle, MoveKey, Scene, quiet
 from mcplay.words import number, plural
 
 _COMPASS = Box(0, 0, 12, 3)  # four figures around an arrow, and a gap before the next
-_KEYS = {"left": ("a", "h"), "up": ("w", "k"), "down": ("s", "j"), "right": ("d", "l")}
+_WAYS = ("left", "up", "down", "right")  # also the names of their keys
 
 
 class GridView(BoardView):
+    game: GridGame
+
     def write_square(
         self, sheet: Sheet, box: Box, cell: Part, style: CellStyle, observation: int
     ) -> None:
@@ -31,12 +34,8 @@ class GridView(BoardView):
 
     @property
     def move_keys(self) -> list[MoveKey]:
-        keys = []
-        for way, (one, other) in _KEYS.items():
-            action = self.game.action_names.index(way)
-            tip = f"Or {one}, or {other}."
-            keys.append(MoveKey(action, f"{way},{one},{other}", self.game.symbol(action), tip))
-        return keys
+        actions = {way: self.game.action_names.index(way) for way in _WAYS}
+        return [MoveKey(a, way, self.game.symbol(a), "") for way, a in actions.items()]
 
     @property
     def again(self) -> str:
@@ -50,6 +49,8 @@ class GridView(BoardView):
             if letter in "".join(panel.tiles)
         ]
         legend = [("  ".join([*dangers, "× fall  "]), "error")] if dangers else []
+        if slip := self.game.map.slip:
+            legend.append((f"{slip:.0%} of steps slip  ", "accent"))
         return [*legend, ("↑ wind", "secondary")] if panel.wind else legend
 
     def news(self, scene: Scene) -> Part:
@@ -72,4 +73,6 @@ class GridView(BoardView):
             return slipped + (lost.strip() or "The agent is home.") + " Walk on.", ""
         if Event.FELL in its:
             return slipped + "The agent fell!", ""
+        if last is None and (slip := self.game.map.slip):
+            return f"Walk to the goal. It is slippery: {slip:.0%} of steps go sideways.", "accent"
         return slipped + "Walk to the goal.", ""

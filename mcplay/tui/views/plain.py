@@ -9,12 +9,14 @@ from mcplay.match.round import Round
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
+from mcplay.reports.grid import Mark
 from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.words import number
 
 UNSEEN: Part = ("· ", "faint on surface")
 CURSOR = "bold background on foreground"
+MARK_INKS = {Mark.WRONG: "error", Mark.EXPLORING: "success"}
 ROWS_ABOVE_A_CHART = 11  # in the smallest terminal
 _ACTION_PAPERS = ("cool", "warm", "surface/success/0.35", "surface/secondary/0.4", "faint", "panel")
 
@@ -140,12 +142,11 @@ class View:
                 sheet.targets.append((place, f"select({observation})"))
         return place.width
 
-    def policy_cell(self, action: int, mark: str, on_path: bool) -> Part:
-        """`mark` is * for a wrong action, ~ for a near tie, and else a space."""
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
         if not self.game.panels:
-            return self.game.action_name(action) + mark, "error" if mark == "*" else ""
-        paper = "bold error on chasm" if mark == "*" else paper_of(action)
-        return self.game.symbol(action) + mark, paper
+            return f"{self.game.action_name(action)}{mark:1}", MARK_INKS.get(mark, "")
+        paper = "bold error on chasm" if mark == Mark.WRONG else paper_of(action)
+        return f"{self.game.symbol(action)}{mark:1}", paper
 
     def policy_legend(self, has_paths: bool) -> list[Part]:
         """Each action's letter in its colour, as part of its name."""
@@ -169,6 +170,10 @@ class View:
 
     def move_label(self, action: int, scene: Scene) -> str:
         return self.game.action_name(action).capitalize()
+
+    def hint(self, played: Round) -> str:
+        """The best move and why. Following it earns no credit."""
+        return played.hint()
 
     def refusal(self, action: int, scene: Scene) -> str:
         """What to say to a move that is not legal."""

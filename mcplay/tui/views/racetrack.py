@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcplay.games.racetrack import CHANGES, SPEEDS
+from mcplay.match.round import Round
 from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import Event
 from mcplay.mdp.panels import Slices
+from mcplay.reports.grid import Mark
 from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import Look, Walker, draw_walkers
@@ -16,8 +18,8 @@ from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene
 from mcplay.words import number, plural
 
-# An action's digit is where it lies on a number pad, whose keys also come without Num Lock.
-_PAD = ("end", "down", "pagedown", "left", "", "right", "home", "up", "pageup")
+# An action's digit is where it lies on a number pad. Four of them are also the arrows.
+_ARROWS = {1: "down", 3: "left", 5: "right", 7: "up"}
 _UP, _RIGHT = ("slower up", "", "faster up"), ("slower right", "", "faster right")
 
 
@@ -53,7 +55,7 @@ class RacetrackView(BoardView):
             crashed = tiles[square] == "#"
             board.put(square, "×" if crashed else "•", "bold error" if crashed else "primary")
 
-    def policy_cell(self, action: int, mark: str, on_path: bool) -> Part:
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
         return super().policy_cell(action, mark, on_path=False)
 
     def policy_legend(self, has_paths: bool) -> list[Part]:
@@ -66,9 +68,13 @@ class RacetrackView(BoardView):
             up, right = CHANGES[action]
             tip = ", ".join(filter(None, (_UP[up + 1], _RIGHT[right + 1]))) or "keep the speed"
             digit = str(action + 1)
-            both = ",".join(filter(None, (digit, _PAD[action])))
+            both = ",".join(filter(None, (digit, _ARROWS.get(action))))
             keys.append(MoveKey(action, both, digit, f"{tip.capitalize()}."))
         return keys
+
+    def hint(self, played: Round) -> str:
+        best = int(played.solution.state_actions[played.state])
+        return f"Press {best + 1}. {played.hint()}"
 
     def move_label(self, action: int, scene: Scene) -> str:
         played = scene.person.play

@@ -1,8 +1,11 @@
 """The view of Taxi."""
 
 from mcplay.games.taxi import ABOARD, STOPS, parts
-from mcplay.mdp.outcomes import Event
+from mcplay.mdp.episode import Playthrough
+from mcplay.mdp.outcomes import END, Event
+from mcplay.mdp.panels import PASSENGER
 from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.walkers import Look, Walker
 from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import MoveKey, Scene
 from mcplay.words import number, plural
@@ -14,10 +17,10 @@ class TaxiView(BoardView):
     @property
     def move_keys(self) -> list[MoveKey]:
         return [
-            MoveKey(_WEST, "left,h", "←", "Or h."),
-            MoveKey(_NORTH, "up,k", "↑", "Or k."),
-            MoveKey(_SOUTH, "down,j", "↓", "Or j."),
-            MoveKey(_EAST, "right,l", "→", "Or l."),
+            MoveKey(_WEST, "left", "←", ""),
+            MoveKey(_NORTH, "up", "↑", ""),
+            MoveKey(_SOUTH, "down", "↓", ""),
+            MoveKey(_EAST, "right", "→", ""),
             MoveKey(_PICK_UP, "p", "p", "Take the passenger aboard."),
             MoveKey(_DROP_OFF, "d", "d", "Let the passenger out."),
         ]
@@ -29,7 +32,13 @@ class TaxiView(BoardView):
         return [("P", "bold"), ("ick up ", "muted"), ("D", "bold"), ("rop ", "muted")]
 
     def round_legend(self, scene: Scene) -> list[Part]:
-        return [("▐ wall  ", ""), ("R G Y B stops", "muted")]
+        return [(f"{PASSENGER} passenger  ", "bold"), ("▐ wall  ", ""), ("R G Y B stops", "muted")]
+
+    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Walker:
+        shown = played.moves[: len(played.moves) - unshown]
+        here = shown[-1].following if shown else played.first_observation
+        aboard = here != END and parts(here)[1] == ABOARD
+        return super().walker(look, played, unshown)._replace(load=PASSENGER if aboard else "")
 
     def news(self, scene: Scene) -> Part:
         person = scene.person

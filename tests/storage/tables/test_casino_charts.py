@@ -38,7 +38,7 @@ def chart(tmp_path):
 
 def moves(path, game, *states):
     actions = mcplay.import_table(path, game).run.actions
-    return " ".join(game.action_name(actions[game.state(state)]) for state in states)
+    return " ".join(game.action_names[actions[game.state(state)]] for state in states)
 
 
 def test_a_chart_that_only_hits_and_stands(chart):
