@@ -64,7 +64,7 @@ class Taxi(Game):
             signs[_SQUARES[destination]] += " drop"
             title = f"passenger aboard, going to {_NAMES[destination]}"
             if passenger != ABOARD:
-                signs[_SQUARES[passenger]] += f" {PASSENGER}"
+                signs[_SQUARES[passenger]] += f" {PASSENGER} fetch"
                 title = title.replace("aboard", f"at {_NAMES[passenger]}")
             return dataclasses.replace(town, title=title, signs=signs)
 

@@ -36,7 +36,7 @@ MEANINGS = {
     Mark.WRONG: "wrong",
     Mark.EXPLORING: "suits exploring",
     Mark.NEAR_TIE: "near tie",
-    Mark.UNVISITED: "never visited",
+    Mark.UNVISITED: "unvisited",
 }
 
 

@@ -17,12 +17,6 @@ _PAPERS = {
     "C": "chasm",
     "H": "chasm",
 }
-_TINTS = {
-    "red": "ground/card-red/0.55",
-    "green": "ground/success/0.35",
-    "yellow": "ground/accent/0.4",
-    "blue": "cool",
-}
 # What a shrunk board keeps even where many squares share a dot, the most needed last.
 _KEPT = {
     _PAPERS["S"]: "ground/accent/0.5",
@@ -91,14 +85,14 @@ class Board:
                 sheet.inks[y] = [cell for square in squares for cell in square.inks[line]]
                 sheet.papers[y] = [cell for square in squares for cell in square.papers[line]]
         for square, colour in self.panel.tints.items():
-            self.put(square, "", f"on {_TINTS[colour]}")
+            self.put(square, "", f"on tint-{colour}")
 
     def draw_signs_and_fences(self) -> None:
         for square, sign in self.panel.signs.items():
             if (box := self.squares.get(square)) and (box.height > 1 or box.width > 2):
                 y, room = box.y + box.height - 1, box.width - 1 if box.height > 1 else 1
-                if len(sign) > room:  # it goes beside what the square holds
-                    sign = PASSENGER if PASSENGER in sign else sign[:room]
+                while len(sign) > room and " " in sign:  # it goes beside what the square holds
+                    sign = PASSENGER if sign.endswith(PASSENGER) else sign.rpartition(" ")[0]
                 covered = self.sheet.papers[y][box.x] in _SEEN_FROM_AFAR  # by a walker
                 self.sheet.put(box.x, y, sign, "bold background" if covered else "bold")
         for square in self.panel.fences:

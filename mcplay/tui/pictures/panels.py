@@ -29,16 +29,16 @@ def draw_panels(
     if focus is not None and width < least_width:
         panels = [panel for panel in panels if focus in panel.cells]
         width = cell_width(least_width)
-    share = (box.width - sum(map(_margin, panels))) // len(panels)  # for one panel's cells
+    share, spare = divmod(box.width - sum(map(_margin, panels)), len(panels))  # for their cells
     height = max(min((box.height - 1) // rows, width // 2), 1)
     places, edge = {}, box.x
-    for panel in panels:
+    for number, panel in enumerate(panels):
         margin = _margin(panel)
         found = np.argwhere(panel.cells == focus).tolist() or [[0, 0]]
         down = window(len(panel.rows), (box.height - 1) // height, found[0][0])
         across = window(len(panel.columns), share // width, found[0][1])
         left = edge + margin + (share - len(across) * width) // 2
-        edge += margin + share
+        edge += margin + share + (number < spare)
         top = box.y + 1 + max(box.height - 1 - rows * height, 0) // 2
         sheet.put(left - margin, top - 1, _corner(panel), "bold")
         _draw_column_labels(sheet, Box(left, top - 1, width, 1), [panel.columns[c] for c in across])

@@ -49,8 +49,8 @@ class GridView(BoardView):
             if letter in "".join(panel.tiles)
         ]
         legend = [("  ".join([*dangers, "× fall  "]), "error")] if dangers else []
-        if slip := self.game.map.slip:
-            legend.append((f"{slip:.0%} of steps slip  ", "accent"))
+        if self.game.map.slip:
+            legend.append(("slippery  ", "accent"))
         return [*legend, ("↑ wind", "secondary")] if panel.wind else legend
 
     def news(self, scene: Scene) -> Part:
@@ -74,5 +74,5 @@ class GridView(BoardView):
         if Event.FELL in its:
             return slipped + "The agent fell!", ""
         if last is None and (slip := self.game.map.slip):
-            return f"Walk to the goal. It is slippery: {slip:.0%} of steps go sideways.", "accent"
+            return f"It is slippery: {slip:.0%} of steps go sideways.", "accent"
         return slipped + "Walk to the goal.", ""
