@@ -127,6 +127,11 @@ class Grid:
 
     # As a list, in plain text
 
+    @property
+    def listed(self) -> np.ndarray:
+        """The states worth a row. With no outcome table, only a visit shows that one can arise."""
+        return self.game.live if self.game.table else np.flatnonzero(self.marks != Mark.UNVISITED)
+
     def columns(self, most_actions: int | None = None) -> list[str]:
         actions = range(self.game.actions.size)[:most_actions] if self.q is not None else ()
         return ["state", "best", *map(self.game.action_name, actions)]

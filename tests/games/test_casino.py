@@ -9,7 +9,7 @@ import pytest
 
 import mcplay
 from mcplay.games.blackjack.dealing import Card, Deal
-from mcplay.games.casino.dealing import CasinoPlay
+from mcplay.games.casino.game import CasinoPlay
 from mcplay.games.casino.rules import ACTION_NAMES, NATURAL
 from mcplay.learning.methods import METHODS
 from mcplay.match.dealing import new_round

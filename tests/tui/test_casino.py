@@ -8,7 +8,7 @@ import pytest
 import mcplay
 from mcplay.cli import interactive
 from mcplay.games.blackjack.dealing import Card, Deal
-from mcplay.games.casino.dealing import CasinoPlay
+from mcplay.games.casino.game import CasinoPlay
 from mcplay.learning.defaults import first_look
 from mcplay.match.dealing import new_round
 from mcplay.match.round import Round
@@ -40,7 +40,7 @@ ORDINARY = seed_where(lambda hand: not hand.has_natural)
 async def test_both_split_hands_are_played_and_paid(app):
     async with app("play", GAME, ORDINARY) as seat:
         await deal(seat, "8 8", "6 10 2", "3 9 9")
-        await seat.sees("h Hit s Stand d Double p Split", "bankroll 100", "house edge 0.57%")
+        await seat.sees("h Hit s Stick d Double p Split", "bankroll 100", "house edge 0.57%")
         assert "Surrender" not in seat.text
         await seat.press("p")
         await seat.sees("First hand: hard 11")
@@ -72,7 +72,7 @@ async def test_the_chart_marks_the_hand_and_the_trouble_spots(app):
         await deal(seat, "9 9", "7 10")
         await seat.press("g")
         await seat.sees(
-            "▶9,9 P P P P P S P P S S", "11 Dh Dh Dh Dh Dh!Dh", "You have 9,9 v 7. Stand"
+            "▶9,9 P P P P P S P P S S", "11 Dh Dh Dh Dh Dh!Dh", "You have 9,9 v 7. Stick"
         )
         await seat.press("g", "s")
         await seat.sees("You win 1.")

@@ -21,14 +21,15 @@ def drawn(rows, width, height, **how):
 
 
 @pytest.mark.parametrize("height", range(3, 12))
-def test_a_shrunk_board_keeps_its_goal(height):
+def test_a_shrunk_board_keeps_its_start_and_goal(height):
     sheet = drawn(["." * 16 + "G", *["." * 17] * 30, "S" + "." * 16], 20, height)
-    assert any("success" in colour for row in (*sheet.inks, *sheet.papers) for colour in row)
+    colours = "".join(colour for row in (*sheet.inks, *sheet.papers) for colour in row)
+    assert "success" in colours and "accent" in colours
 
 
 def test_a_board_is_numbered_unless_it_would_no_longer_fit():
     rows = ["S...", "....", "...G"]
-    roomy, tight = (drawn(rows, 30, height, numbers=True) for height in (6, 3))
+    roomy, tight = (drawn(rows, 30, height, numbers=True) for height in (7, 3))
     assert "".join(roomy.text[0]).split() == ["0", "1", "2", "3"]
     assert tight.text == drawn(rows, 30, 3).text
 
@@ -55,7 +56,7 @@ async def test_a_run_in_stretches_does_not_pass_for_monte_carlo(app):
 
 async def test_the_coach_names_a_square_as_the_board_numbers_it(app):
     async with app("play", "racetrack") as seat:
-        await seat.press("c", "8")
+        await seat.press("8")
         await seat.until(lambda: re.search(r"n row 31, column \d[.,:]", seat.prose))
 
 

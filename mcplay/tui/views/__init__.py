@@ -1,9 +1,8 @@
 """How each family of games looks in the app. A screen asks `view_of` once, and then the view."""
 
 from mcplay.mdp.game import Game
-from mcplay.tui.views.cards import CardsView
+from mcplay.tui.views.cards import CardsView, Easy21View
 from mcplay.tui.views.casino import CasinoView
-from mcplay.tui.views.easy21 import Easy21View
 from mcplay.tui.views.grid import GridView
 from mcplay.tui.views.plain import View
 from mcplay.tui.views.racetrack import RacetrackView

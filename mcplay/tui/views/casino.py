@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 
 from mcplay.games.blackjack.dealing import hand_of
-from mcplay.games.casino.dealing import CasinoPlay
-from mcplay.games.casino.game import PAGES, CasinoGame
+from mcplay.games.casino.game import PAGES, CasinoGame, CasinoPlay
 from mcplay.games.casino.rules import DOUBLE, SPLIT, SURRENDER, Stage
 from mcplay.mdp.panels import Panel
-from mcplay.tui.pictures.panels import draw_panels
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.views.card_table import Holding
-from mcplay.tui.views.cards import CardsView, in_words
-from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene, paper_of
+from mcplay.tui.views.cards import CardsView, Holding, in_words
+from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene, draw_panels, paper_of
 
 _ON_A_PAGE = 3  # panels
 _ROWS = 10
