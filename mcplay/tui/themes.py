@@ -45,10 +45,6 @@ DARK = _theme(
         "ground": "#1d2835",
         "ground-odd": "#233041",
         "chasm": "#3d1c29",
-        "tint-red": "#8c2730",
-        "tint-green": "#25693a",
-        "tint-yellow": "#7d7410",
-        "tint-blue": "#1f4fb0",
     },
 )
 
@@ -81,10 +77,6 @@ LIGHT = _theme(
         "ground": "#ecebe2",
         "ground-odd": "#e1e0d5",
         "chasm": "#f0c9d3",
-        "tint-red": "#f4aaa3",
-        "tint-green": "#abdca5",
-        "tint-yellow": "#f5e77e",
-        "tint-blue": "#9fc4f7",
     },
 )
 

@@ -131,7 +131,7 @@ def test_the_passenger_waits_at_a_blue_stop_and_then_rides():
     at_blue = mcplay.game("Taxi").state((23 * 5 + 3) * 4)
     sheet, picture, _ = scene_after("Taxi", [1], at_blue)
     y, line = next((y, line) for y, line in enumerate(picture.splitlines()) if "B ☺" in line)
-    assert sheet.papers[y][line.index("B ☺")] == "tint-blue"
+    assert sheet.papers[y][line.index("B ☺")] == "cool"  # the theme's blue
     _, picture, _ = scene_after("Taxi", [4, 1], at_blue)
     assert "you ☺" in picture and "B ☺" not in picture
 

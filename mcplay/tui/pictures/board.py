@@ -17,6 +17,12 @@ _PAPERS = {
     "C": "chasm",
     "H": "chasm",
 }
+_TINTS = {
+    "red": "ground/card-red/0.55",
+    "green": "ground/success/0.35",
+    "yellow": "warm/success/0.2",
+    "blue": "cool",
+}
 # What a shrunk board keeps even where many squares share a dot, the most needed last.
 _KEPT = {
     _PAPERS["S"]: "ground/accent/0.5",
@@ -85,7 +91,7 @@ class Board:
                 sheet.inks[y] = [cell for square in squares for cell in square.inks[line]]
                 sheet.papers[y] = [cell for square in squares for cell in square.papers[line]]
         for square, colour in self.panel.tints.items():
-            self.put(square, "", f"on tint-{colour}")
+            self.put(square, "", f"on {_TINTS[colour]}")
 
     def draw_signs_and_fences(self) -> None:
         for square, sign in self.panel.signs.items():

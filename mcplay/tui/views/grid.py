@@ -21,7 +21,7 @@ class GridView(BoardView):
         if box.width < _COMPASS.width or box.height < _COMPASS.height:
             return super().write_square(sheet, box, cell, style, observation)
         q = dict(zip(self.game.action_names, style.action_values(observation), strict=True))
-        (arrow, mark), ink = cell[0], cell[1].partition("on ")[0]
+        arrow, mark, ink = cell[0][0], cell[0][1:], cell[1].partition("on ")[0]
         figures = quiet(ink)
         rows = [
             [(f"{q['up']:^8}", figures), (mark, ink)],
