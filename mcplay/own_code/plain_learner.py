@@ -74,7 +74,7 @@ class PlainLearner(Learner):
     def catch_up(self) -> None:
         if self._behind:
             self._behind = False  # first, so that after an error the last sound table stands
-            self.values.pairs["n"].flat = self._counts
+            self.values.pairs["n"].flat[:] = self._counts
             q = self._reader.read(guarded(getattr, f"{self.name}.q")(self.own, "q"))
             self.values.pairs["q"] = np.where(self._game.legal, q, -np.inf)
             self.values.greedy[:] = ActionValues.knowing(q, self._game.legal).greedy

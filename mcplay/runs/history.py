@@ -93,14 +93,18 @@ class History:
             self.rows[row, :VALUE], self.rows[row, VALUE:] = totals, math.nan
             table = self.game.table
             if table and row % min(1 + len(table.pair) // _SCORED_OUTCOMES, 20) == 0:
-                self._unscored[row] = greedy.copy(), estimates[self.game.live]
+                live, smallest = self.game.live, np.min_scalar_type(self.game.actions.size)
+                actions = inputs.greedy_actions(greedy[live]).astype(smallest)
+                self._unscored[row] = actions, estimates[live]
 
     def scored_rows(self) -> np.ndarray:
         scored, value = None, None
-        for row, (greedy, estimates) in self._unscored.items():
-            if scored is None or (greedy != scored).any():
-                policy = deterministic(inputs.greedy_actions(greedy), self.game.actions.size)
-                scored, value = greedy, exact_value(self.game, policy, self.gamma)
+        everywhere = np.zeros(self.game.observations.size, np.int64)
+        for row, (actions, estimates) in self._unscored.items():
+            if scored is None or (actions != scored).any():
+                everywhere[self.game.live] = actions
+                policy = deterministic(everywhere, self.game.actions.size)
+                scored, value = actions, exact_value(self.game, policy, self.gamma)
             self.rows[row, VALUE] = -math.inf if value is None else value
             self.rows[row, ERROR] = self.measure.of(estimates)
         self._unscored.clear()

@@ -25,8 +25,8 @@ def test_compare_prints_each_tenfold_and_counts_runs_that_never_finish(cli):
     table = rows(result)
     assert [row[0] for row in table] == ["episodes", "100", "100", "1,000", "1,000"]
     assert table[3][1:6] == ["q-learning", "-13.00", "±", "0.00", "-13.00"]
-    assert table[3][-2:] == ["100%", "0%"]
-    assert table[4][1:5] + table[4][-2:] == ["off-policy", "–", "–", "–", "0%", "100%"]
+    assert table[3][-3:-1] == ["100%", "0%"]
+    assert table[4][1:5] + table[4][-3:-1] == ["off-policy", "–", "–", "–", "0%", "100%"]
     assert "Means are of the seeds that finish" in result.out
     assert len(rows(cli("compare", *SMALL, "--all"))) == 1 + 2 * 50
 

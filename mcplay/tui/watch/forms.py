@@ -11,6 +11,7 @@ from mcplay.learning.defaults import command_options, default_episodes, settings
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.mdp.game import Game
+from mcplay.own_code.named import LEARNER_OPTIONS
 from mcplay.runs.run import Run
 from mcplay.solver.policies import policy_names
 from mcplay.storage.game_list import listed_games
@@ -18,6 +19,7 @@ from mcplay.tui.widgets.form import Field, Form, T
 from mcplay.words import command_line
 
 _NOBODY = "(nobody)"
+_SETTINGS = OPTIONS | LEARNER_OPTIONS
 _FIRST_SHOWN = ("method", "epsilon", "alpha", "gamma", "seed")  # other settings are on request
 
 
@@ -52,7 +54,7 @@ class StartForm(Form[T]):
 
 
 def _setting(name: str) -> Field:
-    return Field.of(name, OPTIONS[name], advanced=name not in _FIRST_SHOWN)
+    return Field.of(name, _SETTINGS[name], advanced=name not in _FIRST_SHOWN)
 
 
 def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
@@ -68,7 +70,7 @@ def _unusual(game: Game, settings: Settings, episodes: int) -> dict[str, Any]:
 
 
 def _settings_in(values: dict[str, str]) -> dict[str, Any]:
-    settings = {name: value for name, value in values.items() if name in OPTIONS}
+    settings = {name: value for name, value in values.items() if name in _SETTINGS}
     return settings | {"textbook": values["textbook"] == "yes"}
 
 
@@ -102,7 +104,7 @@ class RaceForm(StartForm[Lineup]):
         empty = "Choose a method to race against yours." if lineup.learners else "An empty lane."
         fields = [Field(one, f"Racer {one[-1]}", empty, [*METHODS, _NOBODY]) for one in self._lanes]
         names = dict.fromkeys(["epsilon", "gamma", "seed", "textbook", *lineup.shared, *taken])
-        fields += [_setting(name) for name in names if name in OPTIONS and name != "method"]
+        fields += [_setting(name) for name in names if name in _SETTINGS and name != "method"]
         lanes = dict(zip(self._lanes, [*lineup.methods, *[_NOBODY] * MOST_RACERS], strict=False))
         chosen = {**lineup.shared, **lanes, "episodes": lineup.episodes}
         super().__init__("Your learner" if lineup.learners else "Race", lineup.game, fields, chosen)
