@@ -81,3 +81,10 @@ EXPORT = Key("x", "Export")
 ZOOM = Key("z", "Zoom")
 RENAME = Key("f2", "Rename")
 DELETE = Key("delete,backspace", "Delete")
+
+ALL = (*(value for value in list(globals().values()) if isinstance(value, Key)), *NUMBERS)
+
+
+def named(name: str) -> Key:
+    """The key that Textual calls by that name."""
+    return next(key for key in ALL if name in key.keys.split(","))

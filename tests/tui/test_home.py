@@ -18,7 +18,7 @@ def draw(name, text):
 @pytest.mark.parametrize(
     ("name", "screen"),
     [
-        ("New here", "Lessons"),
+        ("Learn the ideas", "Lessons"),
         ("Play it yourself", "Play"),
         ("See an agent", "Watch"),
         ("Take on an agent", "OpponentForm"),

@@ -28,7 +28,7 @@ async def test_dropped_runs_come_back_in_turn(app):
             await seat.press("u")
             await seat.sees(f"seed {seed}", "episode 1,000", "✓ done")
         assert seat.screen.run is first
-        assert seat.screen.open_runs[0].unsaved
+    assert mcplay.load("blackjack-on-policy").episodes == 1000  # so it was still looked after
 
 
 async def test_a_dropped_race_comes_back(app):

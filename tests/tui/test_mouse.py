@@ -1,5 +1,7 @@
 """The mouse makes no move that nobody chose."""
 
+import contextlib
+
 import pytest
 from textual import events
 from textual.screen import Screen
@@ -14,7 +16,8 @@ DUEL = ("match", Terms(get_game("blackjack"), "optimal", length=1, seed=11), Tru
 LONG_DUEL = ("match", Terms(get_game("blackjack"), "optimal", length=9, seed=11), True)
 WATCH = ("watch", "cliff", 1)
 SCREENS = {  # how it starts, the keys that lead to it, and something to click there
-    "Home": ((), "", "New here?"),
+    "Home": ((), "", "Learn the ideas"),
+    "RulesList": ((), "r", "A natural is just"),
     "Lessons": (("lessons",), "", "avoids the edge"),
     "LessonScreen": (("lessons",), "enter", "Next"),
     "Play": (("play", "blackjack", 3), "s", "Next hand"),
@@ -39,6 +42,19 @@ SCREENS = {  # how it starts, the keys that lead to it, and something to click t
 }
 
 
+@contextlib.asynccontextmanager
+async def reach(app, screen):
+    start, keys, _ = SCREENS[screen]
+    if screen == "Saves":
+        mcplay.train("cliff", "q-learning", 1).save("mine")
+    async with app(*start) as seat:
+        if start == WATCH:
+            await seat.finish()
+        await seat.press(*keys.split())
+        await seat.on(screen)
+        yield seat
+
+
 async def double_click(seat, phrase, shake=0):
     x, y = await seat.find(phrase)
     await seat.click_at(x, y)
@@ -47,7 +63,7 @@ async def double_click(seat, phrase, shake=0):
 
 @pytest.mark.parametrize("screen", SCREENS)
 async def test_only_the_first_click_of_a_double_click_reaches_any_screen(app, monkeypatch, screen):
-    start, keys, phrase = SCREENS[screen]
+    *_, phrase = SCREENS[screen]
     reached, forward = [], Screen._forward_event
 
     def listening(self, event):
@@ -56,13 +72,7 @@ async def test_only_the_first_click_of_a_double_click_reaches_any_screen(app, mo
         forward(self, event)
 
     monkeypatch.setattr(Screen, "_forward_event", listening)
-    if screen == "Saves":
-        mcplay.train("cliff", "q-learning", 1).save("mine")
-    async with app(*start) as seat:
-        if start == WATCH:
-            await seat.finish()
-        await seat.press(*keys.split())
-        await seat.on(screen)
+    async with reach(app, screen) as seat:
         await double_click(seat, phrase)
         presses = [name for name, kind in reached if kind is events.MouseDown]
         assert presses == [screen] and len(reached) <= 2
@@ -83,7 +93,7 @@ async def test_a_double_click_on_next_hand_leaves_the_hand_unplayed(app, shake):
 
 async def test_a_double_click_on_lessons_opens_no_lesson(app):
     async with app() as seat:
-        await double_click(seat, "New here?")
+        await double_click(seat, "Learn the ideas")
         await seat.on("Lessons")
 
 

@@ -47,9 +47,7 @@ class GamePicker(Menu):
         super().__init__()
         self._records: dict[str, Record] = {}
         self._previews: dict[Chosen, Preview] = {}
-        self._playable: dict[
-            Chosen, bool
-        ] = {}  # of a person's maps; it takes solving to tell
+        self._playable: dict[Chosen, bool] = {}  # of a person's maps; it takes solving to tell
         self._stamps: dict[str, object] = {}  # of each map file, when it was last listed
         self._rules: dict[str, tuple[str, ...]] = {}  # each game's options, by its source
         self._games: list[Listed] = []

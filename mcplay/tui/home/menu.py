@@ -91,7 +91,7 @@ def _by_itself(name: str) -> Opener:
 _race, _predict = _on_the_game("watch.race"), _on_the_game("watch.predict")
 
 MENU = (
-    Item(keys.LESSONS, "Lessons", "New here? Begin with these.", _by_itself("lessons.lessons")),
+    Item(keys.LESSONS, "Lessons", "Learn the ideas, one at a time.", _by_itself("lessons.lessons")),
     Item(keys.PLAY, "Play", "Play it yourself, with a coach.", _play, "play"),
     Item(keys.WATCH, "Watch", "See an agent learn it.", _watch, "game"),
     Item(keys.MATCH, "Match", "Take on an agent, with equal luck.", _match, "play"),

@@ -23,7 +23,7 @@ class Button(NamedTuple):
 
 
 def _key(key: keys.Key | str) -> keys.Key:
-    return keys.Key(key, "", key) if isinstance(key, str) else key
+    return keys.named(key) if isinstance(key, str) else key
 
 
 class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
