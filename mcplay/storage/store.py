@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar
 
 from mcplay.errors import McplayError, reason
 from mcplay.storage import places
-from mcplay.storage.writing import move, writing
 
 T = TypeVar("T")
 _PATIENCE = 2  # seconds to wait for another app to finish writing
@@ -49,6 +48,8 @@ class Store(Generic[T]):
 
         Return the new contents, or warn and return None.
         """
+        from mcplay.storage.writing import writing  # the app reads one before its first frame
+
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self._locked():
@@ -97,6 +98,8 @@ class Store(Generic[T]):
             raise _DamagedError from error
 
     def _parse_or_set_aside(self) -> T:
+        from mcplay.storage.writing import move
+
         try:
             return self._parse()
         except _DamagedError:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
@@ -20,6 +21,7 @@ from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.themes import DARK, LIGHT
 
 Opening = Callable[[SharedApp], object]
+_FOLDER = Path(__file__).parent
 
 
 class _Palette(CommandPalette):
@@ -30,15 +32,7 @@ class _Palette(CommandPalette):
 
 class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
-    CSS_PATH = [  # noqa: RUF012
-        "app.tcss",
-        "home/home.tcss",
-        "watch/watch.tcss",
-        "play/play.tcss",
-        "saves/saves.tcss",
-        "editor/editor.tcss",
-        "lessons/lessons.tcss",
-    ]
+    CSS_PATH = [_FOLDER / "app.tcss", _FOLDER / "home" / "home.tcss"]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[Bindings] = [
@@ -54,14 +48,27 @@ class McplayApp(SharedApp, inherit_bindings=False):
         self._double_clicks = DoubleClicks(self)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.theme = (DARK if self.preferences.dark else LIGHT).name
+        # Assigning the theme would have Textual parse every style twice before the first frame.
+        self.set_reactive(McplayApp.theme, (DARK if self.preferences.dark else LIGHT).name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
         return Home()
 
     def on_mount(self) -> None:
         if self._first:
+            self._read_other_styles()
             self._first(self)
+        else:
+            self.after_first_frame(self._read_other_styles)
+
+    def _read_other_styles(self) -> None:
+        """Those in each feature's folder, which Home's first frame need not wait for."""
+        found = sorted(_FOLDER.glob("*/*.tcss"))
+        self.stylesheet.read_all([path for path in found if path not in self.CSS_PATH])
+        self.stylesheet.parse()
+        for screen in self.screen_stack[1:]:  # a key can come even before the first frame
+            self.stylesheet.update(screen)
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Callable, Generator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,13 @@ from textual.app import App
 from mcplay.errors import named
 from mcplay.paths import map_file
 from mcplay.storage.preferences import preferences_store
-from mcplay.storage.record import RecordBook
 from mcplay.words import printable
 
 if TYPE_CHECKING:
     from mcplay.jobs import Job
     from mcplay.mdp.game import Game
     from mcplay.storage.autosave import Autosave
+    from mcplay.storage.record import RecordBook
 
 _MAPS_REMEMBERED = 10
 _LOOK_SECONDS = 0.5  # between two looks at whether a recovery copy is due
@@ -31,13 +32,18 @@ class SharedApp(App[None], inherit_bindings=False):
         self.open_work: dict[Autosave, Callable[[], object]] = {}  # and what renews its copy
         self.lost_work = False
         self.farewell: list[str] = []  # to print once the terminal is back
-        self.records = RecordBook(self.warn_once)
         self._warned: set[str] = set()
         self._held_back: list[Callable[[], object]] | None = []  # None once a frame is out
         self._open_batches = 0
         self._refusing = False
         self._preferences_file = preferences_store(self.warn_once)
         self.preferences = self._preferences_file.read()
+
+    @cached_property
+    def records(self) -> "RecordBook":
+        from mcplay.storage.record import RecordBook  # Home's first frame does without it
+
+        return RecordBook(self.warn_once)
 
     def after_first_frame(self, work: Callable[[], object]) -> None:
         """Keep work from delaying the start. `call_after_refresh` calls too early for that."""

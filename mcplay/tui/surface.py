@@ -19,16 +19,6 @@ A = TypeVar("A")
 Bindings = list[BindingType]
 
 
-def key(keys: str, action: str, name: str, tip: str = "", shown_as: str = "") -> Binding:
-    """A key that is offered in the footer, room permitting, the help and the palette."""
-    return Binding(keys, action, name, tooltip=tip, key_display=shown_as or None)
-
-
-def quiet_key(keys: str, action: str, name: str = "", tip: str = "", shown_as: str = "") -> Binding:
-    """A key that stays out of the footer and, if it has no name, out of the help too."""
-    return Binding(keys, action, name, False, shown_as or None, tooltip=tip)
-
-
 def name_of(binding: Binding) -> str:
     """Its action without the arguments."""
     return binding.action.partition("(")[0]

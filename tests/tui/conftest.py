@@ -23,7 +23,6 @@ PATIENCE = 20  # seconds; only a failing test waits that long
 class ListeningApp(McplayApp):
     """It keeps the text of the notices that it shows."""
 
-    CSS_PATH = [Path(mcplay.__file__).parent / "tui" / name for name in McplayApp.CSS_PATH]  # noqa: RUF012
     notices = ()
 
     def notify(self, message, **options):

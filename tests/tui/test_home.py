@@ -194,15 +194,14 @@ async def test_a_settings_form_offers_a_persons_maps(app):
         await seat.sees("Watch › mine.txt")
 
 
-def test_home_is_painted_without_numpy_or_gymnasium():
+def test_home_is_painted_before_the_large_libraries_are_loaded():
     draw("mine.txt", "S.G")
     program = """
 import sys
 from mcplay.tui.app import McplayApp
 class First(McplayApp):
-    CSS_PATH = None
     def post_display_hook(self):
-        self.exit([name for name in ("numpy", "gymnasium") if name in sys.modules])
+        self.exit([name for name in ("numpy", "gymnasium", "msgspec") if name in sys.modules])
 print(First().run(headless=True))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -26,9 +26,8 @@ def classes():
     """Every screen, dialog and widget of the app, and the app itself."""
     for found in pkgutil.walk_packages(mcplay.tui.__path__, "mcplay.tui."):
         for value in vars(importlib.import_module(found.name)).values():
-            if getattr(value, "__module__", "") == found.name and DOMNode in getattr(
-                value, "__mro__", ()
-            ):
+            is_node = isinstance(value, type) and DOMNode in value.__mro__
+            if is_node and value.__module__ == found.name:
                 yield value
 
 
@@ -39,7 +38,13 @@ def declared(kind):
 
 
 def strays(bindings):
-    return [(b.key, b.action) for b in bindings if b.id is None or MEANINGS.get(b.key) != b.id]
+    """With shift, a key may do more of what it means, as an arrow draws while it moves."""
+    return [
+        (one.key, one.action)
+        for one in bindings
+        if (one.id or "?")
+        not in (MEANINGS.get(one.key), MEANINGS.get(one.key.removeprefix("shift+")))
+    ]
 
 
 def test_no_key_is_declared_twice():
@@ -81,4 +86,7 @@ async def test_an_open_screen_has_declared_keys_and_esc_goes_back_one_step(app, 
             await seat.press("y")
         await seat.until(lambda: stack[-1] not in seat.app.screen_stack)
         await seat.settled()
+        if screen == "RulesForm":  # it took the place of the dialog that led to it
+            await seat.on("RulesDialog")
+            await seat.press("escape")
         assert seat.app.screen_stack == stack[:-1]

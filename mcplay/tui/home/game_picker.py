@@ -12,7 +12,6 @@ from mcplay.errors import McplayError
 from mcplay.games.registry import Listed, title_of
 from mcplay.mdp.options import Recipe, read_options
 from mcplay.storage.game_list import listed_games
-from mcplay.storage.record import Record
 from mcplay.tui import keys
 from mcplay.tui.home.menu import Chosen, Need
 from mcplay.tui.pictures.sheet import Part, clip, width_of
@@ -21,6 +20,7 @@ from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.text import Menu
 
 if TYPE_CHECKING:
+    from mcplay.storage.record import Record
     from mcplay.tui.home.preview import Preview
 
 _LEAST_ROOM = 20  # columns of a row, in the narrowest list when it has a scroll bar
@@ -112,8 +112,8 @@ class GamePicker(Menu):
         wanted = [chosen, *(Chosen(one.source) for one in self._games if one.own)]
         return next((partial(self._make, c) for c in wanted if c not in self._previews), None)
 
-    def record(self, preview: "Preview") -> Record:
-        return self._records.get(preview.record_key) or Record()
+    def record(self, preview: "Preview") -> "Record | None":
+        return self._records.get(preview.record_key)
 
     def due(self) -> list[Due]:
         """The chosen game's first, and then the largest."""

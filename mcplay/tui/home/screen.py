@@ -278,7 +278,7 @@ class Home(Page):
         summary, facts = [(listed.about, "")], []
         if preview and preview.fault:
             summary.insert(0, (preview.fault, "error"))
-        if preview and (record := self.picker.record(preview)).decisions:
+        if preview and (record := self.picker.record(preview)) and record.decisions:
             rounds = plural(record.rounds, preview.episode_noun)
             facts.append((f"You: {rounds}, {percent(record.accuracy)} right", "success"))
         if preview:
