@@ -62,8 +62,16 @@ def test_a_file_from_windows(encoding):
     ("encoding", "sentence"),
     [
         ("cp1251", "Каждый шаг стоит одно очко, а падение с обрыва стоит сто."),
-        ("cp1250", "Každý krok stojí jeden bod a pád z útesu přijde na sto bodů."),
-        ("cp1250", "Każdy krok kosztuje jeden punkt, a upadek z urwiska aż sto. Idź ostrożnie."),
+        (
+            "cp1250",
+            "Každý krok stojí jeden bod a pád z útesu přijde na sto bodů. "
+            "Agent se učí z vlastních zkušeností, a proto se nejdříve drží dál od okraje.",
+        ),
+        (
+            "cp1250",
+            "Każdy krok kosztuje jeden punkt, a upadek z urwiska aż sto. "
+            "Agent uczy się na własnych błędach, więc z początku trzyma się z dala od krawędzi.",
+        ),
         ("cp932", "一歩ごとに一点を失い、崖から落ちると百点を失います。"),
         ("cp1252", "Varje steg kostar en poäng, så gå inte för nära kanten."),
     ],

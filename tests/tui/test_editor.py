@@ -270,6 +270,8 @@ async def test_walls_painted_from_watch_are_in_the_editors_map(editing, way_back
         await seat.on("Watch")
         await seat.until(lambda: seat.screen.frame and seat.screen.frame.episodes)
         await seat.press("escape")
+        if way_back == "space":  # a run whose map was changed cannot be made again
+            await seat.click("y Discard")
         await seat.on("Editor")
         assert seat.screen.world.rows == ("S...G", "#....", ".##..")
         await save(seat)
