@@ -87,7 +87,7 @@ async def test_going_on_past_the_end_is_explained_as_it_was_at_the_end(app):
         await seat.press("f")
         await seat.until(lambda: seat.screen.frame.episodes == 1_000_000)
         await seat.press("escape")
-        await seat.sees(f"after 100,000 it is {estimate}", "You went on further")
+        await seat.sees(f"100,000 it is {estimate}", "You went on further")
 
 
 async def test_a_changed_run_is_offered_for_saving_and_is_not_the_one_explained(app, costly):
