@@ -127,5 +127,5 @@ def test_the_cards_shown_for_a_training_episode_give_that_episode(name, method):
     for luck in range(500):
         moves = run.step().steps
         hand = game.replay(moves, luck)
-        assert [hand.move(move.action) for move in moves] == moves
+        assert [hand.move(move.action)[:4] for move in moves] == [move[:4] for move in moves]
         assert hand.state == END

@@ -4,6 +4,7 @@ import pytest
 
 import mcplay
 from mcplay.games.grid import GridMap
+from mcplay.learning.methods import METHODS
 from mcplay.match import blind
 from mcplay.match.blind import BlindTerms
 from mcplay.storage.record import RecordBook
@@ -39,7 +40,7 @@ async def test_two_maps_that_differ_only_where_nobody_stepped_look_the_same(app,
 
 async def test_a_whole_match_is_told_by_its_rewards_and_then_revealed(app, hide):
     hide("S.C..", "#.H..", ".G...", ".....", ".....")
-    async with app("blind", SHORT) as seat:
+    async with app("blind", SHORT, size=(140, 30)) as seat:
         await seat.sees("Find the hidden goal.", "Walk 1 of 2")
         assert seat.text.count("?") == 24 + 2  # the legend and the footer have one each
         await seat.press("down")
@@ -69,7 +70,7 @@ async def test_the_form_sets_the_terms_and_leaving_midway_asks(app):
         await seat.press("left", "down", "left", "down", "left")
         await seat.sees("each get 6 walks")
         await seat.press("enter")
-        await seat.sees("maze · against untrained q-learning", "Walk 1 of 6")
+        await seat.sees(f"maze · against untrained {list(METHODS)[-1]}", "Walk 1 of 6")
         await seat.press("up", "escape")
         await seat.sees("will not be in your record")
         await seat.press("y")

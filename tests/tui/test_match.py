@@ -147,7 +147,7 @@ async def test_the_obvious_walk_climbs_the_ladder_and_the_place_is_kept(app):
         assert seat.screen.chosen.name == "novice"
     async with app("record", "cliff") as seat:
         await seat.sees("won 2, drew 0, lost 0", "hopeless ✓ beaten", "novice next")
-        await seat.click("novice    next")
+        await seat.click("next")
         await seat.sees("Against novice won 1, drew 0")
 
 

@@ -156,7 +156,7 @@ async def test_a_variant_is_chosen_among_the_rules(app):
 async def test_a_move_that_leaves_no_way_to_finish_is_coached_and_kept(app):
     gale = game_of("gale", GridMap(("##.", "##.", "GS."), wind=(0, 0, 2)))
     async with app("play", gale) as seat:
-        await seat.press("right")
+        await seat.press("right", "right")
         await seat.sees("right may leave no way to finish")
     async with app("record", gale) as seat:
         await seat.sees("1 of 1")

@@ -100,6 +100,7 @@ class RecordPage(Page):
         self._records = self.app.records.read()
         self._keys = sorted({*self._keys, *self._records}, key=lambda key: title_of(key).lower())
         self._show()
+        self._game_menu.highlighted = self._keys.index(self.key)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._show)
@@ -145,7 +146,7 @@ class RecordPage(Page):
         self.set_class(bool(record.spots if loading else self.game and self.game.panels), "-mapped")
         self.set_class(bool(record.matches and not record.spots), "-unrepeated")
         self.set_class(not record.matches and not self._rung, "-unmatched")
-        self._game_menu.show([self._game_row(k) for k in self._keys], self._keys.index(self.key))
+        self._game_menu.show([self._game_row(key) for key in self._keys])
         self._ladder.show(ladder_rows(record.beaten, {}))
         self.query_one("#ladder").display = not _is_blind(record)
         self._totals.show(_totals(record, self.game), "Totals")

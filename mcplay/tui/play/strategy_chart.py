@@ -38,7 +38,7 @@ class StrategyChart(Page):
         assert chart is not None
         self.chart = chart.shortened()
         self._now = None if played.done else played.observation
-        self._advice, self._high = "", 1
+        self._advice = ""
         if not played.done:
             self._advice = f"You have {self.game.describe(played.observation)}. {played.hint()}"
         self._wrong = {observation for observation, _ in record.trouble}
@@ -47,8 +47,8 @@ class StrategyChart(Page):
 
     def body(self) -> ComposeResult:
         first, *rest = (Canvas(partial(self._paint, table)) for table in self.chart.tables)
-        meanings = ", ".join(f"{code} {meaning}" for code, meaning in self.chart.key.items())
-        key = Static(styled((f"{meanings}, ! your mistakes", "muted")), id="key")
+        meanings = " · ".join(f"{code} {meaning}" for code, meaning in self.chart.key.items())
+        key = Static(styled((f"{meanings} · ! your mistakes", "muted")), id="key")
         with Horizontal(id="tables"):
             yield VerticalGroup(first, key, Static(styled((self._advice, "accent")), id="advice"))
             yield VerticalGroup(*rest)
@@ -58,9 +58,9 @@ class StrategyChart(Page):
         tables = self.chart.tables
         rows = sum(len(table.rows) for table in tables[1:])
         room = self.app.size.height - 2 - 2 * len(tables[1:])  # less title, footer and headings
-        self._high = min(max(room // rows, 1), 2)
+        high = min(max(room // rows, 1), 2)
         for table, canvas in zip(tables, self.query("#tables Canvas"), strict=True):
-            canvas.styles.height = 1 + len(table.rows) * self._high + (table is not tables[0])
+            canvas.styles.height = 1 + len(table.rows) * high
 
     def heading(self) -> list[str]:
         return ["Chart", title_of(self.game)]
@@ -70,7 +70,7 @@ class StrategyChart(Page):
 
     def _paint(self, table: ChartTable, sheet: Sheet) -> None:
         wide = min(max((sheet.width - _MARGIN) // len(self.chart.columns), 3), _WIDEST_CELL)
-        high = self._high
+        high = max((sheet.height - 1) // len(table.rows), 1)
         sheet.put(0, 0, table.title.rjust(_MARGIN - 1), "bold primary")
         for column, label in enumerate(self.chart.columns):
             here = any(self._now in row.cells[column] for row in table.rows)
