@@ -191,7 +191,7 @@ async def test_a_settings_form_offers_a_persons_maps(app):
         await seat.press("o")
         await seat.on("SettingsForm")
         await seat.press("up", "left", "enter")
-        await seat.sees("Watch › mine.txt")
+        await seat.sees("Watch › mine ")
 
 
 def test_home_is_painted_before_the_large_libraries_are_loaded():

@@ -58,7 +58,7 @@ def test_every_class_binds_declared_keys_and_each_to_one_action():
     for kind in kinds:
         actions = defaultdict(set)
         for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ())):
-            actions[binding.key].add(binding.action)
+            actions[binding.key].add(name_of(binding))
         assert not {key: both for key, both in actions.items() if len(both) > 1}, kind
         if issubclass(kind, Surface):
             escapes = {binding.action for binding in declared(kind) if binding.key == "escape"}
