@@ -1,4 +1,4 @@
-"""The app itself: its theme, its palette and its first screen."""
+"""The app itself: its theme, its palette, its double clicks and its first screen."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import SystemCommand
+from textual.app import App, SystemCommand
 from textual.await_complete import AwaitComplete
 from textual.command import CommandPalette
 from textual.screen import Screen
+from textual.widget import Widget
 
 from mcplay.tui import keys
-from mcplay.tui.double_clicks import DoubleClicks
 from mcplay.tui.home.screen import Home
 from mcplay.tui.page import Page
 from mcplay.tui.shared import SharedApp
@@ -22,6 +22,38 @@ from mcplay.tui.themes import DARK, LIGHT
 
 Opening = Callable[[SharedApp], object]
 _FOLDER = Path(__file__).parent
+_REPEATABLE = "Input, Choice, DataTable, Easel"
+"""Widgets that are meant to be clicked twice, and whose first click brings up nothing new."""
+
+
+class DoubleClicks:
+    """Counts each as one click, as the first may deal a hand that the second would play unseen."""
+
+    def __init__(self, app: App[None]) -> None:
+        self._app = app
+        self._first: events.MouseDown | None = None
+        self._first_widget: Widget | None = None
+        self._dropping = False
+
+    def drops(self, event: events.Event) -> bool:
+        """Whether this is the press or the release of a second click."""
+        if isinstance(event, events.MouseDown):
+            under = self._app.screen.get_widgets_at(*event.screen_offset)
+            widget = next((widget for widget, _ in under), None)
+            self._dropping = self._follows_first(event) and not self._may_repeat(widget)
+            if not self._dropping:
+                self._first, self._first_widget = event, widget
+        return self._dropping and isinstance(event, events.MouseDown | events.MouseUp)
+
+    def _follows_first(self, press: events.MouseDown) -> bool:
+        if self._first is None:
+            return False
+        across, down = press.screen_offset - self._first.screen_offset
+        near = abs(across) <= 1 and abs(down) <= 1  # a hand may shake across a cell's edge
+        return near and press.time - self._first.time <= self._app.CLICK_CHAIN_TIME_THRESHOLD
+
+    def _may_repeat(self, widget: Widget | None) -> bool:
+        return widget is self._first_widget and widget in list(self._app.screen.query(_REPEATABLE))
 
 
 class _Palette(CommandPalette):

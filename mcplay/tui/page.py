@@ -14,6 +14,7 @@ from mcplay.tui import keys
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.surface import Bindings, Surface, name_of
 from mcplay.tui.widgets.canvas import Perform
+from mcplay.tui.widgets.dialog import Help
 from mcplay.tui.widgets.pane import has_room_for_frames
 from mcplay.tui.widgets.text import styled
 
@@ -125,8 +126,6 @@ class Page(Surface[bool | None]):
         self.converse(leave)
 
     def action_help(self) -> None:
-        from mcplay.tui.widgets.help import Help
-
         self.app.push_screen(Help(self.heading()[0], self.ABOUT, self.commands()), self.perform)
 
     @property

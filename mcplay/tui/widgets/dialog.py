@@ -1,17 +1,18 @@
-"""The frame of a dialog, and a question."""
+"""The frame of a dialog, a question, and the help."""
 
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from mcplay.tui import keys
 from mcplay.tui.surface import Bindings, Surface
-from mcplay.tui.widgets.text import KeyButton, styled
+from mcplay.tui.widgets.text import KeyButton, Menu, styled
 
 T = TypeVar("T")
 
@@ -66,3 +67,29 @@ class Question(Dialog[str]):
 
     def body(self) -> ComposeResult:
         yield Static(styled((self._text, "")))
+
+
+class Help(Dialog[str]):
+    """Its result is the action of a line that was chosen."""
+
+    BINDINGS: ClassVar[Bindings] = [keys.HELP.unlisted("close")]
+
+    def __init__(self, title: str, about: str, commands: list[Binding]) -> None:
+        super().__init__(f"Help: {title}")
+        self._about, self._commands = about, commands
+
+    def body(self) -> ComposeResult:
+        width = max(len(binding.description) for binding in self._commands) + 2
+        yield Static(self._about, markup=False, id="about")
+        rows = [
+            [
+                (f"{self.app.get_key_display(binding):>5} ", "bold accent"),
+                (binding.description.ljust(width), "bold"),
+                (binding.tooltip, ""),
+            ]
+            for binding in self._commands
+        ]
+        yield Menu(rows)
+
+    def on_option_list_option_selected(self, event: Menu.OptionSelected) -> None:
+        self.action_close(self._commands[event.option_index].action)
