@@ -100,7 +100,8 @@ class Board:
                 while len(sign) > room and " " in sign:  # it goes beside what the square holds
                     sign = PASSENGER if sign.endswith(PASSENGER) else sign.rpartition(" ")[0]
                 covered = self.sheet.papers[y][box.x] in _SEEN_FROM_AFAR  # by a walker
-                self.sheet.put(box.x, y, sign, "bold background" if covered else "bold")
+                if box.height > 1 or not covered:
+                    self.sheet.put(box.x, y, sign, "bold background" if covered else "bold")
         for square in self.panel.fences:
             if box := self.squares.get(square):
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
