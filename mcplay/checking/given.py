@@ -2,14 +2,17 @@
 
 import contextlib
 import numbers
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Hashable, Iterator, Mapping, MutableMapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcplay.checking.episodes import Episodes
-from mcplay.checking.layouts import Layout, likely_layouts
-from mcplay.checking.recorder import Tape, tape_of
+from mcplay.checking import own_tables
+from mcplay.checking.episodes import UNKNOWN
+from mcplay.checking.own_tables import Reading
+from mcplay.checking.own_words import Parts, parts_of, text_of
+from mcplay.checking.recorder import tape_of
+from mcplay.checking.tape import Tape
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
 from mcplay.mdp import policy
@@ -35,32 +38,28 @@ class Stated(NamedTuple):
 
 def readings(env: Any, table: Any, stated: Stated) -> Iterator[Work]:
     """One for each way in which the table may be indexed, the likeliest first."""
-    tape, array = tape_of(env), _as_array(table)
-    played, gamma = tape.episodes(), min(abs(_number("gamma", stated.gamma)), 1)
-    layouts = [] if array is None else likely_layouts(array, tape.game, played, gamma)
-    for layout in layouts:
-        yield _work(tape, played, table, layout, stated)
-    if not layouts:
-        yield _work(tape, played, table, None, stated)
+    tape, gamma = tape_of(env), min(abs(_number("gamma", stated.gamma)), 1)
+    for reading in own_tables.readings(tape, table, gamma):
+        yield _work(tape, reading, table, stated)
 
 
-def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, stated: Stated) -> Work:
+def _work(tape: Tape, reading: Reading, table: Any, stated: Stated) -> Work:
     gamma, alpha, target, behavior, epsilon, n0, initial, method, n, lam = stated
     if not isinstance(method, str | None):
         raise McplayError(f'method must be a name such as "first-visit", not {method!r}.')
     if not isinstance(n, numbers.Integral | None):
         raise McplayError(f"n must be a whole number, not {n!r}.")
+    game, played, gamma = reading.game, reading.played, float(gamma)
+    values, legal = reading.values(table), _legal(tape, reading)
     most_visits = int(np.bincount(played.states).max())
-    game, legal, gamma = tape.game, tape.legal(played), float(gamma)
-    values = _values(table, game, layout)
 
     if isinstance(behavior, numbers.Real):
         behavior, epsilon = None, behavior
     epsilon = _schedule("epsilon", epsilon, len(played))
     greedy = isinstance(target, str) and target == "greedy"
     with _no_new_keys(table):
-        target = None if greedy else _chances("target", target, game, played, gamma, legal)
-        behavior = _chances("behavior", behavior, game, played, gamma, legal)
+        target = None if greedy else _chances("target", target, tape, reading, gamma, legal)
+        behavior = _chances("behavior", behavior, tape, reading, gamma, legal)
     if target is not None and behavior is None and epsilon is not None and len(epsilon) == 1:
         behavior = policy.soften(target, epsilon[0], legal)
     # A function that reads the person's table can only tell us how it would play now.
@@ -86,11 +85,12 @@ def _work(tape: Tape, played: Episodes, table: Any, layout: Layout | None, state
         behavior=behavior,
         epsilon=epsilon,
         n0=None if n0 is None else _number("n0", n0),
-        initial=_initial(initial, values, game, layout),
+        initial=_initial(initial, values, reading),
         unseen_starts=tape.unseen_starts,
         same_seeds=int(tape.same_seeds),
         illegal_moves=tape.illegal_moves,
-        notes=(layout.note(game),) if layout and not layout.is_plain else (),
+        notes=tuple(note for note in reading.notes if note),
+        words=reading.words,
     )
 
 
@@ -100,26 +100,22 @@ def _number(name: str, value: Any) -> float:
     return float(value)
 
 
-def _as_array(table: Any) -> np.ndarray | None:
-    if isinstance(table, np.ndarray | list):
-        with contextlib.suppress(TypeError, ValueError):
-            return np.array(table, np.float64)
-    return None
+def _legal(tape: Tape, reading: Reading) -> np.ndarray:
+    """(observations, actions) the choices that the code had: the masks, if it kept to them."""
+    legal, played = reading.game.legal.copy(), reading.played
+    for seen, mask in tape.masks.items():
+        state = reading.states[seen]
+        if state != UNKNOWN and mask.shape == legal[state].shape and mask.any():
+            legal[state] = mask
+    return legal if legal[played.states, played.actions].all() else np.ones_like(legal)
 
 
-def _values(table: Any, game: Game, layout: Layout | None) -> np.ndarray:
-    array = _as_array(table)
-    if layout is not None and array is not None and array.ndim == len(layout.order):
-        return layout.table(array, game)
-    return np.array(read_numbers(table, game).values).reshape(game.observations.size, -1)
-
-
-def _initial(given: Any, values: np.ndarray, game: Game, layout: Layout | None) -> Any:
+def _initial(given: Any, values: np.ndarray, reading: Reading) -> Any:
     if given is None:
         return None
     if isinstance(given, numbers.Real):
         return np.full(values.shape, float(given))
-    initial = _values(given, game, layout)
+    initial = reading.values(given)
     if initial.shape != values.shape:
         raise McplayError("initial must be a number, or a table of the same kind as yours.")
     return initial
@@ -158,23 +154,51 @@ def _no_new_keys(table: Any) -> Iterator[None]:
 
 
 def _chances(
-    name: str, given: Any, game: Game, played: Episodes, gamma: float, legal: np.ndarray
+    name: str, given: Any, tape: Tape, reading: Reading, gamma: float, legal: np.ndarray
 ) -> np.ndarray | None:
     """A function is asked only about states that were visited: it may know no others."""
     if given is None:
         return None
+    game = reading.game
     if isinstance(given, str) and given == "random":  # among the choices that the code had
         return policy.soften(np.zeros(game.shape), 1, legal)
-    visited, anything = set(np.unique(played.states).tolist()), policy.uniform(game)
+    visited, anything = set(np.unique(reading.played.states).tolist()), policy.uniform(game)
+    # Of two that share a number, one ends an episode. The other is asked about.
+    examples = {
+        int(reading.states[seen]): tape.states.examples[seen]
+        for seen in ([] if reading.actions is None else np.unique(tape.episodes().states))
+    }
 
     def where_visited(observation: Any) -> Any:
         state = game.observations.index(observation)
-        return given(observation) if state in visited else anything[state]
+        if state not in visited:
+            return anything[state]
+        if reading.actions is None:
+            return given(observation)
+        return _own_choice(given, examples[state], reading.actions)
 
     try:
-        return find_policy(game, where_visited if callable(given) else given, gamma=gamma)
+        by_state = callable(given) or not (reading.actions is None or isinstance(given, str))
+        return find_policy(game, where_visited if by_state else given, gamma=gamma)
     except McplayError as error:
         raise McplayError(f"Cannot use the {name}. {error}") from None
+
+
+def _own_choice(given: Any, state: Any, actions: list[Parts]) -> Any:
+    """What a function or a table does in `state`: an action's number, or each action's chance."""
+    try:
+        if callable(given):
+            choice = given(state)
+        elif isinstance(given, Mapping):
+            choice = given[state if isinstance(state, Hashable) else parts_of(state)]
+        else:
+            choice = np.asarray(given)[parts_of(state)]
+    except LookupError:
+        raise McplayError(f"It has nothing for the state {text_of(parts_of(state))}.") from None
+    if isinstance(choice, Mapping):
+        chances = {parts_of(action): chance for action, chance in choice.items()}
+        return [chances.get(action, 0) for action in actions]
+    return actions.index(parts_of(choice)) if parts_of(choice) in actions else choice
 
 
 def _exploration(chances: np.ndarray, q: np.ndarray, legal: np.ndarray) -> float | None:

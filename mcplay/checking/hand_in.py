@@ -6,47 +6,67 @@ Nothing in a file is trusted: the replay checks no bounds, so whatever it indexe
 import dataclasses
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
+from msgspec import Meta
 
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.work import Work
 from mcplay.mdp.game import Game
-from mcplay.storage.save_parts import Parts, opened, read_space, require, whole
+from mcplay.storage.save_parts import Parts, opened, read_space, require, sound
 from mcplay.storage.writing import writing
 
-FORMAT = 1
-_MARKER = "hand_in_format"
+FORMAT = 2
+MARKER = "hand_in_format"
 _SETTINGS = (
-    "method",
-    "n",
-    "lam",
-    "gamma",
-    "n0",
-    "greedy_target",
-    "unseen_starts",
-    "same_seeds",
-    "illegal_moves",
+    *("gamma", "method", "n", "lam", "n0", "greedy_target", "words"),
+    *("unseen_starts", "same_seeds", "illegal_moves"),
 )
 _ARRAYS = ("table", "alpha", "target", "behavior", "epsilon", "initial")
+
+_Count = Annotated[int, Meta(ge=0, lt=2**62)]
+_Name = Annotated[str, Meta(max_length=10_000)]
+
+
+class _About(msgspec.Struct):
+    """What has a default is missing from format 1."""
+
+    game: _Name
+    observations: dict[str, Any]
+    actions: dict[str, Any]
+    action_names: tuple[_Name, ...]
+    values: Literal["Q", "V"]
+    steps: _Count
+    episodes: _Count
+    gamma: float
+    n0: float | None
+    greedy_target: bool
+    unseen_starts: _Count
+    same_seeds: _Count
+    illegal_moves: _Count = 0
+    method: _Name | None = None
+    n: _Count | None = None
+    lam: float | None = None
+    words: tuple[tuple[_Name, ...], ...] = ()
 
 
 def save(work: Work, path: Path, force: bool = False) -> None:
     game = work.game
-    about = {
-        "game": game.name,
-        "observations": dataclasses.asdict(game.observations),
-        "actions": dataclasses.asdict(game.actions),
-        "action_names": game.action_names,
-        "values": work.letter,
-        "steps": len(work.episodes.states),
-        "episodes": len(work.episodes),
+    about = _About(
+        game.name,
+        dataclasses.asdict(game.observations),
+        dataclasses.asdict(game.actions),
+        game.action_names,
+        "Q" if work.width > 1 else "V",
+        steps=len(work.episodes.states),
+        episodes=len(work.episodes),
         **{name: getattr(work, name) for name in _SETTINGS},
-    }
+    )
     arrays: dict[str, Any] = {
-        _MARKER: np.array(FORMAT),
-        "about": np.array(json.dumps(about)),
+        MARKER: np.array(FORMAT),
+        "about": np.array(json.dumps(msgspec.to_builtins(about))),
         "legal": work.legal.astype(np.int8),
         **{part.name: getattr(work.episodes, part.name) for part in dataclasses.fields(Episodes)},
         **{name: getattr(work, name) for name in _ARRAYS if getattr(work, name) is not None},
@@ -56,21 +76,20 @@ def save(work: Work, path: Path, force: bool = False) -> None:
 
 
 def load(path: Path) -> Work:
-    with opened(path, "hand-in", _MARKER) as parts:
+    with opened(path, "hand-in", MARKER) as parts:
         parts.check_format(FORMAT)
-        return _work(parts)
+        return _work(parts, sound(parts.about, _About))
 
 
-def _work(parts: Parts) -> Work:
-    about, game = parts.about, _game(parts.about)
-    episodes = _episodes(parts, game)
-    require(about["values"] in ("Q", "V"), "table")
-    shape = game.shape if about["values"] == "Q" else (game.observations.size, 1)
+def _work(parts: Parts, about: _About) -> Work:
+    game = _game(about)
+    episodes = _episodes(parts, about, game)
+    shape = game.shape if about.values == "Q" else (game.observations.size, 1)
     legal = parts.array("legal", "i", game.shape) != 0
     require(legal[episodes.states, episodes.actions].all(), "legal actions")
 
     def optional(name: str, shape: tuple[int, ...] | None) -> np.ndarray | None:
-        most_bytes = 0 if shape else 8 * len(episodes.states)
+        most_bytes = 0 if shape else 8 * about.steps
         return parts.array(name, "f", shape, most_bytes) if name in parts else None
 
     return Work(
@@ -78,38 +97,31 @@ def _work(parts: Parts) -> Work:
         episodes,
         parts.array("table", "f", shape),
         legal,
-        gamma=float(about["gamma"]),
-        method=about.get("method"),
-        n=about.get("n"),
-        lam=about.get("lam"),
         alpha=optional("alpha", None),
         target=optional("target", game.shape),
-        greedy_target=bool(about["greedy_target"]),
         behavior=optional("behavior", game.shape),
         epsilon=optional("epsilon", None),
-        n0=None if about["n0"] is None else float(about["n0"]),
         initial=optional("initial", shape),
-        unseen_starts=whole(about["unseen_starts"], 0),
-        same_seeds=whole(about["same_seeds"], 0),
-        illegal_moves=whole(about.get("illegal_moves", 0), 0),  # which a hand-in may lack
+        **{name: getattr(about, name) for name in _SETTINGS},
     )
 
 
-def _game(about: dict[str, Any]) -> Game:
+def _game(about: _About) -> Game:
     """Only what names states and actions. No environment is made."""
-    name, names = about["game"], tuple(about["action_names"])
-    game = Game(
-        name, read_space(about["observations"]), read_space(about["actions"]), action_names=names
-    )
-    texts = (name, *names)
-    require(all(isinstance(t, str) and t.isprintable() and len(t) < 10_000 for t in texts), "game")
-    require(len(names) in (0, game.actions.size), "game")
+    observations, actions = read_space(about.observations), read_space(about.actions)
+    game = Game(about.game, observations, actions, action_names=about.action_names)
+    words = [word for labels in about.words for word in labels]
+    require(all(text.isprintable() for text in (game.name, *game.action_names, *words)), "game")
+    require(len(game.action_names) in (0, actions.size), "game")
+    require(len(about.words) in (0, len(observations.shape)), "words")
+    for labels, size, start in zip(about.words, observations.shape, observations.starts, strict=False):
+        require(not labels or (len(labels), start) == (size, 0), "words")
     return game
 
 
-def _episodes(parts: Parts, game: Game) -> Episodes:
-    steps, count = whole(parts.about["steps"], 1), whole(parts.about["episodes"], 1)
-    require(count <= steps <= MOST_STEPS, "number of steps")
+def _episodes(parts: Parts, about: _About, game: Game) -> Episodes:
+    steps, count = about.steps, about.episodes
+    require(1 <= count <= steps <= MOST_STEPS, "number of steps")
 
     def numbers(name: str, length: int, low: int, end: int, kind: type = np.int32) -> np.ndarray:
         array = parts.array(name, "i", (length,))

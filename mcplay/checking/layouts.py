@@ -30,7 +30,10 @@ class Layout(NamedTuple):
     def read(self, array: np.ndarray, parts: np.ndarray) -> np.ndarray:
         """The values at `parts`, which is (parts, entries). NaN where the array has no place."""
         index = parts[list(self.order)] - np.array(self.offsets)[:, None]
-        inside = ((index >= 0) & (index < np.array(array.shape)[:, None])).all(axis=0)
+        sizes = np.array(array.shape)[:, None]
+        # With no offset, a speed of -1 indexes the array from its end.
+        least = np.where(np.array(self.offsets)[:, None] == 0, -sizes, 0)
+        inside = ((index >= least) & (index < sizes)).all(axis=0)
         return np.where(inside, array[tuple(index * inside)], np.nan)
 
     def table(self, array: np.ndarray, game: Game) -> np.ndarray:
@@ -38,6 +41,8 @@ class Layout(NamedTuple):
         return self.read(array, _parts(game, array.ndim)).reshape(game.observations.size, -1)
 
     def note(self, game: Game) -> str:
+        if not any(self.offsets) and list(self.order) == sorted(self.order):
+            return ""
         count = len(game.observations.shape)
         names = [f"s[{k}]" for k in range(count)] if game.observations.is_tuple else ["s"]
         places = (
@@ -45,10 +50,6 @@ class Layout(NamedTuple):
             for part, offset in zip(self.order, self.offsets, strict=True)
         )
         return f"Your array was read as [{', '.join(places)}]."
-
-    @property
-    def is_plain(self) -> bool:
-        return not any(self.offsets) and list(self.order) == sorted(self.order)
 
 
 def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float) -> list[Layout]:
@@ -64,7 +65,7 @@ def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float
     if len(layouts) <= 1:
         return layouts
 
-    sums = np.bincount(entries, _returns(played, gamma))
+    sums = np.bincount(entries, returns_of(played, gamma))
     sample = np.argsort(-visits[visits > 0], kind="stable")[:_SAMPLE]
     parts, means = parts[:, sample], (sums[visits > 0] / visits[visits > 0])[sample]
     weights = np.sqrt(visits[visits > 0][sample])
@@ -109,7 +110,7 @@ def _parts(game: Game, axes: int) -> np.ndarray:
     return np.indices(shape).reshape(axes, math.prod(shape)) + np.array(starts)[:, None]
 
 
-def _returns(played: Episodes, gamma: float) -> np.ndarray:
+def returns_of(played: Episodes, gamma: float) -> np.ndarray:
     """Each step's return. All episodes are walked backwards together."""
     returns, ends = played.rewards.copy(), played.bounds[1:]
     lengths = played.lengths

@@ -1,6 +1,5 @@
 """All that a check needs, as plain numbers: the episodes, the table, and how it was made."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +32,7 @@ class Work:
     same_seeds: int = 0
     illegal_moves: int = 0
     notes: tuple[str, ...] = ()  # on how the table was read
+    words: tuple[tuple[str, ...], ...] = ()  # for each part of a state that is no number, its values
 
     def __post_init__(self) -> None:
         for name, sound, wanted in (
@@ -104,20 +104,20 @@ class Work:
         visits = np.sort(self.episodes.episode_of * len(self.table) + self.episodes.states)
         return bool((visits[1:] == visits[:-1]).any())
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Alike for hand-ins with the same episodes and table."""
-        played = self.episodes
-        digest = hashlib.sha256()
-        for part in (played.states, played.actions, played.rewards, played.lengths, self.table):
-            digest.update(part.tobytes())
-        return digest.hexdigest()
+    def state_name(self, state: int) -> str:
+        """A state as the person's code has it."""
+        value = self.game.observations.value(state)
+        parts: list[object] = list(value) if isinstance(value, tuple) else [value]
+        for part, labels in enumerate(self.words):
+            if labels:
+                parts[part] = labels[np.unravel_index(state, self.game.observations.shape)[part]]
+        return str(parts[0]) if len(parts) == 1 else f"({', '.join(map(str, parts))})"
 
     def name_of(self, entry: int) -> str:
         """An entry as the person's code has it: `(36, left)`, or `state 36`."""
         state, action = divmod(entry, self.width)
-        value = self.game.observations.value(state)
-        return f"({value}, {self.game.action_name(action)})" if self.width > 1 else f"state {value}"
+        name = self.state_name(state)
+        return f"({name}, {self.game.action_name(action)})" if self.width > 1 else f"state {name}"
 
 
 def _are_chances(array: np.ndarray | None) -> bool:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcplay.errors import McplayError, named, reason
+from mcplay.gym.differences import Outcome, Sample, plainest
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, OutcomeTable
 from mcplay.mdp.space import Numbers, Space
@@ -162,8 +163,7 @@ class Trial:
                 self._play(partial(touring, self._plan(~tried.ravel()[table.pair])), seen, _STEPS)
         for _ in range(3):
             self._play(_drawing(table.legal, luck), seen, _STEPS)
-        expected = dict(zip(table.observed.tolist(), table.start.tolist(), strict=True))
-        self._judge(seen, (starts, expected))
+        self._judge(seen, starts)
 
     def play_policy(self, policy: np.ndarray) -> None:
         """`policy` is (observations, actions)."""
@@ -239,14 +239,31 @@ class Trial:
         except McplayError as error:
             raise UntrustedError("it leaves its own observation space") from error
 
-    def _judge(self, seen: dict[tuple[int, int], Counter], *others: tuple[Counter, dict]) -> None:
-        trials = list(others)
+    def _judge(self, seen: dict[tuple[int, int], Counter], starts: Counter | None = None) -> None:
+        values = self._game.observations.values()
+
+        def by_parts(outcomes: Any) -> dict[Outcome, Any]:
+            totals: dict[Outcome, Any] = defaultdict(int)
+            for (observation, reward), amount in outcomes:
+                following = None if observation is None else _parts(values[observation])
+                if amount:
+                    totals[following, float(reward)] += amount
+            return totals
+
+        samples = []
         for (observation, action), counts in seen.items():
-            chances: dict[tuple[int | None, float], float] = defaultdict(float)
-            for chance, following, reward in self._row(observation, action):
-                chances[following, float(reward)] += chance
-            trials.append((counts, chances))
-        if _far_fetched(trials):
+            row = [((there, paid), chance) for chance, there, paid in self._row(observation, action)]
+            state = _parts(values[observation])
+            samples.append(Sample(state, action, by_parts(counts.items()), by_parts(row)))
+        if starts:
+            table = self._table
+            listed = zip(table.observed.tolist(), table.start.tolist(), strict=True)
+            came, chances = (
+                by_parts(((start, 0), amount) for start, amount in pairs)
+                for pairs in (starts.items(), listed)
+            )
+            samples.append(Sample(None, None, came, chances))
+        if plainest(samples):
             raise UntrustedError(_DISAGREES)
 
 
@@ -280,14 +297,5 @@ def _drawing(weights: np.ndarray, luck: np.random.Generator) -> Choose:
     return lambda state: int(bounds[state].searchsorted(luck.random() * bounds[state, -1], "right"))
 
 
-def _far_fetched(trials: list[tuple[Counter, dict]]) -> bool:
-    """A G-test of counts against chances, at a level that an honest table does not reach."""
-    statistic = freedom = 0.0
-    for counts, chances in trials:
-        if not all(chances.get(outcome, 0) > 0 for outcome in counts):
-            return True
-        total = counts.total()
-        if total * min(chance for chance in chances.values() if chance > 0) >= 3:
-            statistic += 2 * sum(n * math.log(n / total / chances[o]) for o, n in counts.items())
-            freedom += sum(chance > 0 for chance in chances.values()) - 1
-    return statistic > 1.2 * freedom + 6 * math.sqrt(2 * freedom) + 20
+def _parts(value: Any) -> tuple[int, ...]:
+    return value if isinstance(value, tuple) else (value,)

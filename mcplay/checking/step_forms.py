@@ -1,0 +1,125 @@
+"""What someone's `step` is given and what it returns, worked out from its first call."""
+
+import itertools
+import numbers
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mcplay.checking.own_words import Parts, parts_of
+from mcplay.errors import McplayError, shortened, unknown
+
+Order = tuple[str, ...]
+
+GYMNASIUMS: Order = ("state", "reward", "done", "truncated", "info")
+BY_HAND = (
+    "use log = mcplay.Recorder(), and call log.add(state, action, reward, next_state, done) "
+    "after each step"
+)
+_ROLES = {role: role for role in GYMNASIUMS} | {
+    "next_state": "state",
+    "observation": "state",
+    "obs": "state",
+    "terminated": "done",
+    "_": "info",
+}
+
+
+def stated_order(returns: Any) -> Order:
+    """From text such as "reward, state, done". A state in several values is named for each."""
+    words = re.findall(r"\w+", returns.lower()) if isinstance(returns, str) else []
+    for word in words:
+        if word not in _ROLES:
+            raise unknown("returned value", word, _ROLES)
+    order = tuple(_ROLES[word] for word in words)
+    if "state" not in order or order.count("reward") != 1:
+        raise McplayError('returns names what step gives, as in returns="reward, state, done".')
+    return order
+
+
+def in_gymnasiums_order(result: Sequence[Any], order: Order) -> tuple[Any, ...]:
+    """With None for what is not returned."""
+    found = dict(zip(order, result, strict=True))
+    if order.count("state") > 1:
+        found["state"] = tuple(v for v, role in zip(result, order, strict=True) if role == "state")
+    return tuple(map(found.get, GYMNASIUMS))
+
+
+def order_of(result: Any, before: Parts, stated: Order | None) -> Order:
+    """The usual order if `result` fits it, or else the only one that it fits."""
+    values = result if isinstance(result, tuple | list) else ()
+    usual = [stated] if stated else _usual_orders(len(values), len(before))
+    for order in usual:
+        if _fits(values, order, before) and (stated or not _looks_swapped(values, before)):
+            return order
+    others = set(itertools.permutations(usual[0])) if 2 <= len(values) <= 4 and not stated else ()
+    fitting = [order for order in others if _fits(values, order, before, strictly=True)]
+    if len(fitting) == 1:
+        return fitting[0]
+    shown = shortened(" ".join(repr(result).split()), 80)
+    fault = f'That is not "{", ".join(stated)}"' if stated else "It is not clear which is which"
+    raise McplayError(
+        f"step returned {shown}, and a Recorder needs the reward, and a next state like the one "
+        f'before. {fault}. Name the values, as in returns="reward, state, done", or {BY_HAND}.'
+    )
+
+
+def _usual_orders(count: int, state_parts: int) -> list[Order]:
+    spread = ("state",) * state_parts
+    old_gyms = ("state", "reward", "done", "info")
+    return [
+        old_gyms if count == 4 else GYMNASIUMS[: max(count, 2)],
+        GYMNASIUMS[:4],
+        (*spread, "reward", "done"),
+        (*spread, "reward"),
+    ]
+
+
+def _looks_swapped(values: Sequence[Any], before: Parts) -> bool:
+    """Whether a first value of -1 may well be a reward, where states are whole numbers too."""
+    three = all(_is_number(value) for value in (*values[:2], before[0]))
+    return three and len(values) < 4 and len(before) == 1 and values[0] < 0 <= before[0]
+
+
+def _fits(values: Sequence[Any], order: Order, before: Parts, strictly: bool = False) -> bool:
+    if len(values) != len(order):
+        return False
+    state, reward, done, truncated, info = in_gymnasiums_order(values, order)
+    flags = all(
+        flag is None or isinstance(flag, bool | np.bool_) or (not strictly and _is_bit(flag))
+        for flag in (done, truncated)
+    )
+    if not (flags and _is_number(reward)) or isinstance(info, numbers.Real | np.bool_):
+        return False
+    if isinstance(state, bool | np.bool_) or (isinstance(state, float) and len(before) == 1):
+        return type(state) is float and isinstance(reward, float) and not strictly
+    if state is None or isinstance(state, str):  # which may stand for the end
+        return True
+    compound = len(parts_of(state)) > 1
+    ends = bool(done) and not strictly and not isinstance(state, float)
+    return compound == (len(before) > 1) or ends
+
+
+def _is_number(value: Any) -> bool:
+    value = value.item() if getattr(value, "shape", None) in ((), (1,)) else value
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _is_bit(value: Any) -> bool:
+    return isinstance(value, numbers.Integral) and value in (0, 1)
+
+
+def places_of(arguments: Sequence[Any], start: Parts | None) -> tuple[slice | None, slice]:
+    """Where the state is among a step's arguments, if it is, and where the action is.
+
+    `start` is the state that `reset` gave, if it gave one.
+    """
+    state_first, action_first = (slice(-1), slice(-1, None)), (slice(1, None), slice(1))
+    first, last = parts_of(arguments[:-1]), parts_of(arguments[1:])
+    if len(arguments) == 1 or (start and len(start) not in (len(first), len(last))):
+        return None, slice(None)
+    if start and start in (first, last):
+        return state_first if start == first else action_first
+    return action_first if len(last) > len(first) else state_first

@@ -1,0 +1,140 @@
+"""Where play differs from the chances that it should follow, by more than luck explains.
+
+One state is seldom played often enough to show a chance that is a little off. So each outcome is
+also counted with its like from other states: all the hits after which the total fell, say.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+State = tuple[Any, ...]
+Outcome = tuple[State | None, float]
+"""The next state, or None at the end, and the reward."""
+
+FALSE_ALARMS = 1e-6
+"""How often right play is found to differ, at most."""
+
+
+class Sample(NamedTuple):
+    """What came of one action in one state. For the starts, there is no state and no action."""
+
+    state: State | None
+    action: int | None
+    counts: Mapping[Outcome, int]
+    chances: Mapping[Outcome, float]
+
+
+class Event(NamedTuple):
+    """Something that a step, or a start, does or does not do."""
+
+    kind: str  # outcome, likeliest, reward, ends, is, changes, rises or falls
+    action: int | None
+    where: Any = None  # for an outcome the state, and otherwise which part of the state
+    what: Hashable = None
+
+
+class Difference(NamedTuple):
+    event: Event
+    seen: int
+    expected: float
+    trials: int
+
+    @property
+    def surprise(self) -> float:
+        """Chernoff's bound: a count as far out as this has a chance below exp(-surprise)."""
+        misses = (self.trials - self.seen, self.trials - self.expected)
+        return sum(
+            count * math.log(count / max(mean, 1e-300))
+            for count, mean in ((self.seen, self.expected), misses)
+            if count > 0
+        )
+
+
+def plainest(samples: list[Sample]) -> Difference | None:
+    """The commonest outcome that cannot happen, or else the count that is furthest off."""
+    impossible = [
+        Difference(Event("outcome", one.action, one.state, outcome), count, 0, _total(one))
+        for one in samples
+        for outcome, count in one.counts.items()
+        if not one.chances.get(outcome)
+    ]
+    if impossible:
+        return max(impossible, key=lambda difference: difference.seen)
+    counted = _counted([one for one in samples if len(one.chances) > 1])
+    bar = math.log(2 * max(len(counted), 1) / FALSE_ALARMS)
+    beyond = [difference for difference in counted if difference.surprise > bar]
+    # That the likeliest outcome is too rare tells a person little, so it is said last.
+    return max(beyond, key=lambda one: (one.event.kind != "likeliest", one.surprise), default=None)
+
+
+def _total(sample: Sample) -> int:
+    return sum(sample.counts.values())
+
+
+def _counted(samples: list[Sample]) -> list[Difference]:
+    seen: Counter[Event] = Counter()
+    expected: dict[Event, float] = defaultdict(float)
+    by_action: Counter[int | None] = Counter()
+    alone = []
+    for sample in samples:
+        total, likeliest = _total(sample), max(sample.chances, key=sample.chances.__getitem__)
+        by_action[sample.action] += total
+        for outcome, chance in sample.chances.items():
+            count = sample.counts.get(outcome, 0)
+            event = Event("outcome", sample.action, sample.state, outcome)
+            alone.append(Difference(event, count, chance * total, total))
+            for event in _events(sample, outcome, outcome == likeliest):
+                seen[event] += count
+                expected[event] += chance * total
+    pooled = [Difference(e, seen[e], expected[e], by_action[e.action]) for e in expected]
+    return pooled + alone
+
+
+def _events(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[Event]:
+    action, (following, reward) = sample.action, outcome
+    if sample.state is None:
+        yield from (Event("is", None, part, value) for part, value in enumerate(following or ()))
+        return
+    if is_likeliest:
+        yield Event("likeliest", action)
+    yield Event("reward", action, what=reward)
+    if following is None:
+        yield Event("ends", action)
+        return
+    for part, (before, after) in enumerate(zip(sample.state, following, strict=True)):
+        yield Event("changes", action, part, after - before)
+        if after != before:
+            yield Event("rises" if after > before else "falls", action, part)
+
+
+def in_words(
+    difference: Difference,
+    parts: tuple[str, ...],
+    state_name: Callable[[State], str],
+    action_name: Callable[[int], str],
+) -> str:
+    """`parts` are the names of a state's parts."""
+    (kind, action, where, what), seen, expected, trials = difference
+    should = f"It should be about {expected:,.0f} ({expected / trials:.1%})."
+    times = f"{seen:,} of {trials:,} {'starts' if action is None else 'times'} ({seen / trials:.1%})"
+    ending = f"in {times}. {should if expected else 'That cannot happen.'}"
+    if kind == "outcome":
+        assert isinstance(what, tuple)
+        following, reward = what
+        if action is None:
+            return f"Play begins at {state_name(following)} {ending}"
+        result = "ends the episode" if following is None else f"leads to {state_name(following)}"
+        step = f"At {state_name(where)}, {action_name(action)}"
+        return f"{step} {result} with reward {reward:g} {ending}"
+    if action is None:
+        return f"Play begins with {parts[where]} = {what} {ending}"
+    part = "" if where is None else parts[where]
+    happens = {
+        "likeliest": "the likeliest outcome comes",
+        "reward": f"the reward is {what or 0:g}",
+        "ends": "the episode ends",
+        "changes": f"{part} changes by {what:+}" if what else f"{part} stays the same",
+    }
+    return f"After {action_name(action)}, {happens.get(kind, f'{part} {kind}')} {ending}"
