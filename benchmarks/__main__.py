@@ -25,6 +25,7 @@ USUAL = {
     "commands": "scale.run_commands",
     "scale": "scale.run",
     "checking": "checking.run",
+    "recording": "recording.run",
     "plain_learner": "plain_learner.run",
 }
 WHEN_NAMED = {  # these measure answers and not speed, and can take up to 20 minutes

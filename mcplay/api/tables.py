@@ -10,6 +10,7 @@ from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
 from mcplay.catalog import GameLike, get_game
+from mcplay.checking.scoring import table_in
 from mcplay.errors import McplayError
 from mcplay.grading import batch, grades
 from mcplay.grading.value_grades import ValueGrade
@@ -75,7 +76,9 @@ def grader(
     if values_of is not None:
         return values.grader(game, values_of, gamma, saves, how), ValueGrade
     values.refuse_without_a_policy(how)
-    return partial(grades.grade, game=game, folder=saves, gamma=gamma), grades.Grade
+    return partial(
+        grades.grade, game=game, folder=saves, gamma=gamma, hand_in=table_in
+    ), grades.Grade
 
 
 def import_table(file: Any, game: "GameLike | None" = None) -> ImportedAgent:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mcplay.api.agent import Agent
 from mcplay.api.predicting import new_prediction
+from mcplay.checking.scoring import table_in
 from mcplay.errors import McplayError, unknown
 from mcplay.grading import value_grades
 from mcplay.grading.accuracy import Accuracy, TrueValues
@@ -76,4 +77,4 @@ def grader(
     truth = cache(lambda played: true_values(played, policy, discount, saves, how))
     if game:
         truth(game)  # so that a fault in the options is said once, and not blamed on each file
-    return lambda name: value_grades.grade(name, truth, game, saves)
+    return lambda name: value_grades.grade(name, truth, game, saves, table_in)

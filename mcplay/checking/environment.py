@@ -73,7 +73,9 @@ def check_game(game: Game, own: Game, words: Words, played: Episodes) -> GameChe
         differences.append(in_words(difference, rules.parts, rules.name, game.action_name))
     if not differences:
         notes.append(_too_seldom(rules, samples))
-    return GameCheck(game.name, len(played), differences, [n for n in [translation.note, *notes] if n])
+    return GameCheck(
+        game.name, len(played), differences, [n for n in [translation.note, *notes] if n]
+    )
 
 
 def _judge_starts(
@@ -90,7 +92,10 @@ def _judge_starts(
     if rules.game.state_parts[:3] == ("player", "dealer", "usable_ace") and all(
         state and rules.is_live(state) and state[0] >= _FIRST_CHOICE for state, _ in counts
     ):
-        start, notes = _dealt_on(rules), [f"Your game deals on until {_FIRST_CHOICE}, as the book's does."]
+        start, notes = (
+            _dealt_on(rules),
+            [f"Your game deals on until {_FIRST_CHOICE}, as the book's does."],
+        )
     chances: dict[Outcome, float] = defaultdict(float)
     for number in np.flatnonzero(start):
         chances[rules.states[number], 0] += start[number]

@@ -16,9 +16,7 @@ from mcplay.checking.tape import Tape
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
 from mcplay.mdp import policy
-from mcplay.mdp.game import Game
 from mcplay.storage.policies import find_policy
-from mcplay.storage.tables.reading import read_numbers
 
 
 class Stated(NamedTuple):

@@ -114,7 +114,9 @@ def _game(about: _About) -> Game:
     require(all(text.isprintable() for text in (game.name, *game.action_names, *words)), "game")
     require(len(game.action_names) in (0, actions.size), "game")
     require(len(about.words) in (0, len(observations.shape)), "words")
-    for labels, size, start in zip(about.words, observations.shape, observations.starts, strict=False):
+    for labels, size, start in zip(
+        about.words, observations.shape, observations.starts, strict=False
+    ):
         require(not labels or (len(labels), start) == (size, 0), "words")
     return game
 

@@ -74,7 +74,9 @@ def _declared(reading: Reading, table: Any, gamma: float) -> list[Reading]:
     game, array = reading.game, _as_array(table)
     layouts = [] if array is None else likely_layouts(array, game, reading.played, gamma)
     return [
-        replace(reading, values=partial(_declared_values, game, layout=one), notes=(one.note(game),))
+        replace(
+            reading, values=partial(_declared_values, game, layout=one), notes=(one.note(game),)
+        )
         for one in layouts
     ] or [reading]
 
@@ -202,7 +204,9 @@ class _Undeclared:
                 values = partial(_gathered, split, labels, self._numbering.space.size)
                 found.append((len(cells), _Columns(labels, values, note)))
         if not found:
-            raise self._misfit(f"It has entries such as {text_of(paths[0])}" if paths else "It is empty")
+            raise self._misfit(
+                f"It has entries such as {text_of(paths[0])}" if paths else "It is empty"
+            )
         most = max(count for count, _ in found)
         # The plainest reading comes first, even of a table that has entries to spare.
         others = [columns for count, columns in found[1:] if count == most]
@@ -222,7 +226,11 @@ class _Undeclared:
         labels, actions = columns.labels, self._actions
         if labels == [()]:
             return [actions]
-        if set(actions) <= set(labels) or not all(map(_is_place, labels)) or len(labels) < len(actions):
+        if (
+            set(actions) <= set(labels)
+            or not all(map(_is_place, labels))
+            or len(labels) < len(actions)
+        ):
             return [labels + [action for action in actions if action not in labels]]
         from scipy.optimize import linear_sum_assignment
 

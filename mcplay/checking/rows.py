@@ -140,7 +140,9 @@ def _mark(work: Work, assignment: Assignment) -> tuple[CheckResult, dict[str, st
     if epsilon is not None and work.width == 1:
         reasons["epsilon"] = "It has state values, and ε-greedy play needs Q."
     if assignment.episodes and result.episodes < assignment.episodes:
-        reasons["episodes"] = f"Its episodes number {result.episodes:,}, not {assignment.episodes:,}."
+        reasons["episodes"] = (
+            f"Its episodes number {result.episodes:,}, not {assignment.episodes:,}."
+        )
     if assignment.game:
         found = check_game(assignment.game, work.game, work.words, work.episodes)
         result = replace(result, environment=found.environment, notes=result.notes + found.notes)

@@ -88,7 +88,11 @@ class Tape:
         if self._playing:
             self._leave()
         info = None
-        if type(state) is tuple and len(state) == 2 and (state[1] is None or isinstance(state[1], dict)):
+        if (
+            type(state) is tuple
+            and len(state) == 2
+            and (state[1] is None or isinstance(state[1], dict))
+        ):
             state, info = state
         try:
             self._state = self.states.known[state]
@@ -198,7 +202,9 @@ class Tape:
                     return
             except Exception:  # it is new, or of a kind that can change
                 pass
-        moved = finder.moved_from(None if self._state == UNKNOWN else self.states.parts[self._state])
+        moved = finder.moved_from(
+            None if self._state == UNKNOWN else self.states.parts[self._state]
+        )
         if moved is not None:
             self._state = self.states.number(moved)
         elif self._state == UNKNOWN or (not finder.places and not hasattr(self.env, "reset")):
@@ -228,12 +234,14 @@ class Tape:
         if isinstance(info, dict):
             self._read_info(info)
         if done:
-            timed_out = isinstance(info, dict) and info.get("TimeLimit.truncated")  # as old Gym says it
+            timed_out = isinstance(info, dict) and info.get(
+                "TimeLimit.truncated"
+            )  # as old Gym says it
             self._ends += state, Ending.TRUNCATED if timed_out else Ending.TERMINATED
             self._playing = False
 
     def _read_info(self, info: Any) -> None:
-        if "illegal_action" in info and info["illegal_action"]:
+        if info.get("illegal_action"):
             self.illegal_moves += 1
         if "action_mask" in info and self._state not in self.masks:
             self.masks[self._state] = np.array(info["action_mask"], bool).ravel()
@@ -248,7 +256,7 @@ class Tape:
 
     @property
     def name(self) -> str:
-        if self.env is None:
+        if not hasattr(self.env, "step"):
             return "your game"
         core = getattr(self.env, "unwrapped", self.env)
         named = getattr(getattr(self.env, "spec", None), "id", None)

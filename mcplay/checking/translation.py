@@ -70,7 +70,9 @@ class Rules:
         self.parts = ("row", "column") if columns else game.state_parts
         if len(self.parts) != len(shape):
             self.parts = tuple(f"part {k + 1}" for k in range(len(shape)))
-        self.tops = [size - 1 + 2 * start for size, start in zip(shape, itertools.cycle(space.starts))]
+        self.tops = [
+            size - 1 + 2 * start for size, start in zip(shape, itertools.cycle(space.starts))
+        ]
         self.numbers: dict[State, list[int]] = defaultdict(list)
         for number, state in enumerate(self.states):
             self.numbers[state].append(number)
@@ -82,7 +84,9 @@ class Rules:
         return state in self.numbers
 
     def name(self, state: State) -> str:
-        return ", ".join(f"{part} {value}" for part, value in zip(self.parts, state, strict=True)).join("()")
+        return ", ".join(
+            f"{part} {value}" for part, value in zip(self.parts, state, strict=True)
+        ).join("()")
 
     def chances(self, state: State, action: int, start: Any = None) -> dict[Outcome, float]:
         """Empty if the move cannot be made. With `start`, the chances for an episode's first."""
@@ -138,7 +142,9 @@ class Translation:
         return following, _rounded(step.reward)
 
 
-def best_translation(game: Game, own: Game, words: Words, steps: Counter[Step]) -> Translation | str:
+def best_translation(
+    game: Game, own: Game, words: Words, steps: Counter[Step]
+) -> Translation | str:
     """Or else a sentence on why `own` cannot be `game`."""
     theirs = _TheirStates(own, words)
     count = len(own.observations.shape)

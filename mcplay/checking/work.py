@@ -32,7 +32,9 @@ class Work:
     same_seeds: int = 0
     illegal_moves: int = 0
     notes: tuple[str, ...] = ()  # on how the table was read
-    words: tuple[tuple[str, ...], ...] = ()  # for each part of a state that is no number, its values
+    words: tuple[
+        tuple[str, ...], ...
+    ] = ()  # for each part of a state that is no number, its values
 
     def __post_init__(self) -> None:
         for name, sound, wanted in (

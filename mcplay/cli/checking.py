@@ -1,11 +1,15 @@
 """`mcplay check`."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output
 from mcplay.cli.batch import Batch, out_option, print_rows
+from mcplay.cli.games import with_game_options
+from mcplay.errors import unknown
+from mcplay.learning.settings import EPISODES, OPTIONS
 
 if TYPE_CHECKING:
     from mcplay.checking.rows import Checked
@@ -13,24 +17,48 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("names", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
+@click.option("--game", metavar="GAME", help="Require episodes that this game could have given.")
+@click.option("--method", metavar="RULE", help="Require this rule, such as first-visit or sarsa.")
+@options.declared("gamma", OPTIONS["gamma"], "Require this discount.")
+@options.declared("alpha", OPTIONS["alpha"], "Require this constant step size.")
+@options.declared("epsilon", OPTIONS["epsilon"], "Require ε-greedy play with this ε.")
+@options.declared("episodes", EPISODES, "Require at least this many episodes.")
 @options.json_option
 @options.data_option("csv", "Print CSV.")
 @out_option
 @options.force_option
+@with_game_options
 def check(
-    names: tuple[str, ...], as_json: bool, as_csv: bool, out: str | None, force: bool
+    names: tuple[str, ...], as_json: bool, as_csv: bool, out: str | None, force: bool, **wanted: Any
 ) -> None:
-    """Check hand-ins of Monte Carlo code again, from their episodes.
+    """Check hand-ins again from their episodes, and mark a class.
 
     A hand-in is what report.save writes after mcplay.check. Nobody's code is run. Each gets a row
     with the rules that reproduce its table, or with the reason why it cannot be read. The exit
     status is 1 if none can be.
-    """
-    from mcplay.checking.rows import Checked, check_file, with_copies_marked
 
-    batch = Batch(as_json, as_csv, out, force)
-    rows = with_copies_marked(batch.results(names, check_file, Checked, "checking"))
+    With any requirement, each row says whether it passed and what it did not meet. The exit status
+    is then 1 if some row did not pass.
+    """
+    from mcplay.checking.rows import Assignment, Checked, Marked, check_file, with_copies_marked
+    from mcplay.checking.rules import RULE_NAMES
+
+    batch, assignment = Batch(as_json, as_csv, out, force), Assignment(**wanted)
+    if assignment.method not in (None, *RULE_NAMES):
+        raise unknown("method", assignment.method, RULE_NAMES)
+    if assignment.game:
+        assignment.game.require_table("--game")
+    row_of, kind = (
+        partial(check_file, assignment=assignment),
+        Marked if assignment.required else Checked,
+    )
+    rows = with_copies_marked(batch.results(names, row_of, kind, "checking"))
     batch.report(rows, lambda: _print(rows), "check", "checked")
+    if assignment.required:
+        passed = sum(row.passed for row in rows)
+        output.note(f"Passed {passed:,} of {len(rows):,}.")
+        if passed < len(rows):
+            raise click.exceptions.Exit(1)
 
 
 def _print(rows: list["Checked"]) -> None:
@@ -44,3 +72,5 @@ def _print(rows: list["Checked"]) -> None:
 def _print_one(row: "Checked") -> None:
     for line in row.text.splitlines():
         output.say(line)
+    for remark in row.remarks():
+        output.say(f"Not met: {remark}")

@@ -1,6 +1,7 @@
 """Scoring a save, a table or a built-in policy, as one row of a batch."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,11 +20,21 @@ from mcplay.runs.q_table import QTable
 from mcplay.solver.policies import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, mistakes
 from mcplay.storage import places
-from mcplay.storage.tables.meaning import ImportedTable
-from mcplay.storage.tables.reading import USUAL_GAME, UnreadableError, open_file, read_numbers
+from mcplay.storage.tables.meaning import GivenNumbers, ImportedTable
+from mcplay.storage.tables.reading import (
+    USUAL_GAME,
+    UnreadableError,
+    open_file,
+    read_numbers,
+    read_object,
+)
 from mcplay.words import number
 
 COSTLIEST = 5
+_STATE_VALUES = "It holds state values. Say of which policy, as in --values-of random."
+
+HandIn = Callable[[Path, Game | None], GivenNumbers | None]
+"""Reads the table in a hand-in, and gives None for any other file."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +120,7 @@ def grade(
     game: Game | None = None,
     folder: PathLike | None = None,
     gamma: float | None = None,
+    hand_in: HandIn | None = None,
 ) -> Grade:
     """Score a file, a save by its name, or with a `game` a built-in policy. By default γ is 1."""
     discount = 1.0 if gamma is None else gamma
@@ -118,7 +130,8 @@ def grade(
             return _graded(name, game, built_in, played_score(game, built_in, gamma=discount))
     path = locate(name, game, folder)
     name = name if path == Path(name) else str(path)
-    opened = _open(path, game)
+    handed_in = hand_in(path, game) if hand_in else None
+    opened = _playable(handed_in) if handed_in else _open(path, game)
     if not isinstance(opened, ImportedTable):
         return grade_table(name, opened, gamma)
     game, policy = opened.game, opened.policy
@@ -128,13 +141,22 @@ def grade(
     return replace(_graded(name, game, policy, score), notes=notes, has_values=has_values)
 
 
+def _playable(numbers: GivenNumbers) -> ImportedTable:
+    if numbers.values.ndim == 1:
+        raise McplayError(_STATE_VALUES)
+    states, moves = (space.values() for space in numbers.game.spaces)
+    q = {(states[s], moves[a]): numbers.values[s, a] for s, a in np.argwhere(numbers.given)}
+    table = read_object(q, numbers.game)
+    return replace(table, notes=(*numbers.notes, *table.notes))
+
+
 def _open(path: Path, game: Game | None) -> ImportedTable | QTable:
     try:
         return open_file(path, game)
     except UnreadableError:
         if not _holds_state_values(path, game or get_game(USUAL_GAME)):
             raise
-    raise McplayError("It holds state values. Say of which policy, as in --values-of random.")
+    raise McplayError(_STATE_VALUES)
 
 
 def _holds_state_values(path: Path, game: Game) -> bool:

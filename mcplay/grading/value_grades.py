@@ -11,7 +11,7 @@ from mcplay.catalog import get_game
 from mcplay.errors import McplayError
 from mcplay.grading.accuracy import Accuracy, TrueValues
 from mcplay.grading.batch import Row
-from mcplay.grading.grades import locate
+from mcplay.grading.grades import HandIn, locate
 from mcplay.mdp.game import Game
 from mcplay.paths import PathLike
 from mcplay.runs.q_table import QTable
@@ -57,11 +57,12 @@ def grade(
     truth: Callable[[Game], TrueValues],
     game: Game | None = None,
     folder: PathLike | None = None,
+    hand_in: HandIn | None = None,
 ) -> ValueGrade:
     """Score a file, or a save by its name, against the `truth` for its game."""
     path = locate(name, None, folder)
     name = name if path == Path(name) else str(path)
-    numbers = numbers_in(path, game)
+    numbers = (hand_in and hand_in(path, game)) or numbers_in(path, game)
     true = truth(numbers.game)
     return ValueGrade(name, numbers.game, true.gamma, true.accuracy(numbers))
 

@@ -16,6 +16,9 @@ Outcome = tuple[State | None, float]
 FALSE_ALARMS = 1e-6
 """How often right play is found to differ, at most."""
 
+# The plainest first. A reward that is off is often just the result of a move that is off.
+_KINDS = ("is", "falls", "rises", "changes", "ends", "reward", "outcome", "likeliest")
+
 
 class Sample(NamedTuple):
     """What came of one action in one state. For the starts, there is no state and no action."""
@@ -29,7 +32,7 @@ class Sample(NamedTuple):
 class Event(NamedTuple):
     """Something that a step, or a start, does or does not do."""
 
-    kind: str  # outcome, likeliest, reward, ends, is, changes, rises or falls
+    kind: str  # one of _KINDS
     action: int | None
     where: Any = None  # for an outcome the state, and otherwise which part of the state
     what: Hashable = None
@@ -53,20 +56,24 @@ class Difference(NamedTuple):
 
 
 def plainest(samples: list[Sample]) -> Difference | None:
-    """The commonest outcome that cannot happen, or else the count that is furthest off."""
+    """Of the differences that luck does not explain, the one that tells a person most."""
     impossible = [
         Difference(Event("outcome", one.action, one.state, outcome), count, 0, _total(one))
         for one in samples
         for outcome, count in one.counts.items()
         if not one.chances.get(outcome)
     ]
-    if impossible:
-        return max(impossible, key=lambda difference: difference.seen)
     counted = _counted([one for one in samples if len(one.chances) > 1])
     bar = math.log(2 * max(len(counted), 1) / FALSE_ALARMS)
-    beyond = [difference for difference in counted if difference.surprise > bar]
-    # That the likeliest outcome is too rare tells a person little, so it is said last.
-    return max(beyond, key=lambda one: (one.event.kind != "likeliest", one.surprise), default=None)
+    beyond = [one for one in counted if one.expected and one.surprise > bar]
+    never_dealt = [one for one in beyond if one.event.kind == "is" and not one.seen]
+    if impossible and not never_dealt:
+        return max(impossible, key=lambda one: one.seen)
+    return min(
+        never_dealt or beyond,
+        key=lambda one: (_KINDS.index(one.event.kind), -one.surprise),
+        default=None,
+    )
 
 
 def _total(sample: Sample) -> int:
@@ -81,8 +88,8 @@ def _counted(samples: list[Sample]) -> list[Difference]:
     for sample in samples:
         total, likeliest = _total(sample), max(sample.chances, key=sample.chances.__getitem__)
         by_action[sample.action] += total
-        for outcome, chance in sample.chances.items():
-            count = sample.counts.get(outcome, 0)
+        for outcome in {**sample.chances, **sample.counts}:
+            count, chance = sample.counts.get(outcome, 0), sample.chances.get(outcome, 0)
             event = Event("outcome", sample.action, sample.state, outcome)
             alone.append(Difference(event, count, chance * total, total))
             for event in _events(sample, outcome, outcome == likeliest):
@@ -104,6 +111,8 @@ def _events(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[Ev
         yield Event("ends", action)
         return
     for part, (before, after) in enumerate(zip(sample.state, following, strict=True)):
+        if isinstance(after, str):  # a word that the game does not have
+            continue
         yield Event("changes", action, part, after - before)
         if after != before:
             yield Event("rises" if after > before else "falls", action, part)
@@ -118,7 +127,9 @@ def in_words(
     """`parts` are the names of a state's parts."""
     (kind, action, where, what), seen, expected, trials = difference
     should = f"It should be about {expected:,.0f} ({expected / trials:.1%})."
-    times = f"{seen:,} of {trials:,} {'starts' if action is None else 'times'} ({seen / trials:.1%})"
+    times = (
+        f"{seen:,} of {trials:,} {'starts' if action is None else 'times'} ({seen / trials:.1%})"
+    )
     ending = f"in {times}. {should if expected else 'That cannot happen.'}"
     if kind == "outcome":
         assert isinstance(what, tuple)

@@ -252,7 +252,9 @@ class Trial:
 
         samples = []
         for (observation, action), counts in seen.items():
-            row = [((there, paid), chance) for chance, there, paid in self._row(observation, action)]
+            row = [
+                ((there, paid), chance) for chance, there, paid in self._row(observation, action)
+            ]
             state = _parts(values[observation])
             samples.append(Sample(state, action, by_parts(counts.items()), by_parts(row)))
         if starts:

@@ -33,7 +33,7 @@ def test_a_class(cli, report, env):
     assert [row["ok"] for row in rows] == ["True", "True", "False", ""]
     assert "no-discount" in cli("check", "class", "--csv").out
     lines = cli("check", "class").out.splitlines()
-    assert "identical to class/=bo.npz" in lines[2]
+    assert "same episodes as class/=bo.npz" in lines[2]
     assert lines[3].split()[-3:] == ["not", "correct", "no-discount"]
     assert "exists already" in cli("check", "class", "--out", "out.csv").refusal
 
@@ -121,7 +121,7 @@ def test_a_recorder_changes_nothing():
         (lambda env, Q: mcplay.check(env, Q, target=lambda s: 1), "needs behavior="),
         (lambda env, Q: mcplay.check(env, Q, behavior=lambda s: [1, 1]), "Cannot use the behavior"),
         (lambda env, Q: mcplay.Recorder("cliff"), "mcplay.make"),
-        (lambda env, Q: mcplay.Recorder(gym.make("CartPole-v1")), "continuous"),
+        (lambda env, Q: mcplay.check(env), "your table, or the game"),
     ],
 )
 def test_bad_input(env, call, cause):

@@ -63,8 +63,8 @@ def test_starts_that_are_set_by_hand_are_seen():
         while not env.step(2)[2]:
             pass
         values[start] = -(47 - start) / 12
-    assert tape_of(env).episodes().states.tolist() == [35, 23, 35, 11, 23, 35]
-    assert mcplay.check(env, values).ok
+    assert (result := mcplay.check(env, values)).ok
+    assert result.work.episodes.states.tolist() == [35, 23, 35, 11, 23, 35]
 
 
 @pytest.mark.filterwarnings("ignore:An illegal move")

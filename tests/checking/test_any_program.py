@@ -1,0 +1,215 @@
+"""A Recorder around code that has no Gymnasium in it."""
+
+import copy
+import pickle
+import random
+from collections import defaultdict
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import mcplay
+from mcplay.checking.recorder import tape_of
+from tests.checking import own_games as own
+from tests.checking.own_games import averages, episode
+from tests.checking.students import Corridor, on_policy, play
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    random.seed(0)
+
+
+def nested(Q):
+    table = defaultdict(dict)
+    for (state, action), value in Q.items():
+        table[state][action] = value
+    return table
+
+
+def rows(order):
+    def table(Q):
+        found = defaultdict(lambda: np.zeros(len(order)))
+        for (state, action), value in Q.items():
+            found[state][order.index(action)] = value
+        return found
+
+    return table
+
+
+def array(shape, place):
+    def table(Q):
+        found = np.zeros(shape)
+        for (state, action), value in Q.items():
+            found[place(*state, action)] = value
+        return found
+
+    return table
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        dict,
+        nested,
+        rows(["hit", "stick"]),
+        rows(["stick", "hit"]),
+        lambda Q: {(*s, a): v for (s, a), v in Q.items()},
+        lambda Q: {(s[1], s[0], a): v for (s, a), v in Q.items()},
+        lambda Q: nested({(a, s): v for (s, a), v in Q.items()}),
+        lambda Q: nested({(str(s), a): v for (s, a), v in Q.items()}),
+        array((10, 21, 2), lambda p, d, a: (d - 1, p - 1, int(a == "hit"))),
+        array((2, 22, 11), lambda p, d, a: (int(a == "stick"), p, d)),
+    ],
+)
+def test_a_function_with_words_for_actions(table):
+    step = mcplay.Recorder(own.easy21)
+    hands = [own.easy21_hand(step) for _ in range(500)]
+    result = mcplay.check(step, table(averages(hands)), 0.9)
+    assert (result.ok, result.matches[0], result.episodes) == (True, "every-visit", 500)
+    assert not result.work.episodes.endings.any()
+
+
+def test_a_mistake_is_named_in_the_persons_own_words():
+    step = mcplay.Recorder(own.easy21)
+    Q = averages([own.easy21_hand(step) for _ in range(300)])
+    pair = next(pair for pair in Q if pair[1] == "hit")
+    result = mcplay.check(step, Q | {pair: 7}, 0.9)
+    assert not result.ok and f"({pair[0]}, hit)" in str(result)
+
+
+def test_an_object_that_is_changed_in_place_and_comes_second():
+    env, hands = mcplay.Recorder(own.Easy21()), []
+    for _ in range(400):
+        state, steps = own.Table(random.randint(1, 10), random.randint(1, 10)), []
+        while not state.terminal:
+            before, action = (state.dealer, state.player), random.choice(list(own.Move))
+            reward, state = env.step(state, action)
+            steps.append((before, action, reward))
+        hands.append(steps)
+    Q = averages(hands)
+    for table in (Q, array((10, 21, 2), lambda d, p, a: (d - 1, p - 1, a.value))(Q)):
+        result = mcplay.check(env, table, 0.9, game="easy21")
+        assert (result.ok, result.episodes) == (True, 400)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        dict,
+        rows(own.Cliff.MOVES),
+        array((12, 4, 4), lambda x, y, a: (x, y, own.Cliff.MOVES.index(a))),
+        array((12, 4, 3, 3), lambda x, y, a: (x, y, *a)),
+    ],
+)
+def test_three_values_with_lists_for_states_and_tuples_for_actions(table):
+    env = mcplay.Recorder(own.Cliff())
+    Q = averages([episode(env, own.Cliff.MOVES) for _ in range(60)])
+    assert mcplay.check(env, table(Q), 0.9).matches[0] == "every-visit"
+
+
+def test_old_gyms_four_values():
+    env = mcplay.Recorder(own.Blackjack())
+    Q = averages([episode(env, [0, 1]) for _ in range(300)])
+    assert mcplay.check(env, rows([0, 1])(Q), 0.9).ok
+    env.least = 12
+    assert env.env.least == 12
+
+
+def test_steps_that_are_added_by_hand_with_a_policy_in_their_words(cli):
+    log = mcplay.Recorder()
+    for _ in range(200):
+        room = "hall"
+        while room != "out":
+            action = random.choice(["stay", "go"])
+            following = {"hall": "porch", "porch": "out"}[room] if action == "go" else room
+            log.add(room, action, -1, following, following == "out")
+            room = following
+    Q = {("hall", "go"): -2, ("porch", "go"): -1, ("hall", "stay"): -3, ("porch", "stay"): -2}
+    even = lambda room: {"stay": 0.5, "go": 0.5}  # noqa: E731
+    go = {"hall": "go", "porch": "go"}
+    assert "weighted" in mcplay.check(log, Q, target=go, behavior=even).matches
+    wrong = mcplay.check(log, Q | {("porch", "go"): 5}, target=go, behavior=even)
+    assert "(porch, go)" in str(wrong)
+    assert cli("check", wrong.save("me.npz")).out == f"{wrong}\n"
+
+
+class Line:
+    """Its reset returns nothing, and its step returns what `form` makes."""
+
+    def __init__(self, form):
+        self.form = form
+
+    def reset(self):
+        self.state = 0
+
+    def step(self, action):
+        self.state += 1
+        return self.form(self.state, -1, self.state == 2)
+
+
+@pytest.mark.parametrize(
+    ("form", "returns"),
+    [
+        (lambda s, r, done: (s, r, done), None),
+        (lambda s, r, done: (s, r, int(done), None), None),
+        (lambda s, r, done: (s, r, done, False), None),
+        (lambda s, r, done: (float(r), s, done), None),
+        (lambda s, r, done: (done, s, float(r)), None),
+        (lambda s, r, done: (r, s, done), "reward, state, done"),
+    ],
+)
+def test_the_order_of_what_step_returns(form, returns):
+    env = mcplay.Recorder(Line(form), returns=returns)
+    for _ in range(3):
+        env.reset()
+        assert [env.step(0), env.step(action=0)] == [form(1, -1, False), form(2, -1, True)]
+    played = tape_of(env).episodes()
+    assert played.lengths.tolist() == [2, 2, 2] and set(played.rewards) == {-1}
+    assert mcplay.check(env, [-2, -1, 0]).ok
+
+
+def first_step(env, *arguments, **options):
+    env = mcplay.Recorder(env, **options)
+    if hasattr(env, "reset") and len(arguments) < 2:
+        env.reset()
+    env.step(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "remedy"),
+    [
+        (lambda: first_step(Line(lambda s, r, done: (r, s, done)), 0), "returns="),
+        (lambda: first_step(Line(lambda s, r, done: r), 0), "log.add"),
+        (lambda: first_step(Line(lambda *all: all), 0, returns="state, reward"), "That is not"),
+        (lambda: first_step(lambda s, a: (s, "win", True), (1, 2), 0), "needs the reward"),
+        (lambda: first_step(lambda s, a: (s, 1, True), object(), 0), "log.add"),
+        (lambda: first_step(gym.make("CartPole-v1"), 0), "continuous"),
+        (lambda: mcplay.Recorder(own.Cliff()).step((0, 1)), "reset first"),
+        (lambda: mcplay.Recorder(own.Cliff(), returns="state, rewrd"), "reward"),
+        (lambda: mcplay.Recorder(own.Cliff), r"Cliff\(\)"),
+        (lambda: mcplay.Recorder({}), "no step method"),
+        (lambda: mcplay.Recorder().add(0, 1, (2, 3), 0, False), "reward must be a number"),
+        (lambda: mcplay.Recorder().add(0, 1, 2, False, (2, 3)), "True or False"),
+    ],
+)
+def test_what_cannot_be_understood_is_refused_by_the_first_step(call, remedy):
+    with pytest.raises(mcplay.McplayError, match=remedy):
+        call()
+
+
+def test_a_gymnasium_environment_needs_no_right_spaces():
+    corridor = Corridor()
+    corridor.observation_space = gym.spaces.Discrete(2)
+    env = mcplay.Recorder(corridor)
+    assert mcplay.check(env, on_policy(env), 0.9).matches == ["first-visit"]
+
+
+@pytest.mark.parametrize("again", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_recorder_can_be_copied_with_its_episodes(again):
+    plain, wrapper = mcplay.Recorder(own.Cliff()), mcplay.Recorder(Corridor())
+    episode(plain, own.Cliff.MOVES)
+    play(wrapper)
+    for env in (plain, wrapper):
+        assert type(again(env)) is type(env) and len(tape_of(again(env)).episodes()) == 1
