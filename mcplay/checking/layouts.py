@@ -85,6 +85,17 @@ def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float
     return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > _VARIED)]
 
 
+def plain_layouts(array: np.ndarray, game: Game) -> list[Layout]:
+    """Those of a Q that has room for every state with no offsets, and the action last."""
+    space, count = game.observations, len(game.observations.shape)
+    if not count + 1 == array.ndim <= _MOST_PARTS or array.shape[-1] != game.actions.size:
+        return []
+    needed = np.add(space.starts, space.shape)
+    orders = dict.fromkeys([tuple(range(count)), tuple(reversed(range(count)))])
+    fitting = [order for order in orders if (needed[list(order)] <= array.shape[:-1]).all()]
+    return [Layout((*order, count), (0,) * array.ndim) for order in fitting]
+
+
 def _layouts(array: np.ndarray, game: Game, seen: np.ndarray) -> Iterator[Layout]:
     count, space = len(game.observations.shape), game.observations
     starts = (*space.starts, game.actions.starts[0] if not game.actions.is_tuple else 0)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import UNKNOWN, Episodes
-from mcplay.checking.layouts import Layout, likely_layouts, returns_of
+from mcplay.checking.layouts import Layout, likely_layouts, plain_layouts, returns_of
 from mcplay.checking.own_words import Numbering, Parts, in_space, numbering, parts_of, text_of
 from mcplay.checking.tape import Tape
 from mcplay.errors import McplayError, shown
@@ -21,7 +21,7 @@ from mcplay.mdp.space import Space
 from mcplay.storage.tables.reading import read_numbers
 
 _MOST_SHUFFLED = 4  # parts of a key, or actions, whose every order is tried
-_MOST_READINGS = 3
+_MOST_READINGS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +165,8 @@ class _Undeclared:
         found = (likely_layouts(array, one.game, one.played, self._gamma) for one in guesses)
         layouts = list(itertools.chain(*itertools.zip_longest(*found)))
         game = guesses[0].game
+        if len(orders) > 1:  # so a likeness to the returns may have misled
+            layouts = [*plain_layouts(array, game), *layouts]
         labels = places if array.ndim > len(game.observations.shape) else [()]
 
         def values(layout: Layout, table: Any) -> np.ndarray:

@@ -1,8 +1,7 @@
 """Keeping the episodes that someone's code plays, while changing nothing."""
 
-import contextlib
 import sys
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import gymnasium as gym
@@ -19,29 +18,16 @@ class _Recording:
     env: Any
     _tape: Tape
 
-    def reset(self, *args: Any, **kwargs: Any) -> Any:  # check_env looks for the name `kwargs`
-        tape = self._tape
-        if args or kwargs:
-            result = tape.env.reset(*args, **kwargs)
-            tape.note_seed(kwargs.get("seed"))
-        else:
-            result = tape.env.reset()
-        tape.reset(result)
-        return result
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        return self._tape.reset(*args, **kwargs)
 
     def clear(self) -> None:
         """Forget the episodes so far."""
-        self._tape = self._tape.blank()
+        self._tape.clear()
 
-    @contextlib.contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self) -> AbstractContextManager[None]:
         """Keep none of the episodes that are played inside this `with` block."""
-        kept = self._tape
-        self.clear()
-        try:
-            yield
-        finally:
-            self._tape = kept
+        return self._tape.paused()
 
     # Code that was written for the bare environment reads and sets its attributes, as in `env.P`.
     def __getattr__(self, name: str) -> Any:
@@ -78,9 +64,11 @@ class Recorder(_Recording, gym.Wrapper, gym.utils.RecordConstructorArgs):
         gym.utils.RecordConstructorArgs.__init__(self, returns=returns)  # for its spec
         gym.Wrapper.__init__(self, env)
         self._tape = Tape(env, None if returns is None else step_forms.stated_order(returns))
+        if type(self) is Recorder:  # a call less at each step; a subclass may have its own methods
+            vars(self).update(reset=self._tape.reset, step=self._tape.step)
 
     def step(self, action: Any) -> Any:
-        return self._tape.step(action)
+        return self._tape.step(action, depth=2)
 
 
 class PlainRecorder(_Recording):

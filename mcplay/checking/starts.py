@@ -23,6 +23,7 @@ class StateFinder:
         getters = [getattr(core, name) for name in _GETTERS if callable(getattr(core, name, None))]
         named = [partial(getattr, core, name) for name in _ATTRIBUTES]
         self.places: list[Place] = getters + named  # that have always held the state
+        self.place: Place | None = None  # the one that is left after the trial
         self._trials = 0
         self._before: dict[str, Any] = {}
         self.on_trial = True
@@ -34,12 +35,15 @@ class StateFinder:
         self.places = [place for place in self.places if _read(place) == state]
         self._trials += 1
         self.on_trial = self._trials < _TRIAL and bool(self.places)
-        if not self.on_trial:
+        if self.places and not self.on_trial:
             del self.places[1:]
+            self.place = self.places[0]
 
-    def remember(self) -> None:
-        """Note how things stand after a reset, where no place holds the state."""
-        self._before = self._attributes().copy()
+    def note_reset(self, state: Parts | None) -> None:
+        if self.on_trial and state is not None:
+            self.test(state)
+        if not self.places:  # then all that can be seen is whether anything is changed by hand
+            self._before = self._attributes().copy()
 
     def is_untouched(self) -> bool:
         now = self._attributes()

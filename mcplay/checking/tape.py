@@ -1,8 +1,9 @@
 """What a Recorder has seen. It only appends, so that a step stays cheap."""
 
+import contextlib
 import sys
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from types import FrameType
 from typing import Any
@@ -21,6 +22,7 @@ from mcplay.mdp.game import Game
 from mcplay.words import printable
 
 _CALLERS = 8  # how far up the stack to look for the lines that play an episode
+_INFO = (dict, type(None))
 _TERMINATED = int(Ending.TERMINATED)
 
 
@@ -68,56 +70,72 @@ class Tape:
         self._places: tuple[slice | None, slice] | None = None  # of what it is given
         self._finder = StateFinder(getattr(env, "unwrapped", getattr(env, "__self__", env)))
         self._callers = Callers()
-        self._playing = self._cut = False
+        self._playing = self._cut = self._is_quick = False
         self._state, self._seed = UNKNOWN, None
         self._moves: list[int] = []  # for each step, its state and its action
         self._rewards = array("d")
         self._beginnings: list[int] = []  # for each episode, its first step and its source
         self._ends: list[int] = []  # for each episode, its last state and its Ending
 
-    def blank(self) -> "Tape":
-        return Tape(self.env, self._stated_order)
+    def clear(self) -> None:
+        Tape.__init__(self, self.env, self._stated_order)
 
-    def note_seed(self, seed: Any) -> None:
-        if seed is not None:
-            self.same_seeds += seed == self._seed
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        kept = vars(self).copy()
+        self.clear()
+        try:
+            yield
+        finally:
+            vars(self).update(kept)
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:  # check_env looks for the name `kwargs`
+        """Reset the environment, which may return a state, a state and its info, or nothing."""
+        if args or kwargs:
+            result, seed = self.env.reset(*args, **kwargs), kwargs.get("seed")
+            self.same_seeds += seed is not None and seed == self._seed
+        else:
+            result, seed = self.env.reset(), None
         self._seed = seed
-
-    def reset(self, state: Any) -> None:
-        """`state` is what `reset` returned: a state, a state and its info, or None."""
         if self._playing:
             self._leave()
-        info = None
-        if (
-            type(state) is tuple
-            and len(state) == 2
-            and (state[1] is None or isinstance(state[1], dict))
-        ):
-            state, info = state
+        if type(result) is tuple and len(result) == 2 and isinstance(result[1], _INFO):
+            state, info = result
+        else:
+            state, info = result, None
         try:
             self._state = self.states.known[state]
         except Exception:  # it is new, or of a kind that can change
             self._state = UNKNOWN if state is None else self.states.number(state)
         if info:
             self._read_info(info)
-        finder = self._finder
-        if finder.on_trial and state is not None:
-            finder.test(self.states.parts[self._state])
-        if not finder.places:
-            finder.remember()
+        if self._finder.place is None:
+            self._finder.note_reset(None if state is None else self.states.parts[self._state])
+        return result
 
-    def step(self, action: Any) -> Any:
-        """Step a Gymnasium environment. This is `call`, with the usual case made quick."""
-        if self._order is not GYMNASIUMS or self._finder.on_trial:
-            return self.call(self.env.step, (action,), {}, sys._getframe(2))
+    def step(self, action: Any, depth: int = 1) -> Any:
+        """Step a Gymnasium environment. This is `call`, with the usual case made quick.
+
+        The code that plays is `depth` calls up the stack.
+        """
+        if not self._is_quick:
+            result = self.call(self.env.step, (action,), {}, sys._getframe(depth))
+            self._is_quick = self._order is GYMNASIUMS and not self._finder.on_trial
+            return result
+        known = self.states.known
         if not self._playing:
-            self._find_start()
-            self._beginnings += len(self._rewards), self._callers.number(sys._getframe(2))
+            try:
+                unmoved = known[self._finder.place()] == self._state  # type: ignore[misc]
+            except Exception:  # there is no such place, or what it holds is new
+                unmoved = False
+            if not unmoved:
+                self._find_start()
+            self._beginnings += len(self._rewards), self._callers.number(sys._getframe(depth))
             self._playing = True
         result = self.env.step(action)
         following, reward, done, self._cut, info = result
         try:
-            move, state = self.actions.known[action], self.states.known[following]
+            move, state = self.actions.known[action], known[following]
             self._rewards.append(reward)
         except Exception:  # something is new, or of a kind that can change
             self._record(self.actions.number(action), *result)
@@ -196,12 +214,6 @@ class Tape:
 
     def _find_start(self) -> None:
         finder = self._finder
-        if self._state != UNKNOWN and not finder.on_trial and finder.places:
-            try:
-                if self.states.known[finder.places[0]()] == self._state:
-                    return
-            except Exception:  # it is new, or of a kind that can change
-                pass
         moved = finder.moved_from(
             None if self._state == UNKNOWN else self.states.parts[self._state]
         )
