@@ -162,3 +162,9 @@ async def test_a_move_that_leaves_no_way_to_finish_is_coached_and_kept(app):
         await seat.sees("1 of 1")
         await seat.press("t")
         await seat.sees("Drill › gale")
+
+
+async def test_a_racetracks_hint_names_the_key(app):
+    async with app("play", "racetrack", 1) as seat:
+        await seat.press("i")
+        await seat.sees("Hint. Press ")

@@ -145,7 +145,7 @@ class Playing(Page):
 
     def action_hint(self) -> None:
         if not self.session.person.done:
-            self._advise("Hint. " + self.session.person.hint(), "primary")
+            self._advise("Hint. " + self.view.hint(self.session.person), "primary")
 
     def action_chart(self) -> None:
         record = self.app.records.read()[self.record_key]
