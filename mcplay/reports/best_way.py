@@ -1,6 +1,7 @@
 """The best way across a map that is being drawn, or an agent's way, or why it has none."""
 
 import itertools
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -45,12 +46,17 @@ def fits(agent: QTable, world: Map) -> bool:
 
 
 def square_in_the_way(agent: QTable, world: Map) -> editing.Square:
-    """A floor square half way along the agent's path, or the start if it crosses none."""
+    """A floor square half way along the agent's path, or else the nearest to its start."""
     tiles = "".join(world.rows)
     per_square = agent.game.observations.size // len(tiles)
     path = aimed_paths(agent.game.require_table("A map"), agent.actions, per_square)[0]
     floor = [square for square in path if tiles[square] == "."]
-    return divmod(floor[len(floor) // 2], world.shape[1]) if floor else editing.first_start(world)
+    columns = world.shape[1]
+    if floor:
+        return divmod(floor[len(floor) // 2], columns)
+    start = divmod(path[0], columns)
+    others = (divmod(square, columns) for square, tile in enumerate(tiles) if tile == ".")
+    return min(others, key=lambda square: math.dist(square, start), default=start)
 
 
 def best_way(world: Map, agent: QTable | None = None) -> BestWay:

@@ -314,6 +314,12 @@ async def test_an_agents_own_path_is_shown_and_one_key_puts_a_wall_in_it(app):
         assert drawn.way.stops == {0, 5, 6} and drawn.way.bumps == {6}
 
 
+def test_the_cursor_spares_the_start_of_an_agent_that_never_leaves_it():
+    game = loading.game_of("room", GridMap(("S#G", "...")))
+    upwards = np.array([[game.symbol(action) == "↑" for action in range(4)]] * 6)
+    assert best_way.square_in_the_way(QTable.of(game, upwards, "mine"), game.map) == (1, 0)
+
+
 async def block_the_cliff_path(seat):
     await seat.finish()
     await seat.press("d")
@@ -327,7 +333,7 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
         await block_the_cliff_path(seat)
         await seat.press("space")
         await seat.on("Watch")
-        await seat.sees("cliff, edited", "since the edit", "edited at 1k")
+        await seat.sees("Cliff walking, edited", "since the edit", "edited at 1k")
         await seat.finish()
         await seat.sees("episode 1,500", "value -15", "regret 0")
         await seat.press("g")

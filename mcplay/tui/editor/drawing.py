@@ -52,6 +52,17 @@ class Drawing:
         way = self.latest_way
         return way if way and way.world is self.world else None
 
+    @property
+    def in_the_agents_way(self) -> bool:
+        """Whether the brush would block an agent's path where the cursor is."""
+        way, (row, column) = self.latest_way, self.cursor
+        if not (way and way.of_agent and self.brush == WALL):
+            return False
+        return (
+            self.world.rows[row][column] == FLOOR
+            and row * self.world.shape[1] + column in way.stops
+        )
+
     def change(self, world: Map) -> None:
         self.open_map.change(world)
         self.begin_stroke(self.cursor)

@@ -20,7 +20,6 @@ from mcplay.games.maps.file_format import Map
 from mcplay.match.dealing import check_playable
 from mcplay.mdp.game import Game
 from mcplay.paths import map_file
-from mcplay.reports.best_way import fits
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
 from mcplay.storage.autosave import OpenMap, usual_map_path
@@ -300,7 +299,7 @@ class Editor(Page):
         if not self.why_not("go_on") and self.world != self._learned_map:
             bump = "The agent will bump here. " if way and way.of_agent and way.bumps else ""
             return f"{bump}Press space, and see it learn the changed map.", "accent"
-        if self.drawing.agent and fits(self.drawing.agent, self.world):
+        if self.drawing.in_the_agents_way:
             return "Blue is the agent's path. Press enter to drop a wall in its way.", "accent"
         return "Move and press enter to paint. Drag, or hold shift, to draw a line.", "muted"
 
