@@ -14,7 +14,7 @@ import numpy as np
 
 from mcplay.api.predicting import new_prediction
 from mcplay.catalog import get_game
-from mcplay.games.maps import loading
+from mcplay.games.maps import map_files
 from mcplay.learning.settings import ESTIMATORS
 from mcplay.runs.prediction import Prediction
 
@@ -96,7 +96,7 @@ class Count:
 def predictions(case: Case, seeds: Iterable[int]) -> Iterator[Prediction]:
     """Each estimator that differs, by first and by every visit, with no episodes yet."""
     name, game_options, policy, options = case
-    game = loading.built_in(name, name) if name in _MAPS else get_game(name, **game_options)
+    game = map_files.built_in(name, name) if name in _MAPS else get_game(name, **game_options)
     first = new_prediction(game, policy, **options)
     on_policy = (first.target == first.behavior).all()
     shared = {"gamma": first.gamma, "start": first.start, "max_steps": first.cap}

@@ -11,8 +11,8 @@ from benchmarks.report import report
 from benchmarks.terminal import Terminal
 from mcplay.catalog import get_game
 from mcplay.games.maps import editing
-from mcplay.games.maps.file_format import Map, to_text
-from mcplay.games.maps.generating import generate
+from mcplay.games.maps.editing import generate
+from mcplay.games.maps.map_files import Map, to_text
 from mcplay.reports.best_way import best_way
 from mcplay.words import number
 

@@ -6,7 +6,7 @@ import gymnasium
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
 import mcplay
-from mcplay.games.maps.generating import generate
+from mcplay.games.maps.editing import generate
 from mcplay.mdp.game import Game
 
 

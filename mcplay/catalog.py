@@ -52,8 +52,7 @@ def get_game(game: GameLike, /, **options: Any) -> Game:
 
 def record_key(game: Game) -> str:
     """What a person's record is kept under. Two maps can have one name, but not one key."""
-    from mcplay.games.maps.file_format import checksum
-    from mcplay.games.maps.loading import map_of
+    from mcplay.games.maps.map_files import checksum, map_of
 
     world = map_of(game)
     named = game.recipe and not map_file(game.recipe.source)
@@ -102,7 +101,7 @@ def _built_in(name: str, *pairs: str) -> Game:
 
 
 def _from_map_file(path: Path, recipe: Recipe) -> Game:
-    from mcplay.games.maps.loading import from_file
+    from mcplay.games.maps.map_files import from_file
 
     game = from_file(path, printable(Recipe(path.name, recipe.options).name), **recipe.options)
     return dataclasses.replace(game, recipe=recipe)

@@ -41,7 +41,7 @@ def _map(map_name: str, **changes: Any) -> Factory:
     """A map in maps/built_in, with those of its rules changed."""
 
     def make(name: str, **options: Any) -> "Game":
-        from mcplay.games.maps.loading import built_in
+        from mcplay.games.maps.map_files import built_in
 
         return built_in(name, map_name, **changes | options)
 

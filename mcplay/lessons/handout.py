@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from mcplay.games.maps.loading import map_of
+from mcplay.games.maps.map_files import map_of
 from mcplay.lessons.lesson import Lesson, Page, Question, paragraphs
 from mcplay.words import printable
 

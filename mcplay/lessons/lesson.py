@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mcplay.games.maps.loading import map_of
+from mcplay.games.maps.map_files import map_of
 from mcplay.lessons.experiment import Experiment
 from mcplay.lessons.passages import Condition, Fact, Numbers, Passage
 from mcplay.mdp.game import Game

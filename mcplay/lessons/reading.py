@@ -14,7 +14,7 @@ from msgspec import Meta, Struct, field
 from mcplay.api.side_by_side import MOST_RACERS
 from mcplay.catalog import can_come_from_a_file, get_game
 from mcplay.errors import McplayError, unknown
-from mcplay.games.maps import file_format, loading
+from mcplay.games.maps import map_files
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.settings import OPTIONS, Option, Settings, checked
 from mcplay.lessons.experiment import Experiment, Learning, Predicting
@@ -179,7 +179,7 @@ def _page(page: _PageKeys, place: str, questions: list[Question | None]) -> Page
     if page.board:
         board = next((question.experiment.game for question in questions if question), None)
         with _at(place, "board"):
-            if board is None or loading.map_of(board) is None:
+            if board is None or map_files.map_of(board) is None:
                 raise McplayError("It draws the map of the next run, and there is no such map.")
             if too_large_to_draw(board):
                 raise McplayError(
@@ -276,7 +276,7 @@ def _check_policies(run: _PredictKeys, place: str, game: Game) -> None:
 def _game(run: _RunKeys, folder: Path) -> Game:
     options = run.game_options
     if isinstance(run.game, dict):
-        return loading.game_of("the lesson's map", file_format.from_keys(run.game | options))
+        return map_files.game_of("the lesson's map", map_files.from_keys(run.game | options))
     name = _line(run.game)
     if map_file(name) or (Path(name).suffix and map_file(str(folder / name))):
         if PureWindowsPath(name).name != name:  # which knows both kinds of slash

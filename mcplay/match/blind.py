@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.games.grid import HEADINGS, GridMap, Rewards
-from mcplay.games.maps.generating import generate
-from mcplay.games.maps.loading import game_of
+from mcplay.games.maps.editing import generate
+from mcplay.games.maps.map_files import game_of
 from mcplay.jobs import Job
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 
 from mcplay.catalog import record_key
 from mcplay.errors import McplayError
-from mcplay.games.maps.generating import generate
-from mcplay.games.maps.loading import game_of
+from mcplay.games.maps.editing import generate
+from mcplay.games.maps.map_files import game_of
 from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
 from mcplay.match.dealing import check_playable

@@ -8,8 +8,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing
-from mcplay.games.maps.file_format import Map
-from mcplay.games.maps.loading import game_of, map_of
+from mcplay.games.maps.map_files import Map, game_of, map_of
 from mcplay.mdp.episode import aimed_paths
 from mcplay.mdp.outcomes import Event
 from mcplay.runs.q_table import QTable

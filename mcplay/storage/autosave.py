@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, ClassVar
 import numpy as np
 
 from mcplay.errors import named
-from mcplay.games.maps.file_format import Map, to_text
+from mcplay.games.maps.map_files import Map, to_text
 from mcplay.jobs import Job
 from mcplay.paths import PathLike
 from mcplay.runs.run import Run

@@ -18,7 +18,7 @@ from msgspec import Meta, Struct
 from mcplay.catalog import get_game, make_registered
 from mcplay.errors import McplayError, shown
 from mcplay.games.grid import on_board
-from mcplay.games.maps import file_format
+from mcplay.games.maps import map_files
 from mcplay.games.registry import BUILT_IN, SavedFamily, saved_family
 from mcplay.games.taxi import in_town
 from mcplay.learning import kernel_inputs as inputs
@@ -442,5 +442,5 @@ def _from_2_to_3(about: dict[str, Any]) -> None:
             settings["recency"] = 0.0
     outside = about.get("outside_game")
     if outside and outside["family"] == "racetrack":
-        track = file_format.from_keys(file_format.parse(outside["details"]["map"]))
+        track = map_files.from_keys(map_files.parse(outside["details"]["map"]))
         outside["details"] = dataclasses.asdict(track)

@@ -3,7 +3,7 @@
 import pytest
 
 from mcplay.errors import McplayError
-from mcplay.games.maps.generating import KINDS, generate
+from mcplay.games.maps.editing import KINDS, generate
 
 
 def safely_reached(rows):

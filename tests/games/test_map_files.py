@@ -7,8 +7,8 @@ import pytest
 
 import mcplay
 from mcplay.games.grid import GridMap, Rewards
-from mcplay.games.maps import file_format
-from mcplay.games.maps.file_format import to_text
+from mcplay.games.maps import map_files
+from mcplay.games.maps.map_files import to_text
 from mcplay.games.racetrack import Track
 
 ROWS = ("S..G", ".C#.")
@@ -82,7 +82,7 @@ def test_a_missing_map_is_named(cli):
     ],
 )
 def test_a_map_is_written_as_it_is_read(world):
-    assert file_format.from_keys(file_format.parse(to_text(world))) == world
+    assert map_files.from_keys(map_files.parse(to_text(world))) == world
 
 
 def test_an_option_changes_a_key(cli):
@@ -113,7 +113,7 @@ def test_a_map_is_a_game_on_every_command(cli):
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("text", ["S#.C\n.CCH\nSGC#", ".C\n.S\nGH", ".SC.#SHCH", ".G"])
 def test_a_few_letters_are_not_taken_for_a_rare_encoding(text, encoding, tmp_path):
-    from mcplay.games.maps.loading import read
+    from mcplay.games.maps.map_files import read
 
     (tmp_path / "few.txt").write_text(text, encoding)
     assert read(tmp_path / "few.txt").rows == tuple(text.split())

@@ -38,7 +38,7 @@ def test_the_curves_are_those_of_an_ordinary_run():
 
 
 def test_the_kinds_on_offer_are_those_that_can_be_generated():
-    from mcplay.games.maps.generating import KINDS
+    from mcplay.games.maps.editing import KINDS
 
     assert set(levels.MAP_KINDS) == set(KINDS)
 

@@ -7,8 +7,8 @@ import pytest
 import mcplay
 from mcplay.errors import McplayError
 from mcplay.games.grid import GridMap, Rewards
-from mcplay.games.maps.generating import KINDS, generate
-from mcplay.games.maps.loading import game_of
+from mcplay.games.maps.editing import KINDS, generate
+from mcplay.games.maps.map_files import game_of
 from mcplay.match import levels
 from mcplay.match.dealing import new_round
 from mcplay.match.opponents import ladder

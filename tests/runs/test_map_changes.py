@@ -10,7 +10,7 @@ from mcplay.catalog import get_game
 from mcplay.errors import McplayError
 from mcplay.games.grid import GridMap
 from mcplay.games.maps import editing
-from mcplay.games.maps.loading import game_of, map_of
+from mcplay.games.maps.map_files import game_of, map_of
 from mcplay.learning.methods import METHODS
 from mcplay.reports.failures import failure
 from mcplay.runs.history import MapChange

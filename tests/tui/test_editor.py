@@ -13,7 +13,8 @@ from textual import events
 import mcplay
 from mcplay.catalog import get_game
 from mcplay.games.grid import GridMap, Rewards
-from mcplay.games.maps import generating, loading
+from mcplay.games.maps import map_files
+from mcplay.games.maps.editing import generate as generated
 from mcplay.games.racetrack import Track
 from mcplay.reports import best_way
 from mcplay.runs.q_table import QTable
@@ -52,7 +53,7 @@ def editing(app):
 
 
 def maps():
-    return {path.name: loading.read(path).rows for path in places.maps_folder().glob("*")}
+    return {path.name: map_files.read(path).rows for path in places.maps_folder().glob("*")}
 
 
 async def drag(seat, *points, button=1):
@@ -99,7 +100,7 @@ async def test_a_drag_paints_every_square_on_its_way_and_the_right_button_erases
 
 
 async def test_a_map_larger_than_the_screen_scrolls_but_not_under_the_mouse(editing):
-    async with editing(generating.generate("maze", 41, 91, 0)) as seat:
+    async with editing(generated("maze", 41, 91, 0)) as seat:
         assert "G" not in "".join(line[:56] for line in seat.lines[2:20])
         await seat.press(*["end"] * 4, *["pagedown"] * 3)
         await seat.sees("row 40, column 90", "[G")
@@ -149,7 +150,7 @@ def test_what_is_wrong_with_a_map_is_said(world, trouble):
     ("name", "value"), [("cliff", -13), ("cliff-slippery", -64.70918), ("windy", -15)]
 )
 def test_the_best_way_has_the_known_value(name, value):
-    assert best_way.best_way(loading.map_of(get_game(name))).value == pytest.approx(value)
+    assert best_way.best_way(map_files.map_of(get_game(name))).value == pytest.approx(value)
 
 
 async def test_keys_do_not_wait_for_a_slow_solve(editing, monkeypatch):
@@ -168,11 +169,11 @@ async def test_a_generated_map_is_played_and_watched_with_one_key_each(editing):
         await seat.on("NewMapForm")
         await seat.press("down", "5", "down", "down", "7", "enter")
         await seat.on("Editor")
-        maze = generating.generate("maze", 5, 5, 7)
+        maze = generated("maze", 5, 5, 7)
         for key, screen in (("p", "Play"), ("w", "Watch")):
             await seat.press(key)
             await seat.on(screen)
-            assert loading.map_of(seat.screen.game) == maze
+            assert map_files.map_of(seat.screen.game) == maze
             if screen == "Play":
                 await seat.press("escape")
                 await seat.on("Editor")
@@ -181,7 +182,7 @@ async def test_a_generated_map_is_played_and_watched_with_one_key_each(editing):
 async def test_saving_asks_before_it_replaces_a_file_that_it_did_not_write(editing, tmp_path):
     typed = tmp_path / "typed.toml"
     typed.write_text('# mine\nmap = "S.G"')
-    async with editing(loading.read(typed), typed) as seat:
+    async with editing(map_files.read(typed), typed) as seat:
         await seat.press("right", "5", "enter", "s")
         await seat.on("MapNameForm")
         await seat.press("enter")
@@ -192,7 +193,7 @@ async def test_saving_asks_before_it_replaces_a_file_that_it_did_not_write(editi
         await seat.press("delete", "s")
         await seat.on("MapNameForm")
         await seat.press("enter")
-        await seat.until(lambda: loading.read(typed).rows == ("S.G",))
+        await seat.until(lambda: map_files.read(typed).rows == ("S.G",))
         await seat.press("escape")
         await seat.sees("Home", "typed")
     assert not maps()
@@ -300,7 +301,7 @@ def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
 
 
 async def test_an_agents_own_path_is_shown_and_one_key_puts_a_wall_in_it(app):
-    game = loading.game_of("room", ROOM)
+    game = map_files.game_of("room", ROOM)
     moves = "↓→→→→→→→→↑↑↑↑↑↑"  # by the middle row, where optimal play keeps to the top
     q = np.array([[game.symbol(action) == move for action in range(4)] for move in moves])
     async with app() as seat:
@@ -315,7 +316,7 @@ async def test_an_agents_own_path_is_shown_and_one_key_puts_a_wall_in_it(app):
 
 
 def test_the_cursor_spares_the_start_of_an_agent_that_never_leaves_it():
-    game = loading.game_of("room", GridMap(("S#G", "...")))
+    game = map_files.game_of("room", GridMap(("S#G", "...")))
     upwards = np.array([[game.symbol(action) == "↑" for action in range(4)]] * 6)
     assert best_way.square_in_the_way(QTable.of(game, upwards, "mine"), game.map) == (1, 0)
 
@@ -405,14 +406,14 @@ def test_a_drawing_survives_the_end_of_the_process(ending, tmp_path):
     said = []
     recover(None, said.append)
     kept = places.maps_folder() / "new-recovered.toml" if said else tmp_path / "new.toml"
-    assert loading.read(kept).rows[-1].startswith("C.")
+    assert map_files.read(kept).rows[-1].startswith("C.")
     assert len(said) == (ending == "killed")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
 @pytest.mark.parametrize(("name", "value"), [("windy", "-15"), ("racetrack", "-11.22")])
 async def test_screen(editing, snapshot, name, value, size):
-    async with editing(loading.map_of(get_game(name)), size=size) as seat:
+    async with editing(map_files.map_of(get_game(name)), size=size) as seat:
         await seat.sees(f"Optimum {value}", "? Help")
         assert seat.text == snapshot(extension_class=TextFile)
 

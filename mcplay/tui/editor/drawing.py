@@ -7,7 +7,7 @@ from functools import partial
 from mcplay.errors import named
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import Square
-from mcplay.games.maps.file_format import Map
+from mcplay.games.maps.map_files import Map
 from mcplay.jobs import Job
 from mcplay.reports.best_way import BestWay, best_way, fits, square_in_the_way
 from mcplay.runs.q_table import QTable

@@ -15,8 +15,8 @@ from textual.widgets import Static
 
 from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.games.maps import editing, loading
-from mcplay.games.maps.file_format import Map
+from mcplay.games.maps import editing, map_files
+from mcplay.games.maps.map_files import Map
 from mcplay.match.dealing import check_playable
 from mcplay.mdp.game import Game
 from mcplay.paths import map_file
@@ -57,13 +57,13 @@ class Start(NamedTuple):
     def of_file(cls, file: Path) -> "Start":
         """It may yet have no start, or no way to end."""
         try:
-            return cls(loading.read(file), usual_map_path(file.stem, file))
+            return cls(map_files.read(file), usual_map_path(file.stem, file))
         except McplayError as error:
             raise McplayError(f"Cannot open the map {file}. {error}") from None
 
     @classmethod
     def of_game(cls, game: Game) -> "Start":
-        world = loading.map_of(game)
+        world = map_files.map_of(game)
         if world is None:
             raise McplayError(why_not_editable(game))
         if game.recipe is None:
@@ -73,7 +73,7 @@ class Start(NamedTuple):
 
 
 def why_not_editable(game: Game) -> str:
-    if loading.map_of(game):
+    if map_files.map_of(game):
         return ""
     return f"{game.name} has no map to edit. Only grids and racetracks have one."
 
@@ -137,7 +137,7 @@ class Editor(Page):
         self.board = MapCanvas(self.drawing)
         self.edited: Edited | None = None
         self._watch, self._learning = watch, learning
-        self._learned_map = loading.map_of(learning) if learning else None
+        self._learned_map = map_files.map_of(learning) if learning else None
         self._way_shown = self.drawing.latest_way
         self._seed = 0
         self._borrowed = False  # whether a screen beneath has this map open, and answers for it
@@ -386,7 +386,7 @@ class Editor(Page):
             if is_saved and like is None and _holds(path, world):
                 game = get_game(path)  # which Home can then offer again
             else:
-                game = loading.game_of(_name(like) if like else path.name, world, like)
+                game = map_files.game_of(_name(like) if like else path.name, world, like)
             solve(game)
             return game
 
@@ -415,6 +415,6 @@ def _name(before: Game) -> str:
 
 def _holds(path: Path, world: Map) -> bool:
     try:
-        return loading.read(path) == world
+        return map_files.read(path) == world
     except McplayError:
         return False

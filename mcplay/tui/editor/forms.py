@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcplay.errors import McplayError
-from mcplay.games.maps import editing, generating
-from mcplay.games.maps.file_format import Map
+from mcplay.games.maps import editing
+from mcplay.games.maps.map_files import Map
 from mcplay.learning.settings import checked
 from mcplay.tui.widgets.form import Field, Form
 from mcplay.words import plural
@@ -62,7 +62,7 @@ class NewMapForm(Form[Map]):
                 "kind",
                 "Kind",
                 "A maze, a field of cliffs or of holes, or an empty map.",
-                [*generating.KINDS, *_EMPTY],
+                [*editing.KINDS, *_EMPTY],
             ),
             Field("rows", "Rows", "How high the new map is."),
             Field("columns", "Columns", "How wide the new map is."),
@@ -80,7 +80,7 @@ class NewMapForm(Form[Map]):
         if kind in _EMPTY:
             world = editing.blank(_EMPTY[kind], rows, columns)
         else:
-            world = generating.generate(kind, rows, columns, checked("seed", values["seed"]))
+            world = editing.generate(kind, rows, columns, checked("seed", values["seed"]))
         return world, f"{_describe(world)} u brings back the map that it replaces."
 
 

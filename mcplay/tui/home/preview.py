@@ -6,7 +6,7 @@ from typing import Any
 
 from mcplay.catalog import get_game, record_key
 from mcplay.errors import McplayError, named
-from mcplay.games.maps import loading
+from mcplay.games.maps import map_files
 from mcplay.mdp.panels import Panel
 from mcplay.paths import map_file
 from mcplay.tui.pictures.board import board_on
@@ -34,7 +34,7 @@ class Preview:
             return cls._of_faulty(source, named(error))
         board = game.panels[0] if game.panels and game.panels[0].tiles else None
         size = f"{plural(len(game.live), 'state')}, {plural(game.actions.size, 'action')}"
-        has_map = loading.map_of(game) is not None
+        has_map = map_files.map_of(game) is not None
         return cls(board, size, "", record_key(game), game.episode_noun, has_map)
 
     @classmethod
@@ -43,7 +43,7 @@ class Preview:
         if file := map_file(source):
             fault = fault.removeprefix(f"Cannot use the map {file}. ")
             with contextlib.suppress(McplayError):
-                board = Panel.board(loading.read(file).rows)
+                board = Panel.board(map_files.read(file).rows)
         return cls(board, fault=fault)
 
     def draw(self, sheet: Sheet, box: Box) -> None:

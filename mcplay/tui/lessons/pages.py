@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
-from mcplay.games.maps.loading import map_of
+from mcplay.games.maps.map_files import map_of
 from mcplay.lessons.lesson import Outcome, Question, paragraphs, too_large_to_draw
 from mcplay.lessons.session import Attempt, Kind, Stage
 from mcplay.mdp.game import Game

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from mcplay.api.side_by_side import Lineup, taken_by
 from mcplay.errors import McplayError
-from mcplay.games.maps.loading import map_of
+from mcplay.games.maps.map_files import map_of
 from mcplay.games.registry import title_of
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings

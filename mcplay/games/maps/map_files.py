@@ -1,26 +1,36 @@
-"""A map from the keys of a map file, and back to its text. docs/worlds.md describes the format."""
+"""From a map file to its map and its game, and back. docs/worlds.md describes the format."""
 
 import hashlib
 import re
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
+from importlib import resources
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from mcplay.errors import McplayError, unknown
 from mcplay.games import grid, racetrack
-from mcplay.games.grid import GridMap, Rewards
-from mcplay.games.racetrack import Track
-from mcplay.mdp.outcomes import MAX_REWARD
-from mcplay.paths import toml_keys
+from mcplay.games.grid import GridGame, GridMap, Rewards
+from mcplay.games.racetrack import Racetrack, Track
+from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END, MAX_REWARD, ways_to
+from mcplay.paths import text_in, toml_keys
 from mcplay.schemas import Strict, convert, lower_keys
 
 Map = GridMap | Track
 
 LETTERS = {"grid": grid.LETTERS, "racetrack": racetrack.LETTERS}
 MOST_SQUARES = {"grid": 100_000, "racetrack": 4_000}
+_LARGEST_FILE = 1_000_000  # bytes
+_ONE_WAY = (
+    "The car goes only up and to the right, and cannot go left or down. "
+    "To walk the map instead, give it kind=grid."
+)
 _BETWEEN_LETTERS = re.compile(r"[\s,;|]+")
 _AROUND_A_ROW = "\"',;[]"  # as when rows are copied from a Python list or a spreadsheet
 _SIZE = re.compile(r"\s*(?:dim:\s*)?(\d{1,6})[\s,;x×]+(\d{1,6})[ \t,;]*\n", re.IGNORECASE)
@@ -202,3 +212,57 @@ def checksum(world: Map) -> str:
 
 def _plain(number: float) -> str:
     return repr(float(number) + 0).removesuffix(".0")  # adding 0 turns -0 into 0
+
+
+def game_of(name: str, world: Map, like: Game | None = None) -> Game:
+    """The game, if the map has a start and a way to end from each.
+
+    A grid numbers its actions as the grid `like` does, so that the same table can play both.
+    """
+    tiles = "".join(world.rows)
+    if "S" not in tiles:
+        raise McplayError("The map has no start. Put an S on it.")
+    if "G" not in tiles and "H" not in tiles:
+        raise McplayError("The map has no way to end. Put a G on it.")
+    game = Racetrack.of(name, world) if isinstance(world, Track) else GridGame.of(name, world)
+    if isinstance(world, GridMap) and like and like.action_names != game.action_names:
+        game = replace(game, table=world.table(like.action_names), action_names=like.action_names)
+    table = game.require_table("A map")
+    stuck = (ways_to(table, np.ones(len(table.pair), bool), [END]) < 0) & (table.start > 0)
+    if stuck.any():
+        square = table.observed[stuck.argmax()] * len(tiles) // game.observations.size
+        row, column = divmod(square, world.shape[1])
+        raise McplayError(
+            f"The map has no way to end from the start at row {row}, column {column} "
+            f"(counting from 0). {_ONE_WAY if isinstance(world, Track) else ''}".strip()
+        )
+    return game
+
+
+def map_of(game: Game) -> Map | None:
+    """The map that a game is played on, if it has one that can be drawn again."""
+    return game.map if isinstance(game, GridGame | Racetrack) else None
+
+
+def read(path: Path, **changes: Any) -> Map:
+    """The map in a file, with those of its keys changed."""
+    text = text_in(path, _LARGEST_FILE, "map")
+    keys = parse(text) if path.suffix.lower() == ".toml" else {"map": text}
+    return _changed(keys, changes)
+
+
+def from_file(path: Path, name: str, /, **changes: Any) -> Game:
+    try:
+        return game_of(name, read(path, **changes))
+    except McplayError as error:
+        raise McplayError(f"Cannot use the map {path}. {error}") from None
+
+
+def built_in(name: str, map_name: str, /, **changes: Any) -> Game:
+    file = resources.files(__package__).joinpath("built_in", f"{map_name}.toml")
+    return game_of(name, _changed(parse(file.read_text("utf-8")), changes))
+
+
+def _changed(keys: dict[str, Any], changes: dict[str, Any]) -> Map:
+    kept = {key: value for key, value in keys.items() if key.lower() not in changes}
+    return from_keys(kept | changes)
