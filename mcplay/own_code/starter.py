@@ -17,7 +17,7 @@ _ADVICE = """
 #
 #     mcplay watch blackjack --learner FILE:CLASS
 #
-# There, r loads the file again after a change, and p shows what it has printed.
+# There, the key a loads the file again after a change, and ctrl+o shows what it has printed.
 # mcplay calls act at each step and learn after each episode, and draws q[observation][action].
 
 """
