@@ -66,8 +66,8 @@ async def test_wrong_cells_near_ties_and_their_cost(app):
         await seat.sees("hard 12 v 4", "A near tie: “stick” is better, but only by 0.0025.")
         await seat.press("up")
         await seat.sees("hard 13 v 4", "Correct: nothing beats “stick”.")
-        await seat.press(*["right"] * 7)
-        assert seat.screen.panes.cursor == OBSERVATIONS.index((13, 1, 1))
+        await seat.press(*["right"] * 8)
+        assert seat.screen.panes.cursor == OBSERVATIONS.index((13, 2, 1))  # past the ace
         await seat.press("escape")
         await seat.sees("cannot be trained", "Not optimal: 2 cells")
 
@@ -213,6 +213,7 @@ async def test_a_game_with_no_board_is_a_list(app):
 
 async def test_a_game_with_no_table_gets_a_sampled_score(app):
     env = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda r: 2 * r)
+    new(env).play(1)  # so that the screen is not waited on while the core compiles
     async with app("watch", new(env), 50) as seat:
         await seat.finish()
         await seat.sees("(sampled)")
