@@ -32,7 +32,7 @@ _SHARED_WITH_PREDICTION = ("epsilon", "gamma", "visits", "seed", "max_steps")
 @with_game_options
 def play(game: "Game", drill: bool, seed: int | None) -> int:
     """Play a game yourself, with hints and a coach."""
-    from mcplay.match.dealing import check_playable
+    from mcplay.match.round import check_playable
     from mcplay.tui.play.play import show
 
     played = check_playable(game)

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mcplay.errors import McplayError
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.reports.places import place_of
 from mcplay.solver.optimum import solve
 from mcplay.solver.rounding import NEAR_TIE, beyond, unit
+from mcplay.solver.scoring import optimal_value
 from mcplay.words import number
+
+_MOST_ACTIONS = 9
 
 
 def decimals_shown(game: Game) -> int:
@@ -157,3 +161,26 @@ class Round:
     def _reason(self, chosen: int) -> str:
         best, q = int(self.solution.state_actions[self.state]), self._worth() - self._gaps()
         return self.game.reason(self.state, chosen, best, q)
+
+
+def check_playable(game: Game) -> Game:
+    if why := why_not_playable(game):
+        raise McplayError(why)
+    return game
+
+
+def why_not_playable(game: Game) -> str:
+    """Empty for a game that a person can play."""
+    cause = ""
+    if game.table is None:
+        cause = f"moves are judged by an outcome table, and {game.why_no_table}"
+    elif game.actions.size > _MOST_ACTIONS:
+        cause = f"it has {game.actions.size:,} actions, and there are keys for {_MOST_ACTIONS}"
+    elif optimal_value(game) is None:
+        cause = "its best episodes never end, so there is no optimal play to judge moves by"
+    return f"{game.name} can be watched, but not played: {cause}." if cause else ""
+
+
+def new_round(game: Game, luck: int, start: int | None = None) -> Round:
+    """Rounds with the same `luck` get the same cards or slips, whatever is played in them."""
+    return Round(game, game.play(luck, start))

@@ -4,11 +4,10 @@ import datetime
 import random
 from collections.abc import Sequence
 
-from mcplay.match.dealing import drill_start, new_round, record_of
 from mcplay.match.levels import RUNGS, next_rung
 from mcplay.match.opponents import Opponent
-from mcplay.match.review import Review
-from mcplay.match.round import Decision, Round
+from mcplay.match.review import Review, account_of
+from mcplay.match.round import Decision, Round, new_round
 from mcplay.mdp.game import Game
 from mcplay.storage.record import MatchResult, Record
 
@@ -156,3 +155,25 @@ class PlaySession:
         self.record.merge(self.news)
         if self.person.done and not self.drilling:
             self.scored.append(self.person)
+
+
+def drill_start(game: Game, record: Record, rng: random.Random) -> int | None:
+    """A situation that the person gets wrong, the likelier the more it has cost them."""
+    spots = {s: spot.urgency for s, spot in record.owed.items() if s in game.live}
+    return rng.choices(list(spots), list(spots.values()))[0] if spots else None
+
+
+def record_of(played: Round, scored: bool) -> Record:
+    """What a round's latest move adds to the record or, before any move, what its deal does.
+
+    A round that is not `scored` has no result.
+    """
+    record = Record()
+    if scored and played.done:
+        record.add_round(played.reward)
+    for decision in played.decisions[-1:]:
+        if decision.cost or not decision.hinted:
+            record.add_decision(decision.observation, decision.cost, decision.wrong)
+    # A cost joins the total with its round's score, so that optimal play less the one is the other.
+    record.cost = account_of([played]).cost if record.rounds else 0.0
+    return record

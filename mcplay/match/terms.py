@@ -12,8 +12,8 @@ from mcplay.games.maps.editing import generate
 from mcplay.games.maps.map_files import game_of
 from mcplay.learning.defaults import default_episodes
 from mcplay.match import levels
-from mcplay.match.dealing import check_playable
 from mcplay.match.opponents import Opponent, ladder
+from mcplay.match.round import check_playable
 from mcplay.mdp.game import Game
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run

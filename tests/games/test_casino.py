@@ -12,8 +12,7 @@ from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.game import CasinoPlay
 from mcplay.games.casino.rules import ACTION_NAMES, NATURAL
 from mcplay.learning.methods import METHODS
-from mcplay.match.dealing import new_round
-from mcplay.match.round import Account, Round
+from mcplay.match.round import Account, Round, new_round
 from mcplay.mdp.outcomes import END
 from mcplay.runs.run import Run
 

@@ -10,8 +10,8 @@ from mcplay.games.grid import GridMap, Rewards
 from mcplay.games.maps.editing import KINDS, generate
 from mcplay.games.maps.map_files import game_of
 from mcplay.match import levels
-from mcplay.match.dealing import new_round
 from mcplay.match.opponents import ladder
+from mcplay.match.round import new_round
 from mcplay.match.terms import Terms
 
 GAMES = ["blackjack", "blackjack-casino", "cliff", "cliff-slippery", "windy", "four-rooms"]

@@ -3,7 +3,8 @@
 import pytest
 
 from mcplay.catalog import get_game
-from mcplay.match.dealing import new_round, record_of
+from mcplay.match.round import new_round
+from mcplay.match.sessions import record_of
 from mcplay.storage.record import Record
 
 UP, RIGHT, DOWN, LEFT = range(4)

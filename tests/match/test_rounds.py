@@ -6,9 +6,8 @@ import pytest
 import mcplay
 from mcplay.catalog import get_game
 from mcplay.games.blackjack.rules import HIT, STICK
-from mcplay.match.dealing import new_round
 from mcplay.match.opponents import Opponent
-from mcplay.match.round import Account
+from mcplay.match.round import Account, new_round
 from mcplay.match.sessions import MatchSession
 from mcplay.mdp.outcomes import END, Event
 from mcplay.runs.q_table import QTable

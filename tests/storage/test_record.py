@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from mcplay.catalog import get_game
-from mcplay.match.dealing import drill_start
+from mcplay.match.sessions import drill_start
 from mcplay.storage.places import data_folder
 from mcplay.storage.preferences import preferences_store
 from mcplay.storage.record import MatchResult, Record, RecordBook

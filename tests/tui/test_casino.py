@@ -10,8 +10,7 @@ from mcplay.cli import interactive
 from mcplay.games.blackjack.dealing import Card, Deal
 from mcplay.games.casino.game import CasinoPlay
 from mcplay.learning.defaults import first_look
-from mcplay.match.dealing import new_round
-from mcplay.match.round import Round
+from mcplay.match.round import Round, new_round
 from mcplay.match.terms import Terms
 from mcplay.reports.run_report import run_report
 from mcplay.tui.pictures.sheet import wrapped

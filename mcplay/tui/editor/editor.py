@@ -17,7 +17,7 @@ from mcplay.catalog import get_game
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing, map_files
 from mcplay.games.maps.map_files import Map
-from mcplay.match.dealing import check_playable
+from mcplay.match.round import check_playable
 from mcplay.mdp.game import Game
 from mcplay.paths import map_file
 from mcplay.runs.q_table import QTable

@@ -167,7 +167,7 @@ class GamePicker(Menu):
         self._previews[chosen] = Preview.of(chosen.source, read_options(chosen.options))
 
     def _try_playing(self, chosen: Chosen) -> None:
-        from mcplay.match.dealing import why_not_playable
+        from mcplay.match.round import why_not_playable
 
         self._playable[chosen] = True
         with contextlib.suppress(McplayError):  # as when the file has changed since its preview

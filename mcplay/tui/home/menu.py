@@ -45,7 +45,7 @@ def _screen(name: str) -> Any:
 
 
 def _play(app: SharedApp, chosen: Chosen, drill: bool = False) -> None:
-    from mcplay.match.dealing import check_playable
+    from mcplay.match.round import check_playable
 
     _screen("play.play").show(app, check_playable(chosen.game), drill=drill)
 
@@ -65,7 +65,7 @@ def _match(app: SharedApp, chosen: Chosen) -> None:
 
 
 def _record(app: SharedApp, chosen: Chosen) -> None:
-    from mcplay.match.dealing import check_playable
+    from mcplay.match.round import check_playable
 
     _screen("play.play").show_record(app, check_playable(chosen.game))
 

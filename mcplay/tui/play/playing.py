@@ -8,9 +8,8 @@ from textual.timer import Timer
 from textual.widgets import Static
 
 from mcplay.catalog import record_key
-from mcplay.match.dealing import record_of
 from mcplay.match.round import Round
-from mcplay.match.sessions import MatchSession, PlaySession
+from mcplay.match.sessions import MatchSession, PlaySession, record_of
 from mcplay.mdp.game import Game
 from mcplay.tui import keys
 from mcplay.tui.page import Page

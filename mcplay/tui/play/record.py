@@ -14,9 +14,8 @@ from textual.widgets import Static
 from mcplay.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.errors import McplayError
 from mcplay.games.registry import title_of
-from mcplay.match.dealing import why_not_playable
 from mcplay.match.opponents import OPTIMAL_PLAY
-from mcplay.match.round import decimals_shown
+from mcplay.match.round import decimals_shown, why_not_playable
 from mcplay.mdp.game import Game
 from mcplay.mdp.options import Recipe
 from mcplay.mdp.panels import Slices

@@ -12,7 +12,7 @@ from mcplay.games.maps.map_files import map_of
 from mcplay.games.registry import title_of
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.settings import Settings
-from mcplay.match.dealing import why_not_playable
+from mcplay.match.round import why_not_playable
 from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
 from mcplay.reports.run_report import Snapshot, has_found_a_way
