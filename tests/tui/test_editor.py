@@ -294,7 +294,7 @@ def test_a_map_that_cannot_be_kept_ends_in_an_error(ending):
         else:
             pytest.importorskip("termios").tcsetwinsize(terminal.screen, (20, 60))
             terminal.process.send_signal(signal.SIGWINCH)
-            terminal.sees("needs a terminal")
+            terminal.sees("mcplay needs a")  # a warning may cover the rest
             terminal.press("q")
         terminal.sees("Your map could not be saved")
         assert terminal.process.wait(60) == {"SIGTERM": 143, "too small": 1}[ending]
