@@ -101,7 +101,7 @@ class Surface(Screen[T], inherit_bindings=False):
             try:
                 await steps()
             except McplayError as error:
-                self.app.complain(str(error))
+                self.app.refuse(str(error), 8)
             finally:
                 self._busy = False
 

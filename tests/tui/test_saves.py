@@ -126,6 +126,8 @@ async def test_the_list_shows_names_literally_and_a_damaged_save_hides_nothing(a
         await seat.sees("It cannot be opened")
         await seat.press("space")
         await seat.until(lambda: "Cannot open" in seat.notices)
+        await seat.press("down")
+        assert not seat.notices
 
 
 async def test_resume_saves_back_to_its_own_file(app, saves):

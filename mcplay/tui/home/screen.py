@@ -193,7 +193,7 @@ class Home(Page):
         try:
             open_it()
         except McplayError as error:
-            self.app.complain(str(error))
+            self.app.refuse(str(error), 8)
 
     def _look_again(self) -> None:
         from mcplay.lessons import course
