@@ -149,6 +149,7 @@ class _Undeclared:
             shapes.append((*space.shape, *given.shape[1:]))
         for shape in shapes:
             widths = sorted({n for n in shape if n >= count}) if len(shape) > axes else [count]
+            widths = [shape[-1]] if given.ndim > axes + 1 else widths
             for width in sorted(widths, key=lambda n: n not in (count, shape[-1])):
                 if found := self._laid_out(given.reshape(shape), width):
                     return found
