@@ -31,7 +31,7 @@ class Callers:
 
     def __init__(self, numbers: dict[tuple[Any, ...], int] | None = None) -> None:
         self._numbers = numbers or {}
-        self._stack: list[tuple[FrameType, Any, int]] = []
+        self._stack: list[tuple[FrameType, int]] = []  # for the last episode, with where each was
         self._last = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,18 +39,17 @@ class Callers:
 
     def number(self, frame: Any) -> int:
         caller = frame
-        for before, code, place in self._stack:
-            if caller.f_lasti != place:
+        for before, place in self._stack:
+            if caller is None or caller.f_lasti != place:
                 break
             if caller is before:  # that call is still running, so those above it have not moved
                 return self._last
-            if caller.f_code is not code or (caller := caller.f_back) is None:
-                break
+            caller = caller.f_back
         self._stack = []
         while frame and len(self._stack) < _CALLERS:
-            self._stack.append((frame, frame.f_code, frame.f_lasti))
+            self._stack.append((frame, frame.f_lasti))
             frame = frame.f_back
-        lines = tuple((code.co_filename, one.f_lineno) for one, code, _ in self._stack)
+        lines = tuple((one.f_code.co_filename, one.f_lineno) for one, _ in self._stack)
         self._last = self._numbers.setdefault(lines, len(self._numbers))
         return self._last
 

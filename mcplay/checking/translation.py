@@ -168,9 +168,10 @@ def best_translation(
         visits[theirs[step.state]] += times
     readings = [Translation(rules, theirs, parts, []) for parts in _readings(rules, visits)]
     scored = [_with_actions(reading, own, taken, sample) for reading in readings]
-    best = max(score for score, _, _ in scored)
-    # A reading that is less plain has to be clearly better.
-    _, parts, actions = next(one for one in scored if one[0] >= best - 10 - 0.02 * abs(best))
+    best = max(one.score for one in scored)
+    # A reading that is less plain has to be clearly likelier, or to explain more of the steps.
+    near = [one for one in scored if one.score >= best - 10 - 0.02 * abs(best)]
+    _, _, parts, actions = min(near, key=lambda one: one.impossible)
 
     said = [f"{n} = {p.text(count == 1)}" for n, p in zip(rules.parts, parts, strict=True)]
     said = [] if parts == plain else said
@@ -245,14 +246,21 @@ def _ways(rules: Rules, source: int, target: int) -> Iterator[Part]:
             yield Part(source, 1, 12)
 
 
+class _Scored(NamedTuple):
+    score: float  # the logarithm of the steps' chance
+    impossible: int  # steps
+    parts: tuple[Part, ...]
+    actions: list[int]
+
+
 def _with_actions(
     reading: Translation, own: Game, taken: list[int], sample: list[tuple[Step, int]]
-) -> tuple[float, tuple[Part, ...], list[int]]:
+) -> _Scored:
     """The likeliest meaning of each of their actions, and how likely the steps then are."""
     from scipy.optimize import linear_sum_assignment
 
     rules, count = reading.rules, reading.rules.game.actions.size
-    scores = np.zeros((len(taken), count))
+    scores, impossible = np.zeros((2, len(taken), count))
     for step, times in sample:
         state, (following, reward) = reading.state(step.state), reading.outcome(step)
         for action in range(count):
@@ -262,6 +270,7 @@ def _with_actions(
             chance = chances.get((following, reward), near)
             score = max(math.log(chance), _IMPOSSIBLE) if chance else _IMPOSSIBLE
             scores[taken.index(step.action), action] += times * score
+            impossible[taken.index(step.action), action] += times * (not chance)
     names = [_word(rules.game.action_name(action)) for action in range(count)]
     theirs = [_word(own.action_name(action)) for action in taken]
     if set(theirs) <= set(names) and len(set(theirs)) == len(theirs) and not theirs[0].isdecimal():
@@ -272,4 +281,5 @@ def _with_actions(
     actions = [UNKNOWN] * own.actions.size
     for action, meaning in zip(taken, meant, strict=True):
         actions[action] = meaning
-    return scores[range(len(taken)), meant].sum(), reading.parts, actions
+    chosen = range(len(taken)), meant
+    return _Scored(scores[chosen].sum(), int(impossible[chosen].sum()), reading.parts, actions)

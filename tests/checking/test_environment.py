@@ -101,3 +101,8 @@ def test_a_right_table_of_a_wrong_game():
 def test_another_kind_of_game():
     found = mcplay.check(played(own.Cliff(), own.Cliff.MOVES, 2), game="blackjack")
     assert "2 parts" in found.environment[0]
+
+
+def test_a_few_hands_do_not_accuse_a_right_game():
+    for _ in range(12):
+        assert mcplay.check(played(own.Blackjack(), [0, 1], 15), game="blackjack-plain").ok
