@@ -7,6 +7,7 @@ changes nothing that was recorded.
 
 import copy
 import enum
+import itertools
 import math
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,15 +27,15 @@ Parts = tuple[Any, ...]
 _DEEPEST = 6
 
 
-def parts_of(value: Any) -> Parts:
-    return tuple(_parts(value, 0))
+def parts_of(value: Any, most: int | None = None) -> Parts:
+    return tuple(itertools.islice(_parts(value, 0), most))
 
 
 def _parts(value: Any, depth: int) -> Iterator[Any]:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, numbers.Real):
-        yield int(value) if float(value).is_integer() else float(value)
+        yield math.trunc(value) if float(value).is_integer() else float(value)
     elif isinstance(value, enum.Enum):
         yield value.name
     elif value is None or isinstance(value, str | bytes):

@@ -67,8 +67,8 @@ class Recorder(_Recording, gym.Wrapper, gym.utils.RecordConstructorArgs):
         if type(self) is Recorder:  # a call less at each step; a subclass may have its own methods
             vars(self).update(reset=self._tape.reset, step=self._tape.step)
 
-    def step(self, action: Any) -> Any:
-        return self._tape.step(action, depth=2)
+    def step(self, action: Any, *more: Any) -> Any:
+        return self._tape.step(action, *more, depth=2)
 
 
 class PlainRecorder(_Recording):

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import os
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -44,11 +44,19 @@ class Checked(Row):
     fingerprint: str = ""
     same_as: tuple[str, ...] = ()
 
-    columns = (
+    columns: ClassVar[tuple[str, ...]] = (
         *("path", "game", "table", "gamma", "alpha", "episodes", "result", "ok", "matches"),
         *("undecided", "verdict", "details", "play", "notes", "same_as", "error"),
     )
-    headings = ("name", "game", "γ", "episodes", "result", "rule", "remarks")
+    headings: ClassVar[tuple[str, ...]] = (
+        "name",
+        "game",
+        "γ",
+        "episodes",
+        "result",
+        "rule",
+        "remarks",
+    )
     alignment = "<<>><<<"
 
     def found(self) -> dict[str, Any]:

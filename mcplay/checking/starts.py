@@ -13,6 +13,7 @@ from mcplay.checking.own_words import Parts, parts_of
 _GETTERS = ("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state")
 _ATTRIBUTES = ("state", "current_state", "s")
 _TRIAL = 200  # observations that a place must agree with
+_MOST_PARTS = 1_000  # that are read of an attribute, which may hold a whole table
 
 Place = Callable[[], Any]
 
@@ -63,6 +64,6 @@ class StateFinder:
 def _read(place: Place) -> Parts | None:
     try:
         value = place()
-        return None if value is None else parts_of(value)
+        return None if value is None else parts_of(value, _MOST_PARTS)
     except Exception:  # it is someone's own environment, and only a guess at its insides
         return None

@@ -112,14 +112,14 @@ class Tape:
             self._finder.note_reset(None if state is None else self.states.parts[self._state])
         return result
 
-    def step(self, action: Any, depth: int = 1) -> Any:
+    def step(self, action: Any, *more: Any, depth: int = 1) -> Any:
         """Step a Gymnasium environment. This is `call`, with the usual case made quick.
 
         The code that plays is `depth` calls up the stack.
         """
         if not self._is_quick:
-            result = self.call(self.env.step, (action,), {}, sys._getframe(depth))
-            self._is_quick = self._order is GYMNASIUMS and not self._finder.on_trial
+            result = self.call(self.env.step, (action, *more), {}, sys._getframe(depth))
+            self._is_quick = self._order is GYMNASIUMS and not (more or self._finder.on_trial)
             return result
         known = self.states.known
         if not self._playing:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import UNKNOWN, Ending, Episodes
+from mcplay.games.grid import GridGame
 from mcplay.gym.differences import Outcome, State
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
@@ -148,9 +149,7 @@ def best_translation(
     """Or else a sentence on why `own` cannot be `game`."""
     theirs = _TheirStates(own, words)
     count = len(own.observations.shape)
-    board = getattr(getattr(game, "map", None), "rows", ())
-    is_grid = count == 2 and len(game.observations.shape) == 1 and board
-    rules = Rules(game, len(board[0]) if is_grid else 0)
+    rules = Rules(game, game.map.shape[1] if count == 2 and isinstance(game, GridGame) else 0)
     if count != len(rules.parts):
         return (
             f"Your states have {plural(count, 'part')}, and those of {game.name} have "

@@ -55,7 +55,7 @@ def check(
     rows = with_copies_marked(batch.results(names, row_of, kind, "checking"))
     batch.report(rows, lambda: _print(rows), "check", "checked")
     if assignment.required:
-        passed = sum(row.passed for row in rows)
+        passed = sum(isinstance(row, Marked) and row.passed for row in rows)
         output.note(f"Passed {passed:,} of {len(rows):,}.")
         if passed < len(rows):
             raise click.exceptions.Exit(1)

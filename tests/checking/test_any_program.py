@@ -213,3 +213,12 @@ def test_a_recorder_can_be_copied_with_its_episodes(again):
     play(wrapper)
     for env in (plain, wrapper):
         assert type(again(env)) is type(env) and len(tape_of(again(env)).episodes()) == 1
+
+
+def test_a_gymnasium_class_whose_step_is_given_the_state():
+    class Game(gym.Env):
+        step = staticmethod(own.easy21)
+
+    env = mcplay.Recorder(Game())
+    hands = [own.easy21_hand(env.step) for _ in range(300)]
+    assert mcplay.check(env, averages(hands), 0.9).ok
