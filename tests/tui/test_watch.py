@@ -236,7 +236,9 @@ async def test_a_stretch_and_a_given_discount_stay_in_view_in_the_smallest_termi
     async with app("watch", run, 1) as seat:
         await seat.finish()
         steps = len(run.game.paths(shown(seat).actions)[0]) - 1
-        await seat.sees("on-policy, 4-step returns", "Not pure Monte Carlo", f"undiscounted -{steps}")
+        await seat.sees(
+            "on-policy, 4-step returns", "Not pure Monte Carlo", f"undiscounted -{steps}"
+        )
         await seat.sees(f"value at γ = 0.99 {-(1 - 0.99**steps) / 0.01:.2f}")
 
 
