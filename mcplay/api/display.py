@@ -14,6 +14,7 @@ from mcplay.api.figures import figure
 from mcplay.api.measuring import score
 from mcplay.api.progress import notebook
 from mcplay.api.tables import GradeRow, Grades, ValueRows
+from mcplay.checking.report import CheckResult
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
 from mcplay.experiments.figures.catalog import Picture
@@ -67,6 +68,11 @@ def _report(report: Report) -> str:
         notes.append(f"Try {report.remedy.name}: {report.remedy.as_call()}")
     rows = _table(report.columns, report.rows) if report.rows else ""
     return (_across(dict(report.facts)) if report.facts else "") + rows + _notes(notes)
+
+
+@as_html.register
+def _check(result: CheckResult) -> str:
+    return _report(result.report)
 
 
 @as_html.register

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mcplay.checking.fitting import Attempt, Fitter
-from mcplay.checking.replay_inputs import Log
-from mcplay.checking.switches import Ratio, Step, Visits
+from mcplay.checking.replay import Log
+from mcplay.checking.variants import Ratio, StepSize, Traces, Visits
 from mcplay.checking.work import Work
 from mcplay.words import plural
 
@@ -18,6 +18,11 @@ def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
     right, theirs = fitter.new_log(), fitter.new_log()
     fitter.run(attempt._replace(rule=correct), right)
     fitter.run(attempt, theirs)
+    if correct.bootstraps:
+        how = attempt.rule.how
+        in_update = how.step != correct.how.step or how.whole_numbers or how.keeps_traces
+        shown = [] if in_update else _first_wrong_target(work, right, theirs)
+        return shown or worked_entry(fitter, attempt._replace(rule=correct))
     keys = played.episode_of * work.table.size + work.entries
     cases, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
     alike = np.isclose(_sums(work, right, cases), _sums(work, theirs, cases), 1e-5, 0)
@@ -48,6 +53,21 @@ def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
     return [f"{where}: {wanted} and you kept {_returns(theirs, kept, weighed) or 'none'}."]
 
 
+def _first_wrong_target(work: Work, right: Log, theirs: Log) -> list[str]:
+    played = work.episodes
+    differ = np.flatnonzero((right.entry != theirs.entry) | ~np.isclose(right.g, theirs.g, 1e-5, 0))
+    if len(differ) == 0 or theirs.entry.max() < 0:
+        return []
+    step = differ[0]
+    episode = played.episode_of[step]
+    where = f"In episode {episode + 1:,}, at t = {step - played.bounds[episode]:,}"
+    used = _figure(theirs.g[step]) if theirs.entry[step] >= 0 else "none"
+    return [
+        f"{where}, {work.name_of(work.entries[step])} earns {_figure(played.rewards[step])}: its "
+        f"target is {_figure(right.g[step])} and you used {used}."
+    ]
+
+
 def _sums(work: Work, log: Log, cases: np.ndarray) -> np.ndarray:
     """What was learned for each case, which is an entry in one episode: its returns and weights."""
     keys = work.episodes.episode_of * work.table.size + log.entry
@@ -60,7 +80,7 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     """Of the entries that differ from a correct rule's, the one with the least arithmetic."""
     work, played, log = fitter.work, fitter.work.episodes, fitter.new_log()
     table = fitter.run(attempt, log)
-    wrong = np.flatnonzero(fitter.differences(table, attempt.start) & ~fitter.ignored)
+    wrong = np.flatnonzero(fitter.differences(table, attempt) & ~fitter.ignored)
     if len(wrong) == 0:
         return []
     used = np.flatnonzero(log.entry >= 0)
@@ -74,12 +94,16 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     lines = [f"The simplest entry that differs is {work.name_of(entry)}."]
     if len(steps) == 0:
         return [*lines, f"No return counts for it, so it should not change. You have {yours}."]
-    lines += [_worked_return(work, log, step) for step in steps[:_SHOWN]]
+    worked = _worked_target if attempt.rule.bootstraps else _worked_return
+    lines += [worked(work, log, step) for step in steps[:_SHOWN]]
     if len(steps) > _SHOWN:
         lines.append(f"  and {len(steps) - _SHOWN:,} more.")
-    if attempt.rule.how.step == Step.AVERAGE:
+    if attempt.rule.how.traces != Traces.NONE:
+        method = "With the errors of later steps, by its trace, that gives"
+    elif attempt.rule.how.step == StepSize.AVERAGE:
         method = "The weighted average" if (log.w[steps] != 1).any() else "The average"
-        method += f" of {plural(len(steps), 'return')} is"
+        noun = "target" if attempt.rule.bootstraps else "return"
+        method += f" of {plural(len(steps), noun)} is"
     else:
         began = np.broadcast_to(attempt.start.values, table.q.shape)[entry]
         size = "1/N" if work.alpha is None else "α"
@@ -88,6 +112,15 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
         )
         method += " gives" if len(steps) == 1 else " give"
     return [*lines, f"{method} {_figure(table.q[entry])}. You have {yours}."]
+
+
+def _worked_target(work: Work, log: Log, step: int) -> str:
+    played = work.episodes
+    episode = played.episode_of[step]
+    when = f"Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}"
+    return (
+        f"  {when}: R = {_figure(played.rewards[step])}, and the target G = {_figure(log.g[step])}."
+    )
 
 
 def _worked_return(work: Work, log: Log, step: int) -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.checking import monte_carlo, temporal_difference
 from mcplay.checking.episodes import Selection
-from mcplay.checking.replay import replay
-from mcplay.checking.replay_inputs import Log, Numbers, Replayed, Steps
+from mcplay.checking.replay import Log, Numbers, Played, Replayed
 from mcplay.checking.rules import UpdateRule
-from mcplay.checking.switches import Credit
+from mcplay.checking.variants import Credit, End
 from mcplay.checking.work import Work
 
 SINGLE, DOUBLE = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
@@ -33,6 +33,9 @@ class Attempt(NamedTuple):
     selection: Selection
     start: Start
     flips: tuple[int, ...] = ()  # places in `Log.flipped`
+    drawn: np.ndarray | None = None  # as in `Played`; without it, each is the best action
+    rewards: np.ndarray | None = None  # in place of those that were recorded
+    slack: np.ndarray | None = None  # how far draws that were not recorded can move each entry
 
 
 class Fit(NamedTuple):
@@ -53,7 +56,7 @@ class Fitter:
         self.theirs = work.table.ravel()
         self._largest_reward = float(np.abs(work.episodes.rewards).max()) or 1.0
         self._alpha = np.zeros(1) if work.alpha is None else work.alpha
-        self._steps: tuple[Selection | None, Steps] = None, self._plain_steps()
+        self._steps: tuple[Selection | None, Played] = None, self._plain_steps()
         self.log = self.new_log()
 
     def new_log(self) -> Log:
@@ -73,14 +76,20 @@ class Fitter:
     def run(self, attempt: Attempt, log: Log, watch: bool = False) -> Replayed:
         work, size = self.work, self.theirs.size
         q = np.zeros(size) + attempt.start.values
+        # An entry that is never visited still shows its first value, which others may have read.
+        shown = ~work.visited & np.isfinite(self.theirs) & attempt.rule.bootstraps
+        q[shown] = self.theirs[shown]
         table = Replayed(
             q=q,
             updates=np.zeros(size, np.int64),
             weight=np.zeros(size),
-            left=np.ones(size),
+            left=np.where(shown, 0.0, 1.0),
             size=np.abs(q),
             seen_in=np.full(size, -1, np.int64),
             seen_at=np.zeros(size, np.int64),
+            action_seen_in=np.full(work.width, -1, np.int64),
+            trace=np.zeros(size),
+            traced=np.zeros(size, np.int64),
             state_count=np.zeros(len(work.table)),
             legal=work.legal.flatten() if work.width > 1 else np.ones(size, bool),
             theirs=self.theirs,
@@ -88,8 +97,14 @@ class Fitter:
         )
         numbers = Numbers(float(work.gamma), self._alpha, work.width, work.single, watch)
         selection, flips = attempt.selection, list(attempt.flips)
+        played = self.played(selection)
+        if attempt.drawn is not None:
+            played = played._replace(drawn=attempt.drawn)
+        if attempt.rewards is not None:
+            played = played._replace(rewards=attempt.rewards)
+        replay = temporal_difference.replay if attempt.rule.bootstraps else monte_carlo.replay
         log.flipped.flat[flips] = True
-        replay(self.steps(selection), selection.chosen, attempt.rule.how, numbers, table, log)
+        replay(played, selection.chosen, attempt.rule.how, numbers, table, log)
         log.flipped.flat[flips] = False
         if attempt.rule.how.credit == Credit.SHARED_ROW:
             for column in (table.q, table.updates, table.left, table.size):
@@ -98,7 +113,7 @@ class Fitter:
 
     def fit(self, attempt: Attempt) -> Fit:
         table = self.run(attempt, self.log)
-        differs = self.differences(table, attempt.start)
+        differs = self.differences(table, attempt)
         wrong = differs & ~self.ignored
         updated = (table.updates > 0) & ~self.ignored
         size = np.maximum(table.size, self._largest_reward)[updated]
@@ -112,7 +127,7 @@ class Fitter:
             attempt,
             wrong=int(wrong.sum()),
             updated=len(gaps),
-            moved=bool((table.q != attempt.start.values).any()),
+            moved=bool((table.q != attempt.start.values)[table.updates > 0].any()),
             error=float(np.sqrt(np.mean(gaps**2))) if len(gaps) else 0.0,
             distance=float(np.log(gaps + (SINGLE if self.work.single else 1e-12)).sum()),
             pinned=int(pinned.sum()),
@@ -120,9 +135,10 @@ class Fitter:
             best_prefix=int(likeness.argmax()) + 1 if promising else 0,
         )
 
-    def differences(self, table: Replayed, start: Start) -> np.ndarray:
+    def differences(self, table: Replayed, attempt: Attempt) -> np.ndarray:
         """Which entries of their table cannot have been made as `table` was."""
         work, theirs, updated = self.work, self.theirs, table.updates > 0
+        start = attempt.start
         # Rounding errors pile up over an entry's updates, and over the steps of a return. Even a
         # table of doubles may have been worked out from rewards or sums in single precision.
         updates = np.minimum(table.updates, 1 / max(self._alpha.min(), 1e-9))
@@ -130,12 +146,18 @@ class Fitter:
         piled = sums / 4 if work.single else np.sqrt(sums)
         with np.errstate(all="ignore"):
             share = SINGLE * (16 + piled) + _GUARD / np.maximum(table.updates, 1)
-            allowed = share * np.maximum(table.size, self._largest_reward)
+            size = table.size
+            if attempt.rule.bootstraps:  # a replay that blows up must not excuse every table
+                size = np.minimum(size, 10 * np.abs(theirs[np.isfinite(theirs)]).max(initial=0))
+            allowed = share * np.maximum(size, self._largest_reward)
             allowed += 2 * (SINGLE if work.single else DOUBLE) * np.abs(start.values)
             allowed += np.abs(table.left) * start.spread
+            allowed += 0 if attempt.slack is None else attempt.slack
             same = np.abs(table.q - theirs) <= np.nan_to_num(allowed, posinf=0)
         same |= ~np.isfinite(theirs) & (~np.isfinite(table.q) | (table.q == 0))
         same |= ~updated & (~np.isfinite(theirs) | (theirs == 0) | ~work.visited)
+        if attempt.rule.how.end == End.NEXT_START:  # no episode shows what followed the last
+            same[work.entries[work.episodes.bounds[attempt.selection.chosen[-1] + 1] - 1]] = True
         return ~same
 
     @cached_property
@@ -158,7 +180,7 @@ class Fitter:
         few = (below & visited).sum() <= _MOST_IGNORED * visited.sum()
         return np.repeat(below & few, work.width)
 
-    def steps(self, selection: Selection) -> Steps:
+    def played(self, selection: Selection) -> Played:
         """A falling ε is counted along the episodes that were learned from."""
         known, steps = self._steps
         if self.work.states_epsilon and known is not selection:
@@ -166,14 +188,15 @@ class Fitter:
             self._steps = selection, steps
         return steps
 
-    def _plain_steps(self) -> Steps:
+    def _plain_steps(self) -> Played:
         work, played = self.work, self.work.episodes
         target, behavior = (
             np.zeros(0) if chances is None else chances[played.states, played.actions]
             for chances in (work.target, work.behavior)
         )
         parts = (played.states, played.actions, played.rewards, played.bounds, played.last_states)
-        return Steps(*parts, played.endings > 0, target, behavior, np.zeros(0))
+        no_draws = np.zeros(0, np.int64)
+        return Played(*parts, played.endings > 0, target, behavior, np.zeros(0), no_draws)
 
     def _epsilons(self, chosen: np.ndarray) -> np.ndarray:
         work, played = self.work, self.work.episodes

@@ -1,38 +1,61 @@
 """The known mistakes: what each does to a table, its usual cause, and how to replay it."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mcplay.checking.switches import (
+import numpy as np
+
+from mcplay.checking.episodes import Ending
+from mcplay.checking.variants import (
     Credit,
+    Cut,
+    End,
+    Estimate,
     Exit,
     Factor,
+    Flush,
     Ratio,
     Return,
-    Step,
-    Switches,
+    StepSize,
+    Target,
+    Traces,
+    Variant,
     Visits,
 )
 from mcplay.checking.work import Work
+
+_MOST_UPDATES = 30_000_000  # in a replay that learns from the episode so far at every step
+_SHORTEST_LIMIT = 5  # steps
+
+HARMLESS_IF_HIDDEN = ("terminal-value-used", "step-found-by-value")
+"""Where these change nothing, as when an end's value is kept at 0, the code is right."""
 
 
 class Mistake(NamedTuple):
     name: str
     what: str
     cause: str
-    ways: tuple[dict[str, Any], ...]  # each is a change to a correct rule's switches
+    ways: tuple[dict[str, Any], ...]  # each is a change to a correct rule's variant
+
+    @property
+    def is_step_size(self) -> bool:
+        """Whether it is only another step size than 1/N."""
+        return self in OF_COUNTS
 
 
-def _mistake(name: str, what: str, cause: str, **switches: Any) -> Mistake:
-    ((switch, values),) = switches.items()
-    ways = values if isinstance(values, tuple) else (values,)
-    return Mistake(name, what, cause, tuple({switch: value} for value in ways))
+def _mistake(name: str, what: str, cause: str, **choices: Any) -> Mistake:
+    """A tuple gives several choices, and every combination of them is a way to make the mistake."""
+    each = (values if isinstance(values, tuple) else (values,) for values in choices.values())
+    ways = (dict(zip(choices, way, strict=True)) for way in itertools.product(*each))
+    return Mistake(name, what, cause, tuple(ways))
 
 
 # fmt: off
 OF_VISITS = (
     _mistake("last-visit", "is the last-visit average",
-             "A 'seen' set in a backward loop does this.", visits=Visits.LAST),
+             "A 'seen' set in a backward loop does this.",
+             visits=Visits.FIRST, seen_backwards=True),
     _mistake("first-visit-of-state", "counts the first visit to each state, not to each pair",
              "Test whether (state, action) came earlier, not the state alone.",
              visits=Visits.FIRST_OF_STATE),
@@ -44,9 +67,23 @@ OF_VISITS = (
     _mistake("start-only", "learns only from the first step of each episode",
              "An update that is indented outside the backward loop does this.",
              visits=Visits.START),
-    _mistake("last-step-dropped", "leaves out the last step of each episode",
-             "Leaving the loop before the step is stored does this, as does a range that is one "
-             "short.", drops_last_step=True),
+    _mistake("episode-number-as-step",
+             "looks for earlier visits as far as the episode's number, not the step's",
+             "'if s not in states[:i]' does this where i counts episodes. Use the step's index.",
+             visits=(Visits.NOT_BEFORE_EPISODE, Visits.NOT_UP_TO_EPISODE)),
+    _mistake("seen-apart", "asks apart whether the state and the action were seen before",
+             "Keep one 'seen' set of (state, action) pairs, not a list for each.",
+             visits=(Visits.NEW_STATE_OR_ACTION, Visits.NEW_STATE_AND_ACTION),
+             seen_backwards=(False, True)),
+    _mistake("step-found-by-value", "counts each visit that looks like the first one",
+             "episode[:episode.index(step)] stops at the earliest equal step. Use its own index.",
+             visits=(Visits.LIKE_FIRST, Visits.REWARD_LIKE_FIRST)),
+    _mistake("unrewarded-skipped", "leaves out the episodes whose rewards add up to 0",
+             "A return of 0 belongs in the average too. Learn from every episode.",
+             skips_unrewarded=True),
+    _mistake("update-inside-episode", "learns from the episode so far, after every step",
+             "An update that is indented inside the loop of steps does this.",
+             learns_at_each_step=True),
     _mistake("next-state", "credits each return to the state after the action",
              "Store the step before you replace the state with the next one.",
              credit=Credit.NEXT_STATE),
@@ -90,43 +127,70 @@ OF_DISCOUNTS = (
              "G = γ * (G + R) and G += γ * R do this. Write G = γ * G + R.",
              returns=(Return.DISCOUNTED_EARLY, Return.DISCOUNTED_ONCE)),
 )
-OF_AVERAGES = (
+OF_COUNTS = (
     _mistake("count-off-by-one", "divides by a count that is one out",
              "Start counts at 0, and add to the count before you divide by it.",
-             step=(Step.COUNT_FROM_ONE, Step.COUNT_LATE)),
+             step=(StepSize.COUNT_FROM_ONE, StepSize.COUNT_LATE, StepSize.COUNT_LATE_FROM_ZERO)),
     _mistake("count-of-state", "divides by the visits to the state, not to the pair",
-             "Keep a count N(s, a) for each pair.", step=Step.COUNT_OF_STATE),
+             "Keep a count N(s, a) for each pair.", step=StepSize.COUNT_OF_STATE),
     _mistake("count-of-episodes", "divides by the number of episodes",
-             "Keep a count for each entry.", step=Step.COUNT_OF_EPISODES),
-    _mistake("sum-not-average", "is the sum of the returns",
-             "Divide by the count.", step=Step.SUM),
-    _mistake("average-of-two", "goes half way to each new return",
-             "(Q + G) / 2 is not the average of all returns. If you meant it, pass alpha=0.5.",
-             step=Step.HALF),
+             "Keep a count for each entry.", step=StepSize.COUNT_OF_EPISODES),
+    _mistake("average-of-two", "goes half way at each update, as with α = 0.5",
+             "(Q + G) / 2 is not the average of all returns.", step=StepSize.HALF),
 )
+SUM = _mistake("sum-not-average", "is the sum of the returns", "Divide by the count.",
+               step=StepSize.SUM)
 OF_ALPHA = (
-    _mistake("alpha-ignored", "is a plain average, in which α has no part",
-             "If you meant an average, leave out alpha=.", step=Step.AVERAGE),
+    _mistake("alpha-ignored", "takes steps of 1/N, in which α has no part",
+             "If you meant an average, leave out alpha=.", step=StepSize.AVERAGE),
     _mistake("alpha-swapped", "keeps α of the old value, not 1 - α",
-             "Write Q += α * (G - Q).", step=Step.ALPHA_SWAPPED),
-    _mistake("error-not-taken", "adds α times each return",
-             "Write Q += α * (G - Q).", step=Step.ALPHA_ADDED),
+             "Write Q += α * (G - Q).", step=StepSize.ALPHA_SWAPPED),
+    _mistake("error-not-taken", "adds α times each target, not each error",
+             "Write Q += α * (G - Q).", step=StepSize.ALPHA_ADDED),
+    _mistake("error-assigned", "is set to α times each error",
+             "Write Q += α * (G - Q), with += and not =.", step=StepSize.ALPHA_ASSIGNED),
 )
-_NOT_MONTE_CARLO = "It is a right one, if you meant it. Monte Carlo learns from whole returns."
-_IN_ORDER = {"visits": Visits.EVERY, "forwards": True}
-TEMPORAL_DIFFERENCE = Mistake(
-    "temporal-difference", "is a temporal-difference table, from TD(0) or Sarsa", _NOT_MONTE_CARLO,
-    ({"returns": Return.TAKEN_NEXT, **_IN_ORDER},))
-Q_LEARNING = Mistake("q-learning", "is a Q-learning table", _NOT_MONTE_CARLO,
-                     ({"returns": Return.BEST_NEXT, **_IN_ORDER},))
-OF_UPDATES = (
-    _mistake("last-return-only", "keeps only the latest return",
-             "Q = G does this, as does a count or a list of returns that is made anew each time.",
-             step=Step.REPLACE),
+LAST_RETURN = _mistake("last-return-only", "keeps only the latest return",
+                       "Q = G does this, as does a count or a list of returns that is made anew "
+                       "each time.", step=StepSize.REPLACE)
+OF_ANY_METHOD = (
+    _mistake("last-step-dropped", "leaves out the last step of each episode",
+             "Leaving the loop before the step is stored or learned from does this, as does a "
+             "range that is one short.", drops_last_step=True),
     _mistake("whole-numbers", "is cut to whole numbers",
              "An array of integers does this, such as np.full(shape, 0).", whole_numbers=True),
     _mistake("never-updated", "is still as it began",
-             "See that you pass the table that your code updates.", step=Step.NONE),
+             "See that you pass the table that your code updates.", step=StepSize.NONE),
+)
+_WITH_OR_WITHOUT_END = (End.NOTHING, End.LAST_OBSERVATION)
+OF_TARGETS = (
+    _mistake("terminal-value-used", "adds the value of the last observation when a game is over",
+             "Nothing follows the end, so the target there is the reward alone.",
+             end=End.LAST_OBSERVATION),
+    _mistake("next-episode-used", "adds the value of the next episode's start when a game is over",
+             "Calling reset before the update does this. At the end the target is the reward.",
+             end=End.NEXT_START),
+    _mistake("cut-as-end", "takes an episode that was cut short for one that ended",
+             "Leave out the next state's value only if terminated, and not if truncated.",
+             cut=Cut.AS_END),
+    _mistake("argmax-for-max", "adds the number of the best next action, not its value",
+             "Write max, not argmax.", estimate=Estimate.ARGMAX),
+    _mistake("no-discount", "does not discount the next value",
+             "Write R + γ * Q(S', A'), and see that γ reaches that line.",
+             target=Target.UNDISCOUNTED),
+    _mistake("discount-misplaced", "has a bracket misplaced, so that γ multiplies too much",
+             "Write α * (R + γ * Q(S', A') - Q(S, A)).",
+             target=(Target.DISCOUNTED_EARLY, Target.DISCOUNTED_ERROR), end=_WITH_OR_WITHOUT_END),
+    _mistake("discount-not-multiplied", "adds γ where it should multiply by it",
+             "Write R + γ * Q(S', A'), with * and not - or +.",
+             target=(Target.GAMMA_MINUS, Target.GAMMA_PLUS), end=_WITH_OR_WITHOUT_END),
+    _mistake("last-steps-dropped", "never learns from the last n - 1 steps of an episode",
+             "Go on updating after the end, until no step is left waiting.", flush=Flush.NEVER),
+    _mistake("short-episodes-dropped", "learns nothing from an episode of fewer than n steps",
+             "At the end, update every step that is waiting, however few they are.",
+             flush=Flush.UNLESS_SHORT, forwards=(True, False)),
+    _mistake("traces-not-reset", "carries each episode's traces into the next",
+             "Set every trace to 0 for each episode.", keeps_traces=True),
 )
 OF_RATIOS = (
     _mistake("inverted-ratio", "weighs returns by b / π",
@@ -149,7 +213,7 @@ WHOLE_RATIO = _mistake("whole-episode-ratio", "weighs every step by the whole ep
                        factor=Factor.WHOLE_EPISODE)
 BY_COUNT = _mistake("weight-over-count", "takes steps of W / N",
                     "Weighted sampling divides by C, the sum of the weights.",
-                    step=Step.WEIGHT_OVER_COUNT)
+                    step=StepSize.WEIGHT_OVER_COUNT)
 WITHOUT_OWN = _mistake("first-action-left-out", "leaves each step's own action out of its ratio",
                        "That is right for Q. For V, update W before you use it.", own_action=False)
 WITH_OWN = _mistake("first-action-included", "has each step's own action in its ratio",
@@ -170,33 +234,65 @@ STALE_CHANCE = _mistake("chance-after-update", "takes b from the table as it is 
 # fmt: on
 
 
-def possible_in(how: Switches, work: Work) -> list[Mistake]:
+def possible_in(how: Variant, work: Work) -> list[Mistake]:
     """The likelier first, as a report leads with the first of those that match."""
-    mistakes = [*OF_VISITS, *(() if how.ratio == Ratio.NONE else _of_ratios(how, work))]
-    if how.ratio not in (Ratio.PER_DECISION, Ratio.AWARE_ORDINARY, Ratio.AWARE_WEIGHTED):
-        mistakes += OF_RETURNS + (OF_DISCOUNTS if work.gamma < 1 else ())
-    mistakes += (OF_AVERAGES if work.alpha is None else OF_ALPHA) + OF_UPDATES
-    if how.ratio == Ratio.NONE:
-        mistakes += (TEMPORAL_DIFFERENCE, Q_LEARNING)
+    played, bootstraps = work.episodes, how.estimate != Estimate.NONE
+    mistakes = [*OF_TARGETS] if bootstraps else [*_of_monte_carlo(how, work)]
+    if how.step == StepSize.AVERAGE:
+        mistakes += OF_COUNTS if bootstraps else (*OF_COUNTS, SUM)
+    elif how.step == StepSize.ALPHA:
+        mistakes += OF_ALPHA if how.traces == Traces.NONE else OF_ALPHA[:2]
+    mistakes += OF_ANY_METHOD
 
-    same_as_right = {
-        "first-visit-of-state": work.width == 1,
-        "count-of-state": work.width == 1,
-        "q-learning": work.width == 1,
-        "first-return-repeated": how.ratio == Ratio.CONTROL,
-        "alpha-swapped": work.constant_alpha == 0.5,
-        "last-return-only": work.constant_alpha == 1,
+    totals = np.add.reduceat(played.rewards, played.bounds[:-1])
+    possible = {
+        **{mistake.name: work.gamma < 1 for mistake in OF_DISCOUNTS},
+        **dict.fromkeys(("first-visit-of-state", "seen-apart"), work.width > 1),
+        "count-of-state": work.width > 1 and not how.own_counts,
+        "first-return-repeated": how.ratio != Ratio.CONTROL,
+        "unrewarded-skipped": (totals == 0).any(),
+        "update-inside-episode": np.square(played.lengths, dtype=float).sum() <= 2 * _MOST_UPDATES,
+        "alpha-swapped": work.constant_alpha != 0.5,
+        "last-return-only": work.constant_alpha != 1,
+        "terminal-value-used": not has_own_time_limit(work),
+        "next-episode-used": how.n == 1 and how.traces == Traces.NONE,
+        "cut-as-end": played.endings.any(),
+        "argmax-for-max": how.estimate == Estimate.BEST,
+        "last-steps-dropped": how.n > 1,
+        "short-episodes-dropped": how.n > played.lengths.min(),
+        "never-updated": how.traces == Traces.NONE,
+        "traces-not-reset": how.lam > 0,
     }
-    return [mistake for mistake in mistakes if not same_as_right.get(mistake.name)]
+    return [mistake for mistake in mistakes if possible.get(mistake.name, True)]
 
 
-def _of_ratios(how: Switches, work: Work) -> Iterator[Mistake]:
+def has_own_time_limit(work: Work) -> bool:
+    """Whether the environment reports as an end what looks like a limit on the steps.
+
+    Then the only episodes that end where play can go on are the longest ones.
+    """
+    played = work.episodes
+    goes_on = np.append(work.visited.reshape(work.table.shape).any(axis=1), False)
+    lengths = played.lengths[(played.endings == Ending.TERMINATED) & goes_on[played.last_states]]
+    return len(lengths) > 0 and lengths.min() == played.lengths.max() >= _SHORTEST_LIMIT
+
+
+def _of_monte_carlo(how: Variant, work: Work) -> Iterator[Mistake]:
+    yield from OF_VISITS
+    if how.ratio != Ratio.NONE:
+        yield from _of_ratios(how, work)
+    if how.ratio not in (Ratio.PER_DECISION, Ratio.AWARE_ORDINARY, Ratio.AWARE_WEIGHTED):
+        yield from (*OF_DISCOUNTS, *OF_RETURNS)
+    yield LAST_RETURN
+
+
+def _of_ratios(how: Variant, work: Work) -> Iterator[Mistake]:
     if work.target is not None or work.greedy_target:
         yield NO_RATIO
     yield from OF_RATIOS
     if how.ratio != Ratio.PER_DECISION:
         yield from OF_PRODUCTS
-    if how.ratio in (Ratio.WEIGHTED, Ratio.CONTROL) and work.alpha is None:
+    if how.ratio in (Ratio.WEIGHTED, Ratio.CONTROL) and how.step == StepSize.AVERAGE:
         yield BY_COUNT
     if how.ratio in (Ratio.WEIGHTED, Ratio.ORDINARY):
         yield WHOLE_RATIO

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mcplay.checking.fitting import Attempt, Fitter
-from mcplay.checking.switches import Ratio
+from mcplay.checking.variants import Ratio
 from mcplay.checking.work import Work
 from mcplay.words import plural
 
@@ -39,9 +39,11 @@ def remarks(fitter: Fitter, attempt: Attempt, reproduced: bool) -> list[str]:
             return found + misfit
     if work.width == 1:
         return found
-    lingers = attempt.start.spread and work.alpha is not None  # and goes on choosing actions
-    greed = _against_table(fitter, attempt, steps) if reproduced and not lingers else []
-    return found + (greed or _untried(work, counts))
+    # A random start that lingers goes on choosing actions, as do draws that were not recorded.
+    lingers = attempt.start.spread and (work.alpha is not None or attempt.rule.bootstraps)
+    known = reproduced and not lingers and attempt.slack is None
+    misfit = _against_table(fitter, attempt, steps) if known else []
+    return found + (misfit or _untried(work, counts))
 
 
 def _untried(work: Work, counts: np.ndarray) -> list[str]:
@@ -61,6 +63,7 @@ def _untried(work: Work, counts: np.ndarray) -> list[str]:
 def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[str]:
     work, played, log = fitter.work, fitter.work.episodes, fitter.new_log()
     fitter.run(attempt, log, watch=True)
+    steps = steps[log.best[steps] != 0]
     choices = work.legal.sum(axis=1)[played.states[steps]]
     others, explored = choices - np.abs(log.best[steps]), log.best[steps] < 0
     if np.count_nonzero(others) >= _ENOUGH and not explored.any():
@@ -73,7 +76,7 @@ def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[
 
     # Until all of a state's actions are tried, its greedy one depends on the initial values.
     clear = log.tried[steps] & (others > 0)
-    epsilon = fitter.steps(attempt.selection).epsilon[steps]
+    epsilon = fitter.played(attempt.selection).epsilon[steps]
     later = clear & (steps != played.bounds[played.episode_of[steps]])  # for exploring starts
     for counted in (clear, later) if later.sum() >= _ENOUGH else (clear,):
         # Some code spreads ε over all the actions, and some over those that are not greedy.

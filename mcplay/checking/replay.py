@@ -1,132 +1,114 @@
-"""One compiled loop that learns from recorded episodes, in whichever way the switches say."""
+"""What the two compiled replays share: their arrays, the update, and the look at what is greedy.
+
+A table is flat here: V by state, or Q by state × actions + action.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.checking.greed import behavior_chance, greedy_chance, highest, watch
-from mcplay.checking.replay_inputs import TARGET, Log, Numbers, Replayed, Steps
-from mcplay.checking.returns import fill_returns, fill_weights
-from mcplay.checking.switches import (
-    Credit,
-    Exit,
-    Factor,
-    Ratio,
-    Return,
-    Step,
-    Switches,
-    Visits,
-)
-from mcplay.compiling import compiled, inlined
+from mcplay.checking.variants import StepSize, Variant
+from mcplay.compiling import inlined
+
+BEHAVIOR, TARGET = 0, 1  # the two policies that ask, at each step, which action is greedy
+ROUNDING, TIE = 1, 2  # what the answer can hang on
+BEST, WORST = -1, -2  # in place of an action's number
 
 
-@compiled
-def replay(
-    steps: Steps, chosen: np.ndarray, how: Switches, numbers: Numbers, table: Replayed, log: Log
-) -> None:
-    carried_return, carried_weight, likeness = 0.0, 1.0, 0
-    for number, episode in enumerate(chosen):
-        first, end = steps.bounds[episode], steps.bounds[episode + 1]
-        if numbers.watch or how.behavior_follows:
-            watch(steps, first, end, how, numbers, table, log)
-        tail = 0.0
-        if how.closes_cuts and steps.cut[episode] and steps.last_states[episode] >= 0:
-            tail = highest(steps.last_states[episode], numbers, table)
-        _choose_entries(steps, episode, how, numbers, table, log)
-        if how.drops_last_step:
-            end -= 1
-        if end > first:
-            fill_returns(steps.rewards, first, end, how, numbers.gamma, tail, carried_return, log.g)
-            carried_return = log.g[first]
-            carried_weight = fill_weights(
-                steps, first, end, how, numbers.gamma, carried_weight, log.g, log.w
-            )
-        if how.ratio == Ratio.CONTROL:
-            gained, carried_weight = _control(
-                steps, first, end, number, carried_weight, how, numbers, table, log
-            )
-            likeness += gained
-        else:
-            for k in range(end - first):
-                t = first + k if how.forwards else end - 1 - k
-                if how.visits == Visits.FIRST_REPEATED and log.entry[t] >= 0:
-                    log.g[t] = log.g[table.seen_at[log.entry[t]]]
-                if how.returns == Return.BEST_NEXT or how.returns == Return.TAKEN_NEXT:
-                    log.g[t] = _one_step(steps, episode, t, how, numbers, table)
-                likeness += _update(t, number, how, numbers, table, log)
-        log.likeness[number] = likeness
+class Played(NamedTuple):
+    """`Episodes`, with what the policies say of each step. What is not known is empty."""
+
+    states: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
+    bounds: np.ndarray
+    last_states: np.ndarray
+    cut: np.ndarray  # for each episode, whether it stopped before its end
+    target: np.ndarray  # π(A | S)
+    behavior: np.ndarray  # b(A | S)
+    epsilon: np.ndarray
+    drawn: np.ndarray  # a guess at the next action, where one was drawn and not played
 
 
-@inlined
-def _choose_entries(
-    steps: Steps, episode: int, how: Switches, numbers: Numbers, table: Replayed, log: Log
-) -> None:
-    first, end = steps.bounds[episode], steps.bounds[episode + 1]
-    for k in range(end - first):
-        t = end - 1 - k if how.visits == Visits.LAST else first + k
-        state = steps.states[t]
-        if how.credit == Credit.NEXT_STATE:
-            state = steps.states[t + 1] if t + 1 < end else steps.last_states[episode]
-        elif how.credit == Credit.SHARED_ROW:
-            state = 0
-        log.entry[t] = -1
-        if state < 0 or (how.drops_last_step and t == end - 1):
-            continue
-        entry = state * numbers.width + (steps.actions[t] if numbers.width > 1 else 0)
-        if how.step == Step.COUNTED_IN_PLAY:
-            table.weight[entry] += 1
-        key = state * numbers.width if how.visits == Visits.FIRST_OF_STATE else entry
-        if how.visits == Visits.FIRST_EVER:
-            new = table.seen_in[key] < 0
-        elif how.visits == Visits.START:
-            new = t == first
-        else:
-            new = table.seen_in[key] != episode
-        if new:
-            table.seen_in[key], table.seen_at[key] = episode, t
-        if new or how.visits == Visits.EVERY or how.visits == Visits.FIRST_REPEATED:
-            log.entry[t] = entry
+class Numbers(NamedTuple):
+    gamma: float
+    alpha: np.ndarray  # by an episode's number or an entry's count; the last goes on
+    width: int  # entries for each state: the number of actions for Q, and 1 for V
+    single: bool  # whether the table is kept in single precision
+    watch: bool  # whether to note at each step if the action was greedy
+
+
+class Replayed(NamedTuple):
+    """The table that a replay builds. One element for each entry, unless it says otherwise."""
+
+    q: np.ndarray
+    updates: np.ndarray
+    weight: np.ndarray  # the book's C
+    left: np.ndarray  # the share of the initial value that is still in q
+    size: np.ndarray  # q as it would be if no return were negative: rounding errors go with it
+    seen_in: np.ndarray  # the last pass over an episode that visited it
+    seen_at: np.ndarray  # the step of that visit
+    action_seen_in: np.ndarray  # for each action
+    trace: np.ndarray
+    traced: np.ndarray  # begins with the entries whose trace is not 0
+    state_count: np.ndarray  # for each state
+    legal: np.ndarray
+    theirs: np.ndarray
+    likeness: np.ndarray  # of q to theirs, from 0 to 4
+
+
+class Log(NamedTuple):
+    """One element for each step, except where it says otherwise."""
+
+    g: np.ndarray  # the return, or the target
+    w: np.ndarray
+    entry: np.ndarray  # the one that was updated, or -1
+    best: np.ndarray  # how many actions were best: negative if not the one taken, 0 if unknown
+    tried: np.ndarray  # whether every action of the state had been learned from
+    chance: np.ndarray  # the behaviour's, for the action taken
+    close: np.ndarray  # (steps, 2) what the greedy action hung on, or 0
+    flipped: np.ndarray  # (steps, 2) where to settle that the other way
+    likeness: np.ndarray  # for each chosen episode, of the whole table once it is learned from
 
 
 @inlined
-def _one_step(
-    steps: Steps, episode: int, t: int, how: Switches, numbers: Numbers, table: Replayed
-) -> float:
-    """The reward and the estimate of what follows, which chapter 6 has in place of a return."""
-    later = 0.0
-    if t + 1 == steps.bounds[episode + 1]:
-        if steps.cut[episode] and steps.last_states[episode] >= 0:
-            later = highest(steps.last_states[episode], numbers, table)
-    elif how.returns == Return.TAKEN_NEXT and numbers.width > 1:
-        later = table.q[steps.states[t + 1] * numbers.width + steps.actions[t + 1]]
-    else:
-        later = highest(steps.states[t + 1], numbers, table)
-    return steps.rewards[t] + numbers.gamma * later
+def update(
+    t: int, left: float, number: int, how: Variant, numbers: Numbers, table: Replayed, log: Log
+) -> int:
+    """Move one entry towards step t's target, which has the share `left` of the initial value.
 
-
-@inlined
-def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Replayed, log: Log) -> int:
-    """Move one entry towards step t's return. Gives how much more like theirs it has become."""
+    Gives how much more like theirs the entry has become.
+    """
     entry, g, w = log.entry[t], log.g[t], log.w[t]
-    if entry < 0 or w == 0 or how.step == Step.NONE:
+    if entry < 0 or w == 0 or how.step == StepSize.NONE:
         log.entry[t] = -1
         return 0
     table.updates[entry] += 1
-    if how.step != Step.COUNTED_IN_PLAY:
+    if how.step != StepSize.COUNTED_IN_PLAY:
         table.weight[entry] += w
 
-    rate = _step_size(entry, w, number, how, numbers, table)
+    rate = step_size(entry, w, number, how, numbers, table)
+    kept = 1 - rate
+    if how.step == StepSize.SUM or how.step == StepSize.ALPHA_ADDED:
+        kept = 1.0
+    elif how.step == StepSize.ALPHA_ASSIGNED:
+        kept = -rate
+    table.size[entry] = abs(kept) * table.size[entry] + rate * abs(g)
+    table.left[entry] = kept * table.left[entry] + rate * left
     q = table.q[entry]
-    if how.step == Step.SUM or how.step == Step.ALPHA_ADDED:
-        q += rate * g
-        table.size[entry] += rate * abs(g)
-    else:
-        q += rate * (g - q)
-        table.size[entry] = abs(1 - rate) * table.size[entry] + rate * abs(g)
-        table.left[entry] *= 1 - rate
-        if abs(table.left[entry]) < 1e-30:  # sums with the very smallest floats are slow
-            table.left[entry] = 0
+    # Written as people write it, since rounding decides the ties of off-policy control.
+    q = q + rate * (g - q) if kept == 1 - rate else kept * q + rate * g
+    return store(entry, q, how, numbers, table)
+
+
+@inlined
+def store(entry: int, q: float, how: Variant, numbers: Numbers, table: Replayed) -> int:
+    """Gives how much more like theirs the entry has become."""
     if how.whole_numbers:
         q = np.trunc(q)
     table.q[entry] = np.float64(np.float32(q)) if numbers.single else q
+    if abs(table.left[entry]) < 1e-30:  # sums with the very smallest floats are slow
+        table.left[entry] = 0
 
     gap, scale = abs(q - table.theirs[entry]), table.size[entry]
     before = table.likeness[entry]
@@ -140,67 +122,65 @@ def _update(t: int, number: int, how: Switches, numbers: Numbers, table: Replaye
 
 
 @inlined
-def _step_size(
-    entry: int, w: float, number: int, how: Switches, numbers: Numbers, table: Replayed
+def step_size(
+    entry: int, w: float, number: int, how: Variant, numbers: Numbers, table: Replayed
 ) -> float:
-    if how.step == Step.AVERAGE or how.step == Step.COUNTED_IN_PLAY:
+    if how.step == StepSize.AVERAGE or how.step == StepSize.COUNTED_IN_PLAY:
         return w / table.weight[entry]
+    if how.step == StepSize.ALPHA_BY_COUNT:
+        return w * numbers.alpha[min(table.updates[entry], len(numbers.alpha)) - 1]
     alpha = numbers.alpha[min(number, len(numbers.alpha) - 1)]
-    if how.step == Step.ALPHA or how.step == Step.ALPHA_ADDED:
+    if how.step in (StepSize.ALPHA, StepSize.ALPHA_ADDED, StepSize.ALPHA_ASSIGNED):
         return w * alpha
-    if how.step == Step.ALPHA_SWAPPED:
+    if how.step == StepSize.ALPHA_SWAPPED:
         return w * (1 - alpha)
-    if how.step == Step.COUNT_FROM_ONE:
+    if how.step == StepSize.COUNT_FROM_ONE:
         return w / (table.weight[entry] + 1)
-    if how.step == Step.COUNT_LATE:
+    if how.step == StepSize.COUNT_LATE:
         return w / max(table.weight[entry] - w, w)
-    if how.step == Step.COUNT_OF_STATE:
+    if how.step == StepSize.COUNT_LATE_FROM_ZERO:
+        return w / (table.weight[entry] - w) if table.updates[entry] > 1 else 0.0
+    if how.step == StepSize.COUNT_OF_STATE:
         table.state_count[entry // numbers.width] += w
         return w / table.state_count[entry // numbers.width]
-    if how.step == Step.COUNT_OF_EPISODES:
+    if how.step == StepSize.COUNT_OF_EPISODES:
         return w / (number + 1)
-    if how.step == Step.WEIGHT_OVER_COUNT:
+    if how.step == StepSize.WEIGHT_OVER_COUNT:
         return w / table.updates[entry]
-    return 0.5 if how.step == Step.HALF else 1.0
+    return 0.5 if how.step == StepSize.HALF else 1.0
 
 
 @inlined
-def _control(
-    steps: Steps,
-    first: int,
-    end: int,
-    number: int,
-    w: float,
-    how: Switches,
-    numbers: Numbers,
-    table: Replayed,
-    log: Log,
-) -> tuple[int, float]:
-    """The backward loop of off-policy control (section 5.7)."""
-    gained, going = 0, True
-    if how.factor != Factor.NOT_RESET:
-        w = 1.0
-    for t in range(end - 1, first - 1, -1):
-        if going and how.exit == Exit.EARLY:
-            going = greedy_chance(steps, t, TARGET, how.target_ties, numbers, table, log) > 0
-        if not going:
-            log.entry[t] = -1
-            continue
-        b = log.chance[t] if how.behavior_follows else steps.behavior[t]
-        log.w[t] = w / b if how.own_action else w
-        gained += _update(t, number, how, numbers, table, log)
-        pi = 1.0
-        if how.exit == Exit.RIGHT:
-            pi = greedy_chance(steps, t, TARGET, how.target_ties, numbers, table, log)
-        going = pi > 0
-        if not going:
-            continue
-        if how.factor == Factor.AFTER_UPDATE:
-            b = behavior_chance(steps, t, how, numbers, table, log)
-        if how.factor == Factor.INVERTED:
-            w = w * b / pi
-        elif how.factor == Factor.NOT_MULTIPLIED:
-            w = pi / b
-        elif how.factor != Factor.TARGET_ONLY:
-            w = w * pi / b
-    return gained, w
+def note_greedy(t: int, played: Played, numbers: Numbers, table: Replayed, log: Log) -> int:
+    """Hold step t's action against the table as it stands. Gives a hash of the best actions."""
+    row = played.states[t] * numbers.width
+    floor = table.q[best_entry(row, numbers, table)] - 1e-6 * row_size(row, numbers, table)
+    best, which, tried = 0, 0, True
+    for entry in range(row, row + numbers.width):
+        if table.legal[entry]:
+            best += table.q[entry] >= floor
+            which = 3 * which + (table.q[entry] >= floor)
+            tried &= table.updates[entry] > 0
+    log.best[t] = best if table.q[row + played.actions[t]] >= floor else -best
+    log.tried[t] = tried
+    return which
+
+
+@inlined
+def row_size(row: int, numbers: Numbers, table: Replayed) -> float:
+    size = 0.0
+    for entry in range(row, row + numbers.width):
+        if table.updates[entry] > 0:
+            size = max(size, table.size[entry])
+    return size
+
+
+@inlined
+def best_entry(row: int, numbers: Numbers, table: Replayed, sign: float = 1.0) -> int:
+    """The first of the best in the state that begins at `row`. With a `sign` of -1, the worst."""
+    best = row
+    for entry in range(row + 1, row + numbers.width):
+        better = sign * table.q[entry] > sign * table.q[best]
+        if table.legal[entry] and (better or not table.legal[best]):
+            best = entry
+    return best

@@ -1,21 +1,24 @@
 """The verdict on someone's table, in words."""
 
-import html
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcplay.checking import doubts, examples, hand_in, play
+from mcplay.checking import cannot_tell, examples, hand_in, play
 from mcplay.checking.fitting import Fit, Fitter
+from mcplay.checking.rules import UpdateRule
 from mcplay.checking.search import Search
 from mcplay.checking.work import Work
 from mcplay.errors import McplayError
 from mcplay.paths import PathLike, expanded
+from mcplay.reports.report import Report
 from mcplay.storage.places import SUFFIX
 from mcplay.words import plural, printable
 
-_TELLING_GAME = "CliffWalking-v1 with gamma=0.9"
+_TELLING_GAME = 'mcplay.make("carousel") with gamma=0.9'
+_OTHERWISE = "If that is not the cause, the table is wrong."
+_Judgement = tuple[bool | None, str, list[str]]  # a result's `ok`, `verdict` and `details`
 _HEADINGS = {
     "correct": "Correct",
     "correct so far": "Correct, as far as these episodes show",
@@ -23,7 +26,14 @@ _HEADINGS = {
     "cannot tell": "Cannot tell",
     "not correct": "Not correct",
 }
-_COLOURS = {"correct": "#2e7d32", "correct so far": "#2e7d32", "not correct": "#c62828"}
+_MEANS = {
+    "first-visit": "First-visit learns only from an entry's first visit in each episode.",
+    "every-visit": "Every-visit learns from each visit, however many an episode has.",
+    "td0": "TD(0) moves V(S) towards R + γ V(S') after each step.",
+    "sarsa": "Sarsa's target is R + γ Q(S', A'), for the action A' that is played next.",
+    "q-learning": "Q-learning's target is R + γ max Q(S', a), whatever is played next.",
+    "expected-sarsa": "Expected Sarsa's target has the mean of Q(S', a) under the policy.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,35 +65,24 @@ class CheckResult:
             return "see the play"
         return "correct so far" if self.undecided else "correct"
 
-    def __repr__(self) -> str:
-        lines = [self._heading, self.verdict, *self.details, *self._remarks]
-        return "\n".join(
-            textwrap.fill(printable(line), 100, subsequent_indent="  ", break_on_hyphens=False)
-            for line in lines
-        )
-
-    def _repr_html_(self) -> str:
-        def paragraphs(lines: list[str]) -> str:
-            style = "margin:0.3em 0;white-space:pre-wrap"
-            return "".join(f'<p style="{style}">{html.escape(line)}</p>' for line in lines)
-
-        colour = _COLOURS.get(self.result, "#b26a00")
-        return (
-            f'<div style="border-left:4px solid {colour};padding-left:0.8em">'
-            f"<b>{html.escape(self._heading)}</b>{paragraphs([self.verdict, *self.details])}"
-            f'<div style="opacity:0.8">{paragraphs(self._remarks)}</div></div>'
-        )
-
     @property
-    def _heading(self) -> str:
+    def report(self) -> Report:
         work = self.work
         played = f"{plural(self.episodes, 'episode')} of {work.game.name}, γ = {work.gamma:g}"
-        return f"{_HEADINGS[self.result]}: {work.letter} from {played}"
-
-    @property
-    def _remarks(self) -> list[str]:
+        heading, source = _HEADINGS[self.result], f"{work.letter} from {played}"
         kinds = {"Environment": self.environment, "Play": self.play, "Note": self.notes}
-        return [f"{kind}: {text}" for kind, texts in kinds.items() for text in texts]
+        remarks = [f"{kind}: {text}" for kind, texts in kinds.items() for text in texts]
+        return Report(
+            title=f"{heading}: {source}",
+            facts=[("result", heading), ("table", source)],
+            notes=[self.verdict, *self.details, *remarks],
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            textwrap.fill(printable(line), 100, subsequent_indent="  ", break_on_hyphens=False)
+            for line in (self.report.title, *self.report.notes)
+        )
 
     def as_dict(self) -> dict[str, object]:
         work = self.work
@@ -129,88 +128,111 @@ def check(work: Work) -> CheckResult:
     fitter = Fitter(work)
     search = Search(fitter)
     fits = search.matches()
-    if not fits:
-        doubt = doubts.about_no_match(search)
-    else:
-        doubt = "" if fits[0].attempt.rule.correct else doubts.about_a_mistake(search, fits[0])
     best = fits[0] if fits else search.nearest
-    rule, selection = best.attempt.rule, best.attempt.selection
-    matches = list(dict.fromkeys(fit.attempt.rule.name for fit in fits))
-    mistaken = {fit.attempt.rule.name for fit in fits if not fit.attempt.rule.correct}
-    ok = None if doubt else bool(fits) and rule.correct
-    undecided = [name for name in matches if ok and name in mistaken]
-
-    verdict = f"Your {work.letter} {rule.what}."
-    if ok:
-        details = []
-        if not best.moved or "never-updated" in mistaken:
-            ok = None
-            verdict = (
-                f"Nothing in these episodes changes your {work.letter}, so right and wrong code "
-                "give the same table. Train for longer, or explore more."
-            )
-    elif fits:
-        details = [*examples.of_mistake(fitter, best.attempt), rule.cause]
-    else:
-        verdict = (
-            f"No rule that mcplay knows gives your {work.letter}. The nearest correct one is "
-            f"{rule.name}, which differs in {best.wrong:,} of {int(work.visited.sum()):,} entries."
-        )
-        details = examples.worked_entry(fitter, best.attempt)
-    if doubt:
-        otherwise = f"If that is not the cause, the table is wrong. {verdict}"
-        verdict, details = doubt, [otherwise, *details]
-    notes = [*work.notes, selection.why]
-    if not doubt:
-        notes += _on_match(best, matches) if fits else _hints(work)
+    by_name: dict[str, UpdateRule] = {}
+    for fit in fits:
+        by_name.setdefault(fit.attempt.rule.name, fit.attempt.rule)
+    matches, rules = list(by_name), list(by_name.values())
+    ok, verdict, details = _on_match(search, best, rules) if fits else _on_no_match(search)
+    notes = [*work.notes, best.attempt.selection.why]
+    if ok is not None:
+        notes += _limits(best, matches) if fits else _hints(work)
     return CheckResult(
         ok=ok,
         matches=matches,
         verdict=verdict,
         details=details,
-        undecided=undecided,
+        undecided=[rule.name for rule in rules if ok and not _passes(rule, work)],
         play=play.remarks(fitter, best.attempt, bool(fits)),
         notes=[note for note in notes if note],
-        episodes=len(selection.chosen),
+        episodes=len(best.attempt.selection.chosen),
         work=work,
     )
 
 
-def _on_match(fit: Fit, matches: list[str]) -> list[str]:
+def _passes(rule: UpdateRule, work: Work) -> bool:
+    return rule.correct and work.method in (None, rule.name)
+
+
+def _on_match(search: Search, best: Fit, rules: list[UpdateRule]) -> _Judgement:
+    work, rule = search.work, best.attempt.rule
+    verdict, details = f"Your {work.letter} {rule.what}.", []
+    if rule.correct and (not best.moved or any(r.name == "never-updated" for r in rules)):
+        nothing = (
+            f"Nothing in these episodes changes your {work.letter}, so right and wrong code give "
+            "the same table. Train for longer, or explore more."
+        )
+        return None, nothing, []
+
+    if rule.instead_of:
+        exact = best.attempt.slack is None and best.attempt.rewards is None
+        details = [*(examples.of_mistake(search.fitter, best.attempt) if exact else ()), rule.cause]
+        if doubt := cannot_tell.about_a_mistake(search, best):
+            return None, doubt, [f"{_OTHERWISE} {verdict}", *details]
+        if rule.bootstraps and exact:
+            verdict += f" But for that, it {rule.instead_of.what}."
+    if not _passes(rule, work):
+        others = [other for other in rules[1:] if not other.correct]
+        details += [f"The same table comes if it {r.what}. {r.cause}" for r in others[:2]]
+    if work.method and work.method != rule.method:
+        verdict += f" That is not {work.method}, which you stated."
+        return False, verdict, details + ([_MEANS[work.method]] if work.method in _MEANS else [])
+    if rule.doubt:
+        return None, f"{verdict} {rule.doubt}", details
+    return rule.correct, verdict, details
+
+
+def _on_no_match(search: Search) -> _Judgement:
+    work, nearest = search.work, search.nearest
+    name = nearest.attempt.rule.name
+    which = f"You stated {name}" if name == work.method else f"The nearest correct one is {name}"
+    verdict = (
+        f"No rule that mcplay knows gives your {work.letter}. {which}, which differs in "
+        f"{nearest.wrong:,} of {int(work.visited.sum()):,} entries."
+    )
+    details = examples.worked_entry(search.fitter, nearest.attempt)
+    if doubt := cannot_tell.about_no_match(search):
+        return None, doubt, [f"{_OTHERWISE} {verdict}", *details]
+    return False, verdict, details
+
+
+def _limits(fit: Fit, matches: list[str]) -> list[str]:
+    """What a match does not show."""
     notes = []
     if len(matches) > 1:
         others = " or ".join(matches[1:4]) + (f" or {len(matches) - 4} more" if matches[4:] else "")
         notes.append(
-            f"These episodes cannot tell {matches[0]} from {others}. A game in "
-            f"which states come round again and every step costs can: try {_TELLING_GAME}, and "
-            "explore."
+            f"These episodes cannot tell {matches[0]} from {others}. To settle it, run the same "
+            f"code on {_TELLING_GAME}, and explore. Its episodes are short, and its states come "
+            "round again."
         )
     if fit.ignores:
         notes.append("Your table leaves some states out, and they were not checked.")
     if fit.attempt.start.spread and fit.pinned < fit.updated:
         notes.append("Your table seems to have begun at random. For an exact check, pass initial=.")
+    if fit.attempt.slack is not None:
+        notes.append(
+            "Your code learns from actions that it draws and never plays, which no episode "
+            "records. So each entry was checked only to within what those draws can change."
+        )
     return notes
 
 
 def _hints(work: Work) -> list[str]:
     unstated = []
-    if work.alpha is None:
-        unstated.append("alpha= if it has a step size")
-    elif work.constant_alpha:
-        unstated.append("alpha= as a list if α changes from episode to episode")
-    if work.target is None and not work.greedy_target:
-        unstated.append("target= and behavior= (or epsilon=) if it is off-policy")
-    if work.initial is None and (work.alpha is not None or work.greedy_target):
+    if work.constant_alpha:
+        unstated.append("alpha= as a function if α changes with the episode or the count")
+    if work.target is None and not work.greedy_target and work.method is None:
+        unstated.append("target= and behavior= (or epsilon=) if it is off-policy Monte Carlo")
+    if work.initial is None:
         unstated.append("initial= if your table did not begin at 0")
-    hints = [f"Is γ = {work.gamma:g} what your code uses?"]
-    if work.greedy_target and work.states_epsilon:
-        hints[0] += " Is ε as you stated it, in every episode?"
+    hint = f"Is γ = {work.gamma:g} what your code uses?"
+    if work.states_epsilon and (work.greedy_target or work.method == "expected-sarsa"):
+        hint += " Is ε as you stated it, in every episode?"
     if unstated:
-        hints[0] += f" Pass {', and '.join(unstated)}."
-    if work.alpha is None:
-        hints.append("A step size such as max(1/N, 0.05) may be sound, but it cannot be checked.")
-    hints.append(
+        hint += f" Pass {', and '.join(unstated)}."
+    return [
+        hint,
         "Check a table from its very first episode, on one Recorder. Put any episodes that your "
-        "training loop does not learn from inside `with env.paused():`."
-    )
-    return hints
+        "training loop does not learn from inside `with env.paused():`.",
+    ]

@@ -1,26 +1,37 @@
 """The rules that a table may have come from: the correct ones, and the known mistakes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mcplay.checking.mistakes import possible_in
-from mcplay.checking.switches import (
+import numpy as np
+
+from mcplay.checking.mistakes import has_own_time_limit, possible_in
+from mcplay.checking.variants import (
+    Cut,
+    End,
+    Estimate,
+    Flush,
     Ratio,
-    Step,
-    Switches,
+    StepSize,
     Ties,
+    Traces,
     Unsure,
+    Variant,
     Visits,
 )
 from mcplay.checking.work import Work
 
-MONTE_CARLO = ("first-visit", "every-visit")
-IMPORTANCE_SAMPLING = ("ordinary", "weighted", "per-decision", "discounting-aware")
-TEMPORAL_DIFFERENCE = (
-    "td0", "sarsa", "q-learning", "expected-sarsa", "n-step-sarsa", "sarsa-lambda",
-)  # fmt: skip
-RULE_NAMES = (*MONTE_CARLO, *IMPORTANCE_SAMPLING, "off-policy", *TEMPORAL_DIFFERENCE)
+RULE_NAMES = (
+    *("first-visit", "every-visit"),
+    *("ordinary", "weighted", "per-decision", "discounting-aware", "off-policy"),
+    *("td0", "n-step-td", "td-lambda"),
+    *("sarsa", "q-learning", "expected-sarsa", "n-step-sarsa", "sarsa-lambda"),
+)
 """The correct rules, which `method` may name."""
+
+_USUAL_N = (*range(1, 11), 12, 15, 16, 20, 25, 30, 32, 50, 64, 100)
+_USUAL_LAMBDA = (0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99, 1)
+_USUAL_EPSILON = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1)
 
 
 @dataclass(frozen=True)
@@ -29,17 +40,33 @@ class UpdateRule:
 
     name: str
     what: str  # follows "Your Q"
-    how: Switches
+    how: Variant
     cause: str = ""  # what in the code does this
     instead_of: "UpdateRule | None" = None  # the correct rule that a mistake spoils
     usual: bool = True  # mistakes are looked for in the usual ways of writing a method
+    guess: str = ""  # a setting that was not stated, as in "lam=0.8"
+    doubt: str = ""  # why a table that this rule gives is neither passed nor failed
 
     @property
     def correct(self) -> bool:
         return self.instead_of is None
 
+    @property
+    def method(self) -> str:
+        return (self.instead_of or self).name
+
+    @property
+    def bootstraps(self) -> bool:
+        return self.how.estimate != Estimate.NONE
+
+    def written(self, words: str = "", **changes: object) -> "UpdateRule":
+        """A less usual way to write it."""
+        how = self.how._replace(**changes)  # type: ignore[arg-type]
+        return replace(self, what=self.what + words, how=how, usual=False)
+
 
 def correct_rules(work: Work) -> list[UpdateRule]:
+    """Those that go with what was stated."""
     rules: list[UpdateRule] = []
     if work.target is not None:
         rules += _prediction(work)
@@ -49,33 +76,77 @@ def correct_rules(work: Work) -> list[UpdateRule]:
     if work.width > 1 and behaves and (work.target is None or work.greedy_target):
         rules += _control(work)
     if work.episodes.endings.any():
-        rules += [
-            UpdateRule(r.name, f"{r.what}, with unfinished episodes closed by its own estimate",
-                 r.how._replace(closes_cuts=True), usual=False)
-            for r in rules
-            if r.usual
-        ]  # fmt: skip
+        closed = ", with unfinished episodes closed by its own estimate"
+        rules += [rule.written(closed, cut=Cut.ESTIMATED) for rule in rules if rule.usual]
+
+    rules += _one_step(work)
+    if work.states_epsilon:
+        rules += _expected_sarsa(work, -1)
+    if work.n is not None:
+        rules += _n_step(work, work.n)
+    if work.lam is not None:
+        rules += _with_traces(work, work.lam)
     return rules
 
 
-def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Switches]]:
-    step = Step.AVERAGE if work.alpha is None else Step.ALPHA
-    alpha = f"α = {work.constant_alpha:g}" if work.constant_alpha else "each episode's α"
-    kind = "average" if work.alpha is None else f"update with {alpha}"
-    yield "first-visit", kind, Switches(step=step)
-    yield "every-visit", kind, Switches(step=step, visits=Visits.EVERY)
-    if work.alpha is not None:
-        yield "every-visit", kind, Switches(step=step, visits=Visits.EVERY, forwards=True)
+def guessed_rules(work: Work) -> Iterator[list[UpdateRule]]:
+    """For each method that has a setting of its own, its rules at every usual value."""
+    for name, stated, values, rules_at in (
+        ("epsilon", work.states_epsilon, _USUAL_EPSILON, _expected_sarsa),
+        ("n", work.n is not None, _USUAL_N, _n_step),
+        ("lam", work.lam is not None, _USUAL_LAMBDA, _with_traces),
+    ):
+        rules = []
+        for value in values:
+            guess = f"{name}={value:g}"
+            doubt = f"You stated another {name}. If your code is meant to use that, pass {guess}."
+            doubt = doubt if stated else ""
+            rules += [replace(rule, guess=guess, doubt=doubt) for rule in rules_at(work, value)]
+        if rules:
+            yield rules
+
+
+def mistakes_in(rule: UpdateRule, work: Work) -> Iterator[UpdateRule]:
+    """Each way in which one slip spoils a correct rule."""
+    for mistake in possible_in(rule.how, work):
+        # Any step size that shrinks is sound, but only 1/N makes a Monte Carlo average.
+        meant = mistake.is_step_size and work.alpha is None
+        meant &= rule.bootstraps or mistake.name in ("average-of-two", "count-of-episodes")
+        doubt = "That step size may be meant. If so, pass it as alpha=." if meant else ""
+        for change in mistake.ways:
+            how = rule.how._replace(**change)
+            yield UpdateRule(mistake.name, mistake.what, how, mistake.cause, rule, doubt=doubt)
+
+
+def _step_sizes(work: Work) -> list[tuple[StepSize, str]]:
+    """Each way to read the stated α, and how to say it."""
+    alpha, average = work.alpha, (StepSize.AVERAGE, "steps of 1/N")
+    if alpha is None:
+        return [average]
+    if work.constant_alpha:
+        return [(StepSize.ALPHA, f"α = {work.constant_alpha:g}")]
+    averages = np.allclose(alpha * np.arange(1, len(alpha) + 1), 1, 1e-9, 0)
+    by_count = average if averages else (StepSize.ALPHA_BY_COUNT, "α by each entry's count")
+    return [by_count, (StepSize.ALPHA, "α by the episode's number")]
+
+
+def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Variant]]:
+    for step, words in _step_sizes(work):
+        kind = "average" if step == StepSize.AVERAGE else f"update with {words}"
+        yield "first-visit", kind, Variant(step=step)
+        yield "every-visit", kind, Variant(step=step, visits=Visits.EVERY)
+        if step != StepSize.AVERAGE:
+            yield "every-visit", kind, Variant(step=step, visits=Visits.EVERY, forwards=True)
 
 
 def _on_policy(work: Work) -> Iterator[UpdateRule]:
     for name, kind, how in _ways_to_average(work):
         yield UpdateRule(name, f"is the {name} {kind}", how)
-    if work.alpha is None:  # as Easy21 is usually written
-        for name, _, how in _ways_to_average(work):
+    for name, _, how in _ways_to_average(work):
+        if how.step == StepSize.AVERAGE:  # as Easy21 is usually written
             what = f"is the {name} update with steps of 1/N, where N is counted during play"
             for forwards in (True, False):
-                way = how._replace(step=Step.COUNTED_IN_PLAY, forwards=forwards)
+                way = how._replace(step=StepSize.COUNTED_IN_PLAY, forwards=forwards)
                 yield UpdateRule(name, what, way, usual=False)
 
 
@@ -99,11 +170,13 @@ def _prediction(work: Work) -> Iterator[UpdateRule]:
 
 def _control(work: Work) -> Iterator[UpdateRule]:
     what = "is off-policy control with weighted importance sampling"
-    step = Step.AVERAGE if work.alpha is None else Step.ALPHA
-    book = Switches(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
-    ways = [book] if work.behavior is not None else []
+    book = [
+        Variant(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
+        for step, _ in _step_sizes(work)
+    ]
+    ways = [*book] if work.behavior is not None else []
     if work.states_epsilon:
-        ways.append(book._replace(behavior_follows=True))
+        ways += [how._replace(behavior_follows=True) for how in book]
     for how in ways:
         yield UpdateRule("off-policy", what, how)
         others = [how._replace(visits=Visits.FIRST), how._replace(own_action=True)]
@@ -118,10 +191,59 @@ def _control(work: Work) -> Iterator[UpdateRule]:
         yield from (UpdateRule("off-policy", what, other, usual=False) for other in others)
 
 
-def mistakes_in(rule: UpdateRule, work: Work) -> Iterator[UpdateRule]:
-    """Each way in which one slip spoils a correct rule."""
-    for mistake in possible_in(rule.how, work):
-        for change in mistake.ways:
-            yield UpdateRule(
-                mistake.name, mistake.what, rule.how._replace(**change), mistake.cause, rule
-            )
+def _one_step(work: Work) -> Iterator[UpdateRule]:
+    if work.width == 1:
+        yield from _bootstrapping(work, "td0", "TD(0)", Variant())
+    else:
+        yield from _bootstrapping(work, "sarsa", "Sarsa", Variant())
+        yield from _bootstrapping(work, "q-learning", "Q-learning", Variant(), Estimate.BEST)
+
+
+def _expected_sarsa(work: Work, epsilon: float) -> Iterator[UpdateRule]:
+    """A negative `epsilon` stands for the one that was stated."""
+    title = "Expected Sarsa" + (f" at ε = {epsilon:g}" if epsilon >= 0 else "")
+    how = Variant(epsilon=float(epsilon))
+    if work.width > 1:
+        for rule in _bootstrapping(work, "expected-sarsa", title, how, Estimate.EXPECTED):
+            yield from (rule, rule.written(explores_others=True))
+
+
+def _n_step(work: Work, n: float) -> Iterator[UpdateRule]:
+    name, title = ("n-step-sarsa", "Sarsa") if work.width > 1 else ("n-step-td", "TD")
+    how = Variant(n=min(int(n), len(work.entries) + 1))
+    for rule in _bootstrapping(work, name, f"{n}-step {title}", how):
+        yield from (rule, rule.written(forwards=False))
+        if rule.usual and work.episodes.endings.any():
+            yield rule.written(flush=Flush.UNLESS_CUT)
+
+
+def _with_traces(work: Work, lam: float) -> Iterator[UpdateRule]:
+    name, title = ("sarsa-lambda", "Sarsa") if work.width > 1 else ("td-lambda", "TD")
+    for traces, kind in ((Traces.ACCUMULATING, "accumulating"), (Traces.REPLACING, "replacing")):
+        how = Variant(lam=float(lam), traces=traces)
+        for rule in _bootstrapping(
+            work, name, f"{title}(λ) at λ = {lam:g}, by {kind} traces,", how
+        ):
+            ways = [rule]
+            if traces == Traces.REPLACING and work.width > 1:
+                ways.append(rule.written(traces=Traces.REPLACING_ROW))
+            yield from ways
+            if rule.how.step != StepSize.ALPHA:
+                yield from (replace(way.written(own_counts=True), usual=way.usual) for way in ways)
+
+
+def _bootstrapping(
+    work: Work, name: str, title: str, how: Variant, estimate: Estimate = Estimate.TAKEN
+) -> Iterator[UpdateRule]:
+    """A temporal-difference method, with each step size and each right way to close a cut."""
+    on_policy = work.target is None and not work.greedy_target
+    if not (on_policy or name == work.method or (work.greedy_target and name == "q-learning")):
+        return
+    how = how._replace(estimate=estimate, visits=Visits.EVERY, forwards=True, cut=Cut.ESTIMATED)
+    for step, words in _step_sizes(work):
+        rule = UpdateRule(name, f"is {title} with {words}", how._replace(step=step))
+        yield rule
+        if work.episodes.endings.any():
+            yield rule.written(", less the last step of each unfinished episode", cut=Cut.SKIPPED)
+        if has_own_time_limit(work):
+            yield rule.written(end=End.LAST_OBSERVATION)

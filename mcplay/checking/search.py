@@ -4,19 +4,22 @@ Nobody says which episodes their code learned from, or what their table held at 
 guesses are tried first, so that a far-fetched one never excuses a plain mistake.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mcplay.checking import ties
+from mcplay.checking import unrecorded
 from mcplay.checking.episodes import Selection, is_enough, selections
 from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
-from mcplay.checking.rules import UpdateRule, correct_rules, mistakes_in
-from mcplay.checking.switches import Credit, Ratio, Switches, Visits
+from mcplay.checking.mistakes import HARMLESS_IF_HIDDEN
+from mcplay.checking.rules import UpdateRule, correct_rules, guessed_rules, mistakes_in
+from mcplay.checking.variants import Credit, Ratio, Variant, Visits
 
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
+_NEARLY_AS_GOOD = 3  # times as far off, where actions that were never played blur every fit
 _ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
 _PINNED = 5  # entries that must match whatever their initial values were
 _USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
@@ -29,50 +32,121 @@ class Search:
         self._off_policy = self.work.greedy_target or self.work.behavior is not None
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self._steers = self._controls and self._off_policy
-        self.tried: list[Fit] = []  # of correct rules
+        self._tried: list[Fit] = []
+        self._mistakes_of = functools.cache(lambda rule: [*mistakes_in(rule, self.work)])
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
         theirs, visited = fitter.theirs, self.work.visited
         self._untouched = theirs[~visited & np.isfinite(theirs)]
         self._drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
-        self._looks_random = len(self._drawn) > 2
+        self.looks_random = len(self._drawn) > 2
         self._rounding = SINGLE if self.work.single else _EXACT
         self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
         self.selections = selections(self.work.episodes)
 
     def matches(self) -> list[Fit]:
-        """Every rule that reproduces the table, correct ones first."""
-        # Off-policy control's every choice hangs on random initial values, which can mimic a slip.
-        steered = self._steers and self._looks_random and self.work.initial is None
-        for start in itertools.chain(self._known_starts(), self._implied_starts()):
-            if found := self._matches_from(start, with_mistakes=not steered):
-                return found
-        return self._with_ties_settled() or self._from_random_start()
+        """Every rule that reproduces the table: correct ones first, and the stated method's."""
+        found, method = self._first_found(), self.work.method
+        if found and found[0].attempt.rule.correct and method:
+            if not any(fit.attempt.rule.name == method for fit in found):
+                found += self._of_the_method(found[0].attempt)
+            found.sort(key=lambda fit: fit.attempt.rule.name != method)
+        elif method:
+            found.sort(key=lambda fit: fit.attempt.rule.method != method)
+        return found
 
     @property
     def nearest(self) -> Fit:
-        """The correct rule that comes closest."""
-        known = (fit for fit in self.tried if not fit.attempt.start.spread)
-        return min(known, key=lambda fit: (not fit.attempt.selection.likely, fit.wrong))
+        """The correct rule that comes closest: of the stated method, and as stated if possible."""
 
-    def _matches_from(self, start: Start, with_mistakes: bool) -> list[Fit]:
+        def rank(fit: Fit) -> tuple[bool, bool, bool, int, float]:
+            rule, unlikely = fit.attempt.rule, not fit.attempt.selection.likely
+            return rule.name != self.work.method, bool(rule.guess), unlikely, fit.wrong, fit.error
+
+        return min(self._correct_fits(), key=rank)
+
+    @property
+    def nearest_guess(self) -> Fit | None:
+        """The closest rule with a setting that was not stated, if it is meant or far nearer."""
+        guesses = [fit for fit in self._correct_fits() if fit.attempt.rule.guess]
+        guesses = [fit for fit in guesses if not fit.attempt.rule.doubt]
+        if self.work.method:
+            guesses = [fit for fit in guesses if fit.attempt.rule.name == self.work.method]
+        best = min(guesses, key=lambda fit: fit.error, default=None)
+        stated = min(fit.error for fit in self._correct_fits() if not fit.attempt.rule.guess)
+        return best if best and (self.work.method or best.error < stated / 2) else None
+
+    def _correct_fits(self) -> list[Fit]:
+        exact = (fit for fit in self._tried if not fit.attempt.start.spread)
+        return [fit for fit in exact if fit.attempt.rule.correct]
+
+    def _first_found(self) -> list[Fit]:
+        # Off-policy control's every choice hangs on random initial values, which can mimic a slip.
+        steered = self._steers and self.looks_random and self.work.initial is None
+        for start in self._known_starts():
+            if found := self._matches_from(start, not steered, with_guesses=True):
+                return found
+        for start in self._implied_starts():
+            if found := self._matches_from(start, not steered):
+                return found
+        return (
+            self._with_ties_settled()
+            or self._with_rewards_changed()
+            or self._with_unplayed_actions()
+            or self._from_random_start()
+            or self._with_actions_drawn_twice()
+        )
+
+    def _matches_from(
+        self, start: Start, with_mistakes: bool, with_guesses: bool = False
+    ) -> list[Fit]:
         everything, *others = self.selections
-        usual = [rule for rule in self.correct if rule.usual]
         for group in ([everything], others):
             for selection in group:
                 if found := self._matching(self.correct, selection, start):
                     return self._with_lookalikes(found)
-            for selection in group:
-                if selection.likely and with_mistakes:
-                    mistakes = (m for rule in usual for m in mistakes_in(rule, self.work))
-                    if found := self._matching(mistakes, selection, start):
-                        return self._closest(found)
+            likely = [selection for selection in group if selection.likely]
+            for selection in likely if with_mistakes else ():
+                if found := self._matching(self._mistakes(self.correct), selection, start):
+                    return self._closest(found)
+            for selection in [s for s in likely if with_guesses and self._keeps_cuts(s)]:
+                rules = [*self._best_guesses(selection, start)]
+                if found := self._matching(rules, selection, start):
+                    return self._with_lookalikes(found)
+                mistakes = self._mistakes(rules if with_mistakes else [])
+                if found := self._matching(mistakes, selection, start):
+                    return self._closest(found)
         return []
+
+    def _keeps_cuts(self, selection: Selection) -> bool:
+        """Code that learns during an episode cannot drop it for being cut short."""
+        played, chosen = self.work.episodes, selection.chosen
+        return np.isin(played.sources, played.sources[chosen]).sum() <= len(chosen) + 1
+
+    def _mistakes(self, rules: list[UpdateRule]) -> Iterator[UpdateRule]:
+        usual = (rule for rule in rules if rule.usual and not rule.doubt)
+        return (mistake for rule in usual for mistake in self._mistakes_of(rule))
+
+    def _best_guesses(self, selection: Selection, start: Start) -> Iterator[UpdateRule]:
+        """Every way to write each method, at the value of its setting that comes closest."""
+        for rules in guessed_rules(self.work):
+            fits = [self._fit(Attempt(rule, selection, start)) for rule in rules if rule.usual]
+            best = min(fits, key=lambda fit: fit.error).attempt.rule
+            yield from (rule for rule in rules if rule.guess == best.guess)
+
+    def _of_the_method(self, other: Attempt) -> list[Fit]:
+        """Where another method gives the table, the stated one may too, or a mistake in it."""
+        selection, start = other.selection, other.start
+        rules = [*self.correct, *self._best_guesses(selection, start)]
+        rules = [rule for rule in rules if rule.name == self.work.method and not rule.doubt]
+        return self._matching([*rules, *self._mistakes(rules)], selection, start)
 
     def _with_lookalikes(self, found: list[Fit]) -> list[Fit]:
         """Add the mistakes that give the same table as a correct rule does."""
-        rule, selection, start, flips = self._closest(found)[0].attempt
-        mistakes = mistakes_in(rule, self.work)
-        return self._closest(found + self._matching(mistakes, selection, start, flips))
+        attempt = self._closest(found)[0].attempt
+        mistakes = mistakes_in(attempt.rule, self.work)
+        mistakes = (mistake for mistake in mistakes if mistake.name not in HARMLESS_IF_HIDDEN)
+        alike = self._matching(mistakes, attempt.selection, attempt.start, attempt.flips)
+        return self._closest(found + alike)
 
     def _matching(
         self,
@@ -81,29 +155,30 @@ class Search:
         start: Start,
         flips: tuple[int, ...] = (),
     ) -> list[Fit]:
-        fits: dict[Switches, Fit] = {}
+        fits: dict[Variant, Fit] = {}
         found = []
+        keeps_cuts = self._keeps_cuts(selection) or not selection.likely
         for rule in rules:
+            if rule.bootstraps and not (keeps_cuts or rule.correct):
+                continue
             key = self._plainest(rule.how)
             if key not in fits:
                 fits[key] = self._fit(Attempt(rule, selection, start, flips))
             fit = fits[key]._replace(attempt=fits[key].attempt._replace(rule=rule))
-            if rule.correct:
-                self.tried.append(fit)
+            self._tried.append(fit)
             if self._convinces(fit):
                 found.append(fit)
         return found
 
-    def _plainest(self, how: Switches) -> Switches:
+    def _plainest(self, how: Variant) -> Variant:
         """Where no state comes twice in an episode, one replay does for several rules."""
-        alike = (Visits.FIRST, Visits.LAST, Visits.FIRST_OF_STATE, Visits.FIRST_REPEATED)
-        if (
-            self.work.repeats
-            or how.visits not in (*alike, Visits.EVERY)
-            or how.credit != Credit.RIGHT
-        ):
+        alike = (
+            *(Visits.FIRST, Visits.EVERY, Visits.FIRST_OF_STATE, Visits.FIRST_REPEATED),
+            *(Visits.NEW_STATE_OR_ACTION, Visits.LIKE_FIRST, Visits.REWARD_LIKE_FIRST),
+        )
+        if self.work.repeats or how.visits not in alike or how.credit != Credit.RIGHT:
             return how
-        return how._replace(visits=Visits.EVERY)
+        return how._replace(visits=Visits.EVERY, seen_backwards=False)
 
     def _fit(self, attempt: Attempt) -> Fit:
         """The fit of all the attempt's episodes, or of the first ones if testing followed."""
@@ -126,7 +201,7 @@ class Search:
         if (
             rule.correct
             and not fit.moved
-            and (not whole or (self._looks_random and self.work.alpha is not None))
+            and (not whole or (self.looks_random and self.work.alpha is not None))
         ):
             return False
         if whole:
@@ -171,42 +246,92 @@ class Search:
             beyond = float(1 + work.horizon * np.abs(work.episodes.rewards).max())
             shown = theirs[np.isfinite(theirs)]
             yield from map(Start, (-beyond, beyond, float(shown.min()), float(shown.max())))
-        if work.alpha is None:
-            return
-        implied: dict[float, None] = {}  # by what is left of it in the entries with fewest updates
         usual = [rule for rule in self.correct if rule.usual]
         likely = [selection for selection in self.selections if selection.likely]
-        for rule, selection in itertools.product(usual, likely):
-            table = self.fitter.run(Attempt(rule, selection, Start(0.0)), self.fitter.log)
-            telling = (table.updates > 0) & np.isfinite(theirs) & (table.left > 1e-7)
+        pairs = itertools.product(usual, likely)
+        implied = (
+            self._implied_start(r, s) for r, s in pairs if not r.bootstraps or self._keeps_cuts(s)
+        )
+        yield from (Start(value) for value in dict.fromkeys(implied) if value)
+
+    def _implied_start(self, rule: UpdateRule, selection: Selection) -> float | None:
+        """By what is left of it in the two entries that it has most hold on."""
+        theirs, value = self.fitter.theirs, 0.0
+        for _ in range(6 if rule.bootstraps else 1):  # which action is best changes with it
+            table = self.fitter.run(Attempt(rule, selection, Start(value)), self.fitter.log)
+            telling = (table.updates > 0) & np.isfinite(theirs + table.q) & (table.left > 1e-7)
             entries = np.flatnonzero(telling)[np.argsort(-table.left[telling])[:2]]
-            values = (theirs - table.q)[entries] / table.left[entries]
-            if len(values) == 2 and np.ptp(values) < 0.01 * abs(values[0]):
-                implied[float(f"{values[0]:.4g}")] = None
-        yield from map(Start, implied)
+            if len(entries) < 2:
+                return None
+            values = value + (theirs - table.q)[entries] / table.left[entries]
+            value, before = float(f"{values[0]:.4g}"), value
+            if value == before:
+                break
+        return value if np.ptp(values) < 0.01 * abs(value) else None
 
     def _with_ties_settled(self) -> list[Fit]:
-        control = [fit for fit in self.tried if fit.attempt.rule.how.ratio == Ratio.CONTROL]
-        if not control:
+        control = [f for f in self._correct_fits() if f.attempt.rule.how.ratio == Ratio.CONTROL]
+        if not control or not (self._off_policy or self.nearest.attempt.rule.name == "off-policy"):
             return []
         nearest = min(control, key=lambda fit: fit.distance)
-        attempt = ties.settled(self.fitter, nearest.attempt)
+        attempt = unrecorded.with_ties_settled(self.fitter, nearest.attempt)
         if attempt and self._convinces(fit := self.fitter.fit(attempt)):
             return self._with_lookalikes([fit])
         return []
+
+    def _with_rewards_changed(self) -> list[Fit]:
+        nearest = self.nearest.attempt
+        for rule in self.correct:
+            if rule.usual and rule.how.ratio != Ratio.CONTROL:
+                attempt = unrecorded.with_rewards_changed(self.fitter, nearest._replace(rule=rule))
+                if attempt and self._convinces(fit := self.fitter.fit(attempt)):
+                    return [fit]
+        return []
+
+    def _with_unplayed_actions(self) -> list[Fit]:
+        """Sarsa closes a cut episode with an action that it draws, and that nothing records."""
+        tried = [fit for fit in self._tried if fit.attempt.selection.likely and fit.updated]
+        least = min((fit.error for fit in tried if fit.attempt.rule.correct), default=0)
+        drawing = [fit for fit in tried if unrecorded.draws_unplayed(self.fitter, fit.attempt.rule)]
+        drawing = [fit for fit in drawing if fit.error <= _NEARLY_AS_GOOD * least]
+        # A mistake must come far closer than a correct rule to be put before it.
+        drawing.sort(
+            key=lambda fit: fit.error * (1 if fit.attempt.rule.correct else _NEARLY_AS_GOOD)
+        )
+        for near in drawing[:4]:
+            fit = self.fitter.fit(unrecorded.with_slack(self.fitter, near.attempt))
+            if self._convinces(fit):
+                return [fit]
+        return []
+
+    def _with_actions_drawn_twice(self) -> list[Fit]:
+        sarsa = [fit for fit in self._correct_fits() if fit.attempt.rule.name == "sarsa"]
+        sarsa = [fit for fit in sarsa if fit.attempt.rule.usual and fit.attempt.selection.likely]
+        if not sarsa or self.looks_random or self.work.method not in (None, "sarsa"):
+            return []
+        nearest = min(sarsa, key=lambda fit: fit.error)
+        fit = unrecorded.with_actions_drawn_twice(self.fitter, nearest.attempt)
+        return [fit] if fit else []
 
     def _from_random_start(self) -> list[Fit]:
         """Initial values that differ from entry to entry are known only to lie in some range."""
         if self.work.initial is not None or self._began_constant():
             return []
-        drawn, looks_random = self._drawn, self._looks_random
+        drawn, looks_random = self._drawn, self.looks_random
         if looks_random:
             spread = np.ptp(drawn) * (1 + 10 / len(drawn))
             start = Start(float(drawn.min() + drawn.max()) / 2, float(spread))
         else:
             start = Start(0.0, _USUAL_RANDOM)
         enough = min(_PINNED, self.work.visited.sum())
-        if found := self._matches_from(start, with_mistakes=False):
+        found = self._matches_from(start, with_mistakes=False)
+        # Bootstrapping keeps the initial values so long that it fits most tables loosely.
+        bootstraps = self.nearest.attempt.rule.bootstraps
+        found = [
+            f for f in found if bootstraps or f.pinned >= enough or not f.attempt.rule.bootstraps
+        ]
+        if found:
+            found.sort(key=lambda fit: (not fit.attempt.rule.correct, fit.error))
             all_correct = all(fit.attempt.rule.correct for fit in found)
             same_table = np.ptp([fit.error for fit in found]) <= _EXACT
             exact = found[0].error <= self._rounding and found[0].pinned >= enough
@@ -214,10 +339,11 @@ class Search:
                 return found
             self.needs_initial = True
             return []
-        self.needs_initial = self._steers
+        self.needs_initial = self._steers or (looks_random and bootstraps)
         if self.needs_initial or not looks_random:
             return []
-        return [fit for fit in self._matches_from(start, True) if fit.pinned >= enough]
+        mistaken = self._matches_from(start, True)
+        return [fit for fit in mistaken if fit.pinned >= enough and not fit.attempt.rule.bootstraps]
 
     def _began_constant(self) -> bool:
         """Whether entries agree on one initial value, other than the 0 of terminal states."""
@@ -227,7 +353,7 @@ class Search:
         ends[work.episodes.states] = False
         telling = (np.abs(table.left) > 0.01) & np.isfinite(self.fitter.theirs)
         telling &= ~np.repeat(ends, work.width)
-        agree = telling & ~self.fitter.differences(table, attempt.start) & (table.updates > 0)
+        agree = telling & ~self.fitter.differences(table, attempt) & (table.updates > 0)
         agree |= telling & (self.fitter.theirs == attempt.start.values)
         drawn = telling & ~work.visited & ~agree
         return bool(agree.sum() >= 2 and drawn.sum() <= 2)

@@ -143,6 +143,13 @@ BUILT_IN = {
             rules="wide",
         ),
         Entry(
+            "carousel",
+            "Carousel",
+            "A short ride on which right and wrong code give different tables.",
+            _made_in("mcplay.games.carousel"),
+            playable=False,
+        ),
+        Entry(
             "one-state",
             "One state",
             "A loop on which importance sampling has infinite variance.",

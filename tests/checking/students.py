@@ -1,4 +1,4 @@
-"""Monte Carlo as students write it, rightly and wrongly. None of it uses mcplay's rules."""
+"""Learning as students write it, rightly and wrongly. None of it uses mcplay's rules."""
 
 import random
 from collections import defaultdict
@@ -146,3 +146,87 @@ def off_policy(env, episodes=150, gamma=0.9, Q=None, epsilon=1.0, argmax=np.argm
                 slip, W / b
             )
     return Q
+
+
+def one_over_n(n):
+    """The step size of an average, stated so that a table that no rule gives is called wrong."""
+    return 1 / n
+
+
+def drive(env, learner, episodes, cap=10_000):
+    """Train one of the textbook's learners in a loop of one's own."""
+    for _ in range(episodes):
+        (s, _), episode = env.reset(), []
+        for _ in range(cap):
+            a = learner.act(s)
+            following, r, terminated, truncated, _ = env.step(a)
+            episode.append((s, a, r))
+            if hasattr(learner, "learn_step"):
+                learner.learn_step(s, a, r, None if terminated else following)
+            s = following
+            if terminated or truncated:
+                break
+        if hasattr(learner, "learn"):
+            learner.learn(episode)
+    return learner
+
+
+def one_step(
+    env, kind="q-learning", episodes=150, Q=None, epsilon=0.2, alpha=lambda k, n: 0.1,
+    target=lambda r, later, q: r + 0.9 * later, cap=10_000, ends="terminated", choose_first=False,
+    shape=lambda r, terminated: r, lam=0, traces="accumulating",
+):  # fmt: skip
+    """`alpha` takes the episode's number and the pair's count. `ends` is when nothing follows."""
+    actions = env.action_space.n
+    Q = defaultdict(lambda: np.zeros(actions)) if Q is None else Q
+    N, z = defaultdict(int), {}
+    s, _ = env.reset()
+    for k in range(1, episodes + 1):
+        e = epsilon(k) if callable(epsilon) else epsilon
+        choose = greedy_or_not(Q, e)
+        a, z = choose(s), z if traces == "kept" else {}
+        for t in range(1, cap + 1):
+            s2, r, terminated, truncated, _ = env.step(a)
+            done = terminated or truncated or t == cap
+            start = env.reset()[0] if done else None
+            if done and ends == "next episode":
+                s2 = start
+            if done and not terminated and ends == "cut skipped":
+                break
+            a2, row = choose(s2), Q[s2]
+            later = {
+                "sarsa": row[a2],
+                "drawn twice": row[choose(s2)],
+                "q-learning": row.max(),
+                "argmax": row.argmax(),
+                "expected-sarsa": (1 - e) * row.max() + e * row.mean(),
+            }[kind]
+            over = {"done": done, "never": False, "next episode": False}.get(ends, terminated)
+            error = target(shape(r, terminated), 0 if over else later, Q[s][a]) - Q[s][a]
+            N[s, a] += 1
+            if traces == "row":
+                z = {pair: z[pair] for pair in z if pair[0] != s}
+            z[s, a] = 1 if traces == "row" else z.get((s, a), 0) + 1
+            for (state, action), trace in z.items():
+                count = N[state, action] if traces == "own counts" else N[s, a]
+                Q[state][action] += alpha(k, count) * error * trace
+            z = {pair: 0.9 * lam * z[pair] for pair in z if lam}
+            if done:
+                break
+            s, a = s2, a2 if choose_first or kind == "sarsa" else choose(s2)
+        s = start
+    return Q
+
+
+def n_step(env, n, episodes=100, values="Q", last=lambda waiting, T: waiting):
+    """From the stored episode. `last` picks and orders the steps that wait at its end."""
+    table = defaultdict(float)
+    for _ in range(episodes):
+        episode = play(env)
+        keys, T = [(s, a) if values == "Q" else s for s, a, _ in episode], len(episode)
+        waiting = list(range(max(T - n, 0), T))
+        for t in [*range(T - n), *last(waiting, T)]:
+            G = sum(0.9**k * r for k, (_, _, r) in enumerate(episode[t : t + n]))
+            G += 0.9**n * table[keys[t + n]] if t + n < T else 0
+            table[keys[t]] += 0.1 * (G - table[keys[t]])
+    return dict(table)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import mcplay
+from mcplay.api.display import as_html
 from tests.checking.students import Corridor, off_policy, on_policy, play, seeded
 
 
@@ -94,7 +95,7 @@ def test_saves_and_hand_ins_are_told_apart(cli, report):
 
 def test_a_notebook_shows_names_as_text():
     env = seeded(mcplay.Recorder(type("<b onclick=x>", (Corridor,), {})()))
-    shown = mcplay.check(env, on_policy(env), 0.9)._repr_html_()
+    shown = as_html(mcplay.check(env, on_policy(env), 0.9))
     assert "&lt;b onclick=x&gt;" in shown and "<b onclick" not in shown
     assert "first-visit average" in shown
 

@@ -281,7 +281,7 @@ def test_blackjack_cannot_tell_first_visits_from_last(blackjack):
     assert report.ok
     assert {"first-visit", "every-visit", "last-visit"} <= set(report.matches)
     assert "last-visit" in report.undecided
-    assert "cannot tell" in str(report) and "CliffWalking-v1" in str(report)
+    assert "cannot tell" in str(report) and "carousel" in str(report)
 
 
 @pytest.mark.parametrize("values", ["Q", "V"])

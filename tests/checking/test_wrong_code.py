@@ -1,7 +1,7 @@
 """Wrong code fails, with its mistake named where it is a known one."""
 
 import random
-from itertools import accumulate
+from itertools import accumulate, count
 
 import gymnasium as gym
 import numpy as np
@@ -11,9 +11,11 @@ import mcplay
 from tests.checking.students import (
     BEHAVIOR,
     TARGET,
+    every_visit,
     greedy_or_not,
     off_policy,
     on_policy,
+    one_over_n,
     play,
     returns,
     sampling,
@@ -55,6 +57,25 @@ def first_of_state(pairs):
     return [t for t, (s, _) in enumerate(pairs) if s not in dict(pairs[:t])]
 
 
+def up_to_the_episode():
+    episodes = count()
+
+    def visits(pairs):
+        i = next(episodes)
+        return [t for t, pair in enumerate(pairs) if pair not in pairs[:i]]
+
+    return {"visits": visits}
+
+
+def seen_apart(either):
+    def visits(pairs):
+        states, actions = zip(*pairs, strict=True)
+        news = [(s not in states[:t], a not in actions[:t]) for t, (s, a) in enumerate(pairs)]
+        return [t for t, new in enumerate(news) if either(new)]
+
+    return visits
+
+
 SLIPS = [
     ("last-visit", {"visits": last_visits}),
     ("first-visit-of-state", {"visits": first_of_state}),
@@ -86,7 +107,10 @@ SLIPS = [
     ("count-off-by-one", {"update": lambda q, g, n: q + (g - q) / (n + 1)}),
     ("count-off-by-one", {"update": lambda q, g, n: q + (g - q) / max(n - 1, 1)}),
     ("sum-not-average", {"update": lambda q, g, n: q + g}),
-    ("average-of-two", {"update": lambda q, g, n: (q + g) / 2}),
+    ("count-off-by-one", {"update": lambda q, g, n: q + (g - q) / (n - 1) if n > 1 else q}),
+    ("episode-number-as-step", up_to_the_episode),
+    ("seen-apart", {"visits": seen_apart(any)}),
+    ("seen-apart", {"visits": seen_apart(all)}),
     ("last-return-only", {"update": lambda q, g, n: g}),
     ("whole-numbers", lambda: {"Q": np.full((8, 2), 0)}),
     ("never-updated", {"update": lambda q, g, n: q}),
@@ -119,16 +143,44 @@ def test_mistakes_with_alpha(env, name, update):
     assert mcplay.check(env, on_policy(env, update=update), 0.9, alpha=0.1).matches == [name]
 
 
-@pytest.mark.parametrize("name", ["q-learning", "temporal-difference"])
-def test_one_step_methods_are_not_monte_carlo(env, name):
-    Q = table()
-    for _ in range(30):
-        episode = play(env)
-        for (s, a, r), (s2, a2, _) in zip(episode, [*episode[1:], (5, 0, 0)], strict=True):
-            later = Q[s2].max() if name == "q-learning" else Q[s2][a2]
-            Q[s][a] += 0.1 * (r + 0.9 * later - Q[s][a])
-    report = mcplay.check(env, Q, 0.9, alpha=0.1)
+@pytest.mark.parametrize(
+    "name", ["step-found-by-value", "unrewarded-skipped", "update-inside-episode"]
+)
+def test_mistakes_around_the_backward_loop(name):
+    env = seeded(mcplay.Recorder(mcplay.make("carousel")))
+    V, N = np.zeros(7), np.zeros(7)
+    for _ in range(200):
+        whole = [(s, r) for s, _, r in play(env)]
+        if name == "unrewarded-skipped" and sum(r for _, r in whole) == 0:
+            continue
+        for end in range(1 if name == "update-inside-episode" else len(whole), len(whole) + 1):
+            episode, G = whole[:end], 0
+            for t, (s, r) in reversed(list(enumerate(episode))):
+                G = 0.9 * G + r
+                if s not in dict(episode[: episode.index((s, r)) if "value" in name else t]):
+                    N[s] += 1
+                    V[s] += (G - V[s]) / N[s]
+    report = mcplay.check(env, V, 0.9)
     assert (report.ok, report.matches) == (False, [name])
+
+
+def test_only_the_stated_method_passes(env):
+    Q = on_policy(env, visits=every_visit)
+    assert mcplay.check(env, Q, 0.9, method="every-visit").result == "correct"
+    report = mcplay.check(env, Q, 0.9, method="first-visit")
+    assert (report.ok, report.matches) == (False, ["every-visit"])
+    assert "That is not first-visit" in report.verdict
+
+
+def test_another_method_that_gives_the_same_table_is_undecided(blackjack):
+    report = mcplay.check(blackjack, on_policy(blackjack, 300, 1), method="every-visit")
+    assert (report.result, report.matches[0]) == ("correct so far", "every-visit")
+    assert "first-visit" in report.undecided
+
+
+def test_an_unused_discount_is_called_that(blackjack):
+    report = mcplay.check(blackjack, on_policy(blackjack, 300, 1), 0.9)
+    assert (report.ok, report.matches[0]) == (False, "no-discount")
 
 
 @pytest.mark.parametrize("name", ["count-of-state", "count-of-episodes"])
@@ -220,7 +272,7 @@ def test_mistakes_in_off_policy_control(env, slip):
 def test_one_wrong_entry_fails(env, alpha, seed):
     Q = on_policy(seeded(env, seed), update=lambda q, g, n: q + (g - q) * (alpha or 1 / n))
     Q[random.randrange(5)][random.randrange(2)] += 0.002
-    assert not mcplay.check(env, Q, 0.9, alpha=alpha).ok
+    assert mcplay.check(env, Q, 0.9, alpha=alpha or one_over_n).ok is False
 
 
 def cliff_walk(actions):
@@ -236,7 +288,7 @@ def test_the_last_visit_on_the_cliff():
     Q = on_policy(env, 3, 1, np.zeros((48, 4)), visits=last_visits, playing=playing)
     report = mcplay.check(env, Q)
     assert not report.ok
-    assert [report.verdict, *report.details] == [
+    assert [report.verdict, *report.details[:2]] == [
         "Your Q is the last-visit average.",
         "In episode 3, (36, left) is visited twice: the first return is -15 and you kept -14.",
         "A 'seen' set in a backward loop does this.",
@@ -257,7 +309,7 @@ def test_an_unknown_mistake_is_worked_out_by_hand():
     env, playing = cliff_walk(PATH * 2)
     Q = on_policy(env, 2, 0.5, np.zeros((48, 4)), playing=playing)
     Q[[24, 34], 1] = 7
-    report = mcplay.check(env, Q, 0.5)
+    report = mcplay.check(env, Q, 0.5, alpha=one_over_n)
     assert (report.ok, report.matches) == (False, [])
     assert report.details == [
         "The simplest entry that differs is (34, right).",

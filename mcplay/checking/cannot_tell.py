@@ -12,12 +12,21 @@ import numpy as np
 from mcplay.checking.fitting import Attempt, Fit, Fitter
 from mcplay.checking.rules import correct_rules
 from mcplay.checking.search import Search
-from mcplay.checking.switches import Ratio
+from mcplay.checking.variants import Ratio, StepSize
 from mcplay.words import plural
 
 _GAMMAS = (1, 0.999, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
-_ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+_ALPHAS = (
+    *(0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3),
+    *(0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 1.0),
+)
+_OFF_POLICY = ("ordinary", "weighted", "per-decision", "discounting-aware", "off-policy")
 _FEW = 5  # entries; ties do not fall as a mistake would have it in more
+_INITIAL = (
+    "If your table did not begin at 0, it may still depend on the values that it began with, which "
+    "cannot be worked out from it. Pass them as initial=: a number, even 0, or a copy of the table "
+    "from before learning."
+)
 _TIES = (
     "Off-policy control met ties between actions, and nothing records how they were broken. If "
     "your code breaks them at random, use np.argmax while you check."
@@ -35,19 +44,36 @@ def about_no_match(search: Search) -> str:
         )
     if found := _other_setting(search) or _rounded(search):
         return found
-    if search.needs_initial:
-        return (
-            f"Your {work.letter} depends on the values that it began with, and they cannot be "
-            "worked out from it. Pass them as initial=: a number, or a copy of the table from "
-            "before learning."
-        )
-    if _ties_could_explain(search):
+    rule = search.nearest.attempt.rule
+    if work.method in _OFF_POLICY and rule.name != work.method:
+        return f"To check {work.method}, pass target= and behavior= (or epsilon=)."
+    stated_control = work.greedy_target or work.behavior is not None or work.method == "off-policy"
+    if search.needs_initial and (search.looks_random or stated_control):
+        return _INITIAL
+    if stated_control and _ties_could_explain(search):
         return _TIES
-    return ""
+    if work.alpha is None:
+        return (
+            "You stated no step size, and your code may have one. Pass it as alpha=: a number, or "
+            "a function of the count or of the episode's number. For a plain average, that is "
+            "alpha=lambda n: 1 / n."
+        )
+    if guess := search.nearest_guess:
+        rule = guess.attempt.rule
+        setting = rule.guess.partition("=")[0]
+        return (
+            f"You stated no {setting}, and no usual one gives your {work.letter}. The nearest is "
+            f"{rule.name} with {rule.guess}. Pass {setting}= as your code has it."
+        )
+    if rule.name == "expected-sarsa" and work.n0 is not None:
+        return "Expected Sarsa with n0= depends on when a visit is counted, which is not recorded."
+    return _INITIAL if search.needs_initial else ""
 
 
 def about_a_mistake(search: Search, mistaken: Fit) -> str:
     """Empty unless right code could have given the table that a mistake gives."""
+    if search.needs_initial:
+        return _INITIAL
     if mistaken.moved:
         by_chance = search.nearest.wrong <= _FEW and _ties_could_explain(search)
         return _TIES if by_chance else ""
@@ -63,14 +89,14 @@ def about_a_mistake(search: Search, mistaken: Fit) -> str:
 
 
 def _other_setting(search: Search) -> str:
-    work, (_, selection, start, _) = search.work, search.nearest.attempt
+    work, nearest = search.work, search.nearest.attempt
     others = [(f"gamma={g:g}", dataclasses.replace(work, gamma=g)) for g in _GAMMAS]
     others += [(f"alpha={a:g}", dataclasses.replace(work, alpha=np.array([a]))) for a in _ALPHAS]
     while others:  # each is let go once it is tried, as it gathers large arrays
         argument, other = others.pop(0)
         fitter = Fitter(other)
         for rule in (rule for rule in correct_rules(other) if rule.usual):
-            fit = fitter.fit(Attempt(rule, selection, start))
+            fit = fitter.fit(nearest._replace(rule=rule))
             if fit.moved and not fit.wrong:
                 return (
                     f"With {argument}, which you did not state, your {work.letter} {rule.what}. "
@@ -95,7 +121,7 @@ def _rounded(search: Search) -> str:
 def _ties_could_explain(search: Search) -> bool:
     """However ties fall, an entry is as it began or lies among the returns that followed it."""
     work, fitter, attempt = search.work, search.fitter, search.nearest.attempt
-    if not (work.greedy_target or attempt.rule.how.ratio == Ratio.CONTROL):
+    if attempt.rule.how.ratio != Ratio.CONTROL:
         return False
     fitter.log.close[:] = 0
     for rule in search.correct:
@@ -103,7 +129,7 @@ def _ties_could_explain(search: Search) -> bool:
             fitter.run(attempt._replace(rule=rule), fitter.log)
     if not fitter.log.close.any():
         return False
-    if work.alpha is not None:  # a step of α × W can overshoot
+    if attempt.rule.how.step != StepSize.AVERAGE:  # a step of α × W can overshoot
         return True
     fitter.run(attempt._replace(selection=search.selections[0]), fitter.log)
     lowest, highest = np.full(work.table.size, np.inf), np.full(work.table.size, -np.inf)

@@ -1,4 +1,4 @@
-"""The ways in which Monte Carlo code differs. Rules choose among them, and replay.py follows."""
+"""The ways in which people's code differs. A rule chooses among them, and a replay follows."""
 
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -25,8 +25,60 @@ class Return(IntEnum):
     TOTAL = auto()  # the sum of all the episode's rewards
     REWARD = auto()
     LAST_REWARD = auto()
-    BEST_NEXT = auto()  # R + γ max Q(S', a), as Q-learning has
-    TAKEN_NEXT = auto()  # R + γ Q(S', A'), as Sarsa has
+
+
+class Estimate(IntEnum):
+    """What stands in for the rest of the episode."""
+
+    NONE = auto()  # Monte Carlo waits for the return
+    TAKEN = auto()  # Q(S', A'), or V(S')
+    BEST = auto()  # max Q(S', a)
+    EXPECTED = auto()  # the mean of Q(S', a) under the ε-greedy policy
+    DRAWN = auto()  # Q(S', a), for an action that is drawn and then not played
+    ARGMAX = auto()
+
+
+class Target(IntEnum):
+    """How a reward and the estimate E of what follows are put together."""
+
+    RIGHT = auto()  # R + γE
+    UNDISCOUNTED = auto()
+    DISCOUNTED_EARLY = auto()  # γ(R + E)
+    DISCOUNTED_ERROR = auto()  # Q += α(R + γ(E - Q))
+    GAMMA_MINUS = auto()  # R + γ - E
+    GAMMA_PLUS = auto()
+
+
+class End(IntEnum):
+    """Whose estimate follows the step that ends a game."""
+
+    NOTHING = auto()
+    LAST_OBSERVATION = auto()
+    NEXT_START = auto()
+
+
+class Cut(IntEnum):
+    """What is done where an episode stops before its end."""
+
+    AS_END = auto()
+    ESTIMATED = auto()  # the table's estimate stands in for the rest
+    SKIPPED = auto()  # the last step is not learned from
+
+
+class Flush(IntEnum):
+    """When an n-step method learns from the last steps, which have fewer than n rewards."""
+
+    ALWAYS = auto()
+    UNLESS_CUT = auto()
+    UNLESS_SHORT = auto()  # not in an episode of fewer than n steps
+    NEVER = auto()
+
+
+class Traces(IntEnum):
+    NONE = auto()
+    ACCUMULATING = auto()
+    REPLACING = auto()
+    REPLACING_ROW = auto()  # which also clears the traces of the state's other actions
 
 
 class Visits(IntEnum):
@@ -34,11 +86,16 @@ class Visits(IntEnum):
 
     FIRST = auto()
     EVERY = auto()
-    LAST = auto()
     FIRST_OF_STATE = auto()  # whatever the action
     FIRST_REPEATED = auto()  # every visit, with the return of the first
     FIRST_EVER = auto()
     START = auto()
+    NEW_STATE_OR_ACTION = auto()  # each has its own list of those that were seen
+    NEW_STATE_AND_ACTION = auto()
+    LIKE_FIRST = auto()  # those with the action and the reward of the first visit
+    REWARD_LIKE_FIRST = auto()
+    NOT_BEFORE_EPISODE = auto()  # in episode i, from 0, those of entries not in the first i steps
+    NOT_UP_TO_EPISODE = auto()  # the same, from 1
 
 
 class Credit(IntEnum):
@@ -49,17 +106,20 @@ class Credit(IntEnum):
     SHARED_ROW = auto()
 
 
-class Step(IntEnum):
-    """How an entry moves towards a return."""
+class StepSize(IntEnum):
+    """How an entry moves towards its target."""
 
     AVERAGE = auto()
     COUNTED_IN_PLAY = auto()  # 1/N, where N has all of this episode's visits already
     COUNT_FROM_ONE = auto()
-    COUNT_LATE = auto()
+    COUNT_LATE = auto()  # 1, 1, 1/2, 1/3...
+    COUNT_LATE_FROM_ZERO = auto()  # 0, 1, 1/2, 1/3...
     COUNT_OF_STATE = auto()
     COUNT_OF_EPISODES = auto()
     WEIGHT_OVER_COUNT = auto()
-    ALPHA = auto()
+    ALPHA = auto()  # by the episode's number
+    ALPHA_BY_COUNT = auto()
+    ALPHA_ASSIGNED = auto()  # Q = α(G - Q)
     ALPHA_SWAPPED = auto()
     ALPHA_ADDED = auto()
     HALF = auto()
@@ -117,17 +177,22 @@ class Unsure(IntEnum):
     NEVER_UPDATED = auto()
 
 
-class Switches(NamedTuple):
+class Variant(NamedTuple):
     """At their defaults, these are first-visit Monte Carlo."""
 
     returns: Return = Return.RIGHT
     visits: Visits = Visits.FIRST
     credit: Credit = Credit.RIGHT
-    step: Step = Step.AVERAGE
+    step: StepSize = StepSize.AVERAGE
     forwards: bool = False  # the order of an episode's updates
-    closes_cuts: bool = False  # an unfinished episode's return goes on with the table's estimate
+    cut: Cut = Cut.AS_END
+    seen_backwards: bool = False  # the search for first visits begins at the last step
     drops_last_step: bool = False
+    skips_unrewarded: bool = False
+    learns_at_each_step: bool = False  # from the episode so far
     whole_numbers: bool = False
+
+    # Off-policy Monte Carlo
     ratio: Ratio = Ratio.NONE
     factor: Factor = Factor.RIGHT
     own_action: bool = False  # whether step t's ratio has the factor of step t itself
@@ -137,3 +202,15 @@ class Switches(NamedTuple):
     unsure: Unsure = Unsure.NOWHERE
     explores_others: bool = False  # ε is spread over the other actions, not over all
     behavior_follows: bool = False  # the behaviour is ε-greedy in the table so far
+
+    # Temporal-difference methods
+    estimate: Estimate = Estimate.NONE
+    target: Target = Target.RIGHT
+    end: End = End.NOTHING
+    epsilon: float = -1.0  # of Expected Sarsa's policy; negative for the one that was stated
+    n: int = 1
+    flush: Flush = Flush.ALWAYS
+    lam: float = 0.0
+    traces: Traces = Traces.NONE
+    keeps_traces: bool = False  # from one episode to the next
+    own_counts: bool = False  # each traced entry has its own step size, not the visited one's

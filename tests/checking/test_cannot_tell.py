@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from tests.checking.students import off_policy, on_policy, play, seeded
+from tests.checking.students import off_policy, on_policy, one_over_n, play, seeded
 
 
 def test_a_discount_that_was_not_stated(env):
@@ -20,6 +20,36 @@ def test_a_discount_that_was_not_stated(env):
 def test_a_step_size_that_was_not_stated(env):
     report = mcplay.check(env, on_policy(env, update=lambda q, g, n: q + 0.02 * (g - q)), 0.9)
     assert report.ok is None and "pass alpha=0.02" in report.verdict
+
+
+def test_a_step_size_that_depends_on_the_count(env):
+    Q = on_policy(env, update=lambda q, g, n: q + max(1 / n, 0.05) * (g - q))
+    report = mcplay.check(env, Q, 0.9)
+    assert (report.ok, report.matches) == (None, []) and "no step size" in report.verdict
+    report = mcplay.check(env, Q, 0.9, alpha=lambda n: max(1 / n, 0.05))
+    assert (report.ok, report.matches) == (True, ["first-visit"])
+    assert "by each entry's count" in report.verdict
+    assert mcplay.check(env, Q, 0.9, alpha=lambda n: max(1 / n, 0.06)).ok is False
+
+
+def test_a_mistake_that_is_a_sound_step_size_is_named_and_not_failed(env):
+    Q = on_policy(env, update=lambda q, g, n: (q + g) / 2)
+    report = mcplay.check(env, Q, 0.9)
+    assert (report.ok, report.matches) == (None, ["average-of-two"])
+    assert mcplay.check(env, Q, 0.9, alpha=0.5).ok
+    assert mcplay.check(env, Q, 0.9, alpha=one_over_n).ok is False
+
+
+def test_a_changed_reward_may_be_meant():
+    env = seeded(mcplay.Recorder(gym.make("FrozenLake-v1")))
+
+    def playing(env):
+        *steps, (s, a, r) = play(env, lambda s: random.randrange(4))
+        return [*steps, (s, a, r or -1)]
+
+    report = mcplay.check(env, on_policy(env, 200, Q=np.zeros((16, 4)), playing=playing), 0.9)
+    assert (report.ok, report.matches) == (None, ["reward-changed"])
+    assert "-1 in place of 0 at an episode's end. That may be meant" in report.verdict
 
 
 def test_a_step_size_that_falls(cli, env):
@@ -45,7 +75,7 @@ def test_a_rounded_table(env):
     report = mcplay.check(env, Q, 0.9)
     assert report.ok is None and "rounded to 2 decimals" in report.verdict
     Q[0, 0] += 0.02
-    assert mcplay.check(env, Q, 0.9).ok is False
+    assert mcplay.check(env, Q, 0.9, alpha=one_over_n).ok is False
 
 
 def test_training_that_won_nothing():
@@ -105,7 +135,8 @@ def test_random_ties_in_a_game_with_loops(seed):
     Q = control_with_random_ties(env, 200, 1)
     assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is not False
     Q[0, 0] = 1.5  # more than any return
-    assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is False
+    stated = {"target": "greedy", "behavior": "random", "alpha": one_over_n}
+    assert mcplay.check(env, Q, 0.9, **stated).ok is False
 
 
 def test_random_ties_are_not_taken_for_a_slip(env):
