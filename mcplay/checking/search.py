@@ -72,8 +72,7 @@ class Search:
         if self.work.method:
             guesses = [fit for fit in guesses if fit.attempt.rule.name == self.work.method]
         best = min(guesses, key=lambda fit: fit.error, default=None)
-        stated = min(fit.error for fit in self._correct_fits() if not fit.attempt.rule.guess)
-        return best if best and (self.work.method or best.error < stated / 2) else None
+        return best if best and (self.work.method or best.error < self.nearest.error / 2) else None
 
     def _correct_fits(self) -> list[Fit]:
         exact = (fit for fit in self._tried if not fit.attempt.start.spread)
@@ -291,6 +290,7 @@ class Search:
     def _with_unplayed_actions(self) -> list[Fit]:
         """Sarsa closes a cut episode with an action that it draws, and that nothing records."""
         tried = [fit for fit in self._tried if fit.attempt.selection.likely and fit.updated]
+        tried = [fit for fit in tried if fit.attempt.rule.bootstraps]
         least = min((fit.error for fit in tried if fit.attempt.rule.correct), default=0)
         drawing = [fit for fit in tried if unrecorded.draws_unplayed(self.fitter, fit.attempt.rule)]
         drawing = [fit for fit in drawing if fit.error <= _NEARLY_AS_GOOD * least]

@@ -99,7 +99,7 @@ def with_actions_drawn_twice(fitter: Fitter, sarsa: Attempt) -> Fit | None:
     """Sarsa that learns from one next action and plays another, if their table is like it.
 
     No replay can give such a table. It must be within the reach of the draws, and as far from
-    their mean and from right Sarsa as they are themselves.
+    their mean and from right Sarsa as they are themselves, to within a factor of three.
     """
     work = fitter.work
     rule = UpdateRule(
@@ -131,7 +131,7 @@ def with_actions_drawn_twice(fitter: Fitter, sarsa: Attempt) -> Fit | None:
         alike = True
         for centre in (tables.mean(axis=0), right):
             usual, own = np.abs(tables - centre).mean(axis=1), np.abs(theirs - centre).mean()
-            alike &= usual.min() / 1.5 <= own <= usual.max() * 3
+            alike &= usual.min() / 3 <= own <= usual.max() * 3
         if alike:
             return fit
     return None

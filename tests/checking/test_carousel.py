@@ -38,11 +38,11 @@ def test_no_mistake_and_no_other_rule_gives_a_correct_rules_table():
         def table(rule, fitter=fitter, plain=plain):
             return fitter.run(plain._replace(rule=rule), fitter.log).q
 
-        correct = [rule for rule in correct_rules(work) if rule.usual]
+        correct = [rule for rule in correct_rules(work) if rule.usual or "aware" in rule.name]
         for rule in correct:
             met.add(rule.name)
             right = table(rule)
-            for other in (*correct, *mistakes_in(rule, work)):
+            for other in (*correct, *(mistakes_in(rule, work) if rule.usual else ())):
                 # The value of the last observation stays 0 here, so it is right to add it.
                 if other.name not in (rule.name, "terminal-value-used"):
                     assert not np.abs(table(other) - right).max() < 1e-3, (rule.what, other.name)
