@@ -14,7 +14,7 @@ from mcplay.tui.widgets.dialog import Question
 async def test_the_footer_holds_whole_keys_and_ends_with_the_way_out(app, width):
     async with app("play", "blackjack", size=(width, 24)) as seat:
         await seat.until(lambda: seat.lines[-1].rstrip().endswith("esc Back  ? Help"))
-        assert seat.lines[-1].startswith(" i Hint  b Chart  c Coach  r Rules")
+        assert seat.lines[-1].startswith(" i Hint  g Chart  c Coach  r Rules")
         assert ("^p Commands" in seat.lines[-1]) == (width == 160)
 
 

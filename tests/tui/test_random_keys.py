@@ -67,8 +67,8 @@ async def test_random_keys_clicks_and_resizes_raise_nothing(app, seed):
     [
         (("watch", "racetrack", 20), "e", "StepThrough"),
         (("predict", "blackjack", None, 20), "t", "StepThrough"),
-        (("play", "blackjack-casino"), "b", "StrategyChart"),
-        (("play", "blackjack-casino"), "g", "RulesForm"),
+        (("play", "blackjack-casino"), "g", "StrategyChart"),
+        (("play", "blackjack-casino"), "r o", "RulesForm"),
         (("play", "easy21"), "r", "RulesDialog"),
     ],
 )
@@ -76,7 +76,7 @@ async def test_so_too_on_screens_that_they_seldom_reach(app, start, key, screen)
     async with app(*start) as seat:
         if screen == "StepThrough":
             await seat.finish()
-        await seat.press(key)
+        await seat.press(*key.split())
         await seat.on(screen)
         assert await rummage(seat, random.Random(0), 6)
     assert not seat.app.return_code
