@@ -50,7 +50,7 @@ def always_due(monkeypatch):
 
 def test_a_killed_run_is_offered_once_it_is_dead_and_resumes_exactly(cli):
     script = (
-        "import mcplay.cli, mcplay.files.autosave as a; "
+        "import mcplay.cli, mcplay.storage.autosave as a; "
         "a.OpenRun.COPY_SECONDS = 0.05; mcplay.cli.main()"
     )
     line = ["train", "blackjack", "--episodes", "1e11", "--seed", "3"]

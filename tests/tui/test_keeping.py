@@ -137,5 +137,5 @@ async def test_a_key_that_cannot_act_says_why(app):
     async with app("watch", Run.new(get_game("blackjack"), method="focused"), 9) as seat:
         await seat.press("right_square_bracket")
         assert seat.notices == "focused has no ε to change."
-        await seat.press("y")
-        assert seat.notices == "y does nothing here. ? lists the keys."
+        await seat.press("b")
+        assert seat.notices == "b does nothing here. ? lists the keys."
