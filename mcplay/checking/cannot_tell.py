@@ -27,6 +27,11 @@ _INITIAL = (
     "cannot be worked out from it. Pass them as initial=: a number, even 0, or a copy of the table "
     "from before learning."
 )
+_STEP_SIZE = (
+    "You stated no step size, and your code may have one. Pass it as alpha=: a number, or a "
+    "function of the count or of the episode's number. For a plain average, that is "
+    "alpha=lambda n: 1 / n."
+)
 _TIES = (
     "Off-policy control met ties between actions, and nothing records how they were broken. If "
     "your code breaks them at random, use np.argmax while you check."
@@ -53,11 +58,7 @@ def about_no_match(search: Search) -> str:
     if stated_control and _ties_could_explain(search):
         return _TIES
     if work.alpha is None:
-        return (
-            "You stated no step size, and your code may have one. Pass it as alpha=: a number, or "
-            "a function of the count or of the episode's number. For a plain average, that is "
-            "alpha=lambda n: 1 / n."
-        )
+        return _STEP_SIZE
     if guess := search.nearest_guess:
         rule = guess.attempt.rule
         setting = rule.guess.partition("=")[0]
@@ -72,8 +73,8 @@ def about_no_match(search: Search) -> str:
 
 def about_a_mistake(search: Search, mistaken: Fit) -> str:
     """Empty unless right code could have given the table that a mistake gives."""
-    if search.needs_initial:
-        return _INITIAL
+    if mistaken.attempt.slack is not None:  # it gives the table only roughly
+        return about_no_match(search)
     if mistaken.moved:
         by_chance = search.nearest.wrong <= _FEW and _ties_could_explain(search)
         return _TIES if by_chance else ""

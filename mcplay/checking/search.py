@@ -307,9 +307,17 @@ class Search:
     def _with_actions_drawn_twice(self) -> list[Fit]:
         sarsa = [fit for fit in self._correct_fits() if fit.attempt.rule.name == "sarsa"]
         sarsa = [fit for fit in sarsa if fit.attempt.rule.usual and fit.attempt.selection.likely]
-        if not sarsa or self.looks_random or self.work.method not in (None, "sarsa"):
+        stated = self.work.alpha is not None and self.work.method in (None, "sarsa")
+        if not sarsa or self.looks_random or not stated:
             return []
         nearest = min(sarsa, key=lambda fit: fit.error)
+        # The draws reach far, so they explain only a table that no other kind of rule is nearer to.
+        for rival in self._correct_fits():
+            one_step = rival.attempt.rule.name in ("sarsa", "q-learning", "expected-sarsa")
+            margin = 2 if rival.attempt.rule.guess else 1  # one of many guesses is nearer by luck
+            nearer = rival.updated >= nearest.updated and rival.error * margin < nearest.error
+            if nearer and not one_step:
+                return []
         fit = unrecorded.with_actions_drawn_twice(self.fitter, nearest.attempt)
         return [fit] if fit else []
 
