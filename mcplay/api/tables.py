@@ -10,7 +10,7 @@ from mcplay.api import values
 from mcplay.api.agent import Agent, load
 from mcplay.api.progress import progress_bar
 from mcplay.catalog import GameLike, get_game
-from mcplay.checking.scoring import table_in
+from mcplay.checking.hand_in import table_in
 from mcplay.errors import McplayError
 from mcplay.grading import batch, grades
 from mcplay.grading.value_grades import ValueGrade

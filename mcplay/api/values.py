@@ -7,7 +7,7 @@ from typing import Any
 
 from mcplay.api.agent import Agent
 from mcplay.api.predicting import new_prediction
-from mcplay.checking.scoring import table_in
+from mcplay.checking.hand_in import table_in
 from mcplay.errors import McplayError, unknown
 from mcplay.grading import value_grades
 from mcplay.grading.accuracy import Accuracy, TrueValues

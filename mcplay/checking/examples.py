@@ -4,8 +4,8 @@ import numpy as np
 
 from mcplay.checking.fitting import Attempt, Fitter
 from mcplay.checking.replay import Log
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Ratio, StepSize, Traces, Visits
-from mcplay.checking.work import Work
 from mcplay.words import plural
 
 _SHOWN = 4  # visits of an entry, or rewards of a return
@@ -53,7 +53,7 @@ def of_mistake(fitter: Fitter, attempt: Attempt) -> list[str]:
     return [f"{where}: {wanted} and you kept {_returns(theirs, kept, weighed) or 'none'}."]
 
 
-def _first_wrong_target(work: Work, right: Log, theirs: Log) -> list[str]:
+def _first_wrong_target(work: StudentWork, right: Log, theirs: Log) -> list[str]:
     played = work.episodes
     differ = np.flatnonzero((right.entry != theirs.entry) | ~np.isclose(right.g, theirs.g, 1e-5, 0))
     if len(differ) == 0 or theirs.entry.max() < 0:
@@ -68,7 +68,7 @@ def _first_wrong_target(work: Work, right: Log, theirs: Log) -> list[str]:
     ]
 
 
-def _sums(work: Work, log: Log, cases: np.ndarray) -> np.ndarray:
+def _sums(work: StudentWork, log: Log, cases: np.ndarray) -> np.ndarray:
     """What was learned for each case, which is an entry in one episode: its returns and weights."""
     keys = work.episodes.episode_of * work.table.size + log.entry
     places = np.minimum(np.searchsorted(cases, keys), len(cases) - 1)
@@ -114,7 +114,7 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     return [*lines, f"{method} {_figure(table.q[entry])}. You have {yours}."]
 
 
-def _worked_target(work: Work, log: Log, step: int) -> str:
+def _worked_target(work: StudentWork, log: Log, step: int) -> str:
     played = work.episodes
     episode = played.episode_of[step]
     when = f"Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}"
@@ -123,7 +123,7 @@ def _worked_target(work: Work, log: Log, step: int) -> str:
     )
 
 
-def _worked_return(work: Work, log: Log, step: int) -> str:
+def _worked_return(work: StudentWork, log: Log, step: int) -> str:
     played = work.episodes
     episode = played.episode_of[step]
     rewards = played.rewards[step : played.bounds[episode + 1]]
@@ -144,7 +144,7 @@ def _worked_return(work: Work, log: Log, step: int) -> str:
     return f"  Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}: G = {text}."
 
 
-def _rewards(work: Work, step: int) -> str:
+def _rewards(work: StudentWork, step: int) -> str:
     played = work.episodes
     rewards = played.rewards[step : played.bounds[played.episode_of[step] + 1]]
     noun = "the reward" if len(rewards) == 1 else "the rewards"

@@ -10,8 +10,8 @@ from mcplay.checking import monte_carlo, temporal_difference
 from mcplay.checking.episodes import Selection
 from mcplay.checking.replay import Log, Numbers, Played, Replayed
 from mcplay.checking.rules import UpdateRule
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Credit, End
-from mcplay.checking.work import Work
 
 SINGLE, DOUBLE = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
 _GUARD = 2e-5  # as in sum / (count + 1e-5), to avoid dividing by 0
@@ -51,7 +51,7 @@ class Fit(NamedTuple):
 
 
 class Fitter:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: StudentWork) -> None:
         self.work = work
         self.theirs = work.table.ravel()
         self._largest_reward = float(np.abs(work.episodes.rewards).max()) or 1.0

@@ -1,10 +1,13 @@
 """A check's inputs as an .npz file, and back. docs/files.md describes the format.
 
 Nothing in a file is trusted: the replay checks no bounds, so whatever it indexes with is checked.
+
+A hand-in's table in the numbers of a game, so that it can be scored.
 """
 
 import dataclasses
 import json
+import zipfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,10 +15,15 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
+from mcplay.catalog import can_come_from_a_file, get_game
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
-from mcplay.checking.work import Work
+from mcplay.checking.student_work import StudentWork
+from mcplay.checking.translation import best_translation, tally
+from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
+from mcplay.mdp.options import Recipe
 from mcplay.storage.save_parts import Parts, opened, read_space, require, sound
+from mcplay.storage.tables.meaning import GivenNumbers
 from mcplay.storage.writing import writing
 
 FORMAT = 2
@@ -52,7 +60,7 @@ class _About(msgspec.Struct):
     words: tuple[tuple[_Name, ...], ...] = ()
 
 
-def save(work: Work, path: Path, force: bool = False) -> None:
+def save(work: StudentWork, path: Path, force: bool = False) -> None:
     game = work.game
     about = _About(
         game.name,
@@ -75,13 +83,13 @@ def save(work: Work, path: Path, force: bool = False) -> None:
         np.savez_compressed(file, **arrays)
 
 
-def load(path: Path) -> Work:
+def load(path: Path) -> StudentWork:
     with opened(path, "hand-in", MARKER) as parts:
         parts.check_format(FORMAT)
         return _work(parts, sound(parts.about, _About))
 
 
-def _work(parts: Parts, about: _About) -> Work:
+def _work(parts: Parts, about: _About) -> StudentWork:
     game = _game(about)
     episodes = _episodes(parts, about, game)
     shape = game.shape if about.values == "Q" else (game.observations.size, 1)
@@ -92,7 +100,7 @@ def _work(parts: Parts, about: _About) -> Work:
         most_bytes = 0 if shape else 8 * about.steps
         return parts.array(name, "f", shape, most_bytes) if name in parts else None
 
-    return Work(
+    return StudentWork(
         game,
         episodes,
         parts.array("table", "f", shape),
@@ -142,3 +150,41 @@ def _episodes(parts: Parts, about: _About, game: Game) -> Episodes:
     require(episodes.lengths.sum() == steps, "lengths")
     require(np.isfinite(episodes.rewards).all(), "rewards")
     return episodes
+
+
+def table_in(path: Path, game: Game | None) -> GivenNumbers | None:
+    """None unless the file is a hand-in. With no `game`, it is the one that the file names."""
+    if not (path.is_file() and zipfile.is_zipfile(path)):
+        return None
+    with zipfile.ZipFile(path) as archive:
+        if f"{MARKER}.npy" not in archive.namelist():
+            return None
+    work = load(path)
+    game = game or _named(work.game.name)
+    if game.table is None and game.spaces == work.game.spaces:
+        return GivenNumbers(game, work.table if work.width > 1 else work.table[:, 0], ())
+
+    translation = best_translation(game, work.game, work.words, tally(work.episodes))
+    if isinstance(translation, str):
+        raise McplayError(f"It is not for {game.name}. {translation}")
+    rules, values = translation.rules, np.full(game.shape, np.nan)
+    columns = {a: meant for a, meant in enumerate(translation.actions) if meant >= 0}
+    columns = columns if work.width > 1 else {0: 0}
+    for state in np.flatnonzero(~np.isnan(work.table).all(axis=1)).tolist():
+        for number in rules.numbers.get(translation.state(state), ()):
+            row = work.table[state, list(columns)]
+            values[rules.table.observed[number], list(columns.values())] = row
+    if np.isnan(values).all():
+        raise McplayError(f"It has none of the states of {game.name}.")
+    notes = (translation.note,) if translation.note else ()
+    return GivenNumbers(game, values if work.width > 1 else values[:, 0], notes)
+
+
+def _named(name: str) -> Game:
+    """An environment object's name stands for no game: its options may have changed it."""
+    try:
+        if can_come_from_a_file(Recipe.named(name)):
+            return get_game(name)
+    except McplayError:
+        pass
+    raise McplayError(f"It was played on {name[:60]}. Say which game that is, with --game.")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import Ending
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
     Credit,
     Cut,
@@ -23,7 +24,6 @@ from mcplay.checking.variants import (
     Variant,
     Visits,
 )
-from mcplay.checking.work import Work
 
 _MOST_UPDATES = 30_000_000  # in a replay that learns from the episode so far at every step
 _SHORTEST_LIMIT = 5  # steps
@@ -234,7 +234,7 @@ STALE_CHANCE = _mistake("chance-after-update", "takes b from the table as it is 
 # fmt: on
 
 
-def possible_in(how: Variant, work: Work) -> list[Mistake]:
+def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
     """The likelier first, as a report leads with the first of those that match."""
     played, bootstraps = work.episodes, how.estimate != Estimate.NONE
     mistakes = [*OF_TARGETS] if bootstraps else [*_of_monte_carlo(how, work)]
@@ -266,7 +266,7 @@ def possible_in(how: Variant, work: Work) -> list[Mistake]:
     return [mistake for mistake in mistakes if possible.get(mistake.name, True)]
 
 
-def has_own_time_limit(work: Work) -> bool:
+def has_own_time_limit(work: StudentWork) -> bool:
     """Whether the environment reports as an end what looks like a limit on the steps.
 
     Then the only episodes that end where play can go on are the longest ones.
@@ -277,7 +277,7 @@ def has_own_time_limit(work: Work) -> bool:
     return len(lengths) > 0 and lengths.min() == played.lengths.max() >= _SHORTEST_LIMIT
 
 
-def _of_monte_carlo(how: Variant, work: Work) -> Iterator[Mistake]:
+def _of_monte_carlo(how: Variant, work: StudentWork) -> Iterator[Mistake]:
     yield from OF_VISITS
     if how.ratio != Ratio.NONE:
         yield from _of_ratios(how, work)
@@ -286,7 +286,7 @@ def _of_monte_carlo(how: Variant, work: Work) -> Iterator[Mistake]:
     yield LAST_RETURN
 
 
-def _of_ratios(how: Variant, work: Work) -> Iterator[Mistake]:
+def _of_ratios(how: Variant, work: StudentWork) -> Iterator[Mistake]:
     if work.target is not None or work.greedy_target:
         yield NO_RATIO
     yield from OF_RATIOS

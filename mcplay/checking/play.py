@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from mcplay.checking.fitting import Attempt, Fitter
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Ratio
-from mcplay.checking.work import Work
 from mcplay.words import plural
 
 _ENOUGH = 100  # choices, before anything is said about what never happens
@@ -46,7 +46,7 @@ def remarks(fitter: Fitter, attempt: Attempt, reproduced: bool) -> list[str]:
     return found + (misfit or _untried(work, counts))
 
 
-def _untried(work: Work, counts: np.ndarray) -> list[str]:
+def _untried(work: StudentWork, counts: np.ndarray) -> list[str]:
     chances = (counts.sum(axis=1, keepdims=True) * work.legal).sum(axis=0)
     never = np.flatnonzero((counts.sum(axis=0) == 0) & (chances >= _ENOUGH * len(chances)))
     if len(never):
@@ -94,7 +94,7 @@ def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[
     ]
 
 
-def _against_behavior(work: Work, behavior: np.ndarray, counts: np.ndarray) -> list[str]:
+def _against_behavior(work: StudentWork, behavior: np.ndarray, counts: np.ndarray) -> list[str]:
     visits = np.broadcast_to(counts.sum(axis=1, keepdims=True), counts.shape)
     pairs = np.argwhere(visits > 0)
     surprises = [
@@ -103,7 +103,7 @@ def _against_behavior(work: Work, behavior: np.ndarray, counts: np.ndarray) -> l
     if max(surprises) < _SURPRISE + math.log(len(pairs)):
         return []
     state, action = pairs[np.argmax(surprises)]
-    value = work.game.observations.value(state)
+    value = work.state_name(state)
     return [
         f"The play does not fit the stated behaviour. In state {value}"
         f" it takes {work.game.action_name(action)} {counts[state, action]:,} of "

@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from mcplay.checking import step_forms
+from mcplay.checking import conventions
 from mcplay.checking.tape import Tape
 from mcplay.errors import McplayError
 from mcplay.gym import wrappers
@@ -63,7 +63,7 @@ class Recorder(_Recording, gym.Wrapper, gym.utils.RecordConstructorArgs):
     def __init__(self, env: Any = None, returns: str | None = None) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, returns=returns)  # for its spec
         gym.Wrapper.__init__(self, env)
-        self._tape = Tape(env, None if returns is None else step_forms.stated_order(returns))
+        self._tape = Tape(env, None if returns is None else conventions.stated_order(returns))
         if type(self) is Recorder:  # a call less at each step; a subclass may have its own methods
             vars(self).update(reset=self._tape.reset, step=self._tape.step)
 
@@ -84,11 +84,11 @@ class PlainRecorder(_Recording):
         if not (env is None or hasattr(env, "step") or callable(env)):
             raise McplayError(
                 f"This {type(env).__name__} has no step method. Wrap the function that takes a "
-                f"state and an action, or {step_forms.BY_HAND}."
+                f"state and an action, or {conventions.BY_HAND}."
             )
         self.env = env
         self._step = getattr(env, "step", env)
-        self._tape = Tape(env, None if returns is None else step_forms.stated_order(returns))
+        self._tape = Tape(env, None if returns is None else conventions.stated_order(returns))
 
     def step(self, *args: Any, **kwargs: Any) -> Any:
         if self._step is None:

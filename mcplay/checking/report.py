@@ -9,7 +9,7 @@ from mcplay.checking import cannot_tell, examples, hand_in, play
 from mcplay.checking.fitting import Fit, Fitter
 from mcplay.checking.rules import UpdateRule
 from mcplay.checking.search import Search
-from mcplay.checking.work import Work
+from mcplay.checking.student_work import StudentWork
 from mcplay.errors import McplayError
 from mcplay.paths import PathLike, expanded
 from mcplay.reports.report import Report
@@ -48,7 +48,7 @@ class CheckResult:
     play: list[str]  # what is amiss in how the episodes were played
     notes: list[str]
     episodes: int  # those that the table was learned from
-    work: Work
+    work: StudentWork
     environment: list[str] = field(default_factory=list)  # where it is not the stated game
 
     def __bool__(self) -> bool:
@@ -115,7 +115,7 @@ class CheckResult:
         return path.absolute()
 
 
-def first_explained(readings: Iterator[Work]) -> CheckResult:
+def first_explained(readings: Iterator[StudentWork]) -> CheckResult:
     """The report on the first reading of a table that some rule gives, or else on the likeliest."""
     likeliest = check(next(readings))
     for work in () if likeliest.matches else readings:
@@ -124,7 +124,7 @@ def first_explained(readings: Iterator[Work]) -> CheckResult:
     return likeliest
 
 
-def check(work: Work) -> CheckResult:
+def check(work: StudentWork) -> CheckResult:
     fitter = Fitter(work)
     search = Search(fitter)
     fits = search.matches()
@@ -150,7 +150,7 @@ def check(work: Work) -> CheckResult:
     )
 
 
-def _passes(rule: UpdateRule, work: Work) -> bool:
+def _passes(rule: UpdateRule, work: StudentWork) -> bool:
     return rule.correct and work.method in (None, rule.name)
 
 
@@ -218,7 +218,7 @@ def _limits(fit: Fit, matches: list[str]) -> list[str]:
     return notes
 
 
-def _hints(work: Work) -> list[str]:
+def _hints(work: StudentWork) -> list[str]:
     unstated = []
     if work.constant_alpha:
         unstated.append("alpha= as a function if α changes with the episode or the count")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcplay.checking.mistakes import has_own_time_limit, possible_in
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
     Cut,
     End,
@@ -19,7 +20,6 @@ from mcplay.checking.variants import (
     Variant,
     Visits,
 )
-from mcplay.checking.work import Work
 
 RULE_NAMES = (
     *("first-visit", "every-visit"),
@@ -65,7 +65,7 @@ class UpdateRule:
         return replace(self, what=self.what + words, how=how, usual=False)
 
 
-def correct_rules(work: Work) -> list[UpdateRule]:
+def correct_rules(work: StudentWork) -> list[UpdateRule]:
     """Those that go with what was stated."""
     rules: list[UpdateRule] = []
     if work.target is not None:
@@ -89,7 +89,7 @@ def correct_rules(work: Work) -> list[UpdateRule]:
     return rules
 
 
-def guessed_rules(work: Work) -> Iterator[list[UpdateRule]]:
+def guessed_rules(work: StudentWork) -> Iterator[list[UpdateRule]]:
     """For each method that has a setting of its own, its rules at every usual value."""
     for name, stated, values, rules_at in (
         ("epsilon", work.states_epsilon, _USUAL_EPSILON, _expected_sarsa),
@@ -106,7 +106,7 @@ def guessed_rules(work: Work) -> Iterator[list[UpdateRule]]:
             yield rules
 
 
-def mistakes_in(rule: UpdateRule, work: Work) -> Iterator[UpdateRule]:
+def mistakes_in(rule: UpdateRule, work: StudentWork) -> Iterator[UpdateRule]:
     """Each way in which one slip spoils a correct rule."""
     for mistake in possible_in(rule.how, work):
         # Any step size that shrinks is sound, but only 1/N makes a Monte Carlo average.
@@ -118,7 +118,7 @@ def mistakes_in(rule: UpdateRule, work: Work) -> Iterator[UpdateRule]:
             yield UpdateRule(mistake.name, mistake.what, how, mistake.cause, rule, doubt=doubt)
 
 
-def _step_sizes(work: Work) -> list[tuple[StepSize, str]]:
+def _step_sizes(work: StudentWork) -> list[tuple[StepSize, str]]:
     """Each way to read the stated α, and how to say it."""
     alpha, average = work.alpha, (StepSize.AVERAGE, "steps of 1/N")
     if alpha is None:
@@ -130,7 +130,7 @@ def _step_sizes(work: Work) -> list[tuple[StepSize, str]]:
     return [by_count, (StepSize.ALPHA, "α by the episode's number")]
 
 
-def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Variant]]:
+def _ways_to_average(work: StudentWork) -> Iterator[tuple[str, str, Variant]]:
     for step, words in _step_sizes(work):
         kind = "average" if step == StepSize.AVERAGE else f"update with {words}"
         yield "first-visit", kind, Variant(step=step)
@@ -139,7 +139,7 @@ def _ways_to_average(work: Work) -> Iterator[tuple[str, str, Variant]]:
             yield "every-visit", kind, Variant(step=step, visits=Visits.EVERY, forwards=True)
 
 
-def _on_policy(work: Work) -> Iterator[UpdateRule]:
+def _on_policy(work: StudentWork) -> Iterator[UpdateRule]:
     for name, kind, how in _ways_to_average(work):
         yield UpdateRule(name, f"is the {name} {kind}", how)
     for name, _, how in _ways_to_average(work):
@@ -150,7 +150,7 @@ def _on_policy(work: Work) -> Iterator[UpdateRule]:
                 yield UpdateRule(name, what, way, usual=False)
 
 
-def _prediction(work: Work) -> Iterator[UpdateRule]:
+def _prediction(work: StudentWork) -> Iterator[UpdateRule]:
     for name, ratio, title in (
         ("weighted", Ratio.WEIGHTED, "weighted"),
         ("ordinary", Ratio.ORDINARY, "ordinary"),
@@ -168,7 +168,7 @@ def _prediction(work: Work) -> Iterator[UpdateRule]:
                 yield UpdateRule(name, what, how._replace(own_action=True), usual=False)
 
 
-def _control(work: Work) -> Iterator[UpdateRule]:
+def _control(work: StudentWork) -> Iterator[UpdateRule]:
     what = "is off-policy control with weighted importance sampling"
     book = [
         Variant(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
@@ -191,7 +191,7 @@ def _control(work: Work) -> Iterator[UpdateRule]:
         yield from (UpdateRule("off-policy", what, other, usual=False) for other in others)
 
 
-def _one_step(work: Work) -> Iterator[UpdateRule]:
+def _one_step(work: StudentWork) -> Iterator[UpdateRule]:
     if work.width == 1:
         yield from _bootstrapping(work, "td0", "TD(0)", Variant())
     else:
@@ -199,7 +199,7 @@ def _one_step(work: Work) -> Iterator[UpdateRule]:
         yield from _bootstrapping(work, "q-learning", "Q-learning", Variant(), Estimate.BEST)
 
 
-def _expected_sarsa(work: Work, epsilon: float) -> Iterator[UpdateRule]:
+def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
     """A negative `epsilon` stands for the one that was stated."""
     title = "Expected Sarsa" + (f" at ε = {epsilon:g}" if epsilon >= 0 else "")
     how = Variant(epsilon=float(epsilon))
@@ -208,7 +208,7 @@ def _expected_sarsa(work: Work, epsilon: float) -> Iterator[UpdateRule]:
             yield from (rule, rule.written(explores_others=True))
 
 
-def _n_step(work: Work, n: float) -> Iterator[UpdateRule]:
+def _n_step(work: StudentWork, n: float) -> Iterator[UpdateRule]:
     name, title = ("n-step-sarsa", "Sarsa") if work.width > 1 else ("n-step-td", "TD")
     how = Variant(n=min(int(n), len(work.entries) + 1))
     for rule in _bootstrapping(work, name, f"{n}-step {title}", how):
@@ -217,7 +217,7 @@ def _n_step(work: Work, n: float) -> Iterator[UpdateRule]:
             yield rule.written(flush=Flush.UNLESS_CUT)
 
 
-def _with_traces(work: Work, lam: float) -> Iterator[UpdateRule]:
+def _with_traces(work: StudentWork, lam: float) -> Iterator[UpdateRule]:
     name, title = ("sarsa-lambda", "Sarsa") if work.width > 1 else ("td-lambda", "TD")
     for traces, kind in ((Traces.ACCUMULATING, "accumulating"), (Traces.REPLACING, "replacing")):
         how = Variant(lam=float(lam), traces=traces)
@@ -233,7 +233,7 @@ def _with_traces(work: Work, lam: float) -> Iterator[UpdateRule]:
 
 
 def _bootstrapping(
-    work: Work, name: str, title: str, how: Variant, estimate: Estimate = Estimate.TAKEN
+    work: StudentWork, name: str, title: str, how: Variant, estimate: Estimate = Estimate.TAKEN
 ) -> Iterator[UpdateRule]:
     """A temporal-difference method, with each step size and each right way to close a cut."""
     on_policy = work.target is None and not work.greedy_target

@@ -12,11 +12,10 @@ import gymnasium as gym
 import numpy as np
 
 from mcplay.catalog import get_game
-from mcplay.checking import step_forms
+from mcplay.checking import conventions
+from mcplay.checking.conventions import BY_HAND, GYMNASIUMS, Order, StateFinder
 from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
 from mcplay.checking.own_words import Seen, text_of
-from mcplay.checking.starts import StateFinder
-from mcplay.checking.step_forms import BY_HAND, GYMNASIUMS, Order
 from mcplay.errors import McplayError, shown
 from mcplay.mdp.game import Game
 from mcplay.words import printable
@@ -158,7 +157,7 @@ class Tape:
             raise McplayError(f"step was given no action, so {BY_HAND}.")
         if self._places is None:
             start = None if self._state == UNKNOWN else self.states.parts[self._state]
-            self._places = step_forms.places_of(given, start)
+            self._places = conventions.places_of(given, start)
         state_at, action_at = self._places
         if state_at is not None:
             self._go_to(self.states.number(_alone(given[state_at])))
@@ -170,14 +169,14 @@ class Tape:
         result = step(*args, **kwargs)
         if self._order is None:
             self._refuse_continuous(self.states.parts[self._state], self.actions.parts[move])
-            order = step_forms.order_of(result, self.states.parts[self._state], self._stated_order)
+            order = conventions.order_of(result, self.states.parts[self._state], self._stated_order)
             self._order = GYMNASIUMS if order == GYMNASIUMS else order
         if not isinstance(result, tuple | list) or len(result) != len(self._order):
             raise McplayError(
                 f"step returned {len(self._order)} values at first, and now {shown(result)}. "
                 f"Return the same ones every time, or {BY_HAND}."
             )
-        self._record(move, *step_forms.in_gymnasiums_order(result, self._order))
+        self._record(move, *conventions.in_gymnasiums_order(result, self._order))
         if self._finder.on_trial and self._playing and state_at is None and "done" in self._order:
             self._finder.test(self.states.parts[self._state])
         return result

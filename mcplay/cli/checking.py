@@ -12,7 +12,7 @@ from mcplay.errors import unknown
 from mcplay.learning.settings import EPISODES, OPTIONS
 
 if TYPE_CHECKING:
-    from mcplay.checking.rows import Checked
+    from mcplay.checking.marking import Checked
 
 
 @click.command()
@@ -40,7 +40,7 @@ def check(
     With any requirement, each row says whether it passed and what it did not meet. The exit status
     is then 1 if some row did not pass.
     """
-    from mcplay.checking.rows import Assignment, Checked, Marked, check_file, with_copies_marked
+    from mcplay.checking.marking import Assignment, Checked, Marked, check_file, with_copies_marked
     from mcplay.checking.rules import RULE_NAMES
 
     batch, assignment = Batch(as_json, as_csv, out, force), Assignment(**wanted)

@@ -12,8 +12,8 @@ from mcplay.checking.episodes import UNKNOWN
 from mcplay.checking.own_tables import Reading
 from mcplay.checking.own_words import Parts, parts_of, text_of
 from mcplay.checking.recorder import tape_of
+from mcplay.checking.student_work import StudentWork
 from mcplay.checking.tape import Tape
-from mcplay.checking.work import Work
 from mcplay.errors import McplayError
 from mcplay.mdp import policy
 from mcplay.storage.policies import find_policy
@@ -34,14 +34,14 @@ class Stated(NamedTuple):
     lam: Any
 
 
-def readings(env: Any, table: Any, stated: Stated) -> Iterator[Work]:
+def readings(env: Any, table: Any, stated: Stated) -> Iterator[StudentWork]:
     """One for each way in which the table may be indexed, the likeliest first."""
     tape, gamma = tape_of(env), min(abs(_number("gamma", stated.gamma)), 1)
     for reading in own_tables.readings(tape, table, gamma):
         yield _work(tape, reading, table, stated)
 
 
-def _work(tape: Tape, reading: Reading, table: Any, stated: Stated) -> Work:
+def _work(tape: Tape, reading: Reading, table: Any, stated: Stated) -> StudentWork:
     gamma, alpha, target, behavior, epsilon, n0, initial, method, n, lam = stated
     if not isinstance(method, str | None):
         raise McplayError(f'method must be a name such as "first-visit", not {method!r}.')
@@ -68,7 +68,7 @@ def _work(tape: Tape, reading: Reading, table: Any, stated: Stated) -> Work:
         rate = _exploration(behavior[seen], values[seen], legal[seen])
         epsilon = np.array([rate]) if rate is not None and 0 < rate < 1 - 1e-9 else None
 
-    return Work(
+    return StudentWork(
         game,
         played,
         values,

@@ -12,7 +12,7 @@ from mcplay.checking import hand_in
 from mcplay.checking.environment import check_game
 from mcplay.checking.episodes import Episodes
 from mcplay.checking.report import CheckResult, check
-from mcplay.checking.work import Work
+from mcplay.checking.student_work import StudentWork
 from mcplay.errors import McplayError
 from mcplay.grading.batch import Row
 from mcplay.mdp.game import Game
@@ -119,7 +119,7 @@ def check_file(name: str, assignment: Assignment) -> Checked:
     return Marked(name, result.as_dict(), str(result), fingerprint, met=met, reasons=reasons)
 
 
-def _mark(work: Work, assignment: Assignment) -> tuple[CheckResult, dict[str, str]]:
+def _mark(work: StudentWork, assignment: Assignment) -> tuple[CheckResult, dict[str, str]]:
     """The table is first replayed with the assignment's settings, whatever the student stated."""
     epsilon = assignment.epsilon
     if epsilon is not None and not work.states_epsilon:
@@ -159,7 +159,7 @@ def _mark(work: Work, assignment: Assignment) -> tuple[CheckResult, dict[str, st
     return result, reasons
 
 
-def _other_settings(work: Work, own: CheckResult, assignment: Assignment) -> dict[str, str]:
+def _other_settings(work: StudentWork, own: CheckResult, assignment: Assignment) -> dict[str, str]:
     """Why a table does not follow from the assignment. `own` is for the student's settings."""
     reasons = {}
     if assignment.gamma not in (None, work.gamma):

@@ -11,7 +11,7 @@ from mcplay.mdp.game import Game
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class StudentWork:
     game: Game
     episodes: Episodes
     table: np.ndarray  # (observations, actions) for Q, (observations, 1) for V; NaN if not given
