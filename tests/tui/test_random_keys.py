@@ -66,7 +66,7 @@ async def test_random_keys_clicks_and_resizes_raise_nothing(app, seed):
     ("start", "key", "screen"),
     [
         (("watch", "racetrack", 20), "e", "StepThrough"),
-        (("predict", "blackjack", None, 20), "t", "StepThrough"),
+        (("predict", "blackjack", None, 20), "e", "StepThrough"),
         (("play", "blackjack-casino"), "g", "StrategyChart"),
         (("play", "blackjack-casino"), "r o", "RulesForm"),
         (("play", "easy21"), "r", "RulesDialog"),
