@@ -6,8 +6,6 @@ and says what the schema wants there. `Meta(description=...)` replaces the words
 
 import contextlib
 import datetime
-import math
-import sys
 import types
 import typing
 from collections.abc import Iterator, Mapping
@@ -50,24 +48,6 @@ def _plain(value: Any) -> Any:
     if not hasattr(value, "tolist"):
         raise TypeError
     return value.tolist()
-
-
-def checked_value(name: str, value: object, schema: object) -> Any:
-    """`convert` for one value that has a name, such as an option."""
-    try:
-        return convert(value, schema)
-    except McplayError:
-        raise McplayError(f"{name} must be {wanted(schema)}, not {shown(value)}.") from None
-
-
-def limited(kind: type, low: float = -math.inf, high: float = math.inf) -> object:
-    """The schema of a bool, or of an int or a float within those bounds."""
-    if kind is bool:
-        return bool
-    least, most = (kind(bound) if math.isfinite(bound) else None for bound in (low, high))
-    if kind is float and least is most is None:  # a bound is what keeps NaN out
-        return Annotated[float, msgspec.Meta(ge=-sys.float_info.max, description="a number")]
-    return Annotated[kind, msgspec.Meta(ge=least, le=most)]
 
 
 def lower_keys(table: Mapping[str, Any], place: str = "") -> dict[str, Any]:

@@ -13,13 +13,16 @@ from mcplay.api.agent import Agent
 from mcplay.api.figures import figure
 from mcplay.api.measuring import score
 from mcplay.api.progress import notebook
-from mcplay.api.tables import GradeRow, Grades, ValueRows
+from mcplay.api.tables import ReportRow, ReportRows
 from mcplay.checking.report import CheckResult
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
 from mcplay.experiments.figures.catalog import Picture
+from mcplay.experiments.report import comparison_report
 from mcplay.grading.accuracy import Accuracy
+from mcplay.grading.batch import rows_report
 from mcplay.mdp.game import Game
+from mcplay.reports.exact_report import prediction_report, solution_report
 from mcplay.reports.report import Report, score_facts
 from mcplay.reports.run_report import run_report
 from mcplay.runs.estimates import Estimates
@@ -66,8 +69,8 @@ def _report(report: Report) -> str:
     notes = [*report.notes]
     if report.remedy:
         notes.append(f"Try {report.remedy.name}: {report.remedy.as_call()}")
-    rows = _table(report.columns, report.rows) if report.rows else ""
-    return (_across(dict(report.facts)) if report.facts else "") + rows + _notes(notes)
+    facts = _across(dict(report.facts)) if report.facts else ""
+    return facts + "".join(_table(t.columns, t.rows) for t in report.tables) + _notes(notes)
 
 
 @as_html.register
@@ -77,17 +80,13 @@ def _check(result: CheckResult) -> str:
 
 @as_html.register
 def _solution(solution: Solution) -> str:
-    facts = {"game": solution.game.name, "γ": f"{solution.gamma:g}"}
-    table = _across(facts | {"value of optimal play": number(solution.value)})
-    return table + _image(lambda: figure("policy", of=solution).figure)
+    return _report(solution_report(solution)) + _image(lambda: figure("policy", of=solution).figure)
 
 
 @as_html.register
 def _prediction(prediction: Prediction) -> str:
-    facts = {"game": prediction.game.name, "episodes": f"{prediction.episodes:,}"}
-    facts |= {"estimate": prediction.estimate_text, "exact": number(prediction.exact)}
     picture = _image(lambda: figure("values", of=prediction).figure)
-    return _across(facts) + _notes(prediction.notes) + picture
+    return _report(prediction_report(prediction)) + picture
 
 
 @as_html.register
@@ -121,73 +120,25 @@ def _value(value: float) -> str:
 
 @as_html.register
 def _comparison(comparison: Comparison) -> str:
-    def mean(row: Mapping[str, Any], name: str) -> str:
-        low, high = row[f"{name}_low"], row[f"{name}_high"]
-        interval = "" if low is None else f" ({number(low)} to {number(high)})"
-        return number(row[name]) + interval
-
-    header = ["variant", "seeds", "value (95% interval)", "regret", "reward", "never finish"]
-    rows = [
-        [
-            row["variant"],
-            f"{row['seeds']:,}",
-            mean(row, "value"),
-            number(row["regret"]),
-            number(row["reward"]),
-            f"{round(row['never_finish'] * row['seeds']):,}",
-        ]
-        for row in comparison.final
-    ]
-    plan = comparison.plan
-    notes = [f"{plan.game.name}, after {plan.episodes:,} episodes."]
-    if not comparison.complete:
-        notes.append(f"Only {comparison.finished:,} of {plan.size:,} runs have finished.")
-    if any(row["never_finish"] for row in comparison.final):
-        notes.append("Value and regret are means of the seeds that finish.")
-    return _table(header, rows) + _notes(notes) + _image(lambda: comparison.figure)
+    if not comparison.finished:
+        return _notes(["No run has finished."])
+    report = comparison_report(comparison, comparison.final)
+    return _report(report) + _image(lambda: comparison.figure)
 
 
 @as_html.register
-def _grades(grades: Grades) -> str:
-    rows = [
-        [
-            one.path,
-            one.game.name if one.game else "",
-            str(one.score or ""),
-            number(one.score.regret) if one.score else "",
-            one.error or "; ".join([*one.costliest(1), *one.notes]),
-        ]
-        for one in grades
-    ]
-    return _table(["path", "game", "value", "regret", "remarks"], rows)
+def _rows(rows: ReportRows) -> str:
+    return _report(rows_report(rows)) if rows else ""
 
 
 @as_html.register
-def _grade(grade: GradeRow) -> str:
-    return _grades(Grades([grade]))
+def _row(row: ReportRow) -> str:
+    return _rows(ReportRows([row]))
 
 
 @as_html.register
 def _accuracy(accuracy: Accuracy) -> str:
-    facts = {"table": accuracy.table, "entries": f"{accuracy.entries:,}"}
-    facts["RMS error"] = number(accuracy.rms_error)
-    if accuracy.verdict:
-        facts |= {"correct code gives": accuracy.range_text, "this is": accuracy.verdict}
-    return _across(facts) + _notes([*map(str, accuracy.furthest), *accuracy.notes])
-
-
-@as_html.register
-def _value_grades(grades: ValueRows) -> str:
-    rows = [
-        [
-            one.path,
-            number(one.rms_error),
-            f"{one.verdict} {number(one.low)} to {number(one.high)}" if one.verdict else "",
-            one.error or one.notes,
-        ]
-        for one in grades
-    ]
-    return _table(["path", "RMS error", "beside correct code", "remarks"], rows)
+    return _report(accuracy.report())
 
 
 @as_html.register

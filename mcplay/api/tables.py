@@ -57,11 +57,7 @@ class GradeRow(ReportRow):
         return f"Grade({self.path!r}, {result})"
 
 
-class Grades(list[GradeRow]):
-    """A list that a notebook shows as a table."""
-
-
-class ValueRows(list[ReportRow]):
+class ReportRows(list[Any]):
     """A list that a notebook shows as a table."""
 
 
@@ -127,7 +123,7 @@ def grade(
     saves: PathLike | None = None,
     values_of: Any = None,
     **how: Any,
-) -> Grades | ValueRows:
+) -> ReportRows:
     """Score files, folders, saves and built-in policies. One that fails has an `error`.
 
     Returns are undiscounted unless `gamma` is given.
@@ -149,4 +145,6 @@ def grade(
         rows = batch.rows_for(found, row_of, kind, lambda done: show(done / len(found)))
     if report:
         batch.write_rows([row.as_dict() for row in rows], batch.csv_rows(kind, rows), report, force)
-    return Grades(map(GradeRow, rows)) if values_of is None else ValueRows(map(ReportRow, rows))
+    return (
+        ReportRows(map(GradeRow, rows)) if values_of is None else ReportRows(map(ReportRow, rows))
+    )

@@ -8,7 +8,6 @@ import click
 from mcplay.cli import output, progress
 from mcplay.errors import McplayError
 from mcplay.paths import expanded
-from mcplay.words import some
 
 if TYPE_CHECKING:
     from mcplay.grading.batch import Row
@@ -69,21 +68,9 @@ class Batch:
 
 def print_rows(rows: "Sequence[Row]", print_one: Callable[[Any], None]) -> None:
     """A table, or all that is known of a lone row. A lone error is left for `report` to raise."""
+    from mcplay.grading.batch import rows_report
+
     if len(rows) > 1:
-        lines = [[row.path, row.error] if row.error else row.summary() for row in rows]
-        output.print_table(rows[0].headings, lines, rows[0].alignment)
-        _print_remarks([row for row in rows if not row.error])
+        output.print_report(rows_report(rows))
     elif not rows[0].error:
         print_one(rows[0])
-
-
-def _print_remarks(rows: "list[Row]") -> None:
-    """A class makes the same few omissions, so each is said once, with whom it is about."""
-    about: dict[str, list[str]] = {}
-    for row in rows:
-        for remark in row.remarks():
-            about.setdefault(remark, []).append(row.path)
-    if about:
-        output.say("")
-    for remark, paths in about.items():
-        output.say(f"{'all' if len(paths) == len(rows) > 1 else some(paths, len(paths))}: {remark}")

@@ -26,6 +26,7 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
     """Print a game's exact solution."""
     import mcplay
     from mcplay.cli.charts import print_policy
+    from mcplay.reports.exact_report import solution_report
     from mcplay.reports.grid import Grid
 
     solution = mcplay.solve(game, 1.0 if gamma is None else gamma)
@@ -45,16 +46,7 @@ def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) ->
         )
         return
     print_policy(Grid.of_solution(solution), everything)
-    within = f" within {solved.time_limit:,} steps" if solved.time_limit else ""
-    optimum = f"{round(solution.value, 8):.10g}{within}, at γ = {solution.gamma:g}"
-    facts = [("game", solved.name), ("optimum", optimum)]
-    if edge := solved.house_edge(solution.value) if solution.gamma == 1 else "":
-        facts.append(("edge", f"{edge} to the house"))
-    if solution.shortfall:
-        proved = "; the optimum takes a player who sees the clock"
-        why = proved if solution.clock_regret else ", the best table that was found"
-        facts.append(("policy", number(solution.value - solution.shortfall) + why))
-    output.print_facts(facts)
+    output.print_report(solution_report(solution))
 
 
 @click.command()

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import click
 
 from mcplay.cli import output
-from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS, Option
+from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
+from mcplay.options import Option
 
 F = TypeVar("F", bound=Callable[..., Any])
 

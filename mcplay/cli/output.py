@@ -62,6 +62,10 @@ def print_facts(facts: Iterable[tuple[str, object]]) -> None:
 
 
 def print_report(report: Report, *more_facts: Fact) -> None:
+    for columns, rows, alignment in report.tables:
+        print_table(columns, rows, alignment or "<".ljust(len(columns), ">"))
+        if report.facts or report.notes:
+            say("")
     print_facts([*report.facts, *more_facts])
     for note in report.notes:
         say(f"• {note}")

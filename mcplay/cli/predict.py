@@ -8,7 +8,6 @@ import click
 from mcplay.cli import options, output, progress
 from mcplay.cli.games import with_game_options
 from mcplay.learning.settings import OPTIONS
-from mcplay.words import number
 
 if TYPE_CHECKING:
     from mcplay.mdp.game import Game
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 POLICY_HELP = (
     "optimal, random, always-ACTION, a save, a table's file, or for Blackjack stick-20 or dealer."
 )
-_ROWS_SHOWN = 20
 
 
 @click.command()
@@ -37,6 +35,7 @@ def predict(
 ) -> int:
     """Estimate a policy's values from episodes, beside the exact ones."""
     from mcplay.api.predicting import new_prediction
+    from mcplay.reports.exact_report import prediction_report
 
     prediction = new_prediction(
         game, policy, saves=options.chosen_folder(), **options.given(chosen)
@@ -48,7 +47,7 @@ def predict(
     if as_json:
         output.print_json(_as_json(prediction, policy, chosen["behavior"]))
     else:
-        _print(prediction, policy, chosen["behavior"], everything)
+        output.print_report(prediction_report(prediction, policy, chosen["behavior"], everything))
     if stop:
         output.note(f"mcplay: Interrupted after {prediction.episodes:,} episodes.")
     return stop.exit_status
@@ -88,45 +87,3 @@ def _as_json(prediction: "Prediction", policy: str, behavior: str | None) -> dic
             for s in v.samples.nonzero()[0].tolist()
         ],
     }
-
-
-def _print(prediction: "Prediction", policy: str, behavior: str | None, everything: bool) -> None:
-    from mcplay.runs.estimates import Doubt
-
-    game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
-    met = v.samples.nonzero()[0].tolist()
-    shown = met if everything else sorted(met, key=lambda s: -v.samples[s])[:_ROWS_SHOWN]
-
-    doubts = set()
-
-    def row(state: str, what: str, estimates: "Estimates", at: Any) -> list[str]:
-        doubts.add(Doubt(estimates.doubt[at]))
-        return [state, what, *estimates.cells(at), f"{estimates.samples[at]:,}"]
-
-    rows = []
-    for s in shown:
-        rows.append(row(game.describe(s), "V", v, s))
-        for action in q.samples[s].nonzero()[0] if everything or s == prediction.start else ():
-            rows.append(row("", f"Q {game.action_name(action)}", q, (s, action)))
-    output.print_table(("state", "", "estimate", "± s.e.", "exact", "episodes"), rows, "<<>>>>")
-    if len(shown) < len(met):
-        output.say(f"… the most visited of {len(met):,} states. --all lists them all, with Q.")
-    for doubt in sorted(doubts - {Doubt.NONE}):
-        output.say(f"{doubt.label}: no standard error, as {doubt.reason}.")
-    output.say("")
-
-    off_policy = (prediction.behavior != prediction.target).any()
-    how = f", from {behavior or 'its own ε-soft play'} by {prediction.estimator} sampling"
-    output.print_facts(
-        [
-            (
-                "policy",
-                f"{policy} on {game.name}, γ = {prediction.gamma:g}{how if off_policy else ''}",
-            ),
-            ("from", "the start" if prediction.start is None else game.describe(prediction.start)),
-            ("episodes", f"{prediction.episodes:,}"),
-            ("estimate", prediction.estimate_text),
-            ("exact", number(prediction.exact)),
-            *(("note", note) for note in prediction.notes),
-        ]
-    )

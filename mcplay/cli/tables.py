@@ -1,5 +1,6 @@
 """`mcplay score`, `export` and `import`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,19 +11,13 @@ from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
 from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
 from mcplay.paths import expanded
-from mcplay.reports.report import Fact, score_facts
-from mcplay.words import number, plural
+from mcplay.reports.report import Report, at_gamma, score_facts
 
 if TYPE_CHECKING:
     from mcplay.grading.grades import Grade
     from mcplay.grading.value_grades import ValueGrade
     from mcplay.mdp.game import Game
 
-_VERDICTS = {
-    "within": "within the range; `mcplay check` can find mistakes that are smaller than the noise",
-    "above": "above the range: a mistake, other rules, or fewer episodes",
-    "below": "below the range: more episodes, or values that were not sampled",
-}
 
 game_option = click.option(
     "--game", metavar="GAME", help="Needed unless the file names its game or is for Blackjack."
@@ -84,34 +79,19 @@ def score(
 
 def _print_one(grade: "Grade") -> None:
     assert grade.game and grade.score
-    facts = [("scored", grade.path), ("game", grade.game.name), *grade_facts(grade)]
-    output.print_facts(facts + [("note", note) for note in grade.notes])
+    facts = [("scored", grade.path), ("game", grade.game.name), *score_facts(grade.score)]
+    output.print_report(Report(facts=facts + grade.regret_facts(), notes=grade.notes))
     if grade.has_values and grade.wrong_states:
         output.note(
             "That grades its greedy policy. If it holds a policy's values, use --values-of."
         )
 
 
-def grade_facts(grade: "Grade") -> list[Fact]:
-    assert grade.score
-    return score_facts(grade.score) + grade.regret_facts()
-
-
 def _print_one_error(grade: "ValueGrade") -> None:
-    found = grade.accuracy
-    assert grade.game and found
-    facts: list[tuple[str, object]] = [("scored", grade.path), ("game", grade.game.name)]
-    facts += [] if grade.gamma == 1 else [("γ", f"{grade.gamma:g}")]
-    compared = f"{plural(found.entries, 'value')} of {found.table}"
-    facts.append(("RMS error", f"{number(found.rms_error)}, over {compared}"))
-    if found.verdict and found.episodes:
-        after = plural(found.episodes, "episode")
-        facts.append(("range", f"{found.range_text} for correct code after {after}"))
-        facts.append(("verdict", _VERDICTS[found.verdict]))
-    elif not found.episodes:
-        facts.append(("range", "give --episodes to see what correct code gets"))
-    facts += [("furthest", miss) for miss in found.furthest]
-    output.print_facts(facts + [("note", note) for note in found.notes])
+    assert grade.game and grade.accuracy
+    report = grade.accuracy.report()
+    facts = [("scored", grade.path), ("game", grade.game.name + at_gamma(grade.gamma))]
+    output.print_report(replace(report, facts=[*facts, *report.facts]))
 
 
 @click.command()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from mcplay.learning.settings import Option
+from mcplay.options import Option
 from mcplay.runs.simulation import Simulation
 
 T = TypeVar("T")

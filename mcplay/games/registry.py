@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
-from mcplay.mdp.options import GameOption
+from mcplay.options import Option
 from mcplay.paths import MAP_SUFFIXES
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Entry:
     make: Factory
     gymnasium_id: str = ""  # of the environment that plays just as this game does
     playable: bool = True
-    options: Mapping[str, GameOption] = field(default_factory=dict)
+    options: Mapping[str, Option] = field(default_factory=dict)
     rules: str = ""
     cards: str = ""  # its picture on Home if it has no board, with ? for a card that is face down
 
@@ -48,25 +48,25 @@ def _map(map_name: str, **changes: Any) -> Factory:
     return make
 
 
-_SLIP = {"slip": GameOption(0, float, low=0, high=1)}
-_NOISE = {"noise": GameOption(0.1, float, low=0, high=1)}
+_SLIP = {"slip": Option(low=0, high=1, default=0)}
+_NOISE = {"noise": Option(low=0, high=1, default=0.1)}
 _HOUSE_RULES = {
-    "hit_soft_17": GameOption(
-        False, bool, label="Dealer hits soft 17", help="Else the dealer stands on every 17."
+    "hit_soft_17": Option(
+        "Dealer hits soft 17", "Else the dealer sticks on every 17.", bool, default=False
     ),
-    "double_after_split": GameOption(
-        True, bool, label="Double after a split", help="Whether a split hand may be doubled."
+    "double_after_split": Option(
+        "Double after a split", "Whether a split hand may be doubled.", bool, default=True
     ),
-    "surrender": GameOption(
-        False, bool, label="Surrender", help="Whether you may give up half your bet at the start."
+    "surrender": Option(
+        "Surrender", "Whether you may give up half your bet at the start.", bool, default=False
     ),
-    "pays": GameOption(
-        1.5, float, 0, 10, label="A natural pays", help="1.5 is 3 to 2, and 1.2 is 6 to 5."
+    "pays": Option(
+        "A natural pays", "1.5 is 3 to 2, and 1.2 is 6 to 5.", float, 0, 10, default=1.5
     ),
 }
 
 _BLACKJACK = "Get nearer to 21 than the dealer, without going over."
-_SLIP_OF_ROOMS = {"slip": GameOption(0.2, float, low=0, high=1)}
+_SLIP_OF_ROOMS = {"slip": Option(low=0, high=1, default=0.2)}
 
 
 def _blackjack_entry(name: str, rules: str, gymnasium_id: str = "") -> Entry:

@@ -11,6 +11,7 @@ from mcplay.errors import McplayError
 from mcplay.learning.kernel_inputs import generator
 from mcplay.learning.settings import EPISODES
 from mcplay.mdp.game import Game
+from mcplay.reports.report import Report
 from mcplay.runs.estimates import Doubt, Estimates
 from mcplay.runs.prediction import Prediction
 from mcplay.solver import rounding
@@ -23,6 +24,11 @@ LEAST_RUNS, MOST_RUNS = 30, 200
 STEPS_IN_A_RUN = 1_000_000  # about; a longer run's errors are worked out from its beginning
 _WORK = 10_000_000  # steps and entries, after which the least number of runs will do
 _SPREADS = 3.5  # standard deviations, on either side of the runs' mean error
+_VERDICTS = {
+    "within": "within the range; `mcplay check` can find mistakes that are smaller than the noise",
+    "above": "above the range: a mistake, other rules, or fewer episodes",
+    "below": "below the range: more episodes, or values that were not sampled",
+}
 
 
 class Miss(NamedTuple):
@@ -62,6 +68,18 @@ class Accuracy:
         return (
             number(None) if self.verdict is None else f"{number(self.low)} to {number(self.high)}"
         )
+
+    def report(self) -> Report:
+        compared = f"{plural(self.entries, 'value')} of {self.table}"
+        facts = [("RMS error", f"{number(self.rms_error)}, over {compared}")]
+        if self.verdict and self.episodes:
+            after = plural(self.episodes, "episode")
+            facts.append(("range", f"{self.range_text} for correct code after {after}"))
+            facts.append(("verdict", _VERDICTS[self.verdict]))
+        elif not self.episodes:
+            facts.append(("range", "give --episodes to see what correct code gets"))
+        facts += [("furthest", str(miss)) for miss in self.furthest]
+        return Report(facts=facts, notes=self.notes)
 
     def as_dict(self) -> dict[str, Any]:
         lists = {"furthest": [miss._asdict() for miss in self.furthest], "notes": [*self.notes]}

@@ -9,9 +9,11 @@ from typing import Any, ClassVar, TypeVar
 
 from mcplay.errors import McplayError, named
 from mcplay.paths import expanded
+from mcplay.reports.report import Report, Table
 from mcplay.storage.spreadsheet import as_text, csv_bytes
 from mcplay.storage.tables.reading import UnreadableError
 from mcplay.storage.writing import check_free, writing
+from mcplay.words import some
 
 _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
@@ -108,6 +110,21 @@ def _cause(name: str, error: Exception) -> str:
     if isinstance(error, UnreadableError):
         cause = error.cause
     return said if cause == said else cause[0].upper() + cause[1:]
+
+
+def rows_report(rows: Sequence[Row]) -> Report:
+    """A class makes the same few omissions, so each is said once, with whom it is about."""
+    lines = [[row.path, row.error] if row.error else row.summary() for row in rows]
+    sound = [row for row in rows if not row.error]
+    about: dict[str, list[str]] = {}
+    for row in sound:
+        for remark in row.remarks():
+            about.setdefault(remark, []).append(row.path)
+    notes = [
+        f"{'all' if len(paths) == len(sound) > 1 else some(paths, len(paths))}: {remark}"
+        for remark, paths in about.items()
+    ]
+    return Report(tables=[Table(rows[0].headings, lines, rows[0].alignment)], notes=notes)
 
 
 def csv_rows(kind: type[Row], rows: Iterable[Row]) -> list[Sequence[object]]:

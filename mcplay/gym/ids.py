@@ -14,7 +14,8 @@ from gymnasium.envs.registration import EnvSpec, get_env_id, load_env_creator
 
 from mcplay.errors import McplayError, reason, unknown
 from mcplay.games.registry import BUILT_IN
-from mcplay.mdp.options import GameOption, checked_options
+from mcplay.mdp.options import checked_options
+from mcplay.options import Option
 
 
 def proper_id(given: str) -> str:
@@ -70,8 +71,8 @@ def options_for(spec: EnvSpec, given: Mapping[str, Any]) -> dict[str, Any]:
     defaults = {
         p.name: p.default for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
     }
-    declared = {key: GameOption.like(value) for key, value in (defaults | spec.kwargs).items()}
-    declared["max_episode_steps"] = GameOption(spec.max_episode_steps, int, low=1)
+    declared = {key: Option.like(value) for key, value in (defaults | spec.kwargs).items()}
+    declared["max_episode_steps"] = Option(kind=int, low=1, default=spec.max_episode_steps)
     takes_any = any(p.kind == p.VAR_KEYWORD for p in parameters)
     return checked_options(spec.id, declared, given, takes_any)
 

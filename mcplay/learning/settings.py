@@ -1,78 +1,31 @@
 """Every setting, declared once with its range and help, for the CLI, the form and the save."""
 
-import math
-import numbers
-import re
 from dataclasses import dataclass, field, fields
-from decimal import Decimal
 from typing import Any
 
 from mcplay.errors import McplayError, unknown
 from mcplay.learning.methods import METHODS, ON_POLICY, Method
+from mcplay.options import Option
 
 ESTIMATORS = ("weighted", "ordinary", "per-decision", "discount-aware", "discount-aware-weighted")
 DECAYS = ("harmonic", "linear", "exponential", "per-state")
 _BOOKS_ALPHA = 0.5  # of the one-step methods
 
 
-@dataclass(frozen=True)
-class Option:
-    """What one setting may be. `check` takes a value, or its text, and returns it clean."""
-
-    label: str
-    help: str
-    kind: type = float
-    low: float = 0
-    high: float = 1
-    choices: tuple[str, ...] = ()
-
-    def check(self, name: str, value: Any) -> Any:
-        if self.choices:
-            choice = str(value).strip().lower().replace("_", "-")
-            if choice not in self.choices:
-                raise unknown(name, value, self.choices)
-            return choice
-        if self.kind is bool:
-            if value not in (True, False):
-                raise McplayError(f"{name} must be true or false, not {value!r}.")
-            return bool(value)
-        number = _exactly(value)
-        if number is None or not self.low <= number <= self.high or not self._fits(number):
-            raise McplayError(f"{name} must be {self.range}, not {value!r}.")
-        return self.kind(number)
-
-    @property
-    def range(self) -> str:
-        whole = "whole " if self.kind is int else ""
-        return f"a {whole}number from {int(self.low):,} to {int(self.high):,}"
-
-    def _fits(self, number: Decimal) -> bool:
-        return self.kind is float or number == number.to_integral_value()
-
-
-def _exactly(value: Any) -> Decimal | None:
-    """A number, or text such as 1e6, 1_000_000, 1,000,000 or 1M. A large seed is not rounded."""
-    if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
-        return None
-    if not isinstance(value, str):
-        value = int(value) if isinstance(value, numbers.Integral) else float(value)
-    elif re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value.strip()):
-        value = value.replace(",", "")
-    elif short := re.fullmatch(r"([\d.]+)([kmbt])", value.strip().lower()):
-        value = f"{short[1]}e{3 + 3 * 'kmbt'.index(short[2])}"
-    try:
-        number = Decimal(value)
-    except ArithmeticError:
-        return None
-    return number if number.is_finite() and math.isfinite(number) else None
-
-
 EPISODES = Option("Episodes", "How many episodes to play.", int, 1, 10**12)
 ESTIMATOR = Option("Estimator", "How off-policy returns are averaged.", choices=ESTIMATORS)
 
 
-def _setting(default: Any, *option: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"option": Option(*option, **more)})
+def _setting(
+    default: Any,
+    label: str,
+    help: str,
+    kind: type = float,
+    low: float = 0,
+    high: float = 1,
+    **more: Any,
+) -> Any:
+    return field(default=default, metadata={"option": Option(label, help, kind, low, high, **more)})
 
 
 @dataclass(frozen=True)

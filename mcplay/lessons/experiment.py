@@ -22,7 +22,7 @@ from mcplay.reports.run_report import times_per_episode
 from mcplay.runs.history import CHECKPOINTS
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.run import Run
-from mcplay.solver.optimum import solve
+from mcplay.solver.exploring import optimal_way_while_exploring
 from mcplay.solver.scoring import exact_value, expected_visits
 from mcplay.words import number
 
@@ -70,21 +70,19 @@ def _tries(run: Run) -> np.ndarray:
     return run.counts[run.game.live][run.game.legal[run.game.live]]
 
 
-def _exploring(run: Run, policy: np.ndarray) -> np.ndarray:
-    return soften(policy, run.epsilon or 0, run.game.legal)
+def _exploring(run: Run) -> np.ndarray:
+    """Its greedy policy with its random moves."""
+    return soften(run.policy, run.epsilon or 0, run.game.legal)
 
 
-def _value_exploring(run: Run, policy: np.ndarray) -> float | None:
-    return exact_value(run.game, _exploring(run, policy), run.score_gamma)
+def _best_exploring(run: Run) -> np.ndarray:
+    """The optimal way with those random moves, and the best way back to it after one."""
+    return optimal_way_while_exploring(run.game, run.epsilon or 0, run.score_gamma)
 
 
 def _falls(run: Run, policy: np.ndarray) -> float:
-    """In 100 episodes of that policy with the run's random moves, on average."""
-    return 100 * times_per_episode(run.game, _exploring(run, policy), Event.FELL)
-
-
-def _best(run: Run) -> np.ndarray:
-    return solve(run.game, run.score_gamma).policy
+    """In 100 episodes, on average."""
+    return 100 * times_per_episode(run.game, policy, Event.FELL)
 
 
 OF_A_RUN = {
@@ -103,13 +101,19 @@ OF_A_RUN = {
     "untried": Measure("Pairs never tried", lambda run: (_tries(run) == 0).sum()),
     "rarest": Measure("Tries of the rarest pair", lambda run: _tries(run).min()),
     "value_exploring": Measure(
-        "Learned policy with ε: value", lambda run: _value_exploring(run, run.policy)
+        "Learned policy with ε: value",
+        lambda run: exact_value(run.game, _exploring(run), run.score_gamma),
     ),
     "best_exploring": Measure(
-        "Optimal play with ε: value", lambda run: _value_exploring(run, _best(run))
+        "Optimal play with ε: value",
+        lambda run: exact_value(run.game, _best_exploring(run), run.score_gamma),
     ),
-    "falls": Measure("Learned policy with ε: falls in 100", lambda run: _falls(run, run.policy)),
-    "best_falls": Measure("Optimal play with ε: falls in 100", lambda run: _falls(run, _best(run))),
+    "falls": Measure(
+        "Learned policy with ε: falls in 100", lambda run: _falls(run, _exploring(run))
+    ),
+    "best_falls": Measure(
+        "Optimal play with ε: falls in 100", lambda run: _falls(run, _best_exploring(run))
+    ),
 }
 
 

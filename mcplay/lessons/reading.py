@@ -16,12 +16,13 @@ from mcplay.catalog import can_come_from_a_file, get_game
 from mcplay.errors import McplayError, unknown
 from mcplay.games.maps import map_files
 from mcplay.games.registry import BUILT_IN
-from mcplay.learning.settings import OPTIONS, Option, Settings, checked
+from mcplay.learning.settings import OPTIONS, Settings, checked
 from mcplay.lessons.experiment import Experiment, Learning, Predicting
 from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
 from mcplay.mdp.game import Game
 from mcplay.mdp.options import Recipe
+from mcplay.options import Option
 from mcplay.paths import map_file, text_in, toml_keys
 from mcplay.schemas import Strict, convert, lower_keys, placed
 from mcplay.solver.policies import built_in_policy, policy_names

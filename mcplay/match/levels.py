@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from mcplay.learning.methods import METHODS
-from mcplay.learning.settings import Option
+from mcplay.options import Option
 
 LADDER, OPTIMAL = "ladder", "optimal"
 KINDS = (LADDER, "greedy", "epsilon-greedy", "off-policy", OPTIMAL)

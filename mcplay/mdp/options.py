@@ -1,8 +1,6 @@
 """The options that change a game's rules, and the recipe that makes a game again from them."""
 
 import ast
-import math
-import numbers
 import re
 import zlib
 from collections.abc import Iterable, Mapping
@@ -10,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mcplay.errors import McplayError, shown, unknown
+from mcplay.options import Option
 
 _LONGEST_OPTIONS = 60  # characters of a name; a map can have thousands
 
@@ -49,53 +48,10 @@ class Recipe:
 
 
 _WORDS = {"true": True, "false": False, "none": None}
-_SWITCH = {
-    **dict.fromkeys(("true", "yes", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "off", "0"), False),
-}
-_RATIO = r"(\d{1,9}) ?[:/] ?([1-9]\d{0,8})"
-
-
-@dataclass(frozen=True)
-class GameOption:
-    default: Any
-    kind: type = object  # bool, int or float, or object for whatever the game itself accepts
-    low: float = -math.inf
-    high: float = math.inf
-    label: str = ""  # in the app
-    help: str = ""
-
-    @classmethod
-    def like(cls, default: Any) -> "GameOption":
-        """For an option of which nothing is known but its default."""
-        if isinstance(default, bool):
-            return cls(default, bool)
-        return cls(default, float if isinstance(default, int | float) else object)
-
-    def check(self, key: str, value: Any) -> Any:
-        """`value` as the game takes it. A whole number stays one, as it is part of the name."""
-        from mcplay.schemas import checked_value, limited  # not needed to list the options
-
-        if self.kind is object:
-            return value
-        meant = _as_meant(value, self.kind)
-        checked = checked_value(key, meant, limited(self.kind, self.low, self.high))
-        return meant if type(meant) is int else checked
-
-
-def _as_meant(value: Any, kind: type) -> Any:
-    """The value behind another spelling of it: yes for true, 6:5 or 2/3 for a number, 1e3."""
-    if kind is bool:  # an environment would take the text "no" for true
-        return _SWITCH.get(str(value).lower(), value)
-    if isinstance(value, str) and (ratio := re.fullmatch(_RATIO, value)):
-        value = int(ratio[1]) / int(ratio[2])
-    if isinstance(value, int) or not isinstance(value, numbers.Real):
-        return value
-    return int(float(value)) if kind is int and float(value).is_integer() else float(value)
 
 
 def checked_options(
-    game: str, declared: Mapping[str, GameOption], given: Mapping[str, Any], others: bool = False
+    game: str, declared: Mapping[str, Option], given: Mapping[str, Any], others: bool = False
 ) -> dict[str, Any]:
     """Those that differ from their defaults, by name. `others` lets undeclared ones through."""
     spellings = {key.lower(): key for key in declared}
@@ -109,6 +65,8 @@ def checked_options(
                 raise McplayError(f"{game} has no options, so leave out {shown(typed)}.")
             raise unknown(f"{game} option", typed, declared)
         found[key] = declared[key].check(key, value) if key in declared else value
+        if type(value) is int and type(found[key]) is float:
+            found[key] = value  # a whole number stays one, as it is part of the game's name
     return {
         key: value
         for key, value in sorted(found.items())

@@ -8,11 +8,12 @@ from typing import Any
 
 from mcplay.errors import McplayError, unknown
 from mcplay.learning.methods import METHODS
-from mcplay.learning.settings import OPTIONS, Option, checked
+from mcplay.learning.settings import OPTIONS, checked
+from mcplay.options import Option
 
 LEARNER_OPTIONS = {
     "n": Option("n", "For n-step-sarsa: how many rewards it waits for.", int, 1, 1_000_000),
-    "lam": Option("λ", "For sarsa-lambda: λ, by which its traces fade."),
+    "lam": Option("λ", "For sarsa-lambda: λ, by which its traces fade.", low=0, high=1),
     "traces": Option("Traces", "For sarsa-lambda.", choices=("replacing", "accumulating")),
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mcplay.words import command_line, number
 
@@ -12,6 +12,12 @@ if TYPE_CHECKING:  # a small command prints a report without loading NumPy
 
 Fact = tuple[str, str]
 """A label, and its figure in words."""
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]  # one with fewer cells lets its last one run on
+    alignment: str = ""  # < or > for each column; by default the first is < and the others >
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,7 @@ class Report:
 
     title: str = ""
     facts: Sequence[Fact] = ()
-    columns: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
+    tables: Sequence[Table] = ()
     notes: Sequence[str] = ()  # whole sentences, the most pressing first
     remedy: Remedy | None = None
 

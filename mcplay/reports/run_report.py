@@ -48,6 +48,8 @@ def run_report(table: QTable) -> Report:
         every = "step" if table.settings.stretch == 1 else f"{table.settings.stretch:,} steps"
         notes.insert(0, f"Not pure Monte Carlo: every {every}, an estimate stands in for the rest.")
     facts = run_facts(table) + (score_facts(table.score) if table.is_scored else [])
+    if table.trained and table.error_measure.policy is not None:  # it predicts
+        facts.append(("RMS error", f"{number(table.rms_error)}, of {table.error_measure.about}"))
     return Report(f"{table.game.name}, {table.label}", facts, notes=notes, remedy=remedy)
 
 

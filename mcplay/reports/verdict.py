@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from mcplay.reports.grid import Mark, exploring_gaps, marks_of
-from mcplay.reports.grid import explores_on_policy as explores_on_policy
 from mcplay.runs.q_table import QTable
 from mcplay.words import small
 

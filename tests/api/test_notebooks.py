@@ -48,7 +48,7 @@ def test_errors_from_the_true_values_show_as_tables():
     assert "<td>2.50</td>" in as_html(
         mcplay.grade(["v.json", "no.csv"], "cliff", values_of="optimal")
     )
-    assert "<td>2.50</td>" in as_html(mcplay.score({35: -3.5}, "cliff", values_of="optimal"))
+    assert "<td>2.50, over 1" in as_html(mcplay.score({35: -3.5}, "cliff", values_of="optimal"))
 
 
 def test_a_persons_text_stays_text():

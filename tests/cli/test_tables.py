@@ -54,7 +54,7 @@ def test_the_table_shows_results_reasons_and_notes(cli, homework):
     _, ana, ben, cy, _, note = cli("score", homework).out.splitlines()
     assert "-0.0431" in ana and "-0.3501" in ben and "hit, but stick is better" in ben
     assert "not valid JSON" in cy
-    assert note.startswith("all: took the game to be blackjack")
+    assert note.startswith("• all: took the game to be blackjack")
 
 
 def test_a_lone_mistake_costs_the_whole_regret(cli):

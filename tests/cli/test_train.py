@@ -35,10 +35,10 @@ def test_json(cli, saves):
     result = cli(
         "train", "cliff", "--method", "off-policy", "--seed", 1000, "--save", "a", "--json"
     )
-    expected = {"game": "cliff", "method": "off-policy", "seed": 1000, "episodes": 50_000}
+    expected = {"game": "cliff", "method": "off-policy", "seed": 1000, "episodes": 300_000}
     expected |= {"value": -13, "optimal_value": -13, "regret": 0, "finishes": True}
     assert result.json.items() >= (expected | {"path": str(saves / "a.npz")}).items()
-    assert result.json["steps"] >= 13 * 50_000
+    assert result.json["steps"] >= 13 * 300_000
     assert result.json["seconds"] > 0
     assert result.err == ""
 

@@ -30,7 +30,7 @@ def said(game, **options):
             {"max_steps": 5, "episodes": 100},
             "stopped at 5 steps. Try the usual max-steps 1000",
         ),
-        ("cliff", {"episodes": 3}, "Try the usual 50k episodes"),
+        ("cliff", {"episodes": 3}, "Try the usual 300k episodes"),
         ("cliff-slippery", {"method": "focused"}, "an arrow into a wall"),
         ("FrozenLake8x8-v1", {"episodes": 3}, "out of time: no walk has earned a reward yet"),
         ("blackjack", {"epsilon": 0.6}, "allows for its random moves"),

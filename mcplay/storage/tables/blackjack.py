@@ -144,7 +144,7 @@ class CardNotation(HandNotation):
             )
         wanted, move = code[0], code[-1]
         if move == "double":
-            log.note("read a double as a hit, but as a stand from soft 18 up")
+            log.note("read a double as a hit, but as a stick from soft 18 up")
             total, _, soft = np.unravel_index(state, OBSERVATIONS.shape)
             move = instead_of_doubling(bool(soft), int(total))
         elif move == "surrender":

@@ -150,7 +150,7 @@ class WrittenStrategy:
             said = f"{text[:30]!r} is not a move" if text else "a cell has no move"
             raise McplayError(f"{said}. Write H, S, D, P or R")
         if text in _NUMBERED:
-            self._log.note("read 0 as stand and 1 as hit")
+            self._log.note("read 0 as stick and 1 as hit")
         if spot.surrender:
             self._surrenders.update(keys if code[0] in ("yes", "surrender") else ())
             return
@@ -185,17 +185,17 @@ class WrittenStrategy:
             return self._without_saying(kind, total)
         code, _ = self._codes[key]
         if code[-1] == "double":
-            self._log.note("where D is not allowed, hit, but stood from soft 18 up")
+            self._log.note("where D is not allowed, hit, but stick from soft 18 up")
             return *code, instead_of_doubling(kind == SOFT, total)
         if code[-1] == "surrender":
-            self._log.note("where R is not allowed, hit, but stood from hard 17 up")
+            self._log.note("where R is not allowed, hit, but stick from hard 17 up")
             return *code, "stand" if kind == HARD and total >= 17 else "hit"
         return code
 
     def _without_saying(self, kind: str, total: int) -> Code:
         hit, stand = self._unwritten[kind]
         if total in stand:
-            self._log.note("filled with stand", f"{kind} {stand[0]} and up")
+            self._log.note("filled with stick", f"{kind} {stand[0]} and up")
             return ("stand",)
         if total in hit:
             rows = f"hard {hit[-1]} and less" if kind == HARD else f"soft {hit[-1]}"

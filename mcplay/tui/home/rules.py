@@ -34,7 +34,7 @@ async def _choose_options(page: Page, now: Chosen) -> Chosen | None:
     from mcplay.tui.play.rules import RulesForm
 
     game = await page.ask(RulesForm(now.game))
-    return Chosen(now.source, tuple(game.recipe.pairs)) if game and game.recipe else None
+    return Chosen(game.recipe.source, tuple(game.recipe.pairs)) if game and game.recipe else None
 
 
 class RulesList(Dialog[int]):

@@ -10,7 +10,8 @@ from textual.widgets import Static
 from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN, LISTED, Listed, title_of
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import GameOption, read_options
+from mcplay.mdp.options import read_options
+from mcplay.options import Option
 from mcplay.solver.policies import built_in_policy
 from mcplay.solver.scoring import exact_value, optimal_value
 from mcplay.tui import keys
@@ -31,7 +32,7 @@ def rule_book(game: Game) -> list[tuple[str, str]]:
     return game.rule_book(value_of)
 
 
-def _options(source: str) -> Mapping[str, GameOption]:
+def _options(source: str) -> Mapping[str, Option]:
     return BUILT_IN[source].options if source in BUILT_IN else {}
 
 
@@ -69,7 +70,7 @@ class RulesForm(Form[Game]):
         self._game, self._source = game, game.recipe.source
         self._variants = _variants(self._source)
         fields = [Field("variant", "Variant", "", list(self._variants))] if self._variants else []
-        options: dict[str, GameOption] = {}
+        options: dict[str, Option] = {}
         for source in (self._source, *(listed.source for listed in self._variants.values())):
             options |= _options(source)
         fields += [

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mcplay.reports.grid import explores_on_policy
 from mcplay.reports.report import Fact, at_gamma
 from mcplay.reports.run_report import brief_facts
-from mcplay.reports.verdict import explores_on_policy, verdict
+from mcplay.reports.verdict import verdict
 from mcplay.runs.q_table import QTable
 from mcplay.solver.scoring import optimal_value
 from mcplay.tui.pictures.chart import Chart, Series

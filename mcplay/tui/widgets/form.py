@@ -10,7 +10,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Input, Static
 
 from mcplay.errors import McplayError
-from mcplay.learning.settings import Option
+from mcplay.options import Option
 from mcplay.tui import keys
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform
