@@ -37,7 +37,7 @@ class Stated(NamedTuple):
 def readings(env: Any, table: Any, stated: Stated) -> Iterator[StudentWork]:
     """One for each way in which the table may be indexed, the likeliest first."""
     tape, gamma = tape_of(env), min(abs(_number("gamma", stated.gamma)), 1)
-    for reading in own_tables.readings(tape, table, gamma):
+    for reading in own_tables.readings(tape, table, gamma, stated.alpha):
         yield _work(tape, reading, table, stated)
 
 

@@ -22,6 +22,7 @@ from mcplay.storage.tables.reading import read_numbers
 
 _MOST_SHUFFLED = 4  # parts of a key, or actions, whose every order is tried
 _MOST_READINGS = 4
+_USUAL_ALPHA = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class _Columns(NamedTuple):
     note: str = ""
 
 
-def readings(tape: Tape, table: Any, gamma: float) -> Iterator[Reading]:
+def readings(tape: Tape, table: Any, gamma: float, alpha: Any = None) -> Iterator[Reading]:
     """One for each way in which the table may be indexed, the likeliest first. It may be None."""
     raw = tape.episodes()
     if game := tape.game:
@@ -55,7 +56,8 @@ def readings(tape: Tape, table: Any, gamma: float) -> Iterator[Reading]:
             reading = Reading(game, played, states, partial(_declared_values, game))
             yield from _declared(reading, table, gamma)
             return
-    yield from _Undeclared(tape, raw, gamma).readings(table)
+    is_usable = isinstance(alpha, int | float) and 0 < alpha <= 1
+    yield from _Undeclared(tape, raw, gamma, alpha if is_usable else _USUAL_ALPHA).readings(table)
 
 
 def _renumbered(raw: Episodes, states: np.ndarray, actions: np.ndarray) -> Episodes:
@@ -103,8 +105,8 @@ def _rows(table: Any, path: Parts = ()) -> Iterator[tuple[Parts, float]]:
 class _Undeclared:
     """With no spaces to go by, the game is made of what was played."""
 
-    def __init__(self, tape: Tape, raw: Episodes, gamma: float) -> None:
-        self._tape, self._raw, self._gamma = tape, raw, gamma
+    def __init__(self, tape: Tape, raw: Episodes, gamma: float, alpha: float) -> None:
+        self._tape, self._raw, self._gamma, self._alpha = tape, raw, gamma, alpha
         self._acted_in: list[int] = np.unique(raw.states).tolist()
         self._actions = _in_order([tape.actions.parts[a] for a in np.unique(raw.actions)])
         self._numbering: Numbering = numbering(tape.states, self._acted_in, len(self._actions))
@@ -237,8 +239,10 @@ class _Undeclared:
             return [labels + [action for action in actions if action not in labels]]
         from scipy.optimize import linear_sum_assignment
 
-        cost, rows = self._unlikeness(columns.values(table)), np.arange(len(actions))
-        choices = [tuple(linear_sum_assignment(cost)[1]), tuple(rows)]
+        costs, rows = self._unlikeness(columns.values(table)), np.arange(len(actions))
+        guesses = [linear_sum_assignment(cost)[1] for cost in costs]
+        misfits = [cost[rows, guess].sum() for cost, guess in zip(costs, guesses, strict=True)]
+        choices = [*(tuple(guesses[k]) for k in np.argsort(misfits)), tuple(rows)]
         if len(labels) < _MOST_SHUFFLED:
             choices += itertools.permutations(range(len(labels)), len(actions))
         orders = []
@@ -247,20 +251,45 @@ class _Undeclared:
             orders.append([taken.get(k, (f"column {k}",)) for k in range(len(labels))])
         return orders
 
-    def _unlikeness(self, values: np.ndarray) -> np.ndarray:
-        """(actions, columns) how little each column looks like what followed each action."""
+    def _unlikeness(self, values: np.ndarray) -> list[np.ndarray]:
+        """(actions, columns) how little each column looks like what followed each action.
+
+        There is one each against average returns, Q-learning and Sarsa. Code may be like any.
+        """
         played, shape = self._reading(self._actions).played, (len(values), len(self._actions))
-        visits, sums = np.zeros(shape), np.zeros(shape)
-        np.add.at(visits, (played.states, played.actions), 1)
+        counted, sums = np.zeros(shape), np.zeros(shape)
+        np.add.at(counted, (played.states, played.actions), 1)
         np.add.at(sums, (played.states, played.actions), returns_of(played, self._gamma))
-        live = visits.any(axis=1)
-        visits, means = visits[live], sums[live] / np.maximum(visits[live], 1)
-        values = np.nan_to_num(values[live], posinf=0, neginf=0)
+        live = counted.any(axis=1)
+        visits, values = counted[live], np.nan_to_num(values[live], posinf=0, neginf=0)
         distinct, counts = np.unique(values, return_counts=True)
-        moved = values != distinct[counts.argmax()]
-        unexplained = (visits == 0).T.astype(float) @ moved
-        gaps = np.abs(means[:, :, None] - values[:, None, :]) * np.sqrt(visits)[:, :, None]
-        return unexplained + gaps.sum(axis=0) / (gaps.sum() + 1e-12)
+        moved_untried = (visits == 0).T.astype(float) @ (values != distinct[counts.argmax()])
+
+        likenesses = [sums / np.maximum(counted, 1)]
+        for greedy in (True, False):
+            likenesses.append(_one_step(played, shape, self._gamma, self._alpha, greedy))
+        costs = []
+        for like in likenesses:
+            gaps = np.abs(like[live][:, :, None] - values[:, None, :]) * (visits > 0)[:, :, None]
+            # A table that is all too low, say, is no more like one column than another.
+            gaps = (gaps - gaps.min(axis=2, keepdims=True)).sum(axis=0)
+            costs.append(moved_untried + gaps / (gaps.sum() + 1e-12))
+        return costs
+
+
+def _one_step(
+    played: Episodes, shape: tuple[int, int], gamma: float, alpha: float, greedy: bool
+) -> np.ndarray:
+    """A rough Q-learning or Sarsa, which settles nothing but the order of a table's columns."""
+    q, lasts = np.zeros(shape).tolist(), set((played.bounds[1:] - 1).tolist())
+    states, actions = played.states.tolist(), played.actions.tolist()
+    for t, reward in enumerate(played.rewards.tolist()):
+        later = 0.0
+        if t not in lasts:
+            later = max(q[states[t + 1]]) if greedy else q[states[t + 1]][actions[t + 1]]
+        row = q[states[t]]
+        row[actions[t]] += alpha * (reward + gamma * later - row[actions[t]])
+    return np.array(q)
 
 
 def _is_place(label: Parts) -> bool:

@@ -222,3 +222,23 @@ def test_a_gymnasium_class_whose_step_is_given_the_state():
     env = mcplay.Recorder(Game())
     hands = [own.easy21_hand(env.step) for _ in range(300)]
     assert mcplay.check(env, averages(hands), 0.9).ok
+
+
+@pytest.mark.parametrize("method", ["q-learning", "sarsa"])
+def test_the_columns_of_a_one_step_table_are_matched_to_their_moves(method):
+    env, Q = mcplay.Recorder(own.Cliff()), defaultdict(lambda: [0.0] * 4)
+
+    def choose(s):
+        return random.randrange(4) if random.random() < 0.1 else Q[s].index(max(Q[s]))
+
+    for _ in range(40):
+        s, done = tuple(env.reset()), False
+        a = choose(s)
+        while not done:
+            following, r, done = env.step(own.Cliff.MOVES[a])
+            following = tuple(following)
+            b = choose(following)
+            later = Q[following][b] if method == "sarsa" else max(Q[following])
+            Q[s][a] += 0.5 * (r + later - Q[s][a])
+            s, a = following, b
+    assert mcplay.check(env, Q, method=method, alpha=0.5).ok
