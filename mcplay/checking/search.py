@@ -298,11 +298,26 @@ class Search:
         drawing.sort(
             key=lambda fit: fit.error * (1 if fit.attempt.rule.correct else _NEARLY_AS_GOOD)
         )
+        unknown_start = self.looks_random and self.work.initial is None
         for near in drawing[:4]:
+            if not near.attempt.rule.correct and (
+                unknown_start or self._other_kind_is_nearer(near)
+            ):
+                continue
             fit = self.fitter.fit(unrecorded.with_slack(self.fitter, near.attempt))
             if self._convinces(fit):
                 return [fit]
         return []
+
+    def _other_kind_is_nearer(self, fit: Fit) -> bool:
+        """Draws reach far, so they explain only a table that is most like their own method's."""
+        own = (fit.attempt.rule.method, "sarsa", "q-learning", "expected-sarsa")
+        for rival in self._correct_fits():
+            margin = 2 if rival.attempt.rule.guess else 1  # one of many guesses is nearer by luck
+            nearer = rival.updated >= fit.updated and rival.error * margin < fit.error
+            if nearer and rival.attempt.rule.name not in own:
+                return True
+        return False
 
     def _with_actions_drawn_twice(self) -> list[Fit]:
         sarsa = [fit for fit in self._correct_fits() if fit.attempt.rule.name == "sarsa"]
@@ -311,13 +326,8 @@ class Search:
         if not sarsa or self.looks_random or not stated:
             return []
         nearest = min(sarsa, key=lambda fit: fit.error)
-        # The draws reach far, so they explain only a table that no other kind of rule is nearer to.
-        for rival in self._correct_fits():
-            one_step = rival.attempt.rule.name in ("sarsa", "q-learning", "expected-sarsa")
-            margin = 2 if rival.attempt.rule.guess else 1  # one of many guesses is nearer by luck
-            nearer = rival.updated >= nearest.updated and rival.error * margin < nearest.error
-            if nearer and not one_step:
-                return []
+        if self._other_kind_is_nearer(nearest):
+            return []
         fit = unrecorded.with_actions_drawn_twice(self.fitter, nearest.attempt)
         return [fit] if fit else []
 
