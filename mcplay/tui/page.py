@@ -58,7 +58,8 @@ class _Footer(Footer):
 
     def compose(self) -> ComposeResult:
         self._built_for = self._wanted()
-        yield from super().compose()
+        for key in super().compose():
+            yield key.add_class("-compact", update=False)  # else each is styled twice
 
     def keep_up(self) -> None:
         if self._wanted() != self._built_for:

@@ -30,6 +30,7 @@ class Surface(Screen[T], inherit_bindings=False):
     _own_keys: Mapping[str, Binding] = {}
 
     def compose(self) -> ComposeResult:
+        self._take_size_classes()
         yield from self.contents()
         yield Static(
             "mcplay needs a terminal of 80 × 24.\nMake this one larger, or q quits.", id="small"
@@ -37,6 +38,13 @@ class Surface(Screen[T], inherit_bindings=False):
 
     def contents(self) -> ComposeResult:
         raise NotImplementedError
+
+    def _take_size_classes(self) -> None:
+        """Textual adds them after the first layout, and then styles and lays out all again."""
+        across, down = self.app.HORIZONTAL_BREAKPOINTS, self.app.VERTICAL_BREAKPOINTS
+        for length, breakpoints in zip(self.app.size, (across, down), strict=True):
+            reached = [name for least, name in breakpoints or () if length >= least]
+            self.add_class(*reached[-1:], update=False)
 
     def bind(self, bindings: Iterable[Binding]) -> None:
         """Add keys to this screen alone, ahead of its class's."""
