@@ -93,7 +93,7 @@ def watch(
         lineup = Lineup(played, (race or "").replace(",", " ").split(), chosen, episodes, learner)
         runs = learners.loaded_runs(lineup)
         if race is None and len(runs) == 1:
-            return launch(lambda app: watch_screen.show_own(app, lineup, runs[0]))
+            return launch(lambda app: race_screen.show_own(app, lineup, runs[0]))
         return launch(lambda app: app.push_screen(race_screen.Race(lineup, runs)))
     chosen["policy"] = policy
     new_predictions(played, saves=options.chosen_folder(), **chosen)

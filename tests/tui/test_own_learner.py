@@ -8,8 +8,7 @@ from mcplay.api.side_by_side import Lineup
 from mcplay.catalog import get_game
 from mcplay.cli.learners import loaded_runs
 from mcplay.own_code.starter import write_starter
-from mcplay.tui.watch.race import Race
-from mcplay.tui.watch.watch import show_own
+from mcplay.tui.watch.race import Race, show_own
 from tests.tui.test_random_keys import rummage
 
 

@@ -55,6 +55,16 @@ def show(
     app.push_screen(Race(Lineup(game, methods, shared or {}, episodes)))
 
 
+def show_own(app: SharedApp, lineup: Lineup, run: Run) -> None:
+    """Watch the run of the lineup's one learner. It opens from here as rivals make it a race."""
+
+    def race(with_rivals: Lineup) -> None:
+        app.push_screen(Race(with_rivals))
+
+    open_run = OpenRun(run, None, app.saves, app.warn_once)
+    app.push_screen(watch.Watch(open_run, lineup.goal([run]), lineup=lineup, race=race))
+
+
 class Race(Live[Run, Snapshot]):
     ABOUT = (
         "Every racer gets the same number of episodes. Value is the exact worth of its best "

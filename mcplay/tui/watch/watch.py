@@ -1,6 +1,7 @@
 """Watching one agent learn: starting its run, changing it and keeping it."""
 
 import dataclasses
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -55,12 +56,6 @@ def show(
         app.remember("watch", run.game)
 
 
-def show_own(app: SharedApp, lineup: Lineup, run: Run) -> None:
-    """`run` is of the lineup's one learner."""
-    open_run = OpenRun(run, None, app.saves, app.warn_once)
-    app.push_screen(Watch(open_run, lineup.goal([run]), lineup=lineup))
-
-
 def show_editor(app: SharedApp, start: Start) -> None:
     """It is opened from here because the editor and Watch each lead to the other."""
     open_map = OpenMap(*start, app.warn_once)
@@ -111,12 +106,14 @@ class Watch(Live[Run, Snapshot]):
         paused: bool = False,
         lineup: Lineup | None = None,
         guide: Guide | None = None,
+        race: Callable[[Lineup], object] | None = None,
     ) -> None:
-        """`lineup` is that of a person's own learner."""
+        """`lineup` is that of a person's own learner, and `race` opens its race with rivals."""
         paused = paused or bool(_why_untrainable(open_run.run))
         super().__init__(_setup(open_run, episodes, lineup), Snapshot.of, guide, paused)
         self.panes = Panes(TABS, zoomed=bool(guide and guide.chart == "alone"))
         self.walker = Walker()
+        self._race = race
         self._chart_turns = 0
         self._trying_old_way = False  # on a map that was just edited, before it learns on
         self._drawn: list[OpenMap] = []  # the maps that were edited into the run
@@ -278,13 +275,11 @@ class Watch(Live[Run, Snapshot]):
         self.converse(partial(self._choose_rivals, lineup) if lineup else choose)
 
     async def _choose_rivals(self, lineup: Lineup) -> None:
-        from mcplay.tui.watch.race import Race  # which opens its racers in Watch
-
         async with self.session.held():
             chosen = await self.ask(RaceForm(lineup, taken_by(self.session.processes)))
-        if chosen and chosen.methods:
+        if chosen and chosen.methods and self._race:
             self.session.trainer.pause()
-            self.app.push_screen(Race(chosen))
+            self._race(chosen)
         elif chosen:
             self.begin_with(chosen)
 
