@@ -17,7 +17,7 @@ from mcplay.api.tables import ReportRow, ReportRows
 from mcplay.checking.report import CheckResult
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
-from mcplay.experiments.figures.catalog import Picture
+from mcplay.experiments.figures.result import FigureResult
 from mcplay.experiments.report import comparison_report
 from mcplay.grading.accuracy import Accuracy
 from mcplay.grading.batch import rows_report
@@ -42,10 +42,10 @@ def register() -> None:
         return
     for kind in as_html.registry.keys() - {object}:
         shell.display_formatter.formatters["text/html"].for_type(kind, as_html)
-    shell.display_formatter.formatters["image/png"].for_type(Picture, as_png)
+    shell.display_formatter.formatters["image/png"].for_type(FigureResult, as_png)
 
 
-def as_png(picture: Picture) -> Any:
+def as_png(picture: FigureResult) -> Any:
     try:
         return picture.figure._repr_png_()
     except McplayError:
@@ -158,7 +158,7 @@ def _game(game: Game) -> str:
 
 
 @as_html.register
-def _picture(picture: Picture) -> str | None:
+def _figure(picture: FigureResult) -> str | None:
     """Nothing if it can be drawn, as a notebook prefers HTML to a PNG. Else its numbers."""
     try:
         _ = picture.figure

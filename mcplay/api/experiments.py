@@ -1,8 +1,7 @@
 """Comparisons over many seeds."""
 
-import contextlib
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,8 @@ from mcplay.errors import McplayError
 from mcplay.experiments import folder
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
-from mcplay.experiments.workers import Watch
+from mcplay.experiments.workers import Progress
 from mcplay.paths import PathLike
-from mcplay.words import plural
-
-Progress = Callable[[float], object]
 
 
 def compare(
@@ -48,8 +44,8 @@ def compare(
     )
     if out is not None:
         folder.check(Path(out), force)
-    with watching(f"{plan.game.name}, {plural(plan.size, 'run')}", progress) as watch:
-        comparison = run_plan(plan, executor, workers, watch)
+    with progress_bar(plan.title) as show:
+        comparison = run_plan(plan, progress or show, executor, workers)
     try:
         if out is not None and comparison.finished and (why := comparison.write(out, force=force)):
             warnings.warn(why, stacklevel=2)
@@ -70,15 +66,3 @@ def plan_for(game: "GameLike | None", rerun: PathLike | None, learner: Any, **ch
     if given := [name for name, value in chosen.items() if value is not None]:
         raise McplayError(f"A rerun takes everything from its file. Leave out {', '.join(given)}.")
     return folder.read_plan(Path(rerun), game, learner)
-
-
-@contextlib.contextmanager
-def watching(label: str, progress: Progress | None) -> Iterator[Watch]:
-    """Tell `progress` the share that is done, or without one show it if this is a notebook."""
-    with progress_bar(label) as show:
-
-        def watch(share: float) -> bool:
-            (progress or show)(share)
-            return True
-
-        yield watch

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
-from mcplay.experiments.variants import check_used, goal_of, scored_at
+from mcplay.experiments.variants import check_used, score_gamma_of, scored_at
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS
 from mcplay.mdp.game import Game
@@ -59,7 +59,7 @@ class Lineup:
     def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:
         """The learners come first: they are the slowest, and so must set the pace."""
         ours = self.method_runs(taken_by(loaded))
-        theirs = [scored_at(process.new_run(), goal_of(self.shared)) for process in loaded]
+        theirs = [scored_at(process.new_run(), score_gamma_of(self.shared)) for process in loaded]
         return [*theirs, *ours]
 
     def goal(self, runs: Sequence[Run]) -> int:

@@ -37,8 +37,8 @@ class Batch:
         from mcplay.grading.batch import inputs, rows_for
 
         found = inputs(names, self._file)
-        with progress.progress_bar(doing, len(found)) as show:
-            return rows_for(found, row_of, kind, show)
+        with progress.progress_bar(doing) as show:
+            return rows_for(found, row_of, kind, lambda done: show(done / len(found)))
 
     def report(self, results: list, print_text: Callable[[], None], verb: str, done: str) -> None:
         """It is an error only if every input failed. `verb` and `done` are as score and scored."""

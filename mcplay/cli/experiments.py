@@ -9,7 +9,7 @@ from mcplay.cli import learners, options, output, progress
 from mcplay.cli.games import with_game_options
 from mcplay.cli.subjects import with_solutions
 from mcplay.errors import McplayError
-from mcplay.experiments.figures.names import COMPUTED, OF_A_SAVE
+from mcplay.experiments.figures import COMPUTED, OF_A_SAVE, known_name
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import OPTIONS
 from mcplay.options import Option
@@ -18,8 +18,6 @@ from mcplay.words import compact, number, plural
 if TYPE_CHECKING:
     from mcplay.experiments.comparison import Comparison
     from mcplay.mdp.game import Game
-
-_BAR = 10_000  # steps of a progress bar
 
 
 class _OneOrSeveral(Option):
@@ -80,7 +78,7 @@ def compare(
     from mcplay.api.experiments import plan_for
     from mcplay.experiments import folder
     from mcplay.experiments.comparison import run_plan
-    from mcplay.experiments.figures import slides
+    from mcplay.experiments.figures.result import check_file
     from mcplay.experiments.report import at_tenfolds, comparison_report
     from mcplay.experiments.variants import new_run
 
@@ -89,19 +87,19 @@ def compare(
     if out is not None:
         folder.check(Path(out), force)
     if picture is not None:
-        slides.check(Path(picture), force)
+        check_file(Path(picture), force)
 
     progress.prepare(new_run(plan.game, plan.variants[-1]))
     failure = None
     with progress.stoppable() as stop:
-        with progress.progress_bar(f"{plan.game.name}, {plural(plan.size, 'run')}", _BAR) as show:
+        with progress.progress_bar(plan.title) as show, stop.at_once(plan.has_learners):
 
-            def go_on(share: float) -> bool:
-                show(int(share * _BAR))
-                return not stop
+            def show_or_stop(share: float) -> None:
+                show(share)
+                if stop:
+                    raise KeyboardInterrupt
 
-            with stop.at_once(plan.has_learners):
-                comparison = run_plan(plan, workers=workers, watch=go_on)
+            comparison = run_plan(plan, show_or_stop, workers=workers)
         try:
             _keep(comparison, out, picture, force)
         except McplayError as error:
@@ -168,19 +166,12 @@ _FIGURES = "\n".join(
 @with_solutions
 def figure(name: str, out: str | None, as_json: bool, **chosen: Any) -> None:
     from mcplay.api import figures
-    from mcplay.experiments.figures.catalog import known_name
 
     name = known_name(name)
     if out is None and not as_json and name != "agents":
         raise click.UsageError(f"Say where to draw it, as in --out {name}.png.")
-    with progress.progress_bar(f"figure {name}", _BAR) as show:
-        picture = figures.figure(
-            name,
-            out,
-            saves=options.chosen_folder(),
-            progress=lambda share: show(int(share * _BAR)),
-            **chosen,
-        )
+    with progress.progress_bar(f"figure {name}") as show:
+        picture = figures.figure(name, out, saves=options.chosen_folder(), progress=show, **chosen)
     if as_json:
         output.print_json({"figure": name, "path": out, **_plain(picture.data)})
         return

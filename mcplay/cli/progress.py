@@ -65,8 +65,8 @@ def stoppable() -> Iterator[Stop]:
 
 
 @contextlib.contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on stderr, if that is a terminal. Call the result with how much is done."""
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """A bar on stderr, if that is a terminal. Call the result with the share that is done."""
     from rich import progress
 
     screen = console(stderr=True)
@@ -79,10 +79,10 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
         refresh_per_second=5,
         disable=not screen.is_terminal,
     )
-    task = bar.add_task(label, total=total)
+    task = bar.add_task(label, total=1)
     bar.start()
     try:
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda share: bar.update(task, completed=share)
     finally:
         # The terminal may be gone, and the work is not saved yet.
         with contextlib.suppress(OSError):
@@ -116,10 +116,10 @@ def play(
     `between` is called before each chunk of episodes.
     """
     began = simulation.episodes
-    with progress_bar(label, episodes) as show:
+    with progress_bar(label) as show:
 
         def go_on() -> bool:
-            show(simulation.episodes - began)
+            show((simulation.episodes - began) / episodes)
             between()
             return not stop
 

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from mcplay.errors import McplayError, named
 from mcplay.experiments import folder
-from mcplay.experiments.figures.slides import NoMatplotlibError, slide
+from mcplay.experiments.figures.result import NoMatplotlibError, drawn
 from mcplay.experiments.plan import Plan
-from mcplay.experiments.results import Results
-from mcplay.experiments.trial import SentGame, Trial, run_trial
-from mcplay.experiments.workers import WORKERS, Watch, run_jobs, run_jobs_here
+from mcplay.experiments.results import MeasuredRun, Results, SentGame, measure_run
+from mcplay.experiments.workers import WORKERS, Progress, run_tasks, run_tasks_here
 from mcplay.paths import PathLike
 
 if TYPE_CHECKING:
-    from mcplay.experiments.figures.slide_figure import Slide
+    from mcplay.experiments.figures.slides import Slide
 
 
 @dataclass(repr=False)
@@ -58,21 +57,20 @@ class Comparison(Results):
 
     def plot(self, out: PathLike, *, force: bool = False) -> None:
         """Draw the figure alone, as PNG, SVG or PDF."""
-        self._drawn(Path(out), force)
+        self._check_any()
+        drawn(self._draw, Path(out), force)
         self.files += (Path(out),)
 
     @cached_property
     def figure(self) -> "Slide":
         """The same, as matplotlib's figure."""
-        return self._drawn(None)
-
-    def _drawn(self, path: Path | None, force: bool = False) -> "Slide":
         self._check_any()
-        with slide(path, force) as figure:
-            from mcplay.experiments.figures import compared
+        return drawn(self._draw)
 
-            compared.draw(figure, self)
-        return figure
+    def _draw(self, figure: "Slide") -> None:
+        from mcplay.experiments.figures import compared
+
+        compared.draw(figure, self)
 
     def raise_failure(self) -> None:
         """Raise what went wrong in a run, if anything did. Ctrl+C is no failure."""
@@ -96,9 +94,9 @@ class ComparisonError(McplayError):
 
 def run_plan(
     plan: Plan,
+    progress: Progress,
     executor: Executor | None = None,
     workers: int | None = None,
-    watch: Watch = lambda share: True,
 ) -> Comparison:
     """Play the runs. Whatever stops them, those that had finished are in the result."""
     if executor is not None and hasattr(executor, "get_executor"):
@@ -114,12 +112,12 @@ def run_plan(
     elif plan.game.table is None:
         workers = 1  # stepping an environment holds the GIL, so more threads would only take turns
     game, checkpoints = SentGame(plan.game), plan.checkpoints
-    jobs = [partial(run_trial, game, variant, checkpoints) for variant in plan.runs()]
+    tasks = [partial(measure_run, game, variant, checkpoints) for variant in plan.runs()]
     if here:
-        finished, stopped_by = run_jobs_here(jobs, plan.episodes, watch)
+        finished, stopped_by = run_tasks_here(tasks, plan.episodes, progress)
     else:
-        finished, stopped_by = run_jobs(jobs, plan.episodes, executor, workers, watch)
-    trials: list[list[Trial]] = [[] for _ in plan.variants]
-    for place, trial in finished.items():
-        trials[place % len(trials)].append(trial)
-    return Comparison(plan, trials, stopped_by)
+        finished, stopped_by = run_tasks(tasks, plan.episodes, progress, executor, workers)
+    measured: list[list[MeasuredRun]] = [[] for _ in plan.variants]
+    for place, run in finished.items():
+        measured[place % len(measured)].append(run)
+    return Comparison(plan, measured, stopped_by)

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from mcplay.catalog import GameLike, can_come_from_a_file, get_game
 from mcplay.errors import McplayError, reason, unknown
 from mcplay.experiments.plan import MAX_RUNS, Plan, command_start, unshared_game
-from mcplay.experiments.results import Results, Row
+from mcplay.experiments.results import DataRow, Results
 from mcplay.experiments.variants import OwnVariant, Variant, own_learners
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
 from mcplay.mdp.options import Recipe, read_options
@@ -71,7 +71,7 @@ def write_numbers(results: Results, folder: Path, force: bool) -> Iterator[Path]
         yield path
 
 
-def _csv(rows: Iterator[Row]) -> bytes:
+def _csv(rows: Iterator[DataRow]) -> bytes:
     first = next(rows)
     cells = ([*row.values()] for row in itertools.chain([first], rows))
     return csv_bytes(itertools.chain([[*first]], cells))

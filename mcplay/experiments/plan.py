@@ -16,14 +16,14 @@ from mcplay.experiments.variants import (
     OwnLearner,
     OwnVariant,
     Variant,
-    as_text,
+    as_list,
+    as_typed,
     check_used,
     differences,
-    goal_of,
     in_words,
-    listed,
     new_run,
     own_learners,
+    score_gamma_of,
     settings_of,
 )
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
@@ -34,7 +34,7 @@ from mcplay.mdp.options import read_options
 from mcplay.options import Option
 from mcplay.own_code.named import checked_option, split_methods
 from mcplay.runs.history import thinned_checkpoints
-from mcplay.words import command_line
+from mcplay.words import command_line, plural
 
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)
@@ -74,6 +74,10 @@ class Plan:
     @property
     def size(self) -> int:
         return len(self.variants) * self.seeds
+
+    @property
+    def title(self) -> str:
+        return f"{self.game.name}, {plural(self.size, 'run')}"
 
     @property
     def has_learners(self) -> bool:
@@ -123,7 +127,7 @@ class Plan:
         varied = self._varied(variant)
         if isinstance(variant, Settings) and variant.stretch:
             varied.pop("stretch", None)  # its name says so
-        return " ".join([variant.label, *(f"{k}={as_text(v)}" for k, v in varied.items())])
+        return " ".join([variant.label, *(f"{k}={as_typed(v)}" for k, v in varied.items())])
 
     def legend(self, place: int) -> str:
         """That variant's name, with every setting in which it differs."""
@@ -160,7 +164,7 @@ def make_plan(
     plain: list[str] = []
     if methods is not None and not (learner and methods in ("", [], ())):
         names, plain = split_methods(_distinct("method", methods))
-    learners = own_learners([*listed(learner), *plain])
+    learners = own_learners([*as_list(learner), *plain])
     taken = {name for one in learners for name in one.takes}
     fixed, grid = _sorted_out(settings, {} if vary is None else vary, taken)
     if methods is None:
@@ -176,7 +180,7 @@ def make_plan(
     def variant(entrant: OwnLearner | Method, varied: dict[str, Any]) -> Variant:
         chosen = _applying(fixed, entrant) | varied
         if isinstance(entrant, OwnLearner):
-            goal = {"score_gamma": goal_of(fixed | varied)}  # even if it takes no γ itself
+            goal = {"score_gamma": score_gamma_of(fixed | varied)}  # even if it takes no γ itself
             return OwnVariant.tried(played, entrant, chosen | goal)
         if varied.get("epsilon_half_life") == 0:
             for name in fixed.keys() & OF_A_FALLING_EPSILON:
@@ -227,7 +231,7 @@ def _sorted_out(
     given = {name: value for name, value in settings.items() if value is not None}
     for name in vary.keys() & given.keys():
         raise McplayError(f"{name} is given twice. Leave out one of the two.")
-    varied = {name: value for name, value in given.items() if is_several(value)} | dict(vary)
+    varied = {name: value for name, value in given.items() if _is_several(value)} | dict(vary)
     if "method" in varied:
         raise McplayError("To compare methods, list them under methods.")
     if "seed" in varied:
@@ -248,7 +252,7 @@ def _clean(name: str, value: Any, taken: Collection[str]) -> Any:
     return value if name in taken and name not in OPTIONS else checked_option(name, value)
 
 
-def is_several(value: Any) -> bool:
+def _is_several(value: Any) -> bool:
     return (
         "," in value
         if isinstance(value, str)
@@ -276,7 +280,7 @@ def _distinct(name: str, given: Any, taken: Collection[str] = ()) -> list[Any]:
         if not isinstance(clean, Hashable):
             raise McplayError(f"{name} cannot be varied over a {type(clean).__name__}.")
         if clean in values:
-            raise McplayError(f"{name} {as_text(clean)} is listed twice.")
+            raise McplayError(f"{name} {as_typed(clean)} is listed twice.")
         values[clean] = None
         _check_size(len(values))
     if not values:
@@ -310,11 +314,11 @@ def _command(
     words += ["--methods", ",".join(methods)]
     words += ["--seeds", str(seeds), "--episodes", str(episodes)]
     for name, values in grid.items():
-        words += ["--vary", f"{name}={','.join(map(as_text, values))}"]
+        words += ["--vary", f"{name}={','.join(map(as_typed, values))}"]
     for name, value in fixed.items():
         flag = "--" + name.replace("_", "-")
         if name not in OPTIONS:
-            words += ["--vary", f"{name}={as_text(value)}"]
+            words += ["--vary", f"{name}={as_typed(value)}"]
         elif value is not False:
-            words += [flag] if value is True else [flag, as_text(value)]
+            words += [flag] if value is True else [flag, as_typed(value)]
     return command_line(words)

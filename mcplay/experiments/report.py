@@ -4,21 +4,21 @@ import math
 from functools import partial
 
 from mcplay.experiments.plan import Plan, tenfolds
-from mcplay.experiments.results import Results, Row
-from mcplay.experiments.variants import as_text
+from mcplay.experiments.results import DataRow, Results
+from mcplay.experiments.variants import as_typed
 from mcplay.reports.report import Fact, Report, Table
 from mcplay.words import number, plural
 
 _MOST_ROWS = 40
 
 
-def at_tenfolds(results: Results) -> list[Row]:
+def at_tenfolds(results: Results) -> list[DataRow]:
     """The rows of the summary at 100, 1,000 and so on or, if those are many, at the end alone."""
     few = [row for row in results.summary if row["episodes"] in tenfolds(results.plan.episodes)]
     return few if len(few) <= _MOST_ROWS else results.final
 
 
-def comparison_report(results: Results, rows: list[Row]) -> Report:
+def comparison_report(results: Results, rows: list[DataRow]) -> Report:
     """`rows` are those of the summary that are to be shown."""
     plan, best = results.plan, results.optimal_value
     means = _means(results, sorted(rows, key=lambda row: row["episodes"]))
@@ -28,14 +28,11 @@ def comparison_report(results: Results, rows: list[Row]) -> Report:
     if "value" in means.columns:
         optimum = "" if best is None else f", optimum {number(best)}{results.at_gamma}"
         how = "exact" if plan.game.table else "sampled"
-        starts = ", from each method's own starts" if results.any_chooses_starts else ""
+        when = "over about the last third of the run so far"
         facts = [
             ("game", plan.game.name + optimum),
             ("value", f"{how}{results.at_gamma}, of the greedy policy: {over}"),
-            (
-                "reward",
-                f"per training episode, over about the last third of the run so far{starts}",
-            ),
+            ("reward", f"per training episode, {when}{results.reward_remark}"),
         ]
     if "RMS error" in means.columns:
         for about, methods in results.errors_of.items():
@@ -56,7 +53,7 @@ def comparison_report(results: Results, rows: list[Row]) -> Report:
     return Report(plan.game.name, facts, [means, *_differences(plan)], notes)
 
 
-def _means(results: Results, rows: list[Row]) -> Table:
+def _means(results: Results, rows: list[DataRow]) -> Table:
     solved, discounts = results.solved, bool(results.at_gamma)
     amount = partial(_amount, _decimals(rows))
     partial_means = any(r["never_finish"] for r in rows) and results.plan.score_gamma in (1, None)
@@ -92,7 +89,7 @@ def _differences(plan: Plan) -> list[Table]:
     if set(names) <= set(plan.varied):
         return []
     rows = [
-        [plan.label(variant), *(as_text(settings.get(name, "–")) for name in names)]
+        [plan.label(variant), *(as_typed(settings.get(name, "–")) for name in names)]
         for variant, settings in zip(plan.variants, plan.differing, strict=True)
     ]
     return [Table(["settings that differ", *names], rows)]
@@ -102,7 +99,7 @@ def mean_of(seeds: str, count: int) -> str:
     return f"the mean of {seeds} ± its 95% interval" if count > 1 else seeds
 
 
-def _decimals(rows: list[Row]) -> int:
+def _decimals(rows: list[DataRow]) -> int:
     """The same for a whole table, and enough that a small regret does not look like none."""
     size = min(abs(row["reward"] if row["value"] is None else row["value"]) for row in rows)
     needed = (-math.floor(math.log10(row["regret"])) for row in rows if row["regret"])

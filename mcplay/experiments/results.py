@@ -1,21 +1,95 @@
-"""The finished runs of a comparison, as tidy rows."""
+"""What a comparison finds: each run measured at its checkpoints, and all of them as tidy rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
-from mcplay.experiments.plan import Plan
-from mcplay.experiments.trial import Trial
-from mcplay.experiments.variants import chooses_starts
+from mcplay.catalog import get_game
+from mcplay.experiments.plan import Plan, tenfolds
+from mcplay.experiments.variants import Variant, chooses_starts, new_run
+from mcplay.experiments.workers import TaskControl
+from mcplay.games.registry import BUILT_IN
+from mcplay.gym.p_table import as_played
+from mcplay.mdp.game import Game
+from mcplay.reports.report import at_gamma
+from mcplay.runs.history import Curve
+from mcplay.runs.run import Run
 from mcplay.solver.optimum import solution_if_any
-from mcplay.solver.scoring import Score
-from mcplay.statistics import Mean
+from mcplay.solver.scoring import Score, exact_value
+from mcplay.solver.statistics import Mean
 
-Row = dict[str, Any]
+DataRow = dict[str, Any]
+"""A line of runs.csv or summary.csv."""
+
+
+@dataclass(frozen=True)
+class MeasuredRun:
+    seed: int
+    curve: Curve  # at the plan's checkpoints
+    undiscounted: np.ndarray  # as the curve's `value`, but at γ = 1
+    error_of: str  # what the curve's `rms_error` measures
+    predicts: bool  # whether its learner values a given policy, and seeks no better one
+
+
+@dataclass
+class SentGame:
+    """A game on its way to a worker, which may be in another process."""
+
+    game: Game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (self._packed,)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        # A built-in game is quicker made than sent. Unlike pickle, cloudpickle sends the code of a
+        # class that was defined in a notebook, which no other process can import.
+        recipe = self.game.recipe
+        return cloudpickle.dumps(recipe if recipe and recipe.source in BUILT_IN else self.game)
+
+
+@lru_cache(maxsize=1)  # so that a worker keeps one game for all its runs
+def _unpack(packed: bytes) -> SentGame:
+    sent = cloudpickle.loads(packed)
+    return SentGame(sent if isinstance(sent, Game) else get_game(sent.source, **sent.options))
+
+
+def measure_run(
+    sent: SentGame, variant: Variant, checkpoints: Sequence[int], control: TaskControl
+) -> MeasuredRun:
+    """This is what a worker does."""
+    run = new_run(sent.game, variant)
+    points, undiscounted = [], []
+    scored, values = None, (math.nan, math.nan)
+    for episodes in checkpoints:
+        control.play(run, episodes)
+        if not run.game.table and episodes not in tenfolds(checkpoints[-1]):
+            scored, values = None, (math.nan, math.nan)  # a sampled score costs many episodes
+        elif scored is None or (run.actions != scored).any():  # scoring holds the GIL
+            scored, values = run.actions, _values(run)
+        points.append(np.append(run.totals, [values[0], run.rms_error()]))
+        undiscounted.append(values[1])
+    if run.game.table:
+        as_played(run.game, run.policy).require_table("An exact value")
+    curve, measure = run.history.curve_through(points), run.history.measure
+    predicts = measure.policy is not None or run.game.actions.size == 1
+    return MeasuredRun(variant.seed, curve, np.array(undiscounted), measure.about, predicts)
+
+
+def _values(run: Run) -> tuple[float, float]:
+    """The greedy policy's at the run's `score_gamma`, and at 1. -inf if it may never finish."""
+    if run.game.table:
+        value = exact_value(run.game, run.policy, run.score_gamma)
+        plain = exact_value(run.game, run.policy) if run.score_gamma < 1 else value
+    else:
+        score = run.score()
+        value, plain = score.value, (score.undiscounted or score).value
+    return -math.inf if value is None else value, -math.inf if plain is None else plain
 
 
 @dataclass(repr=False)
@@ -23,40 +97,41 @@ class Results:
     """`summary` and `runs` go straight into a pandas DataFrame. So does this, as its summary."""
 
     plan: Plan
-    trials: list[list[Trial]]  # by variant, then by seed
+    measured: list[list[MeasuredRun]]  # by variant, then by seed
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[DataRow]:
         return iter(self.summary)
 
     @property
     def any_discounts(self) -> bool:
         """Whether the discounted returns say anything that the rewards do not."""
-        curves = (trial.curve for some in self.trials for trial in some)
+        curves = (run.curve for some in self.measured for run in some)
         return not all(np.allclose(one.discounted, one.reward, 1e-9, 0) for one in curves)
-
-    @property
-    def any_chooses_starts(self) -> bool:
-        """If so, the variants' training rewards do not compare."""
-        return any(chooses_starts(self.plan.variants[place]) for place in self.places)
 
     @property
     def only_predicts(self) -> bool:
         """If no variant seeks a policy, the RMS error is all that tells them apart."""
-        return all(self.trials[place][0].predicts for place in self.places)
+        return all(self.measured[place][0].predicts for place in self.places)
 
     @property
     def errors_of(self) -> dict[str, list[str]]:
         """Each thing that an RMS error here measures, with the methods for which it does."""
         found: dict[str, list[str]] = {}
         for place in self.places:
-            methods = found.setdefault(self.trials[place][0].error_of, [])
+            methods = found.setdefault(self.measured[place][0].error_of, [])
             if self.plan.variants[place].method not in methods:
                 methods.append(self.plan.variants[place].method)
         return found
 
     @property
+    def reward_remark(self) -> str:
+        """What follows "reward" where the variants' training rewards do not compare."""
+        variants = (self.plan.variants[place] for place in self.places)
+        return ", from each method's own starts" if any(map(chooses_starts, variants)) else ""
+
+    @property
     def finished(self) -> int:
-        return sum(map(len, self.trials))
+        return sum(map(len, self.measured))
 
     @property
     def complete(self) -> bool:
@@ -65,7 +140,7 @@ class Results:
     @property
     def places(self) -> list[int]:
         """Of the variants that have a finished run."""
-        return [place for place, trials in enumerate(self.trials) if trials]
+        return [place for place, measured in enumerate(self.measured) if measured]
 
     @property
     def solved(self) -> bool:
@@ -81,17 +156,16 @@ class Results:
     @property
     def at_gamma(self) -> str:
         """What follows "value" or "regret" to say their discount, if they have one."""
-        if self.plan.score_gamma is None:
-            return " at each variant's own γ"
-        return f" at γ = {self.plan.score_gamma:g}" if self.plan.score_gamma < 1 else ""
+        gamma = self.plan.score_gamma
+        return " at each variant's own γ" if gamma is None else at_gamma(gamma)
 
     @cached_property
-    def runs(self) -> list[Row]:
+    def runs(self) -> list[DataRow]:
         """A row for each variant, seed and checkpoint."""
         return list(self.each_run())
 
     @cached_property
-    def by_variant(self) -> list[list[Row]]:
+    def by_variant(self) -> list[list[DataRow]]:
         """For each variant with a finished run, a row for each checkpoint."""
         return [
             [
@@ -102,23 +176,23 @@ class Results:
         ]
 
     @property
-    def summary(self) -> list[Row]:
+    def summary(self) -> list[DataRow]:
         """A row for each variant and checkpoint."""
         return [row for rows in self.by_variant for row in rows]
 
     @property
-    def final(self) -> list[Row]:
+    def final(self) -> list[DataRow]:
         """A row for each variant, at the last checkpoint."""
         return [rows[-1] for rows in self.by_variant]
 
-    def each_run(self) -> Iterator[Row]:
+    def each_run(self) -> Iterator[DataRow]:
         for place in self.places:
             columns = self.plan.columns(place)
-            for trial in self.trials[place]:
-                for point, plain in zip(trial.curve, trial.undiscounted, strict=True):
+            for run in self.measured[place]:
+                for point, plain in zip(run.curve, run.undiscounted, strict=True):
                     score = self._score(place, point["value"])
                     row = columns | {
-                        "seed": trial.seed,
+                        "seed": run.seed,
                         "episodes": point["episodes"],
                         "value": score.value,
                         "regret": score.regret,
@@ -143,34 +217,35 @@ class Results:
     def _score(self, place: int, value: float) -> Score:
         return replace(self._perfect[self.plan.variants[place].score_gamma], value=_finite(value))
 
-    def _over_seeds(self, place: int, at: int) -> Row:
-        variant, trials = self.plan.variants[place], self.trials[place]
+    def _over_seeds(self, place: int, at: int) -> DataRow:
+        variant, measured = self.plan.variants[place], self.measured[place]
         values, rewards, cuts, discounted = (
-            np.array([getattr(trial.curve, name)[at] for trial in trials])
+            np.array([getattr(run.curve, name)[at] for run in measured])
             for name in ("value", "reward", "cut", "discounted")
         )
-        plain = np.array([trial.undiscounted[at] for trial in trials])
+        plain = np.array([run.undiscounted[at] for run in measured])
         finite, best = values[np.isfinite(values)], self._perfect[variant.score_gamma].value
         regrets = np.array([] if best is None else [self._score(place, v).regret for v in finite])
         ceiling = math.inf if best is None else best
         bounds_rewards = variant.score_gamma == 1 and not cuts.any() and not chooses_starts(variant)
+        mean = partial(Mean.of, table=self.plan.game.table)
         row = {
-            "seeds": len(trials),
-            **Mean.of(finite, most=ceiling).columns("value"),
+            "seeds": len(measured),
+            **mean(finite, most=ceiling).columns("value"),
             # A run that never finishes has no value to average, but it has a rank: the last.
             "value_median": _finite(float(f"{np.median(values):.12g}")),
-            **Mean.of(regrets, least=0).columns("regret"),
-            **Mean.of(rewards, most=ceiling if bounds_rewards else math.inf).columns("reward"),
-            "optimal": None if best is None else int((regrets == 0).sum()) / len(trials),
+            **mean(regrets, least=0).columns("regret"),
+            **mean(rewards, most=ceiling if bounds_rewards else math.inf).columns("reward"),
+            "optimal": None if best is None else int((regrets == 0).sum()) / len(measured),
             "never_finish": None if np.isnan(plain).any() else float(np.isinf(plain).mean()),
             "cut": float(cuts.mean()),
-            **Mean.of(discounted).columns("discounted"),
+            **mean(discounted).columns("discounted"),
         }
         if self.at_gamma:
-            row |= Mean.of(plain[np.isfinite(plain)]).columns("undiscounted")
-        errors = np.array([trial.curve.rms_error[at] for trial in trials])
-        row |= Mean.of(errors[np.isfinite(errors)], least=0).columns("rms_error")
-        return row | {"rms_error_of": trials[0].error_of if np.isfinite(errors).any() else None}
+            row |= mean(plain[np.isfinite(plain)]).columns("undiscounted")
+        errors = np.array([run.curve.rms_error[at] for run in measured])
+        row |= mean(errors[np.isfinite(errors)], least=0).columns("rms_error")
+        return row | {"rms_error_of": measured[0].error_of if np.isfinite(errors).any() else None}
 
 
 def _finite(value: float) -> float | None:

@@ -114,7 +114,7 @@ def scored_at(run: Run, gamma: float) -> Run:
     return run
 
 
-def goal_of(given: Mapping[str, Any]) -> float:
+def score_gamma_of(given: Mapping[str, Any]) -> float:
     """The γ at which these settings ask for scores."""
     for name in ("score_gamma", "gamma"):
         if given.get(name) is not None:
@@ -135,7 +135,7 @@ def differences(rivals: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     values = defaultdict(set)
     for settings in in_effect:
         for name, value in settings.items():
-            values[name].add(as_text(value))
+            values[name].add(as_typed(value))
     differing = {name for name in values if len(values[name]) > 1} - {"method"}
     if all(one.get("score_gamma") == one.get("gamma") for one in rivals):
         differing.discard("score_gamma")  # it would only repeat γ
@@ -149,7 +149,7 @@ def _in_effect(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def in_words(settings: Mapping[str, Any]) -> str:
     """For a legend: "ε=0.1, recency=3"."""
-    return ", ".join(f"{spoken(name)}={as_text(value)}" for name, value in settings.items())
+    return ", ".join(f"{spoken(name)}={as_typed(value)}" for name, value in settings.items())
 
 
 def spoken(name: str) -> str:
@@ -159,7 +159,7 @@ def spoken(name: str) -> str:
     return label[0].lower() + label[1:]
 
 
-def as_text(value: Any) -> str:
+def as_typed(value: Any) -> str:
     """A setting's value, as it is typed."""
     if isinstance(value, bool):
         return str(value).lower()
@@ -170,7 +170,7 @@ def chooses_starts(variant: Variant) -> bool:
     return (variant if isinstance(variant, OwnVariant) else variant.how).chooses_starts
 
 
-def listed(learner: Any) -> list[Any]:
+def as_list(learner: Any) -> list[Any]:
     """None, one or several, as a list."""
     if learner is None:
         return []
@@ -179,7 +179,7 @@ def listed(learner: Any) -> list[Any]:
 
 def own_learners(given: Any) -> list[OwnLearner]:
     """From one learner or a list of them. Two of one name are told apart by their files."""
-    learners = [_own_learner(one) for one in listed(given)]
+    learners = [_own_learner(one) for one in as_list(given)]
     names = Counter([*METHODS, *(learner.name for learner in learners)])
     for learner in learners:
         if names[learner.name] > 1 and isinstance(learner.given, LearnerFile):

@@ -1,4 +1,4 @@
-"""Running many jobs on an executor, so that stopping is prompt and loses no finished one."""
+"""Running many tasks on an executor, so that stopping is prompt and loses no finished one."""
 
 import os
 import queue
@@ -13,33 +13,37 @@ from mcplay.runs.simulation import Simulation
 
 T = TypeVar("T")
 
+Progress = Callable[[float], object]
+"""Is told what share of the work is done, several times a second. To stop the work, it raises."""
+
 WORKERS = Option("Workers", "How many threads. By default, one for each core.", int, 1, 1024)
 
 _LOOK_EVERY = 0.05  # seconds
 
 
 class StoppedError(Exception):
-    """Ends a job whose result is no longer wanted."""
+    """Ends a task whose result is no longer wanted."""
 
 
-class JobControl:
-    """Lets the caller stop jobs in mid-run and see how far they are, if they share its memory."""
+class TaskControl:
+    """Lets the caller stop tasks in mid-run and see how far they are, if they share its memory."""
 
     def __init__(self, name: str) -> None:
-        # Dask takes equal calls for one, so a retry would be handed the jobs that were cancelled.
+        # Dask takes equal calls for one, so a retry would be handed the tasks that were cancelled.
         self.name = name
         self.stopped = False
         self.playing: dict[int, Simulation] = {}  # by thread
-        self.go_on: Callable[[], bool] = lambda: not self.stopped
+        self.between_chunks: Callable[[], object] = lambda: None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return JobControl, (self.name,)  # another process gets one that nobody holds
+        return TaskControl, (self.name,)  # another process gets one that nobody holds
 
     def play(self, simulation: Simulation, until: int) -> None:
         """Play on until the simulation has that many episodes in all."""
         self.playing[threading.get_ident()] = simulation
         while simulation.episodes < until:
-            if not self.go_on():
+            self.between_chunks()
+            if self.stopped:
                 raise StoppedError
             simulation.advance(until)
 
@@ -47,16 +51,15 @@ class JobControl:
     def episodes_in_hand(self) -> int:
         return sum(simulation.episodes for simulation in [*self.playing.values()])
 
-    def hold(self, job: "Job[T]") -> T:
+    def hold(self, task: "Task[T]") -> T:
         try:
-            return job(self)
+            return task(self)
         finally:
             self.playing.pop(threading.get_ident(), None)
 
 
-Job = Callable[[JobControl], T]
-Watch = Callable[[float], bool]
-"""Is told what share of the work is done, several times a second. False stops the rest."""
+Task = Callable[[TaskControl], T]
+"""A function that plays one run, through the control that it is given."""
 
 
 def cores() -> int:
@@ -64,43 +67,44 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_jobs_here(
-    jobs: Sequence[Job[T]], episodes: int, watch: Watch
+def run_tasks_here(
+    tasks: Sequence[Task[T]], episodes: int, progress: Progress
 ) -> tuple[dict[int, T], BaseException | None]:
-    """As `run_jobs`, but on this thread, where Ctrl+C can break off code that never returns."""
+    """As `run_tasks`, but on this thread, where Ctrl+C can break off code that never returns."""
     finished: dict[int, T] = {}
-    control = JobControl("here")
-    control.go_on = lambda: watch((len(finished) + control.episodes_in_hand / episodes) / len(jobs))
+    control = TaskControl("here")
+    control.between_chunks = lambda: progress(
+        (len(finished) + control.episodes_in_hand / episodes) / len(tasks)
+    )
     try:
-        for place, job in enumerate(jobs):
-            finished[place] = control.hold(job)
-    except StoppedError:
-        pass
+        for place, task in enumerate(tasks):
+            finished[place] = control.hold(task)
     except (KeyboardInterrupt, Exception) as error:
         return finished, error
     return finished, None
 
 
-def run_jobs(
-    jobs: Sequence[Job[T]],
+def run_tasks(
+    tasks: Sequence[Task[T]],
     episodes: int,
+    progress: Progress,
     executor: Executor | None = None,
     workers: int | None = None,
-    watch: Watch = lambda share: True,
 ) -> tuple[dict[int, T], BaseException | None]:
-    """The finished jobs' results by their place in `jobs`, and the exception that ended the rest.
+    """The finished tasks' results by their place in `tasks`, and the exception that ended the rest.
 
-    Each job plays `episodes`. Without an executor they get threads: the kernels release the GIL.
+    Each task plays `episodes`. Without an executor they get threads: the kernels release the GIL.
     """
     pool = executor or ThreadPoolExecutor(workers or cores(), "mcplay")
-    control, stopped_by = JobControl(uuid.uuid4().hex), None
+    control, stopped_by = TaskControl(uuid.uuid4().hex), None
     futures: list[Future[T]] = []
     arrivals: queue.SimpleQueue[Future[T]] = queue.SimpleQueue()
     done = 0
     try:
-        while done < len(jobs) and watch((done + control.episodes_in_hand / episodes) / len(jobs)):
-            if len(futures) < len(jobs):
-                futures.append(pool.submit(control.hold, jobs[len(futures)]))
+        while done < len(tasks):
+            progress((done + control.episodes_in_hand / episodes) / len(tasks))
+            if len(futures) < len(tasks):
+                futures.append(pool.submit(control.hold, tasks[len(futures)]))
                 futures[-1].add_done_callback(arrivals.put)
                 if arrivals.empty():
                     continue

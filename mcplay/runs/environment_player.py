@@ -16,7 +16,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, MAX_REWARD
 from mcplay.mdp.space import Numbers
 from mcplay.solver.scoring import Score, exact_score
-from mcplay.statistics import t_margin
+from mcplay.solver.statistics import t_margin
 
 Choose = Callable[[int, int], tuple[int, float]]
 """From an observation's number and 32 random bits, to an action's number and its chance."""

@@ -51,15 +51,15 @@ def test_the_written_command_and_a_rerun_both_give_the_same_numbers(cli):
 
 
 def test_ctrl_c_prints_and_writes_the_finished_runs(cli, monkeypatch):
-    run_trial = comparison.run_trial
+    measure_run = comparison.measure_run
 
     def interrupted_at_seed_2(game, settings, checkpoints, control):
         if settings.seed == 2:
             signal.raise_signal(signal.SIGINT)
             checkpoints = [10**12]
-        return run_trial(game, settings, checkpoints, control)
+        return measure_run(game, settings, checkpoints, control)
 
-    monkeypatch.setattr(comparison, "run_trial", interrupted_at_seed_2)
+    monkeypatch.setattr(comparison, "measure_run", interrupted_at_seed_2)
     result = cli("compare", *SMALL, "--workers", 1, "--out", "o")
     assert result.status == 130
     assert "Interrupted with 4 of 6 runs done" in result.err
@@ -68,13 +68,13 @@ def test_ctrl_c_prints_and_writes_the_finished_runs(cli, monkeypatch):
 
 
 def test_the_table_is_printed_even_if_the_folder_is_taken_meanwhile(cli, monkeypatch):
-    run_trial = comparison.run_trial
+    measure_run = comparison.measure_run
 
     def with_a_rival(*arguments):
         Path("o/runs.csv").write_text("theirs")
-        return run_trial(*arguments)
+        return measure_run(*arguments)
 
-    monkeypatch.setattr(comparison, "run_trial", with_a_rival)
+    monkeypatch.setattr(comparison, "measure_run", with_a_rival)
     result = cli("compare", *SMALL, "--out", "o")
     assert "exists already" in result.refusal
     assert "q-learning" in result.out

@@ -14,9 +14,9 @@ import mcplay
 from mcplay import McplayError
 from mcplay.experiments.comparison import Comparison, ComparisonError
 from mcplay.experiments.plan import make_plan
-from mcplay.experiments.trial import Trial
+from mcplay.experiments.results import MeasuredRun
 from mcplay.runs.history import Curve
-from mcplay.statistics import Mean
+from mcplay.solver.statistics import Mean
 from mcplay.textbook import OnPolicyControl
 
 SMALL = {"methods": "on-policy,off-policy", "seeds": 3, "episodes": 1000}
@@ -58,8 +58,8 @@ def test_the_interval_is_students():
 def test_runs_that_never_finish_are_counted():
     values = [-13, -17, -math.inf, -math.inf, -15]
     curves = [Curve(*np.array([[1], [-20 - s], [0], [v], [0], [0]])) for s, v in enumerate(values)]
-    trials = [Trial(seed, curve, curve.value, "Q", False) for seed, curve in enumerate(curves)]
-    comparison = Comparison(make_plan("cliff", "sarsa", 5, 1), [trials])
+    runs = [MeasuredRun(seed, curve, curve.value, "Q", False) for seed, curve in enumerate(curves)]
+    comparison = Comparison(make_plan("cliff", "sarsa", 5, 1), [runs])
     [row] = comparison.summary
     expected = {"seeds": 5, "never_finish": 0.4, "optimal": 0.2, "value": -15, "regret": 2}
     assert row.items() >= (expected | {"value_median": -17, "reward": -22}).items()

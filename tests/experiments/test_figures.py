@@ -186,7 +186,7 @@ def test_a_discounted_solution_is_drawn_with_no_regret(name):
     solution = mcplay.solve("FrozenLake8x8-v1", gamma=0.9)
     picture = mcplay.figure(name, of=solution)
     assert (picture.data["value"], picture.data["regret"]) == (pytest.approx(solution.value), 0)
-    assert "at γ = 0.9, regret 0; undiscounted: 0." in picture.figure.texts[1].get_text()
+    assert "regret 0 at γ = 0.9; undiscounted 0." in picture.figure.texts[1].get_text()
 
 
 def test_a_figure_names_a_run_by_its_label():

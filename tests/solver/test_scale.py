@@ -7,7 +7,7 @@ import pytest
 import mcplay
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.scoring import mistakes
-from mcplay.statistics import Mean
+from mcplay.solver.statistics import Mean
 from mcplay.words import amount, number
 from tests.solver.test_time_limit import as_game
 
@@ -47,3 +47,10 @@ def test_a_tiny_number_is_shown_and_rounding_is_not():
     assert (number(1e-9), amount(-2.5e-10, signed=True)) == ("1e-09", "-2.5e-10")
     assert (number(0.1 + 0.2 - 0.3), amount(0.1 + 0.2 - 0.3)) == ("0.0000", "0")
     assert Mean.of(np.array([1e-12, 3e-12])).mean == 2e-12
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e9])
+def test_a_mean_is_rounded_at_the_games_scale(unit):
+    table = as_game({0: {0: [(1.0, 0, 0, True)], 1: [(1.0, 0, unit, True)]}}, None).table
+    assert Mean.of(np.array([0.1 + 0.2 - 0.3, 0]) * unit, table) == (0, 0, 0)
+    assert Mean.of(np.array([1e-6, 3e-6]) * unit, table).mean / unit == pytest.approx(2e-6)

@@ -13,8 +13,9 @@ import numpy as np
 
 from mcplay.catalog import get_game
 from mcplay.experiments.figures.data import Data, policy_of, values_of
+from mcplay.experiments.plan import tenfolds
 from mcplay.experiments.variants import differences, settings_of
-from mcplay.experiments.workers import JobControl, Watch, run_jobs
+from mcplay.experiments.workers import Progress, TaskControl, run_tasks
 from mcplay.learning.methods import EXPLORING_STARTS, ON_POLICY, Q_LEARNING, SARSA
 from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
@@ -27,7 +28,7 @@ from mcplay.runs.run import Run
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import exact_value
-from mcplay.statistics import Mean
+from mcplay.solver.statistics import Mean
 from mcplay.storage.policies import find_policy
 
 T = TypeVar("T")
@@ -44,15 +45,15 @@ class Sample:
     seed: int
     episodes: int
     seeds: int
-    watch: Watch = lambda share: True
+    progress: Progress
 
-    def each(self, job: Callable[[Any, int, JobControl], T], *kinds: Any) -> dict[Any, list[T]]:
-        """For each kind, the results of `job(kind, seed, control)` over the seeds."""
+    def each(self, task: Callable[[Any, int, TaskControl], T], *kinds: Any) -> dict[Any, list[T]]:
+        """For each kind, the results of `task(kind, seed, control)` over the seeds."""
         # Two values of `seed` share no run, or the figure would hardly change with it.
         first = self.seed * self.seeds
         seeds = [(first + n) % (int(OPTIONS["seed"].high) + 1) for n in range(self.seeds)]
-        jobs = [partial(job, kind, seed) for seed in seeds for kind in kinds]
-        finished, stopped_by = run_jobs(jobs, self.episodes, watch=self.watch)
+        tasks = [partial(task, kind, seed) for seed in seeds for kind in kinds]
+        finished, stopped_by = run_tasks(tasks, self.episodes, self.progress)
         if stopped_by:
             raise stopped_by
         results = list(finished.values())
@@ -64,26 +65,26 @@ def stick_20_values(sample: Sample) -> Data:
     game = get_game("blackjack")
     stages = [max(sample.episodes // 50, 1), sample.episodes]
 
-    def job(name: str, seed: int, control: JobControl) -> Data:
+    def task(name: str, seed: int, control: TaskControl) -> Data:
         prediction, estimates = Prediction(game, find_policy(game, name), seed=seed), []
         for episodes in stages:
             control.play(prediction, episodes)
             estimates.append(prediction.v.estimate)
         return {"stages": stages, "estimates": np.array(estimates), "exact": prediction.v.exact}
 
-    return sample.each(job, "stick-20")["stick-20"][0]
+    return sample.each(task, "stick-20")["stick-20"][0]
 
 
 def learned_blackjack(sample: Sample) -> Data:
     """Figure 5.2: the policy and values that exploring starts arrive at."""
 
-    def job(method: str, seed: int, control: JobControl) -> Run:
+    def task(method: str, seed: int, control: TaskControl) -> Run:
         run = Run.new(get_game("blackjack"), method=method, seed=seed)
         control.play(run, sample.episodes)
         return run
 
-    table = sample.each(job, EXPLORING_STARTS.name)[EXPLORING_STARTS.name][0].table()
-    return policy_of(table) | {"values": values_of(table)["values"]}
+    table = sample.each(task, EXPLORING_STARTS.name)[EXPLORING_STARTS.name][0].table()
+    return policy_of(table) | {"values": values_of(table).data["values"]}
 
 
 def sampling_errors(sample: Sample) -> Data:
@@ -115,7 +116,7 @@ def random_walk(sample: Sample) -> Data:
         # Equation 6.1 is every-visit. With one action, the on-policy method's Q is that V.
         return Run.new(game, method=ON_POLICY.name, textbook=True, visits="every", **settings)
 
-    def job(kind: tuple[str, float], seed: int, control: JobControl) -> dict[int, float]:
+    def task(kind: tuple[str, float], seed: int, control: TaskControl) -> dict[int, float]:
         run = new_run(*kind, seed)
         errors = {0: run.rms_error()}
         for episodes in thinned_checkpoints(sample.episodes, _WALK_POINTS):
@@ -125,13 +126,13 @@ def random_walk(sample: Sample) -> Data:
 
     kinds = [(method, alpha) for method, alphas in _WALK_ALPHAS.items() for alpha in alphas]
     errors: Data = {method: {} for method in _WALK_ALPHAS}
-    for (method, alpha), runs in sample.each(job, *kinds).items():
+    for (method, alpha), runs in sample.each(task, *kinds).items():
         errors[method][f"{alpha:g}"] = np.mean([[*run.values()] for run in runs], axis=0)
 
     shown, estimates = new_run("TD(0)", _WALK_SHOWN_ALPHA, sample.seed), []
     stages = [0, 1, 10, sample.episodes]
     for episodes in stages:
-        JobControl("shown").play(shown, episodes)
+        TaskControl("shown").play(shown, episodes)
         estimates.append(shown.table().v)
     return {
         "alpha": _WALK_SHOWN_ALPHA,
@@ -147,13 +148,13 @@ def cliff_walkers(sample: Sample) -> Data:
     """Each method's training reward, and every run's greedy path and its value."""
     game = get_game("cliff")
 
-    def job(method: str, seed: int, control: JobControl) -> Run:
+    def task(method: str, seed: int, control: TaskControl) -> Run:
         run = Run.new(game, method=method, seed=seed, epsilon=_CLIFF_EPSILON, epsilon_half_life=0)
         control.play(run, sample.episodes)
         return run
 
     methods, ceiling = {}, best_while_exploring(game, _CLIFF_EPSILON)[0]
-    walkers = sample.each(job, ON_POLICY.name, SARSA.name, Q_LEARNING.name)
+    walkers = sample.each(task, ON_POLICY.name, SARSA.name, Q_LEARNING.name)
     differing = differences([settings_of(runs[0].settings) for runs in walkers.values()])
     for (method, runs), settings in zip(walkers.items(), differing, strict=True):
         curves = [run.curve() for run in runs]
@@ -175,10 +176,9 @@ def cliff_walkers(sample: Sample) -> Data:
 def three_agents(sample: Sample) -> Data:
     """The exact value of each agent's play, at every tenfold of training."""
     game = get_game("blackjack-plain")
-    tenfolds = [10**power for power in range(2, 13) if 10**power < sample.episodes]
-    checkpoints = [*tenfolds, sample.episodes]
+    checkpoints = sorted(tenfolds(sample.episodes))
 
-    def job(agent: str, seed: int, control: JobControl) -> list[Any]:
+    def task(agent: str, seed: int, control: TaskControl) -> list[Any]:
         explores = agent == "epsilon-greedy"
         settings = {"epsilon": _AGENTS_EPSILON, "epsilon_half_life": 0} if explores else {}
         run, values = Run.new(game, method=METHOD[agent], seed=seed, **settings), []
@@ -188,14 +188,14 @@ def three_agents(sample: Sample) -> Data:
             values.append((exact_value(game, played), exact_value(game, run.policy)))
         return values
 
-    values = {agent: np.array(runs) for agent, runs in sample.each(job, *METHOD).items()}
+    values = {agent: np.array(runs) for agent, runs in sample.each(task, *METHOD).items()}
     best = solve(game).value
     agents = {agent: _means(runs[..., 0], best) for agent, runs in values.items()}
     agents["epsilon-greedy, played greedily"] = _means(values["epsilon-greedy"][..., 1], best)
     return {
         "checkpoints": checkpoints,
         "epsilon": _AGENTS_EPSILON,
-        "optimal_value": solve(game).value,
+        "optimal_value": best,
         "best_epsilon_greedy": best_while_exploring(game, _AGENTS_EPSILON)[0],
         "agents": agents,
     }
@@ -207,13 +207,13 @@ def _estimates(
     """Checkpoints, each estimator's (runs, checkpoints) from random play, and the exact value."""
     new = partial(Prediction, game, find_policy(game, target), policy.uniform(game), start=start)
 
-    def job(estimator: str, seed: int, control: JobControl) -> dict[int, float]:
+    def task(estimator: str, seed: int, control: TaskControl) -> dict[int, float]:
         prediction = new(estimator=estimator, seed=seed)
         control.play(prediction, sample.episodes)
         last = np.nan if prediction.estimate is None else prediction.estimate
         return dict(prediction.curve) | {sample.episodes: last}
 
-    curves = sample.each(job, *estimators)
+    curves = sample.each(task, *estimators)
     estimates = {name: np.array([[*run.values()] for run in runs]) for name, runs in curves.items()}
     return np.array([*curves[estimators[0]][0]]), estimates, new().exact
 
@@ -222,3 +222,14 @@ def _means(runs: np.ndarray, most: float) -> dict[str, np.ndarray]:
     """The mean, low and high at each checkpoint of (runs, checkpoints). NaN for no interval."""
     means = np.array([Mean.of(column, most=most) for column in runs.T], dtype=np.float64)
     return dict(zip(Mean._fields, means.T, strict=True))
+
+
+COMPUTE = {
+    "5.1": stick_20_values,
+    "5.2": learned_blackjack,
+    "5.3": sampling_errors,
+    "5.4": infinite_variance,
+    "6.2": random_walk,
+    "cliff": cliff_walkers,
+    "agents": three_agents,
+}

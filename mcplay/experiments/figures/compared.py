@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import lines, slides
-from mcplay.experiments.results import Results, Row
+from mcplay.experiments.results import DataRow, Results
 from mcplay.experiments.variants import settings_of
 from mcplay.solver.scoring import optimal_value
 from mcplay.words import number, plural, printable
 
-Line = tuple[str, list[Row]]  # a variant's legend, and its row for each checkpoint
+Line = tuple[str, list[DataRow]]  # a variant's legend, and its row for each checkpoint
 
 _WIDEST_KEY = 116  # characters
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
@@ -78,8 +78,7 @@ def _policies(figure: Figure, comparison: Results, variants: list[Line]) -> Axes
 
     _means(panels["reward"], variants, "reward")
     lines.returns_scale(panels["reward"], [row["reward"] for row in rows])
-    whence = ", from each method's own starts" if comparison.any_chooses_starts else ""
-    _title(panels["reward"], f"Training reward{whence}")
+    _title(panels["reward"], f"Training reward{comparison.reward_remark}")
     if "discounted" in panels:
         _means(panels["discounted"], variants, "discounted")
         lines.returns_scale(panels["discounted"], [row["discounted"] for row in rows])

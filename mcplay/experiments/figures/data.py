@@ -10,7 +10,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, Event
-from mcplay.reports.grid import marks_of
+from mcplay.reports.grid import explores_on_policy, marks_of
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import Solution, solution_if_any
@@ -34,24 +34,6 @@ def policy_of(table: QTable) -> Data:
         "gaps": table.gaps.reshape(shape),
         "marks": marks_of(table).reshape(shape),
         "visited": table.visited.reshape(shape),
-    }
-
-
-def values_of(table: QTable) -> Data:
-    """The highest Q of each observation, and V* at the run's own γ. NaN for what is not known."""
-    game, gamma = table.game, table.gamma
-    known = np.isin(np.arange(game.observations.size), game.live) & table.visited
-    if not known.any():
-        raise McplayError("This save has played no episodes, so it has no values yet.")
-    if not table.has_values:
-        raise McplayError("This table holds choices and no values. Draw its policy instead.")
-    known &= np.abs(table.q.max(axis=1)) < _MASKED
-    solution = solution_if_any(game, gamma)
-    shape = game.observations.shape
-    return {
-        "gamma": gamma,
-        "values": np.where(known, table.q.max(axis=1), np.nan).reshape(shape),
-        "exact": solution.flat_q.max(axis=1).reshape(shape) if solution else None,
     }
 
 
@@ -95,11 +77,11 @@ def _episode(game: Game, actions: np.ndarray, luck: int) -> Data:
 
 
 class StateValues(NamedTuple):
-    """Arrays are (observations,), with NaN for what is not known."""
+    """What a figure of values shows. Arrays are (observations,), with NaN for what is not known."""
 
     game: Game
     gamma: float
-    about: str
+    about: str  # follows the game's name, under the title
     own_title: str
     own: np.ndarray
     exact_title: str = ""
@@ -113,23 +95,48 @@ class StateValues(NamedTuple):
         return {"gamma": self.gamma, "values": self.own.reshape(shape), "exact": exact}
 
 
-def of_solution(solution: Solution) -> StateValues:
-    about = f"Optimal play scores {number(solution.value)}"
+def values_of(table: QTable) -> StateValues:
+    """The highest Q of each observation, and V* at the run's own γ."""
+    game, gamma, highest = table.game, table.gamma, table.q.max(axis=1)
+    known = np.isin(np.arange(game.observations.size), game.live) & table.visited
+    if not known.any():
+        raise McplayError("This save has played no episodes, so it has no values yet.")
+    if not table.has_values:
+        raise McplayError("This table holds choices and no values. Draw its policy instead.")
+    own = np.where(known & (np.abs(highest) < _MASKED), highest, np.nan)
+    exact = _optimal_values(game, gamma)
+    title, about = "Learned", f"Highest Q of each state, γ = {gamma:g}"
+    if not table.trained:  # whose own γ is not known
+        title, about = (
+            "In the table",
+            f"Highest Q of each state; exact values are for γ = {gamma:g}",
+        )
+    elif explores_on_policy(table) and exact is not None:
+        about += ", counting its random moves"
+    about = f"{origin_of(table)}. {about}"
+    return StateValues(game, gamma, about, title, own, _OPTIMAL, exact, table.counts.sum(axis=1))
+
+
+def values_of_solution(solution: Solution) -> StateValues:
+    about = f"γ = {solution.gamma:g}. Optimal play scores {number(solution.value)}"
     return StateValues(solution.game, solution.gamma, about, _OPTIMAL, solution.flat_q.max(axis=1))
 
 
-def of_prediction(prediction: Prediction) -> StateValues:
+def values_of_prediction(prediction: Prediction) -> StateValues:
     v, game = prediction.flat_v, prediction.game
     if np.isnan(v.estimate).all():
         raise McplayError("This prediction has no estimate of any state yet.")
-    about = f"After {plural(prediction.episodes, 'episode')}, from the start: {prediction.summary}"
+    after = plural(prediction.episodes, "episode")
+    about = f"γ = {prediction.gamma:g}. After {after}, from the start: {prediction.summary}"
     exact = v.exact if np.isfinite(v.exact).any() else None
     return StateValues(
         game, prediction.gamma, about, "Estimated", v.estimate, "Exact", exact, v.samples
     )
 
 
-def of_table(game: Game, table: np.ndarray, policy: np.ndarray | None, gamma: float) -> StateValues:
+def values_of_array(
+    game: Game, table: np.ndarray, policy: np.ndarray | None, gamma: float
+) -> StateValues:
     """A person's V or Q, beside the exact values of `policy`, or without one the optimal values."""
     about = "A table of state values"
     if table.ndim == 2 and policy is None:
@@ -143,12 +150,20 @@ def of_table(game: Game, table: np.ndarray, policy: np.ndarray | None, gamma: fl
     if not np.isfinite(own).any():
         raise McplayError(f"The table has no value to draw for any state of {game.name}.")
     if policy is None:
-        solution = solution_if_any(game, gamma)
-        title, exact = _OPTIMAL, solution.flat_q.max(axis=1) if solution else None
+        title, exact = _OPTIMAL, _optimal_values(game, gamma)
     else:
         title, exact = "Exact, for the policy", Prediction(game, policy, gamma=gamma).flat_v.exact
     exact = exact if exact is not None and np.isfinite(exact).any() else None
-    return StateValues(game, gamma, about, "In the table", own, title, exact)
+    return StateValues(game, gamma, f"γ = {gamma:g}. {about}", "In the table", own, title, exact)
+
+
+def _optimal_values(game: Game, gamma: float) -> np.ndarray | None:
+    solution = solution_if_any(game, gamma)
+    return solution.flat_q.max(axis=1) if solution else None
+
+
+def origin_of(table: QTable) -> str:
+    return table.label + (f", {plural(table.episodes, 'episode')}" if table.trained else "")
 
 
 def estimates_of(prediction: Prediction) -> Data:

@@ -1,5 +1,6 @@
 """Drawing what was learned, from the numbers of `data`, whatever the game."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,19 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.experiments.figures import boards, cards, grids, lines, slides
-from mcplay.experiments.figures.data import Data, StateValues
+from mcplay.experiments.figures.data import Data, StateValues, origin_of
 from mcplay.experiments.figures.lines import signed
 from mcplay.mdp.game import Game
-from mcplay.reports.grid import Grid, explores_on_policy
-from mcplay.reports.report import at_gamma
+from mcplay.reports.grid import Grid
+from mcplay.reports.report import at_gamma, score_facts
 from mcplay.runs.q_table import QTable
-from mcplay.words import number, plural
-
-_EXACT = "Exact, for optimal play"
+from mcplay.words import number
 
 
 def policy(figure: Figure, data: Data, table: QTable, name: str) -> None:
-    _headline(figure, "Greedy policy", table, name)
+    _headline(figure, "Greedy policy", name, table.game, _about(table))
     if key := grids.policy(figure, Grid.of(table), table.counts.sum(axis=1)):
         figure.legend(
             handles=key,
@@ -31,25 +30,12 @@ def policy(figure: Figure, data: Data, table: QTable, name: str) -> None:
 
 
 def greedy_episodes(figure: Figure, data: Data, table: QTable, name: str) -> None:
-    _headline(figure, "Greedy trajectories", table, name)
+    _headline(figure, "Greedy trajectories", name, table.game, _about(table))
     boards.trajectories(figure, table.game, data)
 
 
-def values(figure: Figure, data: Data, table: QTable, name: str) -> None:
-    game, learned, exact = table.game, data["values"], data["exact"]
-    about = f"Highest Q of each state, γ = {data['gamma']:g}"
-    if not table.trained:  # whose own γ is not known
-        about = f"Highest Q of each state; exact values are for γ = {data['gamma']:g}"
-    elif explores_on_policy(table) and exact is not None:
-        about += ", counting its random moves"
-    _headline(figure, "Values", table, name, about)
-    own = "Learned" if table.trained else "In the table"
-    tables = {own: learned} if exact is None else {own: learned, _EXACT: exact}
-    _draw_values(figure, game, tables, table.counts.sum(axis=1))
-
-
 def curve(figure: Figure, data: Data, table: QTable, name: str) -> None:
-    _headline(figure, "Learning curve", table, name)
+    _headline(figure, "Learning curve", name, table.game, _about(table))
     episodes, value, best = data["checkpoints"], data["value"], data["optimal_value"]
     scored = ~np.isnan(value)  # a game with no outcome table has no exact values
     plots = figure.subplots(1, 2 if scored.any() else 1, squeeze=False)[0]
@@ -96,15 +82,18 @@ def curve(figure: Figure, data: Data, table: QTable, name: str) -> None:
         figure.legend([*key.values()], [*key], loc="outside lower center", ncols=3)
 
 
-def state_values(figure: Figure, shown: StateValues) -> None:
+def values(figure: Figure, data: Data, shown: StateValues, name: str) -> None:
     game = shown.game
-    about = f"{slides.shortened(game.name, 40)}, γ = {shown.gamma:g}. {shown.about}."
-    slides.headline(figure, "Values", about)
-    tables = {shown.own_title: shown.data["values"]}
+    _headline(figure, "Values", name, game, shown.about)
+    tables = {shown.own_title: data["values"]}
     if shown.exact is not None:
-        tables[shown.exact_title] = shown.data["exact"]
-    visits = np.isfinite(shown.own).astype(float) if shown.visits is None else shown.visits
-    _draw_values(figure, game, tables, visits)
+        tables[shown.exact_title] = data["exact"]
+    if game.family == "cards":
+        *learned, (last, exact) = tables.items()
+        cards.surfaces(figure, dict(learned), exact, last)
+    else:
+        visits = np.isfinite(shown.own).astype(float) if shown.visits is None else shown.visits
+        grids.values(figure, game, tables, visits)
 
 
 def estimates(figure: Figure, data: Data, about: str) -> None:
@@ -114,16 +103,6 @@ def estimates(figure: Figure, data: Data, about: str) -> None:
     lines.over_episodes(axes, data["checkpoints"])
     if data["exact"] is not None:
         lines.level(axes, data["exact"], f"exact: {lines.signed(number(data['exact']))}")
-
-
-def _draw_values(
-    figure: Figure, game: Game, tables: dict[str, np.ndarray], visits: np.ndarray
-) -> None:
-    if game.family == "cards":
-        *learned, (last, exact) = tables.items()
-        cards.surfaces(figure, dict(learned), exact, last)
-    else:
-        grids.values(figure, game, tables, visits)
 
 
 def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | None) -> Any:
@@ -139,23 +118,26 @@ def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | 
     return axes.plot(at, heights, "x", color=slides.INK, transform=across)[0]
 
 
-def _headline(figure: Figure, what: str, table: QTable, name: str, about: str = "") -> None:
-    made = table.label + (f", {plural(table.episodes, 'episode')}" if table.trained else "")
-    if not about:
-        score = table.score
-        about = "The greedy policy may never finish" if score.scored else "Not scored"
-        if score.finishes:
-            about = f"{'Exact value' if score.exact else 'Value'} {signed(str(score))}"
-            about += at_gamma(table.score_gamma)
-        if score.regret is not None:
-            about += f", regret {number(score.regret)}"
-        if score.undiscounted:
-            about += f"; undiscounted: {signed(str(score.undiscounted))}"
-        plain = (score.undiscounted or score).value
-        if plain is not None and (edge := table.game.house_edge(plain)):
-            about += f", house edge {edge}"
+def _headline(figure: Figure, what: str, name: str, game: Game, about: str) -> None:
     title = f"{what} of {name}" if name else what
-    slides.headline(figure, title, f"{slides.shortened(table.game.name, 90)}, {made}. {about}.")
+    slides.headline(figure, title, f"{slides.shortened(game.name, 90)}, {about}.")
 
 
-DRAW = {"policy": policy, "values": values, "trajectories": greedy_episodes, "curve": curve}
+def _about(table: QTable) -> str:
+    """Where it came from, and as much of its score as one line has room for."""
+    score = table.score
+    left_out = ("optimum", "clock", "regret") if score.regret is None else ("optimum", "clock")
+    facts = [f"{label} {text}" for label, text in score_facts(score) if label not in left_out]
+    plain = (score.undiscounted or score).value
+    if plain is not None and (edge := table.game.house_edge(plain)):
+        facts.append(f"house edge {edge}")
+    return f"{origin_of(table)}: {signed('; '.join(facts))}"
+
+
+DRAW: dict[str, Callable[..., None]] = {
+    "policy": policy,
+    "values": values,
+    "trajectories": greedy_episodes,
+    "curve": curve,
+    "estimates": estimates,
+}

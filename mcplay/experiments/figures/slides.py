@@ -1,20 +1,15 @@
-"""A slide to draw on: its size, type and colours, and the file that it ends up in."""
+"""A slide to draw on: its size, type and colours."""
 
 import contextlib
-import importlib
+import io
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mcplay.errors import McplayError, reason
-from mcplay.storage.writing import check_free, writing
+from matplotlib import style
+from matplotlib.figure import Figure
+
 from mcplay.words import printable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from mcplay.experiments.figures.slide_figure import Slide
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -23,12 +18,6 @@ INK, GREY, PALE = "#1A1A1A", "#666666", "#E6E6E6"
 
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 
-# For each format, the metadata to leave out so that the same seed gives the same bytes.
-_FORMATS: dict[str, dict[str, None]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
 _STYLE: dict[str, Any] = {
     "figure.figsize": (12.8, 7.2),
     "figure.constrained_layout.h_pad": 0.1,
@@ -48,54 +37,34 @@ _STYLE: dict[str, Any] = {
     "pdf.fonttype": 42,
 }
 _LONGEST_TITLE, _LONGEST_SUBTITLE = 90, 170
+_WIDTH_SHOWN = 860  # pixels in a notebook
 
 
-class NoMatplotlibError(McplayError):
-    """Everything else works without it."""
+class Slide(Figure):
+    """matplotlib's figure, such that a notebook shows it even if pyplot has never been used."""
 
-
-def check_matplotlib() -> None:
-    try:
-        importlib.import_module("matplotlib.figure")
-    except ImportError as error:
-        raise NoMatplotlibError(
-            f"Figures need matplotlib, the plot extra ({reason(error)}). "
-            "To get it: pip install matplotlib"
-        ) from None
-
-
-def check(path: Path, force: bool) -> str:
-    """Refuse before the work what could not be written after it. Return the format."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _FORMATS:
-        raise McplayError(f"A figure's file ends in .png, .svg or .pdf, and {path.name} does not.")
-    check_matplotlib()
-    check_free(path, force)
-    return kind
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        with io.BytesIO() as file, _missing_letters_allowed():
+            self.savefig(file, format="png", dpi=100)
+            return file.getvalue(), {"width": _WIDTH_SHOWN}
 
 
 @contextlib.contextmanager
-def slide(path: Path | None, force: bool = False) -> Iterator["Slide"]:
-    """An empty figure, which is written to `path` once drawn, if there is one."""
-    kind = check(path, force) if path else ""
-    check_matplotlib()
-
-    from matplotlib import style
-
-    from mcplay.experiments.figures.slide_figure import Slide
-
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script the font lacks
-        figure = Slide(layout="constrained")
-        yield figure
-        if path is None:
-            figure.draw_without_rendering()  # ticks are made only now, and need the style
-            return
-        with writing(path, force) as file:
-            figure.savefig(file, format=kind, metadata=_FORMATS[kind])
+def new_slide() -> Iterator[Slide]:
+    """An empty figure. The style holds only within this."""
+    with style.context(["default", _STYLE]), _missing_letters_allowed():
+        yield Slide(layout="constrained")
 
 
-def headline(figure: "Figure", title: str, subtitle: str) -> None:
+@contextlib.contextmanager
+def _missing_letters_allowed() -> Iterator[None]:
+    """A name may be in a script that the font lacks."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def headline(figure: Figure, title: str, subtitle: str) -> None:
     """Say at the top what the slide shows, and keep the rest of it below."""
     for text in (
         figure.text(0.015, 0.945, shortened(title, _LONGEST_TITLE), size=20, weight="bold"),

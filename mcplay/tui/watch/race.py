@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from mcplay.api.side_by_side import MOST_RACERS, Lineup, taken_by
-from mcplay.experiments.variants import as_text, differences, settings_of, spoken
+from mcplay.experiments.variants import as_typed, differences, settings_of, spoken
 from mcplay.games.registry import title_of
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.mdp.game import Game
@@ -145,7 +145,7 @@ class Race(Live[Run, Snapshot]):
             settings[lane] = given | known
         racers = differences(settings)
         return [
-            f"{spoken(name)} {'/'.join(as_text(own.get(name, '–')) for own in racers)}"
+            f"{spoken(name)} {'/'.join(as_typed(own.get(name, '–')) for own in racers)}"
             for name in dict.fromkeys(name for own in racers for name in own)
         ]
 

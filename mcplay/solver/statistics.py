@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.mdp.outcomes import OutcomeTable
+from mcplay.solver import rounding
+
 
 def t_margin(samples: np.ndarray) -> float:
     """Half the width of Student's 95% interval for the mean of two or more samples."""
@@ -22,14 +25,24 @@ class Mean(NamedTuple):
     high: float | None = None
 
     @classmethod
-    def of(cls, samples: np.ndarray, least: float = -math.inf, most: float = math.inf) -> "Mean":
-        """Student's t interval, cut off at bounds that the true mean is known to keep."""
+    def of(
+        cls,
+        samples: np.ndarray,
+        table: OutcomeTable | None = None,
+        least: float = -math.inf,
+        most: float = math.inf,
+    ) -> "Mean":
+        """Student's t interval, cut off at bounds that the true mean is known to keep.
+
+        It is rounded at the scale of the game's `table`, or without one at that of the samples.
+        """
         if len(samples) < 2:
             return cls(*samples.tolist())
         mean, margin = float(samples.mean()), t_margin(samples)
         low, high = max(mean - margin, min(least, mean)), min(mean + margin, max(most, mean))
         largest = float(np.abs(samples).max())
-        decimals = 11 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+        tie = rounding.tie(table, largest) if table else rounding.ROUNDING * largest
+        decimals = rounding.decimals(tie) if 0 < tie < math.inf else 0
         return cls(*(round(number, decimals) + 0.0 for number in (mean, low, high)))
 
     def columns(self, name: str) -> dict[str, float | None]:
