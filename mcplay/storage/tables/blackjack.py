@@ -126,7 +126,7 @@ class CardNotation(HandNotation):
         live = set(self.game.live.tolist())
         if any(_CASINO_MOVES.intersection(code_of(cell.value) or ()) for cell in chart):
             log.note("--game blackjack-casino scores its doubles, splits and surrenders as written")
-        for place, _, text, where in chart:
+        for place, _, text, where, _ in chart:
             log.where = where
             for state in self.states_at(place, log):
                 if state in live:

@@ -112,7 +112,7 @@ class WrittenStrategy:
         self._rules, self._log = rules, log
         self._codes: dict[_Key, tuple[Code, str]] = {}  # each with where it is written
         self._surrenders: set[_Key] = set()
-        for spot, _, text, where in chart:
+        for spot, _, text, where, _ in chart:
             assert isinstance(spot, Spot)
             log.where = where
             self._add(spot, text, where)

@@ -156,11 +156,13 @@ def is_counter(cells: list[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
-def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
+def number_reader(cells: Iterable[str | float]) -> Callable[[str | float], float]:
     """How to read these cells. Whether `1,250` is above a thousand depends on the others."""
-    decimal = _decimal_mark(cells)
+    decimal = _decimal_mark([cell for cell in cells if isinstance(cell, str)])
 
-    def read(cell: str) -> float:
+    def read(cell: str | float) -> float:
+        if not isinstance(cell, str):
+            return cell
         text = cell if cell.isascii() and not decimal else _bare(cell)
         if decimal == "," or (decimal == "either" and text.rfind(",") > text.rfind(".")):
             text = _ungrouped(text, ".", ",")
@@ -183,7 +185,7 @@ def number_reader(cells: Sequence[str]) -> Callable[[str], float]:
 
 def _decimal_mark(cells: Sequence[str]) -> str:
     """A comma, a point, "either" or "unknown". Nothing, if there are no commas to explain."""
-    if not any("," in cell for cell in cells):
+    if "," not in "".join(cells):
         return ""
     marked = [_bare(cell).strip("()") for cell in cells if "," in cell or "." in cell]
     clear = [c for c in marked if not any(form.fullmatch(c) for form in _GROUPED.values())]

@@ -62,10 +62,10 @@ def read(notation: Notation, log: ReadingLog, rows: list[Row]) -> Iterator[Entry
     game, numeric = notation.game, columns.having("value", "last")
     if columns.values:  # a column for each action
         for state, row in by_state:
-            yield from for_each_action(game, state, [*map(row.at, columns.values)], row.where)
+            yield for_each_action(game, state, [*map(row.at, columns.values)], row.where)
     elif numeric and is_list(body[0].at(numeric[0])):  # all the values in one cell
         for state, row in by_state:
-            yield from for_each_action(game, state, items_in(row.at(numeric[0])), row.where)
+            yield for_each_action(game, state, items_in(row.at(numeric[0])), row.where)
     elif _is_by_pair(columns, body, keys):
         for state, row in by_state:
             action = notation.need_action(row.at(columns.roles["action"]))

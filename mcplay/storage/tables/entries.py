@@ -1,7 +1,7 @@
 """What every layout is turned into, and the log that is kept while a table is read."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,11 @@ class Entry(NamedTuple):
 
     state: Hashable  # its number, a key as it is written, or a `Spot` in a strategy chart
     action: int | None
-    value: str  # as it is written
+    value: Any  # the text as it is written; an action's value may be a float already
     where: str
+    more: Sequence[
+        str | float
+    ] = ()  # the values of the next actions, where a state's stand together
 
 
 # An array of action values is already what entries would add up to, and may have millions.
@@ -28,8 +31,8 @@ Table = Iterable[Entry] | np.ndarray
 
 
 def for_each_action(
-    game: Game, state: Hashable, values: Sequence[str], where: str
-) -> Iterator[Entry]:
+    game: Game, state: Hashable, values: Sequence[str | float], where: str
+) -> Entry:
     """A state's values, in the order of the actions."""
     count = game.actions.size
     if len(values) != count:
@@ -37,7 +40,7 @@ def for_each_action(
             f"there are {plural(len(values), 'value')}, "
             f"and {game.name} has {plural(count, 'action')}"
         )
-    return (Entry(state, action, value, where) for action, value in enumerate(values))
+    return Entry(state, 0, values[0], where, values[1:])
 
 
 class ReadingLog:

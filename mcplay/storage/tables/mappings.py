@@ -44,6 +44,8 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def plain(data: Any, tuple_actions: bool) -> Any:
     """A table in memory as JSON would have it. pandas' tables have `to_dict`."""
+    if type(data) in (float, int, str):  # as nearly all that comes here is
+        return data
     if isinstance(data, Mapping) or hasattr(data, "to_dict"):
         items = (data if isinstance(data, Mapping) else data.to_dict()).items()
         return {str(key): plain(value, tuple_actions) for key, value in items}
@@ -109,6 +111,11 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
+def _number_or_text(value: Any) -> Any:
+    """Writing a float out and reading it back would take longer than all the rest."""
+    return value if isinstance(value, float) else _text(value)
+
+
 def _is_array(data: list[Any]) -> bool:
     level = data
     for _ in range(_DEEPEST):
@@ -146,7 +153,7 @@ def _under(
 ) -> Iterator[Entry]:
     """The entries under one key."""
     where = log.where = f"key {key[:60]!r}"
-    log.recognised |= notation.fits(key, with_action=False)
+    log.recognised = log.recognised or notation.fits(key, with_action=False)
     if isinstance(value, str) and cells.is_list(value.lstrip()):
         value = cells.items_in(value)
     if _is_single(value):
@@ -154,11 +161,11 @@ def _under(
     elif isinstance(value, list):
         if order and len(order) == len(value):
             value = [value[order.index(action)] for action in range(len(order))]
-        yield from for_each_action(notation.game, key, list(map(_text, value)), where)
+        yield for_each_action(notation.game, key, list(map(_number_or_text, value)), where)
     elif notation.key(key) and all(map(_is_single, value.values())):
         for name, action in zip(value, notation.actions_in(list(value)), strict=True):
             known = notation.need_action(name) if action is None else action
-            yield Entry(key, known, _text(value[name]), where)
+            yield Entry(key, known, _number_or_text(value[name]), where)
     elif key.count(",") < _DEEPEST:  # Q[total][dealer][ace]
         for part, item in value.items():
             yield from _under(notation, log, f"{key[:200]}, {part}", item, order)

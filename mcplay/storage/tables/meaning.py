@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def _with_keys_read(notation: Notation, log: ReadingLog, table: Iterable[Entry])
     """What the key of an entry with no action holds depends on the others, so those wait."""
     entries = [e if e.action is None else _key_read(notation, log, e, False) for e in table]
     with_action = notation.keys_hold_actions(entries)
-    return [_key_read(notation, log, entry, with_action) for entry in entries]
+    return [_key_read(notation, log, e, with_action) if e.action is None else e for e in entries]
 
 
 def _key_read(notation: Notation, log: ReadingLog, entry: Entry, with_action: bool) -> Entry:
@@ -97,23 +98,26 @@ def _key_read(notation: Notation, log: ReadingLog, entry: Entry, with_action: bo
     log.recognised = True
     if key.note:
         log.note(key.note)
-    return Entry(key.state, key.action if with_action else entry.action, entry.value, entry.where)
+    action = key.action if with_action else entry.action
+    return Entry(key.state, action, entry.value, entry.where, entry.more)
 
 
 def _numbers(notation: Notation, log: ReadingLog, entries: list[Entry], width: int) -> np.ndarray:
     """(observations, width) the entries' values. One may be given twice, but must be the same."""
-    game, read_number = notation.game, number_reader([entry.value for entry in entries])
+    game, written = notation.game, [(entry.value, *entry.more) for entry in entries]
+    read_number = number_reader(itertools.chain.from_iterable(written))
     values = np.full((game.observations.size, width), np.nan)
+    cells: Any = values.reshape(-1).data  # which is several times quicker to index than the array
     first_given: dict[int, str] = {}
-    for place, action, text, where in entries:
-        log.where, column = where, action or 0
+    for (place, action, _, where, _), texts in zip(entries, written, strict=True):
+        log.where = where
         for state in notation.states_at(place, log):
-            before, value = values[state, column], read_number(text)
             earlier = first_given.setdefault(state, where)
-            if math.isnan(before):
-                values[state, column] = value
-            elif before != value and not math.isnan(value):
-                raise McplayError(f"{game.describe(state)} has other values in {earlier}")
+            for cell, value in enumerate(map(read_number, texts), state * width + (action or 0)):
+                if math.isnan(cells[cell]):
+                    cells[cell] = value
+                elif cells[cell] != value and not math.isnan(value):
+                    raise McplayError(f"{game.describe(state)} has other values in {earlier}")
     return values
 
 

@@ -82,8 +82,12 @@ class Notation:
         action = self.action(",".join(parts[count:])) if parts[count:] else None
         if len(parts) < count or (parts[count:] and action is None):
             return None
-        key = self._state_in(parts[:count])
-        return key and key._replace(action=action)
+        key = self._known_state(*parts[:count])
+        return key and Key(key.state, action, key.note)
+
+    @lru_cache(maxsize=64)  # noqa: B019 - the keys of a state's actions come one after another
+    def _known_state(self, *parts: str) -> Key | None:
+        return self._state_in(list(parts))
 
     def fits(self, text: str, with_action: bool) -> bool:
         """Whether the text is just a state, or `with_action` just a state and an action."""
@@ -158,9 +162,13 @@ class Notation:
 
     def actions_in(self, labels: list[str]) -> list[int | None]:
         """For a set of labels. pandas numbers columns from 0, whatever the actions are called."""
+        return list(self._actions_in(*labels))
+
+    @lru_cache(maxsize=64)  # noqa: B019 - each state of a nested dict has the same labels
+    def _actions_in(self, *labels: str) -> list[int | None]:
         points = {name[0]: name for name in _COMPASS}
         if set(points) <= set(map(str.lower, labels)):  # by itself, S is a state or the start
-            labels = [points.get(label.lower(), label) for label in labels]
+            labels = tuple(points.get(label.lower(), label) for label in labels)
         counted = [str(action) for action in range(self.game.actions.size)]
         if [label for label in labels if whole(label) is not None] == counted:
             return [int(label) if label.isdecimal() else self.action(label) for label in labels]
@@ -185,7 +193,7 @@ class Notation:
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
         """Each state with the action that a policy's entries choose there."""
         live = set(self.game.live.tolist())
-        for state, _, text, where in entries:
+        for state, _, text, where, _ in entries:
             if isinstance(state, int) and state in live:
                 log.where = where
                 yield state, self.chosen(text, state, log)
