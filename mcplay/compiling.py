@@ -6,6 +6,7 @@ numba lacks them, kernels are compiled afresh in each process.
 """
 
 import contextlib
+import gc
 import hashlib
 import inspect
 import pickle
@@ -17,14 +18,18 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import is_jitted
+from numba.core.compiler import Compiler
+from numba.extending import is_jitted, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def inlined(function: F) -> F:
-    """Compile a function that allocates nothing, and that only other compiled functions call."""
-    return _njit(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+    """Let compiled functions call this one, which must allocate nothing.
+
+    `njit` would compile it again for each constant that it is called with.
+    """
+    return register_jitable(**_options(_nrt=False, forceinline=True))(function)
 
 
 def compiled(function: F) -> F:
@@ -57,7 +62,7 @@ def fingerprint(function: Callable[..., Any]) -> str:
     return hashlib.sha256("\n".join(_ingredients(function, set())).encode()).hexdigest()
 
 
-def _njit(function: F, **tuning: bool) -> F:
+def _options(**tuning: bool) -> dict[str, Any]:
     """`tuning` changes only speed, so an option that this numba does not have is left out."""
     try:
         from numba.core.cpu import CPUTargetOptions as known
@@ -65,13 +70,25 @@ def _njit(function: F, **tuning: bool) -> F:
         known = None
     tuning["no_cfunc_wrapper"] = True
     options = {name: value for name, value in tuning.items() if hasattr(known, name)}
-    return numba.njit(nogil=True, error_model="numpy", **options)(function)
+    return options | {"error_model": "numpy", "pipeline_class": _QuickCompiler}
+
+
+class _QuickCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        """Compiling makes millions of objects that it keeps, so looking for garbage is wasted."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 def _cached(function: F, **tuning: bool) -> F:
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # the generator overflows on purpose
-    kernel: Any = _njit(function, **tuning)
+    kernel: Any = numba.njit(nogil=True, **_options(**tuning))(function)
     with contextlib.suppress(Exception):  # no folder to write to, or numba's insides have changed
         kernel._cache = _forgiving_cache(kernel)
     return kernel

@@ -34,6 +34,7 @@ def alias_table_for(table: OutcomeTable) -> AliasTable:
     return AliasTable(
         first=first.astype(np.uint32),
         outcomes=drawn,
+        n_actions=int(table.n_actions),
         certain=bool(sizes[:-1].max() == 1),
         observed=table.observed.astype(np.int32),
         entries=np.array(list(table.entries.values()), np.int32),

@@ -1,5 +1,6 @@
 """The bundles of arrays that the compiled core works on. Making them does not load numba."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,10 @@ OUTCOME = np.dtype(
 TRACE = np.dtype([(name, "f8") for name in ("G", "W", "C", "before", "after", "greedy")])
 """What the learner did with one step. For one-step methods G is the TD target."""
 
-NO_TRACE = np.zeros(0, TRACE)
+LOGGED = np.dtype([("return", "f8"), ("length", "i8"), ("discounted", "f8")])
+"""What a run's log keeps of one episode."""
+
+NO_TRACE, NO_LOG = np.zeros(0, TRACE), np.zeros(0, LOGGED)
 
 
 class AliasTable(NamedTuple):
@@ -53,6 +57,7 @@ class AliasTable(NamedTuple):
 
     first: np.ndarray  # (rows + 1,) where a row's outcomes begin
     outcomes: np.ndarray  # (outcomes,) of OUTCOME
+    n_actions: int
     certain: bool  # whether no action has more than one outcome
     observed: np.ndarray  # (states,)
     entries: np.ndarray  # (live observations,) the states that an exploring start chooses from
@@ -75,18 +80,16 @@ class EpisodeBuffer(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """The given `chances` (observations, actions) if there are any, else ε-greedy."""
+    """A given policy, as prediction plays it."""
 
-    chances: np.ndarray
+    chances: np.ndarray  # (observations, actions)
     bounds: np.ndarray  # (observations, actions - 1) the luck at which each next action begins
-    greedy: np.ndarray
-    epsilon: float
 
     @classmethod
     def given(cls, chances: np.ndarray) -> "Policy":
         running = chances.cumsum(axis=1)
         bounds = np.round(LUCK * running[:, :-1] / running[:, -1:]).astype(np.int64)
-        return cls(chances, bounds, np.zeros(0, np.int32), 0.0)
+        return cls(chances, bounds)
 
 
 class ActionValues(NamedTuple):
@@ -99,10 +102,17 @@ class ActionValues(NamedTuple):
     @classmethod
     def knowing(cls, q: np.ndarray, legal: np.ndarray) -> "ActionValues":
         pairs = np.zeros(q.shape, PAIR)
-        pairs["q"] = masked = np.where(legal, q, -np.inf)
-        undecided = np.where(legal, q, np.inf).min(axis=1) == masked.max(axis=1)
-        greedy = np.where(undecided, ~masked.argmax(axis=1), masked.argmax(axis=1))
-        return cls(pairs, greedy.astype(np.int32), np.full(len(q), np.inf))
+        pairs["q"] = np.where(legal, q, -np.inf)
+        return cls(pairs, greedy_in(q, legal), np.full(len(q), np.inf))
+
+
+def greedy_in(q: np.ndarray, legal: np.ndarray) -> np.ndarray:
+    """`ActionValues.greedy` for these values."""
+    masked = np.where(legal, q, -np.inf)
+    # Column by column, as NumPy is slow along short rows.
+    lowest, highest = reduce(np.minimum, np.where(legal, q, np.inf).T), reduce(np.maximum, masked.T)
+    best = masked.argmax(axis=1).astype(np.int32)
+    return np.where(lowest == highest, ~best, best)
 
 
 def greedy_actions(greedy: np.ndarray) -> np.ndarray:

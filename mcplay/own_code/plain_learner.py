@@ -1,20 +1,29 @@
 """A plain Python object as a learner, and reading its `q`. docs/learners.md gives the interface."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from mcplay.errors import LearnerError, McplayError, reason
 from mcplay.learning.defaults import settings_for
-from mcplay.learning.kernel_inputs import CUT, DISCOUNTED, EPISODES, REWARD, STEPS, ActionValues
+from mcplay.learning.kernel_inputs import (
+    CUT,
+    DISCOUNTED,
+    EPISODES,
+    REWARD,
+    STEPS,
+    ActionValues,
+    greedy_in,
+)
 from mcplay.learning.methods import EXPLORING_STARTS
 from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END
+from mcplay.mdp.outcomes import MAX_REWARD
 from mcplay.mdp.policy import uniform
-from mcplay.mdp.space import Numbers
+from mcplay.mdp.space import Numbers, Value
 from mcplay.own_code.loading import THEIR_ERRORS, explained, guarded, make_learner, options_of
 from mcplay.runs.environment_player import EnvironmentPlayer
 from mcplay.runs.history import discounted_sum
@@ -23,6 +32,15 @@ from mcplay.runs.run import Run
 
 _LARGEST = 1e100  # that a save takes
 _MAPPINGS = (dict, Mapping)  # the first is far quicker to test for
+_MOST_UNCOUNTED = 100_000  # steps
+
+_Choice = tuple[Value, Any, int]
+"""An action as the learner knows it and as the environment takes it, and its pair's number."""
+
+_Place = tuple[Any, dict[Any, _Choice]]
+"""An observation as the learner knows it, and the choices that were found legal there."""
+
+_THE_END: _Place = (None, {})
 
 
 def learner_run(
@@ -53,9 +71,11 @@ class PlainLearner(Learner):
         self._observations, self._actions = (space.values() for space in game.spaces)
         if self._method("start"):
             game.require_table(f"{self.name}.start")
-        self._allowed: list[dict[Any, int]] = [{} for _ in self._observations]  # as they are met
-        self._episode: list[list] = []
-        self._counts = [0] * game.legal.size
+        self._places: dict[Any, _Place] = {}  # by the environment's observation, as they are met
+        self._episode: list[tuple[Value, Value, float]] = []  # the last
+        # The pairs played that `values` do not count yet, and how many are of whole episodes.
+        self._played: list[int] = []
+        self._whole = 0
         self.policy = _valued_policy(self.own, game)
         if self.policy is not None and hasattr(self.own, "v"):
             self.v = np.zeros(game.observations.size)
@@ -74,12 +94,20 @@ class PlainLearner(Learner):
     def catch_up(self) -> None:
         if self._behind:
             self._behind = False  # first, so that after an error the last sound table stands
-            self.values.pairs["n"].flat[:] = self._counts
+            self._count_played()
             q = self._reader.read(guarded(getattr, f"{self.name}.q")(self.own, "q"))
             self.values.pairs["q"] = np.where(self._game.legal, q, -np.inf)
-            self.values.greedy[:] = ActionValues.knowing(q, self._game.legal).greedy
+            self.values.greedy[:] = greedy_in(q, self._game.legal)
             if self.v is not None:
                 self.v = self._read_v()
+
+    def _count_played(self) -> None:
+        """The steps of an episode that was broken off are dropped."""
+        played = np.array(self._played[: self._whole], np.int64)
+        counts = self.values.pairs.reshape(-1)["n"]
+        more = np.bincount(played, minlength=len(counts))
+        self._played, self._whole = [], 0  # no call comes between these, so neither can Ctrl+C
+        counts += more
 
     def _read_v(self) -> np.ndarray:
         """A state that it lacks counts as 0. All NaN if it is no table: a V is not required."""
@@ -93,85 +121,81 @@ class PlainLearner(Learner):
         return np.where(np.abs(v) < _LARGEST, v, np.nan)
 
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
-        """These functions run at every step, so they keep to lists and dicts.
+        """The loop is the one that a person would write, and calls nothing of ours at each step.
 
-        They also catch the learner's errors themselves, as `guarded` costs a call each time.
+        So it catches the learner's errors itself, where `guarded` would cost a call.
         """
         act, learn, learn_step, start = map(self._method, ("act", "learn", "learn_step", "start"))
         if act is None or not (learn or learn_step):
             raise LearnerError(f"{self.name}'s act and learn must be methods.")
-        observations, actions, allowed = self._observations, self._actions, self._allowed
-        self._episode = self._episode or [[0] * len(column) for column in playing.episode]
-        (seen, taken, rewards, _), counts = self._episode, self._counts
+        if self._whole > _MOST_UNCOUNTED or self._whole < len(self._played):
+            self._count_played()
+        reset, step, places, name = stepper.env.reset, stepper.env.step, self._places, self.name
+        times, low, high = range(len(playing.episode.action)), -MAX_REWARD, MAX_REWARD
         totals: Any = playing.totals.data
-        gamma, name, n_actions = playing.settings.gamma, self.name, len(actions)
-        first_action: list[int] = []
-
-        def choose(s: int, luck: int) -> tuple[int, float]:
-            if first_action:
-                return first_action.pop(), 1.0
-            try:
-                action = act(observations[s])
-            except THEIR_ERRORS as error:
-                raise explained(error, f"{name}.act") from error
-            try:
-                return allowed[s][action], 1.0
-            except (KeyError, TypeError):  # not met yet, or an array
-                return self._checked(s, action, "act"), 1.0
-
-        def choose_start() -> dict[str, Any]:
-            assert start is not None
-            s, a = self._checked_start(guarded(start, f"{name}.start")())
-            first_action.append(a)
-            return {"start": observations[s]}
-
-        def after_step(steps: int) -> None:
-            assert learn_step is not None
-            t, following = steps - 1, seen[steps]
-            S_next = None if following == END else observations[following]
-            try:
-                learn_step(observations[seen[t]], actions[taken[t]], rewards[t], S_next)
-            except THEIR_ERRORS as error:
-                raise explained(error, f"{name}.learn_step") from error
-
-        play = stepper.player(
-            self._episode,
-            choose,
-            after_step if learn_step else None,
-            choose_start if start else None,
-        )
+        gamma = playing.settings.gamma
 
         def play_one() -> None:
             self._behind = True
-            self.last_length = steps = play()
-            times = range(steps)
-            if learn_step:
-                after_step(steps)
-            if learn:
-                episode = []
-                for t in times:
-                    episode.append((observations[seen[t]], actions[taken[t]], rewards[t]))
+            first = self._checked_start(guarded(start, f"{name}.start")()) if start else None
+            seen = (reset(options={"start": first[0]}) if first else reset())[0]
+            try:
+                S, choices = places[seen]
+            except (KeyError, TypeError):  # not met yet, or an array
+                S, choices = self._place(seen)
+            episode, played, earned = [], self._played, 0.0
+            for _ in times:
                 try:
-                    learn(episode)
+                    chosen = first[1] if first and not episode else act(S)
+                except THEIR_ERRORS as error:
+                    raise explained(error, f"{name}.act") from error
+                try:
+                    A, move, pair = choices[chosen]
+                except (KeyError, TypeError):
+                    A, move, pair = self._choice(S, chosen, stepper.moves)
+                    choices[A] = A, move, pair
+
+                seen, R, ended, cut, _ = step(move)
+                R = float(R)
+                if not low <= R <= high:
+                    raise McplayError(f"{self._game.name} gave the reward {R}.")
+                episode.append((S, A, R))
+                played.append(pair)
+                earned += R
+                try:
+                    S_next, choices = _THE_END if ended else places[seen]
+                except (KeyError, TypeError):
+                    S_next, choices = self._place(seen)
+
+                if learn_step:
+                    try:
+                        learn_step(S, A, R, S_next)
+                    except THEIR_ERRORS as error:
+                        raise explained(error, f"{name}.learn_step") from error
+                if ended or cut:
+                    break
+                S = S_next
+            if learn:
+                try:
+                    learn(episode.copy())  # it may change the list
                 except THEIR_ERRORS as error:
                     raise explained(error, f"{name}.learn") from error
-            reward = 0.0
-            for t in times:
-                counts[seen[t] * n_actions + taken[t]] += 1
-                reward += rewards[t]
-            discounted = reward if gamma == 1 else discounted_sum(rewards[:steps], gamma)
+
+            self._episode, steps = episode, len(episode)
+            discounted = earned if gamma == 1 else discounted_sum(self.last_rewards(playing), gamma)
             # No call or loop comes between these, so neither can Ctrl+C.
-            if seen[steps] != END:
-                totals[CUT] += 1
-            totals[REWARD] += reward
+            self._whole += steps
+            if not ended:
+                totals[CUT] += 1.0
+            totals[REWARD] += earned
             totals[DISCOUNTED] += discounted
             totals[STEPS] += steps
-            totals[EPISODES] += 1
+            totals[EPISODES] += 1.0
 
         return play_one
 
     def last_rewards(self, playing: Playing) -> list[float]:
-        return self._episode[2][: self.last_length]
+        return [R for _, _, R in self._episode]
 
     def take_back_episode(self) -> None:
         """What it has learned cannot be undone. Keep that, or else the last sound table."""
@@ -181,6 +205,18 @@ class PlainLearner(Learner):
     def _method(self, name: str) -> Callable[..., Any] | None:
         method = getattr(self.own, name, None)
         return method if callable(method) else None
+
+    def _place(self, seen: Any) -> _Place:
+        S = self._observations[self._game.observations.index(seen)]
+        place = self._places.setdefault(S, (S, {}))
+        with contextlib.suppress(TypeError):
+            self._places[seen] = place
+        return place
+
+    def _choice(self, S: Value, action: Any, moves: Sequence[Any]) -> _Choice:
+        s = self._game.observations.index(S)
+        a = self._checked(s, action, "act")
+        return self._actions[a], moves[a], s * len(self._actions) + a
 
     def _checked(self, s: int, action: Any, method: str) -> int:
         game = self._game
@@ -193,10 +229,9 @@ class PlainLearner(Learner):
                 f"{self.name}.{method} chose {game.action_name(a)}, which is not legal in "
                 f"{game.describe(s)}. env.actions(observation) lists the legal actions."
             )
-        self._allowed[s][self._actions[a]] = a
         return a
 
-    def _checked_start(self, pair: Any) -> tuple[int, int]:
+    def _checked_start(self, pair: Any) -> tuple[Value, Value]:
         try:
             observation, action = pair
             s = self._game.observations.index(observation)
@@ -204,7 +239,7 @@ class PlainLearner(Learner):
             raise LearnerError(
                 f"{self.name}.start gave {pair!r}, and not one of env.states with an action."
             ) from None
-        return s, self._checked(s, action, "start")
+        return self._observations[s], self._actions[self._checked(s, action, "start")]
 
 
 def _valued_policy(own: Any, game: Game) -> np.ndarray | None:
@@ -236,7 +271,8 @@ class QReader:
         try:
             if isinstance(q, Mapping):
                 entries = self._entries(q)
-                table.put(list(entries), np.array(list(entries.values()), np.float64))
+                places = np.fromiter(entries, np.int64, len(entries))
+                table.put(places, np.array(list(entries.values()), np.float64))
             else:
                 table[self._game.live] = self._live_rows(np.asarray(q, np.float64))
         except (TypeError, ValueError, OverflowError) as error:
@@ -246,7 +282,7 @@ class QReader:
         if runaway.any():
             where = self._game.describe(int(runaway.any(axis=1).argmax()))
             raise LearnerError(f"The learner's q has grown without bound in {where}.")
-        lowest = np.where(known, table, np.inf).min(axis=1, keepdims=True)
+        lowest = reduce(np.minimum, np.where(known, table, np.inf).T)[:, None]
         return np.where(known, table, np.where(lowest < np.inf, np.nextafter(lowest, -np.inf), 0))
 
     def _entries(self, q: Mapping) -> dict[int, Any]:
@@ -257,8 +293,9 @@ class QReader:
             if key is None:  # what `learn_step` is given for the end
                 continue
             if isinstance(row, _MAPPINGS):
+                first = observations[key] * n_actions if row else 0
                 for action, value in row.items():
-                    entries[observations[key] * n_actions + actions[action]] = value
+                    entries[first + actions[action]] = value
             elif not isinstance(row, float) and np.ndim(row):
                 if np.size(row) != n_actions:
                     raise ValueError(f"q[{key}] has {np.size(row)} values, for {n_actions} actions")

@@ -36,10 +36,10 @@ class EnvironmentPlayer:
         from mcplay.gym.game_as_env import GameEnv  # compiled training has no need of Gymnasium
 
         self._game, self._seed = game, seed
-        self._env = game.make_env() if game.make_env else GameEnv(game)
-        self._core = self._env.unwrapped
+        self.env = game.make_env() if game.make_env else GameEnv(game)
+        self._core = self.env.unwrapped
         self._numbers = Numbers(game.observations)  # which checks them for compiled code
-        self._moves = game.actions.moves(self._env.action_space)
+        self.moves = game.actions.moves(self.env.action_space)
         self._luck: Iterator[int] = iter(())
         self._left_at: tuple[dict, int] | None = None
 
@@ -50,7 +50,7 @@ class EnvironmentPlayer:
             return
         # Never the same seed twice: an environment that keeps a generator of its own, which
         # cannot be restored, would play the same episodes again.
-        self._env.reset(seed=self._seed + steps)
+        self.env.reset(seed=self._seed + steps)
         if random_state is not None:
             try:
                 self._core.np_random.bit_generator.state = random_state
@@ -73,27 +73,25 @@ class EnvironmentPlayer:
 
     def player(
         self,
-        episode: EpisodeBuffer | list[list],
+        episode: EpisodeBuffer,
         choose: Choose,
         after_step: Callable[[int], None] | None = None,
-        reset_options: Callable[[], dict[str, Any]] | None = None,
     ) -> Callable[[], int]:
         """A function that plays one episode into `episode` and returns its length.
 
-        That may be four lists in the place of a buffer's arrays, if only Python is to read it.
         `after_step(steps)` is called after each step but the last. Everything is bound once here,
         as the loop's own cost is all that mcplay adds to the environment's.
         """
         # An array's memoryview is quicker to write to than the array.
-        views: list[Any] = [getattr(column, "data", column) for column in episode]
+        views: list[Any] = [column.data for column in episode]
         observations, actions, rewards, chances = views
-        reset, step, moves, numbers = self._env.reset, self._env.step, self._moves, self._numbers
+        reset, step, moves, numbers = self.env.reset, self.env.step, self.moves, self._numbers
         luck, cap, index = self._luck.__next__, len(actions), self._game.observations.index
 
         times, low, high = range(cap), -MAX_REWARD, MAX_REWARD
 
         def play() -> int:
-            seen = (reset(options=reset_options()) if reset_options else reset())[0]
+            seen = reset()[0]
             for t in times:
                 try:
                     observations[t] = s = numbers[seen]

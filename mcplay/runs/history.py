@@ -31,8 +31,6 @@ _SCORED_OUTCOMES = 30_000  # a game with more outcomes is scored at fewer checkp
 MAX_LOGGED = 50_000_000
 """The most episodes in a log, at 24 bytes each."""
 
-_ROW = np.dtype([("return", "f8"), ("length", "i8"), ("discounted", "f8")])
-
 
 def next_checkpoint(episodes: int) -> int:
     return CHECKPOINTS[bisect.bisect_right(CHECKPOINTS, episodes)]
@@ -168,7 +166,7 @@ def discounted_sum(rewards: Sequence[float], gamma: float) -> float:
 
 class EpisodeLog:
     def __init__(self) -> None:
-        self.rows = np.zeros(0, _ROW)  # by episode; some spare
+        self.rows = np.zeros(0, inputs.LOGGED)  # by episode; some spare
 
     def reserve(self, episodes: int) -> None:
         """Make room for that many in all."""

@@ -95,6 +95,14 @@ class Learner:
         return twin
 
 
+def table_kernel(settings: Settings) -> str:
+    """The loop in `kernels/training.py` that trains with these settings."""
+    if settings.how.starts == Starts.FOCUSED:
+        return "train_focused"
+    by_state = KernelSettings.of(settings).epsilon_decay == inputs.PER_STATE
+    return "train_step_by_step" if settings.how.one_step or by_state else "train"
+
+
 class CompiledLearner(Learner):
     compiled = True
 
@@ -134,17 +142,17 @@ class CompiledLearner(Learner):
     ) -> None:
         """Play and learn whole episodes, all in compiled code, until either total is reached."""
         from mcplay.learning import kernels
-        from mcplay.learning.kernels.logged import train_logged
 
         table, rule = self._game.table, KernelSettings.of(playing.settings)
         assert table is not None
         if not table.has_cycles:
             rule = rule._replace(every_visit=True)  # the same thing here, with less to track
-        given = alias_table_for(table), self.values, self.focus, rule, playing.rng
-        train = kernels.train if log is None else partial(train_logged, log.rows)
-        self.last_length = train(
-            *given, playing.episode, playing.totals, until_episode, until_step, self.trace
-        )
+        train = getattr(kernels, table_kernel(playing.settings))
+        if train is kernels.train_focused:
+            train = partial(train, self.focus)
+        given = alias_table_for(table), self.values, rule, playing.rng, playing.episode
+        notes = self.trace, inputs.NO_LOG if log is None else log.rows
+        self.last_length = train(*given, playing.totals, until_episode, until_step, *notes)
 
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
         from mcplay import compiling

@@ -24,7 +24,7 @@ from mcplay.runs.history import (
     discounted_sum,
     next_checkpoint,
 )
-from mcplay.runs.learner import CompiledLearner, Learner, Playing
+from mcplay.runs.learner import CompiledLearner, Learner, Playing, table_kernel
 from mcplay.runs.q_table import QTable, reported_score
 from mcplay.runs.rms_error import ErrorMeasure
 from mcplay.runs.simulation import Simulation
@@ -314,7 +314,7 @@ class Run(Simulation):
 
     @property
     def _kernel(self) -> str:
-        return "learn_given" if self._stepped else "train"
+        return "learn_given" if self._stepped else table_kernel(self.settings)
 
     def _play_compiled(self, until_episode: int, until_step: int) -> None:
         self._core("Compiled play").play_table(self._playing, until_episode, until_step, self.log)

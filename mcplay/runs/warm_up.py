@@ -13,9 +13,9 @@ def prepare(simulations: Sequence[Simulation], compiling: Callable[[], bool]) ->
 
     `compiling()` is called often during a compile, and says whether to go on.
     """
-    awaited = (simulation.awaits_compiling() for simulation in simulations)
-    if kernel := next(filter(None, awaited), None):
-        with start_python(__name__, kernel) as compiler:
+    awaited = {simulation.awaits_compiling() for simulation in simulations}
+    if kernels := sorted(filter(None, awaited)):
+        with start_python(__name__, *kernels) as compiler:
             while compiler.poll() is None:
                 if not compiling():
                     compiler.kill()
@@ -27,7 +27,7 @@ def prepare(simulations: Sequence[Simulation], compiling: Callable[[], bool]) ->
 
 
 def main() -> None:
-    """In the other process: compile the kernel that is named into numba's cache."""
+    """In the other process: compile the kernels that are named into numba's cache."""
     from mcplay.catalog import get_game
     from mcplay.learning.settings import Settings
     from mcplay.mdp import policy
@@ -35,14 +35,15 @@ def main() -> None:
     from mcplay.runs.prediction import Prediction
     from mcplay.runs.run import Run
 
-    kernel = sys.argv[1]
     game = get_game("one-state")
     episodes, random = [[(0, 1, 0.0, 0.5)]], policy.uniform(game)
-    if kernel == "train":
-        Run.new(game).prepare()
-    elif kernel == "predict":
-        Prediction(game, random).prepare()
-    elif kernel == "learn_given":
-        control_from(game, episodes, Settings())
-    else:
-        prediction_from(game, episodes, Settings(), random, "weighted")
+    a_use_of: dict[str, Callable[[], object]] = {
+        "train": lambda: Run.new(game).prepare(),
+        "train_focused": lambda: Run.new(game, method="focused").prepare(),
+        "train_step_by_step": lambda: Run.new(game, method="sarsa").prepare(),
+        "predict": lambda: Prediction(game, random).prepare(),
+        "learn_given": lambda: control_from(game, episodes, Settings()),
+        "evaluate_given": lambda: prediction_from(game, episodes, Settings(), random, "weighted"),
+    }
+    for kernel in sys.argv[1:]:
+        a_use_of[kernel]()

@@ -7,6 +7,15 @@ being negative.
 from mcplay.learning.kernels.control import learn_given, visits_to
 from mcplay.learning.kernels.playing import epsilon_greedy
 from mcplay.learning.kernels.prediction import evaluate_given, predict
-from mcplay.learning.kernels.training import train
+from mcplay.learning.kernels.training import train, train_focused, train_step_by_step
 
-__all__ = ["epsilon_greedy", "evaluate_given", "learn_given", "predict", "train", "visits_to"]
+__all__ = [
+    "epsilon_greedy",
+    "evaluate_given",
+    "learn_given",
+    "predict",
+    "train",
+    "train_focused",
+    "train_step_by_step",
+    "visits_to",
+]

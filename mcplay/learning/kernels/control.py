@@ -28,7 +28,7 @@ _HEAVIEST = 1e280  # an importance weight stops growing here, so that sums of th
 @inlined
 def greedy_action(learner: ActionValues, s: Any) -> int:
     greedy = signed(learner.greedy[s])
-    return max(greedy, ~greedy)
+    return greedy if greedy >= 0 else ~greedy
 
 
 @compiled
@@ -147,12 +147,14 @@ def learn(
             learner.pairs[s, a]["first_visit"] = t
 
     G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
-    if not rule.stretch:
-        _backward_pass(learner, rule, episode, 0, steps, G, trace)
-        return
-    for begin in range((steps - 1) // rule.stretch * rule.stretch, -1, -rule.stretch):
-        _backward_pass(learner, rule, episode, begin, min(begin + rule.stretch, steps), G, trace)
+    begin = (steps - 1) // rule.stretch * rule.stretch if rule.stretch else 0
+    end = steps
+    while True:
+        _backward_pass(learner, rule, episode, begin, end, G, trace)
+        if begin <= 0:
+            break
         G = _best_value(learner, episode.observation[uint(begin)])
+        begin, end = begin - rule.stretch, begin
 
 
 @inlined
@@ -242,6 +244,6 @@ def learn_given(
     if rule.timing == Timing.AFTER_EPISODE:
         learn(learner, rule, episode, steps, trace)
     else:
-        learn_step(learner, rule, episode, int(totals[EPISODES]), steps - 1, last, trace)
+        learn_step(learner, rule, episode, signed(totals[EPISODES]), steps - 1, last, trace)
     if last:
         count_episode(totals, episode, steps, total_reward(episode, steps), rule.gamma)

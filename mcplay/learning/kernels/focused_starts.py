@@ -12,14 +12,9 @@ from mcplay.learning.kernel_inputs import (
     Focus,
     KernelSettings,
 )
-from mcplay.learning.kernels.chance import (
-    below,
-    random_bits,
-)
+from mcplay.learning.kernels.chance import below, random_bits, uint
 from mcplay.learning.kernels.control import greedy_action
-from mcplay.learning.kernels.playing import (
-    exploring_start,
-)
+from mcplay.learning.kernels.playing import exploring_start
 
 OWN_START_EVERY = 32  # episodes; these show how often play meets each state
 _PRIOR_SAMPLES = 30.0  # imagined returns with the typical variance, added to every pair's
@@ -89,5 +84,12 @@ def plan_starts(
                 focus.plan[filled, 0], focus.plan[filled, 1] = table.entries[i], a
                 filled += 1
     for slot in range(filled, room):  # when no pair is known to be worth more than another
-        state, a = exploring_start(table, n_actions, random_bits(rng))
+        state, a = exploring_start(table, random_bits(rng))
         focus.plan[slot, 0], focus.plan[slot, 1] = state, a
+
+
+@inlined
+def planned_start(focus: Focus, number: int) -> tuple[int, int]:
+    """An odd stride takes each slot once, and keeps a pair's turns apart."""
+    slot = uint(number * 389 & (len(focus.plan) - 1))
+    return focus.plan[slot, 0], focus.plan[slot, 1]

@@ -1,5 +1,8 @@
 """Choosing actions and playing an episode."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from mcplay.compiling import compiled, inlined
@@ -17,6 +20,11 @@ from mcplay.mdp.outcomes import END
 _GOLDEN = 0x61C88647
 
 
+class EpsilonGreedy(NamedTuple):
+    greedy: np.ndarray  # as in `ActionValues`
+    epsilon: float
+
+
 epsilon_at = inlined(inputs.epsilon_at)
 
 
@@ -32,7 +40,7 @@ def _greedy_or(
 ) -> tuple[int, float]:
     if greedy < 0:
         return at_random, 1 / n_actions
-    action = at_random if luck < int(epsilon * LUCK) else greedy
+    action = at_random if luck < signed(epsilon * LUCK) else greedy
     return action, epsilon / n_actions + (1 - epsilon) * (action == greedy)
 
 
@@ -43,33 +51,37 @@ def epsilon_greedy(epsilon: float, n_actions: int, greedy: int, luck: int) -> tu
 
 
 @inlined
-def _n_legal(table: AliasTable, n_actions: int, s: int) -> int:
-    return signed(table.n_choices[uint(s)]) if len(table.choices) else n_actions
+def _n_legal(table: AliasTable, s: int) -> int:
+    return signed(table.n_choices[uint(s)]) if len(table.choices) else table.n_actions
 
 
 @inlined
-def _epsilon_greedy_if_legal(
-    table: AliasTable, policy: Policy, s: int, luck: int
+def choose_greedily(
+    table: AliasTable, policy: EpsilonGreedy, s: int, luck: int
 ) -> tuple[int, float]:
-    """`epsilon_greedy` among the legal actions alone."""
-    n_legal, greedy = signed(table.n_choices[uint(s)]), signed(policy.greedy[uint(s)])
+    """`epsilon_greedy` among the actions that are legal in `s`."""
+    greedy = signed(policy.greedy[uint(s)])
+    if not len(table.choices):
+        n_actions = table.n_actions
+        return _greedy_or(_any_of(n_actions, luck), n_actions, policy.epsilon, greedy, luck)
+    n_legal = signed(table.n_choices[uint(s)])
     at_random = signed(table.choices[uint(s), uint(_any_of(n_legal, luck))])
     return _greedy_or(at_random, n_legal, policy.epsilon, greedy, luck)
 
 
 @inlined
-def by_chances(bounds: np.ndarray, luck: int) -> int:
-    """An action, from 32 random bits and a row of `Policy.bounds`."""
+def choose_by_chances(table: AliasTable, policy: Policy, s: int, luck: int) -> tuple[int, float]:
     action = 0
-    for k in range(len(bounds)):
-        action += bounds[uint(k)] <= luck
-    return action
+    for k in range(table.n_actions - 1):
+        action += policy.bounds[uint(s), uint(k)] <= luck
+    return action, policy.chances[uint(s), uint(action)]
 
 
 @inlined
 def roll_out(
     table: AliasTable,
-    policy: Policy,
+    choose: Callable[[AliasTable, Any, int, int], tuple[int, float]],
+    policy: EpsilonGreedy | Policy,
     rng: np.ndarray,
     episode: EpisodeBuffer,
     state: int,
@@ -79,26 +91,19 @@ def roll_out(
 ) -> tuple[int, int, float]:
     """Play on from `state` at time `t` to the end, or to time `until`.
 
-    Return the state and the time then, and the rewards earned on the way.
+    `choose` gives an action of `policy` and the chance that it had, from 32 random bits.
+    Return the state and the time at the end, and the rewards earned on the way.
     """
-    n_actions, earned = policy.chances.shape[1], 0.0
+    earned = 0.0
     s = table.observed[uint(state)]
     episode.observation[uint(t)] = s
     while state != END and t < until:
         bits = random_bits(rng)
-        luck = signed(bits & LOW_HALF)
         if t == 0 and first_action != ANY_ACTION:
-            a, chance = first_action, 1 / _n_legal(table, n_actions, s)
-        elif len(policy.chances):
-            a = by_chances(policy.bounds[uint(s)], luck)
-            chance = policy.chances[uint(s), uint(a)]
-        elif len(table.choices):
-            a, chance = _epsilon_greedy_if_legal(table, policy, s, luck)
+            a, chance = first_action, 1 / _n_legal(table, s)
         else:
-            a, chance = epsilon_greedy(
-                policy.epsilon, n_actions, signed(policy.greedy[uint(s)]), luck
-            )
-        outcome = table.outcomes[draw(table, state * n_actions + a, bits >> HALF)]
+            a, chance = choose(table, policy, s, signed(bits & LOW_HALF))
+        outcome = table.outcomes[draw(table, state * table.n_actions + a, bits >> HALF)]
         state, s = outcome["next"], outcome["seen"]
         episode.action[uint(t)] = a
         episode.chance[uint(t)] = chance
@@ -117,11 +122,11 @@ def own_start(table: AliasTable, bits: np.uint64) -> tuple[int, int]:
 
 
 @inlined
-def exploring_start(table: AliasTable, n_actions: int, bits: np.uint64) -> tuple[int, int]:
+def exploring_start(table: AliasTable, bits: np.uint64) -> tuple[int, int]:
     """Any first state, and any action that is legal there."""
     state = table.entries[uint(below(len(table.entries), bits >> HALF))]
     if not len(table.choices):
-        return signed(state), below(n_actions, bits)
+        return signed(state), below(table.n_actions, bits)
     s = uint(table.observed[uint(state)])
     return signed(state), signed(table.choices[s, uint(below(table.n_choices[s], bits))])
 
@@ -135,6 +140,16 @@ def count_episode(
     totals[inputs.CUT] += episode.observation[uint(steps)] != END
     totals[inputs.REWARD] += earned
     totals[inputs.DISCOUNTED] += earned if gamma == 1 else discounted_return(episode, steps, gamma)
+
+
+@inlined
+def log_episode(
+    log: np.ndarray, number: int, episode: EpisodeBuffer, steps: int, earned: float, gamma: float
+) -> None:
+    """`log` is empty unless the run keeps one."""
+    if len(log):
+        log[number]["return"], log[number]["length"] = earned, steps
+        log[number]["discounted"] = discounted_return(episode, steps, gamma)
 
 
 @inlined

@@ -8,8 +8,9 @@ import numpy as np
 from mcplay.compiling import compiled, inlined
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import ANY_ACTION, AliasTable, EpisodeBuffer, Policy
-from mcplay.learning.kernels.chance import start_bits, uint
+from mcplay.learning.kernels.chance import signed, start_bits, uint
 from mcplay.learning.kernels.playing import (
+    choose_by_chances,
     count_episode,
     exploring_start,
     own_start,
@@ -195,19 +196,18 @@ def predict(
 
     If `exploring`, every second episode begins at a random pair instead.
     """
-    assert len(behavior.chances)  # which lets the compiler drop ε-greedy play from the rollout
+    cap = len(episode.action)
     while totals[inputs.EPISODES] < until_episode and totals[inputs.STEPS] < until_step:
-        number = int(totals[inputs.EPISODES])
+        number = signed(totals[inputs.EPISODES])
         from_start = not (exploring and number % 2)
         if not from_start:
-            n_actions = behavior.chances.shape[1]
-            state, first_action = exploring_start(table, n_actions, start_bits(rng, number))
+            state, first_action = exploring_start(table, start_bits(rng, number))
         elif start == END:
             state, first_action = own_start(table, start_bits(rng, number))
         else:
             state, first_action = start, ANY_ACTION
         _, steps, earned = roll_out(
-            table, behavior, rng, episode, state, first_action, 0, len(episode.action)
+            table, choose_by_chances, behavior, rng, episode, state, first_action, 0, cap
         )
         evaluate(tallies, estimator, episode, steps, from_start, None)
         count_episode(totals, episode, steps, earned, 1.0)
