@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from mcplay.errors import McplayError
 from mcplay.games.registry import BUILT_IN
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe, can_be_written, checked_options, read_options
+from mcplay.mdp.recipe import Recipe, can_be_written, checked_options, read_options
 from mcplay.paths import map_file
 from mcplay.words import printable
 
@@ -94,9 +94,9 @@ def _is_data(source: str) -> bool:
 
 @cache
 def _built_in(name: str, *pairs: str) -> Game:
-    entry, recipe = BUILT_IN[name], Recipe(name, read_options(pairs))
-    defaults = {key: option.default for key, option in entry.options.items()}
-    game = entry.make(recipe.name, **{**defaults, **recipe.options})
+    built_in, recipe = BUILT_IN[name], Recipe(name, read_options(pairs))
+    defaults = {key: option.default for key, option in built_in.options.items()}
+    game = built_in.make(recipe.name, **{**defaults, **recipe.options})
     return dataclasses.replace(game, recipe=recipe)
 
 

@@ -21,8 +21,8 @@ from mcplay.checking.student_work import StudentWork
 from mcplay.checking.translation import best_translation, tally
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe
-from mcplay.storage.save_parts import Parts, opened, read_space, require, sound
+from mcplay.mdp.recipe import Recipe
+from mcplay.storage.save_parts import SaveParts, opened, read_space, require, sound
 from mcplay.storage.tables.meaning import GivenNumbers
 from mcplay.storage.writing import writing
 
@@ -89,7 +89,7 @@ def load(path: Path) -> StudentWork:
         return _work(parts, sound(parts.about, _About))
 
 
-def _work(parts: Parts, about: _About) -> StudentWork:
+def _work(parts: SaveParts, about: _About) -> StudentWork:
     game = _game(about)
     episodes = _episodes(parts, about, game)
     shape = game.shape if about.values == "Q" else (game.observations.size, 1)
@@ -129,7 +129,7 @@ def _game(about: _About) -> Game:
     return game
 
 
-def _episodes(parts: Parts, about: _About, game: Game) -> Episodes:
+def _episodes(parts: SaveParts, about: _About, game: Game) -> Episodes:
     steps, count = about.steps, about.episodes
     require(1 <= count <= steps <= MOST_STEPS, "number of steps")
 

@@ -43,7 +43,7 @@ class Batch:
     def report(self, results: list, print_text: Callable[[], None], verb: str, done: str) -> None:
         """It is an error only if every input failed. `verb` and `done` are as score and scored."""
         from mcplay.grading.batch import csv_rows, write_rows
-        from mcplay.storage.spreadsheet import csv_text
+        from mcplay.storage.export import csv_text
 
         dicts = [one.as_dict() for one in results]
         lines = csv_rows(type(results[0]), results)

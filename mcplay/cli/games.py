@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mcplay.errors import McplayError
-from mcplay.mdp.options import read_options
+from mcplay.mdp.recipe import read_options
 
 
 def with_game_options(command: Callable[..., Any]) -> Callable[..., Any]:

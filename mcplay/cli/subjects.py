@@ -9,7 +9,7 @@ import click
 from mcplay.cli import options
 from mcplay.errors import McplayError
 from mcplay.games.registry import BUILT_IN
-from mcplay.mdp.options import read_options
+from mcplay.mdp.recipe import read_options
 
 
 def with_solutions(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -15,11 +15,11 @@ from mcplay.experiments.plan import MAX_RUNS, Plan, command_start, unshared_game
 from mcplay.experiments.results import DataRow, Results
 from mcplay.experiments.variants import OwnVariant, Variant, own_learners
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
-from mcplay.mdp.options import Recipe, read_options
+from mcplay.mdp.recipe import Recipe, read_options
 from mcplay.own_code.named import label_of, plain_learners
 from mcplay.paths import text_in
 from mcplay.schemas import convert, placed
-from mcplay.storage.spreadsheet import csv_bytes
+from mcplay.storage.export import csv_bytes
 from mcplay.storage.writing import check_free, writing
 from mcplay.words import command_line
 

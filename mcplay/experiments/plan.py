@@ -30,7 +30,7 @@ from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
 from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import read_options
+from mcplay.mdp.recipe import read_options
 from mcplay.options import Option
 from mcplay.own_code.named import checked_option, split_methods
 from mcplay.runs.history import thinned_checkpoints

@@ -15,10 +15,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.restarts import table_with_restarts
 from mcplay.mdp.episode import aimed_paths
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END, Event, OutcomeTable
+from mcplay.mdp.outcomes import END, MAX_OUTCOMES, Event, OutcomeTable
 from mcplay.mdp.panels import Panel
 from mcplay.mdp.space import Space
 from mcplay.schemas import convert
@@ -200,3 +199,25 @@ def _earns(reward: float) -> str:
     if reward == 0:
         return "is free"
     return f"{'earns' if reward > 0 else 'costs'} {number(abs(reward))}"
+
+
+def table_with_restarts(
+    n_actions: int, start: np.ndarray, back: np.ndarray, outcomes: dict[str, np.ndarray]
+) -> OutcomeTable:
+    """The table of a grid or a racetrack, on which a mishap sends the player back to a start.
+
+    As `OutcomeTable.reached`, but each outcome marked in `back` becomes one for each start.
+    """
+    starts = np.flatnonzero(start)
+    back = back & (outcomes["chance"] > 0)
+    copies = np.where(back, len(starts), 1)
+    if copies.sum() > MAX_OUTCOMES:
+        raise McplayError(
+            f"With {len(starts):,} starts the game has more than {MAX_OUTCOMES:,} outcomes, "
+            "the limit."
+        )
+    outcomes = {name: np.repeat(column, copies) for name, column in outcomes.items()}
+    copied = np.repeat(back, copies)
+    outcomes["next"][copied] = np.tile(starts, back.sum())
+    outcomes["chance"][copied] *= start[outcomes["next"][copied]]
+    return OutcomeTable.reached(n_actions, start, **outcomes)

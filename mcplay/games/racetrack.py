@@ -15,7 +15,7 @@ from typing import ClassVar
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.restarts import table_with_restarts
+from mcplay.games.grid import table_with_restarts
 from mcplay.mdp.episode import aimed_paths
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, Event, OutcomeTable

@@ -5,9 +5,9 @@ Nothing is imported until a game is made, so menus and help load at once.
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
+from dataclasses import KW_ONLY, dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 from mcplay.options import Option
 from mcplay.paths import MAP_SUFFIXES
@@ -16,25 +16,33 @@ if TYPE_CHECKING:
     from mcplay.mdp.game import Game
 
 Factory = Callable[..., "Game"]
-"""Takes the game's name, then each of its entry's options by keyword."""
+"""Takes the game's name, then each of its options by keyword."""
 
 
 @dataclass(frozen=True)
-class Entry:
-    name: str
-    title: str  # on Home, where entries with the same title are one game under several `rules`
+class ListedGame:
+    """A game as a list shows it."""
+
+    source: str  # what `get_game` takes
+    title: str  # games with the same title are one game under several `rules`, the usual first
     about: str
-    make: Factory
-    gymnasium_id: str = ""  # of the environment that plays just as this game does
-    playable: bool = True
-    options: Mapping[str, Option] = field(default_factory=dict)
+    _: KW_ONLY
     rules: str = ""
     cards: str = ""  # its picture on Home if it has no board, with ? for a card that is face down
+    playable: bool = True
+    own: bool = False  # whether it is a person's map file
 
 
-def _made_in(module: str) -> Factory:
-    """That module's `make_game`."""
-    return lambda name, **options: import_module(module).make_game(name, **options)
+@dataclass(frozen=True)
+class BuiltIn(ListedGame):
+    make: Factory
+    gymnasium_id: str = ""  # of the environment that plays just as this game does
+    options: Mapping[str, Option] = field(default_factory=dict)
+
+
+def _made_by(function: str) -> Factory:
+    """`function` is module:name, below this package."""
+    return lambda name, **options: resolve_name(f"{__package__}.{function}")(name, **options)
 
 
 def _map(map_name: str, **changes: Any) -> Factory:
@@ -65,37 +73,35 @@ _HOUSE_RULES = {
     ),
 }
 
-_BLACKJACK = "Get nearer to 21 than the dealer, without going over."
-_SLIP_OF_ROOMS = {"slip": Option(low=0, high=1, default=0.2)}
 
-
-def _blackjack_entry(name: str, rules: str, gymnasium_id: str = "") -> Entry:
-    make = _made_in("mcplay.games.blackjack.game")
-    return Entry(name, "Blackjack", _BLACKJACK, make, gymnasium_id, rules=rules, cards="? K♥ A♠")
+def _blackjack(name: str, rules: str, gymnasium_id: str = "") -> BuiltIn:
+    about = "Get nearer to 21 than the dealer, without going over."
+    make = _made_by("blackjack.game:make_game")
+    return BuiltIn(name, "Blackjack", about, make, gymnasium_id, rules=rules, cards="? K♥ A♠")
 
 
 BUILT_IN = {
-    entry.name: entry
-    for entry in (
-        _blackjack_entry("blackjack", "a natural beats any other 21", "Blackjack-v1"),
-        _blackjack_entry("blackjack-plain", "a natural is just 21"),
-        _blackjack_entry("blackjack-natural", "a natural pays 3:2"),
-        Entry(
+    game.source: game
+    for game in (
+        _blackjack("blackjack", "a natural beats any other 21", "Blackjack-v1"),
+        _blackjack("blackjack-plain", "a natural is just 21"),
+        _blackjack("blackjack-natural", "a natural pays 3:2"),
+        BuiltIn(
             "blackjack-casino",
             "Casino Blackjack",
             "Double and split, at a table whose rules you choose.",
-            _made_in("mcplay.games.casino.game"),
+            _made_by("blackjack.casino:make_game"),
             options=_HOUSE_RULES,
             cards="? 8♠ 8♥",
         ),
-        Entry(
+        BuiltIn(
             "easy21",
             "Easy21",
             "Get near 21. Black cards add, and red ones subtract.",
-            _made_in("mcplay.games.easy21"),
+            _made_by("easy21:make_game"),
             cards="+9♠ -3♥ +7♠",
         ),
-        Entry(
+        BuiltIn(
             "cliff",
             "Cliff walking",
             "The shortest way is along the edge, and a fall costs 100.",
@@ -104,7 +110,7 @@ BUILT_IN = {
             options=_SLIP,
             rules="firm ground",
         ),
-        Entry(
+        BuiltIn(
             "cliff-slippery",
             "Cliff walking",
             "The same cliff, where two steps in three slip sideways.",
@@ -112,21 +118,21 @@ BUILT_IN = {
             "CliffWalkingSlippery-v1",
             rules="slippery",
         ),
-        Entry(
+        BuiltIn(
             "windy",
             "Windy grid",
             "Cross to the goal, while the wind blows you upwards.",
             _map("windy"),
             options=_SLIP,
         ),
-        Entry(
+        BuiltIn(
             "four-rooms",
             "Four rooms",
             "Find the doors to the far corner. One step in five slips.",
             _map("four-rooms"),
-            options=_SLIP_OF_ROOMS,
+            options={"slip": Option(low=0, high=1, default=0.2)},
         ),
-        Entry(
+        BuiltIn(
             "racetrack",
             "Racetrack",
             "Take the bend as fast as you can, and stay on the track.",
@@ -134,7 +140,7 @@ BUILT_IN = {
             options=_NOISE,
             rules="narrow",
         ),
-        Entry(
+        BuiltIn(
             "racetrack-wide",
             "Racetrack",
             "A long, sweeping bend, with room to build up speed.",
@@ -142,51 +148,44 @@ BUILT_IN = {
             options=_NOISE,
             rules="wide",
         ),
-        Entry(
+        BuiltIn(
             "carousel",
             "Carousel",
             "A short ride on which right and wrong code give different tables.",
-            _made_in("mcplay.games.carousel"),
+            _made_by("small:carousel"),
             playable=False,
         ),
-        Entry(
+        BuiltIn(
             "one-state",
             "One state",
             "A loop on which importance sampling has infinite variance.",
-            _made_in("mcplay.games.one_state"),
+            _made_by("small:one_state"),
             playable=False,
         ),
-        Entry(
+        BuiltIn(
             "random-walk",
             "Random walk",
             "Five states and no choices, to set Monte Carlo against TD(0).",
-            _made_in("mcplay.games.random_walk"),
+            _made_by("small:random_walk"),
             playable=False,
         ),
     )
 }
 
 
-class Listed(NamedTuple):
-    """A game as a list shows it."""
-
-    source: str  # what `get_game` takes
-    title: str  # games with the same title are one game under several `rules`, the usual first
-    about: str
-    rules: str = ""
-    cards: str = ""  # its picture, if it has no board
-    playable: bool = True
-    own: bool = False  # whether it is a person's map file
-
-
 _LAKE = "Frozen lake"
 LISTED = (
-    *(Listed(e.name, e.title, e.about, e.rules, e.cards, e.playable) for e in BUILT_IN.values()),
-    Listed(
-        "FrozenLake-v1", _LAKE, "Cross the ice between holes. Two steps in three slip.", "4 × 4"
+    *BUILT_IN.values(),
+    ListedGame(
+        "FrozenLake-v1",
+        _LAKE,
+        "Cross the ice between holes. Two steps in three slip.",
+        rules="4 × 4",
     ),
-    Listed("FrozenLake8x8-v1", _LAKE, "A wider lake, with ten holes and 200 steps.", "8 × 8"),
-    Listed("Taxi", "Taxi", "Fetch a passenger, and drop them at the right stop."),
+    ListedGame(
+        "FrozenLake8x8-v1", _LAKE, "A wider lake, with ten holes and 200 steps.", rules="8 × 8"
+    ),
+    ListedGame("Taxi", "Taxi", "Fetch a passenger, and drop them at the right stop."),
 )
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from mcplay.errors import McplayError, named
 from mcplay.paths import expanded
 from mcplay.reports.report import Report, Table
-from mcplay.storage.spreadsheet import as_text, csv_bytes
+from mcplay.storage.export import as_text, csv_bytes
 from mcplay.storage.tables.reading import UnreadableError
 from mcplay.storage.writing import check_free, writing
 from mcplay.words import some

@@ -17,7 +17,7 @@ from mcplay.paths import PathLike, expanded
 from mcplay.reports.report import Fact
 from mcplay.runs.environment_player import played_score
 from mcplay.runs.q_table import QTable
-from mcplay.solver.policies import built_in_policy, policy_names
+from mcplay.solver.optimum import built_in_policy, policy_names
 from mcplay.solver.scoring import Mistake, Score, mistakes
 from mcplay.storage import places
 from mcplay.storage.tables.meaning import GivenNumbers, ImportedTable

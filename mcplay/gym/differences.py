@@ -29,7 +29,7 @@ class Sample(NamedTuple):
     chances: Mapping[Outcome, float]
 
 
-class Event(NamedTuple):
+class Effect(NamedTuple):
     """Something that a step, or a start, does or does not do."""
 
     kind: str  # one of _KINDS
@@ -39,7 +39,7 @@ class Event(NamedTuple):
 
 
 class Difference(NamedTuple):
-    event: Event
+    effect: Effect
     seen: int
     expected: float
     trials: int
@@ -58,7 +58,7 @@ class Difference(NamedTuple):
 def plainest(samples: list[Sample]) -> Difference | None:
     """Of the differences that luck does not explain, the one that tells a person most."""
     impossible = [
-        Difference(Event("outcome", one.action, one.state, outcome), count, 0, _total(one))
+        Difference(Effect("outcome", one.action, one.state, outcome), count, 0, _total(one))
         for one in samples
         for outcome, count in one.counts.items()
         if not one.chances.get(outcome)
@@ -66,12 +66,12 @@ def plainest(samples: list[Sample]) -> Difference | None:
     counted = _counted([one for one in samples if len(one.chances) > 1])
     bar = math.log(2 * max(len(counted), 1) / FALSE_ALARMS)
     beyond = [one for one in counted if one.expected and one.surprise > bar]
-    never_dealt = [one for one in beyond if one.event.kind == "is" and not one.seen]
+    never_dealt = [one for one in beyond if one.effect.kind == "is" and not one.seen]
     if impossible and not never_dealt:
         return max(impossible, key=lambda one: one.seen)
     return min(
         never_dealt or beyond,
-        key=lambda one: (_KINDS.index(one.event.kind), -one.surprise),
+        key=lambda one: (_KINDS.index(one.effect.kind), -one.surprise),
         default=None,
     )
 
@@ -81,8 +81,8 @@ def _total(sample: Sample) -> int:
 
 
 def _counted(samples: list[Sample]) -> list[Difference]:
-    seen: Counter[Event] = Counter()
-    expected: dict[Event, float] = defaultdict(float)
+    seen: Counter[Effect] = Counter()
+    expected: dict[Effect, float] = defaultdict(float)
     by_action: Counter[int | None] = Counter()
     alone = []
     for sample in samples:
@@ -90,32 +90,32 @@ def _counted(samples: list[Sample]) -> list[Difference]:
         by_action[sample.action] += total
         for outcome in {**sample.chances, **sample.counts}:
             count, chance = sample.counts.get(outcome, 0), sample.chances.get(outcome, 0)
-            event = Event("outcome", sample.action, sample.state, outcome)
-            alone.append(Difference(event, count, chance * total, total))
-            for event in _events(sample, outcome, outcome == likeliest):
-                seen[event] += count
-                expected[event] += chance * total
+            effect = Effect("outcome", sample.action, sample.state, outcome)
+            alone.append(Difference(effect, count, chance * total, total))
+            for effect in _effects(sample, outcome, outcome == likeliest):
+                seen[effect] += count
+                expected[effect] += chance * total
     pooled = [Difference(e, seen[e], expected[e], by_action[e.action]) for e in expected]
     return pooled + alone
 
 
-def _events(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[Event]:
+def _effects(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[Effect]:
     action, (following, reward) = sample.action, outcome
     if sample.state is None:
-        yield from (Event("is", None, part, value) for part, value in enumerate(following or ()))
+        yield from (Effect("is", None, part, value) for part, value in enumerate(following or ()))
         return
     if is_likeliest:
-        yield Event("likeliest", action)
-    yield Event("reward", action, what=reward)
+        yield Effect("likeliest", action)
+    yield Effect("reward", action, what=reward)
     if following is None:
-        yield Event("ends", action)
+        yield Effect("ends", action)
         return
     for part, (before, after) in enumerate(zip(sample.state, following, strict=True)):
         if isinstance(after, str):  # a word that the game does not have
             continue
-        yield Event("changes", action, part, after - before)
+        yield Effect("changes", action, part, after - before)
         if after != before:
-            yield Event("rises" if after > before else "falls", action, part)
+            yield Effect("rises" if after > before else "falls", action, part)
 
 
 def in_words(

@@ -14,7 +14,7 @@ from gymnasium.envs.registration import EnvSpec, get_env_id, load_env_creator
 
 from mcplay.errors import McplayError, reason, unknown
 from mcplay.games.registry import BUILT_IN
-from mcplay.mdp.options import checked_options
+from mcplay.mdp.recipe import checked_options
 from mcplay.options import Option
 
 

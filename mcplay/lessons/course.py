@@ -14,7 +14,7 @@ Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Entry:
+class BuiltInLesson:
     number: int
     name: str
     path: Path
@@ -45,13 +45,15 @@ class Entry:
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def entries() -> tuple[BuiltInLesson, ...]:
     """In order. A file is called NUMBER-NAME.toml, and progress is kept under the name."""
     paths = sorted((Path(__file__).parent / "built_in").glob("*.toml"))
-    return tuple(Entry(n, path.stem.partition("-")[2], path) for n, path in enumerate(paths, 1))
+    return tuple(
+        BuiltInLesson(n, path.stem.partition("-")[2], path) for n, path in enumerate(paths, 1)
+    )
 
 
-def find(given: str) -> Entry:
+def find(given: str) -> BuiltInLesson:
     """The lesson of that number or name."""
     for entry in entries():
         if given.strip().lower() in (str(entry.number), entry.name):
@@ -60,7 +62,7 @@ def find(given: str) -> Entry:
     raise unknown("lesson", given, (entry.name for entry in entries()), more)
 
 
-def words_before(entry: Entry) -> dict[str, str]:
+def words_before(entry: BuiltInLesson) -> dict[str, str]:
     """What the earlier lessons introduce."""
     return {w: m for earlier in entries()[: entry.number - 1] for w, m in earlier.words.items()}
 
@@ -69,11 +71,11 @@ def finished(warn: Warn) -> set[str]:
     return _store(warn).read()
 
 
-def mark_finished(entry: Entry, warn: Warn) -> None:
+def mark_finished(entry: BuiltInLesson, warn: Warn) -> None:
     _store(warn).update(lambda names: names.add(entry.name))
 
 
-def next_entry(done: set[str]) -> Entry | None:
+def next_entry(done: set[str]) -> BuiltInLesson | None:
     return next((entry for entry in entries() if entry.name not in done), None)
 
 

@@ -21,11 +21,11 @@ from mcplay.lessons.experiment import Experiment, Learning, Predicting
 from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
 from mcplay.lessons.passages import Condition, Fact, Passage, Template
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe
+from mcplay.mdp.recipe import Recipe
 from mcplay.options import Option
 from mcplay.paths import map_file, text_in, toml_keys
 from mcplay.schemas import Strict, convert, lower_keys, placed
-from mcplay.solver.policies import built_in_policy, policy_names
+from mcplay.solver.optimum import built_in_policy, policy_names
 
 _LARGEST_FILE = 200_000  # bytes
 _MOST_RUNS = 8

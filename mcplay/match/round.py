@@ -10,7 +10,6 @@ from mcplay.errors import McplayError
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
-from mcplay.reports.places import place_of
 from mcplay.solver.optimum import solve
 from mcplay.solver.rounding import NEAR_TIE, beyond, unit
 from mcplay.solver.scoring import optimal_value
@@ -45,7 +44,7 @@ class Decision:
         return f"{self._judgement(game)} {self.reason}".rstrip()
 
     def _judgement(self, game: Game) -> str:
-        where, best = place_of(game, self.observation), game.action_name(self.best)
+        where, best = game.place_of(self.observation), game.action_name(self.best)
         chosen = game.action_name(self.action)
         if not self.cost:
             return f"Good: {chosen} is best on {where}."

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.mdp.chart import Chart
 from mcplay.mdp.episode import Playthrough, Replay, Step
-from mcplay.mdp.options import Recipe
 from mcplay.mdp.outcomes import Event, OutcomeTable
-from mcplay.mdp.panels import Panel, by_parts
+from mcplay.mdp.panels import Chart, Panel, Slices, by_parts
+from mcplay.mdp.recipe import Recipe
 from mcplay.mdp.space import Space
 from mcplay.words import number
 
@@ -128,6 +127,15 @@ class Game:
     def describe(self, observation: int) -> str:
         """An observation in words: `soft 18 v A`, `row 3, column 0`, `state 328`."""
         return f"state {self.observations.text(observation)}"
+
+    def place_of(self, observation: int, in_full: bool = False) -> str:
+        """For a sentence: its square and, `in_full`, the rest. Off a board, as `describe`."""
+        panels = self.panels
+        if not isinstance(panels, Slices) or not panels[0].tiles:
+            return self.describe(observation)
+        index, square = map(int, panels.locate(observation))
+        place = "row {}, column {}".format(*divmod(square, len(panels[index].columns)))
+        return f"{place} ({panels[index].title})" if in_full else place
 
     def symbol(self, action: int) -> str:
         """An action in one character, for a cell of a panel."""

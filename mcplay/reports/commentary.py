@@ -5,7 +5,6 @@ import math
 from mcplay.learning.settings import Settings
 from mcplay.learning.tallies import Estimator
 from mcplay.mdp.game import Game
-from mcplay.reports.places import place_of
 from mcplay.runs.trace import Trace, Update
 from mcplay.words import compact, number, plural
 
@@ -51,7 +50,7 @@ def _weight(weight: float) -> str:
 
 def played(game: Game, trace: Trace, t: int) -> str:
     step, rule = trace.steps[t], trace.rule
-    action, where = game.action_name(step.action), place_of(game, step.observation, in_full=True)
+    action, where = game.action_name(step.action), game.place_of(step.observation, in_full=True)
     how = f"an action that had chance {step.chance:.3g}"
     if isinstance(rule, Estimator):
         if (target_chance := rule.target[step.observation, step.action]) != step.chance:

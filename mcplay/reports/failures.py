@@ -9,7 +9,6 @@ from mcplay.learning.defaults import settings_for
 from mcplay.learning.methods import EXPLORING_STARTS, Q_LEARNING
 from mcplay.learning.settings import OPTIONS, Settings
 from mcplay.mdp.outcomes import END, Event
-from mcplay.reports.places import place_of
 from mcplay.reports.report import Remedy
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
@@ -178,7 +177,7 @@ def _costliest_mistake(table: QTable) -> str:
     if not wrong:
         return ""
     s = game.state(wrong[0].observation)
-    where, better = place_of(game, s, in_full=True), wrong[0].names(game)[2]
+    where, better = game.place_of(s, in_full=True), wrong[0].names(game)[2]
     both = [game.actions.index(action) for action in (wrong[0].action, wrong[0].better)]
     tries, (q_taken, q_better) = int(table.counts[s, both[1]]), table.q[s, both]
     if tries < _FEW_TRIES:

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.mdp.chart import ChartTable
 from mcplay.mdp.game import Game
-from mcplay.mdp.panels import Panel
+from mcplay.mdp.panels import ChartTable, Panel
 from mcplay.runs.q_table import QTable
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import Solution

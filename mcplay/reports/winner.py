@@ -17,17 +17,17 @@ class Finisher(NamedTuple):
     curve: Curve
 
 
-class Outcome(NamedTuple):
+class RaceResult(NamedTuple):
     winners: list[int]  # places in the list of finishers; several after a tie
     sentence: str
 
 
-def outcome(finishers: Sequence[Finisher]) -> Outcome:
+def race_result(finishers: Sequence[Finisher]) -> RaceResult:
     """Of two or more racers, after the same number of episodes."""
     values = [-math.inf if one.score.value is None else one.score.value for one in finishers]
     best = max(values)
     if best == -math.inf:
-        return Outcome([], "Nobody wins: no racer's policy is sure to finish.")
+        return RaceResult([], "Nobody wins: no racer's policy is sure to finish.")
     leader = finishers[values.index(best)]
     at = f" at γ = {leader.score.gamma:g}" if leader.score.gamma < 1 else ""
     if leader.score.interval:
@@ -40,17 +40,17 @@ def outcome(finishers: Sequence[Finisher]) -> Outcome:
         lead = "the only policy that is sure to finish"
         if second > -math.inf:
             lead = f"{_gap(best - second)} ahead of {finishers[values.index(second)].name}"
-        return Outcome(level, f"{leader.name} wins with {leader.score.brief}{at}, {lead}.")
+        return RaceResult(level, f"{leader.name} wins with {leader.score.brief}{at}, {lead}.")
     names = listed([finishers[n].name for n in level])
     if not leader.score.exact:
-        return Outcome(level, f"Too close to call: the sampled values of {names} overlap.")
+        return RaceResult(level, f"Too close to call: the sampled values of {names} overlap.")
     since = {n: _held_since(finishers[n].curve, best, leader.score.tie) for n in level}
     first = [n for n in level if since[n] == min(since.values())]
     if len(first) > 1:
         names = listed([finishers[n].name for n in first])
-        return Outcome(first, f"A tie: {names} reach {number(best)}{at} together.")
+        return RaceResult(first, f"A tie: {names} reach {number(best)}{at} together.")
     held = f"which it has held longest: since episode {since[first[0]]:,}"
-    return Outcome(first, f"{finishers[first[0]].name} wins with {number(best)}{at}, {held}.")
+    return RaceResult(first, f"{finishers[first[0]].name} wins with {number(best)}{at}, {held}.")
 
 
 def _may_reach(score: Score, value: float) -> bool:

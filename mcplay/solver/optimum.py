@@ -1,4 +1,4 @@
-"""The optimal policy and its values."""
+"""The optimal policy and its values, and the other policies that have names."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
+from mcplay.mdp import policy
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import OutcomeTable
 from mcplay.mdp.policy import deterministic
@@ -176,3 +177,18 @@ def solution_if_any(game: Game, gamma: float = 1.0) -> Solution | None:
         return solve(game, gamma) if game.table else None
     except NoOptimumError:
         return None
+
+
+def policy_names(game: Game) -> list[str]:
+    return [*(["optimal"] if game.table else []), "random", *game.policy_names]
+
+
+def built_in_policy(game: Game, name: str, gamma: float = 1.0) -> np.ndarray | None:
+    """The policy of that name as (observations, actions), or None if there is none."""
+    name = name.lower()
+    if name == "optimal":
+        return solve(game, gamma).policy
+    if name == "random":
+        return policy.uniform(game)
+    actions = game.named_actions(name)
+    return None if actions is None else policy.deterministic(actions, game.actions.size)

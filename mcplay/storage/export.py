@@ -1,9 +1,13 @@
-"""A run's Q-table, policy or learning curve as a file for other tools. See docs/tables.md."""
+"""Files for other tools: a run's Q-table, policy or learning curve (see docs/tables.md), and CSV
+that a spreadsheet shows as it was written.
+"""
 
+import csv
 import io
 import json
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +17,17 @@ from mcplay.mdp.game import Game
 from mcplay.runs.q_table import QTable
 from mcplay.solver.rounding import tie
 from mcplay.solver.scoring import Score
-from mcplay.storage.spreadsheet import as_text, csv_bytes
 from mcplay.storage.tables.families import notation_of
 from mcplay.storage.writing import writing
+from mcplay.words import printable
 
 Rows = Iterator[Sequence[object]]
 
 SUFFIXES = {"q": (".csv", ".json", ".npy"), "policy": (".csv",), "curve": (".csv",)}
 TITLES = {"q": "Q-table", "policy": "policy", "curve": "learning curve"}
+
+# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
+_NOT_LEFT_ALONE = re.compile(r"\s*([=+\-@＝＋－＠].*|[\d.(][-+\d.,:/%()e ]*|true|false)", re.I)
 
 
 def export(table: QTable, path: Path, what: str = "q", force: bool = False) -> None:
@@ -104,3 +111,28 @@ def _curve_rows(table: QTable) -> Rows:
         finishes = None if math.isnan(value) else score.finishes
         known = None if math.isnan(discounted) else discounted
         yield [*sampled, score.value, score.regret, finishes, known]
+
+
+def as_text(text: str) -> str:
+    """Someone else's text as a cell that stays text."""
+    text = printable(text)
+    return "'" + text if _NOT_LEFT_ALONE.fullmatch(text) else text
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Numbers keep every digit. None, NaN and infinity are empty cells."""
+    text = io.StringIO()
+    plain = csv.writer(text, lineterminator="\n")
+    quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:
+        cells = [None if isinstance(c, float) and not math.isfinite(c) else c for c in row]
+        # Where the list separator is a semicolon, a bare one would begin a new cell.
+        risky = any(isinstance(cell, str) and ";" in cell for cell in cells)
+        (quoted if risky else plain).writerow(cells)
+    return text.getvalue()
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """For a file. Excel needs a byte order mark to show anything beyond ASCII."""
+    text = csv_text(rows)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -12,7 +12,7 @@ from mcplay.mdp import policy
 from mcplay.mdp.game import Game
 from mcplay.paths import PathLike
 from mcplay.runs.q_table import QTable
-from mcplay.solver.policies import built_in_policy, policy_names
+from mcplay.solver.optimum import built_in_policy, policy_names
 from mcplay.storage import places, saves
 from mcplay.storage.tables.meaning import ImportedTable
 from mcplay.storage.tables.reading import open_file, read_object

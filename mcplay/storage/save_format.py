@@ -27,14 +27,14 @@ from mcplay.learning.methods import Starts
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings, brought_up_to_date, checked
 from mcplay.mdp import equivalence
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe, read_options
 from mcplay.mdp.outcomes import MAX_OUTCOMES, OutcomeTable
+from mcplay.mdp.recipe import Recipe, read_options
 from mcplay.mdp.space import Space
 from mcplay.runs.history import CHECKPOINTS, ERROR, History, MapChange, SinceChange
 from mcplay.runs.learner import Learner
 from mcplay.runs.run import Run
 from mcplay.solver.scoring import NOT_SCORED, Score
-from mcplay.storage.save_parts import Parts, read_space, require, sound
+from mcplay.storage.save_parts import SaveParts, read_space, require, sound
 
 if TYPE_CHECKING:
     import gymnasium
@@ -116,7 +116,7 @@ def to_arrays(run: Run, sample: bool = True) -> dict[str, Any]:
     return {"format": np.array(FORMAT), "about": np.array(json.dumps(about)), **arrays}
 
 
-def from_arrays(parts: Parts, game: Game | None = None) -> Run:
+def from_arrays(parts: SaveParts, game: Game | None = None) -> Run:
     """`game` stands in for the saved one, and must have the same spaces."""
     _bring_up_to_date(parts)
     about, saved = sound(parts.about, _About), _read_game(parts)
@@ -191,7 +191,7 @@ def _sampled_score(run: Run) -> Score:
         return NOT_SCORED
 
 
-def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
+def _read_run(parts: SaveParts, game: Game, q: np.ndarray) -> Run:
     about = sound(parts.about, _AboutRun)
     for name in about.settings.keys() - OPTIONS.keys():
         raise McplayError(
@@ -231,7 +231,7 @@ def _read_run(parts: Parts, game: Game, q: np.ndarray) -> Run:
     return run
 
 
-def _read_valued_policy(parts: Parts, run: Run) -> None:
+def _read_valued_policy(parts: SaveParts, run: Run) -> None:
     """What a plain learner of a given policy's values has besides its Q."""
     game = run.game
     policy = parts.array("valued_policy", "f", _shape(game)).reshape(game.shape)
@@ -244,14 +244,14 @@ def _read_valued_policy(parts: Parts, run: Run) -> None:
         require(not np.any(np.abs(run.learner.v) >= 1e100), "v")
 
 
-def _read_counted(parts: Parts, name: str, shape: tuple[int, ...]) -> np.ndarray:
+def _read_counted(parts: SaveParts, name: str, shape: tuple[int, ...]) -> np.ndarray:
     """Totals, or rows of them, with the discounted return back in its column."""
     discounted = parts.array(f"{name}_discounted", "f", shape[:-1])
     require(not np.any(np.abs(discounted) >= 1e100), f"{name}_discounted")
     return np.insert(parts.array(name, "f", shape), inputs.DISCOUNTED, discounted, axis=-1)
 
 
-def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
+def _read_history(parts: SaveParts, name: str, run: Run, episodes: int) -> History:
     rows = _read_counted(parts, name, (len(CHECKPOINTS), 5))
     reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint <= episodes]
     require(rows[: len(reached), inputs.EPISODES].tolist() == reached, name)
@@ -263,7 +263,7 @@ def _read_history(parts: Parts, name: str, run: Run, episodes: int) -> History:
     return run.new_history(np.column_stack([rows, errors]))
 
 
-def _read_since_change(parts: Parts, run: Run) -> None:
+def _read_since_change(parts: SaveParts, run: Run) -> None:
     """What has been counted since the map was last changed."""
     episodes = [*(change.episode for change in run.map_changes), run.episodes]
     before = _read_counted(parts, "totals_at_change", (4,))
@@ -273,7 +273,7 @@ def _read_since_change(parts: Parts, run: Run) -> None:
     run.since_change = SinceChange(before, _read_history(parts, "history_since_change", run, since))
 
 
-def _read_focus(parts: Parts, run: Run, table: OutcomeTable) -> None:
+def _read_focus(parts: SaveParts, run: Run, table: OutcomeTable) -> None:
     met = parts.array("focus_met", "i", run.focus.met.shape)
     observations, actions = parts.array("focus_plan", "i", run.focus.plan.shape).T
     require(np.all((met >= 0) & (met < 2**62)), "focus_met")
@@ -311,7 +311,7 @@ def _write_game(game: Game) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     return about, arrays
 
 
-def _read_game(parts: Parts) -> Game:
+def _read_game(parts: SaveParts) -> Game:
     about = sound(parts.about, _About)
     require(about.game.isprintable(), "game")
     recipe = None
@@ -372,7 +372,7 @@ def _environment(saved: Game) -> "gymnasium.Env":
     return env
 
 
-def _columns(parts: Parts) -> dict[str, np.ndarray]:
+def _columns(parts: SaveParts) -> dict[str, np.ndarray]:
     if "table_start" not in parts:
         return {}
     kinds = _TABLE | _EVENTS if "table_event" in parts else _TABLE
@@ -392,7 +392,7 @@ def _table(columns: dict[str, np.ndarray], observations: Space, actions: Space) 
     return table
 
 
-def _bring_up_to_date(parts: Parts) -> None:
+def _bring_up_to_date(parts: SaveParts) -> None:
     """In memory. The file is left as it is."""
     parts.check_format(FORMAT)
     if parts.format == 1:
@@ -401,7 +401,7 @@ def _bring_up_to_date(parts: Parts) -> None:
         _from_2_to_3(parts.about)
 
 
-def _from_1_to_2(parts: Parts) -> None:
+def _from_1_to_2(parts: SaveParts) -> None:
     """Format 1 had a name for a recipe, and a board for a map and its events, and one learner."""
     about = parts.about
     from_an_object = about["game"].endswith(" (object)")
@@ -420,7 +420,7 @@ def _from_1_to_2(parts: Parts) -> None:
         parts.replaced |= _discounted_returns(parts)
 
 
-def _discounted_returns(parts: Parts) -> dict[str, np.ndarray]:
+def _discounted_returns(parts: SaveParts) -> dict[str, np.ndarray]:
     """Format 1 did not count them. At γ = 1 they are the rewards; else counting begins now."""
     total = parts.array("totals", "f", (4,))[inputs.REWARD]
     rows = parts.array("history", "f", (len(CHECKPOINTS), 5))

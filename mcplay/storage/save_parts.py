@@ -33,7 +33,7 @@ class ForeignError(McplayError):
     """The file is an .npz, but mcplay did not write it."""
 
 
-class Parts:
+class SaveParts:
     def __init__(self, file: NpzFile, marker: str) -> None:
         """`marker` is the array that holds the format's number."""
         if marker not in file or "about" not in file:
@@ -73,7 +73,7 @@ class Parts:
 
 
 @contextlib.contextmanager
-def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[Parts]:
+def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[SaveParts]:
     """The parts of a file. Any fault in reading them becomes one line that names the cause."""
     try:
         if not path.is_file():
@@ -82,7 +82,7 @@ def opened(path: Path, kind: str = "save", marker: str = "format") -> Iterator[P
             if stream.read(2) != b"PK":
                 raise ForeignError
             with NpzFile(stream) as file:
-                yield Parts(file, marker)
+                yield SaveParts(file, marker)
                 return
     except ForeignError:
         cause = f"it is not an mcplay {kind}"

@@ -78,7 +78,7 @@ def delete(path: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedSave:
     """A row of the list of saves. A save that cannot be opened has only its `error`."""
 
     path: Path
@@ -97,7 +97,7 @@ class Listed:
         return {**where, **run, **self.score.as_dict()}
 
 
-def listing(folder: Path) -> Iterator[Listed]:
+def listing(folder: Path) -> Iterator[ListedSave]:
     """The saves in a folder, newest first."""
     try:
         paths = [path for path in folder.iterdir() if path.suffix.lower() == SUFFIX]
@@ -108,8 +108,8 @@ def listing(folder: Path) -> Iterator[Listed]:
     for path in sorted(paths, key=lambda p: (-(Origin.of(p).stamp or (0,))[-1], p.name)):
         try:
             run = load(path)
-            yield Listed(
+            yield ListedSave(
                 path, run.game.name, run.label, run.episodes, run.score(), "", run.game.spaces
             )
         except McplayError as error:
-            yield Listed(path, error=str(error).removeprefix(f"Cannot open {path}: "))
+            yield ListedSave(path, error=str(error).removeprefix(f"Cannot open {path}: "))

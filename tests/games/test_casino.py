@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import mcplay
-from mcplay.games.blackjack.dealing import Card, Deal
-from mcplay.games.casino.game import CasinoPlay
-from mcplay.games.casino.rules import ACTION_NAMES, NATURAL
+from mcplay.games.blackjack.casino import CasinoPlay
+from mcplay.games.blackjack.casino_rules import ACTION_NAMES, NATURAL
+from mcplay.games.blackjack.game import Card, Deal
 from mcplay.learning.methods import METHODS
 from mcplay.match.round import Account, Round, new_round
 from mcplay.mdp.outcomes import END

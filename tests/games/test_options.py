@@ -11,7 +11,7 @@ import pytest
 
 import mcplay
 from mcplay import McplayError, words
-from mcplay.mdp.options import Recipe, read_options
+from mcplay.mdp.recipe import Recipe, read_options
 from tests.environments import corridor
 
 LAKE = "FrozenLake-v1"

@@ -9,8 +9,8 @@ import pytest
 
 from mcplay.learning import defaults
 from mcplay.lessons import course, handout, reading
+from mcplay.lessons.lesson import LessonSession
 from mcplay.lessons.passages import Fact
-from mcplay.lessons.session import LessonSession
 from tests.lessons.sample import ROOT
 
 SEEDS = range(100, 108)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from mcplay.reports.winner import Finisher, outcome
+from mcplay.reports.winner import Finisher, race_result
 from mcplay.runs.history import Curve
 from mcplay.solver.scoring import Score
 
@@ -32,5 +32,5 @@ def racer(name, *values, margin=None):
     ],
 )
 def test_who_wins(racers, winners, words):
-    found = outcome(racers)
+    found = race_result(racers)
     assert found.winners == winners and words in found.sentence

@@ -14,7 +14,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import OutcomeTable
 from mcplay.mdp.policy import uniform
 from mcplay.mdp.space import Space
-from mcplay.solver.policies import built_in_policy
+from mcplay.solver.optimum import built_in_policy
 from mcplay.solver.scoring import exact_value, expected_visits, mistakes
 from tests.environments import Tabular, corridor
 

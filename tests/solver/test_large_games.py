@@ -17,7 +17,7 @@ from mcplay.solver import control
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import NoOptimumError, solve
 from mcplay.solver.scoring import exact_value, mistakes
-from mcplay.solver.trend import Trend
+from mcplay.solver.sweeps import Trend
 from tests.solver.test_exact_values import game_of
 
 

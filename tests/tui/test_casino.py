@@ -7,8 +7,8 @@ import pytest
 
 import mcplay
 from mcplay.cli import interactive
-from mcplay.games.blackjack.dealing import Card, Deal
-from mcplay.games.casino.game import CasinoPlay
+from mcplay.games.blackjack.casino import CasinoPlay
+from mcplay.games.blackjack.game import Card, Deal
 from mcplay.learning.defaults import first_look
 from mcplay.match.round import Round, new_round
 from mcplay.match.terms import Terms

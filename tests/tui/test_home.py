@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from mcplay.catalog import get_game, record_key
-from mcplay.storage.game_list import listed_games
 from mcplay.storage.places import data_folder, maps_folder
+from mcplay.storage.preferences import listed_games
 
 
 def draw(name, text):

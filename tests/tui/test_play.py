@@ -1,6 +1,6 @@
 import pytest
 
-from mcplay.games.blackjack.dealing import Card, Deal, HandPlay
+from mcplay.games.blackjack.game import Card, Deal, HandPlay
 from mcplay.games.grid import GridMap
 from mcplay.games.maps.map_files import game_of
 from mcplay.match.round import Round

@@ -1,1 +1,4 @@
-"""The family of card games. `rules` has the rule book, and `game` what the rest of mcplay sees."""
+"""Blackjack as Gymnasium has it (`rules`, `game`) and as casinos do (`casino_rules`, `casino`).
+
+`family` has what they share.
+"""

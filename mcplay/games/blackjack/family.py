@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mcplay.games.blackjack.rules import CARD_CHANCES, CARD_NAMES, HIT, STICK, Hand, showdown
-from mcplay.mdp.chart import Chart, ChartRow, ChartTable
 from mcplay.mdp.game import Game
+from mcplay.mdp.panels import Chart, ChartRow, ChartTable
 
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"  # the tables of a chart
 CHART_CARDS = (*range(2, 11), 1)  # the dealer's, as charts have them: with the ace last

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
-from mcplay.games.blackjack.rules import CARD_NAMES
-from mcplay.games.casino.game import CasinoGame
-from mcplay.games.casino.rules import (
+from mcplay.games.blackjack.casino import CasinoGame
+from mcplay.games.blackjack.casino_rules import (
     ACTION_NAMES,
     LETTERS,
     NATURAL,
@@ -19,6 +17,8 @@ from mcplay.games.casino.rules import (
     Situation,
     Stage,
 )
+from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
+from mcplay.games.blackjack.rules import CARD_NAMES
 from mcplay.storage.tables.blackjack import HandNotation, instead_of_doubling, unwritten_rows
 from mcplay.storage.tables.cells import Row
 from mcplay.storage.tables.chart_words import TOTALS, Code, Spot, code_of

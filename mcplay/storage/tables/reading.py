@@ -14,7 +14,7 @@ import numpy as np
 from mcplay.catalog import can_come_from_a_file, get_game
 from mcplay.errors import McplayError, reason
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe
+from mcplay.mdp.recipe import Recipe
 from mcplay.paths import decoded
 from mcplay.runs.q_table import QTable
 from mcplay.storage import saves

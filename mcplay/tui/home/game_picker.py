@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from mcplay.errors import McplayError
-from mcplay.games.registry import Listed, title_of
-from mcplay.mdp.options import Recipe, read_options
-from mcplay.storage.game_list import listed_games
+from mcplay.games.registry import ListedGame, title_of
+from mcplay.mdp.recipe import Recipe, read_options
+from mcplay.storage.preferences import listed_games
 from mcplay.tui import keys
 from mcplay.tui.home.menu import Chosen, Need
 from mcplay.tui.pictures.sheet import Part, clip, width_of
@@ -41,7 +41,7 @@ class GamePicker(Menu):
     ]
 
     app: SharedApp
-    listed: Listed  # the game that is chosen
+    listed: ListedGame  # the game that is chosen
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class GamePicker(Menu):
         self._playable: dict[Chosen, bool] = {}  # of a person's maps; it takes solving to tell
         self._stamps: dict[str, object] = {}  # of each map file, when it was last listed
         self._rules: dict[str, tuple[str, ...]] = {}  # each game's options, by its source
-        self._games: list[Listed] = []
+        self._games: list[ListedGame] = []
         self._preferred: str | None = None
         self._list()
 
@@ -59,7 +59,7 @@ class GamePicker(Menu):
         return list(dict.fromkeys(one.title for one in self._games))
 
     @property
-    def variants(self) -> list[Listed]:
+    def variants(self) -> list[ListedGame]:
         """The chosen game under each of its sets of rules."""
         return [one for one in self._games if one.title == self.listed.title]
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from mcplay.mdp.options import read_options
+from mcplay.mdp.recipe import read_options
 from mcplay.paths import map_file
 from mcplay.tui import keys
 from mcplay.tui.shared import SharedApp

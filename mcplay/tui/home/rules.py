@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 
-from mcplay.games.registry import BUILT_IN, Listed
+from mcplay.games.registry import BUILT_IN, ListedGame
 from mcplay.tui.home.menu import Chosen
 from mcplay.tui.page import Page
 from mcplay.tui.widgets.dialog import Dialog
@@ -15,7 +15,7 @@ def has_options(source: str) -> bool:
     return source in BUILT_IN and bool(BUILT_IN[source].options)
 
 
-async def choose_rules(page: Page, variants: Sequence[Listed], now: Chosen) -> Chosen | None:
+async def choose_rules(page: Page, variants: Sequence[ListedGame], now: Chosen) -> Chosen | None:
     sources = [one.source for one in variants]
     if len(variants) == 1:
         return await _choose_options(page, now)

@@ -11,8 +11,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from mcplay.lessons.lesson import Lesson
-from mcplay.lessons.session import Attempt, Kind, LessonSession
+from mcplay.lessons.lesson import Attempt, Kind, Lesson, LessonSession
 from mcplay.reports.run_report import Snapshot
 from mcplay.runs.run import Run
 from mcplay.runs.trainer import Trainer

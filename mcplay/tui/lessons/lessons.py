@@ -26,7 +26,7 @@ _INTRODUCTION = (
 )
 
 
-def show(app: SharedApp, first: course.Entry | None = None) -> None:
+def show(app: SharedApp, first: course.BuiltInLesson | None = None) -> None:
     """The list, and over it the lesson `first`."""
     app.push_screen(listed := Lessons(course.finished(app.warn_once)))
     if first:
@@ -93,19 +93,19 @@ class Lessons(Page):
         if self.is_active:
             self.take(self.app, self.entries[index])
 
-    def take(self, app: SharedApp, entry: course.Entry) -> None:
+    def take(self, app: SharedApp, entry: course.BuiltInLesson) -> None:
         self._offered = self.entries.index(entry)
         known = course.words_before(entry)
         screen = LessonScreen(reading.read(entry.path), known, partial(self._finished, entry))
         app.push_screen(screen)
 
-    def _finished(self, entry: course.Entry) -> None:
+    def _finished(self, entry: course.BuiltInLesson) -> None:
         self._offered = min(entry.number, len(self.entries) - 1)  # the one after it
         if entry.name not in self.done:
             self.done.add(entry.name)
             course.mark_finished(entry, self.app.warn_once)
 
-    def _row(self, entry: course.Entry) -> Content:
+    def _row(self, entry: course.BuiltInLesson) -> Content:
         title = styled(
             (f"{entry.number}  ", "bold accent"),
             (entry.title, "bold"),

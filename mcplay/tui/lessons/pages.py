@@ -14,8 +14,15 @@ from textual.widget import Widget
 from textual.widgets import DataTable, Static
 
 from mcplay.games.maps.map_files import map_of
-from mcplay.lessons.lesson import Outcome, Question, paragraphs, too_large_to_draw
-from mcplay.lessons.session import Attempt, Kind, Stage
+from mcplay.lessons.lesson import (
+    Attempt,
+    Findings,
+    Kind,
+    Question,
+    Stage,
+    paragraphs,
+    too_large_to_draw,
+)
 from mcplay.mdp.game import Game
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.q_table import QTable
@@ -109,7 +116,7 @@ def _choices(attempt: Attempt) -> Menu:
     return menu
 
 
-def _explanation(attempt: Attempt, outcome: Outcome) -> Iterator[Widget]:
+def _explanation(attempt: Attempt, outcome: Findings) -> Iterator[Widget]:
     said = attempt.said(attempt.chosen)
     if attempt.right:
         yield Labelled({"✓ As you said": said}, "bold success")

@@ -17,10 +17,10 @@ from mcplay.games.registry import title_of
 from mcplay.match.opponents import OPTIMAL_PLAY
 from mcplay.match.round import decimals_shown, why_not_playable
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import Recipe
 from mcplay.mdp.panels import Slices
+from mcplay.mdp.recipe import Recipe
 from mcplay.solver.optimum import solve
-from mcplay.storage.game_list import listed_games
+from mcplay.storage.preferences import listed_games
 from mcplay.storage.record import MatchResult, Record, Records, Spot
 from mcplay.tui import keys
 from mcplay.tui.page import Page

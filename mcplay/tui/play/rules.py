@@ -8,11 +8,11 @@ from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
 from mcplay.catalog import get_game
-from mcplay.games.registry import BUILT_IN, LISTED, Listed, title_of
+from mcplay.games.registry import BUILT_IN, LISTED, ListedGame, title_of
 from mcplay.mdp.game import Game
-from mcplay.mdp.options import read_options
+from mcplay.mdp.recipe import read_options
 from mcplay.options import Option
-from mcplay.solver.policies import built_in_policy
+from mcplay.solver.optimum import built_in_policy
 from mcplay.solver.scoring import exact_value, optimal_value
 from mcplay.tui import keys
 from mcplay.tui.surface import Bindings
@@ -36,7 +36,7 @@ def _options(source: str) -> Mapping[str, Option]:
     return BUILT_IN[source].options if source in BUILT_IN else {}
 
 
-def _variants(source: str) -> dict[str, Listed]:
+def _variants(source: str) -> dict[str, ListedGame]:
     """The games that share its title, by what sets each apart."""
     title = next((listed.title for listed in LISTED if listed.source == source), None)
     return {listed.rules: listed for listed in LISTED if listed.title == title and listed.rules}

@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from mcplay.games.registry import title_of
 from mcplay.match.round import Round
-from mcplay.mdp.chart import ChartTable
+from mcplay.mdp.panels import ChartTable
 from mcplay.storage.record import Record
 from mcplay.tui import keys
 from mcplay.tui.page import Page

@@ -24,7 +24,7 @@ from mcplay.reports.run_report import Snapshot
 from mcplay.runs.q_table import QTable
 from mcplay.storage import places, saves
 from mcplay.storage.autosave import OpenRun
-from mcplay.storage.saves import Listed, Origin
+from mcplay.storage.saves import ListedSave, Origin
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import brief_value
@@ -76,7 +76,7 @@ class Saves(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.listed: list[Listed] = []
+        self.listed: list[ListedSave] = []
         self.complete = False
         self._preview: QTable | None = None
         self._canvas = Pane(self._paint_preview, "save-preview", "Policy")
@@ -95,7 +95,7 @@ class Saves(Page):
         return [(plural(len(self.listed), "save") + ("" if self.complete else "…"), "muted")]
 
     @property
-    def chosen(self) -> Listed | None:
+    def chosen(self) -> ListedSave | None:
         return self.listed[self._table.cursor_row] if self.listed else None
 
     def on_mount(self) -> None:
@@ -126,7 +126,7 @@ class Saves(Page):
         row, self.complete = self._table.cursor_row, False
         found = saves.listing(places.saves_folder(self.app.saves))
 
-        def next_batch() -> list[Listed]:
+        def next_batch() -> list[ListedSave]:
             return list(itertools.islice(found, _BATCH))
 
         try:
@@ -213,7 +213,7 @@ class Saves(Page):
         if select:
             self._table.move_cursor(row=[listed.path for listed in self.listed].index(select))
 
-    def _cells(self, listed: Listed) -> list[Text]:
+    def _cells(self, listed: ListedSave) -> list[Text]:
         stem, score = printable(listed.path.stem), listed.score
         room = self._widths["name"]
         if cell_len(stem) > room:  # names that begin alike differ at the end

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, cast
 
-from mcplay.games.blackjack.dealing import Card, hand_of
 from mcplay.games.blackjack.family import Blackjack
+from mcplay.games.blackjack.game import Card, hand_of
 from mcplay.games.blackjack.rules import CARD_CHANCES, Hand
 from mcplay.games.easy21 import is_bust
 from mcplay.mdp.episode import Playthrough, Step

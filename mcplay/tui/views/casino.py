@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.games.blackjack.dealing import hand_of
-from mcplay.games.casino.game import PAGES, CasinoGame, CasinoPlay
-from mcplay.games.casino.rules import DOUBLE, SPLIT, SURRENDER, Stage
+from mcplay.games.blackjack.casino import PAGES, CasinoGame, CasinoPlay
+from mcplay.games.blackjack.casino_rules import DOUBLE, SPLIT, SURRENDER, Stage
+from mcplay.games.blackjack.game import hand_of
 from mcplay.mdp.panels import Panel
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.views.cards import CardsView, Holding, in_words

@@ -13,8 +13,8 @@ from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.mdp.game import Game
 from mcplay.own_code.named import LEARNER_OPTIONS
 from mcplay.runs.run import Run
-from mcplay.solver.policies import policy_names
-from mcplay.storage.game_list import listed_games
+from mcplay.solver.optimum import policy_names
+from mcplay.storage.preferences import listed_games
 from mcplay.tui.widgets.form import Field, Form, T
 from mcplay.words import command_line
 

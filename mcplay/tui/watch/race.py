@@ -15,7 +15,7 @@ from mcplay.mdp.game import Game
 from mcplay.own_code.named import checked_option
 from mcplay.reports.report import at_gamma
 from mcplay.reports.run_report import Snapshot
-from mcplay.reports.winner import Finisher, Outcome, outcome
+from mcplay.reports.winner import Finisher, RaceResult, race_result
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
 from mcplay.solver.scoring import optimal_value
@@ -150,7 +150,7 @@ class Race(Live[Run, Snapshot]):
         ]
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> RaceResult | None:
         """Once the race is over."""
         if self.frame is None or self.frame.state != "done" or len(self.views) < 2:
             return None
@@ -158,7 +158,7 @@ class Race(Live[Run, Snapshot]):
         if len(set(names)) < len(names):
             names = [f"{name} ({lane})" for lane, name in enumerate(names, 1)]
         racers = zip(names, self.views, strict=True)
-        return outcome([Finisher(name, s.table.score, s.table.curve()) for name, s in racers])
+        return race_result([Finisher(name, s.table.score, s.table.curve()) for name, s in racers])
 
     def heading(self) -> list[str]:
         return [

@@ -9,7 +9,6 @@ from mcplay.games.registry import title_of
 from mcplay.mdp.episode import Step
 from mcplay.mdp.game import Game
 from mcplay.reports import commentary
-from mcplay.reports.places import place_of
 from mcplay.runs.trace import Trace, Update
 from mcplay.tui import keys
 from mcplay.tui.page import Page
@@ -134,7 +133,7 @@ class StepThrough(Page):
         if self.played:
             over = " Next comes the learning." if self.shown == len(self.trace.steps) else ""
             return commentary.played(self.game, self.trace, self.shown - 1) + over
-        start = place_of(self.game, self.trace.steps[0].observation, in_full=True)
+        start = self.game.place_of(self.trace.steps[0].observation, in_full=True)
         return (
             f"The episode begins on {start}, and has {plural(len(self.trace.steps), 'step')}. "
             f"Space shows the first. {commentary.about_stretches(self.trace.rule)}"

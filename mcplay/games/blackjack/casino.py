@@ -10,10 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcplay.games.blackjack.dealing import DECK, Card, Cards, Deal, card_worth, dealer_hand, hand_of
-from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
-from mcplay.games.blackjack.rules import CARD_CHANCES, CARD_NAMES, HIT, STICK, Hand, showdown
-from mcplay.games.casino.rules import (
+from mcplay.games.blackjack.casino_rules import (
     ACTION_NAMES,
     DOUBLE,
     LETTERS,
@@ -27,6 +24,9 @@ from mcplay.games.casino.rules import (
     Stage,
     outcome_table,
 )
+from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
+from mcplay.games.blackjack.game import DECK, Card, Cards, Deal, card_worth, dealer_hand, hand_of
+from mcplay.games.blackjack.rules import CARD_CHANCES, CARD_NAMES, HIT, STICK, Hand, showdown
 from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END, OutcomeTable
 from mcplay.mdp.panels import Panel

@@ -1,1 +1,0 @@
-"""Blackjack as casinos deal it, with doubles, splits and surrender."""
