@@ -239,12 +239,12 @@ def usual_q(table: OutcomeTable, gamma: float, limit: int, actions: np.ndarray) 
 def _countdown(chain: linear.Chain, steps: int) -> Iterator[np.ndarray]:
     """The values with steps - 1, …, 1, 0 to go.
 
-    They can only be found in the other order. To hold √steps of them and not all, each stretch is
+    They can only be found in the other order. To hold √steps of them and not all, each block is
     found a second time from its first.
     """
     ahead, stride = chain.backward(), math.isqrt(steps)
 
-    def stretch(v: np.ndarray, count: int) -> list[np.ndarray]:
+    def block(v: np.ndarray, count: int) -> list[np.ndarray]:
         found = [v]
         for _ in range(count):
             found.append(chain.reward + ahead(found[-1]))
@@ -252,6 +252,6 @@ def _countdown(chain: linear.Chain, steps: int) -> Iterator[np.ndarray]:
 
     firsts = {0: np.zeros(len(chain.reward))}
     for k in range(stride, steps, stride):
-        firsts[k] = stretch(firsts[k - stride], stride)[-1]
+        firsts[k] = block(firsts[k - stride], stride)[-1]
     for k, v in reversed(firsts.items()):
-        yield from reversed(stretch(v, min(stride, steps - k) - 1))
+        yield from reversed(block(v, min(stride, steps - k) - 1))

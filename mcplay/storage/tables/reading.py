@@ -29,6 +29,10 @@ BYTES_PER_PAIR = 200  # for games so large that this comes to more
 MOST_SAVE_BYTES = 500_000_000  # a save can hold the outcome table of the largest game
 
 USUAL_GAME = "blackjack"
+_NOT_A_TABLE = (
+    "it is not a table in CSV, JSON or NumPy's formats, or it is damaged or cut short. "
+    "Save a workbook as CSV, unpack an archive, and write a pickle again with json.dump"
+)
 
 Reader = Callable[[Notation, ReadingLog], Table]
 
@@ -137,14 +141,14 @@ def _reader(path: Path, game: Game | None) -> tuple[Reader | None, str | None]:
 
 
 def _text_reader(data: bytes, suffix: str, game: Game | None) -> tuple[Reader, str | None]:
-    text = decoded(data)
+    try:
+        text = decoded(data)
+    except McplayError:
+        raise McplayError(_NOT_A_TABLE) from None
     if not text.strip():
         raise McplayError("it is empty")
     if "\0" in text or suffix in (".npy", ".npz"):
-        raise McplayError(
-            "it is not a table in CSV, JSON or NumPy's formats, or it is damaged or cut short. "
-            "Save a workbook as CSV, unpack an archive, and write a pickle again with json.dump"
-        )
+        raise McplayError(_NOT_A_TABLE)
     bracketed = text.lstrip()[0] in "{[" and suffix not in (".csv", ".tsv")
     if bracketed or suffix == ".json":
         parsed = mappings.parse(text)

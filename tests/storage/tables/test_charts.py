@@ -236,7 +236,7 @@ def test_a_chart_is_first_read_as_written():
     ]
     notation = notation_of(mcplay.game("blackjack"))
     cells = notation.read_layout(rows_of(lines(rows), 100), ReadingLog())[::10]
-    assert [(*at.hands, at.surrender, code_of(text)) for at, _, text, _ in cells] == [
+    assert [(*at.hands, at.surrender, code_of(text)) for at, _, text, *_ in cells] == [
         ("hard", range(4, 5), False, ("double", "stand")),
         ("pairs", range(1, 2), False, ("yes",)),
         ("pairs", range(9, 10), False, ("yes", "no")),

@@ -12,6 +12,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import OutcomeTable
 from mcplay.mdp.space import Space
 from mcplay.runs.q_table import QTable
+from mcplay.runs.run import Run
 from mcplay.storage.tables.reading import read_numbers, read_object
 from tests.storage.tables.samples import CLIFF_PATH, STATES, best, lines, quoted, read, refusal
 
@@ -120,7 +121,8 @@ STAIRS = Stairs(
 @pytest.mark.parametrize("suffix", ["csv", "json", "npy"])
 def test_illegal_actions_survive_export(suffix):
     table = QTable.of(STAIRS, -np.arange(2.0, 20), "made up")
-    back = mcplay.import_table(mcplay.export(mcplay.Agent(table), f"q.{suffix}"), STAIRS)
+    agent = mcplay.Agent(Run.imported(STAIRS, table.q, "made up"))
+    back = mcplay.import_table(mcplay.export(agent, f"q.{suffix}"), STAIRS)
     assert (back.run.q.tolist(), back.notes) == (table.q.tolist(), ())
     assert np.isneginf(table.q).sum() == 6
 
