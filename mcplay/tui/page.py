@@ -57,9 +57,14 @@ class _Footer(Footer):
     _built_for: tuple[Binding, ...] = ()
 
     def compose(self) -> ComposeResult:
-        self._built_for = self._wanted()
-        for key in super().compose():
+        shown = list(super().compose())  # none, until the screen has told of its bindings
+        self._built_for = self._wanted() if shown else ()
+        for key in shown:
             yield key.add_class("-compact", update=False)  # else each is styled twice
+
+    async def recompose(self) -> None:
+        if self.is_attached and self._wanted() != self._built_for:
+            await super().recompose()
 
     def keep_up(self) -> None:
         if self._wanted() != self._built_for:
