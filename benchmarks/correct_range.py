@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 import mcplay
-from mcplay.api.values import true_values
+from mcplay.api.scoring import true_values
 from mcplay.mdp.game import Game
 from mcplay.storage.tables.meaning import GivenNumbers
 

@@ -4,19 +4,17 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from mcplay.errors import McplayError
+from mcplay.errors import LearnerError, McplayError
 
 if TYPE_CHECKING:
-    from mcplay.api.agent import Agent, load, train
-    from mcplay.api.checking import Recorder, check
+    from mcplay.api.agent import Agent, export, import_table, load, train
+    from mcplay.api.checking import check
     from mcplay.api.experiments import compare
     from mcplay.api.figures import figure
-    from mcplay.api.games import game
-    from mcplay.api.measuring import learn_from, score, solve
-    from mcplay.api.playing import make, play
+    from mcplay.api.playing import game, learn_from, make, play
     from mcplay.api.predicting import predict
-    from mcplay.api.tables import export, grade, import_table
-    from mcplay.errors import LearnerError
+    from mcplay.api.scoring import grade, score, solve
+    from mcplay.checking.recorder import Recorder
 
 __all__ = [
     "Agent",
@@ -41,26 +39,17 @@ __all__ = [
 ]
 
 # Imported on first use, so that `mcplay --help` and the home screen do not wait for NumPy.
-_HOMES = {
-    "Agent": "agent",
-    "LearnerError": "agent",
-    "load": "agent",
-    "train": "agent",
-    "game": "games",
-    "learn_from": "measuring",
-    "predict": "predicting",
-    "score": "measuring",
-    "solve": "measuring",
-    "make": "playing",
-    "play": "playing",
-    "Recorder": "checking",
-    "check": "checking",
-    "compare": "experiments",
-    "figure": "figures",
-    "export": "tables",
-    "grade": "tables",
-    "import_table": "tables",
+_MODULES = {
+    "api.agent": ("Agent", "export", "import_table", "load", "train"),
+    "api.checking": ("check",),
+    "api.experiments": ("compare",),
+    "api.figures": ("figure",),
+    "api.playing": ("game", "learn_from", "make", "play"),
+    "api.predicting": ("predict",),
+    "api.scoring": ("grade", "score", "solve"),
+    "checking.recorder": ("Recorder",),
 }
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if "gymnasium" in sys.modules:  # loading it just to register the games would take too long
     importlib.import_module("mcplay.envs")
@@ -71,7 +60,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'mcplay' has no attribute {name!r}")
     if "IPython" in sys.modules:
         importlib.import_module("mcplay.api.display").register()
-    return getattr(importlib.import_module(f"mcplay.api.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"mcplay.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,6 @@
-"""Training, saving and loading agents."""
+"""Agents: training, saving and loading them, and their tables in and out."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,26 +10,41 @@ from mcplay.api import progress
 from mcplay.catalog import GameLike, get_game
 from mcplay.errors import LearnerError, McplayError
 from mcplay.learning.settings import Settings
+from mcplay.mdp.game import Game
 from mcplay.mdp.space import shaped
 from mcplay.own_code.named import split_methods
 from mcplay.own_code.plain_learner import learner_run
-from mcplay.paths import PathLike
+from mcplay.paths import PathLike, expanded
 from mcplay.runs.history import Curve, EpisodeLog
+from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
+from mcplay.solver.optimum import Solution
 from mcplay.storage import saves as save_files
+from mcplay.storage.export import export as export_table
 from mcplay.storage.places import is_table_file, save_path
+from mcplay.storage.policies import find_policy
 from mcplay.storage.save_format import why_changed
+from mcplay.storage.tables.meaning import ImportedTable
+from mcplay.storage.tables.reading import open_file, read_object
 
 
 class Agent:
     """A Q-table, with all that is needed to go on training it."""
 
     def __init__(
-        self, run: Run, origin: save_files.Origin | None = None, refusal: str = ""
+        self,
+        run: Run,
+        origin: save_files.Origin | None = None,
+        refusal: str = "",
+        notes: tuple[str, ...] = (),
     ) -> None:
-        """`refusal` says why it cannot be trained on, if it cannot."""
+        """`refusal` says why it cannot be trained on, if it cannot.
+
+        `notes` say what was filled in, skipped or interpreted, if its table was imported.
+        """
         self.run = run
         self.origin = origin
+        self.notes = notes
         self._refusal = refusal
 
     def __repr__(self) -> str:
@@ -179,3 +195,49 @@ def load(save: PathLike, *, game: "GameLike | None" = None, saves: PathLike | No
         return Agent(saved, origin)
     run = save_files.load(origin.path, given)
     return Agent(run, None if refusal else origin, refusal)  # the file is another game's to keep
+
+
+def import_table(file: Any, game: "GameLike | None" = None) -> Agent:
+    """Read a Q-table, a policy or a strategy chart from a .npy, .npz, JSON or CSV file.
+
+    `file` may also be the dict or array itself. `game` can be left out for Blackjack, and for
+    JSON that names its game.
+    """
+    played = None if game is None else get_game(game)
+    if isinstance(file, str | os.PathLike):
+        path = expanded(file)
+        table, source = open_file(path, played), path.name
+    else:
+        table, source = read_object(file, played), f"a Python {type(file).__name__.strip('_')}"
+    if not isinstance(table, ImportedTable):
+        raise McplayError(f"{path} is a save already. Give its path wherever a save is asked for.")
+    return Agent(Run.imported(table.game, table.q, source), notes=table.notes)
+
+
+def export(
+    agent: Agent | Solution | PathLike,
+    file: PathLike,
+    what: str = "q",
+    *,
+    force: bool = False,
+    saves: PathLike | None = None,
+) -> Path:
+    """Write "q" (.csv, .json, .npy), "policy" or "curve" (.csv) of an agent, save or solution."""
+    if isinstance(agent, Solution):
+        table = QTable.optimal(agent)
+    else:
+        table = (agent if isinstance(agent, Agent) else load(agent, saves=saves)).run.table()
+    path = expanded(file).absolute()
+    export_table(table, path, what, force)
+    return path
+
+
+def policy_for(
+    game: Game, given: Any, epsilon: float = 0.0, gamma: float = 1.0, saves: PathLike | None = None
+) -> np.ndarray:
+    """As `find_policy`, which knows nothing of agents and solutions."""
+    if isinstance(given, Agent):
+        given = given.run.table()
+    elif isinstance(given, Solution):
+        given = given.policy
+    return find_policy(game, given, epsilon, gamma, saves)

@@ -7,11 +7,9 @@ from mcplay.catalog import GameLike, get_game
 from mcplay.checking import own_tables, report
 from mcplay.checking.arguments import Stated, readings
 from mcplay.checking.environment import GameCheck, check_game
-from mcplay.checking.recorder import Recorder, tape_of
+from mcplay.checking.recorder import tape_of
 from mcplay.checking.report import CheckResult
 from mcplay.errors import McplayError
-
-__all__ = ["CheckResult", "GameCheck", "Recorder", "check"]
 
 
 def check(

@@ -11,9 +11,8 @@ import numpy as np
 
 from mcplay.api.agent import Agent
 from mcplay.api.figures import figure
-from mcplay.api.measuring import score
 from mcplay.api.progress import notebook
-from mcplay.api.tables import ReportRow, ReportRows
+from mcplay.api.scoring import GradeRow, GradeRows, score
 from mcplay.checking.report import CheckResult
 from mcplay.errors import McplayError
 from mcplay.experiments.comparison import Comparison
@@ -60,7 +59,7 @@ def as_html(result: object) -> str | None:
 @as_html.register
 def _agent(agent: Agent) -> str:
     report = run_report(agent.run.scored_table())
-    report = replace(report, notes=[*getattr(agent, "notes", ()), *report.notes])
+    report = replace(report, notes=[*agent.notes, *report.notes])
     return _report(report) + _image(lambda: figure("policy", of=agent).figure)
 
 
@@ -127,13 +126,13 @@ def _comparison(comparison: Comparison) -> str:
 
 
 @as_html.register
-def _rows(rows: ReportRows) -> str:
+def _rows(rows: GradeRows) -> str:
     return _report(rows_report(rows)) if rows else ""
 
 
 @as_html.register
-def _row(row: ReportRow) -> str:
-    return _rows(ReportRows([row]))
+def _row(row: GradeRow) -> str:
+    return _rows(GradeRows([row]))
 
 
 @as_html.register

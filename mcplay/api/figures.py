@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mcplay.api.agent import Agent, load
-from mcplay.api.predicting import unwrapped
+from mcplay.api.agent import Agent, load, policy_for
 from mcplay.api.progress import progress_bar
 from mcplay.catalog import GameLike, get_game
 from mcplay.errors import McplayError
@@ -24,7 +23,6 @@ from mcplay.runs.prediction import Prediction
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import Solution
 from mcplay.storage.places import is_table_file
-from mcplay.storage.policies import find_policy
 from mcplay.storage.tables.meaning import ImportedTable
 from mcplay.storage.tables.reading import open_file, read_numbers, read_object
 
@@ -130,7 +128,7 @@ def _of_own_table(
     gamma = checked("gamma", 1 if gamma is None else gamma)
     table = expanded(table) if isinstance(table, str | os.PathLike) else table
     if name == "values":
-        chances = None if policy is None else find_policy(game, unwrapped(policy), 0, gamma, saves)
+        chances = None if policy is None else policy_for(game, policy, 0, gamma, saves)
         numbers = np.asarray(read_numbers(table, game).values)
         return _of_values(data.values_of_array(game, numbers, chances, gamma))
     if policy is not None:

@@ -3,14 +3,12 @@
 from typing import Any
 
 from mcplay.api import progress
-from mcplay.api.agent import Agent
+from mcplay.api.agent import policy_for
 from mcplay.catalog import GameLike, get_game
 from mcplay.learning.settings import checked
 from mcplay.mdp.policy import soften
 from mcplay.paths import PathLike
 from mcplay.runs.prediction import Prediction
-from mcplay.solver.optimum import Solution
-from mcplay.storage.policies import find_policy
 
 
 def predict(
@@ -51,10 +49,8 @@ def new_prediction(
 ) -> Prediction:
     """A prediction with no episodes yet. `behavior_epsilon` alone softens the target itself."""
     played = get_game(game)
-    target = find_policy(played, unwrapped(policy), epsilon, gamma, saves)
-    behaving = (
-        target if behavior is None else find_policy(played, unwrapped(behavior), 0, gamma, saves)
-    )
+    target = policy_for(played, policy, epsilon, gamma, saves)
+    behaving = target if behavior is None else policy_for(played, behavior, 0, gamma, saves)
     return Prediction(
         played,
         target,
@@ -67,9 +63,3 @@ def new_prediction(
         seed=seed,
         max_steps=max_steps,
     )
-
-
-def unwrapped(policy: Any) -> Any:
-    if isinstance(policy, Solution):
-        return policy.policy
-    return policy.run.table() if isinstance(policy, Agent) else policy

@@ -10,19 +10,7 @@ from typing import NoReturn
 
 import click
 
-from mcplay.cli import (
-    checking,
-    edit,
-    experiments,
-    inspect,
-    interactive,
-    learners,
-    lesson,
-    match,
-    predict,
-    tables,
-    train,
-)
+from mcplay.cli import experiments, grading, interactive, tables, train
 from mcplay.cli.options import saves_option
 from mcplay.errors import McplayError, named
 from mcplay.games.registry import BUILT_IN
@@ -35,8 +23,6 @@ GAME is {", ".join(BUILT_IN)}, a map file, or a Gymnasium id such as FrozenLake-
 in the saves folder, or a path that ends in .npz.
 """
 
-_OPEN_THE_APP = ("play", "watch", "match", "blind", "edit", "lesson")
-
 
 @click.group(
     help=_HELP,
@@ -47,29 +33,15 @@ _OPEN_THE_APP = ("play", "watch", "match", "blind", "edit", "lesson")
 @saves_option
 @click.pass_context
 def mcplay(context: click.Context) -> None:
-    if context.invoked_subcommand in (None, *_OPEN_THE_APP):
+    if context.invoked_subcommand in (None, *(command.name for command in interactive.COMMANDS)):
         interactive.prepare(context)
     if context.invoked_subcommand is None:
         interactive.launch()
 
 
-for command in (
-    lesson.lesson,
-    interactive.play,
-    interactive.watch,
-    *match.COMMANDS,
-    edit.edit,
-    train.train,
-    predict.predict,
-    inspect.solve,
-    inspect.show,
-    inspect.list_saves,
-    *tables.COMMANDS,
-    checking.check,
-    learners.starter,
-    *experiments.COMMANDS,
-):
-    mcplay.add_command(command)
+for module in (interactive, train, tables, grading, experiments):
+    for command in module.COMMANDS:
+        mcplay.add_command(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcplay.cli import learners, options, output, progress
-from mcplay.cli.games import with_game_options
-from mcplay.cli.subjects import with_solutions
+from mcplay.cli.options import with_game_options, with_solutions
 from mcplay.errors import McplayError
 from mcplay.experiments.figures import COMPUTED, OF_A_SAVE, known_name
 from mcplay.learning.methods import METHODS
@@ -115,7 +114,7 @@ def compare(
         raise failure
     comparison.raise_failure()
     if not comparison.complete:
-        output.note(f"mcplay: Interrupted with {comparison.finished:,} of {plan.size:,} runs done.")
+        output.warn(f"Interrupted with {comparison.finished:,} of {plan.size:,} runs done.")
         return stop.exit_status
     return 0
 
@@ -137,7 +136,7 @@ def _keep(comparison: "Comparison", out: str | None, picture: str | None, force:
     if not comparison.finished:
         return
     if out is not None and (why := comparison.write(out, force=force)):
-        output.note(f"mcplay: {why}")
+        output.warn(why)
     if picture is not None and Path(picture) not in comparison.files:
         comparison.plot(picture, force=force)
 

@@ -3,17 +3,19 @@
 import gc
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import learners, options, output
-from mcplay.cli.games import with_game_options
-from mcplay.cli.predict import POLICY_HELP
-from mcplay.cli.train import requested_run, resume_option
+from mcplay.cli.options import POLICY_HELP, with_game_options
+from mcplay.cli.train import requested_run
 from mcplay.errors import McplayError
 from mcplay.learning.settings import OPTIONS
+from mcplay.match import levels
 from mcplay.own_code.named import LEARNER_OPTIONS
+from mcplay.paths import expanded, map_file
 
 if TYPE_CHECKING:
     from mcplay.mdp.game import Game
@@ -43,7 +45,7 @@ def play(game: "Game", drill: bool, seed: int | None) -> int:
 @click.argument("game", required=False)
 @options.episodes_option
 @options.setting_options()
-@resume_option
+@options.resume_option
 @click.option("--race", metavar="A,B", help="Race up to four methods.")
 @learners.learner_option
 @click.option("--policy", metavar="P", help=f"Watch prediction of this policy: {POLICY_HELP}")
@@ -88,16 +90,130 @@ def watch(
         return launch(lambda app: watch_screen.show(app, run, more, origin))
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")
-    played = game
     if policy is None:
-        lineup = Lineup(played, (race or "").replace(",", " ").split(), chosen, episodes, learner)
+        lineup = Lineup(game, (race or "").replace(",", " ").split(), chosen, episodes, learner)
         runs = learners.loaded_runs(lineup)
         if race is None and len(runs) == 1:
             return launch(lambda app: race_screen.show_own(app, lineup, runs[0]))
         return launch(lambda app: app.push_screen(race_screen.Race(lineup, runs)))
     chosen["policy"] = policy
-    new_predictions(played, saves=options.chosen_folder(), **chosen)
-    return launch(lambda app: predict_screen.show(app, played, chosen, episodes))
+    new_predictions(game, saves=options.chosen_folder(), **chosen)
+    return launch(lambda app: predict_screen.show(app, game, chosen, episodes))
+
+
+@click.command()
+@click.argument("game", required=False)
+@options.declared("opponent", levels.OPPONENT)
+@click.option("--agent", metavar="SAVE", help="Play against this save, and not a new agent.")
+@options.declared("level", levels.LEVEL)
+@options.declared("length", levels.LENGTH)
+@options.declared("maps", levels.MAPS)
+@_luck_option
+@options.saves_option
+@with_game_options
+def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen: Any) -> int:
+    """Play against an agent, with the same luck for both.
+
+    With no options, it is your next opponent on the game's ladder.
+    """
+    from mcplay.catalog import get_game
+    from mcplay.match.terms import Terms
+    from mcplay.storage import places, saves
+    from mcplay.tui.play.match import show
+
+    if chosen["maps"] and game:
+        raise click.UsageError("--maps makes its own maps, so name no game.")
+    if chosen["maps"]:
+        game = get_game("cliff")  # which is what the form offers in their place
+    if agent is not None:
+        if opponent in (levels.OPTIMAL, levels.LADDER) or chosen["level"]:
+            raise click.UsageError(
+                "--agent goes with neither --level nor --opponent optimal or ladder."
+            )
+        path = places.save_path(agent, options.chosen_folder())
+        chosen["agent"] = path.stem, saves.load(path)
+        game = game or chosen["agent"][1].game
+    if game is None:
+        raise click.UsageError("Name a game, such as blackjack or cliff.")
+    terms = Terms(game, **options.given(chosen | {"kind": opponent}))
+    if terms.agent:
+        terms.opponents()  # to refuse an agent for another game
+    return launch(lambda app: show(app, terms, at_once=True))
+
+
+@click.command()
+@options.declared("method", levels.BLIND_METHOD)
+@options.declared("map", levels.BLIND_MAP)
+@options.declared("size", levels.BLIND_SIZE)
+@options.declared("episodes", levels.BLIND_EPISODES)
+@options.declared("seed", OPTIONS["seed"], "The same seed hides the same map.")
+def blind(**chosen: Any) -> int:
+    """Learn a hidden map faster than an untrained agent does."""
+    from mcplay.match.blind import BlindTerms
+    from mcplay.tui.play.blind import show
+
+    terms = BlindTerms(**options.given(chosen))
+    return launch(lambda app: show(app, terms))
+
+
+@click.command()
+@click.argument("source", metavar="[FILE_OR_GAME]", required=False)
+@options.saves_option
+def edit(source: str | None) -> int:
+    """Draw a grid or a racetrack, and see its best way change as you draw."""
+    from mcplay.catalog import get_game
+    from mcplay.tui.editor import editor
+    from mcplay.tui.watch import watch as watch_screen
+
+    if source is None:
+        start = editor.Start.blank()
+    elif file := map_file(source.strip()):
+        path = file.absolute()
+        start = editor.Start.of_file(path) if os.path.lexists(path) else editor.Start.blank(path)
+    else:
+        start = editor.Start.of_game(get_game(source))
+    return launch(lambda app: watch_screen.show_editor(app, start))
+
+
+@click.command()
+@click.argument("which", metavar="[NUMBER|NAME|FILE]", required=False)
+@click.option("--text", is_flag=True, help="Play its runs, and print it as Markdown.")
+@options.declared("seed", OPTIONS["seed"], "With --text, play the runs with this seed.")
+@options.saves_option
+def lesson(which: str | None, text: bool, seed: int | None) -> int:
+    """List the lessons, or take one: built in, or from a .toml file."""
+    from mcplay.lessons import course
+
+    if which is None:
+        if text or seed is not None:
+            raise click.UsageError("Name a lesson, such as 1 or mine.toml.")
+        done = course.finished(output.note)
+        rows = [
+            (str(entry.number), entry.name, entry.title, "done" if entry.name in done else "")
+            for entry in course.entries()
+        ]
+        output.print_table(("", "name", "lesson", ""), rows, "><<<")
+        offered = course.next_entry(done) or course.entries()[0]
+        output.say(f"Take one with: mcplay lesson {offered.number}")
+        return 0
+    if seed is not None and not text:
+        raise click.UsageError("--seed needs --text. In the app, n tries the next seed.")
+
+    from mcplay.lessons import handout, reading
+
+    is_path = Path(which).suffix or Path(which).name != which
+    entry = None if is_path else course.find(which)
+    path = entry.path if entry else expanded(which)
+    found = reading.read(path)
+    if text:
+        output.print_data(handout.markdown(found, seed=seed))
+        return 0
+
+    from mcplay.tui.lessons import lessons
+
+    if entry:
+        return launch(lambda app: lessons.show(app, entry))
+    return launch(lambda app: lessons.show_own(app, found))
 
 
 def _check_terminal() -> None:
@@ -134,3 +250,6 @@ def launch(first: "Opening | None" = None) -> int:
     for line in app.farewell:
         output.note(line)
     return status
+
+
+COMMANDS: list[click.Command] = [play, watch, match, blind, edit, lesson]

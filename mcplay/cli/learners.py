@@ -1,4 +1,4 @@
-"""`--learner`, on every command that takes one, and `mcplay starter`."""
+"""`--learner`, on every command that takes one."""
 
 import functools
 from collections.abc import Callable
@@ -8,8 +8,9 @@ import click
 
 from mcplay.cli import output
 from mcplay.errors import McplayError
+from mcplay.learning.methods import METHODS
 from mcplay.own_code.named import LEARNER_OPTIONS
-from mcplay.words import command_line, printable
+from mcplay.words import printable
 
 if TYPE_CHECKING:
     from mcplay.api.side_by_side import Lineup
@@ -21,6 +22,9 @@ def learner_option(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_learner(**given: Any) -> Any:
+        alone = not any(given.get(name) for name in ("learner", "race", "resume", "policy"))
+        if alone and given.get("method") not in (None, *METHODS):  # it has no compiled form
+            given["learner"], given["method"] = (given["method"],), None
         for name in LEARNER_OPTIONS:
             if given[name] is None:
                 del given[name]
@@ -73,7 +77,7 @@ def loaded_runs(lineup: "Lineup") -> list["Run"]:
             told = False
             while not process.is_loaded(wait=0.1):
                 if process.is_in_own_code and process.delay and not told:
-                    output.note(f"mcplay: {process.delay} Ctrl+C gives up.")
+                    output.warn(f"{process.delay} Ctrl+C gives up.")
                     told = True
         return lineup.runs(processes)
     except BaseException:
@@ -81,25 +85,3 @@ def loaded_runs(lineup: "Lineup") -> list["Run"]:
             process.end()
             _print_lines(process.printed)
         raise
-
-
-@click.command()
-@click.argument("file", default="mine.py")
-@click.option(
-    "--from",
-    "origin",
-    metavar="NAME",
-    help="Start from another of the plain learners than on-policy-control, such as sarsa.",
-)
-def starter(file: str, origin: str | None) -> None:
-    """Write a learner of your own to start from, in FILE or mine.py.
-
-    It is short, plain Python that already works. A file that exists is never replaced.
-    """
-    from mcplay.own_code.starter import class_name, write_starter
-
-    path = write_starter(file, origin)
-    watch = command_line(
-        ["mcplay", "watch", "blackjack", "--learner", f"{path}:{class_name(path)}"]
-    )
-    output.print_facts([("wrote", path), ("next", watch)])

@@ -35,6 +35,10 @@ def note(text: str) -> None:
     click.echo(_legible(printable(text)), err=True)
 
 
+def warn(text: str) -> None:
+    note(f"mcplay: {text}")
+
+
 def reserve_stdout() -> None:
     """Until the command ends, send to stderr whatever an environment prints."""
     context = click.get_current_context().find_root()

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from mcplay.cli.output import console, note
+from mcplay.cli.output import console, note, warn
 
 if TYPE_CHECKING:
     from mcplay.runs.simulation import Simulation
@@ -95,7 +95,7 @@ def prepare(simulation: "Simulation") -> None:
 
     def leave(number: int, _: Any) -> None:
         # Nothing can be lost yet, and an exception would surface somewhere inside the compiler.
-        note("mcplay: Interrupted.")
+        warn("Interrupted.")
         os._exit(128 + number)
 
     with _handling(leave):

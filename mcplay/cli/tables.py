@@ -1,97 +1,108 @@
-"""`mcplay score`, `export` and `import`."""
+"""`mcplay solve`, `show`, `list`, `export` and `import`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcplay.cli import options, output
-from mcplay.cli.batch import Batch, out_option, print_rows
-from mcplay.cli.games import with_game_options
-from mcplay.cli.subjects import with_solutions
-from mcplay.learning.settings import EPISODES, ESTIMATOR, OPTIONS
+from mcplay.cli.options import with_game_options, with_solutions
+from mcplay.cli.train import offer_recovered, run_json
 from mcplay.paths import expanded
-from mcplay.reports.report import Report, at_gamma, score_facts
+from mcplay.words import number
 
 if TYPE_CHECKING:
-    from mcplay.grading.grades import Grade
-    from mcplay.grading.value_grades import ValueGrade
     from mcplay.mdp.game import Game
 
-
-game_option = click.option(
-    "--game", metavar="GAME", help="Needed unless the file names its game or is for Blackjack."
-)
+_all_option = click.option("--all", "everything", is_flag=True, help="List Q for every state.")
 
 
 @click.command()
-@click.argument("names", metavar="SAVE_OR_FILE...", nargs=-1, required=True)
-@game_option
-@options.declared(
-    "gamma", OPTIONS["gamma"], "Discount returns by this much; by default, not at all."
-)
-@click.option("--values-of", metavar="P", help="Score V or Q against this policy's true values.")
-@options.declared("episodes", EPISODES, "With --values-of: how many it was learned from.")
-@options.declared("epsilon", OPTIONS["epsilon"], "With --values-of: P's share of random play.")
-@click.option("--behavior", "--behaviour", metavar="B", help="With --values-of: who played.")
-@options.declared("behavior_epsilon", OPTIONS["epsilon"], "B's share of random play.")
-@options.declared("estimator", ESTIMATOR)
-@click.option("--from", "start", metavar="STATE", help="With --values-of: where episodes began.")
-@options.setting_options("visits", "max_steps")
-@options.json_option
-@options.data_option("csv", "Print CSV.")
-@out_option
-@options.force_option
+@click.argument("game")
+@options.setting_options("gamma")
+@_all_option
 @options.saves_option
+@options.json_option
 @with_game_options
-def score(
-    names: tuple[str, ...],
-    game: "Game | None",
-    gamma: float | None,
-    values_of: str | None,
-    as_json: bool,
-    as_csv: bool,
-    out: str | None,
-    force: bool,
-    **how: Any,
-) -> None:
-    """Score saves, tables and strategy charts exactly.
+def solve(game: "Game", gamma: float | None, everything: bool, as_json: bool) -> None:
+    """Print a game's exact solution."""
+    import mcplay
+    from mcplay.cli.charts import print_policy
+    from mcplay.reports.exact_report import solution_report
+    from mcplay.reports.grid import Grid
 
-    Give saves, files (.npy, .npz, JSON, CSV), folders, or with --game built-in policies such as
-    optimal, random and stick-20. Each gets a row with its value, its regret and its costliest
-    mistakes, or with the reason why it cannot be read. The exit status is 1 if none can be.
-
-    Regret grades the greedy policy, not the code that learned it: `mcplay check` does that.
-    With --values-of, a V or Q table's numbers get their RMS error instead, and with --episodes
-    the range that correct code gives.
-    """
-    from mcplay.api.tables import grader
-
-    batch = Batch(as_json, as_csv, out, force)
-    how = options.given(how)
-    if how and values_of is None:
-        raise click.UsageError("To say how a table's episodes were played, give --values-of too.")
-    row_of, kind = grader(game, gamma, values_of, options.chosen_folder(), how)
-    rows = batch.results(names, row_of, kind, "scoring")
-    print_one = _print_one if values_of is None else _print_one_error
-    batch.report(rows, lambda: print_rows(rows, print_one), "score", "scored")
-
-
-def _print_one(grade: "Grade") -> None:
-    assert grade.game and grade.score
-    facts = [("scored", grade.path), ("game", grade.game.name), *score_facts(grade.score)]
-    output.print_report(Report(facts=facts + grade.regret_facts(), notes=grade.notes))
-    if grade.has_values and grade.wrong_states:
-        output.note(
-            "That grades its greedy policy. If it holds a policy's values, use --values-of."
+    solution = mcplay.solve(game, 1.0 if gamma is None else gamma)
+    solved = solution.game
+    if as_json:
+        states = {solved.observations.text(s): s for s in solved.live.tolist()}
+        output.print_json(
+            {
+                "game": solved.name,
+                "gamma": solution.gamma,
+                "time_limit": solved.time_limit,
+                "optimal_value": solution.value,
+                "clock_regret": solution.clock_regret,
+                "policy": {t: solved.actions.value(solution.actions[s]) for t, s in states.items()},
+                "q": {text: solution.flat_q[s].tolist() for text, s in states.items()},
+            }
         )
+        return
+    print_policy(Grid.of_solution(solution), everything)
+    output.print_report(solution_report(solution))
 
 
-def _print_one_error(grade: "ValueGrade") -> None:
-    assert grade.game and grade.accuracy
-    report = grade.accuracy.report()
-    facts = [("scored", grade.path), ("game", grade.game.name + at_gamma(grade.gamma))]
-    output.print_report(replace(report, facts=[*facts, *report.facts]))
+@click.command()
+@click.argument("save")
+@_all_option
+@options.saves_option
+@options.json_option
+def show(save: str, everything: bool, as_json: bool) -> None:
+    """Print a save's policy, its score and its costliest mistakes."""
+    import mcplay
+    from mcplay.cli.charts import print_policy
+    from mcplay.grading.grades import grade_table
+    from mcplay.learning.defaults import command_options
+    from mcplay.reports.grid import Grid
+    from mcplay.reports.run_report import run_report
+
+    agent = mcplay.load(save, saves=options.chosen_folder())
+    run = agent.run
+    if as_json:
+        path = agent.origin.path if agent.origin else None
+        output.print_json(run_json(run, path) | {"epsilon_changes": run.epsilon_changes})
+        return
+    table = run.scored_table()
+    print_policy(Grid.of(table), everything, table.score_gamma)
+    facts = grade_table(save, table, table.score_gamma).regret_facts()
+    if table.settings:
+        facts.append(("settings", " ".join(command_options(table.game, table.settings))))
+    output.print_report(run_report(table), *facts)
+
+
+@click.command("list")
+@options.saves_option
+@options.json_option
+def list_saves(as_json: bool) -> None:
+    """List the saves, newest first."""
+    from mcplay.storage import places, saves
+
+    offer_recovered()
+    folder = places.saves_folder(options.chosen_folder())
+    found = list(saves.listing(folder))
+    if as_json:
+        output.print_json([listed.as_dict() for listed in found])
+    elif not found:
+        output.say(f"There are no saves in {folder}. Try: mcplay train blackjack --save mine")
+    else:
+        rows = [
+            [s.path.stem, s.game, s.method, f"{s.episodes:,}", str(s.score), number(s.score.regret)]
+            if s.score
+            else [s.path.stem, s.error]
+            for s in found
+        ]
+        output.print_table(
+            ("name", "game", "method", "episodes", "value", "regret"), rows, "<<<>>>"
+        )
+        output.say(f"in {folder}")
 
 
 @click.command()
@@ -125,7 +136,7 @@ def export(save: Any, file: str, what: str, force: bool, as_json: bool) -> None:
 
 @click.command("import")
 @click.argument("file")
-@game_option
+@options.file_game_option
 @click.option("--save", metavar="SAVE", help="Keep it there. By default, under the file's name.")
 @options.force_option
 @options.saves_option
@@ -153,4 +164,4 @@ def import_table(
         output.print_report(run_report(run.scored_table()), *notes, ("saved", str(path)))
 
 
-COMMANDS: list[click.Command] = [score, export, import_table]
+COMMANDS: list[click.Command] = [solve, show, list_saves, export, import_table]

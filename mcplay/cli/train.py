@@ -1,31 +1,33 @@
-"""`mcplay train`."""
+"""`mcplay train`, `predict` and `starter`."""
 
 import contextlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import learners, options, output, progress, recovered
-from mcplay.cli.games import with_game_options
+from mcplay.cli import learners, options, output, progress
+from mcplay.cli.options import POLICY_HELP, with_game_options
 from mcplay.errors import McplayError, named
-from mcplay.words import compact
+from mcplay.learning.settings import OPTIONS
+from mcplay.words import command_line, compact
 
 if TYPE_CHECKING:
     from mcplay.mdp.game import Game
+    from mcplay.runs.estimates import Estimates
+    from mcplay.runs.prediction import Prediction
     from mcplay.runs.run import Run
     from mcplay.storage.saves import Origin
 
 _WORTH_KEEPING = 10  # seconds; a quicker run is as easy to repeat from its seed as to load
-
-resume_option = click.option("--resume", metavar="SAVE", help="Go on from this save.")
 
 
 @click.command()
 @click.argument("game", required=False)
 @options.episodes_option
 @options.setting_options()
-@resume_option
+@options.resume_option
 @learners.learner_option
 @click.option("--save", metavar="SAVE", help="Keep the result there.")
 @options.force_option
@@ -51,7 +53,7 @@ def train(
     from mcplay.storage import places, writing
     from mcplay.storage.autosave import OpenRun
 
-    recovered.offer()
+    offer_recovered()
     if len(learner) > 1:
         raise click.UsageError("Train one learner at a time. mcplay compare takes several.")
     run, origin = requested_run(game, resume, settings, *learner)
@@ -66,7 +68,7 @@ def train(
 
     progress.prepare(run)
     steps_before, failures = run.steps, []
-    open_run = OpenRun(run, origin, folder, recovered.warn)
+    open_run = OpenRun(run, origin, folder, output.warn)
     open_run.goal = goal
     with progress.stoppable() as stop:
         try:
@@ -94,17 +96,17 @@ def train(
         open_run.drop_copy()
 
     if not crashed:
-        _report(run, run.steps - steps_before, path, as_json)
+        _print_run(run, run.steps - steps_before, path, as_json)
     if failures:
         raise McplayError(f"{' '.join(failures)} The run so far is in {path}.")
     if stop and run.episodes < goal:
         assert path is not None
         if learner:  # a save holds no code to go on with
-            output.note(f"mcplay: Interrupted. The table so far is in {path}.")
+            output.warn(f"Interrupted. The table so far is in {path}.")
             return stop.exit_status
         recipe = None if run.game.table else run.game.recipe  # a save cannot make a stepped game
-        again = recovered.resuming(recipe.arguments if recipe else [], path, goal - run.episodes)
-        output.note(f"mcplay: Interrupted, and saved. To finish: {again}")
+        again = _resuming(recipe.arguments if recipe else [], path, goal - run.episodes)
+        output.warn(f"Interrupted, and saved. To finish: {again}")
         return stop.exit_status
     return 0
 
@@ -150,6 +152,21 @@ def requested_run(
     return run, agent.origin
 
 
+def offer_recovered() -> None:
+    """Tell of the runs that were cut off."""
+    from mcplay.storage.recovery import recover
+
+    for run in recover(options.chosen_folder(), output.warn):
+        left = run.goal - run.episodes
+        how = f" To finish: {_resuming(run.game_arguments, run.path, left)}" if left > 0 else ""
+        output.warn(f"{run}{how}")
+
+
+def _resuming(game_arguments: list[str], path: Path, episodes: int) -> str:
+    rest = ["--resume", str(path), "--episodes", str(episodes)]
+    return command_line(["mcplay", "train", *game_arguments, *rest])
+
+
 def _source(game: "Game") -> str | None:
     return game.recipe.source if game.recipe else None
 
@@ -172,7 +189,7 @@ def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
     }
 
 
-def _report(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
+def _print_run(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
     from mcplay.reports.run_report import run_report
 
     if as_json:
@@ -181,3 +198,98 @@ def _report(run: "Run", steps: int, path: Path | None, as_json: bool) -> None:
     speed = f"{run.seconds:.3g} s, {compact(steps / max(run.seconds, 1e-9))} steps/s"
     kept = ("saved", str(path or "no; add --save NAME to keep it"))
     output.print_report(run_report(run.scored_table()), ("time", speed), kept)
+
+
+@click.command()
+@click.argument("game")
+@click.option("--policy", metavar="P", required=True, help=f"The policy to evaluate: {POLICY_HELP}")
+@options.declared("epsilon", OPTIONS["epsilon"], "Add this much random play to the policy.")
+@options.prediction_options
+@options.episodes_option
+@options.setting_options("gamma", "visits", "seed", "max_steps")
+@click.option("--all", "everything", is_flag=True, help="List every state, and Q for each action.")
+@options.saves_option
+@options.json_option
+@with_game_options
+def predict(
+    game: "Game", policy: str, episodes: int | None, everything: bool, as_json: bool, **chosen: Any
+) -> int:
+    """Estimate a policy's values from episodes, beside the exact ones."""
+    from mcplay.api.predicting import new_prediction
+    from mcplay.reports.exact_report import prediction_report
+
+    prediction = new_prediction(
+        game, policy, saves=options.chosen_folder(), **options.given(chosen)
+    )
+    progress.prepare(prediction)
+    with progress.stoppable() as stop:
+        progress.play(prediction, episodes or prediction.default_episodes, policy, stop)
+
+    if as_json:
+        output.print_json(_prediction_json(prediction, policy, chosen["behavior"]))
+    else:
+        output.print_report(prediction_report(prediction, policy, chosen["behavior"], everything))
+    if stop:
+        output.warn(f"Interrupted after {prediction.episodes:,} episodes.")
+    return stop.exit_status
+
+
+def _prediction_json(prediction: "Prediction", policy: str, behavior: str | None) -> dict[str, Any]:
+    import numpy as np
+
+    game, v, q = prediction.game, prediction.flat_v, prediction.flat_q
+
+    def entries(estimates: "Estimates") -> Callable[[int], dict[str, Any]]:
+        names = ("estimate", "standard_error", "exact", "samples")
+        columns = {name: getattr(estimates, name) for name in names}
+        columns["unsupported"] = np.where(estimates.doubt, estimates.unsupported, np.array(None))
+        return lambda s: {name: array[s : s + 1].tolist()[0] for name, array in columns.items()}
+
+    v_of, q_of = entries(v), entries(q)
+    return {
+        "game": game.name,
+        "policy": policy,
+        "behavior": behavior,
+        "estimator": prediction.estimator,
+        "gamma": prediction.gamma,
+        "seed": prediction.seed,
+        "from": None if prediction.start is None else game.observations.text(prediction.start),
+        "episodes": prediction.episodes,
+        "steps": prediction.steps,
+        "cut": prediction.cut,
+        "seconds": prediction.seconds,
+        "estimate": prediction.estimate,
+        "standard_error": prediction.standard_error,
+        "unsupported": prediction.unsupported,
+        "exact": prediction.exact,
+        "notes": prediction.notes,
+        "states": [
+            {"state": game.observations.text(s), "v": v_of(s), "q": q_of(s)}
+            for s in v.samples.nonzero()[0].tolist()
+        ],
+    }
+
+
+@click.command()
+@click.argument("file", default="mine.py")
+@click.option(
+    "--from",
+    "origin",
+    metavar="NAME",
+    help="Start from another of the plain learners than on-policy-control, such as sarsa.",
+)
+def starter(file: str, origin: str | None) -> None:
+    """Write a learner of your own to start from, in FILE or mine.py.
+
+    It is short, plain Python that already works. A file that exists is never replaced.
+    """
+    from mcplay.own_code.starter import class_name, write_starter
+
+    path = write_starter(file, origin)
+    watch = command_line(
+        ["mcplay", "watch", "blackjack", "--learner", f"{path}:{class_name(path)}"]
+    )
+    output.print_facts([("wrote", path), ("next", watch)])
+
+
+COMMANDS: list[click.Command] = [train, predict, starter]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from mcplay.errors import McplayError, named
-from mcplay.paths import expanded
+from mcplay.paths import PathLike, expanded
 from mcplay.reports.report import Report, Table
 from mcplay.storage.export import as_text, csv_bytes
 from mcplay.storage.tables.reading import UnreadableError
@@ -61,14 +61,53 @@ class Row:
 AnyRow = TypeVar("AnyRow", bound=Row)
 
 
-def inputs(names: Iterable[str], leave_out: Path | None = None) -> list[str]:
-    """The names, with each folder replaced by the files in it and in its subfolders."""
-    unwanted = leave_out and os.path.realpath(leave_out)
-    found = []
-    for name in names:
+class Batch:
+    """The inputs to judge, and the .csv or .json file that their rows go to, if there is one."""
+
+    def __init__(
+        self, names: Iterable[str], out: PathLike | None = None, force: bool = False
+    ) -> None:
+        """Refuse before the work what could not be written after it."""
+        self.out = None if out is None else expanded(out).absolute()
+        self._force = force
+        if self.out:
+            if self.out.suffix.lower() not in (".csv", ".json"):
+                raise McplayError(
+                    f"Cannot write results as {self.out.name}. End it in .csv or .json."
+                )
+            check_free(self.out, force)
+        self.names = [found for name in names for found in self._inputs(name)]
+
+    def rows(
+        self,
+        row_of: Callable[[str], AnyRow],
+        kind: type[AnyRow],
+        progress: Callable[[float], object],
+    ) -> list[AnyRow]:
+        """Where `row_of` fails, the name gets a row of that `kind` with only its error."""
+        rows = []
+        for name in self.names:
+            try:
+                rows.append(row_of(name))
+            except Exception as error:  # one student's file must not cost the others their rows
+                rows.append(kind(name, error=_cause(name, error)))
+            progress(len(rows) / len(self.names))
+        return rows
+
+    def write(self, kind: type[Row], rows: Sequence[Row]) -> None:
+        if self.out is None:
+            return
+        with writing(self.out, self._force) as file:
+            if self.out.suffix.lower() == ".csv":
+                file.write(csv_bytes(csv_rows(kind, rows)))
+            else:
+                file.write(json.dumps([row.as_dict() for row in rows], indent=1).encode() + b"\n")
+
+    def _inputs(self, name: str) -> list[str]:
+        """A folder stands for the files in it and in its subfolders, but for the results."""
         inside = files_in(name) if name and os.path.isdir(name) else []  # noqa: PTH112
-        found += [f for f in inside if not unwanted or os.path.realpath(f) != unwanted] or [name]
-    return found
+        results = self.out and os.path.realpath(self.out)
+        return [file for file in inside if os.path.realpath(file) != results] or [name]
 
 
 def files_in(folder: str) -> list[str]:
@@ -80,23 +119,6 @@ def files_in(folder: str) -> list[str]:
         links = [name for name in folders if Path(parent, name).is_symlink()]
         found += [str(Path(parent, n)) for n in files + links if not n.startswith(_CLUTTER)]
     return sorted(found, key=lambda path: (path.casefold(), path))
-
-
-def rows_for(
-    names: Sequence[str],
-    row_of: Callable[[str], AnyRow],
-    kind: type[AnyRow],
-    show_done: Callable[[int], None],
-) -> list[AnyRow]:
-    """Where `row_of` fails, the name gets a row of that `kind` with only its error."""
-    rows = []
-    for name in names:
-        try:
-            rows.append(row_of(name))
-        except Exception as error:  # one student's file must not cost the others their rows
-            rows.append(kind(name, error=_cause(name, error)))
-        show_done(len(rows))
-    return rows
 
 
 def _cause(name: str, error: Exception) -> str:
@@ -133,21 +155,3 @@ def csv_rows(kind: type[Row], rows: Iterable[Row]) -> list[Sequence[object]]:
     for row in rows:
         lines.append([as_text(c) if isinstance(c, str) else c for c in row.cells().values()])
     return lines
-
-
-def check_report(path: Path, force: bool = False) -> None:
-    """Refuse before the work what `write_rows` would refuse after it."""
-    if path.suffix.lower() not in (".csv", ".json"):
-        raise McplayError(f"Cannot write results as {path.name}. End it in .csv or .json.")
-    check_free(path, force)
-
-
-def write_rows(
-    dicts: list[dict], rows: Iterable[Sequence[object]], path: Path, force: bool = False
-) -> None:
-    """Write `rows` to a .csv file, or `dicts` to a .json file."""
-    with writing(path, force) as file:
-        if path.suffix.lower() == ".csv":
-            file.write(csv_bytes(rows))
-        else:
-            file.write(json.dumps(dicts, indent=1).encode() + b"\n")

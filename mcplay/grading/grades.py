@@ -115,12 +115,8 @@ def _rounded(cost: float) -> str:
     return f"{cost:,.0f}" if cost >= 10 else f"{cost:.2g}"
 
 
-def grade(
-    name: str,
-    game: Game | None = None,
-    folder: PathLike | None = None,
-    gamma: float | None = None,
-    hand_in: HandIn | None = None,
+def grade_play(
+    name: str, game: Game | None, folder: PathLike | None, gamma: float | None, hand_in: HandIn
 ) -> Grade:
     """Score a file, a save by its name, or with a `game` a built-in policy. By default γ is 1."""
     discount = 1.0 if gamma is None else gamma
@@ -130,7 +126,7 @@ def grade(
             return _graded(name, game, built_in, played_score(game, built_in, gamma=discount))
     path = locate(name, game, folder)
     name = name if path == Path(name) else str(path)
-    handed_in = hand_in(path, game) if hand_in else None
+    handed_in = hand_in(path, game)
     opened = _playable(handed_in) if handed_in else _open(path, game)
     if not isinstance(opened, ImportedTable):
         return grade_table(name, opened, gamma)

@@ -15,7 +15,7 @@ from mcplay.solver.scoring import Score, exact_score
 
 
 def notes_on(game: Game, policy: np.ndarray, score: Score) -> list[str]:
-    """A note for each of the game's close relatives on which this imoptimal policy is perfect."""
+    """A note for each of the game's relatives on which the policy is optimal, if not here."""
     if score.optimal_value is None or score.regret == 0:
         return []
     return [

@@ -142,3 +142,18 @@ def test_the_plain_learners_options_reach_those_that_have_them(cli):
     assert "of Q from the optimal Q" in out
     assert "regret" not in cli("compare", "random-walk", "--methods", "td0", *small).out
     assert "needs a --learner" in cli("train", "cliff", "--n", "2").refusal
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("td0", ()), ("N_Step_Sarsa", ("--n", 3)), ("on-policy-control", ())]
+)
+def test_a_learner_with_no_compiled_form_is_a_method_too(cli, name, options):
+    as_method, as_learner = (
+        cli("train", "random-walk", flag, name, *options, *SHORT, "--save", flag[2:]).status
+        for flag in ("--method", "--learner")
+    )
+    assert as_method == as_learner == 0
+    assert np.array_equal(mcplay.load("method").q, mcplay.load("learner").q)
+    assert mcplay.load("method").method == name.lower().replace("_", "-")
+    both = cli("train", "random-walk", "--method", name, "--learner", "sarsa")
+    assert "--learner does not go with --method" in both.err

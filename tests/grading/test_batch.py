@@ -27,17 +27,18 @@ def spell(name):
 def test_a_bad_input_becomes_a_row_with_its_error(monkeypatch):
     monkeypatch.delenv("MCPLAY_DEBUG", raising=False)
     done = []
-    refused, faulty, good = batch.rows_for(["refused", "faulty", "ab"], spell, Spelled, done.append)
+    three = batch.Batch(["refused", "faulty", "ab"])
+    refused, faulty, good = three.rows(spell, Spelled, done.append)
     assert refused.as_dict() == {"path": "refused", "error": "It is no word."}
     assert faulty.error.startswith("It cannot be read (KeyError")
     assert good.as_dict() == {"path": "ab", "count": 2, "letters": ["a", "b"]}
-    assert done == [1, 2, 3]
+    assert done == [1 / 3, 2 / 3, 1]
 
 
 def test_a_fault_is_raised_for_whoever_debugs(monkeypatch):
     monkeypatch.setenv("MCPLAY_DEBUG", "1")
     with pytest.raises(KeyError):
-        batch.rows_for(["faulty"], spell, Spelled, print)
+        batch.Batch(["faulty"]).rows(spell, Spelled, print)
 
 
 def test_in_csv_a_list_is_one_cell_and_text_stays_text():

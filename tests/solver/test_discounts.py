@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import mcplay
-from mcplay.cli.tables import score
+from mcplay.cli.grading import score
 from mcplay.experiments.figures.data import policy_of
 from mcplay.reports.verdict import verdict
 from tests.environments import Tabular
