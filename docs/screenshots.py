@@ -7,20 +7,19 @@ import re
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from textual.pilot import Pilot
 
 import mcplay
 from mcplay.catalog import get_game
-from mcplay.runs.run import Run
 from mcplay.tui.app import McplayApp, Opening
 from mcplay.tui.editor import editor
 from mcplay.tui.play import play
 from mcplay.tui.watch import race, watch
+from mcplay.tui.watch.walker import STEP_SECONDS, Walker
 
 IMAGES = Path(__file__).parent / "images"
-FRAME_SECONDS = 0.6
 
 
 @contextlib.asynccontextmanager
@@ -39,6 +38,10 @@ def still(pilot: Pilot) -> str:
     """The screen as SVG that needs no font from elsewhere."""
     svg = pilot.app.export_screenshot(simplify=True)
     svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
+    # Each line's clipping changes nothing that one sees, and is much of a film's size.
+    svg = re.sub(r' clip-path="url\(#[\w-]+-line-\d+\)"', "", svg)
+    svg = re.sub(r'<clipPath id="[\w-]+-line-\d+">.*?</clipPath>\s*', "", svg, flags=re.DOTALL)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ')
     return svg.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")
 
 
@@ -50,47 +53,69 @@ async def picture(name: str, first: Opening) -> AsyncIterator[Pilot]:
         (IMAGES / f"{name}.svg").write_text(still(pilot), encoding="utf-8")
 
 
-def film(frames: list[str], poster: int) -> str:
+class Frame(NamedTuple):
+    svg: str
+    seconds: float
+
+
+def film(frames: list[Frame], poster: int) -> str:
     """One SVG that shows the frames in turn, or the `poster` alone where nothing may move."""
-    view_box = re.findall(r'viewBox="[^"]*"', frames[0])[0]
-    seconds, share = len(frames) * FRAME_SECONDS, 100 / len(frames)
-    groups = "".join(
-        f'<g class="frame" style="animation-delay: {number * FRAME_SECONDS:.2f}s" '
-        f'display="{"inline" if number == poster else "none"}">{frame}</g>'
-        for number, frame in enumerate(frames)
-    )
+    view_box = re.findall(r'viewBox="[^"]*"', frames[0].svg)[0]
+    total = sum(frame.seconds for frame in frames)
+    groups, turns, start = "", "", 0.0
+    for number, frame in enumerate(frames):
+        end = start + frame.seconds
+        groups += (
+            f'<g class="frame" style="animation-name: turn{number}" '
+            f'display="{"inline" if number == poster else "none"}">{frame.svg}</g>'
+        )
+        turns += (
+            f"@keyframes turn{number} {{ {start / total:.2%} {{ visibility: visible }} "
+            f"{end / total:.2%} {{ visibility: hidden }} }}\n"
+        )
+        start = end
     return f"""<svg {view_box} xmlns="http://www.w3.org/2000/svg"><style>
 @media (prefers-reduced-motion: no-preference) {{
-.frame {{ display: inline; visibility: hidden; animation: turn {seconds:.2f}s step-end infinite }}
-@keyframes turn {{ 0% {{ visibility: visible }} {share:.3f}% {{ visibility: hidden }} }}
-}}</style>{groups}</svg>"""
+.frame {{ display: inline; visibility: hidden; animation: {total:.2f}s step-end infinite }}
+{turns}}}</style>{groups}</svg>"""
 
 
-async def watched(run: Run, stops: list[int]) -> list[str]:
-    """A frame of Watch at each of these numbers of episodes."""
-    frames = []
-    async with opened(lambda app: watch.show(app, run, stops[-1], paused=True)) as pilot:
+async def wall() -> None:
+    """A wall is dropped in a trained agent's way. It bumps, and then finds another."""
+    run = mcplay.train("cliff", "exploring-starts", 5000).run
+    async with opened(lambda app: watch.show(app, run, 2000, paused=True)) as pilot:
         screen: Any = pilot.app.screen
-        for stop in stops:
-            await screen.session.call(lambda stop=stop: run.play(stop - run.episodes))
-            await until(pilot, lambda screen, stop=stop: screen.frame.episodes == stop)
-            await pilot.pause(0.1)
-            frames.append(still(pilot))
-    return frames
+        frames = []
 
+        async def hold(seconds: float) -> None:
+            await pilot.pause(0.3)
+            frames.append(Frame(still(pilot), seconds))
 
-async def tour() -> None:
-    hands = Run.new(get_game("blackjack"), method="exploring-starts")
-    frames = await watched(hands, [round(10 ** (1.5 + step / 2)) for step in range(10)])
-    poster = len(frames) - 1
-    frames.append(frames[-1])
-    track = get_game("racetrack")
-    async with opened(lambda app: play.show(app, track, 2)) as pilot:
-        lap, best = pilot.app.screen.session.person, mcplay.solve(track).actions
-        while not lap.done:
-            await pilot.press(str(best[lap.observation] + 1))
-            frames.append(still(pilot))
-    (IMAGES / "tour.svg").write_text(film([*frames, frames[-1]], poster), encoding="utf-8")
+        await until(pilot, lambda screen: screen.views)
+        await hold(2)
+        await pilot.press("d")
+        await until(pilot, lambda shown: shown is not screen)
+        await hold(1.2)
+        await pilot.press("enter")
+        await hold(2)
+
+        # Watch began without animation, so it has no clock, and its walk is stepped from here.
+        pilot.app.animation_level = "full"
+        await pilot.press("space")
+        await until(pilot, lambda shown: shown is screen and screen.views[0].table.map_changes)
+        while screen.walker.bumps < 2:
+            screen.walk_on()
+            await hold(2 if screen.walker.bumps == 2 else STEP_SECONDS)
+        poster = len(frames) - 1
+
+        await pilot.press("space")
+        await finish(pilot)
+        screen.walker = Walker()
+        while not screen.walker.has_shown_its_way:
+            screen.walk_on()
+            screen.walk_on()
+            await hold(3 if screen.walker.has_shown_its_way else 2 * STEP_SECONDS)
+    (IMAGES / "wall.svg").write_text(film(frames, poster), encoding="utf-8")
 
 
 async def until(pilot: Pilot, condition: Callable[[Any], object]) -> None:
@@ -104,7 +129,7 @@ async def finish(pilot: Pilot) -> None:
 
 
 async def main() -> None:
-    await tour()
+    await wall()
 
     async with picture("race", lambda app: race.show(app, get_game("cliff"))) as pilot:
         await finish(pilot)
@@ -124,7 +149,7 @@ async def main() -> None:
 
     rooms = editor.Start.of_game(get_game("four-rooms"))
     async with picture("edit", lambda app: watch.show_editor(app, rooms)) as pilot:
-        await pilot.press("up", "up", "up", "right", "right", "up", "up", "space")
+        await pilot.press("up", "up", "up", "right", "right", "up", "up", "enter")
 
 
 asyncio.run(main())

@@ -1,4 +1,7 @@
-"""Monte Carlo reinforcement learning, measured against the exact solution. See docs/api.md."""
+"""Monte Carlo reinforcement learning, measured against the exact solution.
+
+See docs/reference/python.md.
+"""
 
 import importlib
 import sys

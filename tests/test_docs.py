@@ -10,7 +10,7 @@ from mcplay.cli import interactive
 from mcplay.tui.app import McplayApp
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 NOT_MCPLAY = ("pip install", "python -m")
 

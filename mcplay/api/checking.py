@@ -1,4 +1,4 @@
-"""Is my code right? See docs/checking.md."""
+"""Is my code right? See docs/reference/checking.md."""
 
 import dataclasses
 from typing import Any

@@ -1,4 +1,4 @@
-"""Games, their Gymnasium environments, and episodes as data. See docs/learners.md and api.md."""
+"""Games, their Gymnasium environments, and episodes as data. See docs/reference/games.md."""
 
 from typing import TYPE_CHECKING, Any, cast
 
@@ -27,7 +27,7 @@ def game(source: "GameLike | Outcomes", /, **options: Any) -> Game:
     """A built-in game, a map file, a Gymnasium id or an environment, for any other call.
 
     `options` change its rules, as in `game("FrozenLake-v1", is_slippery=False)`. `source` may
-    also be a function that lists outcomes, with `start=` and `actions=`; see docs/worlds.md.
+    also be a function that lists outcomes, with `start=` and `actions=`.
     """
     if callable(source) and not isinstance(source, type):
         return from_rules(source, **options)

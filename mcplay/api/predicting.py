@@ -1,4 +1,4 @@
-"""Estimating a given policy's values. See docs/prediction.md."""
+"""Estimating a given policy's values. See docs/reference/prediction.md."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Exact solutions, and scores of policies, tables and whole folders. See docs/tables.md."""
+"""Exact solutions, and scores of policies, tables and folders. See docs/reference/tables.md."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping

@@ -1,1 +1,4 @@
-"""Checking someone's own Monte Carlo code, by replaying its episodes. See docs/checking.md."""
+"""Checking someone's own Monte Carlo code, by replaying its episodes.
+
+See docs/reference/checking.md.
+"""

@@ -1,4 +1,4 @@
-"""A check's inputs as an .npz file, and back. docs/files.md describes the format.
+"""A check's inputs as an .npz file, and back. docs/reference/files.md describes the format.
 
 Nothing in a file is trusted: the replay checks no bounds, so whatever it indexes with is checked.
 

@@ -54,7 +54,7 @@ class _Choices:
 class GameEnv(_Choices, gym.Env):
     """All of its luck comes from `np_random`, one number for each call.
 
-    docs/learners.md and docs/environments.md say how to use it.
+    docs/reference/games.md says how to use it.
     """
 
     metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]

@@ -32,7 +32,7 @@ def read(space: Any, name: str, what: str) -> Space:
         raise McplayError(
             f"{name} has {kind} {what}, and a table needs a few whole numbers. Pass "
             f"gymnasium.wrappers.{_wrapper_for(space, what[:-1].title())} to mcplay.train; "
-            "docs/environments.md has an example."
+            "docs/reference/games.md has an example."
         ) from None
     parts = space.spaces if isinstance(space, spaces.Tuple) else (space,)
     plain = all(isinstance(part, spaces.Discrete) for part in parts)

@@ -1,4 +1,6 @@
-"""The settings that a game gets unless told otherwise. docs/defaults.md has what they achieve.
+"""The settings that a game gets unless told otherwise.
+
+docs/reference/methods.md has what they achieve.
 
 A game is of one of four kinds: its episodes are brief, its steps cost, its steps are free, or it is
 stepped and its rules are unknown. That follows from its rules, never from its name or its solution.

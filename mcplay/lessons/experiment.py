@@ -1,4 +1,6 @@
-"""What a lesson runs, and the numbers that it can ask of that. docs/lessons.md lists them.
+"""What a lesson runs, and the numbers that it can ask of that.
+
+docs/reference/lessons.md lists them.
 
 An experiment depends on game, settings and seed alone, so it can always be repeated.
 """

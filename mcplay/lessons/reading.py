@@ -1,4 +1,4 @@
-"""A lesson from its file, which docs/lessons.md describes. Nothing in the file is run as code.
+"""A lesson from its file, which docs/reference/lessons.md describes. None of it is run as code.
 
 The schemas say what the file may hold. The functions check what a schema cannot: that the games,
 settings and numbers which it names exist.

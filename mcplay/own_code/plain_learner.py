@@ -1,4 +1,7 @@
-"""A plain Python object as a learner, and reading its `q`. docs/learners.md gives the interface."""
+"""A plain Python object as a learner, and reading its `q`.
+
+docs/reference/python.md gives the interface.
+"""
 
 import contextlib
 from collections.abc import Callable, Mapping, Sequence

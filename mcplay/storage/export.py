@@ -1,4 +1,4 @@
-"""Files for other tools: a run's Q-table, policy or learning curve (see docs/tables.md), and CSV
+"""Files for other tools: a run's Q-table, policy or curve (see docs/reference/tables.md), and CSV
 that a spreadsheet shows as it was written.
 """
 

@@ -1,4 +1,4 @@
-"""A run or a finished table as the arrays of an .npz file, and back. See docs/files.md.
+"""A run or a finished table as the arrays of an .npz file, and back. See docs/reference/files.md.
 
 In order: the schema of its JSON, the run, the game, and bringing older formats up to date.
 """

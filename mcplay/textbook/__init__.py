@@ -1,7 +1,7 @@
 """Sutton & Barto's chapter 5, and its neighbours in 6, 7 and 12, as plain Python to read and copy.
 
 Each file stands alone, so they repeat one another. The tests hold the compiled core to them.
-docs/learners.md explains the interface that they share.
+docs/reference/python.md explains the interface that they share.
 """
 
 from mcplay.textbook.expected_sarsa import ExpectedSarsa

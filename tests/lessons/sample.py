@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-LEDGE = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.S)[1]
+LEDGE = re.search(
+    r"```toml\n(.*?)```", (ROOT / "docs/reference/lessons.md").read_text("utf-8"), re.S
+)[1]
 GAME = 'game = { map = [".....", ".....", "SCCCG"], slip = 0.1 }'
 
 

@@ -1,7 +1,6 @@
-"""What the built-in lessons claim holds whatever the seed, and the tutorial is their text."""
+"""What the built-in lessons claim holds whatever the seed."""
 
 import re
-import runpy
 import subprocess
 import sys
 
@@ -114,11 +113,6 @@ def test_a_handout_names_a_stretched_run_as_one(tmp_path):
     (tmp_path / "mine.toml").write_text(text, "utf-8")
     printed = handout.markdown(reading.read(tmp_path / "mine.toml"))
     assert "with seed 1 to on-policy, 4-step returns:" in printed
-
-
-def test_the_tutorial_is_in_step():
-    page = runpy.run_path(ROOT / "docs/tutorial.py")["page"]()
-    assert page == (ROOT / "docs/tutorial.md").read_text("utf-8"), "Run python docs/tutorial.py"
 
 
 def test_a_run_that_was_left_early_is_explained_as_if_it_had_been_watched():

@@ -134,7 +134,7 @@ def test_the_falls_and_the_value_with_exploring_are_gymnasiums():
 
 
 def test_every_number_can_be_had_and_is_in_the_manual():
-    manual = (ROOT / "docs/lessons.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/lessons.md").read_text("utf-8")
     for entry, measures in (("4-edge", OF_A_RUN), ("5-off-policy", OF_A_PREDICTION)):
         lesson = reading.read(ROOT / f"mcplay/lessons/built_in/{entry}.toml")
         experiment = lesson.questions[0].experiment

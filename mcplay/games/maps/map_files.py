@@ -1,4 +1,7 @@
-"""From a map file to its map and its game, and back. docs/worlds.md describes the format."""
+"""From a map file to its map and its game, and back.
+
+docs/reference/games.md describes the format.
+"""
 
 import hashlib
 import re

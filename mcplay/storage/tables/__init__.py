@@ -1,4 +1,4 @@
-"""People's own tables: arrays, JSON and CSV. docs/table-formats.md lists the layouts.
+"""People's own tables: arrays, JSON and CSV. docs/reference/tables.md lists the layouts.
 
 A table is read in two steps. First its layout is turned into plain (state, action, value)
 `entries`, by `columns`, `mappings` or `arrays`. Then `meaning` alone decides what those say, so a
