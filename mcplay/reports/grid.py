@@ -12,8 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.mdp.game import Game
+from mcplay.mdp.outcomes import END
 from mcplay.mdp.panels import ChartTable, Panel
+from mcplay.mdp.policy import deterministic
 from mcplay.runs.q_table import QTable
+from mcplay.solver.evaluation import may_never_finish
 from mcplay.solver.exploring import best_while_exploring
 from mcplay.solver.optimum import Solution
 from mcplay.words import compact, number
@@ -187,7 +190,8 @@ def _suits_exploring(table: QTable) -> np.ndarray:
     """(observations,) where a choice that is not optimal is one that its random moves call for.
 
     That is the best choice for an agent that explores, or one that overdoes the same caution: it
-    then beats a move of optimal play, and loses less than it would with no random moves.
+    then beats a move of optimal play, and loses less than it would with no random moves. A move
+    after which its best play may never finish, as one into a wall, is neither.
     """
     worse = (table.gaps > 0) & np.isfinite(table.gaps)
     gaps = exploring_gaps(table) if worse.any() else None
@@ -195,7 +199,12 @@ def _suits_exploring(table: QTable) -> np.ndarray:
         return np.zeros_like(worse)
     own, tie = gaps[np.arange(len(gaps)), table.actions], table.solution.tie
     boldest = np.where(table.game.legal & (table.lost.gaps == 0), gaps, 0).max(axis=1)
-    return worse & ((own <= tie) | (own + tie < np.minimum(boldest, table.gaps)))
+    suits = worse & ((own <= tie) | (own + tie < np.minimum(boldest, table.gaps)))
+    outcomes = table.game.require_table("A mark")
+    if suits.any() and (outcomes.next == END).any():
+        greedy = deterministic(table.actions[outcomes.observed], outcomes.n_actions)
+        suits[outcomes.observed[may_never_finish(outcomes, greedy)]] = False
+    return suits
 
 
 def fitted(value: float, room: int) -> str:

@@ -167,6 +167,21 @@ class RecordBook:
             self._unwritten.append((game, record))
             self._scribe.submit(self._write)
 
+    def rename(self, old: str, new: str) -> None:
+        """Move a game's record to another key, and add it to any that is there."""
+
+        def move(records: Records) -> None:
+            if old in records:
+                moved = records.pop(old)
+                if new in records:
+                    records[new].merge(moved)
+                else:
+                    records[new] = moved
+
+        with self._writing:
+            self._write()
+            self._store.update(move)
+
     def close(self) -> None:
         self._scribe.shutdown()
         self._write()

@@ -15,7 +15,6 @@ from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.surface import Bindings, Surface, name_of
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.tui.widgets.dialog import Help
-from mcplay.tui.widgets.pane import has_room_for_frames
 from mcplay.tui.widgets.text import styled
 
 _WAYS_OUT = ("escape", "question_mark", "q")  # these keys end the footer, and are never left off
@@ -90,7 +89,7 @@ class Page(Surface[bool | None]):
     ]
 
     def contents(self) -> ComposeResult:
-        self.set_class(has_room_for_frames(self.app.size), "-roomy")
+        self._mark_room()
         yield _TitleBar(self)
         yield from self.body()
         yield _Footer(compact=True, show_command_palette=False)
@@ -176,8 +175,12 @@ class Page(Surface[bool | None]):
                 footer.keep_up()
 
     def on_resize(self) -> None:
-        self.set_class(has_room_for_frames(self.app.size), "-roomy")
+        self._mark_room()
         self.redraw("footer")
+
+    def _mark_room(self) -> None:
+        """A crowded screen has frames only where it is roomy."""
+        self.set_class(self.app.size.width >= 100 and self.app.size.height >= 30, "-roomy")
 
     def commands(self) -> list[Binding]:
         """The named keys that work now, one for each action, with the focused widget's own."""

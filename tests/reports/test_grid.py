@@ -30,7 +30,7 @@ def test_leaving_the_edge_suits_an_agent_that_explores_and_no_other():
 
 
 def test_too_much_caution_is_told_from_walking_backwards():
-    table = walker("sarsa", at_12=UP, at_16=LEFT)
+    table = walker("sarsa", at_12=UP, at_16=LEFT, at_15=UP)
     assert (Grid.of(table).mark(12), Grid.of(table).mark(16)) == (Mark.EXPLORING, Mark.WRONG)
     assert "it beats “down”, but “right” is better" in verdict(table, 12)
     assert verdict(table, 16).startswith("Wrong")
@@ -76,3 +76,12 @@ def test_a_value_keeps_as_many_digits_as_fit():
         "-557",
         "-2k",
     ]
+
+
+def test_no_move_into_a_wall_suits_exploring():
+    for seed in range(10):
+        table = mcplay.train("cliff", episodes=200, gamma=0.9, seed=seed).run.table()
+        for square in np.flatnonzero(Grid.of(table).marks == Mark.EXPLORING):
+            row, column = divmod(square, 12)
+            walls = {UP: row == 0, RIGHT: column == 11, DOWN: row == 3, LEFT: column == 0}
+            assert not walls[table.actions[square]]

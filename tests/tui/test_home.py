@@ -72,7 +72,8 @@ async def test_every_game_has_a_picture_and_a_line(app, size):
 async def test_a_games_variants_are_its_rules(app):
     async with app() as seat:
         await seat.press("r")
-        await seat.click("A natural pays 3:2")
+        await seat.on("RulesForm")
+        await seat.press("left", "enter")
         await seat.sees("─ Blackjack, a natural pays 3:2 ─")
         await seat.press("p")
         await seat.on("Play")
@@ -92,18 +93,14 @@ async def test_a_game_with_variants_has_options_too(app):
     async with app() as seat:
         await seat.click("Cliff walking")
         await seat.press("r")
-        await seat.sees("Firm ground", "Slippery")
-        await seat.click("Other rules")
-        await seat.on("RulesForm")
-        await seat.press("escape")
-        await seat.on("RulesList")
-        await seat.press("enter")
-        await seat.on("RulesForm")
+        await seat.sees("◀ firm ground ▶")
+        await seat.press("down")
         await seat.type("0.1")
         await seat.press("enter")
         await seat.sees("Rules: slip=0.1")
         await seat.press("r")
-        await seat.click("Slippery")
+        await seat.on("RulesForm")
+        await seat.press("right", "enter")
         await seat.sees("─ Cliff walking, slippery ─")
         assert seat.screen.picker.chosen == ("cliff-slippery", ())
 

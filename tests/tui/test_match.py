@@ -148,7 +148,7 @@ async def test_the_obvious_walk_climbs_the_ladder_and_the_place_is_kept(app):
     async with app("record", "cliff") as seat:
         await seat.sees("won 2, drew 0, lost 0", "hopeless ✓ beaten", "novice next")
         await seat.click("next")
-        await seat.sees("Against novice won 1, drew 0")
+        await seat.sees("Match › Cliff walking · against novice")
 
 
 async def test_a_match_on_new_maps_changes_the_board_and_has_one_record(app):

@@ -17,7 +17,6 @@ LONG_DUEL = ("match", Terms(get_game("blackjack"), "optimal", length=9, seed=11)
 WATCH = ("watch", "cliff", 1)
 SCREENS = {  # how it starts, the keys that lead to it, and something to click there
     "Home": ((), "", "Learn the ideas"),
-    "RulesList": ((), "r", "A natural is just"),
     "Lessons": (("lessons",), "", "avoids the edge"),
     "LessonScreen": (("lessons",), "enter", "Next"),
     "Play": (("play", "blackjack", 3), "s", "Next hand"),

@@ -275,3 +275,11 @@ async def test_an_agent_bumps_into_a_new_wall_before_it_learns_a_way_round(app, 
         await seat.until(lambda: screen.run.episodes > 1000)
         await seat.finish()
         await seat.sees("value -15", "it has found another", "Drop another wall")
+
+
+async def test_a_game_with_no_board_is_a_list_that_can_be_clicked(app):
+    async with app("watch", "random-walk", 200) as seat:
+        await seat.sees("done", "state policy walk", "state E walk")
+        await seat.click("state D")
+        await seat.sees("true Q")
+        assert seat.screen.game.describe(seat.screen.panes.cursor) == "state D"

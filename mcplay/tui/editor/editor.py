@@ -17,6 +17,7 @@ from mcplay.catalog import get_game
 from mcplay.errors import McplayError
 from mcplay.games.maps import editing, map_files
 from mcplay.games.maps.map_files import Map
+from mcplay.games.registry import title_of
 from mcplay.match.round import check_playable
 from mcplay.mdp.game import Game
 from mcplay.paths import map_file
@@ -35,7 +36,7 @@ from mcplay.tui.play import play
 from mcplay.tui.saves import saving
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import Menu, styled
+from mcplay.tui.widgets.text import Menu, framed, styled
 from mcplay.words import number
 
 _BLANK_SIZE = (9, 15)
@@ -75,7 +76,7 @@ class Start(NamedTuple):
 def why_not_editable(game: Game) -> str:
     if map_files.map_of(game):
         return ""
-    return f"{game.name} has no map to edit. Only grids and racetracks have one."
+    return f"{title_of(game)} has no map to draw on. Only grids and racetracks have one."
 
 
 class Edited(NamedTuple):
@@ -171,7 +172,7 @@ class Editor(Page):
             self._change(self.world)
 
     def heading(self) -> list[str]:
-        return ["Edit", self.open_map.path.name]
+        return ["Draw", self.open_map.path.name]
 
     def status(self) -> list[Part]:
         return [("● not saved", "accent")] if self.open_map.unsaved else []
@@ -404,9 +405,7 @@ class Editor(Page):
 def _side_list(title: str, rows: list[list[Part]], id: str) -> Vertical:
     menu = Menu(rows, id)
     menu.can_focus = False  # the arrows move the cursor
-    frame = Vertical(menu, classes="frame")
-    frame.border_title = title
-    return frame
+    return framed(title, menu)
 
 
 def _name(before: Game) -> str:

@@ -14,12 +14,12 @@ from textual.content import Content
 from textual.widgets import Static
 
 from mcplay.errors import McplayError
+from mcplay.games.registry import BUILT_IN
 from mcplay.storage.places import SUFFIX
 from mcplay.tui import keys
 from mcplay.tui.home import menu
 from mcplay.tui.home.game_picker import GamePicker
-from mcplay.tui.home.menu import MENU, Item
-from mcplay.tui.home.rules import choose_rules, has_options
+from mcplay.tui.home.menu import MENU, Chosen, Item
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.facts import percent
@@ -27,7 +27,7 @@ from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
-from mcplay.tui.widgets.text import KeyButton, Menu, lines, styled
+from mcplay.tui.widgets.text import KeyButton, Menu, framed, lines, styled
 from mcplay.words import plural
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Home(Page):
     def __init__(self) -> None:
         super().__init__()
         self.picker = GamePicker()
-        self._menu = Menu(id="choices")
+        self._menu = Menu(id="choices").add_class("frame")
         self._menu.border_title = "Menu"
         self._previewing = False
         self._lessons_tip = ""
@@ -78,8 +78,7 @@ class Home(Page):
         yield Static(_logo(), id="logo")
         with Horizontal():
             with Vertical(id="left"):
-                with Vertical(id="games", classes="frame") as frame:
-                    frame.border_title = "Games"
+                with framed("Games", id="games"):
                     yield self.picker
                     yield KeyButton(keys.NEW, "Draw a map…", "new_map")
                 with Vertical(id="waiting", classes="frame"):
@@ -112,7 +111,8 @@ class Home(Page):
 
     def why_not(self, action: str) -> str:
         listed = self.picker.listed
-        if action == "rules" and len(self.picker.variants) < 2 and not has_options(listed.source):
+        has_options = listed.source in BUILT_IN and BUILT_IN[listed.source].options
+        if action == "rules" and len(self.picker.variants) < 2 and not has_options:
             return f"{listed.title} has one set of rules."
         if action in ("rename", "delete") and not listed.own:
             return f"{listed.title} is built in. Only your own maps can be renamed or deleted."
@@ -132,8 +132,11 @@ class Home(Page):
 
     def action_rules(self) -> None:
         async def choose() -> None:
-            if chosen := await choose_rules(self, self.picker.variants, self.picker.chosen):
-                self.picker.choose_rules(chosen)
+            from mcplay.tui.play.rules import RulesForm
+
+            game = await self.ask(RulesForm(self.picker.chosen.game))
+            if game and game.recipe:
+                self.picker.choose_rules(Chosen(game.recipe.source, tuple(game.recipe.pairs)))
                 self._show()
 
         self.converse(choose)
@@ -145,17 +148,11 @@ class Home(Page):
             path, preview = Path(self.picker.listed.source), self.picker.preview
             self.app.prefer(game=str(path))
             if new := await saving.rename(self, path, saving.RenameMapForm(path)):
-                if preview and preview.record_key:
-                    self._carry_record(preview.record_key, path, new)
+                if preview and (key := preview.record_key):  # it begins with the file's name
+                    self.app.records.rename(key, new.name + key.removeprefix(path.name))
                 self._look_again()
 
         self.converse(rename)
-
-    def _carry_record(self, key: str, old: Path, new: Path) -> None:
-        """A map's record is kept under a key that begins with its file's name."""
-        records, new_key = self.app.records.read(), new.name + key.removeprefix(old.name)
-        if key in records and new_key not in records:
-            self.app.records.add(new_key, records[key])
 
     def action_delete(self) -> None:
         async def delete() -> None:
@@ -242,7 +239,9 @@ class Home(Page):
                 f"{path.stem} in {'Saves' if path.suffix == SUFFIX else 'your maps'}"
                 for path in rescued
             ]
-            self.app.say(f"Unsaved work was kept last time: {', '.join(places)}.", 15)
+            if len(places) > 2:
+                places[1:] = [f"and {len(places) - 1} more"]
+            self.app.say(f"Unsaved work was kept last time: {', '.join(places)}.", 8)
             self.app.take_up_preferences()
             self._look_again()
 
@@ -296,7 +295,8 @@ class Home(Page):
         if last:
             verb, chosen = last
             title = Path(chosen.source).stem if verb == "resume" else self.picker.title_of(chosen)
-            carry_on.show("Continue", f"{verb.capitalize()} {title}")
+            place = "Draw" if verb == "edit" else verb.capitalize()
+            carry_on.show("Continue", f"{place} {title}")
         else:
             carry_on.show("Continue", "Nothing yet.")
         if due:

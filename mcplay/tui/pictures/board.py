@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from mcplay.mdp.panels import PASSENGER, Panel
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.pictures.windows import window
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, window
 
 _LARGEST = (15, 6)  # of one square
 _SEEN_FROM_AFAR = ("accent", "primary", "error")  # inks that show even where letters cannot

@@ -45,6 +45,12 @@ def wrapped(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, max(width, 1), break_on_hyphens=False)
 
 
+def window(length: int, room: int, focus: int) -> range:
+    """As many of `length` places as there is room for, with `focus` near the middle."""
+    first = max(min(focus - room // 2, length - room), 0)
+    return range(first, min(first + max(room, 1), length))
+
+
 class Sheet:
     """What falls outside is dropped, so no size of terminal can make drawing fail."""
 
@@ -85,23 +91,6 @@ class Sheet:
         for y in range(box.y, box.y + box.height):
             self.put(box.x, y, character * box.width, ink)
 
-    def wrap(self, x: int, y: int, width: int, text: str, ink: str = "") -> int:
-        """Write a paragraph, and return the y just below."""
-        for line in wrapped(text, width):
-            self.put(x, y, line, ink)
-            y += 1
-        return y
-
-    def row(
-        self, x: int, y: int, cells: Sequence[str], widths: Sequence[int], ink: str = ""
-    ) -> int:
-        """A row of a table. A negative width puts its cell on the left, and others on the right."""
-        for cell, width in zip(cells, widths, strict=False):
-            cell = clip(cell, abs(width))
-            gap = " " * (abs(width) - cell_len(cell))
-            x = self.put(x, y, cell + gap if width < 0 else gap + cell, ink)
-        return x
-
     def paste(self, other: "Sheet", x: int, y: int) -> None:
         """Lay a smaller sheet on this one, with its top left corner at (x, y)."""
         x, y = max(x, 0), max(y, 0)
@@ -117,15 +106,6 @@ class Sheet:
         end = self.line(x, y, parts)
         self.targets.append((Box(x, y, end - x, 1), action))
         return end
-
-    def button(self, x: int, y: int, key: str, label: str, action: str, live: bool = True) -> int:
-        inks = ("bold accent on panel", "on panel") if live else ("faint on surface",) * 2
-        return (
-            self.link(
-                x, y, [(f" {key} ", inks[0]), (f"{label} " if label else "", inks[1])], action
-            )
-            + 1
-        )
 
     def action_at(self, x: int, y: int) -> str | None:
         return next((action for box, action in reversed(self.targets) if box.holds(x, y)), None)

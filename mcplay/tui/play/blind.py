@@ -21,13 +21,14 @@ from mcplay.tui.pictures.board import Board, board_on
 from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.pictures.walkers import PERSON, Walker, draw_walkers
 from mcplay.tui.play.blind_result import BlindResult
-from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk, framed
+from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Button, Question
 from mcplay.tui.widgets.form import Field, Form
+from mcplay.tui.widgets.text import framed
 from mcplay.words import number, plural
 
 _HIDDEN = {

@@ -16,11 +16,11 @@ from mcplay.tui.pictures.board import board_on
 from mcplay.tui.pictures.points import Line, draw_points
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.pictures.walkers import AGENT, PERSON, Look, draw_walkers
-from mcplay.tui.play.widgets import Table, framed
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views.grid import GridView
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import styled
+from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.text import framed, styled
 from mcplay.words import number
 
 _BEGINNER = AGENT._replace(name="agent")
@@ -52,7 +52,7 @@ class BlindResult(Page):
             (_VETERAN, rivals.veteran),
         ]
         self._walk = len(match.walks) - 1
-        self._totals = Table("sides", words=2)
+        self._totals = Table("sides", chosen_from=True)
         self._totals.show_header = False
         self._maps = framed("", Canvas(self._paint_maps, "maps"), id="maps-frame")
 
@@ -71,7 +71,7 @@ class BlindResult(Page):
             [f"{look.sign} {look.name}", note, number(total(walks))]
             for (look, walks), note in zip(self._sides, notes, strict=True)
         ]
-        self._totals.show(["", "", ""], rows)
+        self._totals.show(Rows(["", "", ""], rows, names=2))
         self.action_turn(0)
 
     def heading(self) -> list[str]:

@@ -1,16 +1,15 @@
 """Playing alone, and the drill."""
 
 import random
-from itertools import accumulate
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.widgets import Sparkline
 
 from mcplay.catalog import record_key
 from mcplay.games.registry import title_of
 from mcplay.match.round import Account, Round, decimals_shown
 from mcplay.match.sessions import PlaySession
+from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
 from mcplay.storage.record import Record
 from mcplay.tui import keys
@@ -19,7 +18,7 @@ from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.play.playing import MOST_LATEST, Playing
 from mcplay.tui.play.record import RecordPage
 from mcplay.tui.play.rules import RulesDialog, RulesForm, can_be_changed
-from mcplay.tui.play.widgets import Facts, Rows, framed
+from mcplay.tui.play.widgets import FactRows, Facts
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views.plain import Scene
@@ -36,7 +35,12 @@ def _screen_for(app: SharedApp, game: Game, seed: int | None = None, drill: bool
 
 
 def show_record(app: SharedApp, game: Game) -> None:
-    app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True)))
+    from mcplay.tui.play import match  # which leads back here, for its drill
+
+    def take_on(chosen: Game, rung: str) -> None:
+        match.show(app, Terms(chosen, level=rung), at_once=True)
+
+    app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True), take_on))
 
 
 class Play(Playing):
@@ -57,11 +61,9 @@ class Play(Playing):
         self._came_to_drill = drill
         self._explain_drill(drill)
         self._round, self._totals, self._record = (Facts(classes="frame") for _ in range(3))
-        self._sparkline = Sparkline()
-        self._running_frame = framed("Running score", self._sparkline, id="running")
 
     def scores(self) -> ComposeResult:
-        yield from (self._round, self._totals, self._running_frame, self._record)
+        yield from (self._round, self._totals, self._record)
 
     def status(self) -> list[Part]:
         edge = self.game.house_edge(self.session.person.solution.value)
@@ -143,8 +145,6 @@ class Play(Playing):
             self._totals.show(self._drill_totals(), "This drill")
         else:
             self._totals.show(self._session_totals(shown), "This session")
-        self._running_frame.set_class(self.view.COUNTS_WINS and bool(shown), "-begun")
-        self._sparkline.data = [0.0, *accumulate(played.reward for played in shown)][-MOST_LATEST:]
         rows = [(f"{noun}s", f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         self._record.show([*rows, ("to drill", f"{len(record.owed):,}")], "Your record")
         latest = [
@@ -153,7 +153,7 @@ class Play(Playing):
         ]
         self.latest.show(latest or [[f"No {noun} has ended yet."]])
 
-    def _session_totals(self, rounds: list[Round]) -> Rows:
+    def _session_totals(self, rounds: list[Round]) -> FactRows:
         decimals = decimals_shown(self.game)
         account = Account.of(rounds).rounded(decimals)
         bankroll = [("bankroll", amount(self.view.BANKROLL + account.score))]
@@ -166,7 +166,7 @@ class Play(Playing):
             ("luck", fixed(account.luck, decimals, signed=True)),
         ]
 
-    def _drill_totals(self) -> Rows:
+    def _drill_totals(self) -> FactRows:
         answers, owed = self.session.drilled, self.session.record.owed
         wrong = sum(decision.wrong for decision in answers)
         return [

@@ -16,13 +16,13 @@ from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.play.rules import RulesDialog, rule_book
 from mcplay.tui.play.strategy_chart import StrategyChart
-from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk, framed
+from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import Scene
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Button
-from mcplay.tui.widgets.text import lines
+from mcplay.tui.widgets.text import framed, lines
 
 MOST_LATEST = 100  # rounds that the side column lists
 

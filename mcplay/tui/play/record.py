@@ -14,7 +14,6 @@ from textual.widgets import Static
 from mcplay.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.errors import McplayError
 from mcplay.games.registry import title_of
-from mcplay.match.opponents import OPTIMAL_PLAY
 from mcplay.match.round import decimals_shown, why_not_playable
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Slices
@@ -28,13 +27,14 @@ from mcplay.tui.pictures.facts import fixed, percent
 from mcplay.tui.pictures.points import Line, draw_points
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
 from mcplay.tui.pictures.walkers import AGENT, PERSON
-from mcplay.tui.play.widgets import LADDER_ROWS, Facts, Rows, Table, framed, ladder_rows
+from mcplay.tui.play.widgets import LADDER_ROWS, FactRows, Facts, ladder_rows
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import Menu, styled
+from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.text import Menu, framed, styled
 from mcplay.words import amount, compact, number
 
 _COLUMNS_PER_POINT = 4
@@ -60,16 +60,19 @@ class RecordPage(Page):
     ]
     FOOTER = ("drill",)
 
-    def __init__(self, game: Game, drill: Callable[[Game], None]) -> None:
+    def __init__(
+        self, game: Game, drill: Callable[[Game], None], take_on: Callable[[Game, str], None]
+    ) -> None:
+        """`take_on` begins a match against a rung of that game's ladder."""
         super().__init__()
-        self.key, self._drill = record_key(game), drill
+        self.key, self._drill, self._take_on = record_key(game), drill, take_on
         self._records: Records = defaultdict(Record)
         self._keys = [self.key]
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
-        self._rung = ""  # if the matches that are listed are only those against it
         self._game_menu, self._ladder = _Games(id="game-list"), Menu(id="rungs")
         self._totals = Facts(classes="frame")
-        self._matches, self._troubles = Table("match-list", words=2), Table("spots", words=2)
+        self._matches = Table("match-list", chosen_from=True)
+        self._troubles = Table("spots", chosen_from=True)
 
     @property
     def record(self) -> Record:
@@ -115,20 +118,26 @@ class RecordPage(Page):
         if self.game:
             self._drill(self.game)
 
+    def action_take_on(self, rung: str) -> None:
+        async def begin() -> None:
+            if self.game:
+                self._take_on(self.game, rung)
+            else:
+                self.app.refuse("This game is not at hand. Open it with mcplay match to play it.")
+
+        self.converse(begin)
+
     @on(Menu.OptionHighlighted, "#game-list")
     def _game_chosen(self) -> None:
         if (key := self._keys[self._game_menu.highlighted or 0]) != self.key:
-            self.key, self._rung = key, ""
-            if key not in self._games and self.record.spots:
+            self.key = key
+            if key not in self._games:
                 self.run_worker(self._find(key))
             self._show()
 
     @on(Menu.OptionSelected, "#rungs")
     def _rung_chosen(self, event: Menu.OptionSelected) -> None:
-        """List only the matches against it or, the second time, all of them again."""
-        rung = LADDER_ROWS[event.option_index]
-        self._rung = "" if rung == self._rung else rung
-        self._show()
+        self.perform(f"take_on({LADDER_ROWS[event.option_index]!r})")
 
     @on(Table.RowHighlighted, "#spots")
     def _spot_chosen(self) -> None:
@@ -144,7 +153,7 @@ class RecordPage(Page):
         record, loading = self.record, self.key not in self._games
         self.set_class(bool(record.spots if loading else self.game and self.game.panels), "-mapped")
         self.set_class(bool(record.matches and not record.spots), "-unrepeated")
-        self.set_class(not record.matches and not self._rung, "-unmatched")
+        self.set_class(not record.matches, "-unmatched")
         self._game_menu.show([self._game_row(key) for key in self._keys])
         self._ladder.show(ladder_rows(record.beaten, {}))
         self.query_one("#ladder").display = not _is_blind(record)
@@ -183,19 +192,17 @@ class RecordPage(Page):
             self._head("trend", "Accuracy", f"{percent(record.accuracy)} in all, {last}")
 
     def _show_matches(self) -> None:
-        names = {self._rung, OPTIMAL_PLAY if self._rung == LADDER_ROWS[0] else self._rung}
-        matches = [one for one in self.record.matches if not self._rung or one.opponent in names]
+        matches = self.record.matches
         counts = Counter(match.outcome for match in matches)
         tally = ", ".join(f"{word} {counts[word]:,}" for word in ("won", "drew", "lost"))
-        title = f"Against {self._rung}" if self._rung else "Matches"
         if not matches:
-            self._head("matches", title, empty="None yet. Choose Match on Home.")
+            self._head("matches", "Matches", empty="None yet. Choose an opponent on the ladder.")
             return
-        self._head("matches", title, tally)
+        self._head("matches", "Matches", tally)
         headings = ["against", "", "you", "agent", "cost", "its cost", "day"]
         kept = len(headings) if self.has_class("-wide") else 4
         rows = [_match_row(match)[:kept] for match in reversed(matches[-_MOST_ROWS:])]
-        self._matches.show(headings[:kept], rows)
+        self._matches.show(Rows(headings[:kept], rows, names=2))
 
     def _trouble(self) -> list[tuple[int, Spot]]:
         live = set(self.game.live.tolist()) if self.game else set()
@@ -212,7 +219,7 @@ class RecordPage(Page):
             row = [game.describe(state), game.action_name(best[state])]
             row += [f"{spot.wrong:,} of {spot.met:,}", number(spot.cost)]
             rows.append([*row, f"{spot.owed} more" if spot.owed else "✓"])
-        self._troubles.show(["where", "best", "wrong", "cost", "drill"], rows)
+        self._troubles.show(Rows(["where", "best", "wrong", "cost", "drill"], rows, names=2))
 
     def _why_no_trouble(self) -> str:
         if not self.record.decisions:
@@ -268,7 +275,7 @@ def _is_blind(record: Record) -> bool:
     return bool(record.matches and not record.rounds)
 
 
-def _totals(record: Record, game: Game | None) -> Rows:
+def _totals(record: Record, game: Game | None) -> FactRows:
     if _is_blind(record):
         return [("matches", f"{len(record.matches):,}")]
     decimals = decimals_shown(game) if game else 2

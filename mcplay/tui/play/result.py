@@ -18,13 +18,14 @@ from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import fixed
 from mcplay.tui.pictures.sheet import Part, Sheet
-from mcplay.tui.play.widgets import LADDER_ROWS, Table, framed, ladder_rows
+from mcplay.tui.play.widgets import LADDER_ROWS, ladder_rows
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle, Looking, Scene
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import Menu, lines, styled
+from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.text import Menu, framed, lines, styled
 from mcplay.words import amount, number
 
 
@@ -69,7 +70,8 @@ class Result(Page):
         self.review = session.review()
         self._round = len(self.review.rounds) - 1  # the one that is pictured
         self._chosen: Difference | None = None
-        self._differences, self._rounds = Table("differences", words=5), Table("each", words=2)
+        self._differences = Table("differences", chosen_from=True)
+        self._rounds = Table("each", chosen_from=True)
         self._coached = Static(id="coached")
         self._shown = framed("", Canvas(self._paint_round, "round"), self._coached, id="shown")
 
@@ -91,13 +93,15 @@ class Result(Page):
         review, noun = self.review, self._session.game.episode_noun
         if review.differences:
             headings = [noun, "where", "you", "agent", "best", "your cost"]
-            self._differences.show(headings, [self._cells(one) for one in review.differences])
+            rows = [self._cells(one) for one in review.differences]
+            self._differences.show(Rows(headings, rows, names=5))
         if len(review.rounds) > 1:
             rows = [
                 [str(n), pair[0].play.story(), *map(score_of, pair), *map(_cost, pair)]
                 for n, pair in enumerate(review.rounds, 1)
             ]
-            self._rounds.show([noun, "", "you", "agent", "your cost", "its cost"], rows)
+            headings = [noun, "", "you", "agent", "your cost", "its cost"]
+            self._rounds.show(Rows(headings, rows, names=2))
         self._chosen = next(iter(review.differences), None)
         self._picture(self._chosen.round if self._chosen else self._round)
 
@@ -188,7 +192,7 @@ class Result(Page):
         session, values = self._session, {}
         if session.opponent.name in LADDER_ROWS and not session.on_new_maps:
             values = {name: rung.score.brief for name, rung in ladder(session.game).items()}
-        title = "The ladder, with exact values" if values else "The ladder"
+        title = "Ladder, with exact values" if values else "Ladder"
         return framed(title, Menu(ladder_rows(self._beaten, values)), id="standing")
 
     def _cells(self, found: Difference) -> list[str]:

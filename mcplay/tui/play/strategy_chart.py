@@ -22,6 +22,7 @@ from mcplay.tui.widgets.text import styled
 _MARGIN = 7  # columns, for a row's label
 _TROUBLE = "bold background on error"
 _WIDEST_CELL = 6
+_TALL = 38  # rows of a terminal in which cells may be two high
 
 
 class StrategyChart(Page):
@@ -36,7 +37,12 @@ class StrategyChart(Page):
         self.game, self._value = played.game, played.solution.value
         chart = self.game.chart(played.solution.actions.tolist())
         assert chart is not None
-        self.chart = chart.shortened()
+        # Where pairs cannot be split, a row for one would only repeat its total's.
+        tables = [
+            table._replace(rows=[row for row in table.rows if all(row.cells)])
+            for table in chart.tables
+        ]
+        self.chart = chart._replace(tables=tables).shortened()
         self._now = None if played.done else played.observation
         self._advice = ""
         if not played.done:
@@ -58,7 +64,7 @@ class StrategyChart(Page):
         tables = self.chart.tables
         rows = sum(len(table.rows) for table in tables[1:])
         room = self.app.size.height - 2 - 2 * len(tables[1:])  # less title, footer and headings
-        high = min(max(room // rows, 1), 2)
+        high = 1 if self.app.size.height < _TALL else min(max(room // rows, 1), 2)
         for table, canvas in zip(tables, self.query("#tables Canvas"), strict=True):
             canvas.styles.height = 1 + len(table.rows) * high
 
@@ -75,7 +81,7 @@ class StrategyChart(Page):
         for column, label in enumerate(self.chart.columns):
             here = any(self._now in row.cells[column] for row in table.rows)
             ink = "bold accent" if here else "muted"
-            sheet.centre(Box(_MARGIN + column * wide, 0, wide, 1), [(f"{label:<3}", ink)])
+            sheet.centre(Box(_MARGIN + column * wide, 0, wide, 1), [(f"{label:>2} ", ink)])
         for number, row in enumerate(table.rows):
             top, here = 1 + number * high, any(self._now in cell for cell in row.cells)
             label = (("▶" if here else "") + row.label).rjust(_MARGIN - 1)
@@ -86,6 +92,6 @@ class StrategyChart(Page):
                 box = Box(_MARGIN + column * wide, top, wide, high)
                 ink = _TROUBLE if self._owed.intersection(cell) else self._papers[code[0]]
                 ink = CURSOR if self._now in cell else ink
-                text = code + ("!" if self._wrong.intersection(cell) else "")
+                text = code.rjust(2) + ("!" if self._wrong.intersection(cell) else " ")
                 sheet.fill(box, ink)
-                sheet.centre(box, [(f"{text:<3}", ink)])
+                sheet.centre(box, [(text, ink)])

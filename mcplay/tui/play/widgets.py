@@ -1,36 +1,24 @@
 """The widgets that the screens of play share."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
-from rich.text import Text
 from textual.containers import HorizontalGroup, Vertical, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from mcplay.match import levels
-from mcplay.tui import keys
 from mcplay.tui.pictures.sheet import Part, clip
-from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.dialog import Button
 from mcplay.tui.widgets.text import KeyButton, lines, styled
-from mcplay.words import printable
 
-Rows = Sequence[Sequence[str]]
+FactRows = Sequence[Sequence[str]]
 
 LADDER_ROWS = levels.RUNGS[::-1]
 
 _GAP = 2  # columns between two figures
-_LEAST_WORDS = 8  # columns that a table's words keep, however narrow it is
 _MANY_BUTTONS = 7
-
-
-def framed(title: str, *contents: Widget, id: str) -> Vertical:
-    frame = Vertical(*contents, id=id, classes="frame")
-    frame.border_title = styled((title, ""))
-    return frame
 
 
 class Side(Vertical):
@@ -45,9 +33,9 @@ class Facts(Widget):
     """Labels on the left, and their figures on the right. With no rows it takes no room."""
 
     ALLOW_SELECT = False
-    _rows: Rows = ()
+    _rows: FactRows = ()
 
-    def show(self, rows: Rows, title: str = "") -> None:
+    def show(self, rows: FactRows, title: str = "") -> None:
         if title and title != self.border_title:
             self.border_title = title
         self.display = bool(rows)
@@ -86,54 +74,6 @@ class Talk(VerticalGroup):
             if action in offered and offered[action] != self._labels[action]:
                 self._labels[action] = offered[action]
                 button.show(offered[action])
-
-
-class Table(DataTable[Text], inherit_bindings=False):
-    """Rows to choose among. Its first columns are words, and the rest are figures."""
-
-    BINDINGS: ClassVar[Bindings] = [
-        keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
-        keys.UP.unlisted("cursor_up"),
-        keys.PAGE_DOWN.unlisted("page_down"),
-        keys.PAGE_UP.unlisted("page_up"),
-        keys.FIRST.unlisted("scroll_top"),
-        keys.LAST.unlisted("scroll_bottom"),
-    ]
-
-    def __init__(self, id: str, words: int = 1) -> None:
-        super().__init__(id=id, cursor_type="row")
-        self._words, self._laid_out_for = words, 0
-        self._cells: Rows = [[]]
-
-    def show(self, headings: Sequence[str], rows: Rows) -> None:
-        self._cells = [headings, *([printable(cell) for cell in row] for row in rows)]
-        self._lay_out()
-
-    def on_resize(self) -> None:
-        if self.size.width != self._laid_out_for:
-            self._lay_out()
-
-    def _lay_out(self) -> None:
-        """If the table is too wide, its widest column of words is cut short."""
-        self._laid_out_for, row = self.size.width, self.cursor_row
-        widths = [max(map(cell_len, column)) for column in zip(*self._cells, strict=True)]
-        excess = sum(widths) + _GAP * len(widths) + 1 - self.size.width  # 1 for the scroll bar
-        if widths and excess > 0:
-            widest = widths.index(max(widths[: self._words]))
-            widths[widest] = max(widths[widest] - excess, min(widths[widest], _LEAST_WORDS))
-
-        def texts(cells: Sequence[str]) -> list[Text]:
-            return [
-                Text(clip(cell, width), justify="left" if column < self._words else "right")
-                for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
-            ]
-
-        with self.prevent(self.RowHighlighted):
-            self.clear(columns=True)
-            for heading, width in zip(texts(self._cells[0]), widths, strict=True):
-                self.add_column(heading, width=width)
-            self.add_rows(map(texts, self._cells[1:]))
-            self.move_cursor(row=row)
 
 
 def rung_mark(rung: str, beaten: Collection[str]) -> Part:

@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 from textual import work
@@ -37,14 +36,15 @@ from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
-from mcplay.tui.views.cells import draw_grid, draw_list
+from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import Looking
 from mcplay.tui.watch.watch import Watch
-from mcplay.tui.widgets.pane import Pane
-from mcplay.tui.widgets.text import lines, styled
+from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.table import LIST_CELL, StateList
+from mcplay.tui.widgets.text import framed, lines, styled
 from mcplay.words import compact, number, plural, printable
 
-_PADDING = 13  # columns around the cells of a row, with the scroll bar
+_PADDING = 15  # columns around the cells of a row, with the frame and the scroll bar
 _BATCH = 40
 _PREVIEW_DELAY = 0.04  # seconds; so that a held key does not open every save that it passes
 
@@ -79,13 +79,14 @@ class Saves(Page):
         self.listed: list[ListedSave] = []
         self.complete = False
         self._preview: QTable | None = None
-        self._canvas = Pane(self._paint_preview, "save-preview", "Policy")
+        self._canvas, self._list = Canvas(self._paint_preview, "board"), StateList()
+        self._policy = framed("Policy", self._canvas, self._list, id="save-preview")
         self._table = _Table(cursor_type="row", cell_padding=1)
         self._details = Static(id="details")
 
     def body(self) -> ComposeResult:
-        yield self._table
-        yield self._canvas
+        yield framed("Saves", self._table, id="saves")
+        yield self._policy
         yield self._details
 
     def heading(self) -> list[str]:
@@ -113,9 +114,8 @@ class Saves(Page):
         self.perform("open(True)")
 
     def on_data_table_row_highlighted(self) -> None:
-        self._preview = None
-        self._canvas.border_title = "Policy"
-        self._canvas.display = bool(self.listed)
+        self._show_preview(None)
+        self._policy.display = bool(self.listed)
         self._details.update(self._describe())
         self.redraw()
         self._load_preview()
@@ -192,10 +192,22 @@ class Saves(Page):
         if chosen and not chosen.error:
             await asyncio.sleep(_PREVIEW_DELAY)
             with contextlib.suppress(McplayError):
-                self._preview = await asyncio.to_thread(
-                    lambda: Snapshot.of(saves.load(chosen.path)).table
-                )
-                self.redraw("save-preview")
+                table = await asyncio.to_thread(lambda: Snapshot.of(saves.load(chosen.path)).table)
+                self._show_preview(table)
+
+    def _show_preview(self, table: QTable | None) -> None:
+        self._preview, self._policy.border_title = table, "Policy"
+        self._list.display = bool(table and not table.game.panels)
+        self._canvas.display = not self._list.display
+        self._canvas.redraw()
+        if table and self._list.display:
+            game, style = table.game, PolicyCells(table)
+            self._list.show(
+                style.grid.listed,
+                ["state", "policy"],
+                lambda state: [(game.describe(state), ""), style.cell(state, LIST_CELL)],
+            )
+            self._policy.border_title = styled(("Policy  ", ""), *style.legend(LIST_CELL))
 
     @property
     def _widths(self) -> dict[str, int]:
@@ -230,18 +242,14 @@ class Saves(Page):
         return [name, *words, *figures, Text(discount)]
 
     def _paint_preview(self, sheet: Sheet) -> None:
-        if self._preview is None:
+        if self._preview is None or not self._preview.game.panels:
             return
         game, style = self._preview.game, PolicyCells(self._preview)
-        if game.panels:
-            width = draw_grid(sheet, sheet.box, game, style)
-        else:
-            states = game.live if game.table else np.flatnonzero(self._preview.visited)
-            width = draw_list(sheet, sheet.box, game, style, None, states, (), lambda _: ())
+        width = draw_grid(sheet, sheet.box, game, style)
         sheet.targets.clear()
         part = view_of(game).slice_title(Looking()) if isinstance(game.panels, Slices) else ""
         title = [("Policy  ", ""), (part and f"{part}  ", "muted"), *style.legend(width)]
-        self._canvas.border_title = styled(*title)
+        self._policy.border_title = styled(*title)
 
     def _describe(self) -> Content:
         chosen = self.chosen

@@ -1,6 +1,4 @@
-"""A cell for each of a game's observations: in its panels, or in a list."""
-
-from collections.abc import Callable, Sequence
+"""A cell for each of a game's observations, and the cursor among them."""
 
 import numpy as np
 
@@ -8,10 +6,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Slices
 from mcplay.tui.pictures.sheet import Box, Sheet
 from mcplay.tui.views import view_of
-from mcplay.tui.views.plain import CURSOR, CellStyle, Looking
-
-_LIST_WIDTHS = (-14, 10)
-_FIGURE = 9
+from mcplay.tui.views.plain import CellStyle, Looking
 
 
 def draw_grid(
@@ -19,35 +14,6 @@ def draw_grid(
 ) -> int:
     """Draw a game that has panels, and return how wide its cells came out."""
     return view_of(game).draw_cells(sheet, box, style, looking or Looking())
-
-
-def draw_list(
-    sheet: Sheet,
-    box: Box,
-    game: Game,
-    style: CellStyle,
-    cursor: int | None,
-    states: np.ndarray,
-    columns: Sequence[str],
-    figures: Callable[[int], Sequence[str]],
-) -> int:
-    """A row for each of `states` around the cursor, with `figures` under `columns`."""
-    rows = max(box.height - 1, 1)
-    at = int(np.searchsorted(states, cursor or 0))
-    first = max(min(at - rows // 2, len(states) - rows), 0)
-    fitting = max((box.width - sum(map(abs, _LIST_WIDTHS))) // _FIGURE, 0)
-    widths = [*_LIST_WIDTHS, *[_FIGURE] * min(len(columns), fitting)]
-    sheet.row(box.x, box.y, ["", "", *columns], widths, "muted")
-    shown = f"{first + 1:,}-{min(first + rows, len(states)):,} of {len(states):,}"
-    sheet.put(box.x, box.y, shown if len(states) else "", "muted")
-    for y, observation in enumerate(states[first : first + rows].tolist(), box.y + 1):
-        text, ink = style.cell(observation, _LIST_WIDTHS[1] - 2)
-        cells = [game.describe(observation), text + " ", *figures(observation)]
-        sheet.row(box.x, y, cells, widths, CURSOR if observation == cursor else "")
-        if observation != cursor:
-            sheet.row(box.x - _LIST_WIDTHS[0], y, cells[1:2], widths[1:], ink)
-        sheet.targets.append((Box(box.x, y, box.width, 1), f"select({observation})"))
-    return _LIST_WIDTHS[1] - 2
 
 
 def moved(game: Game, states: np.ndarray, looking: Looking, down: int, across: int) -> int | None:

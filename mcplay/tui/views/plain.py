@@ -13,8 +13,7 @@ from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
 from mcplay.reports.grid import Mark
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.pictures.windows import window
+from mcplay.tui.pictures.sheet import Box, Part, Sheet, window
 from mcplay.words import number
 
 UNSEEN: Part = ("· ", "faint on surface")

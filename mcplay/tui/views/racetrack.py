@@ -73,7 +73,9 @@ class RacetrackView(BoardView):
         return keys
 
     def hint(self, played: Round) -> str:
-        best = int(played.solution.state_actions[played.state])
+        """Of moves that are as good, the gentlest, whose digit is the one on the square."""
+        optimal = np.flatnonzero(played.solution.state_gaps[played.state] == 0).tolist()
+        best = min(optimal, key=lambda action: np.abs(CHANGES[action]).sum())
         return f"Press {best + 1}. {played.hint()}"
 
     def move_label(self, action: int, scene: Scene) -> str:

@@ -49,7 +49,7 @@ class StartForm(Form[T]):
     def command(self, game: Game, words: Sequence[str]) -> str:
         episodes = ["--episodes", self.chosen["episodes"]] if "episodes" in self.chosen else []
         if game.recipe is None:
-            return f"{game.name} is in no file, so no command line can name it."
+            return f"{title_of(game)} is in no file, so no command line can name it."
         return command_line(["mcplay", "watch", *game.recipe.arguments, *words, *episodes])
 
 
@@ -78,7 +78,7 @@ class SettingsForm(StartForm[tuple[Run, int]]):
     def __init__(self, game: Game, settings: Settings, episodes: int) -> None:
         chosen = _unusual(game, settings, episodes) | {"method": settings.method}
         fields = [_setting(name) for name in OPTIONS]
-        super().__init__("Settings", game, fields, chosen)
+        super().__init__("Watch", game, fields, chosen)
         self.first_field = "method"
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
@@ -101,13 +101,16 @@ class RaceForm(StartForm[Lineup]):
         """`taken` are the settings that its learners have."""
         self._learners, self._taken = lineup.learners, taken
         self._lanes = [f"racer_{n + 1}" for n in range(len(lineup.learners), MOST_RACERS)]
-        empty = "Choose a method to race against yours." if lineup.learners else "An empty lane."
+        empty = "Choose a method to race against it." if lineup.learners else "An empty lane."
         fields = [Field(one, f"Racer {one[-1]}", empty, [*METHODS, _NOBODY]) for one in self._lanes]
         names = dict.fromkeys(["epsilon", "gamma", "seed", "textbook", *lineup.shared, *taken])
         fields += [_setting(name) for name in names if name in _SETTINGS and name != "method"]
         lanes = dict(zip(self._lanes, [*lineup.methods, *[_NOBODY] * MOST_RACERS], strict=False))
         chosen = {**lineup.shared, **lanes, "episodes": lineup.episodes}
-        super().__init__("Your learner" if lineup.learners else "Race", lineup.game, fields, chosen)
+        racers = len(lineup.learners) + len(lineup.methods)
+        super().__init__(
+            "Watch" if lineup.learners and racers == 1 else "Race", lineup.game, fields, chosen
+        )
         self.first_field = fields[0].name
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:

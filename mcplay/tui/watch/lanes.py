@@ -17,11 +17,12 @@ from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import Looking
-from mcplay.tui.watch.readouts import Readout
 from mcplay.tui.widgets.canvas import Canvas, Perform
+from mcplay.tui.widgets.text import Readout
 from mcplay.words import number
 
 _ONE_LINE = 32  # columns that hold the value and the earnings side by side
+_COLUMN = 17  # columns for a label and its figure
 _LABEL = 3  # columns for the label of a row
 
 
@@ -67,7 +68,9 @@ class Lane(Vertical):
         self._racer.styles.height, self._figures.styles.height = layout.name, layout.figures
         ink = f"bold {'reverse ' if won else ''}{SERIES[self._number]}"
         self._racer.show([(f"{self._number + 1} {name}{' ★' if won else ''}", ink)])
-        lines = [_in_line(fact) for fact in _figures(table, drawn=layout.picture > 0)]
+        facts = _figures(table, drawn=layout.picture > 0)
+        width = 0 if layout.picture else _COLUMN
+        lines = [_in_line(fact, width) for fact in facts]
         if len(lines) > layout.figures:
             lines = [[*lines[0], ("  ", ""), *lines[1]]]
         self._figures.show(*lines)
@@ -93,12 +96,14 @@ def _figures(table: QTable, drawn: bool) -> list[Fact]:
     if table.solution and not drawn:
         figures.append(("regret", number(score.regret if score else None)))
         figures.append(("not optimal", f"{len(table.wrong_cells()):,}"))
-    return [*figures, ("earns", number(table.curve().reward[-1:].sum()))]
+    rewards = table.curve().reward
+    return [*figures, ("earns", number(rewards[-1] if table.episodes and len(rewards) else None))]
 
 
-def _in_line(fact: Fact) -> list[Part]:
+def _in_line(fact: Fact, width: int) -> list[Part]:
+    """With its figure at the right of that `width`, so that a column of them lines up."""
     label, figure = fact
-    return [(f"{label} " if label else "", "muted"), (figure, "bold")]
+    return [(f"{label} ".ljust(width - len(figure)) if label else "", "muted"), (figure, "bold")]
 
 
 def has_picture(game: Game, width: int) -> bool:
@@ -150,7 +155,7 @@ def _draw_policy(sheet: Sheet, box: Box, table: QTable) -> None:
             zip(panel.rows, panel.cells.tolist(), strict=True), top + 1
         ):
             if label:
-                sheet.row(x - label, y, [name], [label - 1], "muted")
+                sheet.put(x - label, y, clip(name, label - 1).rjust(label - 1), "muted")
             for column, observation in enumerate(row):
                 if observation in live:
                     text, ink = style.cell(observation, wide)

@@ -23,8 +23,8 @@ from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.saves import saving
 from mcplay.tui.surface import Bindings
 from mcplay.tui.watch.printed import Printed, last_line
-from mcplay.tui.watch.readouts import Readout
 from mcplay.tui.watch.session import P, Session, Setup, V
+from mcplay.tui.widgets.text import Readout
 from mcplay.words import compact
 
 _STATES = {
@@ -63,7 +63,7 @@ class Live(Page, Generic[P, V]):
         keys.LESS.does("speed(-1)", "Halve the pace.", label="Slower", footer=False),
         keys.FLAT_OUT.does("flat_out", "As fast as the machine can, or back to the usual pace."),
         keys.OPTIONS.does("options", "Choose the game, the method and its settings."),
-        keys.AGAIN.does("again", "Begin again, with your learner's file as it is now if any."),
+        keys.AGAIN.does("again", "Begin again. A learner's file is read afresh."),
         keys.UNDO.does("undo", "Bring back the run that beginning afresh dropped."),
         keys.OUTPUT.does("printed", "Read what your learner has printed, and its error."),
         keys.NEXT.does("explain", "Go on to what happened, and why.", footer=False),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widgets import Tab, Tabs
@@ -20,9 +20,9 @@ from mcplay.tui.views import cells, view_of
 from mcplay.tui.views.cell_styles import CountCells
 from mcplay.tui.views.plain import CellStyle, Looking
 from mcplay.tui.watch.live import Offer, show_offer
-from mcplay.tui.watch.readouts import Readout, Rows, Table
 from mcplay.tui.widgets.canvas import Canvas, Perform
-from mcplay.tui.widgets.text import styled
+from mcplay.tui.widgets.table import LIST_CELL, Rows, StateList, Table
+from mcplay.tui.widgets.text import Readout, styled
 
 _AROUND_A_BOARD = 8  # columns, for its frame and its numbers
 _LEAST_BESIDE = 61  # columns, for the chart and the inspector
@@ -90,9 +90,10 @@ class Panes(Container, can_focus=True):
         self._figures, self._legend = Readout("figures"), Readout("legend")
         self._remarks, self._offer = Readout("remarks"), Readout("offer")
         self._board = Canvas(self._paint_grid, "cells")
-        self._grid = Vertical(
-            Container(self._tabs, self._legend, id="views"), self._board, id="grid"
-        )
+        self._list, self._more_legend = StateList(), Readout("more-legend")
+        self._more_legend.display = False
+        views = Container(self._tabs, self._legend, id="views")
+        self._grid = Vertical(views, self._board, self._list, id="grid")
         self._title, self._table, self._words = Readout("close-up"), Table(), Readout("verdict")
 
     def compose(self) -> ComposeResult:
@@ -101,7 +102,8 @@ class Panes(Container, can_focus=True):
             yield self._grid
             with Container(id="below"):
                 with Vertical(id="progress"):
-                    yield from (self._remarks, self._offer, Canvas(self._paint_chart, "chart"))
+                    yield from (self._more_legend, self._remarks, self._offer)
+                    yield Canvas(self._paint_chart, "chart")
                 yield Vertical(self._title, self._table, self._words, id="inspector")
 
     def show(self, subject: Subject) -> None:
@@ -109,11 +111,14 @@ class Panes(Container, can_focus=True):
         if before is None or before.game is not subject.game:
             self.slice, self._remark_rows = None, 0
             self.set_class(view_of(subject.game).is_tall, "-beside")
+            self._board.display = bool(subject.game.panels)
+            self._list.display = not self._board.display
             self.point_at(None)
         if self._sized_for != (conditions := (subject.game, self.app.size, self._grid.gutter)):
             self._sized_for = conditions  # as sizing lays the whole screen out again
             self._size_grid(subject.game)
         self._show_figures(subject.figures())
+        self._show_list()
         self._show_close_up()
 
     def say(self, remarks: Sequence[Part], offer: Offer | None, steady: bool) -> None:
@@ -146,6 +151,7 @@ class Panes(Container, can_focus=True):
             self.remove_class("-zoomed")
         self.set_class(observation is not None, "-inspecting")
         self._show_close_up()
+        self._show_list()
         self._board.redraw()
 
     def step_back(self) -> bool:
@@ -175,6 +181,7 @@ class Panes(Container, can_focus=True):
 
     def on_tabs_tab_activated(self) -> None:
         self.tab = self._tabs.active
+        self._show_list()
         self._board.redraw()
 
     def action_slice(self, by: int) -> None:
@@ -197,12 +204,6 @@ class Panes(Container, can_focus=True):
         if message.action.startswith(("select(", "slice(")):
             message.stop()
             await self.run_action(message.action)
-
-    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
-        if self.subject and not self.subject.game.panels:
-            self.action_move(3 if isinstance(event, events.MouseScrollDown) else -3, 0)
-
-    on_mouse_scroll_up = on_mouse_scroll_down
 
     def _size_grid(self, game: Game) -> None:
         """The grid gets the rows that it can use, and the chart all the rest."""
@@ -233,18 +234,28 @@ class Panes(Container, can_focus=True):
             self._table.show(rows)
             self._words.show(*([part] for part in words))
 
+    def _show_list(self) -> None:
+        if (subject := self.subject) is None or subject.game.panels:
+            return
+        style = subject.cell_style(self.tab)
+
+        def row(state: int) -> list[Part]:
+            figures = [(figure, "") for figure in subject.list_row(state)]
+            return [(subject.game.describe(state), ""), style.cell(state, LIST_CELL), *figures]
+
+        header = ["state", self.tab.lower(), *subject.list_columns()]
+        self._list.show(subject.listed(), header, row, self.cursor)
+        self._show_legend(style.legend(LIST_CELL))
+
     def _paint_chart(self, sheet: Sheet) -> None:
         if self.subject:
             self.subject.draw_chart(sheet)
 
     def _paint_grid(self, sheet: Sheet) -> None:
-        if (subject := self.subject) is None:
+        if (subject := self.subject) is None or not subject.game.panels:
             return
         game, style, looking = subject.game, subject.cell_style(self.tab), self.looking
-        if not game.panels:
-            table = subject.listed(), subject.list_columns(), subject.list_row
-            width = cells.draw_list(sheet, sheet.box, game, style, self.cursor, *table)
-        elif isinstance(game.panels, Slices):
+        if isinstance(game.panels, Slices):
             _draw_slice_title(sheet, view_of(game).slice_title(looking))
             counts = subject.cell_style("Visits")
             assert isinstance(counts, CountCells)
@@ -255,11 +266,12 @@ class Panes(Container, can_focus=True):
         self._show_legend(style.legend(width))
 
     def _show_legend(self, legend: list[Part]) -> None:
-        """A part is left out whole, and so is a sign that has lost its meaning."""
-        room = self._legend.size.width
-        while legend and (width_of(legend) > room or len(legend[-1][0]) == 1):
-            legend = legend[:-1]
-        self._legend.show(legend or [(" ", "")])
+        """What has no room beside the views goes under the grid. A sign stays with its meaning."""
+        room, first = self._legend.size.width or self.app.size.width, legend
+        while first and (width_of(first) > room or len(first[-1][0]) == 1):
+            first = first[:-1]
+        self._legend.show(first or [(" ", "")])
+        self._more_legend.show(legend[len(first) :])
 
 
 def _draw_slice_title(sheet: Sheet, title: str) -> None:

@@ -24,9 +24,9 @@ from mcplay.tui.views.cell_styles import CellStyle, CountCells, ValueCells
 from mcplay.tui.watch.forms import PredictForm
 from mcplay.tui.watch.live import Guide, Live
 from mcplay.tui.watch.panes import CloseUp, Panes
-from mcplay.tui.watch.readouts import Rows
 from mcplay.tui.watch.session import Setup
 from mcplay.tui.watch.step_through import StepThrough
+from mcplay.tui.widgets.table import Rows
 from mcplay.words import compact, number
 
 _MOST_ACTIONS = 9

@@ -30,10 +30,10 @@ from mcplay.tui.themes import SERIES
 from mcplay.tui.watch import lanes, watch
 from mcplay.tui.watch.forms import RaceForm
 from mcplay.tui.watch.live import Guide, Live, show_offer
-from mcplay.tui.watch.readouts import Readout
 from mcplay.tui.watch.session import Setup
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
+from mcplay.tui.widgets.text import Readout
 
 _LEAST_CHART = 5  # rows
 _AROUND = 5  # rows, for the title, the footer, the verdict and what differs
@@ -199,7 +199,7 @@ class Race(Live[Run, Snapshot]):
     @property
     def _lane_width(self) -> int:
         share = self.app.size.width // max(len(self.open_runs), 1)
-        return share - self._lanes[0].gutter.width
+        return share - self._lanes[0].gutter.width - self.has_class("-roomy")  # the gap between
 
     def why_not(self, action: str) -> str:
         if action == "zoom" and not lanes.has_picture(self.game, self._lane_width):

@@ -14,7 +14,7 @@ from mcplay.tui.pictures.chart import Chart, Series
 from mcplay.tui.pictures.sheet import Sheet
 from mcplay.tui.views.cell_styles import CellStyle, CountCells, PolicyCells, ValueCells
 from mcplay.tui.watch.panes import CloseUp
-from mcplay.tui.watch.readouts import Rows
+from mcplay.tui.widgets.table import Rows
 from mcplay.words import compact, number, small
 
 TABS = ("Policy", "Value", "Visits", "Error", "Q")

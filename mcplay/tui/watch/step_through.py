@@ -15,8 +15,9 @@ from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
-from mcplay.tui.watch.readouts import Readout, Rows, Table
 from mcplay.tui.widgets.canvas import Canvas
+from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.text import Readout
 from mcplay.words import number, plural
 
 _STEPS_DRAWN = 100

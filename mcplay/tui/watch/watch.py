@@ -1,6 +1,7 @@
 """Watching one agent learn: starting its run, changing it and keeping it."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
@@ -16,7 +17,10 @@ from mcplay.learning.settings import Settings
 from mcplay.match.round import why_not_playable
 from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
+from mcplay.reports.grid import Mark, marks_of
+from mcplay.reports.report import Remedy
 from mcplay.reports.run_report import Snapshot, has_found_a_way
+from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenMap, OpenRun
 from mcplay.storage.saves import Origin
@@ -68,6 +72,15 @@ def _why_untrainable(run: Run) -> str:
     except McplayError as error:
         return str(error)
     return ""
+
+
+def _errs_only_off_its_path(table: QTable) -> bool:
+    """Then an agent that is said to be right still has arrows that are marked wrong."""
+    if table.solution is None or not table.score.finishes:
+        return False
+    marks = marks_of(table)
+    wrong = marks == Mark.WRONG
+    return bool((marks == Mark.EXPLORING).any() and wrong.any() and not table.met[wrong].any())
 
 
 def _setup(open_run: OpenRun, episodes: int | None, lineup: Lineup | None = None) -> Setup[Run]:
@@ -184,14 +197,28 @@ class Watch(Live[Run, Snapshot]):
             bump = "Bump! It knows nothing of the change yet, and has to learn it by trying."
             return [(bump if self.walker.bumps else "It sets out by its old way…", "bold accent")]
         notes = [(note, "accent") for note in self.views[0].report.notes]
+        if notes and _errs_only_off_its_path(self.views[0].table):
+            notes.append(
+                (f"Each {Mark.WRONG} is off its path, and costs its best play nothing.", "muted")
+            )
         return [*notes, (self._untrainable, "")] if self._untrainable else notes
+
+    @property
+    def _remedy(self) -> Remedy | None:
+        """What to begin again with, unless this run is on its way to being just that."""
+        remedy = self.views[0].report.remedy if self.views else None
+        if remedy is None or self.frame is None:
+            return None
+        same = settings_for(self.game, **remedy.settings) == self.run.settings
+        long_enough = self.frame.goal >= (remedy.episodes or self.run.usual_episodes)
+        return None if same and long_enough else remedy
 
     def _offer(self) -> Offer | None:
         table, report = self.views[0]
         if self._trying_old_way:
             return None
-        if report.remedy:
-            return Offer(keys.YES.keys, f"Try {report.remedy.name}.", "remedy")
+        if remedy := self._remedy:
+            return Offer(keys.YES.keys, f"Try {remedy.name}.", "remedy")
         if self.session.has_learners and (printed := self.last_printed()):
             return printed
         if self._can_change_map and not self.guide and has_found_a_way(table):
@@ -200,6 +227,8 @@ class Watch(Live[Run, Snapshot]):
         if self.session.state != "running" and (wrong := table.wrong_cells()):
             cells = plural(len(wrong), "cell")
             return Offer(keys.HINT.keys, f"Not optimal: {cells}. Inspect the costliest.", "wrong")
+        if report.remedy and self.frame and self.frame.speed < math.inf:
+            return Offer(keys.FLAT_OUT.keys, "It is still learning. Go flat out.", "flat_out")
         return None
 
     def walk_on(self) -> None:
@@ -238,8 +267,8 @@ class Watch(Live[Run, Snapshot]):
             return "An imported table has no learning curve."
         if action in ("step", "epsilon") and not self.run.learner.compiled:
             return f"That is for mcplay's own methods, and {self.run.method} is not one."
-        if action == "remedy" and not (self.views and self.views[0].report.remedy):
-            return "There is nothing else to try, as this run is not far off."
+        if action == "remedy" and not self._remedy:
+            return "There is nothing else to try: this run is still learning, or is not far off."
         if action == "edit":
             return why_not_editable(self.game)
         if action == "match":
@@ -247,7 +276,7 @@ class Watch(Live[Run, Snapshot]):
         if action == "epsilon" and not self.run.settings.how.explores:
             return f"{self.run.method} has no ε to change."
         if action in ("wrong", "chart") and self.game.table is None:
-            return f"That needs the exact solution, and {self.game.name} has no outcome table."
+            return f"That needs the exact solution, and {title_of(self.game)} has no outcome table."
         return super().why_not(action)
 
     # Beginning afresh
@@ -260,7 +289,7 @@ class Watch(Live[Run, Snapshot]):
         self.converse(lambda: self._begin_again(self.game, settings))
 
     def action_remedy(self) -> None:
-        if remedy := self.views[0].report.remedy:
+        if remedy := self._remedy:
             run = Run.new(self.game, **remedy.settings)
             self.converse(lambda: self._replace_run(run, remedy.episodes or run.usual_episodes))
 

@@ -99,6 +99,12 @@ class Canvas(Widget):
         return self._sheet
 
 
+def style_of(theme: str, ink: str, base: Color) -> Style:
+    """For an ink that may name its own paper."""
+    ink, _, paper = f" {ink}".partition(" on ")
+    return _style(theme, ink, paper, base)
+
+
 @lru_cache(maxsize=4096)
 def _style(theme: str, ink: str, paper: str, base: Color) -> Style:
     words = ink.split()

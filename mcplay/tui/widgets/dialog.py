@@ -7,14 +7,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
+from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from mcplay.tui import keys
+from mcplay.tui.pictures.sheet import wrapped
 from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.widgets.text import KeyButton, Menu, styled
 
 T = TypeVar("T")
+_HELP_WIDTH = 75  # columns, within its frame and scroll bar
 
 
 class Button(NamedTuple):
@@ -81,15 +84,14 @@ class Help(Dialog[str]):
     def body(self) -> ComposeResult:
         width = max(len(binding.description) for binding in self._commands) + 2
         yield Static(self._about, markup=False, id="about")
-        rows = [
-            [
-                (f"{self.app.get_key_display(binding):>5} ", "bold accent"),
-                (binding.description.ljust(width), "bold"),
-                (binding.tooltip, ""),
-            ]
-            for binding in self._commands
-        ]
-        yield Menu(rows)
+        menu = Menu()
+        for binding in self._commands:
+            key = f"{self.app.get_key_display(binding):>5} "
+            name = styled((key, "bold accent"), (binding.description.ljust(width), "bold"))
+            tip = wrapped(binding.tooltip, _HELP_WIDTH - name.cell_length)
+            menu.add_option(name + Content(("\n" + " " * name.cell_length).join(tip)))
+        menu.highlighted = 0
+        yield menu
 
     def on_option_list_option_selected(self, event: Menu.OptionSelected) -> None:
         self.action_close(self._commands[event.option_index].action)

@@ -1,9 +1,12 @@
-"""Prose, lists and buttons: Textual's own, given parts that are never read as markup."""
+"""Prose, frames, lists and buttons: Textual's own, given parts that are never read as markup."""
 
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from textual import events
+from textual.containers import Vertical
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from mcplay.tui import keys
@@ -25,8 +28,39 @@ def lines(parts: Iterable[Part]) -> Content:
     return Content("\n").join([styled(part) for part in parts])
 
 
+def framed(title: str, *contents: Widget, id: str | None = None) -> Vertical:
+    frame = Vertical(*contents, id=id, classes="frame")
+    frame.border_title = styled((title, ""))
+    return frame
+
+
 def _style(ink: str) -> str:
     return " ".join(word if word in _NOT_COLOURS else f"${word}" for word in ink.split())
+
+
+class Readout(Static):
+    """Words that may change many times a second. A click runs its action, if it has one."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self._paragraphs: Sequence[Sequence[Part]] = ()
+        self._action = ""
+
+    def show(self, *paragraphs: Sequence[Part], action: str = "") -> None:
+        """With no words it takes no room."""
+        paragraphs = tuple(parts for parts in paragraphs if parts)
+        self._action, self.display = action, bool(paragraphs)
+        if paragraphs != self._paragraphs:
+            self._paragraphs = paragraphs
+            text = Content("\n").join([styled(*parts) for parts in paragraphs])
+            self.update(text, layout=self.styles.is_auto_height)
+
+    def on_click(self, event: events.Click) -> None:
+        if self._action:
+            event.stop()
+            self.post_message(Perform(self._action))
 
 
 class Menu(OptionList, inherit_bindings=False):
