@@ -119,3 +119,13 @@ def test_the_trend_is_the_accuracy_of_equal_spells():
     assert record.trend(20)[:-1] == [(n, 0.5 if n <= 40 else 0.9) for n in range(10, 91, 10)]
     assert record.trend(20)[-1] == (101, pytest.approx(9 / 11))  # no move is left out
     assert len(record.trend(4)) == 4 and record.trend(1) == [(101, record.accuracy)]
+
+
+def test_a_renamed_record_is_moved_with_what_was_not_yet_written():
+    book = RecordBook(pytest.fail)
+    book.add("old.toml", won())
+    book.add("new.toml", won())
+    book.rename("old.toml", "new.toml")
+    book.close()
+    records = RecordBook(pytest.fail).read()
+    assert list(records) == ["new.toml"] and records["new.toml"].rounds == 2
