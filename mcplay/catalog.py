@@ -149,4 +149,5 @@ def _registered(registration: _Same, env_id: str, *pairs: str) -> Game:
         return own
     if ids.is_toy_text(registration.spec) and (twin := env_as_game.built_in_twin(env)):
         return _built_in(twin)
-    return dataclasses.replace(env_as_game.from_maker(recipe.name, env, make_env), recipe=recipe)
+    game = env_as_game.as_game(recipe.name, env, make_env, private=True)
+    return dataclasses.replace(game, recipe=recipe)

@@ -34,9 +34,8 @@ def convert(data: object, schema: Any, place: str = "") -> Any:
     """`data` as `schema`, or else a McplayError. `place` says where `data` is, as in "page 2"."""
     with contextlib.suppress(*_REFUSALS):
         return msgspec.convert(data, schema)
-    with contextlib.suppress(
-        TypeError, RecursionError, *_REFUSALS
-    ):  # msgspec knows no numbers of NumPy's
+    # msgspec knows no numbers of NumPy's, so make them Python's and try again.
+    with contextlib.suppress(TypeError, RecursionError, *_REFUSALS):
         data = msgspec.to_builtins(data, enc_hook=_plain, builtin_types=_DATES)
     try:
         return msgspec.convert(data, schema)

@@ -10,6 +10,7 @@ from mcplay.api import progress
 from mcplay.catalog import GameLike, get_game
 from mcplay.errors import LearnerError, McplayError
 from mcplay.learning.settings import Settings
+from mcplay.mdp.equivalence import why_changed
 from mcplay.mdp.game import Game
 from mcplay.mdp.space import shaped
 from mcplay.own_code.named import split_methods
@@ -23,7 +24,6 @@ from mcplay.storage import saves as save_files
 from mcplay.storage.export import export as export_table
 from mcplay.storage.places import is_table_file, save_path
 from mcplay.storage.policies import find_policy
-from mcplay.storage.save_format import why_changed
 from mcplay.storage.tables.meaning import ImportedTable
 from mcplay.storage.tables.reading import open_file, read_object
 

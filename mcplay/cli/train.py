@@ -116,9 +116,9 @@ def requested_run(
 ) -> tuple["Run", "Origin | None"]:
     """The new or resumed run that a command line describes."""
     from mcplay.api.agent import load
+    from mcplay.mdp.equivalence import why_changed
     from mcplay.own_code.plain_learner import learner_run
     from mcplay.runs.run import Run
-    from mcplay.storage.save_format import why_changed
 
     if learner is not None:
         learners.check_alone(resume=resume, method=settings.get("method"))

@@ -14,16 +14,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mcplay.games.blackjack.rules import HIT, STICK
 from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, OutcomeTable
 from mcplay.mdp.panels import Panel, by_parts
 from mcplay.mdp.space import Space
 
-STICK, HIT = 0, 1
 OBSERVATIONS = Space((10, 21), (1, 1), True)  # the dealer's card and the player's total
 _DECK = (*range(1, 11), *range(1, 11), *range(-10, 0))  # a red card is a negative number
-_DEALER_STANDS = 17
+_DEALER_STICKS = 17
 
 
 def is_bust(total: int) -> bool:
@@ -42,12 +42,12 @@ def _dealer_endings() -> np.ndarray:
 
     Red cards can bring the dealer back to a total, so these solve a set of equations.
     """
-    drawing, ending = np.zeros((_DEALER_STANDS - 1,) * 2), np.zeros((_DEALER_STANDS - 1, 6))
-    for total, card in product(range(1, _DEALER_STANDS), _DECK):
-        if 1 <= total + card < _DEALER_STANDS:
+    drawing, ending = np.zeros((_DEALER_STICKS - 1,) * 2), np.zeros((_DEALER_STICKS - 1, 6))
+    for total, card in product(range(1, _DEALER_STICKS), _DECK):
+        if 1 <= total + card < _DEALER_STICKS:
             drawing[total - 1, total + card - 1] += 1 / len(_DECK)
         else:
-            column = -1 if is_bust(total + card) else total + card - _DEALER_STANDS
+            column = -1 if is_bust(total + card) else total + card - _DEALER_STICKS
             ending[total - 1, column] += 1 / len(_DECK)
     return np.linalg.solve(np.eye(len(drawing)) - drawing, ending)
 
@@ -56,7 +56,7 @@ def _outcomes(state: Any, action: int) -> Iterator[tuple[float, Any, float]]:
     showing, total = state
     chances: dict[tuple[Any, float], float] = defaultdict(float)
     if action == STICK:
-        for dealer, chance in enumerate(_dealer_endings()[showing - 1], _DEALER_STANDS):
+        for dealer, chance in enumerate(_dealer_endings()[showing - 1], _DEALER_STICKS):
             chances[None, _payout(total, dealer)] += chance
     else:
         for card in _DECK:
@@ -96,7 +96,7 @@ class Easy21Play(Playthrough):
 
     def _dealer_hand(self, showing: int) -> list[int]:
         cards = [showing]
-        while 1 <= sum(cards) < _DEALER_STANDS:
+        while 1 <= sum(cards) < _DEALER_STICKS:
             cards.append(self._luck.choice(_DECK))
         return cards
 

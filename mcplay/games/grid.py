@@ -18,14 +18,14 @@ from mcplay.errors import McplayError
 from mcplay.mdp.episode import aimed_paths
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, MAX_OUTCOMES, Event, OutcomeTable
-from mcplay.mdp.panels import Panel
+from mcplay.mdp.panels import TILES, Panel
 from mcplay.mdp.space import Space
 from mcplay.schemas import convert
 from mcplay.words import number
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 
-LETTERS = ".SGHC#"  # floor, start, goal, hole, cliff and wall
+LETTERS = "".join(TILES)
 HEADINGS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 ACTIONS = tuple(HEADINGS)
 

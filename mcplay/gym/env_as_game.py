@@ -1,19 +1,25 @@
 """Gymnasium environments as games, and refusing what is not such an environment."""
 
 import inspect
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium import spaces
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from mcplay.errors import McplayError
 from mcplay.games.grid import on_board
 from mcplay.games.taxi import in_town
-from mcplay.gym import game_as_env, p_table, spaces, wrappers
+from mcplay.gym import game_as_env, p_table, wrappers
 from mcplay.mdp.game import Game
+from mcplay.mdp.space import MOST_PARTS, Form, Space
+
+Ranges = list[tuple[int, int]]
+"""The least and the greatest value of each of a space's numbers."""
 
 _ACTION_NAMES: dict[type, tuple[str, ...]] = {
     CliffWalkingEnv: ("up", "right", "down", "left"),
@@ -22,14 +28,9 @@ _ACTION_NAMES: dict[type, tuple[str, ...]] = {
 }
 
 
-def from_maker(name: str, env: gym.Env, make_env: Callable[[], gym.Env]) -> Game:
-    """`env` is one that `make_env` has made, and that nobody else holds."""
-    return _describe(name, env, make_env, private=True)
-
-
 def from_object(env: gym.Env, built_in: Callable[[str], Game]) -> Game:
     """The game that someone's environment plays. `built_in` finds one of ours by its name."""
-    check_kind(env)
+    _check_kind(env)
     env = wrappers.without_recorders(env)
     if own := game_as_env.game_behind(env):
         return own
@@ -38,7 +39,7 @@ def from_object(env: gym.Env, built_in: Callable[[str], Game]) -> Game:
     # Its options and wrappers may make it another game than its id stands for.
     name = f"{env.spec.id if env.spec else type(env.unwrapped).__name__} (object)"
     spare = wrappers.private_copy(env)
-    return _describe(name, spare or env, partial(_same, env), private=spare is not None)
+    return as_game(name, spare or env, partial(_same, env), private=spare is not None)
 
 
 def built_in_twin(env: gym.Env) -> str | None:
@@ -60,9 +61,10 @@ def _same(env: gym.Env) -> gym.Env:
     return env
 
 
-def _describe(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private: bool) -> Game:
-    observations = spaces.read(getattr(env, "observation_space", None), name, "observations")
-    actions = spaces.read(getattr(env, "action_space", None), name, "actions")
+def as_game(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private: bool) -> Game:
+    """`env` plays as those that `make_env` makes. If it is `private`, nobody else holds it."""
+    observations = counted_space(getattr(env, "observation_space", None), name, "observations")
+    actions = counted_space(getattr(env, "action_space", None), name, "actions")
     core = env.unwrapped
     untouched = not wrappers.tampering(env)
     same_moves = untouched and env.action_space is core.action_space
@@ -75,7 +77,7 @@ def _describe(name: str, env: gym.Env, make_env: Callable[[], gym.Env], private:
         make_env=make_env,
     )
     if not (untouched and type(core) in _ACTION_NAMES):
-        check_methods(env, name, actions.moves(env.action_space)[0])
+        _check_methods(env, name, actions.moves(env.action_space)[0])
     game = p_table.with_table(game, env, keep=private)
     if untouched and game.table and type(core) is TaxiEnv:
         return in_town(game)
@@ -90,7 +92,7 @@ def _board(core: gym.Env) -> tuple[str, ...]:
     return ()
 
 
-def check_kind(env: Any) -> None:
+def _check_kind(env: Any) -> None:
     if isinstance(env, gym.Env):
         return
     kind = type(env).__name__
@@ -111,7 +113,7 @@ def check_kind(env: Any) -> None:
     raise McplayError(f"A game is a name or a single Gymnasium environment, not {kind}.")
 
 
-def check_methods(env: gym.Env, name: str, action: Any) -> None:
+def _check_methods(env: gym.Env, name: str, action: Any) -> None:
     """Refuse an environment whose `reset` or `step` is not Gymnasium's. This resets and steps it.
 
     `action` is one of its actions. Layers are tried from the inside out, as a wrapper would
@@ -155,3 +157,70 @@ def _old_habit(layer: gym.Env, action: Any) -> str | None:
 
 def _has_length(result: Any, length: int) -> bool:
     return isinstance(result, tuple | list) and len(result) == length
+
+
+class _UncountableError(Exception):
+    """What kind of values a space has, as in "continuous"."""
+
+
+def counted_space(space: Any, name: str, what: str) -> Space:
+    """A Gymnasium space whose values can be counted. `what` is "observations" or "actions"."""
+    if not isinstance(space, gym.Space):
+        kind = f"{type(space).__module__}.{type(space).__name__}"
+        found = "is missing" if space is None else f"is a {kind}"
+        raise McplayError(f"{name}'s {what[:-1]}_space {found}. Take one from gymnasium.spaces.")
+    try:
+        form, ranges = _numbers(space)
+        if not 0 < len(ranges) <= MOST_PARTS:
+            raise _UncountableError(f"{len(ranges):,} numbers in each of its")
+    except _UncountableError as kind:
+        raise McplayError(
+            f"{name} has {kind} {what}, and a table needs a few whole numbers. Pass "
+            f"gymnasium.wrappers.{_wrapper_for(space, what[:-1].title())} to mcplay.train; "
+            "docs/reference/games.md has an example."
+        ) from None
+    parts = space.spaces if isinstance(space, spaces.Tuple) else (space,)
+    plain = all(isinstance(part, spaces.Discrete) for part in parts)
+    return Space(
+        shape=tuple(high - low + 1 for low, high in ranges),
+        starts=tuple(low for low, _ in ranges),
+        is_tuple=form != "",
+        form="" if plain or not form else json.dumps(form),
+    )
+
+
+def _numbers(space: gym.Space) -> tuple[Form, Ranges]:
+    if isinstance(space, spaces.Discrete):
+        return "", [(int(space.start), int(space.start + space.n - 1))]
+    if isinstance(space, spaces.Tuple):
+        inner = [_numbers(part) for part in space.spaces]
+        return [form for form, _ in inner], [pair for _, ranges in inner for pair in ranges]
+    if isinstance(space, spaces.Dict) and all(isinstance(key, str) for key in space.spaces):
+        inner = [_numbers(part) for part in space.spaces.values()]
+        forms = {key: form for key, (form, _) in zip(space.spaces, inner, strict=True)}
+        return forms, [pair for _, ranges in inner for pair in ranges]
+
+    if isinstance(space, spaces.MultiDiscrete):
+        low, high = space.start, space.start + space.nvec - 1
+    elif isinstance(space, spaces.MultiBinary):
+        low, high = np.zeros(space.shape), np.ones(space.shape)
+    elif not isinstance(space, spaces.Box):
+        raise _UncountableError(type(space).__name__)
+    elif np.issubdtype(space.dtype, np.floating):
+        raise _UncountableError("continuous")
+    elif not space.is_bounded():
+        raise _UncountableError("unbounded")
+    else:
+        low, high = space.low, space.high
+    ranges = list(zip(map(int, low.flat), map(int, high.flat), strict=True))
+    if isinstance(space, spaces.MultiDiscrete) and low.ndim == 1:
+        return [""] * len(ranges), ranges  # which counts as a tuple
+    return ",".join(map(str, low.shape)), ranges
+
+
+def _wrapper_for(space: gym.Space, one: str) -> str:
+    # Gymnasium's own binning takes only a flat box with finite bounds, and older ones lack it.
+    flat = isinstance(space, spaces.Box) and space.is_bounded() and len(space.shape) == 1
+    if flat and hasattr(gym.wrappers, f"Discretize{one}"):
+        return f"Discretize{one}(env, bins)"
+    return f"Transform{one}(env, function, space)"

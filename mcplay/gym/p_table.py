@@ -78,8 +78,7 @@ def _trusted(game: Game, env: "gym.Env", keep: bool) -> Game:
     assert game.make_env is not None
     trial = Trial(solvable, rules, row, game.make_env)
     trial.play_widely()
-    shared = {field.name: getattr(solvable, field.name) for field in dataclasses.fields(Game)}
-    return TriedGame(**shared, trial=trial if keep else None)
+    return TriedGame.made_from(solvable, trial=trial if keep else None)
 
 
 def _reader(listed: Any, observations: Space, actions: Space) -> Row:

@@ -97,5 +97,4 @@ def _store(warn: Warn) -> Store[set[str]]:
 def _decode(saved: dict[str, Any]) -> set[str]:
     from mcplay.schemas import convert
 
-    names = convert(saved.get("finished", []), list[str])
-    return set(names)
+    return convert(saved.get("finished", []), set[str])

@@ -20,12 +20,11 @@ from mcplay.lessons.passages import Fact, Numbers
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import Event
 from mcplay.mdp.policy import soften
-from mcplay.reports.run_report import times_per_episode
 from mcplay.runs.history import CHECKPOINTS
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.run import Run
 from mcplay.solver.exploring import optimal_way_while_exploring
-from mcplay.solver.scoring import exact_value, expected_visits
+from mcplay.solver.scoring import exact_value, expected_visits, times_per_episode
 from mcplay.words import number
 
 

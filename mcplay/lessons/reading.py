@@ -110,7 +110,7 @@ class _PredictKeys(_RunKeys, kw_only=True):
 _RUNS: dict[str, tuple[type[_RunKeys], tuple[str, ...]]] = {
     "watch": (_WatchKeys, ("method", *Learning.SETTINGS)),
     "race": (_RaceKeys, ("methods", *Learning.SETTINGS)),
-    "predict": (_PredictKeys, tuple(Predicting.SETTINGS)),
+    "predict": (_PredictKeys, Predicting.SETTINGS),
 }
 _OF_A_QUESTION = set(_QuestionKeys.__struct_fields__) - set(_PageKeys.__struct_fields__)
 

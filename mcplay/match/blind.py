@@ -17,7 +17,7 @@ from mcplay.jobs import Job
 from mcplay.learning.methods import METHODS, ON_POLICY
 from mcplay.match import levels
 from mcplay.match.opponent_list import compile_for
-from mcplay.match.terms import Progress
+from mcplay.match.terms import GoOn
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
@@ -154,7 +154,7 @@ class BlindMatch:
 
         return Job("opponents", work, lambda _: changed())
 
-    def rivals(self, progress: Progress = lambda _: True) -> Rivals:
+    def rivals(self, progress: GoOn = lambda _: True) -> Rivals:
         run, count = self.untrained(), self.terms.walks
         beginner = [_next_walk(run) for _ in range(count)]
         run.play((LONGER - 1) * count, lambda: progress(run.episodes / (LONGER * count)))

@@ -17,9 +17,8 @@ from mcplay.match.levels import MOST_MAPS, RUNGS
 from mcplay.match.round import Round
 from mcplay.mdp import policy
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END, ways_to
 from mcplay.runs.q_table import QTable
-from mcplay.solver import rounding
+from mcplay.solver import evaluation, rounding
 from mcplay.solver.optimum import solve
 from mcplay.solver.scoring import Score, exact_score, expected_visits
 
@@ -89,7 +88,7 @@ class Opponent:
     @cached_property
     def _trapped(self) -> np.ndarray:
         table = self.game.require_table("A match")
-        return ways_to(table, self.policy[table.observed].ravel()[table.pair] > 0, [END]) < 0
+        return evaluation.cannot_finish(table, self.policy[table.observed])
 
 
 @lru_cache(maxsize=MOST_MAPS + 1)

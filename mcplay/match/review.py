@@ -27,8 +27,8 @@ class Review:
         self.rounds = rounds
         self._table = rounds[0][0].game.table if rounds else None
         self.decimals = decimals_shown(rounds[0][0].game) if rounds else 2
-        self.person = account_of([person for person, _ in rounds])
-        self.agent = account_of([agent for _, agent in rounds])
+        self.person = Account.of([person for person, _ in rounds])
+        self.agent = Account.of([agent for _, agent in rounds])
         self.times_lost = sum(agent.lost for _, agent in rounds)
         self.differences = [
             found for index, pair in enumerate(rounds) for found in _differences(index, *pair)
@@ -87,17 +87,6 @@ class Review:
 
     def _shown(self, value: float) -> float:
         return round(value, self.decimals)
-
-
-def account_of(rounds: Sequence[Round]) -> Account:
-    """Where nothing is left to chance, running out of time is no bad luck but a cost."""
-    account = Account.of(rounds)
-    wasted = sum(
-        played.solution.state_q[played.state].max().item()
-        for played in rounds
-        if played.out_of_time and (played.play.table.chance == 1).all()
-    )
-    return replace(account, cost=account.cost + wasted, luck=account.luck + wasted)
 
 
 def _differences(index: int, person: Round, agent: Round) -> list[Difference]:

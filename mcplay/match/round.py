@@ -144,9 +144,12 @@ class Round:
     def account(self) -> Account:
         """Luck is how much better the deal and each move turned out than was to be expected.
 
-        Those amounts, R + V*(s') - Q*(s, a), sum to all that the costs do not explain.
+        Those amounts, R + V*(s') - Q*(s, a), sum to all that the costs do not explain. Where
+        nothing is left to chance, running out of time is no bad luck but a cost.
         """
         expected, cost = self.solution.value, sum(d.cost for d in self.decisions)
+        if self.out_of_time and (self.play.table.chance == 1).all():
+            cost += self._worth()
         to_come = 0.0 if self.state == END or self.out_of_time else self._worth()
         luck = beyond(self.reward + to_come - (expected - cost), self.solution.tie)
         return Account(self.reward, expected, cost, luck)

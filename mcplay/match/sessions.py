@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mcplay.match.levels import RUNGS, next_rung
 from mcplay.match.opponents import Opponent
-from mcplay.match.review import Review, account_of
+from mcplay.match.review import Review
 from mcplay.match.round import Decision, Round, new_round
 from mcplay.mdp.game import Game
 from mcplay.storage.record import MatchResult, Record
@@ -23,13 +23,16 @@ class MatchSession:
         on_new_maps: Sequence[Opponent] = (),
     ) -> None:
         """If each round has a map of its own, `on_new_maps` has the opponent for each."""
-        self.opponent, self.length, self.game = opponent, length, opponent.game
-        self.on_new_maps = on_new_maps
+        self.opponent, self.length, self.on_new_maps = opponent, length, on_new_maps
         self.rounds: list[tuple[Round, Round]] = []  # the person's and the agent's
         self.news = Record()  # what the latest deal or move adds to their record
         self._luck = random.Random(rng.getrandbits(64))
         self._whims = random.Random(rng.getrandbits(64))
         self.next_round()
+
+    @property
+    def game(self) -> Game:
+        return self.opponent.game
 
     @property
     def person(self) -> Round:
@@ -50,7 +53,6 @@ class MatchSession:
     def next_round(self) -> None:
         if self.on_new_maps:
             self.opponent = self.on_new_maps[len(self.rounds)]
-            self.game = self.opponent.game
         luck = self._luck.getrandbits(64)
         self.rounds.append((new_round(self.game, luck), new_round(self.game, luck)))
         self._take_stock()  # a natural can settle a hand at once
@@ -175,5 +177,5 @@ def record_of(played: Round, scored: bool) -> Record:
         if decision.cost or not decision.hinted:
             record.add_decision(decision.observation, decision.cost, decision.wrong)
     # A cost joins the total with its round's score, so that optimal play less the one is the other.
-    record.cost = account_of([played]).cost if record.rounds else 0.0
+    record.cost = played.account().cost if record.rounds else 0.0
     return record

@@ -22,7 +22,7 @@ from mcplay.words import plural
 _NEW_MAP = (7, 11)  # rows and columns
 _USUAL_MAPS = 3
 
-Progress = Callable[[float], bool]
+GoOn = Callable[[float], bool]
 """Is told the share of a job that is done, and says whether to go on."""
 
 
@@ -98,7 +98,7 @@ class Terms:
         """The run that becomes the opponent. Its seed is fixed, and so is its strength."""
         return Run.new(game, method=levels.METHOD[self.kind])
 
-    def opponents(self, progress: Progress = lambda _: True) -> list[Opponent]:
+    def opponents(self, progress: GoOn = lambda _: True) -> list[Opponent]:
         """One for each of `games`."""
         made: list[Opponent] = []
         for game in self.games:
@@ -106,14 +106,14 @@ class Terms:
             made.append(opponent.prepared())
         return made
 
-    def _opponent(self, game: Game, progress: Progress) -> Opponent:
+    def _opponent(self, game: Game, progress: GoOn) -> Opponent:
         if self.kind == levels.OPTIMAL:
             return Opponent.optimal(game)
         if self.agent:
             return Opponent.from_table(game, self.agent[1], self.kind, self.agent[0])
         return self._trained(game, progress) if self.trains else ladder(game)[self.strength]
 
-    def _trained(self, game: Game, progress: Progress) -> Opponent:
+    def _trained(self, game: Game, progress: GoOn) -> Opponent:
         """The best that it was at this level or a lower one, as a learner can also get worse."""
         run, goal, stages = self.untrained(game), self.episodes(game), []
         for level in levels.RUNGS[: levels.RUNGS.index(self.strength) + 1]:

@@ -13,7 +13,14 @@ FINGERPRINTS: weakref.WeakKeyDictionary[Game, int | None] = weakref.WeakKeyDicti
 """Of stepped games. One that comes from a save has the save's, and needs no environment."""
 
 
-def difference(before: Game, now: Game) -> str:
+def why_changed(before: Game, now: Game) -> str:
+    """The refusal to resume on `now` a run of `before`, or nothing if they are the same."""
+    if difference := _difference(before, now):
+        return f"The game has changed since this run was saved: {difference}. Train a new agent."
+    return ""
+
+
+def _difference(before: Game, now: Game) -> str:
     """How `now` differs, as a phrase. It is empty if there is no difference to be found."""
     if before.spaces != now.spaces:
         return "its observations or actions are different"

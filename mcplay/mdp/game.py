@@ -29,15 +29,6 @@ MAX_PAIRS = 2_000_000
 _NUMERALS = string.digits + string.ascii_lowercase
 
 
-def check_size(name: str, observations: Space, actions: Space) -> None:
-    pairs = observations.size * actions.size
-    if pairs > MAX_PAIRS:
-        raise McplayError(
-            f"{name} has {pairs:,} state-action pairs and the limit is {MAX_PAIRS:,}. "
-            "Group its states with an observation wrapper."
-        )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
     """A game with an outcome table, or else an environment that has to be stepped."""
@@ -65,7 +56,12 @@ class Game:
     }
 
     def __post_init__(self) -> None:
-        check_size(self.name, self.observations, self.actions)
+        pairs = self.observations.size * self.actions.size
+        if pairs > MAX_PAIRS:
+            raise McplayError(
+                f"{self.name} has {pairs:,} state-action pairs and the limit is {MAX_PAIRS:,}. "
+                "Group its states with an observation wrapper."
+            )
 
     def __repr__(self) -> str:
         return f"Game({self.name!r})"

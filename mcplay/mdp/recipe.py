@@ -11,13 +11,14 @@ from mcplay.errors import McplayError, shown, unknown
 from mcplay.options import Option
 
 _LONGEST_OPTIONS = 60  # characters of a name; a map can have thousands
+_WORDS = {"true": True, "false": False, "none": None}
 
 
 @dataclass(frozen=True)
 class Recipe:
     """The arguments of `mcplay.game`."""
 
-    source: str  # a built-in name or a Gymnasium id
+    source: str  # a built-in name, a map file or a Gymnasium id
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -30,7 +31,7 @@ class Recipe:
 
     @property
     def pairs(self) -> list[str]:
-        """Each option as KEY=VALUE, which `options.read_options` reads back exactly."""
+        """Each option as KEY=VALUE, which `read_options` reads back exactly."""
         return [f"{key}={written(value)}" for key, value in self.options.items()]
 
     @property
@@ -45,9 +46,6 @@ class Recipe:
     def arguments(self) -> list[str]:
         """GAME and its options, for a command line."""
         return [self.source, *(word for pair in self.pairs for word in ("--game-option", pair))]
-
-
-_WORDS = {"true": True, "false": False, "none": None}
 
 
 def checked_options(

@@ -13,7 +13,7 @@ from mcplay.reports.report import Remedy
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
 from mcplay.solver.rounding import unit
-from mcplay.solver.scoring import Score, expected_visits, mistakes
+from mcplay.solver.scoring import Score, expected_outcomes, expected_visits, mistakes
 from mcplay.words import compact, number, plural
 
 _FAR = 0.2  # of the optimum
@@ -124,8 +124,7 @@ def _giving_up(table: QTable) -> str:
     worst = outcomes.reward[ends].min(initial=0)
     if worst == 0 or (outcomes.reward[ends] == worst).all() or not outcomes.has_cycles:
         return ""
-    visits = expected_visits(game, table.policy)[0][outcomes.observed].ravel()[outcomes.pair]
-    if (visits * outcomes.chance)[ends & (outcomes.reward == worst)].sum() < 0.9:
+    if expected_outcomes(game, table.policy)[ends & (outcomes.reward == worst)].sum() < 0.9:
         return ""
     return (
         f"it gives up for {number(worst)}. Whole returns, at {_lately(table)} lately, show it no "

@@ -10,13 +10,20 @@ from mcplay.learning.methods import FOCUSED
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import Event
 from mcplay.mdp.policy import soften
+from mcplay.reports.commentary import about_stretches
 from mcplay.reports.failures import failure, is_far
 from mcplay.reports.report import Fact, Remedy, Report, at_gamma, score_facts
 from mcplay.runs.q_table import QTable
 from mcplay.runs.run import Run
 from mcplay.solver.exploring import optimal_way_while_exploring
 from mcplay.solver.optimum import Solution
-from mcplay.solver.scoring import exact_score, exact_value, expected_visits, mistakes
+from mcplay.solver.scoring import (
+    exact_score,
+    exact_value,
+    expected_visits,
+    mistakes,
+    times_per_episode,
+)
 from mcplay.words import compact, number, plural, small
 
 _SETTLED = 100  # episodes; before that, a greedy policy is mostly chance
@@ -44,16 +51,15 @@ def run_report(table: QTable) -> Report:
     notes, remedy = _remarks(table) if table.episodes else ([], None)
     if rerouted := _about_rerouting(table):
         notes.insert(0, rerouted)
-    if table.settings and table.settings.stretch:
-        every = "step" if table.settings.stretch == 1 else f"{table.settings.stretch:,} steps"
-        notes.insert(0, f"Not pure Monte Carlo: every {every}, an estimate stands in for the rest.")
-    facts = run_facts(table) + (score_facts(table.score) if table.is_scored else [])
+    if table.settings and (caveat := about_stretches(table.settings)):
+        notes.insert(0, caveat)
+    facts = _run_facts(table) + (score_facts(table.score) if table.is_scored else [])
     if table.trained and table.error_measure.policy is not None:  # it predicts
         facts.append(("RMS error", f"{number(table.rms_error)}, of {table.error_measure.about}"))
     return Report(f"{table.game.name}, {table.label}", facts, notes=notes, remedy=remedy)
 
 
-def run_facts(table: QTable) -> list[Fact]:
+def _run_facts(table: QTable) -> list[Fact]:
     """What it is a table for, and where it came from."""
     game = table.game
     if not table.trained:
@@ -90,13 +96,6 @@ def brief_facts(table: QTable) -> list[Fact]:
     if table.cut:
         facts.append(("unfinished", compact(table.cut)))
     return [*facts, ("seed", str(table.seed))] if table.trained else facts
-
-
-def times_per_episode(game: Game, policy: np.ndarray, event: Event) -> float:
-    """How often it happens in an episode, on average."""
-    outcomes = game.require_table("Counting events")
-    visits = expected_visits(game, policy)[0][outcomes.observed].ravel()[outcomes.pair]
-    return float((visits * outcomes.chance)[outcomes.event & event > 0].sum())
 
 
 def _remarks(table: QTable) -> tuple[list[str], Remedy | None]:
@@ -189,7 +188,7 @@ def _about_slips(table: QTable, solution: Solution) -> Iterator[str]:
         return
     into_a_wall = (outcomes.event == Event.NOTHING) & (outcomes.next == outcomes.state)
     rightly_taken = (expected_visits(game, table.policy)[0] > 0) & (solution.gaps == 0)
-    if rightly_taken[outcomes.observed].ravel()[outcomes.pair[into_a_wall]].any():
+    if rightly_taken.ravel()[outcomes.observed_pair[into_a_wall]].any():
         yield "Moves slip to either side, so an arrow into a wall can be the safest way to go."
 
 

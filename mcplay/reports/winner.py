@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.reports.report import at_gamma
 from mcplay.runs.history import Curve
 from mcplay.solver.scoring import Score
 from mcplay.words import listed, number
@@ -29,7 +30,7 @@ def race_result(finishers: Sequence[Finisher]) -> RaceResult:
     if best == -math.inf:
         return RaceResult([], "Nobody wins: no racer's policy is sure to finish.")
     leader = finishers[values.index(best)]
-    at = f" at γ = {leader.score.gamma:g}" if leader.score.gamma < 1 else ""
+    at = at_gamma(leader.score.gamma)
     if leader.score.interval:
         low = leader.score.interval[0]
         level = [n for n, one in enumerate(finishers) if _may_reach(one.score, low)]

@@ -62,12 +62,17 @@ def state_values(
     return np.where(endless, -np.inf, v)
 
 
+def cannot_finish(table: OutcomeTable, policy: np.ndarray) -> np.ndarray:
+    """(states,) whether the policy has no way at all from there to the end."""
+    return ways_to(table, policy.ravel()[table.pair] > 0, [END]) < 0
+
+
 def may_never_finish(table: OutcomeTable, policy: np.ndarray) -> np.ndarray:
     """(states,) whether the policy can get from there to a state from which it cannot finish."""
-    used = policy.ravel()[table.pair] > 0
-    trapped = ways_to(table, used, [END]) < 0
+    trapped = cannot_finish(table, policy)
     if not trapped.any():
         return trapped
+    used = policy.ravel()[table.pair] > 0
     return trapped | (ways_to(table, used, np.flatnonzero(trapped)) >= 0)
 
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import McplayError
-from mcplay.mdp import policy
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import OutcomeTable
-from mcplay.mdp.policy import deterministic
+from mcplay.mdp.policy import deterministic, uniform
 from mcplay.mdp.space import Value, shaped
 from mcplay.solver import control, evaluation, rounding, time_limit
 from mcplay.solver.evaluation import start_value
@@ -189,6 +188,6 @@ def built_in_policy(game: Game, name: str, gamma: float = 1.0) -> np.ndarray | N
     if name == "optimal":
         return solve(game, gamma).policy
     if name == "random":
-        return policy.uniform(game)
+        return uniform(game)
     actions = game.named_actions(name)
-    return None if actions is None else policy.deterministic(actions, game.actions.size)
+    return None if actions is None else deterministic(actions, game.actions.size)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END, ways_to
+from mcplay.mdp.outcomes import Event
 from mcplay.mdp.space import Value
 from mcplay.solver import evaluation, rounding, time_limit
 from mcplay.solver.optimum import Solution, solution_if_any
@@ -24,9 +24,7 @@ class Score:
     interval: tuple[float, float] | None = None  # 95%, for a sampled score alone
     scored: bool = True  # False if the environment failed, so that nothing is known
     gamma: float = 1.0
-    clock_regret: float = (
-        0.0  # the part of the regret that no table can avoid, where that is proved
-    )
+    clock_regret: float = 0.0  # the part of the regret that provably no table can avoid
     undiscounted: "Score | None" = None  # the same policy's, beside a run's score at a γ below 1
     tie: float = field(default=rounding.TIE, repr=False, compare=False)  # as `Solution.tie`
 
@@ -139,6 +137,18 @@ def expected_visits(game: Game, policy: np.ndarray) -> tuple[np.ndarray, float]:
     return visits, unfinished
 
 
+def expected_outcomes(game: Game, policy: np.ndarray) -> np.ndarray:
+    """(outcomes,) how often each comes about in an episode, on average."""
+    table = game.require_table("Counting outcomes")
+    return expected_visits(game, policy)[0].ravel()[table.observed_pair] * table.chance
+
+
+def times_per_episode(game: Game, policy: np.ndarray, event: Event) -> float:
+    """How often it happens in an episode, on average."""
+    happens = game.require_table("Counting events").event & event > 0
+    return float(expected_outcomes(game, policy)[happens].sum())
+
+
 class Losses(NamedTuple):
     """What a policy's choices lose. Both are (observations, actions), and 0 for a right choice."""
 
@@ -156,9 +166,8 @@ def losses(solution: Solution, policy: np.ndarray) -> Losses:
     np.add.at(visits, table.observed, met)
     if unfinished and solution.gamma == 1:
         # Where steps are free, each step of a loop is as good as any, and yet it never ends.
-        trapped = ways_to(table, by_state.ravel()[table.pair] > 0, [END]) < 0
         circling = np.zeros(game.shape, dtype=bool)
-        circling[table.observed[trapped]] = True
+        circling[table.observed[evaluation.cannot_finish(table, by_state)]] = True
         circling &= visits > 0
         if not gaps[circling].any():
             gaps[circling & (solution.policy == 0)] = np.inf

@@ -23,7 +23,7 @@ _REMEMBERED = 4  # rounds
 _FARTHEST = 1000  # times a round's own change; values that head farther may be heading for ever
 
 
-class _Trend:
+class Trend:
     """Guesses where sweeps are heading from their last few rounds, by Anderson's method.
 
     A round of sweeps is a linear map. So a mixture of the values that rounds began from would
@@ -92,7 +92,7 @@ class _Equations:
 
     def settle(self, v: np.ndarray, most: int, floor: float) -> bool:
         """As `sweep`, but after every few sweeps jump to where the values are heading."""
-        trend, swept = _Trend(self.swept), v[: self.swept]
+        trend, swept = Trend(self.swept), v[: self.swept]
         for _ in range(most // _PER_ROUND - 1):
             before = swept.copy()
             if self.sweep(v, _PER_ROUND, floor):

@@ -357,17 +357,10 @@ def _outside_game(
     return stepped
 
 
-def why_changed(before: Game, now: Game) -> str:
-    """The refusal to resume on `now` a run of `before`, or nothing if they are the same."""
-    if difference := equivalence.difference(before, now):
-        return f"The game has changed since this run was saved: {difference}. Train a new agent."
-    return ""
-
-
 def _environment(saved: Game) -> "gymnasium.Env":
     recipe = saved.recipe or Recipe(saved.name)
     env = make_registered(recipe.source, **recipe.options)  # which refuses to import anything
-    if refusal := why_changed(saved, get_game(recipe.source, **recipe.options)):
+    if refusal := equivalence.why_changed(saved, get_game(recipe.source, **recipe.options)):
         raise McplayError(refusal)
     return env
 
@@ -431,15 +424,18 @@ def _discounted_returns(parts: SaveParts) -> dict[str, np.ndarray]:
 
 
 def _from_2_to_3(about: dict[str, Any]) -> None:
-    """Format 2 scored without discount, and its one-step methods ignored `recency`.
+    """Format 2 scored without discount, and kept a racetrack as the text of a map file.
 
-    It kept a racetrack as the text of a map file.
+    Its one-step methods ignored `recency`, and at α = 0 learned nothing. No settings do that here,
+    so such a run opens as one whose learner is gone: all of it is there, but it cannot learn on.
     """
     if about["imported_from"] is None:
         settings = about["settings"]
         settings["score_gamma"] = 1.0
         if settings.get("method") in ("sarsa", "q-learning"):
             settings["recency"] = 0.0
+            if settings.get("alpha") == 0 and about["learner"] is None:
+                about["learner"] = f"{settings['method']} at α = 0"
     outside = about.get("outside_game")
     if outside and outside["family"] == "racetrack":
         track = map_files.from_keys(map_files.parse(outside["details"]["map"]))

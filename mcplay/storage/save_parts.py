@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.lib.npyio import NpzFile
 
-from mcplay.errors import McplayError, reason, shown
+from mcplay.errors import McplayError, reason
 from mcplay.mdp.space import MOST_PARTS, Space
 from mcplay.schemas import convert
 
@@ -124,11 +124,6 @@ def read_space(data: object) -> Space:
     for index in (0, space.size - 1):  # whatever else describes it must agree with its shape
         require(space.index(space.value(index)) == index, "game")
     return space
-
-
-def whole(value: Any, least: int) -> int:
-    require(type(value) is int and least <= value < 2**62, f"number {shown(value)}")
-    return value
 
 
 def require(condition: Any, what: str) -> None:

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tu
 
 import mcplay
 from mcplay import McplayError
-from mcplay.gym.spaces import read
+from mcplay.gym.env_as_game import counted_space
 from mcplay.mdp.space import Space, shaped
 from tests.environments import Chase, Tabular, corridor
 
@@ -28,7 +28,7 @@ SPACES = [
 
 @pytest.mark.parametrize("theirs", SPACES, ids=str)
 def test_every_value_has_its_own_number_and_indexes_a_table(theirs):
-    space = read(theirs, "Game", "actions")
+    space = counted_space(theirs, "Game", "actions")
     q = pickle.loads(pickle.dumps(shaped(np.arange(2 * space.size), space, Space.of(2))))
     for number, value in enumerate(space.moves(theirs)):
         assert theirs.contains(np.array(value) if theirs.shape == () else value)

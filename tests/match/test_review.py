@@ -74,6 +74,7 @@ def test_dawdling_until_the_time_is_up_is_a_cost_and_no_bad_luck():
     contest = walked(Opponent.optimal(game), [game.action_names.index("up")] * 20)
     review = contest.review()
     assert (review.person.cost, review.person.luck) == pytest.approx((1, 0))
+    assert contest.person.account() == review.person  # so playing alone says the same
     assert review.on_decisions() == "You lose by 1." and contest.why_not_climbed()
 
 

@@ -52,6 +52,20 @@ def test_a_run_resumes_bit_for_bit(name):
         assert np.array_equal(agent.run.totals, resumed[f"{name}-totals"])
 
 
+def test_a_run_whose_alpha_of_0_meant_no_learning_opens_but_does_not_begin_to_learn(tmp_path):
+    with np.load(FORMAT_2 / "sarsa.npz") as saved:
+        arrays = dict(saved)
+    about = json.loads(str(arrays["about"]))
+    about["settings"]["alpha"] = 0.0
+    np.savez(tmp_path / "idle.npz", **arrays | {"about": json.dumps(about)})
+    opened = mcplay.load(tmp_path / "idle.npz")
+    for agent in (opened, mcplay.load(opened.save("again"))):
+        assert np.array_equal(agent.q, arrays["q"])
+        assert (agent.episodes, agent.settings.method, agent.settings.alpha) == (200, "sarsa", 0)
+        with pytest.raises(mcplay.McplayError, match=r"sarsa at α = 0 .* cannot learn on"):
+            agent.train(1)
+
+
 def test_maps_come_back():
     ledge = GridMap(("....", ".#..", "SCCG"), 0.1, (0, 0, 1, 0), Rewards(goal=5))
     assert mcplay.load(FORMAT_2 / "q-learning-map.npz").run.game.map == ledge

@@ -24,8 +24,8 @@ from mcplay.games.blackjack.casino_rules import (
     Stage,
     outcome_table,
 )
-from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, Blackjack
-from mcplay.games.blackjack.game import DECK, Card, Cards, Deal, card_worth, dealer_hand, hand_of
+from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, CHART_PAIRS, Blackjack
+from mcplay.games.blackjack.game import Card, Cards, Deal, card_worth, dealer_hand, hand_of
 from mcplay.games.blackjack.rules import CARD_CHANCES, CARD_NAMES, HIT, STICK, Hand, showdown
 from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END, OutcomeTable
@@ -166,8 +166,7 @@ class TrainingPlay(CasinoPlay):
 
 
 def shuffled(rules: CasinoRules, rng: random.Random) -> Deal:
-    player, hits = rng.choices(DECK, k=2), rng.choices(DECK, k=_PILE)
-    return Deal(tuple(player), tuple(hits), dealer_hand(rng.choice(DECK), rng, rules.hit_soft_17))
+    return Deal.shuffled(rng, _PILE, rules.hit_soft_17)
 
 
 def deal_for(rules: CasinoRules, situation: Situation, rng: random.Random) -> Deal:
@@ -281,14 +280,10 @@ class CasinoGame(Blackjack):
             return {str(total): Hand(total, soft) for total in range(highest, lowest - 1, -1)}
 
         aces = {f"A,{card}": Hand.of(1, card) for card in range(9, 1, -1)}
-        pairs = {
-            f"{CARD_NAMES[card]},{CARD_NAMES[card]}": Hand.of(card, card)
-            for card in reversed(CHART_CARDS)
-        }
         panels = [
             panel("hard", totals(19, 5), Stage.DEALT),
             panel("soft", aces, Stage.DEALT),
-            panel("pair", pairs, Stage.PAIR),
+            panel("pair", CHART_PAIRS, Stage.PAIR),
         ]
         for stage, name in list(PAGES.items())[1:]:
             panels += [

@@ -21,7 +21,7 @@ from mcplay.games.blackjack.rules import CARD_CHANCES, HIT, STICK, Hand, dealer_
 from mcplay.mdp.outcomes import OutcomeTable
 from mcplay.mdp.space import Space
 
-STAND, DOUBLE, SPLIT, SURRENDER = STICK, 2, 3, 4
+DOUBLE, SPLIT, SURRENDER = 2, 3, 4  # after STICK and HIT
 ACTION_NAMES = ("stand", "hit", "double", "split", "surrender")
 LETTERS = "SHDPR"  # as strategy charts have them
 SURRENDER_LOSES = 0.5
@@ -94,13 +94,13 @@ class CasinoRules:
     def moves(self, situation: Situation) -> list[int]:
         stage, first_move = situation.stage, situation.stage in (Stage.DEALT, Stage.PAIR)
         if situation == NATURAL:
-            return [STAND]
+            return [STICK]
         allowed = {
             DOUBLE: first_move or (stage == Stage.SPLIT and self.double_after_split),
             SPLIT: stage == Stage.PAIR,
             SURRENDER: first_move and self.surrender,
         }
-        return [STAND, HIT, *(move for move, may in allowed.items() if may)]
+        return [STICK, HIT, *(move for move, may in allowed.items() if may)]
 
     def natural_payout(self, player: Hand, dealer: Hand) -> float:
         """When either side has one."""
@@ -154,7 +154,7 @@ def outcome_table(rules: CasinoRules) -> OutcomeTable:
 
 def _hands_after(here: Situation, action: int) -> list[tuple[float, Hand, Stage | None]]:
     """The chance of each hand, and its stage: None if it may take no more cards."""
-    if action == STAND:
+    if action == STICK:
         return [(1.0, here.hand, None)]
     if action == SPLIT:
         hand, stage = Hand.of(here.paired_card), None if here.paired_card == 1 else Stage.SPLIT

@@ -14,6 +14,9 @@ from mcplay.mdp.panels import Chart, ChartRow, ChartTable
 HARD, SOFT, PAIRS = "hard", "soft", "pairs"  # the tables of a chart
 CHART_CARDS = (*range(2, 11), 1)  # the dealer's, as charts have them: with the ace last
 CHART_COLUMNS = tuple(CARD_NAMES[card] for card in CHART_CARDS)
+CHART_PAIRS = {
+    f"{CARD_NAMES[card]},{CARD_NAMES[card]}": Hand.of(card, card) for card in reversed(CHART_CARDS)
+}
 
 _MEANINGS = {
     "Dh": "double, or else hit",
@@ -73,10 +76,7 @@ class Blackjack(Game):
         totals = range(self.highest_total, 3, -1)
         hard = [row(str(total), Hand(total)) for total in totals]
         soft = [row(f"A,{total - 11}", Hand(total, True)) for total in totals if total > 12]
-        pairs = [
-            row(f"{CARD_NAMES[card]},{CARD_NAMES[card]}", Hand.of(card, card), pair=True)
-            for card in reversed(CHART_CARDS)
-        ]
+        pairs = [row(label, hand, pair=True) for label, hand in CHART_PAIRS.items()]
         tables = [ChartTable(HARD, hard), ChartTable(SOFT, soft), ChartTable(PAIRS, pairs)]
         used = {code for row in hard + soft + pairs for code in row.codes}
         key = {"H": "hit", "S": "stick"}

@@ -60,9 +60,11 @@ class Deal:
     dealer: Cards  # played out; the first is face up
 
     @classmethod
-    def shuffled(cls, rng: random.Random) -> "Deal":
-        player, hits = rng.choices(DECK, k=2), rng.choices(DECK, k=_MOST_DRAWS)
-        return cls(tuple(player), tuple(hits), dealer_hand(rng.choice(DECK), rng))
+    def shuffled(
+        cls, rng: random.Random, pile: int = _MOST_DRAWS, hit_soft_17: bool = False
+    ) -> "Deal":
+        player, hits = rng.choices(DECK, k=2), rng.choices(DECK, k=pile)
+        return cls(tuple(player), tuple(hits), dealer_hand(rng.choice(DECK), rng, hit_soft_17))
 
     @classmethod
     def showing(cls, observation: int, rng: random.Random) -> "Deal":

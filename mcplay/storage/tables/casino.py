@@ -12,13 +12,12 @@ from mcplay.games.blackjack.casino_rules import (
     ACTION_NAMES,
     LETTERS,
     NATURAL,
-    STAND,
     CasinoRules,
     Situation,
     Stage,
 )
 from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
-from mcplay.games.blackjack.rules import CARD_NAMES
+from mcplay.games.blackjack.rules import CARD_NAMES, STICK
 from mcplay.storage.tables.blackjack import HandNotation, instead_of_doubling, unwritten_rows
 from mcplay.storage.tables.cells import Row
 from mcplay.storage.tables.chart_words import TOTALS, Code, Spot, code_of
@@ -41,7 +40,7 @@ class CasinoNotation(HandNotation):
     @cached_property
     def action_words(self) -> dict[str, int]:
         letters = {letter.lower(): action for action, letter in enumerate(LETTERS)}
-        return super().action_words | letters | {"stick": STAND, "stay": STAND}
+        return super().action_words | letters | {"stick": STICK, "stay": STICK}
 
     def column_patterns(self) -> dict[str, str]:
         return {"stage": "stage", **super().column_patterns()}
@@ -85,7 +84,7 @@ class CasinoNotation(HandNotation):
         return iter((self._played(chart, log) | allowed).items())
 
     def fill_choices(self, actions: np.ndarray, log: ReadingLog) -> None:
-        actions[NATURAL.number] = STAND
+        actions[NATURAL.number] = STICK
 
     def policy_rows(self, actions: list[int], labels: list[str]) -> Iterator[Sequence[object]]:
         chart, rows = self.game.chart(actions), []
