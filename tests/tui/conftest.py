@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 from textual import events
+from textual.css.stylesheet import Stylesheet
 from textual.keys import key_to_character
 
 import mcplay
 from mcplay.catalog import get_game
+from mcplay.learning.methods import METHODS
 from mcplay.match.terms import Terms
 from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenRun
@@ -157,8 +159,26 @@ def trainer_threads():
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled():
-    mcplay.train("blackjack", episodes=1)
+    """Every kernel, so that no screen waits for a compiler."""
+    for method in METHODS:
+        mcplay.train("blackjack", method, episodes=1)
     mcplay.predict("blackjack", "dealer", episodes=1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def styles_parsed_once():
+    """Each app would parse the same styles again."""
+    parse, parsed = Stylesheet._parse_rules, {}
+
+    def parse_once(sheet, css, **where):
+        key = css, *where.items(), *sheet._variables.items()
+        if key not in parsed:
+            parsed[key] = parse(sheet, css, **where)
+        return parsed[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Stylesheet, "_parse_rules", parse_once)
+        yield
 
 
 @pytest.fixture
