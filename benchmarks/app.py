@@ -8,7 +8,7 @@ from functools import partial
 
 import mcplay
 from benchmarks.report import in_turns, report, seconds
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import POLICY_LEGEND, Terminal
 from mcplay.words import compact
 
 EMPTY_APP = """
@@ -22,7 +22,7 @@ Empty().run()
 WATCH = ("-m", "mcplay", "watch", "blackjack", "--episodes", "1e11")
 SIZES = ((80, 24), (200, 60))
 # Keys, each with words that only its answer puts on the screen.
-ANSWERS = (("g", "Regret"), ("3", "log scale"), (" ", "paused"), (" ", "▶ flat"), ("g", "Reward"), ("1", "unvisited"))  # fmt: skip  # noqa: E501
+ANSWERS = (("g", "Regret"), ("3", "log scale"), (" ", "paused"), (" ", "▶ flat"), ("g", "Reward"), ("1", POLICY_LEGEND))  # fmt: skip  # noqa: E501
 
 
 def run() -> None:
@@ -101,5 +101,5 @@ def _idle() -> None:
 
     report("idle, empty app, % of a core", "", share("ready", "", "-c", EMPTY_APP))
     report("idle, Watch paused, % of a core", "", share("▶ 1×", " ", *WATCH), most=1)
-    for name, keys in (("home", ""), ("Play", "p"), ("Saves", "s"), ("a form", "m")):
+    for name, keys in (("home", ""), ("Play", "p"), ("Saves", "s"), ("a form", "r")):
         report(f"idle, {name}, % of a core", "", share("Monte", keys, "-m", "mcplay"), most=1)

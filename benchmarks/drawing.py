@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.report import report
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import DOWN, LEFT, RIGHT, UP, Terminal
 from mcplay.catalog import get_game
 from mcplay.games.maps import editing
 from mcplay.games.maps.editing import generate
@@ -18,7 +18,6 @@ from mcplay.words import number
 
 SIZES = ((80, 24), (200, 55))
 STROKES = 40
-_UP, _DOWN, _RIGHT, _LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 
 
 class Timing(NamedTuple):
@@ -53,8 +52,8 @@ def _strokes(world: Map, size: tuple[int, int], wait_for_value: bool) -> Timing:
         if after not in (before, number(None)):
             break
     down, across = square[0] - start[0], square[1] - start[1]
-    walk = _DOWN * down + _UP * -down + _RIGHT * across + _LEFT * -across
-    answers = (after, before) if wait_for_value else ("not saved", "Edit")
+    walk = DOWN * down + UP * -down + RIGHT * across + LEFT * -across
+    answers = (after, before) if wait_for_value else ("not saved", "Draw")
     delays = []
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "map.toml")).write_text(to_text(world))

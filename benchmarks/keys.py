@@ -7,16 +7,16 @@ from pathlib import Path
 
 import mcplay
 from benchmarks.report import report
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import DOWN, LEFT, POLICY_LEGEND, RIGHT, UP, Terminal
 from mcplay.cli import main
 
-UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 SIZE = (200, 55)
 
 # The command, keys that lead on from there to a still screen, and keys that each change it.
 SCREENS = {
     "Home": ("", "", [DOWN, DOWN, DOWN, UP, UP, UP]),
     "a lesson": ("lesson 1", "", [RIGHT, LEFT]),
+    "Play, Blackjack": ("play blackjack --seed 1", "", ["s", " "]),
     "Play, casino": ("play blackjack-casino --seed 1", "", ["c", "i"]),
     "Play, racetrack": ("play racetrack-wide", "", ["9", "9", "7"]),
     "Play, Taxi": ("play Taxi", "", [UP, DOWN, LEFT, RIGHT]),
@@ -39,6 +39,7 @@ def _still_screen(command: str, lead_in: str, keys: list[str]) -> list[float]:
     """With nothing moving, the first thing written after a key is its answer."""
     delays = []
     with Terminal("-m", "mcplay", *command.split(), size=SIZE, TEXTUAL_ANIMATIONS="none") as app:
+        app.sees("mcplay")
         app.watch(2.5)
         app.press(lead_in).watch(1.5)
         for key in (keys * 40)[:40]:
@@ -58,7 +59,7 @@ def _own_learner() -> list[float]:
     with Terminal("-m", "mcplay", *command, size=SIZE) as app:
         app.sees("▶ 1×")
         app.press("f").sees("▶ flat")
-        for key, answer in [("3", "log scale"), ("1", "unvisited")] * 20:
+        for key, answer in [("3", "log scale"), ("1", POLICY_LEGEND)] * 20:
             app.watch(random.uniform(0.06, 0.1))
             delays.append(1000 * app.press(key).sees(answer))
     return delays

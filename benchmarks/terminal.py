@@ -9,6 +9,11 @@ import time
 from pathlib import Path
 from typing import Self
 
+PATIENCE = 60  # seconds, which must be enough to compile the core
+UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+# In the legend of Blackjack's policy: a colour's code ends in m, and the S has another colour.
+POLICY_LEGEND = "mtick "
+
 
 class Terminal:
     def __init__(self, *arguments: str, size: tuple[int, int] = (80, 24), **env: str) -> None:
@@ -37,9 +42,10 @@ class Terminal:
 
     def sees(self, text: str) -> float:
         """Seconds from the start, or the last key, until `text` is written."""
-        shown = b""
+        shown, end = b"", time.perf_counter() + PATIENCE
         while text.encode() not in shown:
-            if not select.select([self.screen], [], [], 20)[0]:
+            left = end - time.perf_counter()
+            if left < 0 or not select.select([self.screen], [], [], left)[0]:
                 raise TimeoutError(text)
             shown = shown[-100:] + os.read(self.screen, 1 << 16)
         return time.perf_counter() - self.since

@@ -4,7 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -17,7 +17,7 @@ from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
-from mcplay.tui.widgets.text import Menu, lines, styled
+from mcplay.tui.widgets.text import Menu, framed, lines, styled
 
 _ROOM_FOR_RULES = 32  # rows of the terminal, for a line between the lessons
 _INTRODUCTION = (
@@ -54,8 +54,7 @@ class Lessons(Page):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="desk"):
-            with Vertical(id="course", classes="frame") as frame:
-                frame.border_title = "Learning by playing"
+            with framed("Learning by playing", id="course"):
                 yield Static(_INTRODUCTION, id="introduction")
                 yield self.menu
             yield VerticalScroll(Static(), id="preview", classes="frame", can_focus=False)

@@ -44,7 +44,7 @@ from mcplay.tui.widgets.table import LIST_CELL, StateList
 from mcplay.tui.widgets.text import framed, lines, styled
 from mcplay.words import compact, number, plural, printable
 
-_PADDING = 15  # columns around the cells of a row, with the frame and the scroll bar
+_PADDING = 13  # columns around the cells of a row, with the scroll bar
 _BATCH = 40
 _PREVIEW_DELAY = 0.04  # seconds; so that a held key does not open every save that it passes
 
@@ -213,7 +213,8 @@ class Saves(Page):
     def _widths(self) -> dict[str, int]:
         """Of each column. The last is for a γ, and the name and the game share what is left."""
         fixed = {"method": 14, "episodes": 8, "value": 8, "": 7}
-        left = max(self.app.size.width - sum(fixed.values()) - _PADDING, 16)
+        frame = 2 if self.has_class("-wide") else 0
+        left = max(self.app.size.width - frame - sum(fixed.values()) - _PADDING, 16)
         return {"name": min(left - left // 2, 60), "game": min(left // 2, 36)} | fixed
 
     def _fill(self, select: Path | None) -> None:

@@ -217,7 +217,8 @@ class Watch(Live[Run, Snapshot]):
         table, report = self.views[0]
         if self._trying_old_way:
             return None
-        if remedy := self._remedy:
+        rerouting = table.map_changes and self.session.state == "running"  # so give it time
+        if (remedy := self._remedy) and not rerouting:
             return Offer(keys.YES.keys, f"Try {remedy.name}.", "remedy")
         if self.session.has_learners and (printed := self.last_printed()):
             return printed
