@@ -11,7 +11,6 @@ from mcplay.errors import McplayError
 from mcplay.experiments.figures import COMPUTED, OF_A_SAVE, known_name
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import OPTIONS
-from mcplay.options import Option
 from mcplay.words import compact, number, plural
 
 if TYPE_CHECKING:
@@ -19,15 +18,12 @@ if TYPE_CHECKING:
     from mcplay.mdp.game import Game
 
 
-class _OneOrSeveral(Option):
-    def check(self, name: str, value: Any) -> Any:
-        return value if "," in value else super().check(name, value)
-
-
 def _setting_options(command: Any) -> Any:
     for name in reversed([name for name in OPTIONS if name != "method"]):
         first = "The first seed; the others count up from it." if name == "seed" else ""
-        command = options.declared(name, _OneOrSeveral(**vars(OPTIONS[name])), first)(command)
+        command = options.declared(name, options.OneOrSeveral(**vars(OPTIONS[name])), first)(
+            command
+        )
     return command
 
 
@@ -49,7 +45,9 @@ def _setting_options(command: Any) -> Any:
 @click.option("--rerun", metavar="DIR", help="Repeat the comparison that was written there.")
 @click.option("--workers", metavar="N", help="How many threads. By default, one for each core.")
 @click.option("--out", metavar="DIR", help="Write CSV, a figure and the settings there.")
-@click.option("--figure", "picture", metavar="FILE", help="Draw the figure as .png, .svg or .pdf.")
+@click.option(
+    "--figure", "figure_file", metavar="FILE", help="Draw the figure as .png, .svg or .pdf."
+)
 @click.option("--all", "everything", is_flag=True, help="Print every checkpoint.")
 @options.force_option
 @options.saves_option
@@ -63,7 +61,7 @@ def compare(
     rerun: str | None,
     workers: Any,
     out: str | None,
-    picture: str | None,
+    figure_file: str | None,
     everything: bool,
     force: bool,
     as_json: bool,
@@ -85,8 +83,8 @@ def compare(
     plan = plan_for(game, rerun, learner, methods=listed, vary=_varied(vary) or None, **chosen)
     if out is not None:
         folder.check(Path(out), force)
-    if picture is not None:
-        check_file(Path(picture), force)
+    if figure_file is not None:
+        check_file(Path(figure_file), force)
 
     progress.prepare(new_run(plan.game, plan.variants[-1]))
     failure = None
@@ -100,7 +98,7 @@ def compare(
 
             comparison = run_plan(plan, show_or_stop, workers=workers)
         try:
-            _keep(comparison, out, picture, force)
+            _keep(comparison, out, figure_file, force)
         except McplayError as error:
             failure = error  # the table is printed all the same
 
@@ -132,13 +130,13 @@ def _varied(pairs: tuple[str, ...]) -> dict[str, str]:
     return varied
 
 
-def _keep(comparison: "Comparison", out: str | None, picture: str | None, force: bool) -> None:
+def _keep(comparison: "Comparison", out: str | None, figure_file: str | None, force: bool) -> None:
     if not comparison.finished:
         return
     if out is not None and (why := comparison.write(out, force=force)):
         output.warn(why)
-    if picture is not None and Path(picture) not in comparison.files:
-        comparison.plot(picture, force=force)
+    if figure_file is not None and Path(figure_file) not in comparison.files:
+        comparison.plot(figure_file, force=force)
 
 
 _FIGURES = "\n".join(
@@ -170,14 +168,14 @@ def figure(name: str, out: str | None, as_json: bool, **chosen: Any) -> None:
     if out is None and not as_json and name != "agents":
         raise click.UsageError(f"Say where to draw it, as in --out {name}.png.")
     with progress.progress_bar(f"figure {name}") as show:
-        picture = figures.figure(name, out, saves=options.chosen_folder(), progress=show, **chosen)
+        result = figures.figure(name, out, saves=options.chosen_folder(), progress=show, **chosen)
     if as_json:
-        output.print_json({"figure": name, "path": out, **_plain(picture.data)})
+        output.print_json({"figure": name, "path": out, **result.data})
         return
     if name == "agents":
-        _print_agents(picture.data)
-    if picture.path:
-        output.print_facts([("wrote", picture.path)])
+        _print_agents(result.data)
+    if result.path:
+        output.print_facts([("wrote", result.path)])
 
 
 def _print_agents(data: dict[str, Any]) -> None:
@@ -195,12 +193,6 @@ def _print_agents(data: dict[str, Any]) -> None:
     over = mean_of(plural(data["seeds"], "seed"), data["seeds"])
     optimum = f"{number(data['optimal_value'])}, or {exploring}"
     output.print_facts([("value", f"exact, on blackjack-plain: {over}"), ("optimum", optimum)])
-
-
-def _plain(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _plain(value) for key, value in data.items()}
-    return data.tolist() if hasattr(data, "tolist") else data
 
 
 COMMANDS: list[click.Command] = [compare, figure]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcplay.cli import output
+from mcplay.cli import options, output
 from mcplay.errors import McplayError
 from mcplay.learning.methods import METHODS
 from mcplay.own_code.named import LEARNER_OPTIONS
@@ -30,8 +30,6 @@ def learner_option(command: Callable[..., Any]) -> Callable[..., Any]:
                 del given[name]
             elif not (given["learner"] or given.get("race") or given.get("methods")):
                 raise click.UsageError(f"--{name} needs a --learner that has it.")
-            elif "," not in given[name]:  # several are for a comparison to read
-                given[name] = LEARNER_OPTIONS[name].check(f"--{name}", given[name])
         try:
             return command(**given)
         except McplayError as error:
@@ -40,8 +38,7 @@ def learner_option(command: Callable[..., Any]) -> Callable[..., Any]:
 
     decorated: Callable[..., Any] = with_learner
     for name, option in reversed(LEARNER_OPTIONS.items()):
-        metavar = "|".join(option.choices) or ("N" if option.kind is int else "X")
-        decorated = click.option(f"--{name}", metavar=metavar, help=option.help)(decorated)
+        decorated = options.declared(name, options.OneOrSeveral(**vars(option)))(decorated)
     return click.option(
         "--learner",
         metavar="NAME|FILE",

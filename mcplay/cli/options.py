@@ -85,6 +85,13 @@ def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+class OneOrSeveral(Option):
+    """Several values, with commas between them, are left for a comparison to read."""
+
+    def check(self, name: str, value: Any) -> Any:
+        return value if "," in value else super().check(name, value)
+
+
 class _MethodOrLearner(Option):
     """A plain learner that has no compiled form, such as td0, may stand as a method."""
 

@@ -55,7 +55,7 @@ def print_data(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print_data(json.dumps(_finite(value), allow_nan=False) + "\n")
+    print_data(json.dumps(_for_json(value), allow_nan=False) + "\n")
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:
@@ -110,10 +110,12 @@ def _is_unicode(stream: TextIO) -> bool:
     return "utf" in (stream.encoding or "utf").lower()
 
 
-def _finite(value: Any) -> Any:
-    """JSON has null, but no NaN or infinity."""
+def _for_json(value: Any) -> Any:
+    """JSON has lists and null, but no arrays, NaN or infinity."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
+        return {key: _for_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
+        return [_for_json(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -45,14 +45,14 @@ class Comparison(Results):
         self._check_any()
         for path in folder.write_numbers(self, Path(out), force):
             self.files += (path,)
-        picture = Path(out) / folder.PICTURE
+        file = Path(out) / folder.FIGURE
         try:
-            self.plot(picture, force=force)
+            self.plot(file, force=force)
         except NoMatplotlibError as error:
             if force:  # an earlier comparison's figure would pass for this one's
                 with contextlib.suppress(OSError):
-                    picture.unlink()
-            return f"The numbers are written, but not {picture.name}. {error}"
+                    file.unlink()
+            return f"The numbers are written, but not {file.name}. {error}"
         return None
 
     def plot(self, out: PathLike, *, force: bool = False) -> None:

@@ -23,8 +23,8 @@ from mcplay.storage.export import csv_bytes
 from mcplay.storage.writing import check_free, writing
 from mcplay.words import command_line
 
-SETTINGS, PICTURE = "settings.json", "comparison.png"
-FILES = ("runs.csv", "summary.csv", SETTINGS, PICTURE)
+SETTINGS, FIGURE = "settings.json", "comparison.png"
+FILES = ("runs.csv", "summary.csv", SETTINGS, FIGURE)
 _LARGEST = 64_000_000  # bytes; room for the most variants that a plan can have
 
 
@@ -57,7 +57,7 @@ def check(folder: Path, force: bool) -> None:
 
 
 def write_numbers(results: Results, folder: Path, force: bool) -> Iterator[Path]:
-    """Write all but the picture, and yield each file once it is written."""
+    """Write all but the figure, and yield each file once it is written."""
     check(folder, force)
     runs, summary, settings, _ = (folder / name for name in FILES)
     about = plan_as_dict(results.plan) | {"complete": results.complete}
