@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -19,6 +19,9 @@ from mcplay.tui.page import Page
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings, Surface
 from mcplay.tui.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from mcplay.tui.play.record import RecordPage
 
 Opening = Callable[[SharedApp], object]
 _FOLDER = Path(__file__).parent
@@ -117,6 +120,11 @@ class McplayApp(SharedApp, inherit_bindings=False):
     async def on_key(self, event: events.Key) -> None:
         if isinstance(self.screen, Surface) and self.screen.is_mounted:
             await self.screen.answer_key(event)
+
+    def on_record_page_rung_chosen(self, message: "RecordPage.RungChosen") -> None:
+        from mcplay.tui.play import match
+
+        match.show(self, message.terms, at_once=True)
 
     async def action_quit(self) -> None:
         """Leave at once, and ask only about work that cannot be rescued."""

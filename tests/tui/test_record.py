@@ -74,3 +74,12 @@ async def test_random_keys_raise_nothing(app):
         await seat.sees("untrained sarsa")
         assert await rummage(seat, random.Random(1), 25)
     assert not seat.app.return_code
+
+
+async def test_a_rung_of_the_ladder_begins_a_match(app):
+    async with app("play", "cliff") as seat:
+        await seat.press("right", "j")
+        await seat.on("RecordPage")
+        await seat.click("novice")
+        await seat.on("Match")
+        await seat.sees("against novice")

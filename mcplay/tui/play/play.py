@@ -9,7 +9,6 @@ from mcplay.catalog import record_key
 from mcplay.games.registry import title_of
 from mcplay.match.round import Account, Round, decimals_shown
 from mcplay.match.sessions import PlaySession
-from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
 from mcplay.storage.record import Record
 from mcplay.tui import keys
@@ -35,12 +34,7 @@ def _screen_for(app: SharedApp, game: Game, seed: int | None = None, drill: bool
 
 
 def show_record(app: SharedApp, game: Game) -> None:
-    from mcplay.tui.play import match  # which leads back here, for its drill
-
-    def take_on(chosen: Game, rung: str) -> None:
-        match.show(app, Terms(chosen, level=rung), at_once=True)
-
-    app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True), take_on))
+    app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True)))
 
 
 class Play(Playing):

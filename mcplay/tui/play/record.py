@@ -4,17 +4,20 @@ import asyncio
 import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
+from textual.message import Message
 from textual.widgets import Static
 
 from mcplay.catalog import can_come_from_a_file, get_game, record_key
 from mcplay.errors import McplayError
 from mcplay.games.registry import title_of
 from mcplay.match.round import decimals_shown, why_not_playable
+from mcplay.match.terms import Terms
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Slices
 from mcplay.mdp.recipe import Recipe
@@ -60,12 +63,15 @@ class RecordPage(Page):
     ]
     FOOTER = ("drill",)
 
-    def __init__(
-        self, game: Game, drill: Callable[[Game], None], take_on: Callable[[Game, str], None]
-    ) -> None:
-        """`take_on` begins a match against a rung of that game's ladder."""
+    @dataclass
+    class RungChosen(Message):
+        """The app begins this match, as a match leads to Play, and Play to the record."""
+
+        terms: Terms
+
+    def __init__(self, game: Game, drill: Callable[[Game], None]) -> None:
         super().__init__()
-        self.key, self._drill, self._take_on = record_key(game), drill, take_on
+        self.key, self._drill = record_key(game), drill
         self._records: Records = defaultdict(Record)
         self._keys = [self.key]
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
@@ -121,7 +127,7 @@ class RecordPage(Page):
     def action_take_on(self, rung: str) -> None:
         async def begin() -> None:
             if self.game:
-                self._take_on(self.game, rung)
+                self.post_message(self.RungChosen(Terms(self.game, level=rung)))
             else:
                 self.app.refuse("This game is not at hand. Open it with mcplay match to play it.")
 
