@@ -22,6 +22,8 @@ USUAL = {
     "app": "app.run",
     "keys": "keys.run",
     "drawing": "drawing.run",
+    "first_training": "scale.run_first_training",
+    "racetrack": "scale.run_racetrack",
     "commands": "scale.run_commands",
     "scale": "scale.run",
     "checking": "checking.run",

@@ -1,5 +1,6 @@
 """Each job at a usual size and at ten times that, through the command line and the API."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -15,8 +16,10 @@ import mcplay
 from benchmarks import checking, sized_games
 from benchmarks.report import report
 from benchmarks.terminal import Terminal
+from mcplay.lazy_compiling import compile_from_now_on
 from mcplay.match.opponents import ladder
 from mcplay.mdp.game import Game
+from mcplay.words import compact
 
 T = TypeVar("T")
 
@@ -43,11 +46,59 @@ def run_commands() -> None:
         _many_files(Path(scratch))
 
 
-def _command(*words: object) -> tuple[float, int]:
+def run_first_training() -> None:
+    """With numba's cache empty, as it is after installing, and then with what that left."""
+    ratios = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as cache:
+            first, *later = (
+                _command("train", "blackjack", NUMBA_CACHE_DIR=cache)[0] for _ in range(3)
+            )
+        ratios.append((first / min(later), f"{first:.2f} / {min(later):.2f} s"))
+    ratio, detail = sorted(ratios)[1]
+    report("the first mcplay train / a later one", detail, ratio, most=3)
+
+
+def run_racetrack() -> None:
+    """Default training on ten times the squares, beside what its states and episodes require.
+
+    That is the small track's time, with its setting up scaled by the states and its playing by
+    the steps. So it allows nothing for a table that outgrows the processor's cache.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        track = partial(sized_games.racetrack, Path(scratch))
+        compile_from_now_on()
+        mcplay.train(track(300), episodes=1)  # loading the core is no part of either size
+        rounds = [(_trained(track(200)), _trained(track(2000))) for _ in range(3)]
+    few, many = (min(runs, key=lambda run: run["time"]) for runs in zip(*rounds, strict=True))
+    grown = {part: many[part] / few[part] for part in few}
+    for part in ("states", "episodes", "steps"):
+        detail = f"{compact(many[part])} / {compact(few[part])}"
+        report(f"racetrack, 2,000 / 200 squares, {part}", detail, grown[part])
+    required = (few["time"] - few["playing"]) * grown["states"] + few["playing"] * grown["steps"]
+    detail, most = f"{many['time']:.2f} / {few['time']:.2f} s", round(required / few["time"], 1)
+    report("racetrack, 2,000 / 200 squares, time", detail, grown["time"], most=most)
+
+
+def _trained(game: Game) -> dict[str, float]:
+    began = time.perf_counter()
+    run = mcplay.train(game).run
+    return {
+        "time": time.perf_counter() - began,
+        "playing": run.seconds,
+        "states": game.table.n_states,
+        "episodes": run.episodes,
+        "steps": run.steps,
+    }
+
+
+def _command(*words: object, **environment: str) -> tuple[float, int]:
     """Seconds and peak kilobytes."""
     began = time.perf_counter()
     command = [sys.executable, "-c", _MEASURED, *map(str, words)]
-    status = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    status = subprocess.check_output(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
+    )
     return time.perf_counter() - began, int(status.rpartition("VmHWM:")[2].split()[0])
 
 

@@ -20,7 +20,7 @@ CASINO = ("blackjack-casino",)
 
 def run() -> None:
     mcplay.train("blackjack", episodes=1)
-    hands = _against_peers("blackjack", "Blackjack-v1", 0, 5_000_000, 50, 1000)
+    hands = _against_peers("blackjack", "Blackjack-v1", 0, 5_000_000, 75, 1000)
     steps = _against_peers("cliff", "CliffWalking-v1", 1, 1_000_000, 50, 300)
     _comparison(hands["loop"])
     for name, rates in (("blackjack", hands), ("cliff", steps)):
