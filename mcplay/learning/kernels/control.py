@@ -116,8 +116,9 @@ def _backward_pass(
     trace: np.ndarray,
 ) -> None:
     """The boxes of sections 5.3, 5.4 and 5.7, on the steps before `end`, whose return is G."""
-    W = 1.0
-    for t in range(end - 1, begin - 1, -1):
+    W, t = 1.0, end
+    while t > begin:  # which compiles to less than a range that runs backwards
+        t -= 1
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         pair = learner.pairs[s, a]
         before = pair["q"]
