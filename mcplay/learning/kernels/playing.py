@@ -35,13 +35,19 @@ def _any_of(n: int, luck: int) -> int:
 
 
 @inlined
+def _one_if_same(a: int, b: int) -> int:
+    """`a == b` would become a jump, which the processor guesses wrong at each random move."""
+    return -(((a ^ b) - 1) >> 63)
+
+
+@inlined
 def _greedy_or(
     at_random: int, n_actions: int, epsilon: float, greedy: int, luck: int
 ) -> tuple[int, float]:
     if greedy < 0:
         return at_random, 1 / n_actions
     action = at_random if luck < signed(epsilon * LUCK) else greedy
-    return action, epsilon / n_actions + (1 - epsilon) * (action == greedy)
+    return action, epsilon / n_actions + (1 - epsilon) * _one_if_same(action, greedy)
 
 
 @compiled
@@ -137,7 +143,8 @@ def count_episode(
 ) -> None:
     totals[inputs.EPISODES] += 1
     totals[inputs.STEPS] += steps
-    totals[inputs.CUT] += episode.observation[uint(steps)] != END
+    if episode.observation[uint(steps)] != END:
+        totals[inputs.CUT] += 1
     totals[inputs.REWARD] += earned
     totals[inputs.DISCOUNTED] += earned if gamma == 1 else discounted_return(episode, steps, gamma)
 
