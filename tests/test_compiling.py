@@ -1,5 +1,6 @@
 """The cache of compiled code, on a tiny kernel made of three files."""
 
+import gc
 import importlib
 import sys
 
@@ -107,3 +108,13 @@ def test_a_numba_without_a_private_name_still_compiles(start, monkeypatch, gone)
         monkeypatch.setattr(caching.Cache, "__init__", renamed)
     assert [start(), start()] == [(21, False), (21, gone == "_nrt")]
     assert not compiling.awaits_caching(sys.modules["tiny_kernel"].kernel)
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(start, collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        start()
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()

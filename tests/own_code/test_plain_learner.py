@@ -275,3 +275,27 @@ def test_a_log_of_stepped_and_plain_runs_and_its_limits():
         plain.train(1e9)
     with pytest.raises(McplayError, match="log=True"):
         _ = mcplay.train("blackjack", episodes=1).returns
+
+
+def test_counts_and_log_are_of_whole_episodes_whatever_the_learner_does_with_them():
+    class Spoiler:
+        """It walks into the cliff's left wall, at -1 a step, and fails once on the way."""
+
+        def __init__(self):
+            self.q, self.moves = {}, 0
+
+        def act(self, S):
+            self.moves += 1
+            if self.moves == 8:
+                raise RuntimeError("in the second episode")
+            return 3
+
+        def learn(self, episode):
+            episode.clear()
+
+    agent = mcplay.train("cliff", learner=Spoiler(), episodes=1, max_steps=5, log=True)
+    with pytest.raises(mcplay.LearnerError, match="second episode"):
+        agent.train(1)
+    agent.train(2)
+    assert agent.counts[36, 3] == agent.counts.sum() == 15
+    assert agent.run.logged["return"].tolist() == [-5, -5, -5]
