@@ -146,7 +146,8 @@ class PlainLearner(Learner):
                 S, choices = places[seen]
             except (KeyError, TypeError):  # not met yet, or an array
                 S, choices = self._place(seen)
-            episode, played, earned = [], self._played, 0.0
+            episode: list[tuple[Value, Value, float]] = []
+            played, earned = self._played, 0.0
             for _ in times:
                 try:
                     chosen = first[1] if first and not episode else act(S)
