@@ -12,6 +12,7 @@ pytestmark = heavy
 
 def train(**environment):
     command = [sys.executable, "-m", "mcplay", "train", "blackjack", "--episodes", "1e4", "--json"]
+    environment["NUMBA_OPT"] = "0"  # compiling takes half as long, and is cached in the same way
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout)["value"]
