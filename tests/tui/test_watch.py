@@ -206,7 +206,8 @@ async def test_a_game_with_no_board_is_a_list(app):
     game = mcplay.game(count, start=0, actions=["stop", "more"])
     async with app("watch", new(game, method="q-learning"), 100) as seat:
         await seat.finish()
-        await seat.sees("of 40", "stop more")
+        await seat.sees("state policy stop more")
+        assert seat.screen.query_one("StateList").virtual_size.height == 1 + 40
         await seat.press("down", "right", "right")
         await seat.sees("state 20", "true Q")
 
@@ -279,7 +280,8 @@ async def test_an_agent_bumps_into_a_new_wall_before_it_learns_a_way_round(app, 
 
 async def test_a_game_with_no_board_is_a_list_that_can_be_clicked(app):
     async with app("watch", "random-walk", 200) as seat:
-        await seat.sees("done", "state policy walk", "state E walk")
+        await seat.finish()
+        await seat.sees("state policy walk", "state E walk")
         await seat.click("state D")
         await seat.sees("true Q")
         assert seat.screen.game.describe(seat.screen.panes.cursor) == "state D"
