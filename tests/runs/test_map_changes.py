@@ -16,6 +16,7 @@ from mcplay.reports.failures import failure
 from mcplay.runs.history import MapChange
 from mcplay.runs.run import Run
 from mcplay.storage import saves
+from tests.marks import heavy
 
 # Four steps along the top. With that blocked, eight round the bottom. The door at the far right
 # opens a square that play could not reach before.
@@ -29,6 +30,7 @@ def moved(method="on-policy", episodes=2000):
     return run
 
 
+@heavy
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_keeps_its_table_and_then_recovers(method):
     stretch = 4 if METHODS[method].weighs_returns else None  # see the next test
@@ -40,6 +42,7 @@ def test_every_method_keeps_its_table_and_then_recovers(method):
     assert run.play(30_000).score().value == -8
 
 
+@heavy
 def test_off_policy_cannot_see_a_wall_that_its_greedy_move_walks_into_and_says_so():
     chosen = {"epsilon": 0.3, "max_steps": 100_000, "initial_q": -100}  # so that none is cut
     run = Run.new(OPEN, method="off-policy", **chosen).play(500)
@@ -50,6 +53,7 @@ def test_off_policy_cannot_see_a_wall_that_its_greedy_move_walks_into_and_says_s
     assert failure(moved().play(20_000).table()) == ("", None)
 
 
+@heavy
 def test_each_point_of_the_curve_is_scored_on_the_map_of_its_time():
     run = moved().play(20_000)  # nothing asked for the curve before the change
     curve = run.curve()
