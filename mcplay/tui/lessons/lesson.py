@@ -22,7 +22,7 @@ from mcplay.tui.page import Page
 from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import KeyButton, Menu, styled
+from mcplay.tui.widgets.text import KeyButton, Labelled, Menu, styled
 
 
 class LessonScreen(Page):
@@ -239,9 +239,7 @@ class LessonScreen(Page):
             self._on_finish()
         async with self._page.batch():
             stage = session.stage  # a key may have turned the page while this waited its turn
-            widgets = (
-                [pages.Labelled(session.words)] if self.words_shown else [*pages.widgets_of(stage)]
-            )
+            widgets = [Labelled(session.words)] if self.words_shown else [*pages.widgets_of(stage)]
             for last in widgets[-1:]:
                 last.add_class("-last")
             await self._page.remove_children()

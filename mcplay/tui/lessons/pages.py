@@ -5,10 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import DataTable, Static
@@ -34,26 +31,11 @@ from mcplay.tui.views.cell_styles import PolicyCells
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.text import Menu, styled
+from mcplay.tui.widgets.text import Labelled, Menu, styled
 
 _LEAST_FIGURE_ROWS = 11
 _ROOM_FOR_BOARD = (76, 10)  # the columns and rows that a short text leaves in the smallest terminal
 _RUNNING = "The run takes half a minute. space pauses it, and f hurries it to the end."
-
-
-class Labelled(Widget):
-    """Texts, each with its label beside it."""
-
-    def __init__(self, texts: Mapping[str, str], ink: str = "bold secondary") -> None:
-        super().__init__()
-        self._texts, self._ink = texts, ink
-
-    def compose(self) -> ComposeResult:
-        width = max(map(cell_len, self._texts)) + 2
-        for label, text in self._texts.items():
-            name = Static(styled((label, self._ink)))
-            name.styles.width = width
-            yield Horizontal(name, Static(styled((text, "")), classes="text"))
 
 
 class Numbers(DataTable[Text], can_focus=False):

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup
-from textual.widgets import Static
 
 from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN, LISTED, ListedGame, title_of
@@ -18,7 +16,7 @@ from mcplay.tui import keys
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.dialog import Button, Dialog
 from mcplay.tui.widgets.form import YES_NO, Field, Form
-from mcplay.tui.widgets.text import styled
+from mcplay.tui.widgets.text import Labelled
 from mcplay.words import number
 
 
@@ -57,9 +55,7 @@ class RulesDialog(Dialog[bool]):
         self._game = game
 
     def body(self) -> ComposeResult:
-        for heading, text in rule_book(self._game):
-            meaning = Static(styled((text, "")), classes="meaning")
-            yield HorizontalGroup(Static(heading, classes="term"), meaning)
+        yield Labelled(dict(rule_book(self._game)), "bold primary")
 
 
 class RulesForm(Form[Game]):

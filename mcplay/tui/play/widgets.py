@@ -59,7 +59,6 @@ class Talk(VerticalGroup):
     def __init__(self, buttons: Sequence[Button]) -> None:
         self._words, self._said = Static(id="said"), list[Part]()
         self._buttons = {button.action: KeyButton(*button) for button in buttons}
-        self._labels = {button.action: button.label for button in buttons}
         row = HorizontalGroup(*self._buttons.values())
         row.set_class(len(buttons) > _MANY_BUTTONS, "-crowded")
         super().__init__(self._words, row)
@@ -71,8 +70,7 @@ class Talk(VerticalGroup):
             self._words.update(lines(parts), layout=False)
         for action, button in self._buttons.items():
             button.display = action in offered
-            if action in offered and offered[action] != self._labels[action]:
-                self._labels[action] = offered[action]
+            if action in offered:
                 button.show(offered[action])
 
 

@@ -64,22 +64,20 @@ class Table(DataTable[Text], inherit_bindings=False):
         shown, widths = self._shown, self._widths()
         self._filled_for, chosen = self.size.width, self.cursor_row
 
-        def cells(row: Sequence[str], ink: str = "") -> list[Text]:
-            texts = [
-                Text(clip(printable(cell), width - 1), ink)
-                for cell, width in zip(row, widths, strict=True)
-            ]
-            for column, text in enumerate(texts):
-                if column >= shown.names:
-                    text.align("right", widths[column] - 1)
-            return texts
+        def line(row: Sequence[str], ink: str = "") -> Text:
+            """As one cell, since Textual takes about as long to draw a cell as a line."""
+            cells = []
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+                text = clip(printable(cell), width - 1)
+                gap = " " * (width - 1 - cell_len(text))
+                cells.append(text + gap if column < shown.names else gap + text)
+            return Text(" ".join(cells), ink)
 
         with self.prevent(self.RowHighlighted):
             self.clear(columns=True)
-            for label, width in zip(cells(shown.header), widths, strict=True):
-                self.add_column(label, width=width)
+            self.add_column(line(shown.header), width=max(sum(widths), self.size.width - 1, 1))
             for row, ink in zip(shown.rows, shown.inks or [""] * len(shown.rows), strict=True):
-                self.add_row(*cells(row, ink))
+                self.add_row(line(row, ink))
             if self.can_focus:
                 self.move_cursor(row=chosen)
 

@@ -1,11 +1,13 @@
 """Prose, frames, lists and buttons: Textual's own, given parts that are never read as markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
+from rich.cells import cell_len, set_cell_size
 from textual import events
 from textual.containers import Vertical
 from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
@@ -36,6 +38,28 @@ def framed(title: str, *contents: Widget, id: str | None = None) -> Vertical:
 
 def _style(ink: str) -> str:
     return " ".join(word if word in _NOT_COLOURS else f"${word}" for word in ink.split())
+
+
+class Labelled(Widget):
+    """Texts, each with its label beside it. As one widget, a page of them is quick to turn to."""
+
+    def __init__(self, texts: Mapping[str, str], ink: str = "bold secondary") -> None:
+        super().__init__()
+        self._texts, self._ink = texts, ink
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(self._lines(self.size.width))
+
+    def _lines(self, width: int) -> list[Content]:
+        margin, shown = max(map(cell_len, self._texts), default=0) + 2, []
+        for label, text in self._texts.items():
+            for row, line in enumerate(styled((text, "")).wrap(max(width - margin, 1))):
+                name = set_cell_size("" if row else label, margin)
+                shown.append(styled((name, self._ink), (line.plain, "")))
+        return shown
 
 
 class Readout(Static):
@@ -104,12 +128,15 @@ class KeyButton(Static):
     def __init__(self, key: keys.Key | str, label: str, action: str, id: str | None = None) -> None:
         super().__init__(id=id)
         self._key, self._action = key if isinstance(key, str) else key.cap, action
+        self._words: tuple[str, str] | None = None
         self.show(label)
 
     def show(self, label: str, detail: str = "") -> None:
         """The `detail` goes on a line below."""
         text = styled((f"{self._key} ", "bold accent"), (label, ""))
-        self.update(text + "\n  " + styled((detail, "muted")) if detail else text)
+        if (label, detail) != self._words:  # as an update lays the screen out again
+            self._words = label, detail
+            self.update(text + "\n  " + styled((detail, "muted")) if detail else text)
 
     def on_click(self) -> None:
         self.post_message(Perform(self._action))
