@@ -192,15 +192,20 @@ class Estimated:
     def _estimators(self) -> CloseUp:
         rows = [
             [
-                f"{'▶' if one is self._shown else ' '} {_SIGNS[one.estimator]} {one.estimator}",
+                self._row_name(one),
                 number(one.estimate),
                 one.doubt.label or number(one.standard_error),
             ]
             for one in self._all
         ]
         actions = [f"chart({index})" for index in range(len(rows))]
-        rows.append(["    exact", number(self._shown.exact), ""])
+        rows.append(["    exact" if self._all[1:] else "exact", number(self._shown.exact), ""])
         return CloseUp(self._title, Rows(["", "estimate", "± s.e."], rows, actions))
+
+    def _row_name(self, one: Prediction) -> str:
+        if len(self._all) == 1:  # on-policy, nothing is weighted
+            return "average"
+        return f"{'▶' if one is self._shown else ' '} {_SIGNS[one.estimator]} {one.estimator}"
 
     def _one_state(self, s: int) -> CloseUp:
         q, actions = self._shown.flat_q, np.flatnonzero(self.game.legal[s]).tolist()
