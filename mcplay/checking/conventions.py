@@ -27,8 +27,10 @@ _ROLES = {role: role for role in GYMNASIUMS} | {
     "_": "info",
 }
 
-_GETTERS = ("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state")
-_ATTRIBUTES = ("state", "current_state", "s")
+_PLACES = (
+    *("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state"),
+    *("state", "current_state", "s"),
+)
 _TRIAL = 200  # observations that a place must agree with
 _MOST_PARTS = 1_000  # that are read of an attribute, which may hold a whole table
 
@@ -42,7 +44,7 @@ def stated_order(returns: Any) -> Order:
         if word not in _ROLES:
             raise unknown("returned value", word, _ROLES)
     order = tuple(_ROLES[word] for word in words)
-    if "state" not in order or order.count("reward") != 1:
+    if order.count("reward") != 1:
         raise McplayError('returns names what step gives, as in returns="reward, state, done".')
     return order
 
@@ -55,9 +57,8 @@ def in_gymnasiums_order(result: Sequence[Any], order: Order) -> tuple[Any, ...]:
     return tuple(map(found.get, GYMNASIUMS))
 
 
-def order_of(result: Any, before: Parts, stated: Order | None) -> Order:
-    """The usual order if `result` fits it, or else the only one that it fits."""
-    values = result if isinstance(result, tuple | list) else ()
+def order_of(values: Sequence[Any], before: Parts, stated: Order | None) -> Order:
+    """The usual order if what `step` returned fits it, or else the only one that it fits."""
     usual = [stated] if stated else _usual_orders(len(values), len(before))
     for order in usual:
         if _fits(values, order, before) and (stated or not _looks_swapped(values, before)):
@@ -66,7 +67,7 @@ def order_of(result: Any, before: Parts, stated: Order | None) -> Order:
     fitting = [order for order in others if _fits(values, order, before, strictly=True)]
     if len(fitting) == 1:
         return fitting[0]
-    shown = shortened(" ".join(repr(result).split()), 80)
+    shown = shortened(" ".join(repr(values[0] if len(values) == 1 else values).split()), 80)
     fault = f'That is not "{", ".join(stated)}"' if stated else "It is not clear which is which"
     raise McplayError(
         f"step returned {shown}, and a Recorder needs the reward, and a next state like the one "
@@ -82,13 +83,14 @@ def _usual_orders(count: int, state_parts: int) -> list[Order]:
         GYMNASIUMS[:4],
         (*spread, "reward", "done"),
         (*spread, "reward"),
+        ("reward",),  # the environment keeps the state
     ]
 
 
 def _looks_swapped(values: Sequence[Any], before: Parts) -> bool:
     """Whether a first value of -1 may well be a reward, where states are whole numbers too."""
     three = all(_is_number(value) for value in (*values[:2], before[0]))
-    return three and len(values) < 4 and len(before) == 1 and values[0] < 0 <= before[0]
+    return three and len(values) in (2, 3) and len(before) == 1 and values[0] < 0 <= before[0]
 
 
 def _fits(values: Sequence[Any], order: Order, before: Parts, strictly: bool = False) -> bool:
@@ -141,10 +143,9 @@ class StateFinder:
     """
 
     def __init__(self, core: Any) -> None:
-        self._core = core
-        getters = [getattr(core, name) for name in _GETTERS if callable(getattr(core, name, None))]
-        named = [partial(getattr, core, name) for name in _ATTRIBUTES]
-        self.places: list[Place] = getters + named  # that have always held the state
+        self.core = core
+        # Those that have always held the state.
+        self.places: list[Place] = [partial(self._look, name) for name in _PLACES]
         self.place: Place | None = None  # the one that is left after the trial
         self._trials = 0
         self._before: dict[str, Any] = {}
@@ -153,7 +154,7 @@ class StateFinder:
     def test(self, state: Parts) -> None:
         """Keep only the places that hold `state`, which the environment has just reported."""
         if self._trials == 0:
-            self.places += [partial(getattr, self._core, name) for name in self._attributes()]
+            self.places += [partial(self._look, name) for name in self._attributes()]
         self.places = [place for place in self.places if _read(place) == state]
         self._trials += 1
         self.on_trial = self._trials < _TRIAL and bool(self.places)
@@ -178,8 +179,12 @@ class StateFinder:
                 return place()
         return None
 
+    def _look(self, name: str) -> Any:
+        found = getattr(self.core, name)
+        return found() if name in _PLACES and callable(found) else found
+
     def _attributes(self) -> dict[str, Any]:
-        return getattr(self._core, "__dict__", {})
+        return getattr(self.core, "__dict__", {})
 
 
 def _read(place: Place) -> Parts | None:

@@ -68,6 +68,7 @@ class Fitter:
             best=np.zeros(steps, np.int32),
             tried=np.zeros(steps, bool),
             chance=np.zeros(steps),
+            aim=np.zeros(steps),
             close=np.zeros((steps, 2), np.int8),
             flipped=np.zeros((steps, 2), bool),
             likeness=np.zeros(len(self.work.episodes), np.int64),

@@ -175,6 +175,11 @@ OF_TARGETS = (
              cut=Cut.AS_END),
     _mistake("argmax-for-max", "adds the number of the best next action, not its value",
              "Write max, not argmax.", estimate=Estimate.ARGMAX),
+    _mistake("same-action", "adds the next state's value for the action that was just taken",
+             "Write Q(S', A'), not Q(S', A).", estimate=Estimate.SAME_ACTION),
+    _mistake("first-step-dropped", "leaves out the first step of each episode",
+             "A previous state that begins as None does this. Begin it as the start.",
+             visits=Visits.NOT_START),
     _mistake("no-discount", "does not discount the next value",
              "Write R + γ * Q(S', A'), and see that γ reaches that line.",
              target=Target.UNDISCOUNTED),
@@ -188,7 +193,13 @@ OF_TARGETS = (
              "Go on updating after the end, until no step is left waiting.", flush=Flush.NEVER),
     _mistake("short-episodes-dropped", "learns nothing from an episode of fewer than n steps",
              "At the end, update every step that is waiting, however few they are.",
-             flush=Flush.UNLESS_SHORT, forwards=(True, False)),
+             visits=Visits.NONE_IF_SHORT, forwards=(True, False)),
+    _mistake("short-episodes-dropped", "leaves out the first step of an episode shorter than n",
+             "At the end, the oldest step in the queue is still waiting unless the queue is full.",
+             visits=Visits.NOT_START_IF_SHORT),
+    _mistake("every-nth-step", "learns only from every n-th step",
+             "Each step has an n-step return of its own. Move on by one step, not by n.",
+             visits=Visits.EVERY_NTH),
     _mistake("traces-not-reset", "carries each episode's traces into the next",
              "Set every trace to 0 for each episode.", keeps_traces=True),
 )
@@ -201,6 +212,8 @@ OF_RATIOS = (
 OF_PRODUCTS = (
     _mistake("ratio-not-multiplied", "weighs each return by one step's ratio",
              "Write W *= π / b, not W = π / b.", factor=Factor.NOT_MULTIPLIED),
+    _mistake("ratio-added", "adds each step's ratio to the weight",
+             "Write W *= π / b, not W += π / b.", factor=Factor.ADDED),
     _mistake("ratio-not-reset", "carries each episode's ratio into the next",
              "Set W = 1 for each episode.", factor=Factor.NOT_RESET),
 )
@@ -230,7 +243,8 @@ OF_CONTROL = (
              exit=Exit.NEVER),
 )
 STALE_CHANCE = _mistake("chance-after-update", "takes b from the table as it is after the update",
-                        "Store each action's chance when you take it.", factor=Factor.AFTER_UPDATE)
+                        "Store each action's chance when you take it.",
+                        chance_after_update=True)
 # fmt: on
 
 
@@ -258,7 +272,8 @@ def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
         "next-episode-used": how.n == 1 and how.traces == Traces.NONE,
         "cut-as-end": played.endings.any(),
         "argmax-for-max": how.estimate == Estimate.BEST,
-        "last-steps-dropped": how.n > 1,
+        "same-action": how.estimate == Estimate.TAKEN and work.width > 1,
+        **dict.fromkeys(("last-steps-dropped", "every-nth-step"), how.n > 1),
         "short-episodes-dropped": how.n > played.lengths.min(),
         "never-updated": how.traces == Traces.NONE,
         "traces-not-reset": how.lam > 0,

@@ -44,7 +44,10 @@ def replay(
             total += played.rewards[t]
             log.entry[t] = -1
             if how.behavior_follows:
-                log.chance[t] = _behavior_chance(played, t, how, numbers, table, log)
+                epsilon = played.epsilon[t]
+                log.chance[t] = _soft_chance(played, t, epsilon, BEHAVIOR, how, numbers, table, log)
+            if how.exit == Exit.AS_PLAYED:
+                log.aim[t] = _soft_chance(played, t, 0.0, BEHAVIOR, how, numbers, table, log)
             if numbers.watch:
                 note_greedy(t, played, numbers, table, log)
         tail = 0.0
@@ -226,18 +229,18 @@ def _fill_weights(
     whole = 1.0
     if how.factor == Factor.WHOLE_EPISODE:
         for t in range(first, end):
-            whole *= _factor(played, t, how)
+            whole = _next_ratio(whole, played.target[t], played.behavior[t], how)
     aware = how.ratio == Ratio.AWARE_ORDINARY or how.ratio == Ratio.AWARE_WEIGHTED
     later_ratio = carried if how.factor == Factor.NOT_RESET else 1.0
     later_sum = 0.0  # of the rewards after step t, each times its own ratio
     for t in range(end - 1, first - 1, -1):
-        factor = _factor(played, t, how)
+        factor = _next_ratio(1.0, played.target[t], played.behavior[t], how)
         if aware:  # as if the episode ended here with chance 1 - γ
             later_ratio = 1 - gamma + gamma * later_ratio
         scaled = played.rewards[t] * (later_ratio if aware else 1.0) + gamma * later_sum
         later_sum = factor * scaled
         ratio = later_ratio
-        later_ratio = factor if how.factor == Factor.NOT_MULTIPLIED else factor * later_ratio
+        later_ratio = _next_ratio(later_ratio, played.target[t], played.behavior[t], how)
         if how.own_action:
             ratio, scaled = later_ratio, later_sum
         if how.factor == Factor.WHOLE_EPISODE:
@@ -254,11 +257,15 @@ def _fill_weights(
 
 
 @inlined
-def _factor(played: Played, t: int, how: Variant) -> float:
-    pi, b = played.target[t], played.behavior[t]
+def _next_ratio(w: float, pi: float, b: float, how: Variant) -> float:
+    """The ratio `w`, with one more step in it."""
     if pi == 0 or how.factor == Factor.TARGET_ONLY:
-        return pi
-    return b / pi if how.factor == Factor.INVERTED else pi / b
+        return w * pi
+    if how.factor == Factor.ADDED:
+        return w + pi / b
+    if how.factor == Factor.NOT_MULTIPLIED:
+        return pi / b
+    return w * b / pi if how.factor == Factor.INVERTED else w * pi / b
 
 
 @inlined
@@ -286,29 +293,30 @@ def _control(
         b = log.chance[t] if how.behavior_follows else played.behavior[t]
         log.w[t] = w / b if how.own_action else w
         gained += update(t, 0.0, number, how, numbers, table, log)
-        pi = 1.0
+        pi = log.aim[t] if how.exit == Exit.AS_PLAYED else 1.0
         if how.exit == Exit.RIGHT:
             pi = _greedy_chance(played, t, TARGET, how.target_ties, numbers, table, log)
         going = pi > 0
         if not going:
             continue
-        if how.factor == Factor.AFTER_UPDATE:
-            b = _behavior_chance(played, t, how, numbers, table, log)
-        if how.factor == Factor.INVERTED:
-            w = w * b / pi
-        elif how.factor == Factor.NOT_MULTIPLIED:
-            w = pi / b
-        elif how.factor != Factor.TARGET_ONLY:
-            w = w * pi / b
+        if how.chance_after_update:
+            b = _soft_chance(played, t, played.epsilon[t], TARGET, how, numbers, table, log)
+        w = _next_ratio(w, pi, b, how)
     return gained, w
 
 
 @inlined
-def _behavior_chance(
-    played: Played, t: int, how: Variant, numbers: Numbers, table: Replayed, log: Log
+def _soft_chance(
+    played: Played,
+    t: int,
+    epsilon: float,
+    how: Variant,
+    numbers: Numbers,
+    table: Replayed,
+    log: Log,
 ) -> float:
     """The chance of step t's action, for a player who is ε-greedy in the table."""
-    row, choices, epsilon = played.states[t] * numbers.width, 0, played.epsilon[t]
+    row, choices = played.states[t] * numbers.width, 0
     all_equal, never_updated = True, True
     for entry in range(row, row + numbers.width):
         if table.legal[entry]:

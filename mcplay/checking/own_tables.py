@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 import numbers
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -116,7 +115,12 @@ class _Undeclared:
             yield self._reading(self._actions)
             return
         array = _as_array(table)
-        found = self._of_keys(table) if array is None else self._of_array(array)
+        space = self._numbering.space
+        is_flat = array is not None and 0 < array.ndim <= 2 <= len(space.shape)
+        if array is None or (is_flat and len(array) >= space.size):
+            found = self._of_keys(table)
+        else:
+            found = self._of_array(array)
         for columns in found[:_MOST_READINGS]:
             for actions in self._orders(columns, table):
                 notes = [columns.note]
@@ -143,18 +147,15 @@ class _Undeclared:
         )
 
     def _of_array(self, given: np.ndarray) -> list[_Columns]:
-        space, count = self._numbering.space, len(self._actions)
-        axes, shapes = len(space.shape), [given.shape]
+        axes, count = len(self._numbering.space.shape), len(self._actions)
+        array = given
+        widths = sorted({n for n in given.shape if n >= count}) if given.ndim > axes else [count]
         if given.ndim > axes + 1:  # an action of several parts has an axis for each
-            shapes = [(*given.shape[:axes], math.prod(given.shape[axes:]))]
-        if given.ndim and len(given) == space.size:  # as in Q[row * width + column]
-            shapes.append((*space.shape, *given.shape[1:]))
-        for shape in shapes:
-            widths = sorted({n for n in shape if n >= count}) if len(shape) > axes else [count]
-            widths = [shape[-1]] if given.ndim > axes + 1 else widths
-            for width in sorted(widths, key=lambda n: n not in (count, shape[-1])):
-                if found := self._laid_out(given.reshape(shape), width):
-                    return found
+            array = given.reshape(*given.shape[:axes], -1)
+            widths = [array.shape[-1]]
+        for width in sorted(widths, key=lambda n: n not in (count, array.shape[-1])):
+            if found := self._laid_out(array, width):
+                return found
         raise self._misfit(f"It has the shape {given.shape}")
 
     def _laid_out(self, array: np.ndarray, width: int) -> list[_Columns]:
@@ -186,13 +187,30 @@ class _Undeclared:
         yield seen.parts, ""
         for text in (str, repr):
             yield [(text(example),) for example in seen.examples], ""
-        orders = itertools.permutations(kept) if len(kept) <= _MOST_SHUFFLED else [kept]
-        for order in orders if kept else ():
-            keys = [tuple(parts[k] for k in order if k < len(parts)) for parts in seen.parts]
-            first = self._acted_in[0]
+        orders = [*itertools.permutations(kept)] if 0 < len(kept) <= _MOST_SHUFFLED else []
+        spellings = [
+            [tuple(parts[k] for k in order if k < len(parts)) for parts in seen.parts]
+            for order in orders or [kept]
+        ]
+        if len(kept) > 1 and not self._numbering.words:  # as in Q[row * width + column]
+            spellings += [self._flattened(order, spare) for spare in (0, 1) for order in orders]
+        first = self._acted_in[0]
+        for keys in spellings if kept else ():
             note = f"The state {text_of(seen.parts[first])} was read as {text_of(keys[first])}."
-            if keys[first] != seen.parts[first] or order != kept:
+            if keys != seen.parts:
                 yield keys, note
+
+    def _flattened(self, order: tuple[int, ...], spare: int) -> list[Parts]:
+        """Each state as one number. A grid may have `spare` columns that were never reached."""
+        numbering, keys = self._numbering, []
+        tops = np.add(numbering.space.starts, numbering.space.shape).tolist()
+        sizes = dict(zip(numbering.kept, tops, strict=True))
+        for parts, index in zip(self._tape.states.parts, numbering.index, strict=True):
+            number = 0
+            for k in order if index != UNKNOWN else ():
+                number = number * (sizes[k] + spare) + parts[k]
+            keys.append((number,) if index != UNKNOWN else parts)
+        return keys
 
     def _of_keys(self, table: Any) -> list[_Columns]:
         paths = [path for path, _ in _rows(table)]
@@ -207,7 +225,8 @@ class _Undeclared:
                 labels.sort()
             if self._can_be_actions(labels) and not (state_last and labels == [()]):
                 values = partial(_gathered, split, labels, self._numbering.space.size)
-                found.append((len(cells), _Columns(labels, values, note)))
+                played = sum(label in self._actions for _, label in cells)
+                found.append((played or len(cells), _Columns(labels, values, note)))
         if not found:
             raise self._misfit(
                 f"It has entries such as {text_of(paths[0])}" if paths else "It is empty"

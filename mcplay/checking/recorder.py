@@ -11,6 +11,8 @@ from mcplay.checking.tape import Tape
 from mcplay.errors import McplayError
 from mcplay.gym import wrappers
 
+_STEP_NAMES = ("step", "move", "take_action", "take_step", "do_action", "act")
+
 
 class _Recording:
     """What every Recorder does, whatever it wraps."""
@@ -46,8 +48,9 @@ class _Recording:
 class Recorder(_Recording, gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Use it in place of `env`, then pass it to `mcplay.check` with the table that you made.
 
-    `env` is anything with `reset` and `step`, or a function `step(state, action)`. With no `env`,
-    call `add` after each step. `returns` names what `step` gives, as in "reward, state, done".
+    `env` is anything with `reset` and `step`, its class, or a function `step(state, action)`. With
+    no `env`, call `add` after each step. `returns` names what `step` gives, as in "reward, state,
+    done".
     """
 
     only_records = True  # so the rest of mcplay takes it for the environment that it wraps
@@ -77,25 +80,41 @@ class PlainRecorder(_Recording):
     def __init__(self, env: Any = None, returns: str | None = None) -> None:
         if isinstance(env, str):
             raise McplayError(f"A Recorder wraps an environment, such as mcplay.make({env!r}).")
-        if isinstance(env, type):
-            raise McplayError(f"{env.__name__} is a class. Give an environment: {env.__name__}().")
         if isinstance(env, gym.vector.VectorEnv):
             raise McplayError("A Recorder wraps a single environment, not a vector of them.")
-        if not (env is None or hasattr(env, "step") or callable(env)):
+        step_name = next((name for name in _STEP_NAMES if callable(getattr(env, name, None))), "")
+        if not (env is None or step_name or callable(env)):
             raise McplayError(
-                f"This {type(env).__name__} has no step method. Wrap the function that takes a "
-                f"state and an action, or {conventions.BY_HAND}."
+                f"This {type(env).__name__} has no step method. Wrap the one that makes a move, as "
+                f"in env.play = mcplay.Recorder(env.play), or {conventions.BY_HAND}."
             )
         self.env = env
-        self._step = getattr(env, "step", env)
+        self._class = env if isinstance(env, type) else None
+        self._step_name = step_name
         self._tape = Tape(env, None if returns is None else conventions.stated_order(returns))
 
-    def step(self, *args: Any, **kwargs: Any) -> Any:
-        if self._step is None:
-            raise McplayError("This Recorder wraps nothing. Call its add after each step.")
-        return self._tape.call(self._step, args, kwargs, sys._getframe(1))
+    def __getattr__(self, name: str) -> Any:
+        return self.step if name == vars(self).get("_step_name") else super().__getattr__(name)
 
-    __call__ = step
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Stand in for a step function, or for a class that is made anew for each episode."""
+        if self._class is None:
+            return self._step(args, kwargs)
+        self.env = self._class(*args, **kwargs)
+        self._tape.change_to(self.env)
+        return self
+
+    def step(self, *args: Any, **kwargs: Any) -> Any:
+        return self._step(args, kwargs)
+
+    def _step(self, args: tuple, kwargs: dict) -> Any:
+        if self.env is None:
+            raise McplayError("This Recorder wraps nothing. Call its add after each step.")
+        if self.env is self._class:
+            name = self.env.__name__
+            raise McplayError(f"{name} is a class. Give an environment: {name}().")
+        step = getattr(self.env, self._step_name, self.env)
+        return self._tape.call(step, args, kwargs, sys._getframe(2))
 
     def add(self, state: Any, action: Any, reward: float, next_state: Any, done: bool) -> None:
         """Record one step. An episode ends at `done`, or where a step begins somewhere else."""

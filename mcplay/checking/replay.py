@@ -66,6 +66,7 @@ class Log(NamedTuple):
     best: np.ndarray  # how many actions were best: negative if not the one taken, 0 if unknown
     tried: np.ndarray  # whether every action of the state had been learned from
     chance: np.ndarray  # the behaviour's, for the action taken
+    aim: np.ndarray  # the greedy target's, as it was when the action was taken
     close: np.ndarray  # (steps, 2) what the greedy action hung on, or 0
     flipped: np.ndarray  # (steps, 2) where to settle that the other way
     likeness: np.ndarray  # for each chosen episode, of the whole table once it is learned from

@@ -11,6 +11,7 @@ from mcplay.checking.variants import (
     Cut,
     End,
     Estimate,
+    Exit,
     Flush,
     Ratio,
     StepSize,
@@ -118,6 +119,23 @@ def mistakes_in(rule: UpdateRule, work: StudentWork) -> Iterator[UpdateRule]:
             yield UpdateRule(mistake.name, mistake.what, how, mistake.cause, rule, doubt=doubt)
 
 
+def second_mistakes(first: UpdateRule, work: StudentWork) -> Iterator[UpdateRule]:
+    """Each way to make another slip as well, in some other part of the code."""
+    assert first.instead_of is not None
+    right = first.instead_of.how._asdict()
+    spoiled = {key: value for key, value in first.how._asdict().items() if value != right[key]}
+    for other in mistakes_in(first.instead_of, work):
+        if other.name != first.name and all(getattr(other.how, k) == right[k] for k in spoiled):
+            yield replace(
+                first,
+                name=f"{first.name} and {other.name}",
+                what=f"{first.what}, and also {other.what}",
+                how=other.how._replace(**spoiled),
+                cause=f"{first.cause} {other.cause}",
+                doubt=first.doubt and other.doubt,
+            )
+
+
 def _step_sizes(work: StudentWork) -> list[tuple[StepSize, str]]:
     """Each way to read the stated α, and how to say it."""
     alpha, average = work.alpha, (StepSize.AVERAGE, "steps of 1/N")
@@ -182,7 +200,9 @@ def _control(work: StudentWork) -> Iterator[UpdateRule]:
         others = [how._replace(visits=Visits.FIRST), how._replace(own_action=True)]
         for ties in (Ties.HIGHEST, Ties.SHARED, Ties.ANY):
             others.append(how._replace(target_ties=ties))
+        others.append(how._replace(exit=Exit.AS_PLAYED))
         if how.behavior_follows:
+            others.append(how._replace(exit=Exit.AS_PLAYED, unsure=Unsure.NEVER_UPDATED))
             others.append(how._replace(explores_others=True))
             others += [how._replace(unsure=u) for u in (Unsure.ALL_EQUAL, Unsure.NEVER_UPDATED)]
             others.append(how._replace(target_ties=Ties.HIGHEST, behavior_ties=Ties.HIGHEST))
@@ -246,4 +266,4 @@ def _bootstrapping(
         if work.episodes.endings.any():
             yield rule.written(", less the last step of each unfinished episode", cut=Cut.SKIPPED)
         if has_own_time_limit(work):
-            yield rule.written(end=End.LAST_OBSERVATION)
+            yield replace(rule.written(end=End.LAST_OBSERVATION), usual=True)

@@ -14,13 +14,20 @@ from mcplay.checking import unrecorded
 from mcplay.checking.episodes import Selection, is_enough, selections
 from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
 from mcplay.checking.mistakes import HARMLESS_IF_HIDDEN
-from mcplay.checking.rules import UpdateRule, correct_rules, guessed_rules, mistakes_in
+from mcplay.checking.rules import (
+    UpdateRule,
+    correct_rules,
+    guessed_rules,
+    mistakes_in,
+    second_mistakes,
+)
 from mcplay.checking.variants import Credit, Ratio, Variant, Visits
 
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
 _NEARLY_AS_GOOD = 3  # times as far off, where actions that were never played blur every fit
 _ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
+_FIRST_MISTAKES = 4  # that are each tried with every other
 _PINNED = 5  # entries that must match whatever their initial values were
 _USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
 
@@ -33,6 +40,7 @@ class Search:
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self._steers = self._controls and self._off_policy
         self._tried: list[Fit] = []
+        self._keeps_cuts = functools.cache(self._has_its_cuts)
         self._mistakes_of = functools.cache(lambda rule: [*mistakes_in(rule, self.work)])
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
         theirs, visited = fitter.theirs, self.work.visited
@@ -59,7 +67,8 @@ class Search:
         """The correct rule that comes closest: of the stated method, and as stated if possible."""
 
         def rank(fit: Fit) -> tuple[bool, bool, bool, int, float]:
-            rule, unlikely = fit.attempt.rule, not fit.attempt.selection.likely
+            rule, selection = fit.attempt.rule, fit.attempt.selection
+            unlikely = not selection.likely or (rule.bootstraps and not self._keeps_cuts(selection))
             return rule.name != self.work.method, bool(rule.guess), unlikely, fit.wrong, fit.error
 
         return min(self._correct_fits(), key=rank)
@@ -88,10 +97,11 @@ class Search:
             if found := self._matches_from(start, not steered):
                 return found
         return (
-            self._with_ties_settled()
+            self._with_ties_settled(self._correct_fits())
             or self._with_rewards_changed()
             or self._with_unplayed_actions()
             or self._from_random_start()
+            or self._with_two_mistakes()
             or self._with_actions_drawn_twice()
         )
 
@@ -116,7 +126,7 @@ class Search:
                     return self._closest(found)
         return []
 
-    def _keeps_cuts(self, selection: Selection) -> bool:
+    def _has_its_cuts(self, selection: Selection) -> bool:
         """Code that learns during an episode cannot drop it for being cut short."""
         played, chosen = self.work.episodes, selection.chosen
         return np.isin(played.sources, played.sources[chosen]).sum() <= len(chosen) + 1
@@ -268,15 +278,34 @@ class Search:
                 break
         return value if np.ptp(values) < 0.01 * abs(value) else None
 
-    def _with_ties_settled(self) -> list[Fit]:
-        control = [f for f in self._correct_fits() if f.attempt.rule.how.ratio == Ratio.CONTROL]
+    def _with_ties_settled(self, fits: list[Fit]) -> list[Fit]:
+        """The nearest of `fits` that is off-policy control, if its ties can fall so as to match."""
+        control = [fit for fit in fits if fit.attempt.rule.how.ratio == Ratio.CONTROL]
         if not control or not (self._off_policy or self.nearest.attempt.rule.name == "off-policy"):
             return []
         nearest = min(control, key=lambda fit: fit.distance)
         attempt = unrecorded.with_ties_settled(self.fitter, nearest.attempt)
         if attempt and self._convinces(fit := self.fitter.fit(attempt)):
-            return self._with_lookalikes([fit])
+            return self._with_lookalikes([fit]) if attempt.rule.correct else [fit]
         return []
+
+    def _with_two_mistakes(self) -> list[Fit]:
+        """Begin from the mistakes that come nearest. Only a varied table can show so much."""
+        if self._variety < _ENOUGH_VALUES or (self.looks_random and self.work.initial is None):
+            return []
+        single = [fit for fit in self._tried if not fit.attempt.rule.correct and fit.moved]
+        single = [fit for fit in single if not fit.attempt.start.spread]
+        if found := self._with_ties_settled(single):
+            return found
+        nearest: dict[str, Attempt] = {}
+        for fit in sorted(single, key=lambda fit: fit.distance):
+            nearest.setdefault(fit.attempt.rule.name, fit.attempt)
+        tried = len(self._tried)
+        for first in list(nearest.values())[:_FIRST_MISTAKES]:
+            rules = second_mistakes(first.rule, self.work)
+            if found := self._matching(rules, first.selection, first.start):
+                return self._closest(found)
+        return self._with_ties_settled(self._tried[tried:])
 
     def _with_rewards_changed(self) -> list[Fit]:
         nearest = self.nearest.attempt

@@ -1,6 +1,7 @@
 """What a Recorder has seen. It only appends, so that a step stays cheap."""
 
 import contextlib
+import inspect
 import sys
 from array import array
 from collections.abc import Callable, Iterator
@@ -111,6 +112,13 @@ class Tape:
             self._finder.note_reset(None if state is None else self.states.parts[self._state])
         return result
 
+    def change_to(self, env: Any) -> None:
+        """Some code makes a new environment in place of a reset."""
+        if self._playing:
+            self._leave()
+        self.env = self._finder.core = env
+        self._state = UNKNOWN
+
     def step(self, action: Any, *more: Any, depth: int = 1) -> Any:
         """Step a Gymnasium environment. This is `call`, with the usual case made quick.
 
@@ -161,22 +169,26 @@ class Tape:
         state_at, action_at = self._places
         if state_at is not None:
             self._go_to(self.states.number(_alone(given[state_at])))
-        elif not self._playing:
+        elif not self._playing or (self._order and "state" not in self._order):
             self._find_start()
         self._begin(caller)
         move = self.actions.number(_alone(given[action_at]))  # before `step` can change it
 
         result = step(*args, **kwargs)
+        values = result if isinstance(result, tuple | list) else (result,)
         if self._order is None:
             self._refuse_continuous(self.states.parts[self._state], self.actions.parts[move])
-            order = conventions.order_of(result, self.states.parts[self._state], self._stated_order)
+            order = conventions.order_of(values, self.states.parts[self._state], self._stated_order)
             self._order = GYMNASIUMS if order == GYMNASIUMS else order
-        if not isinstance(result, tuple | list) or len(result) != len(self._order):
+        if len(values) != len(self._order):
             raise McplayError(
                 f"step returned {len(self._order)} values at first, and now {shown(result)}. "
                 f"Return the same ones every time, or {BY_HAND}."
             )
-        self._record(move, *conventions.in_gymnasiums_order(result, self._order))
+        following, *outcome = conventions.in_gymnasiums_order(values, self._order)
+        if "state" not in self._order and (following := self._finder.moved_from(None)) is None:
+            raise McplayError(f"step returned {shown(result)} and no state, so {BY_HAND}.")
+        self._record(move, following, *outcome)
         if self._finder.on_trial and self._playing and state_at is None and "done" in self._order:
             self._finder.test(self.states.parts[self._state])
         return result
@@ -216,11 +228,12 @@ class Tape:
             None if self._state == UNKNOWN else self.states.parts[self._state]
         )
         if moved is not None:
-            self._state = self.states.number(moved)
+            self._go_to(self.states.number(moved))
         elif self._state == UNKNOWN or (not finder.places and not hasattr(self.env, "reset")):
             raise McplayError(
-                "The Recorder cannot see where this episode starts. Call its reset first, and "
-                f"have that return the state, or {BY_HAND}."
+                "The Recorder cannot see where this episode starts. Wrap the object or the module "
+                f"that has reset, call its reset first, and have that return the state. Or "
+                f"{BY_HAND}."
             )
         elif not finder.places and not finder.is_untouched():
             self.unseen_starts += 1
@@ -244,10 +257,7 @@ class Tape:
         if isinstance(info, dict):
             self._read_info(info)
         if done:
-            timed_out = isinstance(info, dict) and info.get(
-                "TimeLimit.truncated"
-            )  # as old Gym says it
-            self._ends += state, Ending.TRUNCATED if timed_out else Ending.TERMINATED
+            self._ends += state, _TERMINATED
             self._playing = False
 
     def _read_info(self, info: Any) -> None:
@@ -266,7 +276,7 @@ class Tape:
 
     @property
     def name(self) -> str:
-        if not hasattr(self.env, "step"):
+        if self.env is None or inspect.isroutine(self.env):
             return "your game"
         core = getattr(self.env, "unwrapped", self.env)
         named = getattr(getattr(self.env, "spec", None), "id", None)
@@ -294,9 +304,13 @@ class Tape:
         firsts, sources = _two_columns(self._beginnings)
         last_states, endings = _two_columns([*self._ends, self._state, self._if_left])
         last_states, endings = last_states[: len(firsts)], endings[: len(firsts)].astype(np.int8)
-        if self._order and "done" not in self._order:  # so an end is where nobody ever moves
-            endings[~np.isin(last_states, states)] = Ending.TERMINATED
         lengths = np.diff(firsts, append=steps).astype(np.int64)
+        if self._order and "done" not in self._order:
+            # An end is where nobody ever moves. Other episodes were cut short if they are all the
+            # longest. If not, the game can end in a live state, as it does when a player sticks.
+            goes_on = np.isin(last_states, states)
+            are_cuts = (lengths == lengths.max())[:-1][goes_on[:-1]].all()
+            endings[~(goes_on & are_cuts)] = Ending.TERMINATED
         kept = lengths > 0  # a first step may have raised an error
         by_episode = (lengths, last_states, endings, sources)
         return Episodes(states, actions, np.array(self._rewards), *(a[kept] for a in by_episode))

@@ -15,7 +15,7 @@ from mcplay.checking.replay import (
     store,
     update,
 )
-from mcplay.checking.variants import Cut, End, Estimate, Flush, Target, Traces, Variant
+from mcplay.checking.variants import Cut, End, Estimate, Flush, Target, Traces, Variant, Visits
 from mcplay.compiling import compiled, inlined
 
 _FADED = 1e-10  # a trace below this moves nothing by as much as rounding may
@@ -38,14 +38,17 @@ def replay(
             note_greedy(first, played, numbers, table, log)
 
         skips_last = how.drops_last_step or (cut and how.cut == Cut.SKIPPED)
+        flushes = how.flush == Flush.ALWAYS or (how.flush == Flush.UNLESS_CUT and not cut)
         for t in range(first, end - 1 if skips_last else end):
             watches = numbers.watch and t + 1 < end
             before = note_greedy(t + 1, played, numbers, table, log) if watches else 0
             following = _following(played, episode, t, next_start, how, numbers, table)
             oldest = max(t - how.n + 1, first)
-            newest = t if t + 1 == end and _flushes(end - first, cut, how) else t - how.n + 1
+            newest = t if t + 1 == end and flushes else t - how.n + 1
             for k in range(oldest, newest + 1):
                 due = k if how.forwards else oldest + newest - k
+                if not _counts(due - first, end - first, how):
+                    continue
                 left = _fill_target(played, due, t, end, following, how, numbers, table, log)
                 if how.traces == Traces.NONE:
                     likeness += update(due, left, number, how, numbers, table, log)
@@ -61,12 +64,15 @@ def replay(
 
 
 @inlined
-def _flushes(length: int, cut: bool, how: Variant) -> bool:
-    if how.flush == Flush.UNLESS_CUT:
-        return not cut
-    if how.flush == Flush.UNLESS_SHORT:
+def _counts(step: int, length: int, how: Variant) -> bool:
+    """Whether that step of an episode is learned from."""
+    if how.visits == Visits.EVERY_NTH:
+        return step % how.n == 0
+    if how.visits == Visits.NONE_IF_SHORT:
         return length >= how.n
-    return how.flush == Flush.ALWAYS
+    if how.visits == Visits.NOT_START_IF_SHORT:
+        return step > 0 or length >= how.n
+    return step > 0 or how.visits != Visits.NOT_START
 
 
 @inlined
@@ -98,6 +104,8 @@ def _following(
     row = state * numbers.width
     if how.estimate == Estimate.DRAWN:
         action = drawn
+    elif how.estimate == Estimate.SAME_ACTION:
+        action = played.actions[t]
     elif how.estimate != Estimate.TAKEN:
         action = BEST
     if action >= 0 and table.legal[row + action]:

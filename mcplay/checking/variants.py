@@ -35,6 +35,7 @@ class Estimate(IntEnum):
     BEST = auto()  # max Q(S', a)
     EXPECTED = auto()  # the mean of Q(S', a) under the ε-greedy policy
     DRAWN = auto()  # Q(S', a), for an action that is drawn and then not played
+    SAME_ACTION = auto()  # Q(S', A)
     ARGMAX = auto()
 
 
@@ -70,7 +71,6 @@ class Flush(IntEnum):
 
     ALWAYS = auto()
     UNLESS_CUT = auto()
-    UNLESS_SHORT = auto()  # not in an episode of fewer than n steps
     NEVER = auto()
 
 
@@ -90,6 +90,10 @@ class Visits(IntEnum):
     FIRST_REPEATED = auto()  # every visit, with the return of the first
     FIRST_EVER = auto()
     START = auto()
+    NOT_START = auto()
+    NOT_START_IF_SHORT = auto()  # in an episode of fewer than n steps
+    NONE_IF_SHORT = auto()
+    EVERY_NTH = auto()
     NEW_STATE_OR_ACTION = auto()  # each has its own list of those that were seen
     NEW_STATE_AND_ACTION = auto()
     LIKE_FIRST = auto()  # those with the action and the reward of the first visit
@@ -147,15 +151,16 @@ class Factor(IntEnum):
     INVERTED = auto()
     TARGET_ONLY = auto()
     NOT_MULTIPLIED = auto()  # W = π / b, in place of W *= π / b
+    ADDED = auto()  # W += π / b
     NOT_RESET = auto()
     WHOLE_EPISODE = auto()
-    AFTER_UPDATE = auto()  # b is worked out again, from the table as it is by then
 
 
 class Exit(IntEnum):
     """When the backward loop leaves an episode whose ratio has become 0."""
 
     RIGHT = auto()
+    AS_PLAYED = auto()  # right too: the target is improved only after the episode
     EARLY = auto()
     NEVER = auto()
 
@@ -202,6 +207,7 @@ class Variant(NamedTuple):
     unsure: Unsure = Unsure.NOWHERE
     explores_others: bool = False  # ε is spread over the other actions, not over all
     behavior_follows: bool = False  # the behaviour is ε-greedy in the table so far
+    chance_after_update: bool = False  # b is worked out again, from the table as it is by then
 
     # Temporal-difference methods
     estimate: Estimate = Estimate.NONE

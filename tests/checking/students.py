@@ -132,19 +132,23 @@ def off_policy(env, episodes=150, gamma=0.9, Q=None, epsilon=1.0, argmax=np.argm
         e = epsilon(k) if callable(epsilon) else epsilon
         episode = play(env, lambda s, e=e: int(random.random() < chance(s, 1, e)))
         chances = [chance(s, a, e) for s, a, _ in episode]
-        G, W = 0.0, 1.0
+        G, W, greedy = 0.0, 1.0, {s: argmax(Q[s]) for s, _, _ in episode}
         for (s, a, r), b in zip(episode[::-1], chances[::-1], strict=True):
             G = gamma * G + r
             if slip == "exit-before-update" and a != argmax(Q[s]):
                 break
             C[s][a] += W
             Q[s][a] += W / C[s][a] * (G - Q[s][a])
-            if slip not in ("no-exit", "exit-before-update") and a != argmax(Q[s]):
+            best = greedy[s] if slip == "improves afterwards" else argmax(Q[s])
+            if slip not in ("no-exit", "exit-before-update") and a != best:
                 break
             b = chance(s, a, e) if slip == "chance-after-update" else b
-            W = {"inverted-ratio": W * b, "behavior-ignored": W, "ratio-not-multiplied": 1 / b}.get(
-                slip, W / b
-            )
+            W = {
+                "inverted-ratio": W * b,
+                "behavior-ignored": W,
+                "ratio-not-multiplied": 1 / b,
+                "ratio-added": W + 1 / b,
+            }.get(slip, W / b)
     return Q
 
 

@@ -181,14 +181,13 @@ def first_step(env, *arguments, **options):
     ("call", "remedy"),
     [
         (lambda: first_step(Line(lambda s, r, done: (r, s, done)), 0), "returns="),
-        (lambda: first_step(Line(lambda s, r, done: r), 0), "log.add"),
+        (lambda: first_step(lambda s, a: -1, (1, 2), 0), "log.add"),
         (lambda: first_step(Line(lambda *all: all), 0, returns="state, reward"), "That is not"),
         (lambda: first_step(lambda s, a: (s, "win", True), (1, 2), 0), "needs the reward"),
         (lambda: first_step(lambda s, a: (s, 1, True), object(), 0), "log.add"),
         (lambda: first_step(gym.make("CartPole-v1"), 0), "continuous"),
         (lambda: mcplay.Recorder(own.Cliff()).step((0, 1)), "reset first"),
         (lambda: mcplay.Recorder(own.Cliff(), returns="state, rewrd"), "reward"),
-        (lambda: mcplay.Recorder(own.Cliff), r"Cliff\(\)"),
         (lambda: mcplay.Recorder({}), "no step method"),
         (lambda: mcplay.Recorder().add(0, 1, (2, 3), 0, False), "reward must be a number"),
         (lambda: mcplay.Recorder().add(0, 1, 2, False, (2, 3)), "True or False"),
@@ -242,3 +241,86 @@ def test_the_columns_of_a_one_step_table_are_matched_to_their_moves(method):
             Q[s][a] += 0.5 * (r + later - Q[s][a])
             s, a = following, b
     assert mcplay.check(env, Q, method=method, alpha=0.5).ok
+
+
+class Hand:
+    """It is made anew for each episode, and sticking ends the game in the state that it was in."""
+
+    def __init__(self):
+        self.state, self.over = (random.randint(1, 10), random.randint(1, 10)), False
+
+    def step(self, action):
+        following, reward = own.easy21(self.state, action)
+        self.over = following == "terminal"
+        self.state = self.state if self.over else following
+        return self.state, reward
+
+
+def test_a_class_that_is_made_anew_for_each_episode():
+    Game, V = mcplay.Recorder(Hand), defaultdict(float)
+    with pytest.raises(mcplay.McplayError, match=r"Hand\(\)"):
+        Game.step("hit")
+    for _ in range(300):
+        game = Game()
+        while not game.over:
+            s = game.state
+            following, r = game.step(random.choice(["hit", "stick"]))
+            V[s] += 0.1 * (r + (0 if game.over else 0.9 * V[following]) - V[s])
+    result = mcplay.check(Game, V, 0.9, alpha=0.1)
+    assert (result.ok, result.matches, result.episodes) == (True, ["td0"], 300)
+
+
+class Walk:
+    """It has no reset, and a move returns the reward alone."""
+
+    def move(self, way):
+        self.state += way
+        return int(self.state == 6)
+
+
+@pytest.mark.parametrize("wraps", ["object", "method"])
+def test_a_move_that_returns_only_the_reward(wraps):
+    walk, V = Walk(), np.zeros(7)
+    if wraps == "object":
+        walk = log = mcplay.Recorder(walk)
+    else:
+        walk.move = log = mcplay.Recorder(walk.move)
+    for _ in range(50):
+        walk.state = random.randint(1, 5)
+        while 0 < (s := walk.state) < 6:
+            V[s] += 0.1 * (walk.move(random.choice([-1, 1])) + V[walk.state] - V[s])
+    result = mcplay.check(log, V, alpha=0.1)
+    assert (result.ok, result.matches[0], result.episodes) == (True, "td0", 50)
+
+
+@pytest.mark.parametrize("number", [lambda x, y: 12 * y + x, lambda x, y: 4 * x + y])
+@pytest.mark.parametrize("form", [np.array, lambda Q: dict(enumerate(Q.tolist()))])
+def test_a_table_with_one_number_for_each_square(number, form):
+    env, moves = mcplay.Recorder(own.Cliff()), own.Cliff.MOVES
+    Q = averages([episode(env, moves, 300) for _ in range(20)])
+    flat = array((48, 4), lambda x, y, a: (number(x, y), moves.index(a)))(Q)
+    assert mcplay.check(env, form(flat), 0.9).matches[0] == "every-visit"
+
+
+class Timed:
+    """A ring of four states. As in old Gym, `done` is also true at the time limit."""
+
+    def reset(self):
+        self.s = self.t = 0
+        return 0
+
+    def step(self, action):
+        self.s, self.t = (self.s + 1) % 4, self.t + 1
+        return self.s, random.random(), self.t == 9, {"TimeLimit.truncated": self.t == 9}
+
+
+@pytest.mark.parametrize("kept_at_done", [0, 1])
+def test_old_gyms_time_limit_may_be_taken_for_an_end_or_not(kept_at_done):
+    env, V = mcplay.Recorder(Timed()), np.zeros(4)
+    for _ in range(20):
+        s, done = env.reset(), False
+        while not done:
+            following, r, done, _ = env.step(0)
+            V[s] += 0.1 * (r + 0.9 * V[following] * (kept_at_done if done else 1) - V[s])
+            s = following
+    assert mcplay.check(env, V, 0.9, alpha=0.1).ok

@@ -224,3 +224,36 @@ def test_an_unknown_mistake_is_blamed_on_nothing(game):
     env = recorder(game)
     Q = one_step(env, episodes=60, target=lambda r, later, q: r + 0.9 * later - 0.3 * abs(q))
     assert found(mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2)) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "learns", "same_action"),
+    [
+        ("first-step-dropped", 1, lambda t, T: t > 0, False),
+        ("same-action", 1, lambda t, T: True, True),
+        ("every-nth-step", 3, lambda t, T: t % 3 == 0, False),
+        ("short-episodes-dropped", 3, lambda t, T: t > 0 or T >= 3, False),
+    ],
+)
+def test_a_step_or_an_action_is_mistaken(carousel, name, n, learns, same_action):
+    Q = table()
+    for _ in range(100):
+        steps = play(carousel)
+        for t, (s, a, _) in enumerate(steps):
+            G = sum(0.9**k * r for k, (_, _, r) in enumerate(steps[t : t + n]))
+            for following, b, _ in steps[t + n : t + n + 1]:
+                G += 0.9**n * Q[following][a if same_action else b]
+            Q[s][a] += 0.1 * (G - Q[s][a]) * learns(t, len(steps))
+    assert found(mcplay.check(carousel, Q, 0.9, alpha=0.1)) == (False, [name])
+
+
+def test_two_mistakes_at_once(carousel):
+    Q = one_step(carousel, target=lambda r, later, q: r + later, cap=6, ends="done")
+    report = mcplay.check(carousel, Q, 0.9, alpha=0.1)
+    assert report.ok is False and "But for that, it is Q-learning" in report.verdict
+    assert set(report.matches[0].split(" and ")) == {"no-discount", "cut-as-end"}
+
+
+def test_the_nearest_one_step_rule_keeps_the_episodes_that_were_cut(carousel):
+    Q = one_step(carousel, target=lambda r, later, q: r + 0.2 * later**2, cap=2)
+    assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").episodes == 150
