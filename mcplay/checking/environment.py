@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcplay.checking.episodes import Episodes
-from mcplay.checking.translation import Rules, Translation, Words, best_translation, tally
+from mcplay.checking.own_words import Words
+from mcplay.checking.translation import Rules, Translation, best_translation, tally
 from mcplay.gym.differences import Outcome, Sample, State, in_words, plainest
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END

@@ -114,13 +114,14 @@ def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     return [*lines, f"{method} {_figure(table.q[entry])}. You have {yours}."]
 
 
+def _when(work: StudentWork, step: int) -> str:
+    episode = work.episodes.episode_of[step]
+    return f"  Episode {episode + 1:,}, t = {step - work.episodes.bounds[episode]:,}"
+
+
 def _worked_target(work: StudentWork, log: Log, step: int) -> str:
-    played = work.episodes
-    episode = played.episode_of[step]
-    when = f"Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}"
-    return (
-        f"  {when}: R = {_figure(played.rewards[step])}, and the target G = {_figure(log.g[step])}."
-    )
+    reward, target = _figure(work.episodes.rewards[step]), _figure(log.g[step])
+    return f"{_when(work, step)}: R = {reward}, and the target G = {target}."
 
 
 def _worked_return(work: StudentWork, log: Log, step: int) -> str:
@@ -141,7 +142,7 @@ def _worked_return(work: StudentWork, log: Log, step: int) -> str:
         text += f", which counts as {_figure(log.g[step])}"
     if log.w[step] != 1:
         text += f", with weight {_figure(log.w[step])}"
-    return f"  Episode {episode + 1:,}, t = {step - played.bounds[episode]:,}: G = {text}."
+    return f"{_when(work, step)}: G = {text}."
 
 
 def _rewards(work: StudentWork, step: int) -> str:

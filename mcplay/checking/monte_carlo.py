@@ -310,6 +310,7 @@ def _soft_chance(
     played: Played,
     t: int,
     epsilon: float,
+    asker: int,
     how: Variant,
     numbers: Numbers,
     table: Replayed,
@@ -327,7 +328,7 @@ def _soft_chance(
         return 1 / choices
     if how.unsure == Unsure.NEVER_UPDATED and never_updated:
         return 1 / choices
-    greedy = _greedy_chance(played, t, BEHAVIOR, how.behavior_ties, numbers, table, log)
+    greedy = _greedy_chance(played, t, asker, how.behavior_ties, numbers, table, log)
     if how.explores_others and choices > 1:
         return greedy * (1 - epsilon) + (1 - greedy) * epsilon / (choices - 1)
     return greedy * (1 - epsilon) + epsilon / choices

@@ -23,6 +23,7 @@ from mcplay.mdp.space import MOST_PARTS, Space
 from mcplay.words import printable
 
 Parts = tuple[Any, ...]
+Words = tuple[tuple[str, ...], ...]  # for each part of a state that is no number, what it can be
 
 _DEEPEST = 6
 
@@ -107,7 +108,7 @@ class Numbering:
 
     space: Space
     index: np.ndarray  # (seen,) each one's place in the space, or UNKNOWN
-    words: tuple[tuple[str, ...], ...] = ()  # for each part that is no number, what it can be
+    words: Words = ()
     kept: tuple[int, ...] = ()  # the parts that the space has, unless it just counts the states
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from mcplay.checking import cannot_tell, examples, hand_in, play
@@ -87,24 +87,9 @@ class CheckResult:
     def as_dict(self) -> dict[str, object]:
         work = self.work
         alpha = None if work.alpha is None else work.constant_alpha or "changing"
-        settings = {
-            "table": work.letter,
-            "gamma": work.gamma,
-            "alpha": alpha,
-            "result": self.result,
-        }
-        found: tuple[str, ...] = (
-            "ok",
-            "matches",
-            "verdict",
-            "details",
-            "undecided",
-            "play",
-            "notes",
-            "episodes",
-        )
-        found += ("environment",)
-        return {"game": work.game.name, **settings, **{name: getattr(self, name) for name in found}}
+        settings = {"game": work.game.name, "table": work.letter, "gamma": work.gamma}
+        found = {one.name: getattr(self, one.name) for one in fields(self) if one.name != "work"}
+        return {**settings, "alpha": alpha, "result": self.result, **found}
 
     def save(self, file: PathLike, *, force: bool = False) -> Path:
         """Write one .npz file to hand in. It has the episodes and the table, and no verdict."""

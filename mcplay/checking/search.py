@@ -47,6 +47,7 @@ class Search:
         self._untouched = theirs[~visited & np.isfinite(theirs)]
         self._drawn = np.unique(self._untouched[self._untouched != 0])  # terminal states are 0
         self.looks_random = len(self._drawn) > 2
+        self._unknown_start = self.looks_random and self.work.initial is None
         self._rounding = SINGLE if self.work.single else _EXACT
         self._variety = len(np.unique(theirs[visited & np.isfinite(theirs)]))
         self.selections = selections(self.work.episodes)
@@ -89,7 +90,7 @@ class Search:
 
     def _first_found(self) -> list[Fit]:
         # Off-policy control's every choice hangs on random initial values, which can mimic a slip.
-        steered = self._steers and self.looks_random and self.work.initial is None
+        steered = self._steers and self._unknown_start
         for start in self._known_starts():
             if found := self._matches_from(start, not steered, with_guesses=True):
                 return found
@@ -97,7 +98,7 @@ class Search:
             if found := self._matches_from(start, not steered):
                 return found
         return (
-            self._with_ties_settled(self._correct_fits())
+            self._with_ties_settled()
             or self._with_rewards_changed()
             or self._with_unplayed_actions()
             or self._from_random_start()
@@ -278,34 +279,33 @@ class Search:
                 break
         return value if np.ptp(values) < 0.01 * abs(value) else None
 
-    def _with_ties_settled(self, fits: list[Fit]) -> list[Fit]:
-        """The nearest of `fits` that is off-policy control, if its ties can fall so as to match."""
-        control = [fit for fit in fits if fit.attempt.rule.how.ratio == Ratio.CONTROL]
+    def _with_ties_settled(self) -> list[Fit]:
+        control = [f for f in self._correct_fits() if f.attempt.rule.how.ratio == Ratio.CONTROL]
         if not control or not (self._off_policy or self.nearest.attempt.rule.name == "off-policy"):
             return []
         nearest = min(control, key=lambda fit: fit.distance)
         attempt = unrecorded.with_ties_settled(self.fitter, nearest.attempt)
         if attempt and self._convinces(fit := self.fitter.fit(attempt)):
-            return self._with_lookalikes([fit]) if attempt.rule.correct else [fit]
+            return self._with_lookalikes([fit])
         return []
 
     def _with_two_mistakes(self) -> list[Fit]:
         """Begin from the mistakes that come nearest. Only a varied table can show so much."""
-        if self._variety < _ENOUGH_VALUES or (self.looks_random and self.work.initial is None):
+        if self._variety < _ENOUGH_VALUES or self._unknown_start:
             return []
         single = [fit for fit in self._tried if not fit.attempt.rule.correct and fit.moved]
         single = [fit for fit in single if not fit.attempt.start.spread]
-        if found := self._with_ties_settled(single):
-            return found
+        # Learning at each step is left out, as its replay takes as long as all the others.
+        single = [fit for fit in single if not fit.attempt.rule.how.learns_at_each_step]
         nearest: dict[str, Attempt] = {}
-        for fit in sorted(single, key=lambda fit: fit.distance):
+        for fit in sorted(single, key=lambda fit: fit.error):
             nearest.setdefault(fit.attempt.rule.name, fit.attempt)
-        tried = len(self._tried)
         for first in list(nearest.values())[:_FIRST_MISTAKES]:
             rules = second_mistakes(first.rule, self.work)
+            rules = (rule for rule in rules if not rule.how.learns_at_each_step)
             if found := self._matching(rules, first.selection, first.start):
                 return self._closest(found)
-        return self._with_ties_settled(self._tried[tried:])
+        return []
 
     def _with_rewards_changed(self) -> list[Fit]:
         nearest = self.nearest.attempt
@@ -327,11 +327,9 @@ class Search:
         drawing.sort(
             key=lambda fit: fit.error * (1 if fit.attempt.rule.correct else _NEARLY_AS_GOOD)
         )
-        unknown_start = self.looks_random and self.work.initial is None
         for near in drawing[:4]:
-            if not near.attempt.rule.correct and (
-                unknown_start or self._other_kind_is_nearer(near)
-            ):
+            mistaken = not near.attempt.rule.correct
+            if mistaken and (self._unknown_start or self._other_kind_is_nearer(near)):
                 continue
             fit = self.fitter.fit(unrecorded.with_slack(self.fitter, near.attempt))
             if self._convinces(fit):

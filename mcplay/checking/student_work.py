@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mcplay.checking.episodes import Episodes
+from mcplay.checking.own_words import Words
 from mcplay.errors import McplayError
 from mcplay.mdp.game import Game
 
@@ -32,9 +33,7 @@ class StudentWork:
     same_seeds: int = 0
     illegal_moves: int = 0
     notes: tuple[str, ...] = ()  # on how the table was read
-    words: tuple[
-        tuple[str, ...], ...
-    ] = ()  # for each part of a state that is no number, its values
+    words: Words = ()
 
     def __post_init__(self) -> None:
         for name, sound, wanted in (

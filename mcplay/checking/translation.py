@@ -15,13 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import UNKNOWN, Ending, Episodes
+from mcplay.checking.own_words import Words
 from mcplay.games.grid import GridGame
 from mcplay.gym.differences import Outcome, State
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.words import listed, plural
-
-Words = tuple[tuple[str, ...], ...]
 
 _CARDS = {"a": 1, "ace": 1, "j": 10, "q": 10, "k": 10, "t": 10}
 _SYNONYMS = {"stand": "stick", "stay": "stick", "twist": "hit"}

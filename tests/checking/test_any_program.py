@@ -296,10 +296,11 @@ def test_a_move_that_returns_only_the_reward(wraps):
 @pytest.mark.parametrize("number", [lambda x, y: 12 * y + x, lambda x, y: 4 * x + y])
 @pytest.mark.parametrize("form", [np.array, lambda Q: dict(enumerate(Q.tolist()))])
 def test_a_table_with_one_number_for_each_square(number, form):
-    env, moves = mcplay.Recorder(own.Cliff()), own.Cliff.MOVES
-    Q = averages([episode(env, moves, 300) for _ in range(20)])
-    flat = array((48, 4), lambda x, y, a: (number(x, y), moves.index(a)))(Q)
-    assert mcplay.check(env, form(flat), 0.9).matches[0] == "every-visit"
+    log, Q = mcplay.Recorder(), np.zeros((48, 2))
+    for x, y, a in np.ndindex(12, 4, 2):
+        Q[number(x, y), a] = reward = random.random()
+        log.add((x, y), a, reward, "out", True)
+    assert mcplay.check(log, form(Q)).ok
 
 
 class Timed:

@@ -315,6 +315,11 @@ def test_off_policy_control_among_blackjacks_ties(blackjack, argmax, dtype):
     assert mcplay.check(blackjack, Q, behavior=0.3).matches[0] == "off-policy"
 
 
+def test_off_policy_control_that_improves_its_target_after_the_episode(env):
+    Q = off_policy(env, epsilon=0.3, slip="improves afterwards")
+    assert mcplay.check(env, Q, 0.9, target="greedy", epsilon=0.3).matches == ["off-policy"]
+
+
 def test_ties_that_are_broken_at_random(blackjack):
     Q, C = table(), table()
     for _ in range(2_000):

@@ -258,6 +258,7 @@ def test_mistakes_in_importance_sampling(env, name, kind, values, slip):
         "inverted-ratio",
         "behavior-ignored",
         "ratio-not-multiplied",
+        "ratio-added",
         "chance-after-update",
     ],
 )
