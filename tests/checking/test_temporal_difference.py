@@ -244,7 +244,7 @@ def test_a_step_or_an_action_is_mistaken(carousel, name, n, learns, same_action)
             for following, b, _ in steps[t + n : t + n + 1]:
                 G += 0.9**n * Q[following][a if same_action else b]
             Q[s][a] += 0.1 * (G - Q[s][a]) * learns(t, len(steps))
-    assert found(mcplay.check(carousel, Q, 0.9, alpha=0.1)) == (False, [name])
+    assert found(mcplay.check(carousel, Q, 0.9, alpha=0.1, n=3)) == (False, [name])
 
 
 def test_two_mistakes_at_once(carousel):
