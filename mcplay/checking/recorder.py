@@ -111,7 +111,7 @@ class PlainRecorder(_Recording):
         if self.env is None:
             raise McplayError("This Recorder wraps nothing. Call its add after each step.")
         if self.env is self._class:
-            name = self.env.__name__
+            name = self._tape.name
             raise McplayError(f"{name} is a class. Give an environment: {name}().")
         step = getattr(self.env, self._step_name, self.env)
         return self._tape.call(step, args, kwargs, sys._getframe(2))
