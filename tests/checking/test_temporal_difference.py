@@ -156,6 +156,21 @@ def test_the_last_steps_of_an_n_step_episode(carousel, values, last, expected):
     assert found(mcplay.check(carousel, learned, 0.9, alpha=0.1, n=3)) == expected
 
 
+@pytest.mark.parametrize("n", [1, 3])
+def test_powers_of_gamma_that_begin_at_one_are_not_blamed_on_a_bracket(carousel, n):
+    V = np.zeros(7)
+    for _ in range(60):
+        episode = play(carousel)
+        for t, (s, _, _) in enumerate(episode):
+            G = sum(0.9**k * r for k, (_, _, r) in enumerate(episode[t : t + n], start=1))
+            if t + n < len(episode):
+                G += 0.9**n * V[episode[t + n][0]]
+            V[s] += 0.1 * (G - V[s])
+    report = mcplay.check(carousel, V, 0.9, alpha=0.1, n=n)
+    assert found(report) == (False, ["discount-misplaced"])
+    assert "discounts the step's own reward" in report.verdict and "bracket" not in str(report)
+
+
 def test_td_lambda(carousel):
     V = np.zeros(7)
     for _ in range(60):
