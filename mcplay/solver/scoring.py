@@ -46,7 +46,7 @@ class Score:
     def brief(self) -> str:
         """For a narrow column. A sampled value has ≈."""
         if self.value is None:
-            return "loops" if self.scored else "–"
+            return "endless" if self.scored else "–"
         return ("" if self.exact else "≈") + number(self.value)
 
     def as_dict(self) -> dict[str, object]:

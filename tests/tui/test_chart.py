@@ -18,7 +18,7 @@ def test_a_legend_is_never_clipped(width):
     names = ["exploring-starts", "discount-aware-weighted", "on-policy", "q-learning"]
     series = [Series(name, EPISODES, np.full(60, -np.inf), "accent") for name in names]
     text = "\n".join(drawn(Chart(series, 10_000, [("Reward", "")], ("optimum", -13)), width, 12))
-    for name in [*names, "Reward", "optimum", "× may never end"]:
+    for name in [*names, "Reward", "optimum", "× endless"]:
         assert name in text
 
 

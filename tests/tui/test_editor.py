@@ -377,7 +377,7 @@ async def test_random_keys_clicks_and_resizes_raise_nothing(editing, world):
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"), [("blackjack", "no map to edit"), ("bad.txt", "Row 0, column 1")]
+    ("source", "cause"), [("blackjack", "no map to draw on"), ("bad.txt", "Row 0, column 1")]
 )
 def test_the_command_refuses_what_it_cannot_open(cli, tmp_path, source, cause):
     (tmp_path / "bad.txt").write_text("S?G")

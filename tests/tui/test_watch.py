@@ -94,7 +94,7 @@ async def test_the_textbook_failure_is_explained(app):
         await seat.sees(
             "its best play may never finish",
             "Its best play may never finish: at Q = 0",
-            "× may never end",
+            "× endless",
         )
 
 

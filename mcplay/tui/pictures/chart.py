@@ -99,7 +99,7 @@ class Chart:
         if self.reference[1] is not None:
             entries.append((f"╌╌ {self.reference[0]}  ", "muted"))
         if any(np.isinf(series.values).any() and not series.sign for series in self.series):
-            entries.append(("× may never end  ", "muted"))
+            entries.append(("× endless  ", "muted"))
         entries += [(f"{note}  ", "muted") for note in self.notes]
         room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
         rows: list[list[Part]] = [[]]

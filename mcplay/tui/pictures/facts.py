@@ -18,10 +18,8 @@ def fixed(value: float, decimals: int, signed: bool = False) -> str:
 
 
 def brief_value(score: "Score") -> str:
-    """In eight columns. A policy that may never finish has no value."""
-    if score.value is None:
-        return "endless" if score.scored else "–"
-    if len(score.brief) <= 8:
+    """In eight columns."""
+    if score.value is None or len(score.brief) <= 8:
         return score.brief
     return (
         ("" if score.exact else "≈") + ("-" if score.value < 0 else "") + compact(abs(score.value))

@@ -177,7 +177,7 @@ class Race(Live[Run, Snapshot]):
         tables, names = [snapshot.table for snapshot in self.views], self.names
         said = [
             f"Scored{at_gamma(tables[0].score_gamma)}." if tables[0].score_gamma < 1 else "",
-            f"They differ in {', '.join(differing)}." if (differing := self.differing) else "",
+            f"Racer by racer: {', '.join(differing)}." if (differing := self.differing) else "",
             f"Shown: {part}." if (part := lanes.part_shown(self.game, width)) else "",
         ]
         self._differs.show([(" ".join(filter(None, said)), "muted")] if any(said) else [])
