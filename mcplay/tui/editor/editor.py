@@ -140,6 +140,7 @@ class Editor(Page):
         self._watch, self._learning = watch, learning
         self._learned_map = map_files.map_of(learning) if learning else None
         self._way_shown = self.drawing.latest_way
+        self._rules_shown: list[list[Part]] = []
         self._seed = 0
         self._borrowed = False  # whether a screen beneath has this map open, and answers for it
         self._began_blank = open_map.world == editing.blank("grid", *_BLANK_SIZE)
@@ -178,10 +179,6 @@ class Editor(Page):
         return [("● not saved", "accent")] if self.open_map.unsaved else []
 
     def why_not(self, action: str) -> str:
-        if action == "undo" and not self.open_map.earlier:
-            return "There is no change to undo."
-        if action == "redo" and not self.open_map.later:
-            return "There is no undone change to make again."
         if action == "go_on":
             before = self._learned_map
             if before is None:
@@ -223,12 +220,19 @@ class Editor(Page):
         self.action_move(down * self.board.in_view.height, across * self.board.in_view.width)
 
     def action_undo(self) -> None:
-        self.drawing.undo()
-        self._changed()
+        """Its key stays in the footer, as building that again would slow the first stroke."""
+        if self.open_map.earlier:
+            self.drawing.undo()
+            self._changed()
+        else:
+            self.app.refuse("There is no change to undo.")
 
     def action_redo(self) -> None:
-        self.drawing.redo()
-        self._changed()
+        if self.open_map.later:
+            self.drawing.redo()
+            self._changed()
+        else:
+            self.app.refuse("There is no undone change to make again.")
 
     def on_map_canvas_touched(self, touch: MapCanvas.Touched) -> None:
         if not touch.dragged:
@@ -283,8 +287,9 @@ class Editor(Page):
         brush = list(drawing.brushes).index(drawing.brush)
         self.query_one("#brushes", Menu).show(self._brush_rows(), brush)
         rules = self.query_one("#rules", Menu)
-        rules.show(self._rule_rows())
-        rules.highlighted = None
+        if (rows := self._rule_rows()) != self._rules_shown:
+            rules.show(rows)
+            rules.highlighted, self._rules_shown = None, rows
         self.redraw()
 
     def _optimum(self) -> Part:
