@@ -109,11 +109,6 @@ class LearnerFile:
         return module
 
 
-def load_class(given: str | os.PathLike[str]) -> type:
-    """The class that `mine.py:Mine` names, or the only learner in `mine.py`."""
-    return LearnerFile.read(given).load()
-
-
 def is_maker(given: Any) -> bool:
     """Whether it is a class or a function that makes learners, and not a learner itself."""
     return inspect.isclass(given) or (callable(given) and not hasattr(given, "act"))

@@ -11,7 +11,7 @@ import mcplay
 from mcplay import McplayError, textbook
 from mcplay.errors import LearnerError
 from mcplay.learning.methods import METHODS
-from mcplay.own_code.loading import load_class
+from mcplay.own_code.loading import LearnerFile
 from mcplay.own_code.plain_learner import learner_run
 from mcplay.reports.run_report import Snapshot
 from mcplay.runs.run import Run
@@ -233,7 +233,7 @@ def test_a_trainer_shows_it_beside_ours_and_passes_on_its_traceback():
 def test_a_file_that_does_not_load_says_why(text, given, message):
     Path("mine.py").write_text(text)
     with pytest.raises(McplayError, match=message):
-        load_class(given)
+        LearnerFile.read(given).load()
 
 
 def test_a_file_is_read_afresh_however_it_was_saved_and_finds_its_neighbours(monkeypatch):
@@ -244,7 +244,7 @@ def test_a_file_is_read_afresh_however_it_was_saved_and_finds_its_neighbours(mon
         text = f"from my_neighbour import BASE\n{MINE}    ε = BASE + {number}\n"
         text += "if __name__ == '__main__': raise SystemExit\n"
         Path("my work/random.py").write_text(text, "utf-8-sig", newline="\r\n")
-        assert load_class("my work/random.py:Mine").ε == 10 + number
+        assert LearnerFile.read("my work/random.py:Mine").load().ε == 10 + number
 
 
 @pytest.mark.parametrize("name", textbook.__all__)
