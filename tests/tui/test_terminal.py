@@ -118,6 +118,6 @@ def test_without_colour_nothing_is_coloured():
         t.sees("unvisited")
         t.press("f")
         t.sees("done")
+        t.sees("*")  # a wrong cell's mark, which needs no colour
         colors = set(re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)[;m]", t.shown))
         assert colors and all(red == green == blue for red, green, blue in colors)
-        assert b"*" in t.shown
