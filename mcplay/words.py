@@ -66,6 +66,13 @@ def some(things: Iterable[object], count: int, most: int = 6) -> str:
     return f"{named} and {count - most:,} more" if count > most else named
 
 
+def as_typed(value: object) -> str:
+    """A setting's value, as it is typed: 0.1, 3, true, or a class's name."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(getattr(value, "__name__", value)).removesuffix(".0")
+
+
 def command_line(words: Iterable[str]) -> str:
     """A command as a person would type it, where possible alike for every shell."""
     return " ".join(quoted(word, windows=os.name == "nt") for word in words)
@@ -78,6 +85,11 @@ def quoted(word: str, windows: bool) -> str:
     if windows:  # cmd knows no single quotes; the space makes list2cmdline use double ones
         return '"' + subprocess.list2cmdline([" " + word])[2:]
     return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'
+
+
+def clipped(text: str, length: int) -> str:
+    """`printable`, and without its end if it is longer than that."""
+    return printable(text if len(text) <= length else text[: length - 1] + "…")
 
 
 def printable(text: str) -> str:

@@ -29,7 +29,7 @@ from mcplay.runs.history import Curve
 from mcplay.runs.prediction import Prediction
 from mcplay.solver.optimum import Solution
 from mcplay.solver.scoring import Score
-from mcplay.words import number, printable
+from mcplay.words import clipped, number
 
 MOST_ROWS = 40
 _LONGEST_CELL = 400  # characters
@@ -207,5 +207,4 @@ def _notes(notes: Iterable[str]) -> str:
 
 def _text(text: str, longest: int = _LONGEST_CELL) -> str:
     """A notebook would read markup, and would set all between two dollar signs as a formula."""
-    text = printable(text if len(text) <= longest else text[: longest - 1] + "…")
-    return html.escape(text).replace("$", "<span>$</span>")
+    return html.escape(clipped(text, longest)).replace("$", "<span>$</span>")

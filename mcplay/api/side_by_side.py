@@ -6,7 +6,8 @@ from typing import Any
 
 from mcplay.api.predicting import new_prediction
 from mcplay.errors import McplayError
-from mcplay.experiments.variants import check_used, score_gamma_of, scored_at
+from mcplay.experiments.variants import check_used
+from mcplay.learning.defaults import score_gamma_of
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import ESTIMATORS
 from mcplay.mdp.game import Game
@@ -54,13 +55,13 @@ class Lineup:
         """Begin to load each learner's file, as it is now."""
         files = [LearnerFile.read(given) for given in self.learners]
         settings = {name: checked_option(name, value) for name, value in self.shared.items()}
+        settings["score_gamma"] = score_gamma_of(settings)  # even for one that takes no γ itself
         return [LearnerProcess(self.game, file, settings) for file in files]
 
     def runs(self, loaded: Sequence[LearnerProcess] = ()) -> list[Run]:
         """The learners come first: they are the slowest, and so must set the pace."""
         ours = self.method_runs(taken_by(loaded))
-        theirs = [scored_at(process.new_run(), score_gamma_of(self.shared)) for process in loaded]
-        return [*theirs, *ours]
+        return [*(process.new_run() for process in loaded), *ours]
 
     def goal(self, runs: Sequence[Run]) -> int:
         return self.episodes or min(run.usual_episodes for run in runs)

@@ -97,7 +97,6 @@ def _written(variant: Variant) -> dict[str, Any]:
         return vars(variant)
     plain = {k: v for k, v in variant.chosen.items() if isinstance(v, str | int | float)}
     lacking = sorted(variant.chosen.keys() - plain.keys())
-    plain["score_gamma"] = variant.score_gamma
     return {"learner": variant.method, "options": plain, "not_written": lacking}
 
 
@@ -138,7 +137,10 @@ def read_plan(path: Path, game: "GameLike | None" = None, learner: Any = None) -
         if one.not_written:
             lacking = f"{one.learner}'s {one.not_written[0]}"
             raise McplayError(f"{path} could not hold {lacking}, so it cannot be rerun.")
-    theirs = [OwnVariant.tried(played, learners[one.learner], one.options) for one in own]
+    unless_said = {"score_gamma": 1}  # as in `Settings`: a file without it was scored so
+    theirs = [
+        OwnVariant.tried(played, learners[one.learner], unless_said | one.options) for one in own
+    ]
     words = command_start(played, learners.values())
     command = command_line([*words, "--rerun", str(path)]) if words else None
     variants: tuple[Variant, ...] = (*theirs, *methods)

@@ -17,16 +17,14 @@ from mcplay.experiments.variants import (
     OwnVariant,
     Variant,
     as_list,
-    as_typed,
     check_used,
     differences,
     in_words,
     new_run,
     own_learners,
-    score_gamma_of,
     settings_of,
 )
-from mcplay.learning.defaults import OF_A_FALLING_EPSILON, settings_for
+from mcplay.learning.defaults import OF_A_FALLING_EPSILON, score_gamma_of, settings_for
 from mcplay.learning.methods import METHODS, OF_CHAPTER_5, Method
 from mcplay.learning.settings import EPISODES, OPTIONS, Settings
 from mcplay.mdp.game import Game
@@ -34,7 +32,7 @@ from mcplay.mdp.recipe import read_options
 from mcplay.options import Option
 from mcplay.own_code.named import checked_option, split_methods
 from mcplay.runs.history import thinned_checkpoints
-from mcplay.words import command_line, plural
+from mcplay.words import as_typed, command_line, plural
 
 MAX_RUNS = 100_000
 SEEDS = Option("Seeds", "How many seeds each variant gets.", int, 1, MAX_RUNS)

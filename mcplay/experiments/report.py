@@ -5,9 +5,8 @@ from functools import partial
 
 from mcplay.experiments.plan import Plan, tenfolds
 from mcplay.experiments.results import DataRow, Results
-from mcplay.experiments.variants import as_typed
 from mcplay.reports.report import Fact, Report, Table
-from mcplay.words import number, plural
+from mcplay.words import as_typed, number, plural
 
 _MOST_ROWS = 40
 

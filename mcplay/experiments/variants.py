@@ -1,7 +1,6 @@
 """What is compared or raced: a method with its settings, or a person's learner with its options."""
 
 import copy
-import dataclasses
 import inspect
 import os
 import random
@@ -17,13 +16,13 @@ import numpy as np
 from mcplay.errors import McplayError, reason
 from mcplay.learning.defaults import OF_A_FALLING_EPSILON, check_effect
 from mcplay.learning.methods import METHODS, methods_with
-from mcplay.learning.settings import OPTIONS, Settings, checked
+from mcplay.learning.settings import OPTIONS, Settings
 from mcplay.mdp.game import Game
 from mcplay.own_code.loading import LearnerFile, is_maker, options_of
 from mcplay.own_code.named import LEARNER_OPTIONS, label_of
-from mcplay.own_code.plain_learner import learner_run
-from mcplay.own_code.worker import OF_THE_RUN
+from mcplay.own_code.plain_learner import OF_THE_RUN, learner_run
 from mcplay.runs.run import Run
+from mcplay.words import as_typed
 
 
 @dataclass(eq=False)
@@ -72,8 +71,6 @@ class OwnVariant:
     @classmethod
     def tried(cls, game: Game, learner: OwnLearner, chosen: Mapping[str, Any]) -> "OwnVariant":
         """Make it now, so that what is wrong with it is said before any run starts."""
-        chosen = dict(chosen)
-        score_gamma = checked("score_gamma", chosen.pop("score_gamma", 1))
         run, other = (learner_run(game, learner.new(0), **chosen) for _ in range(2))
         if run.learner.own.q is other.learner.own.q:
             raise McplayError(
@@ -81,8 +78,9 @@ class OwnVariant:
                 "Make self.q in __init__."
             )
         options = {name: value for name, value in chosen.items() if name not in OF_THE_RUN}
-        seed, max_steps = run.settings.seed, run.settings.max_steps
-        return cls(learner, seed, max_steps, run.settings.how.chooses_starts, score_gamma, options)
+        of_the_run = {name: getattr(run.settings, name) for name in OF_THE_RUN}
+        starts = run.settings.how.chooses_starts
+        return cls(learner, chooses_starts=starts, options=options, **of_the_run)
 
     @property
     def method(self) -> str:
@@ -94,7 +92,7 @@ class OwnVariant:
 
     @property
     def chosen(self) -> dict[str, Any]:
-        return {"seed": self.seed, "max_steps": self.max_steps, **self.options}
+        return {**{name: getattr(self, name) for name in OF_THE_RUN}, **self.options}
 
 
 Variant = Settings | OwnVariant
@@ -103,29 +101,13 @@ Variant = Settings | OwnVariant
 def new_run(game: Game, variant: Variant) -> Run:
     if isinstance(variant, Settings):
         return Run(game, variant)
-    run = learner_run(game, variant.learner.new(variant.seed), **variant.chosen)
-    return scored_at(run, variant.score_gamma)
-
-
-def scored_at(run: Run, gamma: float) -> Run:
-    """Have a new run of a person's learner scored at the same γ as its rivals."""
-    run.settings = dataclasses.replace(run.settings, score_gamma=gamma)
-    run.history = run.new_history()
-    return run
-
-
-def score_gamma_of(given: Mapping[str, Any]) -> float:
-    """The γ at which these settings ask for scores."""
-    for name in ("score_gamma", "gamma"):
-        if given.get(name) is not None:
-            return float(checked(name, given[name]))
-    return 1.0
+    return learner_run(game, variant.learner.new(variant.seed), **variant.chosen)
 
 
 def settings_of(variant: Variant) -> dict[str, Any]:
     """Those that it has, defaults included."""
     if isinstance(variant, OwnVariant):
-        return {**variant.learner.defaults, **variant.chosen, "score_gamma": variant.score_gamma}
+        return {**variant.learner.defaults, **variant.chosen}
     return {name: value for name, value in vars(variant).items() if variant.how.has(name)}
 
 
@@ -157,13 +139,6 @@ def spoken(name: str) -> str:
     option = OPTIONS.get(name) or LEARNER_OPTIONS.get(name)
     label = option.label if option else name
     return label[0].lower() + label[1:]
-
-
-def as_typed(value: Any) -> str:
-    """A setting's value, as it is typed."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(getattr(value, "__name__", value)).removesuffix(".0")
 
 
 def chooses_starts(variant: Variant) -> bool:
@@ -201,7 +176,7 @@ def _own_learner(given: Any) -> OwnLearner:
     options = options_of(made)
     defaults = {option: inspect.signature(made).parameters[option].default for option in options}
     plain = {k: v for k, v in defaults.items() if isinstance(v, str | int | float)}
-    takes = (*OF_THE_RUN, "score_gamma", *options)
+    takes = (*OF_THE_RUN, *options)
     return OwnLearner(name, file or given, takes, plain, os.fspath(given) if file else None)
 
 

@@ -6,7 +6,7 @@ A game is of one of four kinds: its episodes are brief, its steps cost, its step
 stepped and its rules are unknown. That follows from its rules, never from its name or its solution.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -18,6 +18,7 @@ from mcplay.learning.methods import FOCUSED, METHODS, Method, Starts, methods_wi
 from mcplay.learning.settings import OPTIONS, Settings, checked
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, OutcomeTable
+from mcplay.words import as_typed
 
 # Where the book leaves a number open, --textbook takes ours.
 _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
@@ -121,10 +122,17 @@ def settings_for(game: Game, **chosen: Any) -> Settings:
         usual["alpha"] = 0
     if METHODS[method].weighs_returns:
         usual["visits"] = "every"  # as in section 5.7
-    if "gamma" in chosen:  # a person's γ is the goal, where ours is only a means
-        usual["score_gamma"] = chosen["gamma"]
+    usual["score_gamma"] = score_gamma_of(chosen)
     usual = {name: value for name, value in usual.items() if METHODS[method].has(name)}
     return Settings(**usual | chosen)
+
+
+def score_gamma_of(chosen: Mapping[str, Any]) -> float:
+    """The γ of the reports. One that a person gives is the goal, where ours is only a means."""
+    for name in ("score_gamma", "gamma"):
+        if chosen.get(name) is not None:
+            return checked(name, chosen[name])
+    return 1.0
 
 
 def command_options(game: Game, settings: Settings) -> list[str]:
@@ -140,7 +148,7 @@ def command_options(game: Game, settings: Settings) -> list[str]:
     for name in OPTIONS:
         value = getattr(settings, name)
         if settings.how.has(name) and value != getattr(usual, name):
-            words += ["--" + name.replace("_", "-"), str(value).removesuffix(".0")]
+            words += ["--" + name.replace("_", "-"), as_typed(value)]
     return words
 
 

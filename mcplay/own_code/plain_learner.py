@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mcplay.errors import LearnerError, McplayError, reason
-from mcplay.learning.defaults import settings_for
+from mcplay.learning.defaults import score_gamma_of, settings_for
 from mcplay.learning.kernel_inputs import (
     CUT,
     DISCOUNTED,
@@ -33,6 +33,9 @@ from mcplay.runs.history import discounted_sum
 from mcplay.runs.learner import Learner, Playing
 from mcplay.runs.run import Run
 
+OF_THE_RUN = ("seed", "max_steps", "score_gamma")
+"""The settings that every learner has, as they are the run's and not its class's."""
+
 _LARGEST = 1e100  # that a save takes
 _MAPPINGS = (dict, Mapping)  # the first is far quicker to test for
 _MOST_UNCOUNTED = 100_000  # steps
@@ -47,12 +50,18 @@ _THE_END: _Place = (None, {})
 
 
 def learner_run(
-    game: Game, given: Any, seed: Any = None, max_steps: Any = None, **options: Any
+    game: Game,
+    given: Any,
+    seed: Any = None,
+    max_steps: Any = None,
+    score_gamma: Any = None,
+    **options: Any,
 ) -> Run:
     """A run of `"td0"`, `"mine.py:Mine"` or a class, with `options`, or of an object."""
-    usual = settings_for(game, seed=seed, max_steps=max_steps)
+    goal = score_gamma_of(options | {"score_gamma": score_gamma})
+    usual = settings_for(game, seed=seed, max_steps=max_steps, score_gamma=goal)
     learner = PlainLearner(game, given, usual.seed, options)
-    return Run(game, learner.settings(usual.seed, usual.max_steps), learner)
+    return Run(game, learner.settings(usual), learner)
 
 
 class PlainLearner(Learner):
@@ -85,11 +94,12 @@ class PlainLearner(Learner):
         self._behind = True
         self.catch_up()
 
-    def settings(self, seed: int, max_steps: int) -> Settings:
+    def settings(self, usual: Settings) -> Settings:
         """As far as they can be told from outside: its γ, and whether it chooses its starts."""
         method = EXPLORING_STARTS.name if self._method("start") else Settings.method
         gamma = getattr(self.own, "gamma", Settings.gamma)
-        return Settings(method=method, seed=seed, gamma=gamma, max_steps=max_steps)
+        of_the_run = {name: getattr(usual, name) for name in OF_THE_RUN}
+        return Settings(method=method, gamma=gamma, **of_the_run)
 
     def check_trainable(self) -> None:
         pass

@@ -18,12 +18,9 @@ from mcplay.errors import LearnerError, named
 from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
 from mcplay.own_code.loading import LearnerFile, options_of
-from mcplay.own_code.plain_learner import learner_run
+from mcplay.own_code.plain_learner import OF_THE_RUN, learner_run
 from mcplay.runs.history import History, next_checkpoint
 from mcplay.runs.learner import Progress
-
-OF_THE_RUN = ("seed", "max_steps")
-"""The settings that every learner has, as they are the run's and not its class's."""
 
 SLOW_SECONDS = 2.0
 _REPORT_SECONDS = 0.05

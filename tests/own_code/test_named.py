@@ -67,3 +67,18 @@ def test_learn_from_takes_expected_sarsas_epsilon():
     assert mcplay.learn_from("one-state", episodes, **chosen).q[0, 0] == pytest.approx(0.8)
     with pytest.raises(mcplay.McplayError, match="epsilon has no effect"):
         mcplay.learn_from("one-state", episodes, **chosen | {"method": "sarsa"})
+
+
+@pytest.mark.parametrize(
+    ("given", "optimum"),
+    [
+        ({}, -13),
+        ({"gamma": 0.9}, -(1 - 0.9**13) / 0.1),
+        ({"gamma": 0.9, "score_gamma": 1}, -13),
+    ],
+)
+def test_a_gamma_that_is_given_is_the_goal(given, optimum):
+    alone = mcplay.train("cliff", "n-step-sarsa", 5, **given).run
+    racers = loaded_runs(Lineup(get_game("cliff"), ["n-step-sarsa", "sarsa"], given))
+    racers[0].learner.end()
+    assert [run.score().optimal_value for run in (alone, *racers)] == pytest.approx([optimum] * 3)

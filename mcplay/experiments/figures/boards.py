@@ -15,7 +15,7 @@ from mcplay.experiments.figures import lines, slides
 from mcplay.experiments.figures.data import Data
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
-from mcplay.words import number, plural
+from mcplay.words import clipped, number, plural
 
 HEADINGS = {
     symbol: (index % 3 - 1, 1 - index // 3)  # across and down
@@ -179,7 +179,7 @@ def _over_time(axes: Axes, game: Game, episodes: list[Data]) -> None:
         heights = np.searchsorted(states, episode["states"])
         axes.plot(heights, label=_summary(episode), markersize=8, **lines.style(series))
     named = range(0, len(states), -(-len(states) // _MOST_NAMED))
-    axes.set_yticks(named, [slides.shortened(game.describe(states[n]), 30) for n in named], size=11)
+    axes.set_yticks(named, [clipped(game.describe(states[n]), 30) for n in named], size=11)
     axes.locator_params(axis="x", integer=True)
     axes.set_xlabel("step")
     axes.grid(True)

@@ -18,7 +18,7 @@ from mcplay.experiments.figures.lines import signed
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
 from mcplay.reports.grid import MEANINGS, Block, Grid, Mark, fitted, marks_among
-from mcplay.words import plural
+from mcplay.words import clipped, plural
 
 _SHADES = ("#9CCBEA", "#F6D28B", "#8FD6BF", "#C5B8E8", "#CFCFCF", "#E7B9D3", "#F2EC9A", "#EFAF85")
 _BOXES: dict[Mark, Data] = {  # their lines differ too, so that they stay apart in grey
@@ -108,7 +108,7 @@ def key(blocks: Sequence[Block], codes: dict[str, str]) -> list[Any]:
     for code, meaning in codes.items():
         taken = [action for block in blocks for action in block.actions[block.texts == code][:1]]
         if taken:
-            label = slides.shortened(f"{code}  {meaning}", 32)
+            label = clipped(f"{code}  {meaning}", 32)
             entries.append(Patch(facecolor=_SHADES[taken[0] % len(_SHADES)], label=label))
     for mark in marks_among(np.concatenate([block.marks.ravel() for block in blocks])):
         if mark in _BOXES:
@@ -215,7 +215,7 @@ def _chosen(game: Game, visits: np.ndarray, most: int) -> list[Panel]:
 
 def _frame(axes: Axes, panel: Panel) -> None:
     """What surrounds a panel's cells."""
-    axes.set_title(slides.shortened(panel.title, 40), size=12 if panel.tiles else 14)
+    axes.set_title(clipped(panel.title, 40), size=12 if panel.tiles else 14)
     if panel.tiles:
         boards.squares(axes, panel)
         return
@@ -250,6 +250,4 @@ def _states_across(axes: Axes, game: Game, known: np.ndarray) -> None:
 
 def _name_ticks(axis: Any, count: int, name: Any, most: int = _MOST_TICKS) -> None:
     axis.set_major_locator(ticker.MaxNLocator(most, integer=True, min_n_ticks=1))
-    axis.set_major_formatter(
-        lambda at, _: slides.shortened(name(int(at)), 24) if 0 <= at < count else ""
-    )
+    axis.set_major_formatter(lambda at, _: clipped(name(int(at)), 24) if 0 <= at < count else "")

@@ -14,7 +14,7 @@ from mcplay.mdp.game import Game
 from mcplay.reports.grid import Grid
 from mcplay.reports.report import at_gamma, score_facts
 from mcplay.runs.q_table import QTable
-from mcplay.words import number
+from mcplay.words import clipped, number
 
 
 def policy(figure: Figure, data: Data, table: QTable, name: str) -> None:
@@ -120,7 +120,7 @@ def _endless(axes: Axes, episodes: np.ndarray, value: np.ndarray, best: float | 
 
 def _headline(figure: Figure, what: str, name: str, game: Game, about: str) -> None:
     title = f"{what} of {name}" if name else what
-    slides.headline(figure, title, f"{slides.shortened(game.name, 90)}, {about}.")
+    slides.headline(figure, title, f"{clipped(game.name, 90)}, {about}.")
 
 
 def _about(table: QTable) -> str:

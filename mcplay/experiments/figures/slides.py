@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from mcplay.words import printable
+from mcplay.words import clipped
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -67,14 +67,10 @@ def _missing_letters_allowed() -> Iterator[None]:
 def headline(figure: Figure, title: str, subtitle: str) -> None:
     """Say at the top what the slide shows, and keep the rest of it below."""
     for text in (
-        figure.text(0.015, 0.945, shortened(title, _LONGEST_TITLE), size=20, weight="bold"),
-        figure.text(0.015, 0.9, shortened(subtitle, _LONGEST_SUBTITLE), size=13, color=GREY),
+        figure.text(0.015, 0.945, clipped(title, _LONGEST_TITLE), size=20, weight="bold"),
+        figure.text(0.015, 0.9, clipped(subtitle, _LONGEST_SUBTITLE), size=13, color=GREY),
     ):
         overflow = text.get_window_extent().width / (0.97 * figure.bbox.width)
         text.set_fontsize(float(text.get_fontsize()) / max(overflow, 1))
     engine: Any = figure.get_layout_engine()
     engine.set(rect=(0, 0, 1, 0.88))
-
-
-def shortened(text: str, length: int) -> str:
-    return printable(text if len(text) <= length else text[: length - 1] + "…")

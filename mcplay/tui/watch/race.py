@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from mcplay.api.side_by_side import MOST_RACERS, Lineup, taken_by
-from mcplay.experiments.variants import as_typed, differences, settings_of, spoken
+from mcplay.experiments.variants import differences, settings_of, spoken
 from mcplay.games.registry import title_of
 from mcplay.learning.methods import LONG_RACE, SHORT_RACE
 from mcplay.mdp.game import Game
@@ -34,6 +34,7 @@ from mcplay.tui.watch.session import Setup
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
 from mcplay.tui.widgets.text import Readout
+from mcplay.words import as_typed
 
 _LEAST_CHART = 5  # rows
 _AROUND = 5  # rows, for the title, the footer, the verdict and what differs
