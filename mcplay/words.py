@@ -35,6 +35,8 @@ def small(cost: float) -> str:
 
 def amount(value: float, signed: bool = False) -> str:
     """A score as money is written: 3, or 1.50. One that would show as 0.00 gets more decimals."""
+    if math.isinf(value):
+        return f"{value:{'+' if signed else ''}}".replace("inf", "∞")
     if value == round(value) or not 0.005 <= abs(value) < 1000:
         return number(float(f"{value:.12g}") if abs(value) > NOISE else 0, signed)
     return f"{value:{'+' if signed else ''},.2f}".removesuffix(".00")

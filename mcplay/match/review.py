@@ -1,5 +1,6 @@
 """What a match came to: who won on score and on decisions, where the sides differed, and why."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +44,8 @@ class Review:
     @property
     def skill(self) -> float:
         """The lead that the person's decisions would give them on average. It is as it is shown."""
-        return self._shown(self._shown(self.agent.cost) - self._shown(self.person.cost))
+        its, mine = self._shown(self.agent.cost), self._shown(self.person.cost)
+        return 0.0 if its == mine else self._shown(its - mine)  # both may be infinite
 
     @property
     def holds_on_decisions(self) -> bool:
@@ -72,6 +74,9 @@ class Review:
         ]
         if not parted:
             return "You made the same choices with the same luck, so the scores had to be equal."
+        if math.isinf(self.person.cost + self.agent.cost):
+            whose = "yours" if math.isinf(self.person.cost) else "the agent's"
+            return f"A move of {whose} risked never finishing, and no score is worth that risk."
         luck = self._shown(self._shown(self.lead) - self.skill)
         if not luck:
             return "Luck favoured neither side, so the decisions alone made the score."

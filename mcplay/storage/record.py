@@ -19,6 +19,7 @@ _LARGEST = 1e100  # a bound also keeps NaN out of the file
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Cost = Annotated[float, msgspec.Meta(ge=0)]  # infinite for a move that leaves no way to finish
+TotalCost = Annotated[float, msgspec.Meta(gt=-_LARGEST)]  # stopping at a time limit can gain
 Amount = Annotated[float, msgspec.Meta(gt=-_LARGEST, lt=_LARGEST)]
 
 
@@ -42,8 +43,8 @@ class MatchResult(Strict):
     rounds: Count
     score: Amount
     its_score: Amount | None  # None if the agent got lost
-    cost: Amount | None = None  # of each side's decisions; None where they are not judged
-    its_cost: Amount | None = None
+    cost: TotalCost | None = None  # of each side's decisions; None where they are not judged
+    its_cost: TotalCost | None = None
     beaten: str = ""  # the rung of the ladder that it won
 
     @property
@@ -66,7 +67,7 @@ class Record(Strict):
     spots: dict[int, Spot] = msgspec.field(default_factory=dict)  # by the observation's number
     decisions: Count = 0
     mistakes: Count = 0
-    cost: Amount = 0.0
+    cost: TotalCost = 0.0
     # The moves and mistakes of each spell of play, oldest first.
     stretches: list[tuple[Count, Count]] = msgspec.field(default_factory=list)
     matches: list[MatchResult] = msgspec.field(default_factory=list)

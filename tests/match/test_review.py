@@ -10,6 +10,7 @@ from mcplay.match.opponents import Opponent
 from mcplay.match.sessions import MatchSession
 from mcplay.match.terms import Terms
 from mcplay.runs.q_table import QTable
+from mcplay.storage.record import RecordBook
 from tests.match.test_rounds import play
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -122,3 +123,23 @@ def test_each_round_can_have_a_new_map(kind):
     assert len({person.game.map for person, _ in contest.rounds}) == 3
     assert all(person.game is agent.game for person, agent in contest.rounds)
     assert contest.review().person.cost == 0 and not contest.news.spots
+
+
+@pytest.mark.parametrize(("its_move", "verdict"), [(0, "You lose by ∞."), (1, "A draw.")])
+def test_a_move_that_risks_never_finishing_is_judged_and_kept(its_move, verdict):
+    def outcomes(state, action):
+        """Pay 5 to leave, or leave for nothing with a small chance of being trapped."""
+        if state == 1:
+            return [(1, 1, -1)]
+        return [(0.999, None, 0), (0.001, 1, -1)] if action else [(1, None, -5)]
+
+    contest = walked(always(mcplay.game(outcomes, start=0, actions=2), its_move), [1])
+    review = contest.review()
+    assert review.on_decisions() == verdict
+    assert ("risked never finishing" in review.moral()) == (its_move == 0)
+
+    book = RecordBook(pytest.fail)
+    book.add("trap", contest.news)
+    book.close()
+    kept = RecordBook(pytest.fail).read()["trap"]
+    assert (kept.rounds, kept.cost, kept.matches[0].cost) == (1, np.inf, np.inf)
