@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import Any
 
 from mcplay.api.progress import progress_bar
@@ -13,7 +12,7 @@ from mcplay.experiments import folder
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
 from mcplay.experiments.workers import Progress
-from mcplay.paths import PathLike
+from mcplay.paths import PathLike, expanded
 
 
 def compare(
@@ -43,7 +42,7 @@ def compare(
         game, rerun, learner, methods=methods, seeds=seeds, episodes=episodes, vary=vary, **settings
     )
     if out is not None:
-        folder.check(Path(out), force)
+        folder.check(expanded(out), force)
     with progress_bar(plan.title) as show:
         comparison = run_plan(plan, progress or show, executor, workers)
     try:
@@ -65,4 +64,4 @@ def plan_for(game: "GameLike | None", rerun: PathLike | None, learner: Any, **ch
         return make_plan(game, learner=learner, **chosen)
     if given := [name for name, value in chosen.items() if value is not None]:
         raise McplayError(f"A rerun takes everything from its file. Leave out {', '.join(given)}.")
-    return folder.read_plan(Path(rerun), game, learner)
+    return folder.read_plan(expanded(rerun), game, learner)

@@ -59,7 +59,7 @@ def figure(
         raise McplayError(f"The second argument is a file to write. Use figure({name!r}, of=...).")
     if of is not None and save is not None:
         raise McplayError("Give of or save, not both.")
-    path, subject = None if out is None else Path(out), save if of is None else of
+    path, subject = None if out is None else expanded(out), save if of is None else of
     if name in COMPUTED:
         if any(one is not None for one in (subject, game, policy, gamma)):
             raise McplayError(f"Figure {name} takes no save or table. {', '.join(OF_A_SAVE)} do.")

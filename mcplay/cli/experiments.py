@@ -1,6 +1,5 @@
 """`mcplay compare` and `mcplay figure`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +10,7 @@ from mcplay.errors import McplayError
 from mcplay.experiments.figures import COMPUTED, OF_A_SAVE, known_name
 from mcplay.learning.methods import METHODS
 from mcplay.learning.settings import OPTIONS
+from mcplay.paths import expanded
 from mcplay.words import compact, number, plural
 
 if TYPE_CHECKING:
@@ -82,9 +82,9 @@ def compare(
     listed = ",".join(methods) if methods else None
     plan = plan_for(game, rerun, learner, methods=listed, vary=_varied(vary) or None, **chosen)
     if out is not None:
-        folder.check(Path(out), force)
+        folder.check(expanded(out), force)
     if figure_file is not None:
-        check_file(Path(figure_file), force)
+        check_file(expanded(figure_file), force)
 
     progress.prepare(new_run(plan.game, plan.variants[-1]))
     failure = None
@@ -135,7 +135,7 @@ def _keep(comparison: "Comparison", out: str | None, figure_file: str | None, fo
         return
     if out is not None and (why := comparison.write(out, force=force)):
         output.warn(why)
-    if figure_file is not None and Path(figure_file) not in comparison.files:
+    if figure_file is not None and expanded(figure_file) not in comparison.files:
         comparison.plot(figure_file, force=force)
 
 

@@ -13,7 +13,7 @@ from mcplay.experiments.figures.result import NoMatplotlibError, drawn
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.results import MeasuredRun, Results, SentGame, measure_run
 from mcplay.experiments.workers import WORKERS, Progress, run_tasks, run_tasks_here
-from mcplay.paths import PathLike
+from mcplay.paths import PathLike, expanded
 
 if TYPE_CHECKING:
     from mcplay.experiments.figures.slides import Slide
@@ -43,9 +43,9 @@ class Comparison(Results):
     def write(self, out: PathLike, *, force: bool = False) -> str | None:
         """Write the tables, settings and figure to a folder. Say why if there is no figure."""
         self._check_any()
-        for path in folder.write_numbers(self, Path(out), force):
+        for path in folder.write_numbers(self, expanded(out), force):
             self.files += (path,)
-        file = Path(out) / folder.FIGURE
+        file = expanded(out) / folder.FIGURE
         try:
             self.plot(file, force=force)
         except NoMatplotlibError as error:
@@ -58,8 +58,8 @@ class Comparison(Results):
     def plot(self, out: PathLike, *, force: bool = False) -> None:
         """Draw the figure alone, as PNG, SVG or PDF."""
         self._check_any()
-        drawn(self._draw, Path(out), force)
-        self.files += (Path(out),)
+        drawn(self._draw, expanded(out), force)
+        self.files += (expanded(out),)
 
     @cached_property
     def figure(self) -> "Slide":

@@ -1,7 +1,6 @@
 """A policy from whatever names one: a built-in, a save, a file, a run, a table or a function."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from mcplay.errors import McplayError, unknown
 from mcplay.learning.settings import checked
 from mcplay.mdp import policy
 from mcplay.mdp.game import Game
-from mcplay.paths import PathLike
+from mcplay.paths import PathLike, expanded
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import built_in_policy, policy_names
 from mcplay.storage import places, saves
@@ -47,7 +46,7 @@ def _find(game: Game, given: Any, gamma: float, folder: PathLike | None) -> np.n
 
 
 def _open(game: Game, name: PathLike, folder: PathLike | None) -> ImportedTable | QTable:
-    file = Path(name)
+    file = expanded(name)
     if file.suffix.lower() not in ("", places.SUFFIX) and file.is_file():
         return open_file(file, game)
     path = places.save_path(name, folder)

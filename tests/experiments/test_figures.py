@@ -194,3 +194,17 @@ def test_a_figure_names_a_run_by_its_label():
     assert (
         "on-policy, 4-step returns" in mcplay.figure("curve", of=agent).figure.texts[1].get_text()
     )
+
+
+def test_a_tilde_in_a_path_is_the_home_folder(monkeypatch, tmp_path):
+    home = tmp_path / "me"
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    solution = mcplay.solve("one-state")
+    mcplay.figure("policy", "~/policy.svg", of=solution)
+    mcplay.export(solution, "~/q.csv")
+    assert mcplay.score("~/q.csv", "one-state").value == 1
+    mcplay.compare("one-state", "sarsa", seeds=1, episodes=2, out="~/compared")
+    assert mcplay.compare(rerun="~/compared").complete
+    assert {path.name for path in home.iterdir()} == {"policy.svg", "q.csv", "compared"}
+    assert not (tmp_path / "~").exists()
