@@ -2,6 +2,7 @@
 
 import math
 
+from mcplay.learning.methods import Q_LEARNING, Target
 from mcplay.learning.settings import Settings
 from mcplay.learning.tallies import Estimator
 from mcplay.mdp.game import Game
@@ -99,8 +100,11 @@ def _q_moves(update: Update) -> str:
 
 
 def _one_step(trace: Trace, settings: Settings, update: Update) -> str:
-    target = f"reward + {settings.gamma:g} × {settings.how.next_value} in the next state"
-    if update.t + 1 == len(trace.steps) and not trace.cut:
+    last, how = update.t + 1 == len(trace.steps), settings.how
+    if last and how.target == Target.NEXT_Q:
+        how = Q_LEARNING  # at a cut there is no next action, so the best one stands in
+    target = f"reward + {settings.gamma:g} × {how.next_value} in the next state"
+    if last and not trace.cut:
         target = "the reward alone"
     share = f"α = {settings.alpha:g}" if settings.alpha else f"1/C = {1 / update.C:.3g}"
     return (

@@ -39,8 +39,8 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, run: Run, sample: bool = False) -> "Snapshot":
         """Without `sample`, a stepped game is left unscored."""
-        run.curve(), run.curve(since_change=True)  # so that the run keeps its checkpoints' scores
-        table = run.scored_table() if sample else run.table()
+        run.score_checkpoints()
+        table = run.scored_table() if sample or run.game.table else run.table()
         if table.solution:
             _ = table.met, table.lost, table.true_q
         return cls(table, run_report(table))
@@ -148,9 +148,9 @@ def _about_exploring(table: QTable) -> Iterator[str]:
         choice = "avoids the edge" if wary else "allows for its random moves"
         advice = " A lower ε gets nearer." if is_far(table, table.score) else ""
         yield (
-            f"On-policy {choice}, and is right to: with {100 * epsilon:.3g}% random moves its way "
-            f"averages {number(own)}{at_gamma(gamma)}, but the optimal way at best "
-            f"{number(optimal)}.{advice}"
+            f"{table.settings.method.capitalize()} {choice}, and is right to: with "
+            f"{100 * epsilon:.3g}% random moves its way averages {number(own)}{at_gamma(gamma)}, "
+            f"but the optimal way at best {number(optimal)}.{advice}"
         )
     elif table.score.regret == 0 and falls and not game.has_event(Event.SLIPPED):
         count = _falls(game, played)

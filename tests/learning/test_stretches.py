@@ -43,3 +43,10 @@ def test_an_off_policy_pass_that_stops_goes_on_with_the_stretch_before():
     stops = [update for update in trace.updates if update.t % 3 and update.t - 1 not in reached]
     assert len(stops) > 1
     assert all("stops here" in commentary.learned(run.game, trace, step) for step in stops)
+
+
+@pytest.mark.parametrize(("steps", "stands_in"), [(1, "best Q"), (2, "Q of the next action")])
+def test_sarsa_says_what_stands_in_at_a_cut(steps, stands_in):
+    run = Run.new(get_game("cliff"), method="sarsa", max_steps=steps)
+    trace = run.step()
+    assert f"× {stands_in} in" in commentary.learned(run.game, trace, trace.updates[0])
