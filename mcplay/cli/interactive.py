@@ -131,7 +131,7 @@ def match(game: "Game | None", opponent: str | None, agent: str | None, **chosen
                 "--agent goes with neither --level nor --opponent optimal or ladder."
             )
         path = places.save_path(agent, options.chosen_folder())
-        chosen["agent"] = path.stem, saves.load(path)
+        chosen["agent"] = path.stem, saves.load(path).table()
         game = game or chosen["agent"][1].game
     if game is None:
         raise click.UsageError("Name a game, such as blackjack or cliff.")

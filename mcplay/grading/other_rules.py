@@ -1,6 +1,5 @@
 """Noticing that a table was made for other rules, such as a lake without slips."""
 
-import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -47,20 +46,17 @@ def _candidates(game: Game) -> Iterator[tuple[str, Game]]:
         kin = (name for name in BUILT_IN if name != source and name.partition("-")[0] == stem)
         yield from ((f"--game {name}", get_game(name)) for name in kin)
         return
-    for name, value in (_defaults(source) | options).items():
+    for name, value in (_usual_options(source) | options).items():
         if isinstance(value, bool):
             with suppress(McplayError):
                 flipped = get_game(source, **options | {name: not value})
                 yield f"--game-option {name}={not value}", flipped
 
 
-def _defaults(env_id: str) -> dict[str, object]:
-    from gymnasium.envs import registration
+def _usual_options(env_id: str) -> dict[str, object]:
+    import gymnasium
 
-    spec = registration.registry.get(env_id)
-    if spec is None or spec.entry_point is None:
-        return {}
-    maker = spec.entry_point
-    made_by = registration.load_env_creator(maker) if isinstance(maker, str) else maker
-    parameters = inspect.signature(made_by).parameters
-    return {name: parameter.default for name, parameter in parameters.items()} | spec.kwargs
+    from mcplay.gym import ids
+
+    spec = gymnasium.registry.get(env_id)
+    return ids.usual_options(spec) if spec and spec.entry_point else {}

@@ -66,15 +66,21 @@ def options_for(spec: EnvSpec, given: Mapping[str, Any]) -> dict[str, Any]:
     """Those that change something, checked against the defaults of the class's constructor."""
     if not given:
         return {}
-    creator: Any = self_contained(spec).entry_point
-    parameters = inspect.signature(creator).parameters.values()
-    defaults = {
-        p.name: p.default for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
-    }
-    declared = {key: Option.like(value) for key, value in (defaults | spec.kwargs).items()}
+    declared = {key: Option.like(value) for key, value in usual_options(spec).items()}
     declared["max_episode_steps"] = Option(kind=int, low=1, default=spec.max_episode_steps)
-    takes_any = any(p.kind == p.VAR_KEYWORD for p in parameters)
+    takes_any = any(p.kind == p.VAR_KEYWORD for p in _parameters(spec))
     return checked_options(spec.id, declared, given, takes_any)
+
+
+def usual_options(spec: EnvSpec) -> dict[str, Any]:
+    """What the environment is made with, if nothing else is asked for."""
+    named = (p for p in _parameters(spec) if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
+    return {p.name: p.default for p in named} | spec.kwargs
+
+
+def _parameters(spec: EnvSpec) -> list[inspect.Parameter]:
+    creator: Any = self_contained(spec).entry_point
+    return list(inspect.signature(creator).parameters.values())
 
 
 def is_toy_text(spec: EnvSpec) -> bool:

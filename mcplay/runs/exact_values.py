@@ -74,9 +74,7 @@ class ExactValues:
     def _untimed(self) -> tuple[np.ndarray, np.ndarray]:
         later = evaluation.state_values(self.table, self.target, self.gamma, None)
         q = evaluation.action_values(self.table, later, self.gamma)
-        met = np.ones_like(q)
-        if len(self.table.entries) < self.table.n_states:
-            met, _ = evaluation.visits(self.table, self.behavior, None, self.first_pairs)
+        met = evaluation.look_alike_weights(self.table, self.behavior, self.first_pairs)
         return self._by_observation(self._v(q), met.sum(axis=1)), self._by_observation(q, met)
 
     @cached_property

@@ -71,9 +71,7 @@ def _values_of(game: Game, policy: np.ndarray, gamma: float) -> tuple[np.ndarray
     reached = np.zeros(n, bool)
     first = table.start[:, None] * by_state
     reached[table.observed[evaluation.reachable(table, by_state, first)]] = True
-    met = np.ones_like(q)
-    if len(table.entries) < table.n_states:  # states that look alike share an estimate
-        met, _ = evaluation.visits(table, by_state, None)
+    met = evaluation.look_alike_weights(table, by_state)
     return (
         np.where(reached, evaluation.by_observation(table, n, v, met.sum(axis=1)), np.nan),
         np.where(

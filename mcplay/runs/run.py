@@ -229,12 +229,14 @@ class Run(Simulation):
         return History(measure, self.score_gamma, rows)
 
     def curve(self, since_change: bool = False) -> Curve:
-        value = self.score().value if self.game.table else math.nan
-        part = self.since_change if since_change else None
-        before, history = part or (0, self.history)
-        return history.curve(
-            self.totals - before, -math.inf if value is None else value, self.rms_error()
-        )
+        self.score_checkpoints()
+        return (self.scored_table() if self.game.table else self.table()).curve(since_change)
+
+    def score_checkpoints(self) -> None:
+        """Do it here and once, or each table that is made would do it for its own copy."""
+        self.history.scored_rows()
+        if self.since_change:
+            self.since_change.history.scored_rows()
 
     def step(self) -> Trace:
         """Play the next episode, just as it would have been played, and say what happened."""

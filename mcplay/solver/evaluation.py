@@ -115,6 +115,15 @@ def visits(
     return first + later[:, None] * policy, unfinished
 
 
+def look_alike_weights(
+    table: OutcomeTable, policy: np.ndarray, first: np.ndarray | None = None
+) -> np.ndarray:
+    """(states, actions) how much each counts among the states that share its observation."""
+    if len(table.entries) == table.n_states:  # none does, so there is no need to count visits
+        return np.ones(table.legal.shape)
+    return visits(table, policy, None, first)[0]
+
+
 def by_observation(
     table: OutcomeTable, n_observations: int, values: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:

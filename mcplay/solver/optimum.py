@@ -133,10 +133,8 @@ class Solution:
     def observed_q(self, first: np.ndarray | None) -> np.ndarray:
         """Q* by observation, with look-alike states weighed as episodes from `first` meet them."""
         table = self.table
-        weights = np.ones((table.n_states, 1))
-        if len(table.entries) < table.n_states:
-            met, _ = evaluation.visits(table, self.policy[table.observed], None, first)
-            weights = met.sum(axis=1, keepdims=True)
+        met = evaluation.look_alike_weights(table, self.policy[table.observed], first)
+        weights = met.sum(axis=1, keepdims=True)
         q = evaluation.by_observation(table, self.game.observations.size, self.state_q, weights)
         return q.round(rounding.decimals(rounding.tie(table)) + 2)
 
