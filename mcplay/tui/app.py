@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from mcplay.tui.play.record import RecordPage
 
 Opening = Callable[[SharedApp], object]
-_FOLDER = Path(__file__).parent
 _REPEATABLE = "Input, Choice, DataTable, Easel"
 """Widgets that are meant to be clicked twice, and whose first click brings up nothing new."""
 
@@ -67,7 +66,7 @@ class _Palette(CommandPalette):
 
 class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
-    CSS_PATH = [_FOLDER / "app.tcss", _FOLDER / "home" / "home.tcss"]  # noqa: RUF012
+    CSS_PATH = Path(__file__).with_name("app.tcss")
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[Bindings] = [
@@ -88,22 +87,11 @@ class McplayApp(SharedApp, inherit_bindings=False):
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
-        return Home()
+        return Home(covered=self._first is not None)
 
     def on_mount(self) -> None:
         if self._first:
-            self._read_other_styles()
             self._first(self)
-        else:
-            self.after_first_frame(self._read_other_styles)
-
-    def _read_other_styles(self) -> None:
-        """Those in each feature's folder, which Home's first frame need not wait for."""
-        found = sorted(_FOLDER.glob("*/*.tcss"))
-        self.stylesheet.read_all([path for path in found if path not in self.CSS_PATH])
-        self.stylesheet.parse()
-        for screen in self.screen_stack[1:]:  # a key can come even before the first frame
-            self.stylesheet.update(screen)
 
     async def on_event(self, event: events.Event) -> None:
         """While the terminal is too small to show the screen, keys do not act on it."""

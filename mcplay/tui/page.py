@@ -3,22 +3,21 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding, Binding
+from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Part, width_of
 from mcplay.tui.surface import Bindings, Surface, name_of
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.tui.widgets.dialog import Help
-from mcplay.tui.widgets.text import styled
+from mcplay.tui.widgets.text import Link, Links, styled
 
 _WAYS_OUT = ("escape", "question_mark", "q")  # these keys end the footer, and are never left off
-_GAP = 2  # columns between the footer's keys
+_GAP = "  "  # after each of the footer's keys
 
 
 class _TitleBar(Static):
@@ -50,30 +49,6 @@ class _TitleBar(Static):
             self.post_message(Perform("back"))
 
 
-class _Footer(Footer):
-    """Textual builds its footer afresh whenever it is asked, which is too slow for every frame."""
-
-    _built_for: tuple[Binding, ...] = ()
-
-    def compose(self) -> ComposeResult:
-        shown = list(super().compose())  # none, until the screen has told of its bindings
-        self._built_for = self._wanted() if shown else ()
-        for key in shown:
-            yield key.add_class("-compact", update=False)  # else each is styled twice
-
-    async def recompose(self) -> None:
-        if self.is_attached and self._wanted() != self._built_for:
-            await super().recompose()
-
-    def keep_up(self) -> None:
-        if self._wanted() != self._built_for:
-            self.screen.refresh_bindings()
-
-    def _wanted(self) -> tuple[Binding, ...]:
-        bindings = (active.binding for active in self.screen.active_bindings.values())
-        return tuple(binding for binding in bindings if binding.show)
-
-
 class Page(Surface[bool | None]):
     """A full screen: title bar, `body`, footer."""
 
@@ -88,11 +63,15 @@ class Page(Surface[bool | None]):
         keys.QUIT.does("quit", footer=False),
     ]
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._title_bar, self._footer = _TitleBar(self), Links("footer")
+
     def contents(self) -> ComposeResult:
         self._mark_room()
-        yield _TitleBar(self)
+        yield self._title_bar
         yield from self.body()
-        yield _Footer(compact=True, show_command_palette=False)
+        yield self._footer
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -133,46 +112,43 @@ class Page(Surface[bool | None]):
     def action_help(self) -> None:
         self.app.push_screen(Help(self.heading()[0], self.ABOUT, self.commands()), self.perform)
 
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        """The footer shows these in order, so only those that fit in it are marked as shown."""
-        active = super().active_bindings
-        shown = {one.key: active[one.key] for one in self._fitting(active)}
-        return shown | {
-            name: one._replace(binding=replace(one.binding, show=False))
-            for name, one in active.items()
-            if name not in shown
-        }
+    def _footer_keys(self) -> list[Link]:
+        """As many as fit whole, and then the ways out."""
 
-    def _fitting(self, active: dict[str, ActiveBinding]) -> tuple[Binding, ...]:
         def rank(binding: Binding) -> tuple[bool, int]:
             name = name_of(binding)
             return name == "app.command_palette", (*self.FOOTER, name).index(name)
 
-        def width(binding: Binding) -> int:
-            return cell_len(f"{self.app.get_key_display(binding)} {binding.description}") + _GAP
+        def link(binding: Binding) -> Link:
+            key, label = self.app.get_key_display(binding), f" {binding.description}{_GAP}"
+            press = f"app.simulate_key({binding.key!r})"
+            return Link([(key, "bold accent"), (label, "")], press, binding.tooltip)
 
-        offered: dict[str, Binding] = {}
-        for one in active.values():
+        by_action: dict[str, Binding] = {}
+        for one in self.active_bindings.values():
             if one.enabled and one.binding.show:
-                offered.setdefault(one.binding.action, one.binding)
-        last = [binding for binding in offered.values() if binding.key in _WAYS_OUT]
-        room = self.app.size.width - 1 + _GAP - sum(map(width, last))
+                by_action.setdefault(one.binding.action, one.binding)
+        offered = sorted(by_action.values(), key=rank)
+        last = [link(one) for key in _WAYS_OUT for one in offered if one.key == key]
+        room = self.app.size.width - 1 + len(_GAP) - sum(width_of(one.parts) for one in last)
         first = []
-        for binding in sorted((one for one in offered.values() if one not in last), key=rank):
-            room -= width(binding)
+        for other in (link(one) for one in offered if one.key not in _WAYS_OUT):
+            room -= width_of(other.parts)
             if room >= 0:
-                first.append(binding)
-        return (*first, *sorted(last, key=lambda binding: _WAYS_OUT.index(binding.key)))
+                first.append(other)
+        return first + last
 
     def redraw(self, *ids: str) -> None:
         super().redraw(*ids)
         if not ids or "title" in ids:
-            for title in self.query_children(_TitleBar):
-                title.keep_up()
+            self._title_bar.keep_up()
         if not ids or "footer" in ids:
-            for footer in self.query_children(_Footer):
-                footer.keep_up()
+            self._footer.show(self._footer_keys())
+
+    def refresh_bindings(self) -> None:
+        """Textual calls this when the screen comes to the front, and when the focus moves."""
+        if self.is_active:
+            self.redraw("footer")
 
     def on_resize(self) -> None:
         self._mark_room()
@@ -185,7 +161,7 @@ class Page(Surface[bool | None]):
     def commands(self) -> list[Binding]:
         """The named keys that work now, one for each action, with the focused widget's own."""
         named: dict[str, Binding] = {}
-        for node, binding, enabled, _ in super().active_bindings.values():
+        for node, binding, enabled, _ in self.active_bindings.values():
             if node is self and enabled and binding.description:
                 named.setdefault(binding.action, binding)
             elif node is self.focused and enabled and binding.show:

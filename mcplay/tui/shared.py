@@ -45,6 +45,13 @@ class SharedApp(App[None], inherit_bindings=False):
 
         return RecordBook(self.warn_once)
 
+    def read_styles(self, folder: Path) -> None:
+        """Those of a feature's folder, once one of its screens needs them."""
+        for path in folder.glob("*.tcss"):
+            if not self.stylesheet.has_source(str(path)):
+                self.stylesheet.read(path)
+                self.stylesheet.parse()
+
     def after_first_frame(self, work: Callable[[], object]) -> None:
         """Keep work from delaying the start. `call_after_refresh` calls too early for that."""
         if self._held_back is None:

@@ -1,12 +1,15 @@
 """What all screens and dialogs share."""
 
 import asyncio
+import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -27,9 +30,11 @@ def name_of(binding: Binding) -> str:
 class Surface(Screen[T], inherit_bindings=False):
     app: SharedApp
     _busy = False
+    _sized_for: Size | None = None
     _own_keys: Mapping[str, Binding] = {}
 
     def compose(self) -> ComposeResult:
+        self.app.read_styles(Path(inspect.getfile(type(self))).parent)
         self._take_size_classes()
         yield from self.contents()
         yield Static(
@@ -45,6 +50,21 @@ class Surface(Screen[T], inherit_bindings=False):
         for length, breakpoints in zip(self.app.size, (across, down), strict=True):
             reached = [name for least, name in breakpoints or () if length >= least]
             self.add_class(*reached[-1:], update=False)
+        self._sized_for = self.app.size
+
+    def on_resize(self, event: events.Resize) -> None:
+        """A screen's first layout sends this, and Textual would answer with a second."""
+        if event.size == self._sized_for:
+            event.prevent_default()
+        self._sized_for = event.size
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # its widgets were styled as they were mounted
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it can be seen. Textual would also keep the screen under a full one drawn."""
+        return super().is_current and (self.is_active or self.app.screen.is_modal)
 
     def bind(self, bindings: Iterable[Binding]) -> None:
         """Add keys to this screen alone, ahead of its class's."""

@@ -5,8 +5,6 @@ from textual.theme import Theme
 
 def _theme(name: str, dark: bool, colors: dict[str, str], own: dict[str, str]) -> Theme:
     textuals = {
-        "footer-background": colors["panel"],
-        "footer-key-foreground": colors["accent"],
         "block-cursor-background": colors["primary"],
         "block-cursor-foreground": colors["background"],
         "border": colors["primary"],

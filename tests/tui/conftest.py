@@ -23,9 +23,14 @@ PATIENCE = 20  # seconds; only a failing test waits that long
 
 
 class ListeningApp(McplayApp):
-    """It keeps the text of the notices that it shows."""
+    """It keeps the text of the notices that it shows, and counts its frames."""
 
     notices = ()
+    frames = 0
+
+    def post_display_hook(self):
+        self.frames += 1
+        super().post_display_hook()
 
     def notify(self, message, **options):
         self.notices = (*self.notices, message)
@@ -42,6 +47,7 @@ class Seat:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
         self._clock = 0
+        self._lines, self._read_at = [], None
 
     @property
     def screen(self):
@@ -49,10 +55,13 @@ class Seat:
 
     @property
     def lines(self):
-        # Textual's only public view of a screen is an SVG. Asking for a style first has it work
-        # out which screen lies behind a dialog, as it does before each real frame.
-        self.screen.get_style_at(0, 0)
-        return [strip.text for strip in self.screen._compositor.render_strips()]
+        if self._read_at != (self.screen, self.app.frames):
+            # Textual's only public view of a screen is an SVG. Asking for a style first has it work
+            # out which screen lies behind a dialog, as it does before each real frame.
+            self.screen.get_style_at(0, 0)
+            self._lines = [strip.text for strip in self.screen._compositor.render_strips()]
+            self._read_at = self.screen, self.app.frames
+        return list(self._lines)
 
     @property
     def text(self):
@@ -78,21 +87,30 @@ class Seat:
             await asyncio.sleep(0.005)
 
     async def sees(self, *phrases):
-        await self.until(lambda: all(phrase in self.prose for phrase in phrases))
+        def all_there():
+            prose = self.prose
+            return all(phrase in prose for phrase in phrases)
+
+        await self.until(all_there)
 
     async def on(self, screen):
         await self.until(lambda: type(self.screen).__name__ == screen and self.screen.is_mounted)
         await self.settled()
 
     async def settled(self):
-        for _ in range(3):  # a key goes from the app to the screen and back
-            await self.pilot.pause(0)
-        for _ in range(20):  # and a message may still be on its way up from a widget
-            if not any(
-                node.message_queue_size for node in self.screen.walk_children(with_self=True)
-            ):
-                break
-            await self.pilot.pause(0)
+        """Until every message has been answered, and the screen shows what they changed.
+
+        The pilot's own pause sends a message to every widget, and guesses when the app is idle.
+        """
+        loop = asyncio.get_running_loop()
+        while True:
+            await asyncio.sleep(0)
+            if loop._ready:
+                continue
+            if self.app.screen_stack:
+                self.screen._on_timer_update()  # the frame that is due, without waiting for it
+            if not loop._ready:
+                return
 
     async def press(self, *keys):
         """Unlike the pilot's own, this does not wait for the trainer to leave the CPU idle."""
@@ -171,7 +189,7 @@ def styles_parsed_once():
     parse, parsed = Stylesheet._parse_rules, {}
 
     def parse_once(sheet, css, **where):
-        key = css, *where.items(), *sheet._variables.items()
+        key = css, *where.items(), sheet._variables["background"]  # which tells the theme
         if key not in parsed:
             parsed[key] = parse(sheet, css, **where)
         return parsed[key]

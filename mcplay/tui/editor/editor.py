@@ -220,7 +220,7 @@ class Editor(Page):
         self.action_move(down * self.board.in_view.height, across * self.board.in_view.width)
 
     def action_undo(self) -> None:
-        """Its key stays in the footer, as building that again would slow the first stroke."""
+        """Its key stays in the footer, so that the others keep their places."""
         if self.open_map.earlier:
             self.drawing.undo()
             self._changed()

@@ -27,7 +27,7 @@ from mcplay.tui.pictures.sheet import Box, Part, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
-from mcplay.tui.widgets.text import KeyButton, Menu, framed, lines, styled
+from mcplay.tui.widgets.text import KeyButton, Menu, Readout, framed, styled
 from mcplay.words import plural
 
 if TYPE_CHECKING:
@@ -66,13 +66,19 @@ class Home(Page):
         keys.QUIT.does("quit"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, covered: bool) -> None:
+        """If another screen has it `covered` from the start, it is built when it is first seen."""
         super().__init__()
+        self._covered = covered
         self.picker = GamePicker()
         self._menu = Menu(id="choices").add_class("frame")
         self._menu.border_title = "Menu"
         self._previewing = False
         self._lessons_tip = ""
+
+    def contents(self) -> ComposeResult:
+        if not self._covered:
+            yield from super().contents()
 
     def body(self) -> ComposeResult:
         yield Static(_logo(), id="logo")
@@ -89,9 +95,9 @@ class Home(Page):
                 with Horizontal(id="game", classes="frame"):
                     yield Canvas(self._paint_picture, "picture")
                     with Vertical(id="description"):
-                        yield Static(id="summary")
+                        yield Readout("summary")
                         yield KeyButton(keys.RULES, "Rules", "rules", id="rules")
-                        yield Static(id="facts")
+                        yield Readout("facts")
                 yield self._menu
 
     def heading(self) -> list[str]:
@@ -101,12 +107,19 @@ class Home(Page):
         return [(_TAGLINE, "muted")] if self.has_class("-short") else []  # else the logo has it
 
     def on_mount(self) -> None:
-        self._update()
+        if not self._covered:
+            self._update()
         self.app.after_first_frame(lambda: self.run_worker(self._offer_recovered()))
         if self.app.is_web:
             self.set_timer(_RELOAD_SECONDS, self._announce_rescues)
 
-    def on_screen_resume(self) -> None:
+    def on_screen_suspend(self) -> None:
+        self._covered = False
+
+    async def on_screen_resume(self) -> None:
+        if self.is_active and not self._covered and not self.picker.is_mounted:
+            await self.recompose()
+            self._update()
         self.app.after_first_frame(self._look_again)
 
     def why_not(self, action: str) -> str:
@@ -193,9 +206,9 @@ class Home(Page):
             self.app.refuse(str(error), 8)
 
     def _look_again(self) -> None:
-        from mcplay.lessons import course
+        if self.is_active and self.picker.is_mounted:
+            from mcplay.lessons import course
 
-        if self.is_active:
             self.picker.look_again()
             if course.finished(self.app.warn_once):
                 self._lessons_tip = course.offer(self.app.warn_once)
@@ -282,8 +295,8 @@ class Home(Page):
             facts.append((f"You: {rounds}, {percent(record.accuracy)} right", "success"))
         if preview:
             facts.append((preview.size, "muted"))
-        self.query_one("#summary", Static).update(lines(summary))
-        self.query_one("#facts", Static).update(lines(facts))
+        self.query_one("#summary", Readout).show(*([part] for part in summary))
+        self.query_one("#facts", Readout).show(*([part] for part in facts))
 
     def _show_waiting(self) -> None:
         last, due = menu.to_continue(self.app.preferences.last), self.picker.due()

@@ -7,7 +7,6 @@ import numpy as np
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
-from textual.widgets import Tab, Tabs
 
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
@@ -22,9 +21,10 @@ from mcplay.tui.views.plain import CellStyle, Looking
 from mcplay.tui.watch.live import Offer, show_offer
 from mcplay.tui.widgets.canvas import Canvas, Perform
 from mcplay.tui.widgets.table import LIST_CELL, Rows, StateList, Table
-from mcplay.tui.widgets.text import Readout, styled
+from mcplay.tui.widgets.text import Link, Links, Readout
 
 _AROUND_A_BOARD = 8  # columns, for its frame and its numbers
+_WIDE = 120  # columns, from which the views' names stand further apart
 _LEAST_BESIDE = 61  # columns, for the chart and the inspector
 
 
@@ -84,9 +84,7 @@ class Panes(Container, can_focus=True):
         self._sized_for: object = None
         self.set_class(zoomed, "-zoomed")
 
-        labels = (styled((f"{n} ", "accent"), (name, "")) for n, name in enumerate(tabs, 1))
-        self._tabs = Tabs(*(Tab(label, id=name) for label, name in zip(labels, tabs, strict=True)))
-        self._tabs.can_focus = False
+        self._tabs = Links("tabs")
         self._figures, self._legend = Readout("figures"), Readout("legend")
         self._remarks, self._offer = Readout("remarks"), Readout("offer")
         self._board = Canvas(self._paint_grid, "cells")
@@ -105,6 +103,12 @@ class Panes(Container, can_focus=True):
                     yield from (self._more_legend, self._remarks, self._offer)
                     yield Canvas(self._paint_chart, "chart")
                 yield Vertical(self._title, self._table, self._words, id="inspector")
+
+    def on_resize(self) -> None:
+        self._show_tabs()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """No style depends on it, and Textual would work out those of all its widgets again."""
 
     def show(self, subject: Subject) -> None:
         before, self.subject = self.subject, subject
@@ -177,10 +181,8 @@ class Panes(Container, can_focus=True):
         self.toggle_class("-zoomed")
 
     def action_tab(self, index: int) -> None:
-        self._tabs.active = self._names[index]
-
-    def on_tabs_tab_activated(self) -> None:
-        self.tab = self._tabs.active
+        self.tab = self._names[index]
+        self._show_tabs()
         self._show_list()
         self._board.redraw()
 
@@ -201,7 +203,7 @@ class Panes(Container, can_focus=True):
     @on(Perform)
     async def _clicked(self, message: Perform) -> None:
         """Any other click is for the screen."""
-        if message.action.startswith(("select(", "slice(")):
+        if message.action.startswith(("select(", "slice(", "tab(")):
             message.stop()
             await self.run_action(message.action)
 
@@ -217,6 +219,15 @@ class Panes(Container, can_focus=True):
             edges = 1 + styles.gutter.height
             room = width - 2 - styles.gutter.width, height * 9 // 20 - edges
             styles.height, styles.min_width = view_of(game).rows_wanted(*room) + edges, None
+
+    def _show_tabs(self) -> None:
+        gap, links = "  " if self.app.size.width >= _WIDE else " ", []
+        for index, name in enumerate(self._names):
+            ink = "bold underline primary" if name == self.tab else "muted"
+            links.append(
+                Link([(f"{index + 1} ", "accent"), (name, ink), (gap, "")], f"tab({index})")
+            )
+        self._tabs.show(links)
 
     def _show_figures(self, figures: Sequence[Fact]) -> None:
         room, parts = self.app.size.width - 2, list[Part]()

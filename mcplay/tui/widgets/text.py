@@ -1,7 +1,7 @@
 """Prose, frames, lists and buttons: Textual's own, given parts that are never read as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from textual import events
@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Part, width_of
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.words import printable
@@ -85,6 +85,51 @@ class Readout(Static):
         if self._action:
             event.stop()
             self.post_message(Perform(self._action))
+
+
+class Link(NamedTuple):
+    parts: Sequence[Part]
+    action: str
+    tip: str = ""
+
+
+class Links(Widget):
+    """A row of things to click.
+
+    Textual's `Footer` and `Tabs` have a widget for each, and restyle and lay out the screen
+    whenever one changes, which is too slow for a key's answer.
+    """
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._links: Sequence[Link] = ()
+
+    def show(self, links: Sequence[Link]) -> None:
+        if links != self._links:
+            self._links = links
+            self.refresh()
+
+    def render(self) -> Content:
+        return styled(*(part for link in self._links for part in link.parts))
+
+    def on_click(self, event: events.Click) -> None:
+        if link := self._link_under(event):
+            self.post_message(Perform(link.action))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        link = self._link_under(event)
+        self.styles.pointer = "pointer" if link else "default"
+        self.tooltip = Content(link.tip) if link and link.tip else None
+
+    def _link_under(self, event: events.MouseEvent) -> Link | None:
+        end = self.gutter.left
+        for link in self._links:
+            end += width_of(link.parts)
+            if event.x < end:
+                return link
+        return None
 
 
 class Menu(OptionList, inherit_bindings=False):
