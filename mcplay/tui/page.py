@@ -7,6 +7,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import Static
 
 from mcplay.tui import keys
@@ -75,6 +77,10 @@ class Page(Surface[bool | None]):
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Only the background, whose lines are all alike."""
+        return super().render_lines(crop._replace(height=1)) * crop.height
 
     def heading(self) -> list[str]:
         return []

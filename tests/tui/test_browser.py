@@ -83,7 +83,7 @@ async def test_export_is_a_download_and_a_reload_tells_what_it_rescued(browser, 
         (tmp_path / "got.csv").write_bytes(await response.read())
         assert (mcplay.import_table(tmp_path / "got.csv", "cliff").q == agent.q).all()
         await tab.press(" ")
-        await tab.sees("/s")
+        await tab.sees("▶ 1×")
         await tab.press("f")
         await tab.sees("done")
     async with tab_of(browser) as tab:

@@ -1,6 +1,6 @@
 """A widget that shows a sheet, and repaints only the rows that changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -9,6 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.color import Color
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
@@ -77,6 +78,10 @@ class Canvas(Widget):
                 segments.append(Segment(text, _style(theme, ink, paper, base)))
             self._strips[y] = Strip(segments, sheet.width)
         return self._strips[y]
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Its colours are exact already, and converting would copy every line."""
+        return [one for one in super().get_line_filters() if not isinstance(one, ANSIToTruecolor)]
 
     def on_click(self, event: events.Click) -> None:
         if action := self._action_under(event):
