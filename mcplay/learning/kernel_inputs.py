@@ -1,6 +1,6 @@
 """The bundles of arrays that the compiled core works on. Making them does not load numba."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -156,6 +156,7 @@ class KernelSettings(NamedTuple):
     even_share: float
 
     @classmethod
+    @lru_cache(maxsize=64)  # a run asks at every checkpoint
     def of(cls, settings: Settings) -> "KernelSettings":
         method = settings.how
         falls = method.explores and settings.epsilon_half_life > 0

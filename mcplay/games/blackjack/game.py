@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -70,17 +70,20 @@ class Deal:
     def showing(cls, observation: int, rng: random.Random) -> "Deal":
         """A random deal that puts the player in this situation."""
         face_up = int(np.unravel_index(observation, OBSERVATIONS.shape)[1])
-        for count in (2, 3):  # only hard 21 needs three
-            fits = [
-                values
-                for values in itertools.product(range(1, 11), repeat=count)
-                if Hand.of(*values).observation(face_up) == observation
-            ]
-            if fits:
-                break
-        player = tuple(card_worth(value, rng) for value in rng.choice(fits))
+        values = rng.choice(_ways_to_deal(face_up, observation))
+        player = tuple(card_worth(value, rng) for value in values)
         dealer = dealer_hand(card_worth(face_up, rng), rng)
         return replace(cls.shuffled(rng), player=player, dealer=dealer)
+
+
+@cache
+def _ways_to_deal(face_up: int, observation: int) -> list[tuple[int, ...]]:
+    """The values that the player's cards may have. Only hard 21 needs three."""
+    for count in (2, 3):
+        hands = itertools.product(range(1, 11), repeat=count)
+        if fits := [one for one in hands if Hand.of(*one).observation(face_up) == observation]:
+            break
+    return fits
 
 
 class HandPlay(Playthrough):

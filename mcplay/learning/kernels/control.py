@@ -66,21 +66,26 @@ def _move_towards(
 ) -> None:
     """Q(S, A) ← Q(S, A) + step · [target - Q(S, A)], then π(S) ← argmax Q(S, ·)."""
     pair = learner.pairs[s, a]
-    before = pair["q"]
+    before, greedy, rival = pair["q"], learner.greedy[s], learner.rival[s]
     error = target - before
-    pair["q"] = target if step == 1 else before + step * error
+    pair["q"] = q = target if step == 1 else before + step * error
     pair["n"] += 1
     pair["variance"] = (1 - step) * (pair["variance"] + step * error * error)
     pair["share"] = (1 - step) * (1 - step) * pair["share"] + step * step
-    if pair["q"] == before:
-        return
 
     # Mostly the greedy action is still clear of the rest, which saves looking at them all.
-    greedy, rival = learner.greedy[s], learner.rival[s]
-    rival = rival if greedy == signed(a) else max(rival, pair["q"])
-    if greedy >= 0 and learner.pairs[s, uint(greedy)]["q"] > rival:
-        learner.rival[s] = rival
+    if greedy == signed(a):
+        if q > rival:
+            return
+    elif greedy >= 0 and learner.pairs[s, uint(greedy)]["q"] > max(rival, q):
+        learner.rival[s] = max(rival, q)
         return
+    if q != before:
+        _find_greedy(learner, s)
+
+
+@inlined
+def _find_greedy(learner: ActionValues, s: np.uint64) -> None:
     best, highest, rival = 0, learner.pairs[s, 0]["q"], -math.inf
     lowest = highest if highest > -math.inf else math.inf  # of the legal actions
     for other in range(1, learner.pairs.shape[1]):
@@ -115,9 +120,9 @@ def _backward_pass(
     G: float,
     trace: np.ndarray,
 ) -> None:
-    """The boxes of sections 5.3, 5.4 and 5.7, on the steps before `end`, whose return is G."""
+    """The boxes of sections 5.3, 5.4 and 5.7, on one or more steps. G follows the last."""
     W, t = 1.0, end
-    while t > begin:  # which compiles to less than a range that runs backwards
+    while True:  # which compiles to less than a range that runs backwards
         t -= 1
         s, a = uint(episode.observation[uint(t)]), uint(episode.action[uint(t)])
         pair = learner.pairs[s, a]
@@ -131,6 +136,8 @@ def _backward_pass(
             if signed(a) != greedy_action(learner, s):
                 break  # π would not have done this, so every earlier return has weight 0
             W = min(W / episode.chance[uint(t)], _HEAVIEST)
+        if t == begin:
+            break
 
 
 @inlined
@@ -148,14 +155,13 @@ def learn(
             learner.pairs[s, a]["first_visit"] = t
 
     G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
-    begin = (steps - 1) // rule.stretch * rule.stretch if rule.stretch else 0
     end = steps
-    while True:
+    while end > 0:
+        begin = (end - 1) // rule.stretch * rule.stretch if rule.stretch else 0
         _backward_pass(learner, rule, episode, begin, end, G, trace)
-        if begin <= 0:
-            break
-        G = _best_value(learner, episode.observation[uint(begin)])
-        begin, end = begin - rule.stretch, begin
+        if begin > 0:
+            G = _best_value(learner, episode.observation[uint(begin)])
+        end = begin
 
 
 @inlined

@@ -95,7 +95,7 @@ def roll_out(
     t: int,
     until: int,
 ) -> tuple[int, int, float]:
-    """Play on from `state` at time `t` to the end, or to time `until`.
+    """Play a step or more, from `state` at time `t` to the end or to time `until`.
 
     `choose` gives an action of `policy` and the chance that it had, from 32 random bits.
     Return the state and the time at the end, and the rewards earned on the way.
@@ -103,21 +103,23 @@ def roll_out(
     earned = 0.0
     s = table.observed[uint(state)]
     episode.observation[uint(t)] = s
-    while state != END and t < until:
+    while True:
         bits = random_bits(rng)
-        if t == 0 and first_action != ANY_ACTION:
+        if first_action != ANY_ACTION:
             a, chance = first_action, 1 / _n_legal(table, s)
+            first_action = ANY_ACTION
         else:
             a, chance = choose(table, policy, s, signed(bits & LOW_HALF))
         outcome = table.outcomes[draw(table, state * table.n_actions + a, bits >> HALF)]
-        state, s = outcome["next"], outcome["seen"]
+        state, s, reward = outcome["next"], outcome["seen"], outcome["reward"]
         episode.action[uint(t)] = a
         episode.chance[uint(t)] = chance
-        episode.reward[uint(t)] = outcome["reward"]
-        earned += outcome["reward"]
+        episode.reward[uint(t)] = reward
+        earned += reward
         t += 1
         episode.observation[uint(t)] = s
-    return state, t, earned
+        if state == END or t >= until:
+            return state, t, earned
 
 
 @inlined

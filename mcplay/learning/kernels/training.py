@@ -6,7 +6,7 @@ are kernels apart so that a run neither compiles nor tests for what its method n
 
 import numpy as np
 
-from mcplay.compiling import compiled
+from mcplay.compiling import compiled, inlined
 from mcplay.learning.kernel_inputs import (
     ANY_ACTION,
     EPISODES,
@@ -35,6 +35,11 @@ from mcplay.learning.methods import Starts, Timing
 from mcplay.mdp.outcomes import END
 
 
+@inlined
+def _start(table: AliasTable, rule: KernelSettings, bits: np.uint64) -> tuple[int, int]:
+    return own_start(table, bits) if rule.starts == Starts.OWN else exploring_start(table, bits)
+
+
 @compiled
 def train(
     table: AliasTable,
@@ -50,14 +55,11 @@ def train(
 ) -> int:
     """Monte Carlo control, from the game's own starts or from exploring starts."""
     number, steps, cap = signed(totals[EPISODES]), 0, len(episode.action)
-    upcoming = own_start(table, start_bits(rng, number))
+    upcoming = _start(table, rule, start_bits(rng, number))
     while number < until_episode and totals[STEPS] < until_step:
-        if rule.starts == Starts.OWN:
-            # Dealing one episode ahead gives the processor work to do while it waits for this one.
-            state, action = upcoming
-            upcoming = own_start(table, start_bits(rng, number + 1))
-        else:
-            state, action = exploring_start(table, start_bits(rng, number))
+        # Dealing one episode ahead gives the processor work to do while it waits for this one.
+        state, action = upcoming
+        upcoming = _start(table, rule, start_bits(rng, number + 1))
         policy = EpsilonGreedy(learner.greedy, epsilon_at(rule, number))
         _, steps, earned = roll_out(
             table, choose_greedily, policy, rng, episode, state, action, 0, cap
