@@ -26,9 +26,9 @@ def learn(env: Any, hands: int = HANDS) -> dict[Any, float]:
 
 
 def timed(label: str, function: Any, *arguments: Any) -> Any:
-    began = time.perf_counter()
+    began = time.process_time()
     result = function(*arguments)
-    print(f"  {label:<36}{time.perf_counter() - began:6.2f} s")
+    print(f"  {label:<36}{time.process_time() - began:6.2f} s")
     return result
 
 

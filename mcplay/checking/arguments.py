@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking import own_tables
-from mcplay.checking.episodes import UNKNOWN
+from mcplay.checking.episodes import UNKNOWN, may_be_joined
 from mcplay.checking.own_tables import Reading
 from mcplay.checking.own_words import Parts, parts_of, text_of
 from mcplay.checking.recorder import tape_of
@@ -85,6 +85,7 @@ def _work(tape: Tape, reading: Reading, table: Any, stated: Stated) -> StudentWo
         n0=None if n0 is None else _number("n0", n0),
         initial=_initial(initial, values, reading),
         unseen_starts=tape.unseen_starts,
+        may_be_joined=not tape.was_reset and may_be_joined(played),
         same_seeds=int(tape.same_seeds),
         illegal_moves=tape.illegal_moves,
         notes=tuple(note for note in reading.notes if note),

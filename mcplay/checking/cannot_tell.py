@@ -4,14 +4,15 @@ Some of what decides a table is not in the episodes. Where that could explain th
 report says that it cannot tell, and what would settle it.
 """
 
-import dataclasses
 import itertools
+from typing import Any
 
 import numpy as np
 
-from mcplay.checking.fitting import Attempt, Fit, Fitter
+from mcplay.checking.fitting import Attempt, Fit
 from mcplay.checking.rules import correct_rules
 from mcplay.checking.search import Search
+from mcplay.checking.student_work import OFF_POLICY, StudentWork
 from mcplay.checking.variants import Ratio, StepSize
 from mcplay.words import plural
 
@@ -20,7 +21,6 @@ _ALPHAS = (
     *(0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3),
     *(0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 1.0),
 )
-_OFF_POLICY = ("ordinary", "weighted", "per-decision", "discounting-aware", "off-policy")
 _FEW = 5  # entries; ties do not fall as a mistake would have it in more
 _INITIAL = (
     "If your table did not begin at 0, it may still depend on the values that it began with, which "
@@ -36,10 +36,31 @@ _TIES = (
     "Off-policy control met ties between actions, and nothing records how they were broken. If "
     "your code breaks them at random, use np.argmax while you check."
 )
+_JOINED = (
+    "The Recorder may have taken two episodes for one, if your loop cut the first short in the "
+    "state where the second began. Call the Recorder's reset() before each episode."
+)
+
+
+def about_the_method(work: StudentWork) -> str:
+    """Empty if the code was said to follow a rule that mcplay knows."""
+    if work.method is None:
+        return (
+            "Either your code has a mistake that mcplay does not know, or it follows a method that "
+            "mcplay does not know, such as double Q-learning or Watkins's Q(λ). To hold it to one "
+            "rule, pass method=."
+        )
+    for setting, given, sign in (("n", work.n, "n-step"), ("lam", work.lam, "lambda")):
+        if given is not None and sign not in work.method:
+            return (
+                f"You stated {setting}=, and mcplay knows no {work.method} with that setting. "
+                f"To hold your code to plain {work.method}, leave it out."
+            )
+    return ""
 
 
 def about_no_match(search: Search) -> str:
-    """Empty if the table is wrong for what was stated."""
+    """Empty if nothing that was unseen or unstated could make a known rule give the table."""
     work = search.work
     if work.unseen_starts:
         return (
@@ -50,13 +71,15 @@ def about_no_match(search: Search) -> str:
     if found := _other_setting(search) or _rounded(search):
         return found
     rule = search.nearest.attempt.rule
-    if work.method in _OFF_POLICY and rule.name != work.method:
+    if work.method in OFF_POLICY and rule.name != work.method:
         return f"To check {work.method}, pass target= and behavior= (or epsilon=)."
     stated_control = work.greedy_target or work.behavior is not None or work.method == "off-policy"
     if search.needs_initial and (search.looks_random or stated_control):
         return _INITIAL
     if stated_control and _ties_could_explain(search):
         return _TIES
+    if work.may_be_joined:
+        return _JOINED
     if work.alpha is None:
         return _STEP_SIZE
     if guess := search.nearest_guess:
@@ -91,12 +114,11 @@ def about_a_mistake(search: Search, mistaken: Fit) -> str:
 
 def _other_setting(search: Search) -> str:
     work, nearest = search.work, search.nearest.attempt
-    others = [(f"gamma={g:g}", dataclasses.replace(work, gamma=g)) for g in _GAMMAS]
-    others += [(f"alpha={a:g}", dataclasses.replace(work, alpha=np.array([a]))) for a in _ALPHAS]
-    while others:  # each is let go once it is tried, as it gathers large arrays
-        argument, other = others.pop(0)
-        fitter = Fitter(other)
-        for rule in (rule for rule in correct_rules(other) if rule.usual):
+    others: list[tuple[str, dict[str, Any]]] = [(f"gamma={g:g}", {"gamma": g}) for g in _GAMMAS]
+    others += [(f"alpha={a:g}", {"alpha": np.array([a])}) for a in _ALPHAS]
+    for argument, setting in others:
+        fitter = search.fitter.with_settings(**setting)
+        for rule in (rule for rule in correct_rules(fitter.work) if rule.usual):
             fit = fitter.fit(nearest._replace(rule=rule))
             if fit.moved and not fit.wrong:
                 return (

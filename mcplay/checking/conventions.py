@@ -3,7 +3,7 @@
 import itertools
 import numbers
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,15 +15,18 @@ from mcplay.errors import McplayError, shortened, unknown
 Order = tuple[str, ...]
 
 GYMNASIUMS: Order = ("state", "reward", "done", "truncated", "info")
+STATE_ALONE = slice(1), slice(0)  # the places of a step that takes a state and no action
 BY_HAND = (
     "use log = mcplay.Recorder(), and call log.add(state, action, reward, next_state, done) "
     "after each step"
 )
 _ROLES = {role: role for role in GYMNASIUMS} | {
     "next_state": "state",
+    "new_state": "state",
     "observation": "state",
     "obs": "state",
     "terminated": "done",
+    "terminal": "done",
     "_": "info",
 }
 
@@ -47,6 +50,22 @@ def stated_order(returns: Any) -> Order:
     if order.count("reward") != 1:
         raise McplayError('returns names what step gives, as in returns="reward, state, done".')
     return order
+
+
+def values_of(result: Any) -> Sequence[Any]:
+    """What `step` returned, as a sequence. A dict names its values, which go in the usual order."""
+    if not isinstance(result, Mapping):
+        return result if isinstance(result, tuple | list) else (result,)
+    # By the order of the names, `next_state` overrides `state`.
+    named = {role: result[name] for name, role in _ROLES.items() if name in result}
+    if not {"state", "reward"} <= named.keys():
+        keys = shortened(", ".join(map(str, result)), 80)
+        raise McplayError(
+            f"step returned a dict of {keys}. Call the keys state, reward and done, or {BY_HAND}."
+        )
+    # A cut without `done` is found as any other is: the next step begins somewhere else.
+    roles = itertools.takewhile(named.__contains__, GYMNASIUMS[:4])
+    return [named[role] for role in roles]
 
 
 def in_gymnasiums_order(result: Sequence[Any], order: Order) -> tuple[Any, ...]:
@@ -128,7 +147,7 @@ def places_of(arguments: Sequence[Any], start: Parts | None) -> tuple[slice | No
     """
     state_first, action_first = (slice(-1), slice(-1, None)), (slice(1, None), slice(1))
     first, last = parts_of(arguments[:-1]), parts_of(arguments[1:])
-    if len(arguments) == 1 or (start and len(start) not in (len(first), len(last))):
+    if len(arguments) <= 1 or (start and len(start) not in (len(first), len(last))):
         return None, slice(None)
     if start and start in (first, last):
         return state_first if start == first else action_first
@@ -145,7 +164,7 @@ class StateFinder:
     def __init__(self, core: Any) -> None:
         self.core = core
         # Those that have always held the state.
-        self.places: list[Place] = [partial(self._look, name) for name in _PLACES]
+        self.places = [partial(self._look, name) for name in _PLACES]
         self.place: Place | None = None  # the one that is left after the trial
         self._trials = 0
         self._before: dict[str, Any] = {}
@@ -160,7 +179,7 @@ class StateFinder:
         self.on_trial = self._trials < _TRIAL and bool(self.places)
         if self.places and not self.on_trial:
             del self.places[1:]
-            self.place = self.places[0]
+            self.place = self._quickest(*self.places[0].args)
 
     def note_reset(self, state: Parts | None) -> None:
         if self.on_trial and state is not None:
@@ -182,6 +201,11 @@ class StateFinder:
     def _look(self, name: str) -> Any:
         found = getattr(self.core, name)
         return found() if name in _PLACES and callable(found) else found
+
+    def _quickest(self, name: str) -> Place:
+        """`_look` with nothing left to decide, as it is called for every episode."""
+        found = getattr(self.core, name)
+        return found if name in _PLACES and callable(found) else partial(getattr, self.core, name)
 
     def _attributes(self) -> dict[str, Any]:
         return getattr(self.core, "__dict__", {})

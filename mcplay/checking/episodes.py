@@ -3,7 +3,7 @@
 import enum
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from mcplay.words import plural
 
 MOST_STEPS = 20_000_000
 UNKNOWN = -1  # an observation outside the space, as a bust total may be
+SHORTEST_LIMIT = 5  # steps, for the longest episodes to look as if a limit had ended them
 _FEWEST = 10  # episodes; some table or other is right for any one or two
 _MOST_SOURCES = 6
 
@@ -46,11 +47,85 @@ class Episodes:
         """(steps,) the episode that each step is in."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
+    @cached_property
+    def following(self) -> np.ndarray:
+        """(steps,) the state that each step led to."""
+        following = np.roll(self.states, -1)
+        following[self.bounds[1:] - 1] = self.last_states
+        return following
+
+    @cached_property
+    def moves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two states of each distinct move."""
+        known = self.following != UNKNOWN
+        moves = np.unique((self.states[known].astype(np.int64) << 32) + self.following[known])
+        return moves >> 32, moves % 2**32
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """(episodes,) the sum of each one's rewards."""
+        return np.add.reduceat(self.rewards, self.bounds[:-1])
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max())
+
     def steps_of(self, chosen: np.ndarray) -> np.ndarray:
         """The steps of the `chosen` episodes."""
         wanted = np.zeros(len(self), bool)
         wanted[chosen] = True
         return np.flatnonzero(wanted[self.episode_of])
+
+
+def parted_at_limits(played: Episodes) -> Episodes:
+    """Undo the joins that a loop's limit on the steps gives away.
+
+    With no reset, an episode that is cut short in the state where the next begins is recorded as
+    one with it. If the other cuts from the same lines come after so many steps, so did that one.
+    """
+    cuts, joins = _visible_cuts(played), np.zeros(len(played.states), bool)
+    positions, at_a_start = _positions(played)
+    for source in np.unique(played.sources[cuts]):
+        lengths = played.lengths[cuts & (played.sources == source)]
+        limit, own = lengths.min(), played.sources[played.episode_of] == source
+        due = own & (positions > 0) & (positions % limit == 0)
+        if limit > 1 and not (lengths % limit).any() and at_a_start[due].all():
+            joins |= due
+
+    firsts = np.flatnonzero(joins | (positions == 0))
+    lengths, whole = np.diff(firsts, append=len(joins)), played.episode_of[firsts]
+    following = (firsts + lengths) % len(joins)
+    parted = joins[following]
+    return replace(
+        played,
+        lengths=lengths,
+        last_states=np.where(parted, played.states[following], played.last_states[whole]),
+        endings=np.where(parted, np.int8(Ending.LEFT), played.endings[whole]),
+        sources=played.sources[whole],
+    )
+
+
+def may_be_joined(played: Episodes) -> bool:
+    """Whether episodes with no reset between them could hide a cut that nothing gives away."""
+    positions, at_a_start = _positions(played)
+    if _visible_cuts(played).any():
+        return bool(at_a_start[positions > 0].any())
+    # Then every episode that reached the limit was joined to the next.
+    reached = np.bincount(positions)
+    return bool((np.bincount(positions, at_a_start) == reached)[SHORTEST_LIMIT:].any())
+
+
+def _visible_cuts(played: Episodes) -> np.ndarray:
+    """(episodes,) those that stopped where play can go on. The last may only be under way."""
+    cuts = (played.endings != Ending.TERMINATED) & np.isin(played.last_states, played.states)
+    cuts[-1] = False
+    return cuts
+
+
+def _positions(played: Episodes) -> tuple[np.ndarray, np.ndarray]:
+    """(steps,) how far each is into its episode, and whether some episode began in its state."""
+    positions = np.arange(len(played.states)) - played.bounds[played.episode_of]
+    return positions, np.isin(played.states, played.states[played.bounds[:-1]])
 
 
 @dataclass(frozen=True, eq=False)

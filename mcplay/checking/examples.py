@@ -78,12 +78,13 @@ def _sums(work: StudentWork, log: Log, cases: np.ndarray) -> np.ndarray:
 
 def worked_entry(fitter: Fitter, attempt: Attempt) -> list[str]:
     """Of the entries that differ from a correct rule's, the one with the least arithmetic."""
-    work, played, log = fitter.work, fitter.work.episodes, fitter.new_log()
-    table = fitter.run(attempt, log)
-    wrong = np.flatnonzero(fitter.differences(table, attempt) & ~fitter.ignored)
+    work, played, log = fitter.work, fitter.work.episodes, fitter.log
+    table, differs, _ = fitter.replayed(attempt)
+    wrong = np.flatnonzero(differs & ~fitter.ignored)
     if len(wrong) == 0:
         return []
-    used = np.flatnonzero(log.entry >= 0)
+    used = played.steps_of(attempt.selection.chosen)
+    used = used[log.entry[used] >= 0]
     to_go = played.bounds[played.episode_of[used] + 1] - used
     rewards = np.bincount(log.entry[used], to_go, len(table.q))[wrong]
     visits, updates = np.bincount(work.entries, minlength=len(table.q))[wrong], table.updates[wrong]

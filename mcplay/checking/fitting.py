@@ -1,20 +1,23 @@
 """Replaying a person's episodes by one rule, and comparing the result with their table."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcplay.checking import monte_carlo, temporal_difference
+from mcplay.checking import excerpts, monte_carlo, temporal_difference
+from mcplay.checking.comparing import Allowance, Theirs, compare
 from mcplay.checking.episodes import Selection
+from mcplay.checking.excerpts import Excerpt, Excerpts
 from mcplay.checking.replay import Log, Numbers, Played, Replayed
 from mcplay.checking.rules import UpdateRule
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Credit, End
+from mcplay.compiling import bound
 
-SINGLE, DOUBLE = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
-_GUARD = 2e-5  # as in sum / (count + 1e-5), to avoid dividing by 0
 _MOST_IGNORED = 0.4  # of the states visited; Blackjack's totals below 12 are 0.29
 
 
@@ -36,6 +39,7 @@ class Attempt(NamedTuple):
     drawn: np.ndarray | None = None  # as in `Played`; without it, each is the best action
     rewards: np.ndarray | None = None  # in place of those that were recorded
     slack: np.ndarray | None = None  # how far draws that were not recorded can move each entry
+    excerpt: Excerpt | None = None  # if only some entries are to be worked out
 
 
 class Fit(NamedTuple):
@@ -47,17 +51,46 @@ class Fit(NamedTuple):
     distance: float  # falls with each entry that comes closer, however close it is already
     pinned: int  # entries on which the initial value has next to no hold
     ignores: bool  # whether it matches only without the states that the table leaves out
-    best_prefix: int  # after how many episodes the replay was most like the table, or 0
+    best_prefix: int = 0  # after how many episodes the replay was most like the table, or 0
+    whole: bool = True  # if not, an excerpt ruled it out, and the figures are for that alone
+
+
+class Outcome(NamedTuple):
+    table: Replayed
+    differs: np.ndarray  # (entries,) where their table cannot have been made so
+    fit: Fit
+
+
+def _as_it_is(attempt: Attempt) -> Attempt:
+    return attempt
 
 
 class Fitter:
     def __init__(self, work: StudentWork) -> None:
         self.work = work
-        self.theirs = work.table.ravel()
-        self._largest_reward = float(np.abs(work.episodes.rewards).max()) or 1.0
-        self._alpha = np.zeros(1) if work.alpha is None else work.alpha
-        self._steps: tuple[Selection | None, Played] = None, self._plain_steps()
+        self.theirs = work.table.flatten()
+        self._theirs = Theirs(
+            self.theirs,
+            work.visited,
+            self.ignored,
+            work.single,
+            largest_reward=float(np.abs(work.episodes.rewards).max()) or 1.0,
+            most_size=10 * float(np.abs(self.theirs[np.isfinite(self.theirs)]).max(initial=0)),
+        )
+        self._everything = np.ones(self.theirs.size, bool)
+        self._untouched = np.flatnonzero(~work.visited & np.isfinite(self.theirs))
+        self._legal = work.legal.flatten() if work.width > 1 else self._everything
+        self._plain = self._plain_steps()
+        self._played: dict[Selection, Played] = {}  # the last that was asked for
+        self._excerpts: dict[Selection, Excerpts] = {}
+        self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
         self.log = self.new_log()
+
+    def with_settings(self, **settings: Any) -> "Fitter":
+        """For another γ or α. What was worked out from the episodes is kept."""
+        other = copy.copy(self)
+        other.work = self.work.with_settings(**settings)
+        return other
 
     def new_log(self) -> Log:
         steps = len(self.work.entries)
@@ -76,15 +109,15 @@ class Fitter:
 
     def run(self, attempt: Attempt, log: Log, watch: bool = False) -> Replayed:
         work, size = self.work, self.theirs.size
-        q = np.zeros(size) + attempt.start.values
-        # An entry that is never visited still shows its first value, which others may have read.
-        shown = ~work.visited & np.isfinite(self.theirs) & attempt.rule.bootstraps
-        q[shown] = self.theirs[shown]
+        q, left = np.zeros(size) + attempt.start.values, np.ones(size)
+        if attempt.rule.bootstraps:
+            # An entry that is never visited still shows its first value, which others may read.
+            q[self._untouched], left[self._untouched] = self.theirs[self._untouched], 0
         table = Replayed(
             q=q,
             updates=np.zeros(size, np.int64),
             weight=np.zeros(size),
-            left=np.where(shown, 0.0, 1.0),
+            left=left,
             size=np.abs(q),
             seen_in=np.full(size, -1, np.int64),
             seen_at=np.zeros(size, np.int64),
@@ -92,74 +125,93 @@ class Fitter:
             trace=np.zeros(size),
             traced=np.zeros(size, np.int64),
             state_count=np.zeros(len(work.table)),
-            legal=work.legal.flatten() if work.width > 1 else np.ones(size, bool),
-            theirs=self.theirs,
+            legal=self._legal,
+            theirs=np.where(self.judged(attempt), self.theirs, np.nan),
             likeness=np.zeros(size, np.int64),
         )
-        numbers = Numbers(float(work.gamma), self._alpha, work.width, work.single, watch)
-        selection, flips = attempt.selection, list(attempt.flips)
-        played = self.played(selection)
+        alpha = np.zeros(1) if work.alpha is None else work.alpha
+        numbers = Numbers(float(work.gamma), alpha, work.width, work.single, watch)
+        played = self.played(attempt.selection)
+        if attempt.excerpt is not None:
+            played = played._replace(places=attempt.excerpt.places)
         if attempt.drawn is not None:
             played = played._replace(drawn=attempt.drawn)
         if attempt.rewards is not None:
             played = played._replace(rewards=attempt.rewards)
         replay = temporal_difference.replay if attempt.rule.bootstraps else monte_carlo.replay
+        flips = np.array(attempt.flips, np.int64)
         log.flipped.flat[flips] = True
-        replay(played, selection.chosen, attempt.rule.how, numbers, table, log)
+        self._call(replay, played, attempt.rule.how, numbers, table, log)
         log.flipped.flat[flips] = False
         if attempt.rule.how.credit == Credit.SHARED_ROW:
             for column in (table.q, table.updates, table.left, table.size):
                 column.reshape(work.table.shape)[1:] = column[: work.width]
         return table
 
-    def fit(self, attempt: Attempt) -> Fit:
-        table = self.run(attempt, self.log)
-        differs = self.differences(table, attempt)
-        wrong = differs & ~self.ignored
-        updated = (table.updates > 0) & ~self.ignored
-        size = np.maximum(table.size, self._largest_reward)[updated]
-        with np.errstate(all="ignore"):
-            gaps = np.abs(table.q[updated] - np.nan_to_num(self.theirs[updated])) / size
-            gaps = np.nan_to_num(np.minimum(gaps, 1))
-            pinned = np.abs(table.left[updated]) * attempt.start.spread <= 0.01 * size
-        likeness = self.log.likeness[: len(attempt.selection.chosen)]
-        promising = likeness.max() > max(likeness[-1], np.count_nonzero(pinned) / 4)
-        return Fit(
-            attempt,
-            wrong=int(wrong.sum()),
-            updated=len(gaps),
-            moved=bool((table.q != attempt.start.values)[table.updates > 0].any()),
-            error=float(np.sqrt(np.mean(gaps**2))) if len(gaps) else 0.0,
-            distance=float(np.log(gaps + (SINGLE if self.work.single else 1e-12)).sum()),
-            pinned=int(pinned.sum()),
-            ignores=bool((differs & self.ignored).any()),
-            best_prefix=int(likeness.argmax()) + 1 if promising else 0,
-        )
+    def _call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        """The types are looked at only once, as that takes longer than a short replay does."""
+        if kernel not in self._kernels:
+            self._kernels[kernel] = bound(kernel, *arguments)
+        return self._kernels[kernel](*arguments)
 
-    def differences(self, table: Replayed, attempt: Attempt) -> np.ndarray:
-        """Which entries of their table cannot have been made as `table` was."""
-        work, theirs, updated = self.work, self.theirs, table.updates > 0
-        start = attempt.start
-        # Rounding errors pile up over an entry's updates, and over the steps of a return. Even a
-        # table of doubles may have been worked out from rewards or sums in single precision.
-        updates = np.minimum(table.updates, 1 / max(self._alpha.min(), 1e-9))
-        sums = updates + work.horizon
-        piled = sums / 4 if work.single else np.sqrt(sums)
-        with np.errstate(all="ignore"):
-            share = SINGLE * (16 + piled) + _GUARD / np.maximum(table.updates, 1)
-            size = table.size
-            if attempt.rule.bootstraps:  # a replay that blows up must not excuse every table
-                size = np.minimum(size, 10 * np.abs(theirs[np.isfinite(theirs)]).max(initial=0))
-            allowed = share * np.maximum(size, self._largest_reward)
-            allowed += 2 * (SINGLE if work.single else DOUBLE) * np.abs(start.values)
-            allowed += np.abs(table.left) * start.spread
-            allowed += 0 if attempt.slack is None else attempt.slack
-            same = np.abs(table.q - theirs) <= np.nan_to_num(allowed, posinf=0)
-        same |= ~np.isfinite(theirs) & (~np.isfinite(table.q) | (table.q == 0))
-        same |= ~updated & (~np.isfinite(theirs) | (theirs == 0) | ~work.visited)
-        if attempt.rule.how.end == End.NEXT_START:  # no episode shows what followed the last
-            same[work.entries[work.episodes.bounds[attempt.selection.chosen[-1] + 1] - 1]] = True
-        return ~same
+    def fit(self, attempt: Attempt, adjust: Callable[[Attempt], Attempt] = _as_it_is) -> Fit:
+        """As `whole_fit`, unless an excerpt rules it out. `adjust` comes before each replay."""
+        if len(self.work.entries) < excerpts.LONG:
+            return self.whole_fit(adjust(attempt))
+        selection = attempt.selection
+        if selection not in self._excerpts:
+            self._excerpts[selection] = Excerpts(self.work, selection.chosen, self.ignored)
+        found = self._excerpts[selection].for_rule(attempt.rule.how)
+        for excerpt in found:
+            part = self.replayed(adjust(attempt._replace(excerpt=excerpt))).fit
+            if part.wrong and not self._held_for_a_while(part):
+                return part._replace(attempt=attempt, best_prefix=0)
+        whole = self.replayed(adjust(attempt))
+        if found:  # so that rules like this one fail sooner
+            self._excerpts[selection].add(whole.differs & ~self.ignored)
+        return whole.fit
+
+    def _held_for_a_while(self, part: Fit) -> bool:
+        """Whether the excerpt is right up to some episode, after which tests may have followed."""
+        excerpt = part.attempt.excerpt
+        if excerpt is None or not part.best_prefix:
+            return False
+        shorter = excerpt._replace(places=excerpt.places[: part.best_prefix])
+        return not self.replayed(part.attempt._replace(excerpt=shorter)).fit.wrong
+
+    def whole_fit(self, attempt: Attempt) -> Fit:
+        return self.replayed(attempt).fit
+
+    def judged(self, attempt: Attempt) -> np.ndarray:
+        """(entries,) those that a replay of `attempt` works out."""
+        if attempt.excerpt is not None:
+            return attempt.excerpt.judged
+        if attempt.rule.how.end != End.NEXT_START:
+            return self._everything
+        # No episode shows what followed the last step of all.
+        last_step = self.work.episodes.bounds[attempt.selection.chosen[-1] + 1] - 1
+        return np.arange(self.theirs.size) != self.work.entries[last_step]
+
+    def replayed(self, attempt: Attempt) -> Outcome:
+        """Replay `attempt` into `log`, and hold the result against their table."""
+        work, size, table = self.work, self.theirs.size, self.run(attempt, self.log)
+        allowed = Allowance(
+            self.judged(attempt),
+            start=np.zeros(size) + attempt.start.values,
+            spread=float(attempt.start.spread),
+            slack=np.zeros(size) if attempt.slack is None else attempt.slack,
+            remembered=1 / max(0.0 if work.alpha is None else float(work.alpha.min()), 1e-9),
+            horizon=float(work.horizon),
+            bootstraps=attempt.rule.bootstraps,
+        )
+        differs = np.zeros(size, bool)
+        fit = Fit(attempt, *self._call(compare, table, self._theirs, allowed, differs))
+        episodes = attempt.selection.chosen if attempt.excerpt is None else attempt.excerpt.places
+        likeness = self.log.likeness[: len(episodes)]
+        best = int(likeness.argmax())
+        promising = likeness[best] > max(likeness[-1], fit.pinned / 4)
+        fit = fit._replace(best_prefix=best + 1 if promising else 0, whole=attempt.excerpt is None)
+        return Outcome(table, differs, fit)
 
     @cached_property
     def ignored(self) -> np.ndarray:
@@ -183,11 +235,15 @@ class Fitter:
 
     def played(self, selection: Selection) -> Played:
         """A falling ε is counted along the episodes that were learned from."""
-        known, steps = self._steps
-        if self.work.states_epsilon and known is not selection:
-            steps = steps._replace(epsilon=self._epsilons(selection.chosen))
-            self._steps = selection, steps
-        return steps
+        if selection not in self._played:
+            chosen = selection.chosen
+            epsilon = self._epsilons(chosen) if self.work.states_epsilon else self._plain.epsilon
+            places = np.arange(len(chosen))
+            self._played.clear()
+            self._played[selection] = self._plain._replace(
+                chosen=chosen, places=places, epsilon=epsilon
+            )
+        return self._played[selection]
 
     def _plain_steps(self) -> Played:
         work, played = self.work, self.work.episodes
@@ -196,8 +252,8 @@ class Fitter:
             for chances in (work.target, work.behavior)
         )
         parts = (played.states, played.actions, played.rewards, played.bounds, played.last_states)
-        no_draws = np.zeros(0, np.int64)
-        return Played(*parts, played.endings > 0, target, behavior, np.zeros(0), no_draws)
+        none = np.zeros(0, np.int64)
+        return Played(*parts, played.endings > 0, target, behavior, np.zeros(0), none, none, none)
 
     def _epsilons(self, chosen: np.ndarray) -> np.ndarray:
         work, played = self.work, self.work.episodes

@@ -1,8 +1,7 @@
-"""A check's inputs as an .npz file, and back. docs/reference/files.md describes the format.
+"""A check's inputs as an .npz file, and back, to be checked again or scored.
 
-Nothing in a file is trusted: the replay checks no bounds, so whatever it indexes with is checked.
-
-A hand-in's table in the numbers of a game, so that it can be scored.
+docs/reference/files.md describes the format. Nothing in a file is trusted: the replay checks no
+bounds, so whatever it indexes with is checked.
 """
 
 import dataclasses
@@ -30,7 +29,7 @@ FORMAT = 2
 MARKER = "hand_in_format"
 _SETTINGS = (
     *("gamma", "method", "n", "lam", "n0", "greedy_target", "words"),
-    *("unseen_starts", "same_seeds", "illegal_moves"),
+    *("unseen_starts", "may_be_joined", "same_seeds", "illegal_moves"),
 )
 _ARRAYS = ("table", "alpha", "target", "behavior", "epsilon", "initial")
 
@@ -54,6 +53,7 @@ class _About(msgspec.Struct):
     unseen_starts: _Count
     same_seeds: _Count
     illegal_moves: _Count = 0
+    may_be_joined: bool = False
     method: _Name | None = None
     n: _Count | None = None
     lam: float | None = None
@@ -160,7 +160,7 @@ def table_in(path: Path, game: Game | None) -> GivenNumbers | None:
         if f"{MARKER}.npy" not in archive.namelist():
             return None
     work = load(path)
-    game = game or _named(work.game.name)
+    game = game or _game_named_in(work)
     if game.table is None and game.spaces == work.game.spaces:
         return GivenNumbers(game, work.table if work.width > 1 else work.table[:, 0], ())
 
@@ -180,11 +180,14 @@ def table_in(path: Path, game: Game | None) -> GivenNumbers | None:
     return GivenNumbers(game, values if work.width > 1 else values[:, 0], notes)
 
 
-def _named(name: str) -> Game:
+def _game_named_in(work: StudentWork) -> Game:
     """An environment object's name stands for no game: its options may have changed it."""
     try:
-        if can_come_from_a_file(Recipe.named(name)):
-            return get_game(name)
+        if can_come_from_a_file(Recipe.named(work.game.name)):
+            return get_game(work.game.name)
     except McplayError:
         pass
-    raise McplayError(f"It was played on {name[:60]}. Say which game that is, with --game.")
+    raise McplayError(
+        f"It was played on an environment of its author's, {work.game_name[:60]}. Say which game "
+        "that is, with --game."
+    )

@@ -82,7 +82,8 @@ def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float
     obvious = Layout(tuple(range(array.ndim)), starts) if full else None
     first, *others = sorted(layouts, key=lambda one: (one != obvious, -likeness(one)))[:_TRIED]
     # A reading that lands on a nearly blank part of the array could match by accident.
-    return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > _VARIED)]
+    varied = min(_VARIED, len(sample) / 2)
+    return [first, *(one for one in others if len(np.unique(one.read(array, parts))) > varied)]
 
 
 def plain_layouts(array: np.ndarray, game: Game) -> list[Layout]:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcplay.checking.episodes import Ending
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
     Credit,
@@ -25,8 +24,7 @@ from mcplay.checking.variants import (
     Visits,
 )
 
-_MOST_UPDATES = 30_000_000  # in a replay that learns from the episode so far at every step
-_SHORTEST_LIMIT = 5  # steps
+_MOST_UPDATES = 30_000_000  # in a replay that learns many times at every step
 
 HARMLESS_IF_HIDDEN = ("terminal-value-used", "step-found-by-value")
 """Where these change nothing, as when an end's value is kept at 0, the code is right."""
@@ -262,17 +260,19 @@ def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
         mistakes += OF_ALPHA if how.traces == Traces.NONE else OF_ALPHA[:2]
     mistakes += OF_ANY_METHOD
 
-    totals = np.add.reduceat(played.rewards, played.bounds[:-1])
+    # Traces that are never cleared reach every entry at every step, which is slow for a guess.
+    meant_traces = work.lam is not None or work.method in ("sarsa-lambda", "td-lambda")
+    traced = len(played.states) * int(work.visited.sum())
     possible = {
         **{mistake.name: work.gamma < 1 for mistake in OF_DISCOUNTS},
         **dict.fromkeys(("first-visit-of-state", "seen-apart"), work.width > 1),
         "count-of-state": work.width > 1 and not how.own_counts,
         "first-return-repeated": how.ratio != Ratio.CONTROL,
-        "unrewarded-skipped": (totals == 0).any(),
+        "unrewarded-skipped": (played.totals == 0).any(),
         "update-inside-episode": np.square(played.lengths, dtype=float).sum() <= 2 * _MOST_UPDATES,
         "alpha-swapped": work.constant_alpha != 0.5,
         "last-return-only": work.constant_alpha != 1,
-        "terminal-value-used": not has_own_time_limit(work),
+        "terminal-value-used": not work.has_own_time_limit,
         "next-episode-used": how.n == 1 and how.traces == Traces.NONE,
         "cut-as-end": played.endings.any(),
         "argmax-for-max": how.estimate == Estimate.BEST,
@@ -280,20 +280,9 @@ def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
         **dict.fromkeys(("last-steps-dropped", "every-nth-step"), how.n > 1),
         "short-episodes-dropped": how.n > played.lengths.min(),
         "never-updated": how.traces == Traces.NONE,
-        "traces-not-reset": how.lam > 0,
+        "traces-not-reset": how.lam > 0 and (meant_traces or traced <= _MOST_UPDATES),
     }
     return [mistake for mistake in mistakes if possible.get(mistake.name, True)]
-
-
-def has_own_time_limit(work: StudentWork) -> bool:
-    """Whether the environment reports as an end what looks like a limit on the steps.
-
-    Then the only episodes that end where play can go on are the longest ones.
-    """
-    played = work.episodes
-    goes_on = np.append(work.visited.reshape(work.table.shape).any(axis=1), False)
-    lengths = played.lengths[(played.endings == Ending.TERMINATED) & goes_on[played.last_states]]
-    return len(lengths) > 0 and lengths.min() == played.lengths.max() >= _SHORTEST_LIMIT
 
 
 def _of_monte_carlo(how: Variant, work: StudentWork) -> Iterator[Mistake]:

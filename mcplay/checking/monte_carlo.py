@@ -33,11 +33,10 @@ from mcplay.compiling import compiled, inlined
 
 
 @compiled
-def replay(
-    played: Played, chosen: np.ndarray, how: Variant, numbers: Numbers, table: Replayed, log: Log
-) -> None:
+def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
     carried_return, carried_weight, likeness = 0.0, 1.0, 0
-    for number, episode in enumerate(chosen):
+    for place, number in enumerate(played.places):
+        episode = played.chosen[number]
         first, last = played.bounds[episode], played.bounds[episode + 1] - 1
         total = 0.0
         for t in range(first, last + 1):
@@ -79,7 +78,7 @@ def replay(
                 if how.visits == Visits.FIRST_REPEATED and log.entry[t] >= 0:
                     log.g[t] = log.g[table.seen_at[log.entry[t]]]
                 likeness += update(t, 0.0, number, how, numbers, table, log)
-        log.likeness[number] = likeness
+        log.likeness[place] = likeness
 
 
 @inlined

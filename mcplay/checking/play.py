@@ -52,7 +52,10 @@ def _untried(work: StudentWork, counts: np.ndarray) -> list[str]:
     if len(never):
         names = ", ".join(work.game.action_name(action) for action in never[:6])
         return [f"The play never takes {names}, so it can learn nothing about that."]
-    if counts.sum() >= _ENOUGH and (counts > 0).sum(axis=1).max() == 1:
+    # Only a state that has a choice, and that comes again, can show a second action.
+    choosing = counts[work.legal.sum(axis=1) > 1]
+    again = choosing.sum() - choosing.any(axis=1).sum()
+    if again >= _ENOUGH and (counts > 0).sum(axis=1).max() == 1:
         return [
             "The play never explores: it takes only one action in each state. That can value a "
             "policy, but it cannot improve one."
@@ -66,17 +69,21 @@ def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[
     steps = steps[log.best[steps] != 0]
     choices = work.legal.sum(axis=1)[played.states[steps]]
     others, explored = choices - np.abs(log.best[steps]), log.best[steps] < 0
-    if np.count_nonzero(others) >= _ENOUGH and not explored.any():
-        return [
-            f"The play never explores: all {len(steps):,} actions were greedy in your table as it "
-            "then was. Look at how ε is used, and at how fast it falls."
-        ]
+    always_greedy = np.count_nonzero(others) >= _ENOUGH and not explored.any()
+    # Greedy play may yet try every action, by optimistic first values or by breaking ties.
+    greedy = (
+        f"The play is always greedy. Each of its {len(steps):,} actions was among the best in your "
+        "table as it then was. Unless you meant that, look at how ε is used, and at how fast it "
+        "falls."
+    )
     if not work.states_epsilon:
-        return []
+        return [greedy] if always_greedy else []
+    epsilon = fitter.played(attempt.selection).epsilon[steps]
+    if always_greedy and _surprise(0, (epsilon * others / choices).sum(), len(steps)) >= _SURPRISE:
+        return [greedy]
 
     # Until all of a state's actions are tried, its greedy one depends on the initial values.
     clear = log.tried[steps] & (others > 0)
-    epsilon = fitter.played(attempt.selection).epsilon[steps]
     later = clear & (steps != played.bounds[played.episode_of[steps]])  # for exploring starts
     for counted in (clear, later) if later.sum() >= _ENOUGH else (clear,):
         # Some code spreads ε over all the actions, and some over those that are not greedy.

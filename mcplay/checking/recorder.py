@@ -70,8 +70,8 @@ class Recorder(_Recording, gym.Wrapper, gym.utils.RecordConstructorArgs):
         if type(self) is Recorder:  # a call less at each step; a subclass may have its own methods
             vars(self).update(reset=self._tape.reset, step=self._tape.step)
 
-    def step(self, action: Any, *more: Any) -> Any:
-        return self._tape.step(action, *more, depth=2)
+    def step(self, *args: Any, **kwargs: Any) -> Any:
+        return self._tape.step(*args, **kwargs)
 
 
 class PlainRecorder(_Recording):
@@ -95,6 +95,12 @@ class PlainRecorder(_Recording):
 
     def __getattr__(self, name: str) -> Any:
         return self.step if name == vars(self).get("_step_name") else super().__getattr__(name)
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        """Where there is nothing to reset, this only says that the next step begins an episode."""
+        if hasattr(self.env, "reset"):
+            return self._tape.reset(*args, **kwargs)
+        return self._tape.end_episode()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Stand in for a step function, or for a class that is made anew for each episode."""

@@ -27,7 +27,9 @@ class Played(NamedTuple):
     target: np.ndarray  # π(A | S)
     behavior: np.ndarray  # b(A | S)
     epsilon: np.ndarray
-    drawn: np.ndarray  # a guess at the next action, where one was drawn and not played
+    chosen: np.ndarray  # the episodes that were learned from
+    places: np.ndarray  # in `chosen`, of those to replay
+    drawn: np.ndarray  # for each episode, a guess at the action that was drawn and not played
 
 
 class Numbers(NamedTuple):
@@ -69,7 +71,7 @@ class Log(NamedTuple):
     aim: np.ndarray  # the greedy target's, as it was when the action was taken
     close: np.ndarray  # (steps, 2) what the greedy action hung on, or 0
     flipped: np.ndarray  # (steps, 2) where to settle that the other way
-    likeness: np.ndarray  # for each chosen episode, of the whole table once it is learned from
+    likeness: np.ndarray  # for each replayed episode, of the whole table once it is learned from
 
 
 @inlined

@@ -18,6 +18,10 @@ from mcplay.words import plural, printable
 
 _TELLING_GAME = 'mcplay.make("carousel") with gamma=0.9'
 _OTHERWISE = "If that is not the cause, the table is wrong."
+_ROUGHLY = (
+    "But actions that were drawn and never played let that be checked only roughly, and a method "
+    "that mcplay does not know might give such a table too. To settle it, pass method=."
+)
 _Judgement = tuple[bool | None, str, list[str]]  # a result's `ok`, `verdict` and `details`
 _HEADINGS = {
     "correct": "Correct",
@@ -26,6 +30,8 @@ _HEADINGS = {
     "cannot tell": "Cannot tell",
     "not correct": "Not correct",
 }
+# The documented value of `matches` for either estimator of section 5.8.
+_IN_MATCHES = dict.fromkeys(("discount-aware", "discount-aware-weighted"), "discounting-aware")
 _MEANS = {
     "first-visit": "First-visit learns only from an entry's first visit in each episode.",
     "every-visit": "Every-visit learns from each visit, however many an episode has.",
@@ -68,7 +74,7 @@ class CheckResult:
     @property
     def report(self) -> Report:
         work = self.work
-        played = f"{plural(self.episodes, 'episode')} of {work.game.name}, γ = {work.gamma:g}"
+        played = f"{plural(self.episodes, 'episode')} of {work.game_name}, γ = {work.gamma:g}"
         heading, source = _HEADINGS[self.result], f"{work.letter} from {played}"
         kinds = {"Environment": self.environment, "Play": self.play, "Note": self.notes}
         remarks = [f"{kind}: {text}" for kind, texts in kinds.items() for text in texts]
@@ -87,7 +93,7 @@ class CheckResult:
     def as_dict(self) -> dict[str, object]:
         work = self.work
         alpha = None if work.alpha is None else work.constant_alpha or "changing"
-        settings = {"game": work.game.name, "table": work.letter, "gamma": work.gamma}
+        settings = {"game": work.game_name, "table": work.letter, "gamma": work.gamma}
         found = {one.name: getattr(self, one.name) for one in fields(self) if one.name != "work"}
         return {**settings, "alpha": alpha, "result": self.result, **found}
 
@@ -120,11 +126,13 @@ def check(work: StudentWork) -> CheckResult:
     matches, rules = list(by_name), list(by_name.values())
     ok, verdict, details = _on_match(search, best, rules) if fits else _on_no_match(search)
     notes = [*work.notes, best.attempt.selection.why]
-    if ok is not None:
-        notes += _limits(best, matches) if fits else _hints(work)
+    if not fits:
+        notes += _hints(work, best.attempt.rule)
+    elif ok is not None:
+        notes += _limits(best, matches)
     return CheckResult(
         ok=ok,
-        matches=matches,
+        matches=list(dict.fromkeys(_IN_MATCHES.get(name, name) for name in matches)),
         verdict=verdict,
         details=details,
         undecided=[rule.name for rule in rules if ok and not _passes(rule, work)],
@@ -142,6 +150,10 @@ def _passes(rule: UpdateRule, work: StudentWork) -> bool:
 def _on_match(search: Search, best: Fit, rules: list[UpdateRule]) -> _Judgement:
     work, rule = search.work, best.attempt.rule
     verdict, details = f"Your {work.letter} {rule.what}.", []
+    if best.attempt.slack is not None:
+        verdict = f"As far as can be seen, your {work.letter} {rule.what}."
+        if work.method is None and (rule.guess or not rule.correct):
+            return None, f"{verdict} {_ROUGHLY}", [rule.cause] if rule.cause else []
     if rule.correct and (not best.moved or any(r.name == "never-updated" for r in rules)):
         nothing = (
             f"Nothing in these episodes changes your {work.letter}, so right and wrong code give "
@@ -176,8 +188,12 @@ def _on_no_match(search: Search) -> _Judgement:
         f"{nearest.wrong:,} of {int(work.visited.sum()):,} entries."
     )
     details = examples.worked_entry(search.fitter, nearest.attempt)
+    unknown_method = cannot_tell.about_the_method(work)
     if doubt := cannot_tell.about_no_match(search):
-        return None, doubt, [f"{_OTHERWISE} {verdict}", *details]
+        otherwise = f"{verdict} {unknown_method}" if unknown_method else f"{_OTHERWISE} {verdict}"
+        return None, doubt, [otherwise, *details]
+    if unknown_method:
+        return None, f"{verdict} {unknown_method}", details
     return False, verdict, details
 
 
@@ -203,7 +219,7 @@ def _limits(fit: Fit, matches: list[str]) -> list[str]:
     return notes
 
 
-def _hints(work: StudentWork) -> list[str]:
+def _hints(work: StudentWork, nearest: UpdateRule) -> list[str]:
     unstated = []
     if work.constant_alpha:
         unstated.append("alpha= as a function if α changes with the episode or the count")
@@ -216,8 +232,13 @@ def _hints(work: StudentWork) -> list[str]:
         hint += " Is ε as you stated it, in every episode?"
     if unstated:
         hint += f" Pass {', and '.join(unstated)}."
+    drawn_twice = (
+        "Sarsa must play the next action that it learned from. No episode shows whether your loop "
+        "chooses that action a second time, so look for that yourself."
+    )
     return [
         hint,
+        drawn_twice if "sarsa" in (nearest.name, work.method) else "",
         "Check a table from its very first episode, on one Recorder. Put any episodes that your "
         "training loop does not learn from inside `with env.paused():`.",
     ]

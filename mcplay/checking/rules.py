@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcplay.checking.mistakes import has_own_time_limit, possible_in
+from mcplay.checking.mistakes import possible_in
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
     Cut,
@@ -21,14 +21,6 @@ from mcplay.checking.variants import (
     Variant,
     Visits,
 )
-
-RULE_NAMES = (
-    *("first-visit", "every-visit"),
-    *("ordinary", "weighted", "per-decision", "discounting-aware", "off-policy"),
-    *("td0", "n-step-td", "td-lambda"),
-    *("sarsa", "q-learning", "expected-sarsa", "n-step-sarsa", "sarsa-lambda"),
-)
-"""The correct rules, which `method` may name."""
 
 _USUAL_N = (*range(1, 11), 12, 15, 16, 20, 25, 30, 32, 50, 64, 100)
 _USUAL_LAMBDA = (0, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99, 1)
@@ -173,15 +165,16 @@ def _prediction(work: StudentWork) -> Iterator[UpdateRule]:
         ("weighted", Ratio.WEIGHTED, "weighted"),
         ("ordinary", Ratio.ORDINARY, "ordinary"),
         ("per-decision", Ratio.PER_DECISION, "per-decision"),
-        ("discounting-aware", Ratio.AWARE_WEIGHTED, "weighted discounting-aware"),
-        ("discounting-aware", Ratio.AWARE_ORDINARY, "ordinary discounting-aware"),
+        ("discount-aware-weighted", Ratio.AWARE_WEIGHTED, "weighted discount-aware"),
+        ("discount-aware", Ratio.AWARE_ORDINARY, "ordinary discount-aware"),
     ):
-        if name == "discounting-aware" and work.gamma == 1:
+        usual = name == work.method or not name.startswith("discount-aware")
+        if work.gamma == 1 and not usual:  # then they are the first two
             continue
         for visits, _, how in _ways_to_average(work):
             what = f"is {title} importance sampling ({visits})"
             how = how._replace(ratio=ratio, own_action=work.width == 1)
-            yield UpdateRule(name, what, how, usual=name != "discounting-aware")
+            yield UpdateRule(name, what, how, usual=usual)
             if ratio == Ratio.WEIGHTED and work.width > 1:  # a pair's own factor cancels out
                 yield UpdateRule(name, what, how._replace(own_action=True), usual=False)
 
@@ -230,7 +223,7 @@ def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
 
 def _n_step(work: StudentWork, n: float) -> Iterator[UpdateRule]:
     name, title = ("n-step-sarsa", "Sarsa") if work.width > 1 else ("n-step-td", "TD")
-    how = Variant(n=min(int(n), len(work.entries) + 1))
+    how = Variant(n=min(int(n), work.episodes.longest + 1))
     for rule in _bootstrapping(work, name, f"{n}-step {title}", how):
         yield from (rule, rule.written(forwards=False))
         if rule.usual and work.episodes.endings.any():
@@ -265,5 +258,5 @@ def _bootstrapping(
         yield rule
         if work.episodes.endings.any():
             yield rule.written(", less the last step of each unfinished episode", cut=Cut.SKIPPED)
-        if has_own_time_limit(work):
+        if work.has_own_time_limit:
             yield replace(rule.written(end=End.LAST_OBSERVATION), usual=True)

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mcplay.checking import unrecorded
+from mcplay.checking.comparing import SINGLE
 from mcplay.checking.episodes import Selection, is_enough, selections
-from mcplay.checking.fitting import SINGLE, Attempt, Fit, Fitter, Start
+from mcplay.checking.fitting import Attempt, Fit, Fitter, Start
 from mcplay.checking.mistakes import HARMLESS_IF_HIDDEN
 from mcplay.checking.rules import (
     UpdateRule,
@@ -28,6 +29,7 @@ _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule 
 _NEARLY_AS_GOOD = 3  # times as far off, where actions that were never played blur every fit
 _ENOUGH_VALUES = 8  # with fewer, some prefix of the episodes comes close to any table
 _FIRST_MISTAKES = 4  # that are each tried with every other
+_REPLAYED_WHOLE = 4  # correct rules, and as many mistakes
 _PINNED = 5  # entries that must match whatever their initial values were
 _USUAL_RANDOM = 5.0  # uniform and normal initial values are within this of 0
 
@@ -40,6 +42,7 @@ class Search:
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self._steers = self._controls and self._off_policy
         self._tried: list[Fit] = []
+        self._fits: dict[tuple[Variant, Selection, Start, tuple[int, ...]], Fit] = {}
         self._keeps_cuts = functools.cache(self._has_its_cuts)
         self._mistakes_of = functools.cache(lambda rule: [*mistakes_in(rule, self.work)])
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
@@ -66,11 +69,13 @@ class Search:
     @property
     def nearest(self) -> Fit:
         """The correct rule that comes closest: of the stated method, and as stated if possible."""
+        nearly_all = 0.9 * self.work.visited.sum()
 
-        def rank(fit: Fit) -> tuple[bool, bool, bool, int, float]:
+        def rank(fit: Fit) -> tuple[bool, bool, bool, float, float]:
             rule, selection = fit.attempt.rule, fit.attempt.selection
             unlikely = not selection.likely or (rule.bootstraps and not self._keeps_cuts(selection))
-            return rule.name != self.work.method, bool(rule.guess), unlikely, fit.wrong, fit.error
+            wrong = min(fit.wrong, nearly_all)  # a few entries are right by luck
+            return rule.name != self.work.method, bool(rule.guess), unlikely, wrong, fit.error
 
         return min(self._correct_fits(), key=rank)
 
@@ -85,7 +90,7 @@ class Search:
         return best if best and (self.work.method or best.error < self.nearest.error / 2) else None
 
     def _correct_fits(self) -> list[Fit]:
-        exact = (fit for fit in self._tried if not fit.attempt.start.spread)
+        exact = (fit for fit in self._tried if fit.whole and not fit.attempt.start.spread)
         return [fit for fit in exact if fit.attempt.rule.correct]
 
     def _first_found(self) -> list[Fit]:
@@ -97,14 +102,22 @@ class Search:
         for start in self._implied_starts():
             if found := self._matches_from(start, not steered):
                 return found
+        self._replay_the_nearest_whole()
         return (
             self._with_ties_settled()
             or self._with_rewards_changed()
             or self._with_unplayed_actions()
             or self._from_random_start()
             or self._with_two_mistakes()
-            or self._with_actions_drawn_twice()
         )
+
+    def _replay_the_nearest_whole(self) -> None:
+        """All that follows begins from the nearest rules, of which an excerpt gives only a hint."""
+        parts = [fit for fit in self._tried if not fit.whole]
+        self._tried = [fit for fit in self._tried if fit.whole]
+        for correct in (True, False):
+            nearest = _nearest_by_name(f for f in parts if f.attempt.rule.correct == correct)
+            self._tried += map(self.fitter.whole_fit, nearest[:_REPLAYED_WHOLE])
 
     def _matches_from(
         self, start: Start, with_mistakes: bool, with_guesses: bool = False
@@ -165,16 +178,12 @@ class Search:
         start: Start,
         flips: tuple[int, ...] = (),
     ) -> list[Fit]:
-        fits: dict[Variant, Fit] = {}
         found = []
         keeps_cuts = self._keeps_cuts(selection) or not selection.likely
         for rule in rules:
             if rule.bootstraps and not (keeps_cuts or rule.correct):
                 continue
-            key = self._plainest(rule.how)
-            if key not in fits:
-                fits[key] = self._fit(Attempt(rule, selection, start, flips))
-            fit = fits[key]._replace(attempt=fits[key].attempt._replace(rule=rule))
+            fit = self._fit(Attempt(rule, selection, start, flips))
             self._tried.append(fit)
             if self._convinces(fit):
                 found.append(fit)
@@ -191,14 +200,27 @@ class Search:
         return how._replace(visits=Visits.EVERY, seen_backwards=False)
 
     def _fit(self, attempt: Attempt) -> Fit:
+        """Rules that must give the same table share one replay."""
+        key = self._plainest(attempt.rule.how), attempt.selection, attempt.start, attempt.flips
+        if key not in self._fits:
+            self._fits[key] = self._fit_until_tests(attempt)
+        fit = self._fits[key]
+        return fit._replace(attempt=fit.attempt._replace(rule=attempt.rule))
+
+    def _fit_until_tests(self, attempt: Attempt) -> Fit:
         """The fit of all the attempt's episodes, or of the first ones if testing followed."""
-        whole = self.fitter.fit(attempt)
-        if whole.best_prefix and is_enough(whole.best_prefix, len(attempt.selection.chosen)):
-            shorter = attempt._replace(selection=attempt.selection.first(whole.best_prefix))
-            prefix = self.fitter.fit(shorter)
-            if self._convinces(prefix) and (whole.wrong or prefix.error < whole.error):
+        rule, selection = attempt.rule, attempt.selection
+        # A report says how near the rules are that go with what was stated.
+        as_stated = (
+            rule.correct and not rule.guess and selection.likely and not attempt.start.spread
+        )
+        fit = self.fitter.whole_fit(attempt) if as_stated else self.fitter.fit(attempt)
+        if fit.best_prefix and is_enough(fit.best_prefix, len(selection.chosen)):
+            shorter = attempt._replace(selection=selection.first(fit.best_prefix))
+            prefix = self.fitter.whole_fit(shorter)
+            if self._convinces(prefix) and (fit.wrong or prefix.error < fit.error):
                 return prefix
-        return whole
+        return fit
 
     def _convinces(self, fit: Fit) -> bool:
         """The more that has to be assumed, the more the table must show."""
@@ -285,7 +307,7 @@ class Search:
             return []
         nearest = min(control, key=lambda fit: fit.distance)
         attempt = unrecorded.with_ties_settled(self.fitter, nearest.attempt)
-        if attempt and self._convinces(fit := self.fitter.fit(attempt)):
+        if attempt and self._convinces(fit := self.fitter.whole_fit(attempt)):
             return self._with_lookalikes([fit])
         return []
 
@@ -297,10 +319,7 @@ class Search:
         single = [fit for fit in single if not fit.attempt.start.spread]
         # Learning at each step is left out, as its replay takes as long as all the others.
         single = [fit for fit in single if not fit.attempt.rule.how.learns_at_each_step]
-        nearest: dict[str, Attempt] = {}
-        for fit in sorted(single, key=lambda fit: fit.error):
-            nearest.setdefault(fit.attempt.rule.name, fit.attempt)
-        for first in list(nearest.values())[:_FIRST_MISTAKES]:
+        for first in _nearest_by_name(single)[:_FIRST_MISTAKES]:
             rules = second_mistakes(first.rule, self.work)
             rules = (rule for rule in rules if not rule.how.learns_at_each_step)
             if found := self._matching(rules, first.selection, first.start):
@@ -308,11 +327,11 @@ class Search:
         return []
 
     def _with_rewards_changed(self) -> list[Fit]:
-        nearest = self.nearest.attempt
-        for rule in self.correct:
+        nearest, changes = self.nearest.attempt, unrecorded.RewardChanges(self.fitter)
+        for rule in self.correct if changes.can_be_found else ():
             if rule.usual and rule.how.ratio != Ratio.CONTROL:
-                attempt = unrecorded.with_rewards_changed(self.fitter, nearest._replace(rule=rule))
-                if attempt and self._convinces(fit := self.fitter.fit(attempt)):
+                fit = self.fitter.fit(nearest._replace(rule=rule), changes.applied_to)
+                if not fit.attempt.rule.correct and self._convinces(fit):
                     return [fit]
         return []
 
@@ -322,6 +341,8 @@ class Search:
         tried = [fit for fit in tried if fit.attempt.rule.bootstraps]
         least = min((fit.error for fit in tried if fit.attempt.rule.correct), default=0)
         drawing = [fit for fit in tried if unrecorded.draws_unplayed(self.fitter, fit.attempt.rule)]
+        # That gives a table only roughly, which is no ground for naming another method.
+        drawing = [fit for fit in drawing if self.work.method in (None, fit.attempt.rule.method)]
         drawing = [fit for fit in drawing if fit.error <= _NEARLY_AS_GOOD * least]
         # A mistake must come far closer than a correct rule to be put before it.
         drawing.sort(
@@ -331,7 +352,9 @@ class Search:
             mistaken = not near.attempt.rule.correct
             if mistaken and (self._unknown_start or self._other_kind_is_nearer(near)):
                 continue
-            fit = self.fitter.fit(unrecorded.with_slack(self.fitter, near.attempt))
+            fit = self.fitter.fit(
+                near.attempt, functools.partial(unrecorded.with_slack, self.fitter)
+            )
             if self._convinces(fit):
                 return [fit]
         return []
@@ -341,22 +364,9 @@ class Search:
         own = (fit.attempt.rule.method, "sarsa", "q-learning", "expected-sarsa")
         for rival in self._correct_fits():
             margin = 2 if rival.attempt.rule.guess else 1  # one of many guesses is nearer by luck
-            nearer = rival.updated >= fit.updated and rival.error * margin < fit.error
-            if nearer and rival.attempt.rule.name not in own:
+            if rival.error * margin < fit.error and rival.attempt.rule.name not in own:
                 return True
         return False
-
-    def _with_actions_drawn_twice(self) -> list[Fit]:
-        sarsa = [fit for fit in self._correct_fits() if fit.attempt.rule.name == "sarsa"]
-        sarsa = [fit for fit in sarsa if fit.attempt.rule.usual and fit.attempt.selection.likely]
-        stated = self.work.alpha is not None and self.work.method in (None, "sarsa")
-        if not sarsa or self.looks_random or not stated:
-            return []
-        nearest = min(sarsa, key=lambda fit: fit.error)
-        if self._other_kind_is_nearer(nearest):
-            return []
-        fit = unrecorded.with_actions_drawn_twice(self.fitter, nearest.attempt)
-        return [fit] if fit else []
 
     def _from_random_start(self) -> list[Fit]:
         """Initial values that differ from entry to entry are known only to lie in some range."""
@@ -393,12 +403,20 @@ class Search:
     def _began_constant(self) -> bool:
         """Whether entries agree on one initial value, other than the 0 of terminal states."""
         work, attempt = self.work, self.nearest.attempt
-        table = self.fitter.run(attempt, self.fitter.log)
+        table, differs, _ = self.fitter.replayed(attempt)
         ends = np.isin(np.arange(len(work.table)), work.episodes.last_states)
         ends[work.episodes.states] = False
         telling = (np.abs(table.left) > 0.01) & np.isfinite(self.fitter.theirs)
         telling &= ~np.repeat(ends, work.width)
-        agree = telling & ~self.fitter.differences(table, attempt) & (table.updates > 0)
+        agree = telling & ~differs & (table.updates > 0)
         agree |= telling & (self.fitter.theirs == attempt.start.values)
         drawn = telling & ~work.visited & ~agree
         return bool(agree.sum() >= 2 and drawn.sum() <= 2)
+
+
+def _nearest_by_name(fits: Iterable[Fit]) -> list[Attempt]:
+    """The nearest attempt of each name, the nearest first."""
+    nearest: dict[str, Attempt] = {}
+    for fit in sorted(fits, key=lambda fit: fit.error):
+        nearest.setdefault(fit.attempt.rule.name, fit.attempt)
+    return list(nearest.values())

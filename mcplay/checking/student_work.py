@@ -1,14 +1,25 @@
 """All that a check needs, as plain numbers: the episodes, the table, and how it was made."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from mcplay.checking.episodes import Episodes
+from mcplay.checking.episodes import SHORTEST_LIMIT, Ending, Episodes
 from mcplay.checking.own_words import Words
-from mcplay.errors import McplayError
+from mcplay.errors import McplayError, unknown
+from mcplay.learning.settings import ESTIMATORS
 from mcplay.mdp.game import Game
+
+OFF_POLICY = (*ESTIMATORS, "off-policy")
+RULE_NAMES = (
+    *("first-visit", "every-visit", *OFF_POLICY),
+    *("td0", "n-step-td", "td-lambda"),
+    *("sarsa", "q-learning", "expected-sarsa", "n-step-sarsa", "sarsa-lambda"),
+)
+"""The correct rules, which `method` may name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +41,15 @@ class StudentWork:
     n0: float | None = None  # ε is n0 / (n0 + visits to the state)
     initial: np.ndarray | None = None  # shaped as the table
     unseen_starts: int = 0
+    may_be_joined: bool = False  # whether two episodes may have been recorded as one
     same_seeds: int = 0
     illegal_moves: int = 0
     notes: tuple[str, ...] = ()  # on how the table was read
     words: Words = ()
 
     def __post_init__(self) -> None:
+        if self.method not in (None, *RULE_NAMES):
+            raise unknown("method", self.method, RULE_NAMES)
         for name, sound, wanted in (
             ("gamma", 0 <= self.gamma <= 1, "from 0 to 1"),
             (
@@ -64,7 +78,12 @@ class StudentWork:
     @property
     def horizon(self) -> float:
         """The most that the discounts in one return add up to."""
-        return min(self.episodes.lengths.max(), 1 / max(1 - self.gamma, 1e-9))
+        return min(self.episodes.longest, 1 / max(1 - self.gamma, 1e-9))
+
+    @property
+    def game_name(self) -> str:
+        """As its owner calls it. The mark tells only mcplay that the name cannot make the game."""
+        return self.game.name.removesuffix(" (object)")
 
     @property
     def width(self) -> int:
@@ -100,10 +119,29 @@ class StudentWork:
             return bool((values.astype(np.float32) == values).all())
 
     @cached_property
+    def has_own_time_limit(self) -> bool:
+        """Whether the environment reports as an end what looks like a limit on the steps.
+
+        Then the only episodes that end where play can go on are the longest ones.
+        """
+        played = self.episodes
+        goes_on = np.append(self.visited.reshape(self.table.shape).any(axis=1), False)
+        lengths = played.lengths[
+            (played.endings == Ending.TERMINATED) & goes_on[played.last_states]
+        ]
+        return len(lengths) > 0 and lengths.min() == played.longest >= SHORTEST_LIMIT
+
+    @cached_property
     def repeats(self) -> bool:
         """Whether any episode is in one state twice."""
         visits = np.sort(self.episodes.episode_of * len(self.table) + self.episodes.states)
         return bool((visits[1:] == visits[:-1]).any())
+
+    def with_settings(self, **settings: Any) -> "StudentWork":
+        """With another γ or α. What was worked out from the episodes is kept."""
+        other = copy.copy(self)
+        vars(other).update(settings)
+        return other
 
     def state_name(self, state: int) -> str:
         """A state as the person's code has it."""

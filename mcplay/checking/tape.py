@@ -15,7 +15,7 @@ import numpy as np
 from mcplay.catalog import get_game
 from mcplay.checking import conventions
 from mcplay.checking.conventions import BY_HAND, GYMNASIUMS, Order, StateFinder
-from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes
+from mcplay.checking.episodes import MOST_STEPS, UNKNOWN, Ending, Episodes, parted_at_limits
 from mcplay.checking.own_words import Seen, text_of
 from mcplay.errors import McplayError, shown
 from mcplay.mdp.game import Game
@@ -23,35 +23,40 @@ from mcplay.words import printable
 
 _CALLERS = 8  # how far up the stack to look for the lines that play an episode
 _INFO = (dict, type(None))
-_TERMINATED = int(Ending.TERMINATED)
+_NO_ACTION = object()
+# What stands in place of the action in a row that is no step.
+_TERMINATED, _TRUNCATED, _LEFT = (-1 - ending for ending in Ending)
+_SOURCE = _LEFT - 1
+_NO_START = (
+    "The Recorder cannot see where this episode starts. Wrap the object or the module that has "
+    f"reset, call its reset first, and have that return the state. Or {BY_HAND}."
+)
 
 
 class Callers:
-    """Numbers the chains of lines from which episodes are played."""
+    """Numbers the chains of lines from which episodes are played, and writes down each change."""
 
-    def __init__(self, numbers: dict[tuple[Any, ...], int] | None = None) -> None:
-        self._numbers = numbers or {}
+    def __init__(self, rows: list[int], numbers: dict[tuple[Any, ...], int] | None = None) -> None:
+        self._rows, self._numbers = rows, numbers or {}
         self._stack: list[tuple[FrameType, int]] = []  # for the last episode, with where each was
-        self._last = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Callers, (self._numbers,)  # a frame cannot be copied
+        return Callers, (self._rows, self._numbers)  # a frame cannot be copied
 
-    def number(self, frame: Any) -> int:
+    def note(self, frame: Any) -> None:
         caller = frame
         for before, place in self._stack:
             if caller is None or caller.f_lasti != place:
                 break
             if caller is before:  # that call is still running, so those above it have not moved
-                return self._last
+                return
             caller = caller.f_back
         self._stack = []
         while frame and len(self._stack) < _CALLERS:
             self._stack.append((frame, frame.f_lasti))
             frame = frame.f_back
         lines = tuple((one.f_code.co_filename, one.f_lineno) for one, _ in self._stack)
-        self._last = self._numbers.setdefault(lines, len(self._numbers))
-        return self._last
+        self._rows += self._numbers.setdefault(lines, len(self._numbers)), _SOURCE
 
 
 class Tape:
@@ -63,18 +68,19 @@ class Tape:
         self.unseen_starts = 0  # episodes that began somewhere that the Recorder could not see
         self.same_seeds = 0  # resets with the seed of the reset before
         self.illegal_moves = 0  # by the environment's own word
+        self.was_reset = False  # whether the code has ever said that an episode begins
         self.masks: dict[int, np.ndarray] = {}
         self._stated_order = stated_order
         self._order: Order | None = None  # of what `step` returns
         self._places: tuple[slice | None, slice] | None = None  # of what it is given
         self._finder = StateFinder(getattr(env, "unwrapped", getattr(env, "__self__", env)))
-        self._callers = Callers()
         self._playing = self._cut = self._is_quick = False
         self._state, self._seed = UNKNOWN, None
-        self._moves: list[int] = []  # for each step, its state and its action
+        # Rows of two numbers: a step's state and action, an episode's last state and how it ended,
+        # or the source of the episodes that follow. One list is the quickest to write.
+        self._rows: list[int] = []
         self._rewards = array("d")
-        self._beginnings: list[int] = []  # for each episode, its first step and its source
-        self._ends: list[int] = []  # for each episode, its last state and its Ending
+        self._callers = Callers(self._rows)
 
     def clear(self) -> None:
         Tape.__init__(self, self.env, self._stated_order)
@@ -93,19 +99,24 @@ class Tape:
         if args or kwargs:
             result, seed = self.env.reset(*args, **kwargs), kwargs.get("seed")
             self.same_seeds += seed is not None and seed == self._seed
+            self._seed = seed
         else:
-            result, seed = self.env.reset(), None
-        self._seed = seed
+            result, self._seed = self.env.reset(), None
         if self._playing:
             self._leave()
-        if type(result) is tuple and len(result) == 2 and isinstance(result[1], _INFO):
-            state, info = result
-        else:
-            state, info = result, None
-        try:
-            self._state = self.states.known[state]
-        except Exception:  # it is new, or of a kind that can change
-            self._state = UNKNOWN if state is None else self.states.number(state)
+        if self._is_quick:
+            try:
+                state, info = result
+                self._state = self.states.known[state]
+                if not info and self._finder.place:
+                    return result
+            except Exception:  # the state is new, or of a kind that can change
+                pass
+
+        has_info = type(result) is tuple and len(result) == 2 and isinstance(result[1], _INFO)
+        state, info = result if has_info else (result, None)
+        self._state = UNKNOWN if state is None else self.states.number(state)
+        self.was_reset = True
         if info:
             self._read_info(info)
         if self._finder.place is None:
@@ -114,44 +125,49 @@ class Tape:
 
     def change_to(self, env: Any) -> None:
         """Some code makes a new environment in place of a reset."""
+        self.end_episode()
+        self.env = self._finder.core = env
+
+    def end_episode(self) -> None:
+        """What stands in for a reset, where the environment has none."""
         if self._playing:
             self._leave()
-        self.env = self._finder.core = env
-        self._state = UNKNOWN
+        self._state, self.was_reset = UNKNOWN, True
 
-    def step(self, action: Any, *more: Any, depth: int = 1) -> Any:
-        """Step a Gymnasium environment. This is `call`, with the usual case made quick.
-
-        The code that plays is `depth` calls up the stack.
-        """
+    def step(self, action: Any = _NO_ACTION, *more: Any) -> Any:
+        """Step a Gymnasium environment. This is `call`, with the usual case made quick."""
         if not self._is_quick:
-            result = self.call(self.env.step, (action, *more), {}, sys._getframe(depth))
-            self._is_quick = self._order is GYMNASIUMS and not (more or self._finder.on_trial)
+            given = () if action is _NO_ACTION else (action, *more)
+            result = self.call(self.env.step, given, {}, sys._getframe(1))
+            usual = self._order is GYMNASIUMS and len(given) == 1
+            self._is_quick = usual and self.was_reset and not self._finder.on_trial
             return result
-        known = self.states.known
         if not self._playing:
             try:
-                unmoved = known[self._finder.place()] == self._state  # type: ignore[misc]
+                start = self.states.known[self._finder.place()]  # type: ignore[misc]
             except Exception:  # there is no such place, or what it holds is new
-                unmoved = False
-            if not unmoved:
+                start = None
+            if start != self._state:
                 self._find_start()
-            self._beginnings += len(self._rewards), self._callers.number(sys._getframe(depth))
+            self._callers.note(sys._getframe(1))
             self._playing = True
         result = self.env.step(action)
         following, reward, done, self._cut, info = result
         try:
-            move, state = self.actions.known[action], known[following]
+            move, state = self.actions.known[action], self.states.known[following]
             self._rewards.append(reward)
         except Exception:  # something is new, or of a kind that can change
             self._record(self.actions.number(action), *result)
             return result
-        self._moves += self._state, move
+        rows = self._rows
+        rows.append(self._state)
+        rows.append(move)
         self._state = state
         if info:
             self._read_info(info)
         if done:
-            self._ends += state, _TERMINATED
+            rows.append(state)
+            rows.append(_TERMINATED)
             self._playing = False
         return result
 
@@ -161,21 +177,21 @@ class Tape:
         named = sorted(kwargs, key=lambda name: name in ("action", "a"))
         given = (*args, *(kwargs[name] for name in named if not isinstance(kwargs[name], bool)))
         given = given or tuple(kwargs.values())
-        if not given:
-            raise McplayError(f"step was given no action, so {BY_HAND}.")
         if self._places is None:
-            start = None if self._state == UNKNOWN else self.states.parts[self._state]
-            self._places = conventions.places_of(given, start)
+            self._places = self._places_of(given)
         state_at, action_at = self._places
         if state_at is not None:
-            self._go_to(self.states.number(_alone(given[state_at])))
+            state = self.states.number(_alone(given[state_at]))
+            if len(given) == len(self._rewards) == 1 and self._playing and state != self._state:
+                raise McplayError(_NO_START)  # so that lone argument was an action after all
+            self._go_to(state)
         elif not self._playing or (self._order and "state" not in self._order):
             self._find_start()
         self._begin(caller)
         move = self.actions.number(_alone(given[action_at]))  # before `step` can change it
 
         result = step(*args, **kwargs)
-        values = result if isinstance(result, tuple | list) else (result,)
+        values = conventions.values_of(result)
         if self._order is None:
             self._refuse_continuous(self.states.parts[self._state], self.actions.parts[move])
             order = conventions.order_of(values, self.states.parts[self._state], self._stated_order)
@@ -192,6 +208,13 @@ class Tape:
         if self._finder.on_trial and self._playing and state_at is None and "done" in self._order:
             self._finder.test(self.states.parts[self._state])
         return result
+
+    def _places_of(self, given: tuple) -> tuple[slice | None, slice]:
+        start = None if self._state == UNKNOWN else self.states.parts[self._state]
+        hidden = start is None and self._finder.moved_from(None) is None
+        if len(given) == 1 and hidden and not hasattr(self.env, "reset"):
+            return conventions.STATE_ALONE
+        return conventions.places_of(given, start)
 
     def add(
         self, state: Any, action: Any, reward: Any, following: Any, done: Any, caller: Any
@@ -230,17 +253,13 @@ class Tape:
         if moved is not None:
             self._go_to(self.states.number(moved))
         elif self._state == UNKNOWN or (not finder.places and not hasattr(self.env, "reset")):
-            raise McplayError(
-                "The Recorder cannot see where this episode starts. Wrap the object or the module "
-                f"that has reset, call its reset first, and have that return the state. Or "
-                f"{BY_HAND}."
-            )
+            raise McplayError(_NO_START)
         elif not finder.places and not finder.is_untouched():
             self.unseen_starts += 1
 
     def _begin(self, caller: Any) -> None:
         if not self._playing:
-            self._beginnings += len(self._rewards), self._callers.number(caller)
+            self._callers.note(caller)
             self._playing = True
 
     def _record(
@@ -251,13 +270,13 @@ class Tape:
             self._rewards.append(reward.item() if isinstance(reward, np.ndarray) else reward)
         except (TypeError, ValueError):
             raise McplayError(f"A reward must be a number, not {shown(reward)}.") from None
-        self._moves += self._state, move
+        self._rows += self._state, move
         self._state = state
         self._cut = cut  # which ends nothing yet: some code plays on past a time limit
         if isinstance(info, dict):
             self._read_info(info)
         if done:
-            self._ends += state, _TERMINATED
+            self._rows += state, _TERMINATED
             self._playing = False
 
     def _read_info(self, info: Any) -> None:
@@ -267,12 +286,12 @@ class Tape:
             self.masks[self._state] = np.array(info["action_mask"], bool).ravel()
 
     def _leave(self) -> None:
-        self._ends += self._state, self._if_left
+        self._rows += self._state, self._if_left
         self._playing = False
 
     @property
-    def _if_left(self) -> Ending:
-        return Ending.TRUNCATED if self._cut else Ending.LEFT
+    def _if_left(self) -> int:
+        return _TRUNCATED if self._cut else _LEFT
 
     @property
     def name(self) -> str:
@@ -300,25 +319,35 @@ class Tape:
             raise McplayError(f"There are {steps:,} steps to check. The limit is {MOST_STEPS:,}.")
         if not np.isfinite(self._rewards).all():
             raise McplayError("The environment gave a reward that is NaN or infinite.")
-        states, actions = _two_columns(self._moves)
-        firsts, sources = _two_columns(self._beginnings)
-        last_states, endings = _two_columns([*self._ends, self._state, self._if_left])
-        last_states, endings = last_states[: len(firsts)], endings[: len(firsts)].astype(np.int8)
-        lengths = np.diff(firsts, append=steps).astype(np.int64)
+        played = _read([*self._rows, self._state, self._if_left], self._rewards)
+        if not self.was_reset:
+            played = parted_at_limits(played)
         if self._order and "done" not in self._order:
             # An end is where nobody ever moves. Other episodes were cut short if they are all the
             # longest. If not, the game can end in a live state, as it does when a player sticks.
-            goes_on = np.isin(last_states, states)
-            are_cuts = (lengths == lengths.max())[:-1][goes_on[:-1]].all()
-            endings[~(goes_on & are_cuts)] = Ending.TERMINATED
-        kept = lengths > 0  # a first step may have raised an error
-        by_episode = (lengths, last_states, endings, sources)
-        return Episodes(states, actions, np.array(self._rewards), *(a[kept] for a in by_episode))
+            goes_on = np.isin(played.last_states, played.states)
+            are_cuts = (played.lengths == played.lengths.max())[:-1][goes_on[:-1]].all()
+            played.endings[~(goes_on & are_cuts)] = Ending.TERMINATED
+        return played
 
 
 def _alone(values: tuple) -> Any:
-    return values[0] if len(values) == 1 else values
+    """A step with no action, as in a random walk, has the one action 0."""
+    return values[0] if len(values) == 1 else values or 0
 
 
-def _two_columns(numbers: list[int]) -> np.ndarray:
-    return np.array(numbers, np.int32).reshape(-1, 2).T.copy()
+def _read(rows: list[int], rewards: Any) -> Episodes:
+    numbers, kinds = np.array(rows, np.int32).reshape(-1, 2).T
+    steps, sources = kinds >= 0, np.flatnonzero(kinds == _SOURCE)
+    ends = np.flatnonzero(~steps & (kinds != _SOURCE))
+    lengths = np.diff(np.cumsum(steps, dtype=np.int64)[ends], prepend=0)
+    ends, lengths = ends[lengths > 0], lengths[lengths > 0]  # a first step may have raised an error
+    return Episodes(
+        states=numbers[steps],
+        actions=kinds[steps],
+        rewards=np.array(rewards),
+        lengths=lengths,
+        last_states=numbers[ends],
+        endings=(-1 - kinds[ends]).astype(np.int8),
+        sources=numbers[sources[np.searchsorted(sources, ends) - 1]],
+    )

@@ -22,13 +22,12 @@ _FADED = 1e-10  # a trace below this moves nothing by as much as rounding may
 
 
 @compiled
-def replay(
-    played: Played, chosen: np.ndarray, how: Variant, numbers: Numbers, table: Replayed, log: Log
-) -> None:
+def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
     likeness, traced = 0, 0
-    for number, episode in enumerate(chosen):
+    for place, number in enumerate(played.places):
+        episode = played.chosen[number]
         first, end, cut = played.bounds[episode], played.bounds[episode + 1], played.cut[episode]
-        next_start = played.bounds[chosen[min(number + 1, len(chosen) - 1)]]
+        next_start = played.bounds[played.chosen[min(number + 1, len(played.chosen) - 1)]]
         while traced > 0 and not how.keeps_traces:
             traced -= 1
             table.trace[table.traced[traced]] = 0
@@ -60,7 +59,7 @@ def replay(
             # Some code chooses the next action before the update, and some after it.
             if watches and note_greedy(t + 1, played, numbers, table, log) != before:
                 log.best[t + 1] = 0
-        log.likeness[number] = likeness
+        log.likeness[place] = likeness
 
 
 @inlined
@@ -87,7 +86,6 @@ def _following(
 ) -> int:
     """The entry of the state and the action that follow step t, or -1 if nothing does."""
     last, cut = t + 1 == played.bounds[episode + 1], played.cut[episode]
-    drawn = played.drawn[t] if len(played.drawn) else BEST
     if not last:
         state, action = played.states[t + 1], played.actions[t + 1]
     elif cut and how.cut == Cut.AS_END:
@@ -95,16 +93,15 @@ def _following(
     elif how.end == End.NEXT_START:
         state, action = played.states[next_start], played.actions[next_start]
     elif cut or how.end == End.LAST_OBSERVATION:
-        state, action = played.last_states[episode], drawn
+        state = played.last_states[episode]
+        action = played.drawn[episode] if len(played.drawn) else BEST
     else:
         return -1
     if state < 0 or numbers.width == 1:
         return state
 
     row = state * numbers.width
-    if how.estimate == Estimate.DRAWN:
-        action = drawn
-    elif how.estimate == Estimate.SAME_ACTION:
+    if how.estimate == Estimate.SAME_ACTION:
         action = played.actions[t]
     elif how.estimate != Estimate.TAKEN:
         action = BEST

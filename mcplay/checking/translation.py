@@ -40,12 +40,12 @@ class Step(NamedTuple):
 
 def tally(played: Episodes) -> Counter[Step]:
     firsts, lasts = played.bounds[:-1], played.bounds[1:] - 1
-    following = np.roll(played.states, -1)
-    following[lasts] = np.where(played.endings == Ending.TERMINATED, UNKNOWN, played.last_states)
+    following = played.following.copy()
+    following[lasts[played.endings == Ending.TERMINATED]] = UNKNOWN
     is_first, is_last = np.zeros((2, len(following)), bool)
     is_first[firsts] = is_last[lasts] = True
     # A game of one's own often says `done` at its time limit, so the last step of all is left out.
-    judged, longest = np.ones(len(following), bool), played.lengths.max()
+    judged, longest = np.ones(len(following), bool), played.longest
     judged[lasts[played.lengths == longest]] = longest < _SHORTEST_LIMIT
     columns = (played.states, played.actions, played.rewards, following, is_first, is_last)
     counts = Counter(zip(*(column[judged].tolist() for column in columns), strict=True))

@@ -1,12 +1,10 @@
 """What decides a table and is not in the episodes: ties, actions never played, changed rewards."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from mcplay.checking.episodes import Ending
-from mcplay.checking.fitting import Attempt, Fit, Fitter
-from mcplay.checking.replay import BEST, ROUNDING, WORST
+from mcplay.checking.fitting import Attempt, Fitter
+from mcplay.checking.replay import ROUNDING, WORST
 from mcplay.checking.rules import UpdateRule
 from mcplay.checking.variants import Cut, End, Estimate
 
@@ -36,7 +34,7 @@ def with_ties_settled(fitter: Fitter, attempt: Attempt) -> Attempt | None:
     for _ in range(_MOST_STEPS // len(work.entries)):
         close[:] = 0
         attempt = attempt._replace(flips=tuple(flips.tolist()))
-        wrong = fitter.differences(fitter.run(attempt, log), attempt) & ~fitter.ignored
+        wrong = fitter.replayed(attempt).differs & ~fitter.ignored
         if not wrong.any():
             return attempt
         fewest, idle = (wrong.sum(), 0) if wrong.sum() < fewest else (fewest, idle + 1)
@@ -78,106 +76,61 @@ def with_slack(fitter: Fitter, attempt: Attempt) -> Attempt:
     The best action everywhere and the worst everywhere bound a table. With traces they do so only
     nearly, hence the random draws and the margin.
     """
-    worst = attempt._replace(drawn=np.full(len(fitter.work.entries), WORST))
-    tables = [fitter.run(worst, fitter.log).q, *_tables_drawn(fitter, attempt, 1.0)]
+    rng, episodes = np.random.default_rng(0), len(fitter.work.episodes)
+    draws = [np.full(episodes, WORST), *rng.integers(fitter.work.width, size=(_DRAWS, episodes))]
+    tables = [fitter.run(attempt._replace(drawn=drawn), fitter.log).q for drawn in draws]
     moved = np.abs(np.array(tables) - fitter.run(attempt, fitter.log).q).max(axis=0)
     return attempt._replace(slack=1.5 * moved)
 
 
-def _tables_drawn(
-    fitter: Fitter, attempt: Attempt, epsilon: np.ndarray | float
-) -> Iterator[np.ndarray]:
-    rng, steps = np.random.default_rng(0), len(fitter.work.entries)
-    for _ in range(_DRAWS):
-        drawn = np.where(
-            rng.random(steps) < epsilon, rng.integers(fitter.work.width, size=steps), BEST
-        )
-        yield fitter.run(attempt._replace(drawn=drawn), fitter.log).q
-
-
-def with_actions_drawn_twice(fitter: Fitter, sarsa: Attempt) -> Fit | None:
-    """Sarsa that learns from one next action and plays another, if their table is like it.
-
-    No replay can give such a table. It must be within the reach of the draws, and as far from
-    their mean and from right Sarsa as they are themselves, to within a factor of three.
-    """
-    work = fitter.work
-    rule = UpdateRule(
-        "action-drawn-twice",
-        "scatters about Sarsa's just as it does when the action learned from is not the one played",
-        sarsa.rule.how._replace(estimate=Estimate.DRAWN),
-        "Choosing the action again at the top of the loop does this. Choose A' once, learn from "
-        "it, and then play it.",
-        sarsa.rule,
-        doubt=""
-        if work.method == "sarsa"
-        else (
-            "That is a sound update, but it is not Sarsa. Pass method= to say what you meant, and "
-            "for Expected Sarsa pass epsilon= too."
-        ),
-    )
-    attempt = with_slack(fitter, sarsa._replace(rule=rule))
-    assert attempt.slack is not None
-    loose = (attempt.slack > 0) & work.visited & np.isfinite(fitter.theirs)
-    fit = fitter.fit(attempt)
-    if fit.wrong or not loose.any():
-        return None
-
-    scale = attempt.slack[loose]
-    theirs, right = fitter.theirs[loose] / scale, fitter.run(sarsa, fitter.log).q[loose] / scale
-    stated = [fitter.played(sarsa.selection).epsilon] if work.states_epsilon else []
-    for epsilon in stated or (0.03, 0.1, 0.3, 1.0):
-        tables = np.array([*_tables_drawn(fitter, attempt, epsilon)])[:, loose] / scale
-        alike = True
-        for centre in (tables.mean(axis=0), right):
-            usual, own = np.abs(tables - centre).mean(axis=1), np.abs(theirs - centre).mean()
-            alike &= usual.min() / 3 <= own <= usual.max() * 3
-        if alike:
-            return fit
-    return None
-
-
-def with_rewards_changed(fitter: Fitter, attempt: Attempt) -> Attempt | None:
-    """`attempt` with the rewards that bring it nearest their table, as in "-1 for a hole".
+class RewardChanges:
+    """Finds rewards that were changed after `step` gave them, as in "-1 for a hole".
 
     Steps are of one kind if they have the same reward and end an episode in the same way. A table
     is linear in the kinds' rewards, or piecewise so, and Newton's method finds them.
     """
-    work, played = fitter.work, fitter.work.episodes
-    where = np.full(len(played.rewards), -1)
-    where[played.bounds[1:] - 1] = np.minimum(played.endings, Ending.TRUNCATED)
-    recorded, which = np.unique(played.rewards, return_inverse=True)
-    kinds, kind_of = np.unique(which * 3 + where + 1, return_inverse=True)
-    given = work.visited & np.isfinite(fitter.theirs) & ~fitter.ignored
-    if len(kinds) > min(_MOST_KINDS, len(np.unique(fitter.theirs[given])) - 4):
-        return None
 
-    def gaps(rewards: np.ndarray) -> np.ndarray:
-        table = fitter.run(attempt._replace(rewards=rewards[kind_of]), fitter.log)
-        return np.nan_to_num((fitter.theirs - table.q)[given], posinf=0, neginf=0)
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter, played = fitter, fitter.work.episodes
+        where = np.full(len(played.rewards), -1)
+        where[played.bounds[1:] - 1] = np.minimum(played.endings, Ending.TRUNCATED)
+        recorded, which = np.unique(played.rewards, return_inverse=True)
+        kinds, self._kind_of = np.unique(which * 3 + where + 1, return_inverse=True)
+        self._recorded, self._where = recorded[kinds // 3], kinds % 3 - 1
+        self._given = fitter.work.visited & np.isfinite(fitter.theirs) & ~fitter.ignored
+        values = len(np.unique(fitter.theirs[self._given]))
+        self.can_be_found = len(kinds) <= min(_MOST_KINDS, values - 4)
 
-    old = new = recorded[kinds // 3]
-    nudge = 0.003 * (np.abs(old).max() or 1)
-    for _ in range(8):
-        now = gaps(new)
-        slopes = [(now - gaps(new + step)) / nudge for step in nudge * np.eye(len(new))]
-        change = np.linalg.lstsq(np.transpose(slopes), now)[0]
-        new = new + change
-        if not np.abs(change).max() > 0.003 * nudge:
-            break
-    new = np.array([float(f"{reward:z.4g}") for reward in new.round(4)])
-    new = np.where(np.isclose(new, old, 1e-3, 1e-4), old, new)
+    def applied_to(self, attempt: Attempt) -> Attempt:
+        """`attempt` with the rewards that bring it nearest their table."""
+        fitter, given = self._fitter, self._given & self._fitter.judged(attempt)
 
-    changes = [
-        f"{new[k]:zg} in place of {old[k]:zg} {_WHERE[kinds[k] % 3 - 1]}"
-        for k in np.flatnonzero(new != old)
-    ]
-    rule = UpdateRule(
-        "reward-changed",
-        f"comes from other rewards than step gave: {', and '.join(changes)}",
-        attempt.rule.how,
-        "To have it checked, change the reward in a wrapper inside the Recorder.",
-        attempt.rule,
-        doubt="That may be meant, but it makes another game, whose values are not this one's.",
-    )
-    return attempt._replace(rule=rule, rewards=new[kind_of]) if changes else None
+        def gaps(rewards: np.ndarray) -> np.ndarray:
+            table = fitter.run(attempt._replace(rewards=rewards[self._kind_of]), fitter.log)
+            return np.nan_to_num((fitter.theirs - table.q)[given], posinf=0, neginf=0)
+
+        old = new = self._recorded
+        nudge = 0.003 * (np.abs(old).max() or 1)
+        for _ in range(8):
+            now = gaps(new)
+            slopes = [(now - gaps(new + step)) / nudge for step in nudge * np.eye(len(new))]
+            change = np.linalg.lstsq(np.transpose(slopes), now)[0]
+            new = new + change
+            if not np.abs(change).max() > 0.003 * nudge:
+                break
+        new = np.array([float(f"{reward:z.4g}") for reward in new.round(4)])
+        new = np.where(np.isclose(new, old, 1e-3, 1e-4), old, new)
+
+        changes = [
+            f"{new[k]:zg} in place of {old[k]:zg} {_WHERE[self._where[k]]}"
+            for k in np.flatnonzero(new != old)
+        ]
+        rule = UpdateRule(
+            "reward-changed",
+            f"comes from other rewards than step gave: {', and '.join(changes)}",
+            attempt.rule.how,
+            "To have it checked, change the reward in a wrapper inside the Recorder.",
+            attempt.rule,
+            doubt="That may be meant, but it makes another game, whose values are not this one's.",
+        )
+        return attempt._replace(rule=rule, rewards=new[self._kind_of]) if changes else attempt

@@ -34,7 +34,6 @@ class Estimate(IntEnum):
     TAKEN = auto()  # Q(S', A'), or V(S')
     BEST = auto()  # max Q(S', a)
     EXPECTED = auto()  # the mean of Q(S', a) under the ε-greedy policy
-    DRAWN = auto()  # Q(S', a), for an action that is drawn and then not played
     SAME_ACTION = auto()  # Q(S', A)
     ARGMAX = auto()
 

@@ -129,7 +129,7 @@ def check(batch: "Batch", form: str, **wanted: Any) -> None:
     is then 1 if some row did not pass.
     """
     from mcplay.checking.marking import Assignment, Checked, Marked, check_file, with_copies_marked
-    from mcplay.checking.rules import RULE_NAMES
+    from mcplay.checking.student_work import RULE_NAMES
 
     assignment = Assignment(**wanted)
     if assignment.method not in (None, *RULE_NAMES):

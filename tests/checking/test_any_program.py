@@ -158,6 +158,8 @@ class Line:
         (lambda s, r, done: (float(r), s, done), None),
         (lambda s, r, done: (done, s, float(r)), None),
         (lambda s, r, done: (r, s, done), "reward, state, done"),
+        (lambda s, r, done: {"reward": r, "done": done, "state": s}, None),
+        (lambda s, r, done: {"next_state": s, "state": s - 1, "reward": r, "steps": 7}, None),
     ],
 )
 def test_the_order_of_what_step_returns(form, returns):
@@ -188,6 +190,8 @@ def first_step(env, *arguments, **options):
         (lambda: first_step(gym.make("CartPole-v1"), 0), "continuous"),
         (lambda: mcplay.Recorder(own.Cliff()).step((0, 1)), "reset first"),
         (lambda: mcplay.Recorder(own.Cliff(), returns="state, rewrd"), "reward"),
+        (lambda: first_step(Line(lambda s, r, done: {"square": s, "pay": r}), 0), "the keys"),
+        (lambda: [*map(mcplay.Recorder(lambda action: (5, -1, False)), (0, 1))], "reset first"),
         (lambda: mcplay.Recorder({}), "no step method"),
         (lambda: mcplay.Recorder().add(0, 1, (2, 3), 0, False), "reward must be a number"),
         (lambda: mcplay.Recorder().add(0, 1, 2, False, (2, 3)), "True or False"),
@@ -325,3 +329,74 @@ def test_old_gyms_time_limit_may_be_taken_for_an_end_or_not(kept_at_done):
             V[s] += 0.1 * (r + 0.9 * V[following] * (kept_at_done if done else 1) - V[s])
             s = following
     assert mcplay.check(env, V, 0.9, alpha=0.1).ok
+
+
+def wander(square):
+    """Example 6.2, in which there is nothing to choose."""
+    square += random.choice([-1, 1])
+    return square, int(square == 5), square in (-1, 5)
+
+
+class Wanderer:
+    def reset(self):
+        self.square = 2
+        return self.square
+
+    def step(self):
+        self.square, reward, done = wander(self.square)
+        return self.square, reward, done
+
+
+class GymWanderer(Wanderer, gym.Env):
+    pass
+
+
+@pytest.mark.parametrize("walk", [wander, Wanderer(), GymWanderer()])
+def test_a_step_that_takes_no_action(walk):
+    env, V = mcplay.Recorder(walk), np.full(5, 0.5)
+    for _ in range(100):
+        s, done = 2 if walk is wander else env.reset(), False
+        while not done:
+            following, r, done = env(s) if walk is wander else env.step()
+            V[s] += 0.1 * (r + (0 if done else V[following]) - V[s])
+            s = following
+    result = mcplay.check(env, V, alpha=0.1, method="td0", game="random-walk")
+    assert (result.ok, result.episodes) == (True, 100)
+
+
+def ring(seat, move):
+    seat = (seat + move) % 4
+    return seat, random.random(), seat == 2 and random.random() < 0.3
+
+
+def rounds(step, limits, before=lambda: None):
+    episodes = []
+    for limit in limits:
+        before()
+        seat, steps, done = 0, [], False
+        while not done and len(steps) < limit:
+            move = random.choice([-1, 1])
+            following, reward, done = step(seat, move)
+            steps.append((seat, move, reward))
+            seat = following
+        episodes.append(steps)
+    return episodes
+
+
+def test_an_episode_that_is_cut_where_the_next_begins_is_not_joined_to_it():
+    step = mcplay.Recorder(ring)
+    episodes = rounds(step, [6] * 100)
+    result = mcplay.check(step, averages(episodes), 0.9, method="every-visit")
+    assert result.ok and result.work.episodes.lengths.tolist() == [*map(len, episodes)]
+
+
+def test_cuts_that_nothing_gives_away_convict_nobody(cli):
+    step, limits = mcplay.Recorder(ring), [3, 4, 5, 6] * 10
+    stated = {"method": "every-visit", "alpha": lambda n: 1 / n}
+    result = mcplay.check(step, averages(rounds(step, limits)), 0.9, **stated)
+    assert result.ok is None and "reset() before each episode" in result.verdict
+    assert cli("check", result.save("me.npz")).out == f"{result}\n"
+    step.clear()
+    Q = averages(rounds(step, limits, before=step.reset))
+    assert mcplay.check(step, Q, 0.9, **stated).ok
+    assert mcplay.check(step, Q | {(1, 1): 9}, 0.9, **stated).ok is False

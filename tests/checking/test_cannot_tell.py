@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import mcplay
-from tests.checking.students import off_policy, on_policy, one_over_n, play, seeded
+from tests.checking.students import greedy_or_not, off_policy, on_policy, one_over_n, play, seeded
 
 
 def test_a_discount_that_was_not_stated(env):
@@ -29,7 +29,10 @@ def test_a_step_size_that_depends_on_the_count(env):
     report = mcplay.check(env, Q, 0.9, alpha=lambda n: max(1 / n, 0.05))
     assert (report.ok, report.matches) == (True, ["first-visit"])
     assert "by each entry's count" in report.verdict
-    assert mcplay.check(env, Q, 0.9, alpha=lambda n: max(1 / n, 0.06)).ok is False
+    assert (
+        mcplay.check(env, Q, 0.9, alpha=lambda n: max(1 / n, 0.06), method="first-visit").ok
+        is False
+    )
 
 
 def test_a_mistake_that_is_a_sound_step_size_is_named_and_not_failed(env):
@@ -75,7 +78,7 @@ def test_a_rounded_table(env):
     report = mcplay.check(env, Q, 0.9)
     assert report.ok is None and "rounded to 2 decimals" in report.verdict
     Q[0, 0] += 0.02
-    assert mcplay.check(env, Q, 0.9, alpha=one_over_n).ok is False
+    assert mcplay.check(env, Q, 0.9, alpha=one_over_n, method="first-visit").ok is False
 
 
 def test_training_that_won_nothing():
@@ -135,7 +138,7 @@ def test_random_ties_in_a_game_with_loops(seed):
     Q = control_with_random_ties(env, 200, 1)
     assert mcplay.check(env, Q, 0.9, target="greedy", behavior="random").ok is not False
     Q[0, 0] = 1.5  # more than any return
-    stated = {"target": "greedy", "behavior": "random", "alpha": one_over_n}
+    stated = {"target": "greedy", "behavior": "random", "alpha": one_over_n, "method": "off-policy"}
     assert mcplay.check(env, Q, 0.9, **stated).ok is False
 
 
@@ -154,3 +157,42 @@ def test_a_hand_in_that_cannot_be_judged_has_its_row(cli, env):
     ann, bo = cli("check", "class", "--json").json
     assert (ann["ok"], ann["result"], bo["ok"]) == (None, "cannot tell", False)
     assert "cannot tell" in cli("check", "class").out.splitlines()[1]
+
+
+def double_q_learning(env):
+    Q = np.zeros((2, 8, 2))
+    for _ in range(60):
+        episode = play(env)
+        for (s, a, r), (s2, *_) in zip(episode, [*episode[1:], (5,)], strict=True):
+            k = random.randrange(2)
+            Q[k, s, a] += 0.1 * (r + 0.9 * Q[1 - k, s2, Q[k, s2].argmax()] - Q[k, s, a])
+    return Q.mean(axis=0)
+
+
+def watkins_q_lambda(env):
+    Q = np.zeros((8, 2))
+    for _ in range(60):
+        episode, z = play(env, greedy_or_not(Q, 0.5)), np.zeros((8, 2))
+        for (s, a, r), (s2, a2, _) in zip(episode, [*episode[1:], (5, 0, 0)], strict=True):
+            greedy = Q[s2, a2] == Q[s2].max()
+            z[s, a] += 1
+            Q += 0.1 * (r + 0.9 * Q[s2].max() - Q[s, a]) * z
+            z *= 0.9 * 0.8 * greedy
+    return Q
+
+
+@pytest.mark.parametrize(("learn", "lam"), [(double_q_learning, None), (watkins_q_lambda, 0.8)])
+def test_right_code_of_a_method_that_is_not_known(env, learn, lam):
+    Q, stated = learn(env), {"alpha": 0.1, "initial": 0}
+    report = mcplay.check(env, Q, 0.9, lam=lam, **stated)
+    assert (report.ok, report.matches) == (None, [])
+    assert "a method that mcplay does not know" in " ".join([report.verdict, *report.details])
+    assert "is wrong" not in " ".join(report.details)
+    assert mcplay.check(env, Q, 0.9, method="q-learning", **stated).ok is False
+    if lam:
+        assert mcplay.check(env, Q, 0.9, method="q-learning", lam=lam, **stated).ok is None
+
+
+def test_a_misspelt_method_convicts_nobody(env):
+    with pytest.raises(mcplay.McplayError, match="Did you mean first-visit"):
+        mcplay.check(env, on_policy(env), 0.9, method="first_visit")

@@ -8,8 +8,9 @@ import pytest
 
 import mcplay
 from mcplay.checking.fitting import Attempt, Fitter, Start
-from mcplay.checking.rules import RULE_NAMES, correct_rules, mistakes_in
+from mcplay.checking.rules import correct_rules, mistakes_in
 from mcplay.checking.search import Search
+from mcplay.checking.student_work import RULE_NAMES
 from tests.checking.students import on_policy, play, seeded
 
 

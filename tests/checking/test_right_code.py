@@ -293,6 +293,17 @@ def test_importance_sampling(env, kind, values, visits):
     assert (report.ok, report.matches, report.play) == (True, [kind], [])
 
 
+@pytest.mark.parametrize(
+    ("method", "ok"), [("discount-aware-weighted", True), ("discount-aware", False)]
+)
+def test_an_estimator_is_stated_by_its_name_in_predict(env, method, ok):
+    V, policies = (
+        sampling(env, "discounting-aware", "V"),
+        {"target": np.array(TARGET), "behavior": lambda s: BEHAVIOR},
+    )
+    assert mcplay.check(env, V, 0.9, method=method, **policies).ok is ok
+
+
 def test_a_pairs_own_ratio_cancels_in_weighted_sampling(env):
     Q = sampling(env, "weighted", "Q", skip=0)
     assert mcplay.check(env, Q, 0.9, target=np.array(TARGET), behavior=lambda s: BEHAVIOR).ok

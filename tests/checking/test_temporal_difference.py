@@ -201,15 +201,20 @@ def test_td_lambda(carousel):
 )
 def test_a_known_mistake_is_named(carousel, name, slip):
     Q = one_step(carousel, **slip | {"Q": table(slip.get("Q", 0.0))})
-    report = mcplay.check(carousel, Q, 0.9, alpha=0.1, epsilon=0.2, lam=slip.get("lam"))
-    assert found(report) == (False, [name])
+    rough = "sarsa" if slip.get("kind") == "sarsa" and slip.get("cap") == 12 else None
+    stated = {"alpha": 0.1, "epsilon": 0.2, "lam": slip.get("lam"), "method": rough}
+    assert found(mcplay.check(carousel, Q, 0.9, **stated)) == (False, [name])
 
 
 @pytest.mark.parametrize("kind", ["sarsa", "q-learning"])
 def test_the_hand_that_stuck_is_taken_for_the_next_state(kind):
     env = recorder("Blackjack-v1")
-    report = mcplay.check(env, one_step(env, kind, 1_000, ends="never"), 0.9, alpha=0.1)
+    Q = one_step(env, kind, 1_000, ends="never")
+    report = mcplay.check(env, Q, 0.9, alpha=0.1, method=kind)
     assert found(report) == (False, ["terminal-value-used"])
+    # Sarsa's last action is never played, so with no method its rough match convicts nobody.
+    unstated = None if kind == "sarsa" else False
+    assert found(mcplay.check(env, Q, 0.9, alpha=0.1)) == (unstated, ["terminal-value-used"])
 
 
 def test_sarsa_with_max(carousel):
@@ -222,8 +227,9 @@ def test_sarsa_with_an_action_that_is_drawn_twice(game):
     env = recorder(game)
     Q = one_step(env, "drawn twice", 60)
     report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2, method="sarsa", initial=0)
-    assert found(report) == (False, ["action-drawn-twice"])
-    assert found(mcplay.check(env, Q, 0.9, alpha=0.1)) == (None, ["action-drawn-twice"])
+    assert found(report) == (False, [])  # no replay gives the table, so no cause is named
+    assert any("chooses that action a second time" in note for note in report.notes)
+    assert found(mcplay.check(env, Q, 0.9, alpha=0.1)) == (None, [])
 
 
 def test_a_changed_reward_in_q_learning():
@@ -232,13 +238,15 @@ def test_a_changed_reward_in_q_learning():
     report = mcplay.check(env, Q, 0.9, alpha=0.1)
     assert found(report) == (None, ["reward-changed"])
     assert "-0.01 in place of 0 during" in report.verdict and "-1 in place" in report.verdict
+    assert report.report.title.endswith("episodes of FrozenLake-v1, γ = 0.9")
 
 
 @pytest.mark.parametrize("game", ["CliffWalking-v1", "Blackjack-v1"])
 def test_an_unknown_mistake_is_blamed_on_nothing(game):
     env = recorder(game)
     Q = one_step(env, episodes=60, target=lambda r, later, q: r + 0.9 * later - 0.3 * abs(q))
-    assert found(mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2)) == (False, [])
+    report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2, method="q-learning")
+    assert found(report) == (False, [])
 
 
 @pytest.mark.parametrize(
@@ -272,3 +280,10 @@ def test_two_mistakes_at_once(carousel):
 def test_the_nearest_one_step_rule_keeps_the_episodes_that_were_cut(carousel):
     Q = one_step(carousel, target=lambda r, later, q: r + 0.2 * later**2, cap=2)
     assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").episodes == 150
+
+
+def test_the_nearest_rule_is_not_one_that_learns_next_to_nothing():
+    env = recorder("cliff")
+    Q = one_step(env, episodes=100, target=lambda r, later, q: r + 0.9 * later - 0.01 * abs(q))
+    report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2)
+    assert "The nearest correct one is q-learning" in str(report)

@@ -273,7 +273,7 @@ def test_mistakes_in_off_policy_control(env, slip):
 def test_one_wrong_entry_fails(env, alpha, seed):
     Q = on_policy(seeded(env, seed), update=lambda q, g, n: q + (g - q) * (alpha or 1 / n))
     Q[random.randrange(5)][random.randrange(2)] += 0.002
-    assert mcplay.check(env, Q, 0.9, alpha=alpha or one_over_n).ok is False
+    assert mcplay.check(env, Q, 0.9, alpha=alpha or one_over_n, method="first-visit").ok is False
 
 
 def cliff_walk(actions):
@@ -310,7 +310,7 @@ def test_an_unknown_mistake_is_worked_out_by_hand():
     env, playing = cliff_walk(PATH * 2)
     Q = on_policy(env, 2, 0.5, np.zeros((48, 4)), playing=playing)
     Q[[24, 34], 1] = 7
-    report = mcplay.check(env, Q, 0.5, alpha=one_over_n)
+    report = mcplay.check(env, Q, 0.5, alpha=one_over_n, method="first-visit")
     assert (report.ok, report.matches) == (False, [])
     assert report.details == [
         "The simplest entry that differs is (34, right).",
@@ -329,7 +329,14 @@ def test_an_empty_table_does_not_pass_for_the_episodes_before_the_first_win():
 
 @pytest.mark.parametrize(
     ("played", "stated", "remark"),
-    [(0.2, 0.2, ""), (0.8, 0.2, "does not fit"), (0, 0.2, "never explores"), (0, None, "never")],
+    [
+        (0.2, 0.2, ""),
+        (0.8, 0.2, "does not fit"),
+        (0, 0.2, "always greedy"),
+        (0, None, "always greedy"),
+        (0, 0, ""),
+        (0, 1e-4, ""),
+    ],
 )
 def test_exploration(blackjack, played, stated, remark):
     Q = table()
@@ -360,3 +367,23 @@ def test_play_that_is_not_the_stated_behaviour(env):
 def test_a_seed_at_every_reset(env):
     Q = on_policy(env, playing=lambda env: play(env, start=lambda: env.reset(seed=1)))
     assert "seed only once" in mcplay.check(env, Q, 0.9).play[0]
+
+
+def test_play_that_tries_actions_by_breaking_ties_is_not_said_never_to_explore(blackjack):
+    Q = table()
+
+    def choose(s):
+        return random.choice(np.flatnonzero(Q[s] == Q[s].max()))
+
+    on_policy(blackjack, 1_000, 1, Q, playing=lambda env: play(env, choose))
+    (remark,) = mcplay.check(blackjack, Q).play
+    assert "always greedy" in remark and "never explores" not in remark
+    assert mcplay.check(blackjack, Q, epsilon=0).play == []
+
+
+def test_states_that_come_only_once_show_nothing_of_exploring():
+    log, Q = mcplay.Recorder(), np.zeros((200, 2))
+    for state in range(200):
+        Q[state, state % 2] = reward = random.random() - 1
+        log.add(state, state % 2, reward, "out", True)
+    assert mcplay.check(log, Q).play == []
