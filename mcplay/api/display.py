@@ -107,10 +107,16 @@ def _curve(curve: Curve) -> str:
     rows = [*curve]
     shown = [row for row in rows[:-1] if str(row["episodes"]).rstrip("0") == "1"] + rows[-1:]
     cells = [
-        [f"{row['episodes']:,}", number(row["reward"]), f"{row['cut']:.0%}", _value(row["value"])]
+        [
+            f"{row['episodes']:,}",
+            number(row["reward"]),
+            f"{row['cut']:.0%}",
+            _value(row["value"]),
+            number(row["rms_error"]),
+        ]
         for row in shown
     ]
-    return _table(["episodes", "reward", "cut", "value"], cells)
+    return _table(["episodes", "reward", "cut", "value", "RMS error"], cells)
 
 
 def _value(value: float) -> str:

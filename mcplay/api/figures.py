@@ -49,7 +49,7 @@ def figure(
 ) -> FigureResult:
     """A figure. Its `data` has the numbers, and its `figure` is matplotlib's.
 
-    5.1, 5.2, 5.3, 5.4, cliff and agents are computed afresh. policy, values, trajectories and curve
+    5.1 to 5.4, 6.2, cliff and agents are computed afresh. policy, values, trajectories and curve
     are `of` an agent, a save, a solution, a prediction, or your own table with its `game`. A
     table's values go beside the exact ones of `policy` at `gamma`, or else the optimal ones.
     With `out` it is also written to that .png, .svg or .pdf file.

@@ -172,12 +172,16 @@ def _source(game: "Game") -> str | None:
 
 
 def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
-    settings = run.settings if run.imported_from is None else None
+    from mcplay.own_code.plain_learner import OF_THE_RUN
+
+    settings = vars(run.settings) if run.imported_from is None else None
+    if settings and not run.learner.compiled:  # the rest are of methods that it does not follow
+        settings = {name: settings[name] for name in (*OF_THE_RUN, "gamma")}
     return {
         "game": run.game.name,
         "method": run.method,
         "label": run.label,
-        "seed": settings and settings.seed,
+        "seed": settings and settings["seed"],
         "episodes": run.episodes,
         "steps": run.steps,
         "cut": run.cut,
@@ -185,7 +189,7 @@ def run_json(run: "Run", path: Path | None) -> dict[str, Any]:
         "gamma": run.score_gamma,
         "undiscounted": (run.score().undiscounted or run.score()).value,
         "path": path and str(path),
-        "settings": settings and vars(settings),
+        "settings": settings,
     }
 
 

@@ -77,8 +77,7 @@ def measure_run(
     if run.game.table:
         as_played(run.game, run.policy).require_table("An exact value")
     curve, measure = run.history.curve_through(points), run.history.measure
-    predicts = measure.policy is not None or run.game.actions.size == 1
-    return MeasuredRun(variant.seed, curve, np.array(undiscounted), measure.about, predicts)
+    return MeasuredRun(variant.seed, curve, np.array(undiscounted), measure.about, measure.predicts)
 
 
 def _values(run: Run) -> tuple[float, float]:

@@ -54,7 +54,7 @@ def run_report(table: QTable) -> Report:
     if table.settings and (caveat := about_stretches(table.settings)):
         notes.insert(0, caveat)
     facts = _run_facts(table) + (score_facts(table.score) if table.is_scored else [])
-    if table.trained and table.error_measure.policy is not None:  # it predicts
+    if table.trained and table.error_measure.predicts:
         facts.append(("RMS error", f"{number(table.rms_error)}, of {table.error_measure.about}"))
     return Report(f"{table.game.name}, {table.label}", facts, notes=notes, remedy=remedy)
 

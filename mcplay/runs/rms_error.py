@@ -30,6 +30,11 @@ class ErrorMeasure:
         truth = "the optimal Q" if self.policy is None else "its policy's true values"
         return f"{'V' if self.of_v else 'Q'} from {truth}"
 
+    @property
+    def predicts(self) -> bool:
+        """Whether no better policy is sought, so that this error is all that can improve."""
+        return self.policy is not None or self.game.actions.size == 1
+
     def of(self, estimates: np.ndarray) -> float:
         """`estimates` has a row for each of `game.live`. NaN if no true value is known."""
         known = np.isfinite(self._truth)

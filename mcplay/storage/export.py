@@ -25,6 +25,10 @@ Rows = Iterator[Sequence[object]]
 
 SUFFIXES = {"q": (".csv", ".json", ".npy"), "policy": (".csv",), "curve": (".csv",)}
 TITLES = {"q": "Q-table", "policy": "policy", "curve": "learning curve"}
+_CURVE_COLUMNS = (
+    *("episodes", "training_reward", "cut_share", "value", "regret", "finishes"),
+    *("discounted_return", "rms_error"),
+)
 
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _NOT_LEFT_ALONE = re.compile(r"\s*([=+\-@＝＋－＠].*|[\d.(][-+\d.,:/%()e ]*|true|false)", re.I)
@@ -91,26 +95,14 @@ def _curve_rows(table: QTable) -> Rows:
     if table.episodes == 0:
         why = "a run with no episodes" if table.trained else "an imported table"
         raise McplayError(f"There is no learning curve in {why}.")
-    curve = table.curve()
-    yield [
-        "episodes",
-        "training_reward",
-        "cut_share",
-        "value",
-        "regret",
-        "finishes",
-        "discounted_return",
-    ]
-    bests = table.optima()
-    columns = (curve.episodes, curve.reward, curve.cut, curve.value, curve.discounted, bests)
-    for *sampled, value, discounted, best in zip(
-        *(column.tolist() for column in columns), strict=True
-    ):
-        optimum = None if math.isnan(best) else best
+    yield _CURVE_COLUMNS
+    for point, best in zip(table.curve(), table.optima().tolist(), strict=True):
+        value, optimum = point["value"], None if math.isnan(best) else best
         score = Score(value if math.isfinite(value) else None, optimum, tie=tie(table.game.table))
         finishes = None if math.isnan(value) else score.finishes
-        known = None if math.isnan(discounted) else discounted
-        yield [*sampled, score.value, score.regret, finishes, known]
+        played = point["episodes"], point["reward"], point["cut"]
+        scored = score.value, score.regret, finishes
+        yield [*played, *scored, point["discounted"], point["rms_error"]]
 
 
 def as_text(text: str) -> str:

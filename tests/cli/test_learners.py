@@ -157,3 +157,11 @@ def test_a_learner_with_no_compiled_form_is_a_method_too(cli, name, options):
     assert mcplay.load("method").method == name.lower().replace("_", "-")
     both = cli("train", "random-walk", "--method", name, "--learner", "sarsa")
     assert "--learner does not go with --method" in both.err
+
+
+def test_the_json_of_a_plain_learner_has_no_settings_of_another_method(cli):
+    said = cli(
+        "train", "cliff", "--method", "td0", "--gamma", "0.5", "--episodes", 1, "--json"
+    ).json
+    assert said["method"] == "td0"
+    assert said["settings"] == {"seed": 0, "max_steps": 1000, "gamma": 0.5, "score_gamma": 0.5}

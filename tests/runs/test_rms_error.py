@@ -1,5 +1,6 @@
 """The RMS error on a curve, against values that are known without the solver."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,18 @@ def test_a_save_keeps_the_errors_and_what_they_are_of():
     loaded = mcplay.load(agent.save("td"))
     assert loaded.curve.rms_error.tolist() == agent.curve.rms_error.tolist()
     assert loaded.run.table().error_measure.about == "V from its policy's true values"
+
+
+def test_the_error_is_in_an_exported_curve_and_in_its_figure():
+    agent = mcplay.train("random-walk", "td0", 20)
+    v = np.array([agent.learner.v[state] for state in range(5)])
+    with mcplay.export(agent, "curve.csv", "curve").open() as file:
+        last = list(csv.DictReader(file))[-1]
+    exact = np.arange(1, 6) / 6
+    assert float(last["rms_error"]) == pytest.approx(np.sqrt(np.mean((v - exact) ** 2)))
+    (axes,) = mcplay.figure("curve", of=agent).figure.axes
+    assert axes.get_title("left") == "RMS error of V from its policy's true values"
+    assert axes.lines[0].get_ydata()[-1] == float(last["rms_error"])
 
 
 def test_a_save_without_errors_has_only_the_latest():

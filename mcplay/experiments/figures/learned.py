@@ -36,6 +36,21 @@ def greedy_episodes(figure: Figure, data: Data, table: QTable, name: str) -> Non
 
 def curve(figure: Figure, data: Data, table: QTable, name: str) -> None:
     _headline(figure, "Learning curve", name, table.game, _about(table))
+    if table.error_measure.predicts and np.isfinite(data["rms_error"]).any():
+        _errors(figure.subplots(), data, table.error_measure.about)
+    else:
+        _returns(figure, data, table)
+
+
+def _errors(axes: Axes, data: Data, about: str) -> None:
+    known = np.isfinite(data["rms_error"])
+    axes.plot(data["checkpoints"][known], data["rms_error"][known], **lines.style(0, markersize=4))
+    axes.set_title(f"RMS error of {about}", loc="left")
+    axes.set_ylim(bottom=0)
+    lines.over_episodes(axes, data["checkpoints"])
+
+
+def _returns(figure: Figure, data: Data, table: QTable) -> None:
     episodes, value, best = data["checkpoints"], data["value"], data["optimal_value"]
     scored = ~np.isnan(value)  # a game with no outcome table has no exact values
     plots = figure.subplots(1, 2 if scored.any() else 1, squeeze=False)[0]
