@@ -68,7 +68,7 @@ def figure(
             check_file(path, force)
         with progress_bar(f"figure {name}") as show:
             sample = book_data.Sample(**size, progress=progress or show)
-            numbers = size | book_data.COMPUTE[name](sample)
+            numbers = {"figure": name} | size | book_data.COMPUTE[name](sample)
         result = FigureResult(name, numbers, partial(_draw, name, [numbers]))
     elif subject is None:
         raise McplayError(f"Say which save to draw the {name} of.")

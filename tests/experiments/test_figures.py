@@ -9,6 +9,7 @@ import pytest
 import mcplay
 from mcplay import McplayError
 from mcplay.catalog import get_game
+from mcplay.experiments.figures import COMPUTED
 from mcplay.runs.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -39,7 +40,9 @@ def imported(game, q):
     ],
 )
 def test_each_named_figure_is_drawn_even_from_little_play(name, size, label):
-    assert label in drawn(name, **size)
+    words = drawn(name, **size)
+    assert label in words
+    assert COMPUTED[name].about in words  # as a title that claims nothing of so little play
 
 
 @pytest.mark.parametrize(

@@ -17,23 +17,22 @@ class Computed(NamedTuple):
 
 
 COMPUTED = {
-    "5.1": Computed("the values of stick-20 after 10,000 and 500,000 episodes", 500_000),
-    "5.2": Computed("the policy and values that exploring starts learn", 50_000_000),
-    "5.3": Computed("the error of ordinary and of weighted importance sampling", 10_000, 100),
-    "5.4": Computed("ordinary importance sampling with infinite variance", 10_000_000, 10),
+    "5.1": Computed("The values of stick-20, early and late in a run", 500_000),
+    "5.2": Computed("The policy and values that exploring starts learn", 50_000_000),
+    "5.3": Computed("The error of ordinary and of weighted importance sampling", 10_000, 100),
+    "5.4": Computed("Ordinary importance sampling with infinite variance", 10_000_000, 10),
     "6.2": Computed("TD(0) against constant-α Monte Carlo, on the random walk", 100, 100),
     "cliff": Computed(
-        "paths and training rewards of Monte Carlo, Sarsa and Q-learning", 50_000, 20
+        "Paths and training rewards of Monte Carlo, Sarsa and Q-learning", 50_000, 20
     ),
-    "agents": Computed(
-        "the greedy, ε-greedy and off-policy agents, also as a table", 1_000_000, 30
-    ),
+    "agents": Computed("The greedy, ε-greedy and off-policy agents", 1_000_000, 30),
 }
+
 OF_A_SAVE = {
-    "policy": "its greedy policy, with the choices that are not optimal",
-    "values": "its values, beside the exact ones",
-    "trajectories": "the episodes that its greedy policy plays",
-    "curve": "its learning curve",
+    "policy": "Its greedy policy, with the choices that are not optimal",
+    "values": "Its values, beside the exact ones",
+    "trajectories": "The episodes that its greedy policy plays",
+    "curve": "Its learning curve",
 }
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mcplay.catalog import get_game
-from mcplay.experiments.figures import boards, cards, lines, slides
+from mcplay.experiments.figures import COMPUTED, boards, cards, lines, slides
 from mcplay.experiments.figures.data import Data
 from mcplay.experiments.figures.lines import signed
 from mcplay.experiments.variants import in_words
@@ -190,6 +190,10 @@ def _ceilings(axes: Axes, data: Data) -> None:
 
 
 def _headline(figure: Figure, data: Data, title: str, about: str, in_the_book: str = "") -> None:
+    """`title` says what the usual runs show. Fewer or shorter ones may not, and get a plain one."""
+    usual = COMPUTED[data["figure"]]
+    if data["episodes"] < usual.episodes or data["seeds"] < (usual.seeds or 1):
+        title = usual.about
     runs = [f"{data['seeds']:,} runs"] if data["seeds"] > 1 else []
     source = f". After Sutton & Barto, {in_the_book}" if in_the_book else ""
     slides.headline(figure, title, "; ".join([about, *runs, f"seed {data['seed']}"]) + source + ".")
