@@ -84,7 +84,7 @@ class PlainLearner(Learner):
         if self._method("start"):
             game.require_table(f"{self.name}.start")
         self._places: dict[Any, _Place] = {}  # by the environment's observation, as they are met
-        self._episode: list[tuple[Value, Value, float]] = []  # the last
+        self._rewards: list[float] = []  # of the last episode
         # The pairs played that `values` do not count yet, and how many are of whole episodes.
         self._played: list[int] = []
         self._whole = 0
@@ -157,10 +157,10 @@ class PlainLearner(Learner):
             except (KeyError, TypeError):  # not met yet, or an array
                 S, choices = self._place(seen)
             episode: list[tuple[Value, Value, float]] = []
-            played, earned = self._played, 0.0
+            played, rewards = self._played, []
             for _ in times:
                 try:
-                    chosen = first[1] if first and not episode else act(S)
+                    chosen = first[1] if first and not rewards else act(S)
                 except THEIR_ERRORS as error:
                     raise explained(error, f"{name}.act") from error
                 try:
@@ -173,9 +173,10 @@ class PlainLearner(Learner):
                 R = float(R)
                 if not low <= R <= high:
                     raise McplayError(f"{self._game.name} gave the reward {R}.")
-                episode.append((S, A, R))
+                if learn:
+                    episode.append((S, A, R))
                 played.append(pair)
-                earned += R
+                rewards.append(R)
                 try:
                     S_next, choices = _THE_END if ended else places[seen]
                 except (KeyError, TypeError):
@@ -191,12 +192,12 @@ class PlainLearner(Learner):
                 S = S_next
             if learn:
                 try:
-                    learn(episode.copy())  # it may change the list
+                    learn(episode)
                 except THEIR_ERRORS as error:
                     raise explained(error, f"{name}.learn") from error
 
-            self._episode, steps = episode, len(episode)
-            discounted = earned if gamma == 1 else discounted_sum(self.last_rewards(playing), gamma)
+            self._rewards, steps, earned = rewards, len(rewards), sum(rewards)
+            discounted = earned if gamma == 1 else discounted_sum(rewards, gamma)
             # No call or loop comes between these, so neither can Ctrl+C.
             self._whole += steps
             if not ended:
@@ -209,7 +210,7 @@ class PlainLearner(Learner):
         return play_one
 
     def last_rewards(self, playing: Playing) -> list[float]:
-        return [R for _, _, R in self._episode]
+        return self._rewards
 
     def take_back_episode(self) -> None:
         """What it has learned cannot be undone. Keep that, or else the last sound table."""
@@ -221,21 +222,21 @@ class PlainLearner(Learner):
         return method if callable(method) else None
 
     def _place(self, seen: Any) -> _Place:
-        S = self._observations[self._game.observations.index(seen)]
+        S = self._observations[self._reader.observations.of(seen)]
         place = self._places.setdefault(S, (S, {}))
         with contextlib.suppress(TypeError):
             self._places[seen] = place
         return place
 
     def _choice(self, S: Value, action: Any, moves: Sequence[Any]) -> _Choice:
-        s = self._game.observations.index(S)
+        s = self._reader.observations[S]
         a = self._checked(s, action, "act")
         return self._actions[a], moves[a], s * len(self._actions) + a
 
     def _checked(self, s: int, action: Any, method: str) -> int:
         game = self._game
         try:
-            a = game.actions.index(action)
+            a = self._reader.actions.of(action)
         except McplayError as error:
             raise LearnerError(f"{self.name}.{method} gave no action: {error}") from None
         if not game.legal[s, a]:
@@ -274,7 +275,7 @@ def _valued_policy(own: Any, game: Game) -> np.ndarray | None:
 class QReader:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._numbers, self._moves = Numbers(game.observations), Numbers(game.actions)
+        self.observations, self.actions = Numbers(game.observations), Numbers(game.actions)
 
     def read(self, q: Any) -> np.ndarray:
         """(observations, actions) from `q[observation][action]` or `q[observation, action]`.
@@ -301,7 +302,7 @@ class QReader:
 
     def _entries(self, q: Mapping) -> dict[int, Any]:
         """By place in the flat table. Looking up a key of `q` would add it to a defaultdict."""
-        n_actions, observations, actions = self._game.actions.size, self._numbers, self._moves
+        n_actions, observations, actions = self._game.actions.size, self.observations, self.actions
         entries = {}
         for key, row in q.items():
             if key is None:  # what `learn_step` is given for the end

@@ -103,6 +103,18 @@ def table_kernel(settings: Settings) -> str:
     return "train_step_by_step" if settings.how.one_step or by_state else "train"
 
 
+def _stepping_kernels(given: tuple) -> tuple[Callable[..., Any], ...]:
+    """Binding them takes as long as a hundred steps, so a learner does it once."""
+    from mcplay import compiling
+    from mcplay.learning import kernels
+
+    return (
+        compiling.bound(kernels.learn_given, *given, False, 0),
+        compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0),
+        compiling.bound(kernels.visits_to, given[0], 0),
+    )
+
+
 class CompiledLearner(Learner):
     compiled = True
 
@@ -116,6 +128,7 @@ class CompiledLearner(Learner):
         sizes = (game.observations.size, len(game.live)) if focused else (0, 0)
         self.focus = Focus.empty(*sizes, game.actions.size)
         self.trace = inputs.NO_TRACE
+        self._bound: tuple[Callable[..., Any], ...] = ()
         # Each observation of the stepped episode in hand, with its pairs and greedy action before.
         self._before: dict[int, tuple[bytes, int]] = {}
 
@@ -155,35 +168,22 @@ class CompiledLearner(Learner):
         self.last_length = train(*given, playing.totals, until_episode, until_step, *notes)
 
     def player(self, playing: Playing, stepper: EnvironmentPlayer) -> Callable[[], None]:
-        from mcplay import compiling
-        from mcplay.learning import kernels
-
         rule, totals, before = KernelSettings.of(playing.settings), playing.totals, self._before
-        given = self.values, rule, playing.episode, totals, self.trace
-        learn = partial(compiling.bound(kernels.learn_given, *given, False, 0), *given)
-        epsilon_greedy = compiling.bound(kernels.epsilon_greedy, 0.0, 0, 0, 0)
-        greedy, n_actions, epsilon = self.values.greedy.data, self._game.actions.size, rule.epsilon
-        rows, width = self._rows(), self.values.pairs.strides[0]
-        values, visits_to = self.values, compiling.bound(kernels.visits_to, self.values, 0)
+        values, given = self.values, (self.values, rule, playing.episode, totals, self.trace)
+        self._bound = self._bound or _stepping_kernels(given)
+        learn_given, epsilon_greedy, visits_to = self._bound
+        learn = partial(learn_given, *given)
+        greedy, n_actions, epsilon = values.greedy.data, self._game.actions.size, rule.epsilon
+        rows, width = self._rows(), values.pairs.strides[0]
+        one_step, by_visits = playing.settings.how.one_step, rule.epsilon_decay == inputs.PER_STATE
 
-        def choose_alike(s: int, luck: int) -> tuple[int, float]:
-            return epsilon_greedy(epsilon, n_actions, greedy[s], luck)
-
-        def choose_by_visits(s: int, luck: int) -> tuple[int, float]:
-            here = inputs.epsilon_at(rule, visits_to(values, s))
+        def choose(s: int, luck: int) -> tuple[int, float]:
+            if one_step and s not in before:
+                before[s] = rows[s * width : (s + 1) * width].tobytes(), greedy[s]
+            here = inputs.epsilon_at(rule, visits_to(values, s)) if by_visits else epsilon
             return epsilon_greedy(here, n_actions, greedy[s], luck)
 
-        choose = choose_by_visits if rule.epsilon_decay == inputs.PER_STATE else choose_alike
-
-        def remember_and_choose(s: int, luck: int) -> tuple[int, float]:
-            if s not in before:
-                before[s] = rows[s * width : (s + 1) * width].tobytes(), greedy[s]
-            return choose(s, luck)
-
-        if playing.settings.how.one_step:
-            play = stepper.player(playing.episode, remember_and_choose, partial(learn, False))
-        else:
-            play = stepper.player(playing.episode, choose)
+        play = stepper.player(playing.episode, choose, partial(learn, False) if one_step else None)
 
         def play_one() -> None:
             nonlocal epsilon
