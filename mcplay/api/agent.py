@@ -116,7 +116,7 @@ class Agent:
         game = self.run.game
         return game.actions.native(int(self.run.q[game.state(observation)].argmax()))
 
-    def train(self, episodes: int | float) -> "Agent":
+    def train(self, episodes: int | float | None = None) -> "Agent":
         """Play that many more episodes, with the result of having played them all at once."""
         try:
             progress.play(self.trainable_run(), episodes, self.run.label)
@@ -173,7 +173,7 @@ def train(
     else:
         raise McplayError(f"Give a method or a learner, not both {method!r} and a learner.")
     run.log = EpisodeLog() if log else None
-    return Agent(run).train(run.usual_episodes if episodes is None else episodes)
+    return Agent(run).train(episodes)
 
 
 def load(save: PathLike, *, game: "GameLike | None" = None, saves: PathLike | None = None) -> Agent:

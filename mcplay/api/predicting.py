@@ -26,8 +26,7 @@ def predict(
     of `new_prediction`.
     """
     prediction = new_prediction(game, policy, behavior, estimator=estimator, **options)
-    count = prediction.default_episodes if episodes is None else episodes
-    progress.play(prediction, count, "prediction")
+    progress.play(prediction, episodes, "prediction")
     return prediction
 
 

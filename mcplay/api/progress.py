@@ -49,7 +49,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def play(simulation: Simulation, episodes: object, what: str) -> None:
-    """Play that many more episodes under a bar."""
+    """Play that many more episodes, or the usual number, under a bar."""
     before = simulation.episodes
     more = simulation.goal(episodes) - before
     with progress_bar(f"{simulation.game.name}, {what}") as show:
@@ -58,4 +58,4 @@ def play(simulation: Simulation, episodes: object, what: str) -> None:
             show((simulation.episodes - before) / more)
             return True
 
-        simulation.play(more, go_on)
+        simulation.play(episodes, go_on)

@@ -106,7 +106,7 @@ def prepare(simulation: "Simulation") -> None:
 
 def play(
     simulation: "Simulation",
-    episodes: int,
+    episodes: int | None,
     label: str,
     stop: Stop,
     between: Callable[[], None] = lambda: None,
@@ -115,11 +115,11 @@ def play(
 
     `between` is called before each chunk of episodes.
     """
-    began = simulation.episodes
+    began, more = simulation.episodes, episodes or simulation.usual_episodes
     with progress_bar(label) as show:
 
         def go_on() -> bool:
-            show((simulation.episodes - began) / episodes)
+            show((simulation.episodes - began) / more)
             between()
             return not stop
 

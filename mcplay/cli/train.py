@@ -57,7 +57,6 @@ def train(
     if len(learner) > 1:
         raise click.UsageError("Train one learner at a time. mcplay compare takes several.")
     run, origin = requested_run(game, resume, settings, *learner)
-    episodes = episodes or run.usual_episodes
     goal = run.goal(episodes)
     folder = options.chosen_folder()
     path = origin.path if origin else None
@@ -227,7 +226,7 @@ def predict(
     )
     progress.prepare(prediction)
     with progress.stoppable() as stop:
-        progress.play(prediction, episodes or prediction.default_episodes, policy, stop)
+        progress.play(prediction, episodes, policy, stop)
 
     if as_json:
         output.print_json(_prediction_json(prediction, policy, chosen["behavior"]))

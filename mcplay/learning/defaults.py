@@ -25,7 +25,8 @@ _OPEN_IN_THE_BOOK = ("epsilon", "max_steps", "even_share")
 OF_A_FALLING_EPSILON = ("epsilon_floor", "epsilon_decay")
 _SOON = 30  # steps
 _FARTHEST = 5_000  # the search for a game's width stops here
-_MOST_STEPS = 100_000_000  # in a default run that goes well: a second or two
+MOST_STEPS = 100_000_000  # in a run whose length nobody asked for: a few seconds
+_LONGEST_WANDER = 20_000  # steps
 _MANY_PAIRS = 2_000
 
 
@@ -53,27 +54,39 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
     # An episode that may begin anywhere need not have time to find its way across.
     cap = max(200, 2 * _width(table)) * (1 if method.chooses_starts else 5)
     usual["max_steps"] = cap
-    if not _step_cost(table):
-        return usual | {"gamma": 0.99}  # only a discount makes progress better than dawdling
+    if not step_cost(table):
+        # Only a discount makes progress better than dawdling. Where waiting is always on offer it
+        # must cost more than the noise in the other estimates, or somewhere it will look best.
+        horizon = min(2 * _width(table), 100) if _has_luck(table) and can_wait(table) else 100
+        usual["gamma"] = round(1 - _roughly(1 / horizon), 2)
+        if not method.chooses_starts:  # until its first reward, play is a random walk
+            usual["max_steps"] = max(cap, min(_width(table) ** 2, _LONGEST_WANDER))
+        if method.one_step and not _has_luck(table):
+            # Hope draws play to where it has not been. With luck, it would lift noisy estimates.
+            usual["initial_q"] = min(max(table.reward.max(), 0), OPTIONS["initial_q"].high)
+        return usual
     if method.weighs_returns:
         # From Q = 0 an untried move beats any tried one, and every backward pass stops at once.
-        usual["initial_q"] = max(_roughly(-cap * _step_cost(table)), OPTIONS["initial_q"].low)
+        usual["initial_q"] = max(_roughly(-cap * step_cost(table)), OPTIONS["initial_q"].low)
     return usual
 
 
 def default_episodes(game: Game) -> int:
+    """For a run that goes well. One with long episodes has fewer: see `Run.usual_episodes`."""
+    return _episodes_for(game.table) if game.table else 20_000
+
+
+@lru_cache(maxsize=16)
+def _episodes_for(table: OutcomeTable) -> int:
     """Enough for each pair to have its turn, and more where luck has to be averaged out."""
-    table = game.table
-    if table is None:
-        return 20_000
     if _is_brief(table):
         wanted = 3_000_000 if table.has_cycles else 1_000_000
     else:
         # The more steps a penalty is worth, the more samples it takes to weigh against them.
-        worst = -table.reward.min() / _step_cost(table) if _step_cost(table) else 0
+        worst = -table.reward.min() / step_cost(table) if step_cost(table) else 0
         each_pair = min(max(100, 20 * worst), 2000)
         wanted = max(300_000 if _has_luck(table) else 50_000, each_pair * table.legal.sum())
-    return int(_roughly(min(wanted, _MOST_STEPS / _width(table), 5_000_000)))
+    return int(_roughly(min(wanted, MOST_STEPS / _width(table), 5_000_000)))
 
 
 def has_rare_states(game: Game) -> bool:
@@ -163,7 +176,15 @@ def _has_luck(table: OutcomeTable) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _step_cost(table: OutcomeTable) -> float:
+def can_wait(table: OutcomeTable) -> bool:
+    """Whether every state has an action that is sure to change nothing."""
+    matters = (table.next != table.state) | (table.reward != 0)
+    waits = np.bincount(table.pair, matters, table.legal.size).reshape(table.legal.shape) == 0
+    return bool((waits & table.legal).any(axis=1).all())
+
+
+@lru_cache(maxsize=16)
+def step_cost(table: OutcomeTable) -> float:
     """Of an ordinary step. It is 0 if steps are free, or if any pays."""
     rewards = table.reward[table.next != END]
     return -float(np.median(rewards)) if rewards.max() <= 0 else 0.0

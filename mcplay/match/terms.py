@@ -117,7 +117,7 @@ class Terms:
         """The best that it was at this level or a lower one, as a learner can also get worse."""
         run, goal, stages = self.untrained(game), self.episodes(game), []
         for level in levels.RUNGS[: levels.RUNGS.index(self.strength) + 1]:
-            if more := levels.training_episodes(default_episodes(game), level) - run.episodes:
+            if (more := levels.training_episodes(run.usual_episodes, level) - run.episodes) > 0:
                 run.play(more, lambda: progress(run.episodes / goal))
                 name = self.title  # on new maps, each round's has had its own number of episodes
                 if not self.maps:

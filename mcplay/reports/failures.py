@@ -1,23 +1,33 @@
 """Why a run is far from the optimum, if it is, from its own numbers; and what works instead."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.defaults import settings_for
+from mcplay.learning.defaults import can_wait, settings_for, step_cost
 from mcplay.learning.methods import EXPLORING_STARTS, Q_LEARNING
 from mcplay.learning.settings import OPTIONS, Settings
+from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, Event
+from mcplay.mdp.policy import uniform
 from mcplay.reports.report import Remedy
 from mcplay.runs.q_table import QTable
 from mcplay.solver.optimum import solve
 from mcplay.solver.rounding import unit
-from mcplay.solver.scoring import Score, expected_outcomes, expected_visits, mistakes
+from mcplay.solver.scoring import (
+    Score,
+    exact_score,
+    expected_outcomes,
+    expected_visits,
+    mistakes,
+)
 from mcplay.words import compact, number, plural
 
 _FAR = 0.2  # of the optimum
 _FEW_TRIES = 10
+_RARE = 1e-3  # times in an episode
 _PATIENCE = 1000  # episodes, after a map is edited
 
 
@@ -26,12 +36,18 @@ def failure(table: QTable) -> tuple[str, Remedy | None]:
     symptom = _symptom(table)
     if not symptom:
         return "", None
-    if idling := _idling(table):
-        return idling, None
     inherent = _of_whole_returns(table)
     if table.map_changes and not inherent and table.episodes - table.changed_at <= _PATIENCE:
         return _after_an_edit(table), None
-    causes = (_no_reward, _untried_looks_best, _of_whole_returns, _cuts, _costliest_mistake)
+    causes = (
+        _no_reward,
+        _untried_looks_best,
+        _short_sight,
+        _of_whole_returns,
+        _idling,
+        _cuts,
+        _costliest_mistake,
+    )
     cause = next(filter(None, (find(table) for find in causes)), "")
     said = f"{symptom}: {cause}." if cause else f"{symptom}."
     if table.settings is None:  # a person's own learner, which only they can change
@@ -46,7 +62,8 @@ def is_far(table: QTable, score: Score) -> bool:
         return score.value is None
     # The optimum of a nearly fair game is about 0, so what is at stake gives the scale there.
     outcomes = table.game.require_table("A regret")
-    stake = np.abs(outcomes.reward[outcomes.next == END]).max(initial=0)
+    can_lose = outcomes.reward.min() < 0
+    stake = np.abs(outcomes.reward[outcomes.next == END]).max(initial=0) if can_lose else 0
     scale = max(abs(score.optimal_value), min(stake, unit(outcomes)) / 4)
     unavoidable = solve(table.game, score.gamma).shortfall
     return (score.regret or 0) - unavoidable > _FAR * scale
@@ -85,11 +102,34 @@ def _idling(table: QTable) -> str:
         if table.q[s, a] > 0 and idle[outcomes.outcomes(outcomes.entries[s], a)].all():
             where, action, _ = mistake.names(game)
             return (
-                f"Its best play never finishes: on {where} it takes action {action}, which changes "
-                f"nothing and at γ = {table.gamma:g} costs too little to notice. Leave that action "
-                "out of the game, or try a lower γ."
+                f"on {where} it takes action {action}, which changes nothing and at "
+                f"γ = {table.gamma:g} costs too little to notice"
             )
     return ""
+
+
+def _short_sight(table: QTable) -> str:
+    if table.score_gamma != 1 or not _loses_most(table, table.gamma):
+        return ""
+    perfect = _perfect_score(table.game, table.gamma)
+    result = f"score only {perfect}" if perfect.finishes else "never finish"
+    return f"it learns at γ = {table.gamma:g}, where a perfect learner would {result}"
+
+
+def _loses_most(table: QTable, gamma: float) -> bool:
+    """Whether a perfect learner at that discount would have over half of this run's regret."""
+    if gamma == 1 or not table.score.finishes or not table.solution:
+        return False
+    perfect, unavoidable = _perfect_score(table.game, gamma), table.solution.shortfall
+    if perfect.regret is None:
+        return True
+    return perfect.regret - unavoidable > ((table.score.regret or 0) - unavoidable) / 2
+
+
+@lru_cache(maxsize=16)
+def _perfect_score(game: Game, gamma: float) -> Score:
+    """Undiscounted, of the best policy at `gamma`."""
+    return exact_score(game, solve(game, gamma).policy)
 
 
 def _no_reward(table: QTable) -> str:
@@ -111,7 +151,7 @@ def _untried_looks_best(table: QTable) -> str:
 
 def _of_whole_returns(table: QTable) -> str:
     """A cause that lies in Monte Carlo itself, which judges a move by all that follows it."""
-    if table.settings is None or table.settings.how.one_step:
+    if table.settings is None or table.settings.how.one_step or table.settings.stretch:
         return ""
     return _giving_up(table) or _stopped_passes(table) or _swamped(table)
 
@@ -135,7 +175,8 @@ def _giving_up(table: QTable) -> str:
 def _stopped_passes(table: QTable) -> str:
     if not (table.settings and table.settings.how.weighs_returns):
         return ""
-    if table.map_changes and table.is_scored and not table.score.finishes:
+    had_time = table.map_changes or table.episodes >= table.usual_episodes
+    if had_time and table.is_scored and not table.score.finishes and not _cuts(table):
         return "it learns only from the greedy moves that end an episode, and so not from a loop"
     used = table.counts.sum() / table.steps
     if used > 0.5:
@@ -149,7 +190,8 @@ def _stopped_passes(table: QTable) -> str:
 def _swamped(table: QTable) -> str:
     """Exploring play falls so often that the falls, and not the move, decide each return."""
     game, explores = table.game, table.settings and table.settings.how.explores
-    if not (explores and game.has_event(Event.FELL) and table.episodes >= table.usual_episodes):
+    among_falls = game.table and step_cost(game.table) and game.has_event(Event.FELL)
+    if not (explores and among_falls and table.episodes >= table.usual_episodes):
         return ""
     return (
         f"a move is judged by its whole return, with every later fall. Its {game.episode_noun}s "
@@ -188,29 +230,67 @@ def _costliest_mistake(table: QTable) -> str:
 
 
 def _remedy(table: QTable, settings: Settings, inherent: bool) -> Remedy | None:
-    """The usual settings, then the usual length, then a method that needs less."""
+    """The usual settings, then the usual length, then a discount or a method that suits better."""
     game = table.game
     kept: dict[str, Any] = {"method": settings.method, "seed": settings.seed}
+    usual_gamma = settings_for(game, **kept).gamma
     if settings.score_gamma != 1:  # it is the goal, so it is not ours to change
         kept["gamma"] = settings.score_gamma
+    elif settings.gamma > usual_gamma and _loses_most(table, usual_gamma):
+        kept |= {"gamma": settings.gamma, "score_gamma": 1}
+    same = kept | {"stretch": settings.stretch} if settings.stretch else kept
+    if not inherent and (remedy := _as_usual(table, settings, same)):
+        return remedy
+
+    # One-step methods learn most from a run, but only once play has stumbled on a reward.
+    hidden = bool(_no_reward(table)) or _prize_is_rare(game)
+    better = EXPLORING_STARTS if hidden and game.table else Q_LEARNING
+    if _short_sight(table):
+        return _looking_further(table, kept | {"method": better.name})
+    if hidden and not game.table:
+        hopeful = {"method": Q_LEARNING.name, "initial_q": 1}
+        return Remedy(f"{Q_LEARNING.name} with hope in untried moves", game, kept | hopeful)
+    if settings.how is Q_LEARNING and game.table:
+        better = EXPLORING_STARTS
+    if settings.how is better or (hidden and settings.how.chooses_starts):
+        return Remedy("ten times the episodes", game, same, 10 * table.episodes)
+    why = "sees every state" if better.chooses_starts else "learns from every step"
+    return Remedy(f"{better.name}, which {why}", game, kept | {"method": better.name})
+
+
+def _as_usual(table: QTable, settings: Settings, kept: dict[str, Any]) -> Remedy | None:
+    game = table.game
+    if settings.textbook:
+        return Remedy("it with textbook off", game, kept)
     usual = settings_for(game, **kept)
     changed = [
         f"{name.replace('_', '-')} {str(getattr(usual, name)).removesuffix('.0')}"
         for name in OPTIONS
         if settings.how.has(name) and getattr(settings, name) != getattr(usual, name)
     ]
-    if not inherent:
-        if settings.textbook:
-            return Remedy("it with textbook off", game, kept)
-        if changed:
-            which = " and ".join(changed) if len(changed) < 3 else "settings"
-            return Remedy(f"the usual {which}", game, kept)
-        if table.episodes < table.usual_episodes:
-            return Remedy(f"the usual {compact(table.usual_episodes)} episodes", game, kept)
-    if settings.how is not Q_LEARNING:
-        name = f"{Q_LEARNING.name}, which learns from every step"
-        return Remedy(name, game, kept | {"method": Q_LEARNING.name})
-    if game.table:
-        name = f"{EXPLORING_STARTS.name}, which sees every state"
-        return Remedy(name, game, kept | {"method": EXPLORING_STARTS.name})
-    return Remedy("ten times the episodes", game, kept, 10 * table.episodes)
+    if changed:
+        which = " and ".join(changed) if len(changed) < 3 else "settings"
+        return Remedy(f"the usual {which}", game, kept)
+    if table.episodes < table.usual_episodes:
+        return Remedy(f"the usual {compact(table.usual_episodes)} episodes", game, kept)
+    return None
+
+
+def _looking_further(table: QTable, kept: dict[str, Any]) -> Remedy | None:
+    """The strongest discount that is weak enough, as noise adds up the more under a weak one."""
+    if table.game.table and can_wait(table.game.table):
+        gammas = [0.99]  # any nearer to 1, and waiting would look best
+    else:
+        gammas = [gamma for gamma in (0.99, 0.999, 0.9999) if not _loses_most(table, gamma)]
+    if not gammas or gammas[0] <= table.gamma:
+        return None
+    chosen = kept | {"gamma": gammas[0], "score_gamma": 1}
+    return Remedy(f"{kept['method']} at γ = {gammas[0]:g}", table.game, chosen)
+
+
+@lru_cache(maxsize=16)
+def _prize_is_rare(game: Game) -> bool:
+    """Whether steps are free, and random play hardly ever earns anything."""
+    if game.table is None or step_cost(game.table):
+        return False
+    return bool(expected_outcomes(game, uniform(game))[game.table.reward > 0].sum() < _RARE)

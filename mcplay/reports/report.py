@@ -38,7 +38,8 @@ class Remedy:
     def as_command(self) -> str:
         if self.game.recipe is None:  # no command line can name the game
             return self.as_call()
-        options = [word for name, v in self.options.items() for word in (f"--{name}", str(v))]
+        flags = {"--" + name.replace("_", "-"): str(value) for name, value in self.options.items()}
+        options = [word for pair in flags.items() for word in pair]
         return command_line(["mcplay", "train", *self.game.recipe.arguments, *options])
 
     def as_call(self) -> str:

@@ -95,6 +95,11 @@ class History:
                 actions = inputs.greedy_actions(greedy[live]).astype(smallest)
                 self._unscored[row] = actions, estimates[live]
 
+    def episodes_to_take(self, steps: int) -> int:
+        """The first checkpoint by which the run had taken that many steps, or else the last."""
+        reached = np.flatnonzero(self.rows[:, inputs.STEPS] >= steps)
+        return CHECKPOINTS[reached[0] if len(reached) else -1]
+
     def scored_rows(self) -> np.ndarray:
         scored, value = None, None
         everywhere = np.zeros(self.game.observations.size, np.int64)

@@ -147,8 +147,8 @@ class Prediction(Simulation):
             notes.append("The policy may never finish, so it has no exact value at γ = 1.")
         return notes
 
-    @property
-    def default_episodes(self) -> int:
+    @cached_property
+    def usual_episodes(self) -> int:
         """As many as take about a second."""
         if self.game.table is None:
             return 10_000

@@ -9,7 +9,12 @@ import numpy as np
 
 from mcplay.errors import McplayError
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.defaults import OF_A_FALLING_EPSILON, default_episodes, settings_for
+from mcplay.learning.defaults import (
+    MOST_STEPS,
+    OF_A_FALLING_EPSILON,
+    default_episodes,
+    settings_for,
+)
 from mcplay.learning.kernel_inputs import ActionValues, Focus, KernelSettings
 from mcplay.learning.settings import Settings
 from mcplay.mdp import policy
@@ -101,7 +106,7 @@ class Run(Simulation):
 
     @property
     def usual_episodes(self) -> int:
-        usual = default_episodes(self.game)
+        usual = min(default_episodes(self.game), self.history.episodes_to_take(MOST_STEPS))
         return usual if self.learner.compiled else min(usual, _PLAIN_EPISODES)
 
     @property

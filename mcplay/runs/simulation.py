@@ -56,18 +56,28 @@ class Simulation(ABC):
     def cap(self) -> int:
         return len(self._episode.action)
 
+    @property
+    @abstractmethod
+    def usual_episodes(self) -> int:
+        """How many it plays unless told otherwise. That can turn out fewer as it goes."""
+
     def goal(self, episodes: object) -> int:
-        """The total after that many more episodes."""
-        total = self.episodes + EPISODES.check("episodes", episodes)
+        """The total after that many more episodes, or with None, after the usual number."""
+        more = self.usual_episodes if episodes is None else episodes
+        total = self.episodes + EPISODES.check("episodes", more)
         if total > EPISODES.high:
             raise McplayError(f"A run has at most {EPISODES.high:,} episodes in all.")
         return total
 
     def play(self, episodes: object, go_on: Callable[[], bool] = lambda: True) -> Self:
-        """Play that many more episodes, asking `go_on` about every 20 ms."""
-        until = self.goal(episodes)
+        """Play that many more episodes, or the usual number, asking `go_on` about every 20 ms."""
+        began, until = self.episodes, self.goal(episodes)
         while self.episodes < until and go_on():
-            self.advance(until)
+            if episodes is None:  # any checkpoint may show that the usual number is reached
+                self.advance(min(until, next_checkpoint(self.episodes)))
+                until = began + self.usual_episodes
+            else:
+                self.advance(until)
         return self
 
     def advance(self, until: int) -> None:

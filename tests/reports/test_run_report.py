@@ -5,6 +5,7 @@ import pytest
 import mcplay
 from mcplay.api.display import as_html
 from mcplay.games.grid import GridGame, GridMap, Rewards
+from mcplay.reports.report import Remedy
 from mcplay.reports.run_report import run_report
 from tests.environments import Tabular, stepped
 from tests.marks import heavy
@@ -120,3 +121,46 @@ def test_a_stepped_save_keeps_both_its_scores():
     before, after = agent.run.score(), mcplay.load(agent.save("a")).run.score()
     assert (after.gamma, after.interval) == (0.9, before.interval)
     assert mcplay.score("a").interval == before.undiscounted.interval != before.interval
+
+
+def gambler(heads, start, least=1):
+    def bet(capital, stake):
+        if stake > min(capital, 100 - capital):
+            return []
+        win = (heads, None, 1) if capital + stake == 100 else (heads, capital + stake, 0)
+        return [win, (1 - heads, capital - stake or None, 0)]
+
+    return mcplay.game(bet, start=start, actions=range(least, 51))
+
+
+def tried(game, **options):
+    """What is said of a run, and the value of the run that is offered in its place."""
+    report = run_report(mcplay.train(game, **options).run.table())
+    return report.notes[0], mcplay.score(mcplay.train(game, **report.remedy.options)).value
+
+
+def test_a_discount_that_the_defaults_chose_is_blamed_and_one_that_works_is_offered():
+    note, value = tried(gambler(0.55, 10))
+    assert "it learns at γ = 0.99" in note
+    assert value > 0.8 * (1 - (0.45 / 0.55) ** 10)  # the chance of timid play, nearly
+
+
+def test_off_policy_is_said_to_be_stuck_in_a_loop_and_what_is_offered_finishes():
+    note, value = tried(gambler(0.4, 25, least=0), method="off-policy")
+    assert "not from a loop" in note
+    assert value > 0.8 * 0.4**2  # bold play wins twice
+
+
+def test_where_play_never_finds_the_prize_chosen_starts_are_offered():
+    def walk(square, action):
+        if action != square % 3:
+            return [(1, None, 0)]
+        return [(0.5, square, 0), (0.5, None, 1) if square == 24 else (0.5, square + 1, 0)]
+
+    note, value = tried(mcplay.game(walk, start=0, actions=3))
+    assert "has earned a reward yet" in note and value == pytest.approx(1)
+
+
+def test_an_offered_command_spells_its_options_with_hyphens():
+    remedy = Remedy("", mcplay.game("cliff"), {"gamma": 0.999, "score_gamma": 1})
+    assert remedy.as_command() == "mcplay train cliff --gamma 0.999 --score-gamma 1"

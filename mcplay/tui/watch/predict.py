@@ -73,7 +73,7 @@ class Predict(Live[Prediction, Prediction]):
 
     def _new_setup(self) -> Setup[Prediction]:
         predictions = new_predictions(self.game, saves=self.app.saves, **self.options)
-        return Setup(predictions, self.episodes or predictions[0].default_episodes)
+        return Setup(predictions, self.episodes or predictions[0].usual_episodes)
 
     def body(self) -> ComposeResult:
         yield from self.guidance()
