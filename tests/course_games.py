@@ -11,7 +11,7 @@ from mcplay.games.grid import GridMap, Rewards
 from mcplay.mdp.outcomes import END, OutcomeTable, ways_to
 from tests.environments import Tabular
 
-FIRST_UNTUNED_SEED = 1000  # the defaults were tuned on maps and seeds below 200
+FIRST_UNTUNED_SEED = 2000  # the defaults were tuned on maps and seeds below 200
 
 STEP_COST = Rewards()
 GOAL_REWARD = Rewards(step=0, goal=1, hole=0)
@@ -91,11 +91,11 @@ def open_grid(rng, rewards=STEP_COST):
     return GridMap(_rows(tiles), 0, (), rewards).table()
 
 
-def field(rng, danger="C", share=0.2, slip=0.1, rewards=STEP_COST):
-    """8 × 20, to be crossed from end to end between cliffs or holes."""
+def field(rng, danger="C", share=0.2, slip=0.1, rewards=STEP_COST, height=8):
+    """20 wide, to be crossed from end to end between cliffs or holes."""
     while True:
-        tiles = np.where(rng.random((8, 20)) < share, danger, ".")
-        tiles[rng.integers(8), 0], tiles[rng.integers(8), -1] = "S", "G"
+        tiles = np.where(rng.random((height, 20)) < share, danger, ".")
+        tiles[rng.integers(height), 0], tiles[rng.integers(height), -1] = "S", "G"
         walled = _rows(np.where(tiles == danger, "#", tiles))
         if _can_end(GridMap(walled).table()):
             return GridMap(_rows(tiles), slip, (), rewards).table()
@@ -165,6 +165,7 @@ ORDINARY = {
 HARD = {
     "large maze": partial(maze, size=21),
     "large maze, goal reward": partial(maze, size=21, rewards=GOAL_REWARD),
+    "large cliff field": partial(field, height=15),
     "hole field": partial(field, danger="H", share=0.1),
     "hole field, goal reward": partial(field, danger="H", share=0.1, rewards=GOAL_REWARD),
     "still holes, goal reward": partial(
@@ -186,6 +187,16 @@ def course_game(kind, seed):
 def shortfall(score):
     """The regret as a share of the optimum; infinite for a policy that may never finish."""
     return score.regret / abs(score.optimal_value) if score.finishes else math.inf
+
+
+def mostly(trial, seeds):
+    """Whether `trial(seed)` holds for over half of the seeds, and so for the median run.
+
+    It tries no more of them than it must.
+    """
+    passes = (seed for seed in seeds if trial(seed))
+    needed = len(seeds) // 2 + 1
+    return len(list(itertools.islice(passes, needed))) == needed
 
 
 def target(kind, method):

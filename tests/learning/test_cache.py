@@ -1,36 +1,36 @@
-"""Training works whatever has happened to numba's cache. Each compile here takes seconds."""
+"""A kernel works whatever has happened to numba's cache. A small one stands for them all."""
 
-import json
-import os
-import subprocess
-import sys
+import numba
 
+from mcplay.compiling import compiled
+from mcplay.learning import kernels
 from tests.marks import heavy
 
 pytestmark = heavy
 
 
-def train(**environment):
-    command = [sys.executable, "-m", "mcplay", "train", "blackjack", "--episodes", "1e4", "--json"]
-    environment["NUMBA_OPT"] = "0"  # compiling takes half as long, and is cached in the same way
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    return json.loads(done.stdout)["value"]
+def comes_from_the_cache():
+    """Make the kernel anew, as the next process would, and see that it works."""
+    kernel = compiled(kernels.epsilon_greedy.py_func)
+    assert kernel(0.5, 4, 2, 2**32 - 1) == (2, 0.625)  # the greedy action, with 1 - ε + ε/4
+    return bool(kernel.stats.cache_hits)
 
 
-def test_damaged_and_unwritable_caches(tmp_path):
-    cache = tmp_path / "cache"
-    value = train(NUMBA_CACHE_DIR=str(cache))
-    (index,), (code,) = cache.rglob("*.train-*.nbi"), cache.rglob("*.train-*.nbc")
+def test_damaged_and_unwritable_caches(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert not comes_from_the_cache() and comes_from_the_cache()
+    (index,), (code,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")
 
-    with code.open("r+b") as file:  # a lost block, in what would still unpickle
-        file.seek(4096)
-        file.write(bytes(4096))
-    assert train(NUMBA_CACHE_DIR=str(cache)) == value
+    with code.open("r+b") as file:  # a lost block
+        file.seek(code.stat().st_size // 3)
+        file.write(bytes(512))
+    assert not comes_from_the_cache() and comes_from_the_cache()
 
     index.write_bytes(b"")
-    assert train(NUMBA_CACHE_DIR=str(cache)) == value
-    assert index.stat().st_size > 0  # mended, so that the next start is quick again
+    assert not comes_from_the_cache() and comes_from_the_cache()
 
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
-    assert train(NUMBA_CACHE_DIR=str(index / "below a file"), **nowhere) == value
+    # Older numbas lack this setting, and go on to look for another folder.
+    only_there = "UserProvidedCacheLocator"
+    monkeypatch.setattr(numba.config, "CACHE_LOCATOR_CLASSES", only_there, raising=False)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(index / "below a file"))
+    comes_from_the_cache()

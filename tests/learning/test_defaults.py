@@ -2,7 +2,6 @@
 
 import dataclasses
 from functools import cache
-from statistics import median
 
 import pytest
 
@@ -11,7 +10,7 @@ from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.methods import METHODS
-from tests.course_games import FIRST_UNTUNED_SEED, course_game, shortfall, target
+from tests.course_games import FIRST_UNTUNED_SEED, course_game, mostly, shortfall, target
 from tests.environments import Tabular, corridor, stepped
 from tests.marks import heavy
 
@@ -19,33 +18,41 @@ SEEDS = range(FIRST_UNTUNED_SEED, FIRST_UNTUNED_SEED + 3)
 
 
 @cache
-def game_of(kind):
-    return get_game(course_game(kind, FIRST_UNTUNED_SEED))
+def game_of(kind, seed):
+    return get_game(course_game(kind, seed))
 
 
-def short_by(kind, method, episodes=None):
-    agent = mcplay.train(game_of(kind), method, episodes, seed=FIRST_UNTUNED_SEED)
-    return shortfall(mcplay.score(agent))
+def comes_within(most, kind, method, seeds=SEEDS):
+    """In the median run. Each seed draws its own map."""
+
+    def trial(seed):
+        agent = mcplay.train(game_of(kind, seed), method, seed=seed)
+        return shortfall(mcplay.score(agent)) <= most
+
+    return mostly(trial, seeds)
 
 
 @heavy
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("kind", ["windy grid", "four rooms", "maze", "maze, goal reward"])
+@pytest.mark.parametrize("kind", ["windy grid", "maze", "maze, goal reward"])
 def test_every_method_comes_close(kind, method):
-    assert short_by(kind, method) <= target(kind, method)
+    assert comes_within(target(kind, method), kind, method)
+
+
+@heavy
+@pytest.mark.parametrize(
+    ("kind", "method"),
+    [*(("four rooms", method) for method in METHODS), ("right turn", "off-policy")],
+)
+def test_one_run_comes_close_where_luck_is_averaged_out(kind, method):
+    assert comes_within(target(kind, method), kind, method, SEEDS[:1])
 
 
 @heavy
 @pytest.mark.parametrize("method", ["exploring-starts", "q-learning"])
 def test_a_field_of_cliffs_is_crossed(method):
     """`focused` varies too much to be judged on three maps. The benchmark has twenty."""
-    runs = (mcplay.train(course_game("cliff field", seed), method, seed=seed) for seed in SEEDS)
-    assert median(shortfall(mcplay.score(run)) for run in runs) <= target("cliff field", method)
-
-
-@heavy
-def test_exercise_5_12_off_policy_learns_a_racetrack():
-    assert short_by("right turn", "off-policy") <= target("right turn", "off-policy")
+    assert comes_within(target("cliff field", method), "cliff field", method)
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, "FrozenLake-v1", "Taxi", "stepped"])
@@ -93,3 +100,25 @@ def test_any_size_of_reward_gives_settings_that_train(reward, ends):
     game = get_game(Tabular({0: {0: coin, 1: [(1, 0, min(reward, 0), False)]}}))
     for method in METHODS:
         assert mcplay.train(game, method, 3).episodes == 3
+
+
+def test_a_run_whose_length_nobody_gave_ends_at_the_checkpoint_after_its_steps(monkeypatch, cli):
+    """Every episode takes the 7 steps of the cap, so the 143rd passes 1,000. 160 comes next."""
+    monkeypatch.setattr("mcplay.runs.run.MOST_STEPS", 1000)
+    agent = mcplay.train("cliff", max_steps=7)
+    assert agent.episodes == agent.run.usual_episodes == 160
+    assert (agent.q == mcplay.train("cliff", episodes=160, max_steps=7).q).all()
+    assert cli("train", "cliff", "--max-steps", 7, "--json").json["episodes"] == 160
+    assert agent.train().episodes == 320
+    assert mcplay.train("cliff", episodes=200, max_steps=7).episodes == 200
+
+
+@heavy
+@pytest.mark.parametrize("method", ["on-policy", "q-learning"])
+def test_a_gambler_who_may_stake_nothing_still_bets(method):
+    assert comes_within(0.2, "gambler, long odds", method)
+
+
+@heavy
+def test_q_learning_seeks_out_a_prize_behind_holes():
+    assert comes_within(0, "still holes, goal reward", "q-learning")

@@ -10,7 +10,7 @@ from mcplay.catalog import get_game
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.defaults import default_episodes, settings_for
 from mcplay.learning.methods import METHODS
-from tests.course_games import target
+from tests.course_games import mostly, target
 from tests.environments import stepped
 from tests.marks import heavy
 
@@ -18,13 +18,18 @@ pytestmark = heavy
 BLACKJACK = -0.04311311
 
 
+def value(game, method, episodes, seed, **settings):
+    score = mcplay.score(mcplay.train(game, method, episodes, seed=1000 + seed, **settings))
+    return score.value if score.finishes else -math.inf
+
+
 def values(game, method, episodes=None, seeds=20, **settings):
     """Worst first."""
-    scores = (
-        mcplay.score(mcplay.train(game, method, episodes, seed=1000 + seed, **settings))
-        for seed in range(seeds)
-    )
-    return sorted(score.value if score.finishes else -math.inf for score in scores)
+    return sorted(value(game, method, episodes, seed, **settings) for seed in range(seeds))
+
+
+def median_reaches(least, game, method, episodes=None, seeds=20):
+    return mostly(lambda seed: value(game, method, episodes, seed) >= least, range(seeds))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +44,7 @@ def values(game, method, episodes=None, seeds=20, **settings):
     ],
 )
 def test_blackjack(method, episodes, regret):
-    assert BLACKJACK - median(values("blackjack", method, episodes)) <= regret
+    assert median_reaches(BLACKJACK - regret, "blackjack", method, episodes)
 
 
 def test_focused_starts_are_worth_three_times_as_many_plain_ones():
@@ -52,7 +57,7 @@ def test_focused_starts_are_worth_three_times_as_many_plain_ones():
     [("on-policy", 0.025), ("exploring-starts", 0.005), ("sarsa", 0.033), ("q-learning", 0.018)],
 )
 def test_easy21(method, most):
-    assert median(values("easy21", method, seeds=5)) >= (1 - most) * 0.06307606
+    assert median_reaches((1 - most) * 0.06307606, "easy21", method, seeds=5)
 
 
 @pytest.mark.parametrize(
@@ -66,12 +71,12 @@ def test_easy21(method, most):
 )
 def test_the_median_shortfall(game, method):
     best = mcplay.solve(game).value
-    assert best - median(values(game, method, seeds=3)) <= target(game, method) * abs(best) + 1e-9
+    assert median_reaches(best - target(game, method) * abs(best) - 1e-9, game, method, seeds=3)
 
 
 @pytest.mark.parametrize(("method", "most"), [("q-learning", 0.1), ("sarsa", 0.35)])
 def test_a_short_run_on_the_slippery_cliff(method, most):
-    assert median(values("cliff-slippery", method, 2000)) >= -64.70918 * (1 + most)
+    assert median_reaches(-64.70918 * (1 + most), "cliff-slippery", method, 2000)
 
 
 @pytest.mark.parametrize("game", BUILT_IN)
