@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from mcplay.tui.play.record import RecordPage
 
 Opening = Callable[[SharedApp], object]
-_REPEATABLE = "Input, Choice, DataTable, Easel"
+_REPEATABLE = "Input, Choice, DataTable, MapCanvas"
 """Widgets that are meant to be clicked twice, and whose first click brings up nothing new."""
 
 
@@ -66,6 +66,8 @@ class _Palette(CommandPalette):
 
 class McplayApp(SharedApp, inherit_bindings=False):
     TITLE = "mcplay"
+    # No key copies what Textual selects, and it raises at a click on words that have just gone.
+    ALLOW_SELECT = False
     CSS_PATH = Path(__file__).with_name("app.tcss")
     HORIZONTAL_BREAKPOINTS = [(0, "-too-narrow"), (80, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-too-short"), (24, "-short"), (38, "-tall"), (56, "-very-tall")]  # noqa: RUF012

@@ -25,7 +25,6 @@ _GAP = "  "  # after each of the footer's keys
 class _TitleBar(Static):
     """Where this is, and at the right the status. As one line, it changes with no new layout."""
 
-    ALLOW_SELECT = False
     _NAME = "mcplay"
     _shown: object = None
 
@@ -70,7 +69,6 @@ class Page(Surface[bool | None]):
         self._title_bar, self._footer = _TitleBar(self), Links("footer")
 
     def contents(self) -> ComposeResult:
-        self._mark_room()
         yield self._title_bar
         yield from self.body()
         yield self._footer
@@ -96,12 +94,15 @@ class Page(Surface[bool | None]):
         """The person has chosen to leave, and has been asked whatever there was to ask."""
 
     def action_back(self) -> None:
-        async def leave() -> None:
+        self.leave()
+
+    def leave(self, result: bool | None = None) -> None:
+        async def steps() -> None:
             if await self.may_leave() and self.is_active:
                 self.leaving()
-                self.dismiss()
+                self.dismiss(result)
 
-        self.converse(leave)
+        self.converse(steps)
 
     def action_quit(self) -> None:
         async def leave() -> None:
@@ -157,12 +158,7 @@ class Page(Surface[bool | None]):
             self.redraw("footer")
 
     def on_resize(self) -> None:
-        self._mark_room()
         self.redraw("footer")
-
-    def _mark_room(self) -> None:
-        """A crowded screen has frames only where it is roomy."""
-        self.set_class(self.app.size.width >= 100 and self.app.size.height >= 30, "-roomy")
 
     def commands(self) -> list[Binding]:
         """The named keys that work now, one for each action, with the focused widget's own."""

@@ -50,15 +50,24 @@ class Surface(Screen[T], inherit_bindings=False):
         for length, breakpoints in zip(self.app.size, (across, down), strict=True):
             reached = [name for least, name in breakpoints or () if length >= least]
             self.add_class(*reached[-1:], update=False)
+        self.set_class(self._is_roomy, "-roomy", update=False)
         self._sized_for = self.app.size
 
-    def on_resize(self, event: events.Resize) -> None:
+    @property
+    def _is_roomy(self) -> bool:
+        """A crowded screen has frames only then."""
+        return self.app.size.width >= 100 and self.app.size.height >= 30
+
+    @on(events.Resize)
+    def _lay_out_once(self, event: events.Resize) -> None:
         """A screen's first layout sends this, and Textual would answer with a second."""
         if event.size == self._sized_for:
             event.prevent_default()
         self._sized_for = event.size
+        self.set_class(self._is_roomy, "-roomy")
 
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
+    @on(events.ScreenResume)
+    def _style_once(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # its widgets were styled as they were mounted
 
     @property

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import gc
 import importlib
 import threading
 import time
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from textual import events
+from textual._compositor import Compositor
 from textual.css.stylesheet import Stylesheet
 from textual.keys import key_to_character
 
@@ -92,10 +94,31 @@ class Seat:
             return all(phrase in prose for phrase in phrases)
 
         await self.until(all_there)
+        await self.looks()
+
+    async def looks(self):
+        """Until looking changes nothing more, as drawing a grid fills in its legend."""
+        await self.settled()
+        while self.app.is_running and self._read_at != (self.screen, self.app.frames):
+            assert self.lines
+            await self.settled()
+
+    async def says(self, words):
+        """In a notice."""
+        await self.until(lambda: words in self.notices)
 
     async def on(self, screen):
         await self.until(lambda: type(self.screen).__name__ == screen and self.screen.is_mounted)
+        await self.answered()
+        await self.looks()
+
+    async def answered(self):
+        """Until the screen in front is not waiting for a thread, and so would take another key."""
         await self.settled()
+        while self.app.is_running and getattr(self.screen, "_busy", False):
+            busy = self.screen
+            await self.until(lambda busy=busy: not (busy._busy and busy.is_active))
+            await self.settled()
 
     async def settled(self):
         """Until every message has been answered, and the screen shows what they changed.
@@ -116,7 +139,7 @@ class Seat:
         """Unlike the pilot's own, this does not wait for the trainer to leave the CPU idle."""
         for key in keys:
             self.mash(key)
-            await self.settled()
+            await self.answered()
 
     def mash(self, *keys):
         """Keys that all arrive before the app has answered the first."""
@@ -140,12 +163,13 @@ class Seat:
 
     async def click_at(self, x, y, again=False):
         """By the events' clock a click comes long after the last, unless it is `again`."""
+        await self.looks()
         self._clock += 0.2 if again else 10
         for kind in (events.MouseDown, events.MouseUp):
             event = kind(None, x, y, 0, 0, 1, False, False, False, x, y)
             event.time = self._clock
             self.app.post_message(event)
-        await self.settled()
+        await self.answered()
 
     async def resize(self, width, height):
         await self.pilot.resize_terminal(width, height)
@@ -199,6 +223,22 @@ def styles_parsed_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def painted_when_looked_at():
+    """With no terminal, Textual would paint each frame only to drop it. `Seat.lines` paints."""
+    paint = Compositor.render_update
+
+    def paint_if_asked(compositor, full=False, **options):
+        if full:  # as for a screenshot
+            return paint(compositor, full, **options)
+        compositor._dirty_regions.clear()
+        return None
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Compositor, "render_update", paint_if_asked)
+        yield
+
+
 @pytest.fixture
 def costly(monkeypatch):
     """Every run counts as one that took a while, so that leaving it asks about saving."""
@@ -219,4 +259,7 @@ def app():
             yield seat
         assert not trainer_threads()
 
-    return running
+    gc.disable()  # an app is garbage only once it has closed, so looking sooner is in vain
+    yield running
+    gc.enable()
+    gc.collect(0)

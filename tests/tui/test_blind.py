@@ -27,7 +27,7 @@ async def test_two_maps_that_differ_only_where_nobody_stepped_look_the_same(app,
             for key in ("i", "c", "r", "right", "right", "down", "question_mark"):
                 await seat.press(key)
                 seat.app.clear_notifications()
-                await seat.pilot.pause()
+                await seat.looks()
                 seen.append(seat.app.export_screenshot())
         assert not RecordBook(pytest.fail).read()
         return seen
@@ -49,7 +49,7 @@ async def test_a_whole_match_is_told_by_its_rewards_and_then_revealed(app, hide)
         await seat.sees("-100! You are back at the start.")
         await seat.press("right", "down", "right", "down")
         await seat.sees("-100, and the walk is over. 6 steps: -204.")
-        assert "Space goes on" in seat.notices
+        await seat.says("Space goes on")
         await seat.press("space", "right", "down", "down")
         await seat.sees("The goal! 3 steps: -3.")
         await seat.press("space")
@@ -115,7 +115,7 @@ async def test_the_best_walk_is_repeated_with_one_key(app, hide):
     hide("S.G..", ".....", ".....", ".....", ".....")
     async with app("blind", BlindTerms("q-learning", size="small", episodes=4, seed=0)) as seat:
         await seat.press("a")
-        assert "Once a walk has reached the goal" in seat.notices
+        await seat.says("Once a walk has reached the goal")
         await seat.press("right", "right", "space", "down", "right", "right", "up")
         await seat.click("Repeat your best: -2")
         await seat.press("a", "a")

@@ -58,7 +58,7 @@ async def test_a_natural_is_paid_with_no_move_and_recorded_once(app):
     async with app("play", GAME, seed) as seat:
         await seat.sees("A natural! You win 1.5.", "bankroll 101.50", "space Next hand")
         await seat.press("g", "escape", "s")
-        await seat.sees("This hand is over")
+        await seat.says("This hand is over")
         record = seat.app.records.read()[GAME]
         assert (record.rounds, record.score, record.decisions) == (1, 1.5, 0)
 
@@ -84,7 +84,7 @@ async def test_every_blackjack_has_the_chart_and_no_other_game_does(app):
         await seat.sees("12 H H S S S H H H H H", "A,7 S S S S S S S H H H", "pairs", "S stick")
     async with app("play", "easy21") as seat:
         await seat.press("g")
-        assert "no strategy chart" in seat.notices
+        await seat.says("no strategy chart")
 
 
 async def test_the_rules_are_changed_with_their_edge_in_view(app):

@@ -1,5 +1,6 @@
 """Drawing a map."""
 
+import contextlib
 import os
 import random
 import signal
@@ -35,21 +36,14 @@ ROOM = GridMap(("S...G", ".....", "....."))
 def editing(app):
     """The app with the editor open on a map."""
 
-    class Opened:
-        def __init__(self, world=ROOM, path=None, **options):
-            self._start = Start(world, path or places.maps_folder() / "room.toml")
-            self._app = app(**options)
-
-        async def __aenter__(self):
-            seat = await self._app.__aenter__()
-            watch.show_editor(seat.app, self._start)
+    @contextlib.asynccontextmanager
+    async def opened(world=ROOM, path=None, **options):
+        start = Start(world, path or places.maps_folder() / "room.toml")
+        async with app(lambda running: watch.show_editor(running, start), **options) as seat:
             await seat.on("Editor")
-            return seat
+            yield seat
 
-        async def __aexit__(self, *error):
-            return await self._app.__aexit__(*error)
-
-    return Opened
+    return opened
 
 
 def maps():
@@ -84,7 +78,7 @@ async def test_the_value_follows_each_stroke_and_undo_and_redo(editing):
         assert "not saved" not in seat.text
         await seat.press(*["ctrl+y"] * 4)
         await seat.sees("Optimum -8")
-        assert "no undone change" in seat.notices
+        await seat.says("no undone change")
 
 
 async def test_a_drag_paints_every_square_on_its_way_and_the_right_button_erases(editing):
@@ -97,6 +91,14 @@ async def test_a_drag_paints_every_square_on_its_way_and_the_right_button_erases
         assert seat.screen.world.rows[1] == "CCCC."
         await seat.press("u", "u")
         assert seat.screen.world == ROOM
+
+
+async def test_two_quick_clicks_paint_two_squares(editing):
+    async with editing(generated("maze", 41, 91, 0)) as seat:
+        await seat.press("6")
+        await seat.click_at(11, 5)
+        await seat.click_at(12, 5, again=True)
+        assert "".join(seat.screen.world.rows).count("H") == 2
 
 
 async def test_a_map_larger_than_the_screen_scrolls_but_not_under_the_mouse(editing):
@@ -342,12 +344,31 @@ async def test_a_watched_agent_keeps_its_table_and_the_save_keeps_the_edit(app):
         await seat.press("s")
         await seat.on("NameForm")
         await seat.press("enter")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
         await seat.on("Watch")
         await seat.press("escape")
         await seat.click("Continue")
         await seat.sees("episode 1,500", "edited at 1k", "value -15")
     assert not maps()
+
+
+@pytest.mark.parametrize("answer", ["s", "y"])
+async def test_leaving_an_edited_run_asks_once(app, saves, answer):
+    async with app("watch", mcplay.train("cliff", "q-learning", 500).run, 1) as seat:
+        await block_the_cliff_path(seat)
+        await seat.press("space")
+        await seat.sees("since the edit")
+        drawn = map_files.map_of(seat.screen.game)
+        await seat.press("escape")
+        await seat.sees("would be lost. So would the map")
+        await seat.press(answer)
+        if answer == "s":
+            await seat.on("NameForm")
+            await seat.press("enter")
+        await seat.on("Home")
+        assert not seat.app.open_work
+    kept = [map_files.map_of(mcplay.load(path).run.game) for path in saves.glob("*.npz")]
+    assert kept == ([drawn] if answer == "s" else []) and not maps()
 
 
 async def test_a_map_drawn_from_watch_is_not_lost_with_the_run(app):
@@ -358,7 +379,7 @@ async def test_a_map_drawn_from_watch_is_not_lost_with_the_run(app):
         await seat.press("5", "enter")
         await seat.on("Editor")
         await seat.press("space")
-        assert "fits only a map of its old size" in seat.notices
+        await seat.says("fits only a map of its old size")
         await seat.press("w")
         await seat.on("Watch")
         await seat.until(lambda: seat.screen.game.observations.size == 60)

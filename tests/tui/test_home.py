@@ -110,7 +110,7 @@ async def test_what_a_game_cannot_do_is_shown_with_the_reason(app):
     async with app() as seat:
         await seat.sees("d Draw Only for grids and racetracks.")
         await seat.press("d")
-        assert "Only for grids" in seat.notices
+        await seat.says("Only for grids")
         await seat.click("paid")
         await seat.sees("p Play Its best episodes never end.", "d Draw Redraw its map")
 
@@ -121,7 +121,7 @@ async def test_a_faulty_map_shows_its_fault_and_can_be_mended(app):
         await seat.click("[b]open ✗")
         await seat.sees("The map has no way", "Mend the map first")
         await seat.press("p")
-        assert "Mend the map" in seat.notices
+        await seat.says("Mend the map")
         await seat.press("d")
         await seat.on("Editor")
         path.write_text("S..G")
@@ -133,7 +133,7 @@ async def test_a_map_keeps_its_record_when_renamed_and_is_deleted_by_consent(app
     draw("mine.txt", "S.G")
     async with app() as seat:
         await seat.press("delete")
-        assert "Only your own maps" in seat.notices
+        await seat.says("Only your own maps")
         await seat.click("mine")
         await seat.press("p")
         await seat.on("Play")
@@ -241,6 +241,6 @@ async def test_a_damaged_file_is_set_aside(app, name):
     async with app("play", "blackjack") as seat:
         await seat.sees("Hit or stick?")
         await seat.press("c", "s")
-        assert f"{name}-damaged.json" in seat.notices
+        await seat.says(f"{name}-damaged.json")
     assert (data_folder() / f"{name}-damaged.json").read_text() == '{"format": 1, "conte'
     assert json.loads((data_folder() / f"{name}.json").read_text())["contents"]

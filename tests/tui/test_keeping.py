@@ -18,7 +18,7 @@ async def test_dropped_runs_come_back_in_turn(app):
     async with app("watch", first, 1000) as seat:
         await seat.finish()
         await seat.press("u")
-        assert "none to bring back" in seat.notices
+        await seat.says("none to bring back")
         await seat.press("n")
         await seat.sees("seed 5", "u Undo")
         await seat.finish()

@@ -70,6 +70,6 @@ async def test_a_race_with_a_discount_charts_the_discounted_return(app):
 async def test_why_a_key_did_nothing_goes_away_with_the_next_key(app):
     async with app() as seat:
         await seat.press("escape")
-        await seat.until(lambda: "This is the first screen" in seat.notices)
+        await seat.says("This is the first screen")
         await seat.press("down")
         await seat.until(lambda: not seat.notices)

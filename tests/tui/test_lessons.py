@@ -40,7 +40,7 @@ async def test_a_lesson_from_the_list_to_its_end_is_remembered(app, saves):
         await seat.sees("The cliff", "GOAL")
         await seat.click("enter Next")
         await seat.press("enter")
-        assert "Make a prediction first" in seat.notices
+        await seat.says("Make a prediction first")
         await seat.click("The edge, in 13 steps")
         await seat.press("enter", "enter")
         await seat.on("Watch")
@@ -150,6 +150,17 @@ async def test_every_built_in_page_fits_the_smallest_terminal(app, entry):
             assert not seat.screen.query_one("#page").max_scroll_y, seat.text
 
 
+async def test_a_click_on_words_that_have_just_gone_raises_nothing(app):
+    async with app(*lesson("edge")) as seat:
+        await seat.on("LessonScreen")
+        words = seat.screen.query_one("#page").children[0]
+        x, y = words.region.offset
+        with seat.app.batch_update():  # as while a page is being turned
+            await words.remove()
+            await seat.click_at(x, y)
+    assert not seat.app.return_code
+
+
 async def test_the_result_figure_draws_only_the_estimators_that_the_lesson_cites(app):
     async with app(*lesson("blow-up"), size=(160, 45)) as seat:
         await to_the_run(seat, "Predict")
@@ -159,7 +170,7 @@ async def test_the_result_figure_draws_only_the_estimators_that_the_lesson_cites
         await seat.click("The smallest game")  # in the outline
         await seat.sees("page 1 of 5")
         await seat.click("What to remember")
-        assert "not come that far" in seat.notices
+        await seat.says("not come that far")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=lambda size: "{}x{}".format(*size))

@@ -137,7 +137,7 @@ async def test_the_obvious_walk_climbs_the_ladder_and_the_place_is_kept(app):
         await walk_perfectly(seat)
         await seat.sees("A match with hints does not count")
         await seat.press("y")
-        assert "once you have beaten" in seat.notices
+        await seat.says("once you have beaten")
         await seat.click("master")
         await seat.sees("Match › Cliff walking · against master")
         await seat.press("escape")

@@ -47,7 +47,7 @@ async def test_it_learns_as_in_a_script_and_can_be_read_saved_and_played(app, mi
         await seat.press("escape", "s")
         await seat.on("NameForm")
         await seat.press("enter")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
         await seat.press("m")
         await seat.sees("Mine after 300")
 
@@ -74,7 +74,7 @@ async def test_an_error_a_typo_and_a_mend(app, mine):
 
         mine()
         await seat.press("a")
-        await seat.until(lambda: "Begun afresh" in seat.notices)
+        await seat.says("Begun afresh")
         await seat.finish()
         await seat.press("n")
         await seat.sees("seed 1")

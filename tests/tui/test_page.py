@@ -1,5 +1,6 @@
 """What every screen has: the footer, the help, and words that are never markup."""
 
+import asyncio
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 import mcplay
 from mcplay.tui.watch.printed import Printed
 from mcplay.tui.widgets.dialog import Question
+from tests.tui.conftest import PATIENCE
 
 
 @pytest.mark.parametrize("width", [80, 160])
@@ -61,6 +63,15 @@ async def test_output_is_followed_until_the_person_scrolls_back(app):
         await seat.sees("the last")
 
 
+async def test_output_comes_to_rest_in_a_terminal_of_one_column(app):
+    learner = SimpleNamespace(file=SimpleNamespace(path=Path("mine.py")), printed="line\n" * 60)
+    async with app(lambda running: running.push_screen(Printed([learner], []))) as seat:
+        await seat.resize(1, 1)
+        await seat.until(lambda: seat.screen.size == (1, 1))
+        async with asyncio.timeout(PATIENCE):
+            await seat.settled()
+
+
 async def test_the_footer_catches_up_with_a_list_that_is_read_again(app):
     mcplay.train("cliff", "q-learning", 1).save("mine")
     async with app("saves") as seat:
@@ -69,5 +80,5 @@ async def test_the_footer_catches_up_with_a_list_that_is_read_again(app):
         await seat.on("Watch")
         await seat.press("escape")
         await seat.on("Saves")
-        await seat.pilot.pause()
+        await seat.until(lambda: seat.screen.complete)
         await seat.sees("1 save", "Rename")

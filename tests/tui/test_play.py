@@ -59,6 +59,9 @@ async def test_hint_and_coach(app):
         await seat.sees("Hint. Hit:", "a near tie")
         await seat.press("s")
         await seat.sees("A near tie on hard 16 v 10", "0.0065", "accuracy 100%", "to drill 0")
+        await seat.press("s")
+        await seat.says("This hand is over")
+        await seat.sees("A near tie on hard 16 v 10")  # a stray key leaves the lesson to be read
 
 
 async def test_a_hand_can_be_played_by_mouse(app):
@@ -135,6 +138,7 @@ async def test_a_wrong_drill_answer_is_headed_as_wrong_though_it_wins(app):
         await seat.press("h", "s")
         await seat.sees("Wrong: stick was better than hit.", "You hard 21 +1")
         assert "You win" not in seat.text
+        await seat.sees("hard 20 v 6 wrong", "hard 21 v 6 right")
 
 
 async def test_a_variant_is_chosen_among_the_rules(app):

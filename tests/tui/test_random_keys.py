@@ -47,6 +47,7 @@ async def rummage(seat, rng, bursts):
         else:
             seat.mash(*rng.choices(KEYS, k=rng.choice([1, 1, 2, 6])))
             await seat.settled()
+        await seat.looks()
         seen.add(type(seat.screen).__name__)
         if seat.app.return_code is not None:  # a click can land on Quit
             break

@@ -95,7 +95,7 @@ async def test_another_save_is_replaced_only_by_consent(app):
         assert mcplay.load("taken").game == "cliff"
         await seat.press("enter")
         await seat.click("Replace it")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
         assert mcplay.load("taken").game == "blackjack"
 
 
@@ -111,7 +111,7 @@ async def test_after_a_full_disk_the_run_can_be_saved_elsewhere(app, monkeypatch
             await name_it(seat, "mine")
             await seat.sees("No space left on device")
         await name_it(seat, "elsewhere/mine.npz")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
     assert mcplay.load(tmp_path / "elsewhere" / "mine.npz").episodes == 1000
 
 
@@ -125,9 +125,18 @@ async def test_the_list_shows_names_literally_and_a_damaged_save_hides_nothing(a
         await seat.click("broken")
         await seat.sees("It cannot be opened")
         await seat.press("space")
-        await seat.until(lambda: "Cannot open" in seat.notices)
+        await seat.says("Cannot open")
         await seat.press("down")
         assert not seat.notices
+
+
+async def test_a_name_is_shortened_only_if_there_is_no_room_and_keeps_its_end(app):
+    for name in ("the-cliff-for-mondays-class", "long-" * 8 + "number-2"):
+        mcplay.train("cliff", episodes=1).save(name)
+    async with app("saves") as seat:
+        await seat.sees("the-cliff-for-mondays-class Cliff walking", "…mber-2 Cliff walking")
+        await seat.resize(120, 24)
+        await seat.sees("long-number-2 Cliff walking")
 
 
 async def test_resume_saves_back_to_its_own_file(app, saves):
@@ -140,7 +149,7 @@ async def test_resume_saves_back_to_its_own_file(app, saves):
         await seat.press("s")
         await seat.on("NameForm")
         await seat.press("enter")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
         await seat.press("escape")
         await seat.sees("300,000 episodes")
         await seat.press("m")
@@ -161,9 +170,12 @@ async def test_rename_export_and_delete(app, saves, tmp_path):
         await seat.sees("new Blackjack")
         assert names(saves) == ["new"]
         await seat.press("x")
-        await seat.sees("new-q.csv")
+        await seat.sees("new-q.csv", "It can be imported again.")
+        await seat.press("right")
+        await seat.sees("new-policy.csv", "Its choice in each situation")
+        await seat.press("left")
         await seat.press("enter")
-        await seat.until(lambda: "Wrote" in seat.notices)
+        await seat.says("Wrote")
         assert (mcplay.import_table(tmp_path / "new-q.csv", "blackjack").q == agent.q).all()
         seat.mash("delete", "delete", "delete", "enter")
         await seat.sees("gone for good")
@@ -234,6 +246,6 @@ async def test_continue_stays_with_a_save_through_a_rename_and_a_trifling_rescue
         await seat.until(lambda: seat.screen.frame.episodes > 100)
     assert names(saves) == ["new", "new-2"]
     async with app() as seat:
-        await seat.until(lambda: "kept last time: new-2 in Saves" in seat.notices)
+        await seat.says("kept last time: new-2 in Saves")
         assert seat.app.preferences.last == ["resume", str(saves / "new.npz")]
     assert take_rescues() == []

@@ -57,7 +57,7 @@ async def test_screen(app, snapshot, scene, size):
         if scene == "saves":
             await seat.sees("▶ path")
         await seat.until(lambda: "? Help" in seat.text or seat.screen.is_modal)
-        await seat.pilot.pause()
+        await seat.looks()
         lines = seat.text.splitlines()
     if scene == "saves":
         lines[-4:-1] = [lines[-4][:50].rstrip(), "(the save's date and path)", ""]

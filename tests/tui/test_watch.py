@@ -172,7 +172,7 @@ async def test_a_change_of_epsilon_is_marked_and_saved(app):
         await seat.press("s")
         await seat.on("NameForm")
         await seat.press("enter")
-        await seat.until(lambda: "Saved in" in seat.notices)
+        await seat.says("Saved in")
     assert mcplay.load("blackjack-on-policy").run.epsilon_changes == [(500, 0.1, 0.2)]
 
 

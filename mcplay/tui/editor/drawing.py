@@ -19,7 +19,7 @@ _BRUSHES = {
     "grid": {FLOOR: "floor", WALL: "wall", "S": "start", "G": "goal", "C": "cliff", "H": "hole"},
     "racetrack": {FLOOR: "track", WALL: "off track", "S": "start line", "G": "finish line"},
 }
-_PATIENCE = 0.02  # seconds that a stroke may wait for its way
+_PATIENCE = 0.025  # seconds that a stroke may wait for its way
 
 
 class Drawing:
@@ -110,7 +110,7 @@ class Drawing:
         except Exception as error:  # the drawing must go on, so that it can be saved
             trouble = f"The map could not be solved. {named(error)}."
             self.latest_way = BestWay(world, trouble=trouble)
-        self._quick = time.monotonic() - began < _PATIENCE
+        self._quick = time.monotonic() - began < 2 * _PATIENCE  # waiting is then no great loss
 
     def _on_the_map(self, square: Square) -> Square:
         rows, columns = self.world.shape

@@ -12,9 +12,9 @@ from mcplay.reports.best_way import BestWay
 from mcplay.tui.editor.drawing import Drawing
 from mcplay.tui.pictures.board import Board, board_on, within_numbers
 from mcplay.tui.pictures.sheet import Box, Sheet
+from mcplay.tui.views.board import ON_PATH
 from mcplay.tui.widgets.canvas import Canvas
 
-_ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _RIGHT_BUTTON = 3
 
 
@@ -97,7 +97,7 @@ class MapCanvas(Canvas):
                 continue
             if square in way.stops:
                 ink = "bold on warm" if way.of_agent and square in way.bumps else "bold on cool"
-                board.put(square, _ON_PATH.get(way.arrows.get(square, ""), "•"), ink)
+                board.put(square, ON_PATH.get(way.arrows.get(square, ""), "•"), ink)
             elif square in way.passed:
                 board.put(square, "", "on cool")
             elif all_arrows and square in way.arrows:

@@ -71,7 +71,7 @@ class Home(Page):
         super().__init__()
         self._covered = covered
         self.picker = GamePicker()
-        self._menu = Menu(id="choices").add_class("frame")
+        self._menu = Menu(id="choices").add_class("frame", update=False)
         self._menu.border_title = "Menu"
         self._previewing = False
         self._lessons_tip = ""

@@ -1,8 +1,10 @@
 """A board of squares, as large as fits."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+
+from rich.cells import cell_len
 
 from mcplay.mdp.panels import PASSENGER, Panel
 from mcplay.tui.pictures.sheet import Box, Part, Sheet, window
@@ -52,11 +54,7 @@ class Board:
             across = window(columns, room.width // self.size[0], column)
         self._down, self._across = down, across
         wide, high = self.size
-        self.squares = {
-            row * columns + column: Box(x * wide, y * high, wide, high)
-            for y, row in enumerate(down)
-            for x, column in enumerate(across)
-        }
+        self.squares = _places(down, across, columns, self.size)
         windy = bool(panel.wind) and not self.shrunk
         self.sheet = Sheet(len(across) * wide, len(down) * high + windy)
         for x, column in enumerate(across if windy else ()):
@@ -70,7 +68,8 @@ class Board:
             if "on " in ink:
                 self.sheet.paste(_filled(self.size, text, ink), box.x, box.y)
             else:
-                self.sheet.centre(box, [(text[: box.width], ink)])
+                across, down, fitted = _centred(self.size, text)
+                self.sheet.put(box.x + across, box.y + down, fitted, ink)
 
     def link(self, square: int, action: str) -> None:
         if box := self.squares.get(square):
@@ -104,6 +103,24 @@ class Board:
         for square in self.panel.fences:
             if box := self.squares.get(square):
                 self.sheet.fill(Box(box.x + box.width - 1, box.y, 1, box.height), "foreground", "▐")
+
+
+@lru_cache(maxsize=8)
+def _places(down: range, across: range, columns: int, size: tuple[int, int]) -> Mapping[int, Box]:
+    """Of the squares in those rows and columns."""
+    wide, high = size
+    return {
+        row * columns + column: Box(x * wide, y * high, wide, high)
+        for y, row in enumerate(down)
+        for x, column in enumerate(across)
+    }
+
+
+@lru_cache(maxsize=4096)
+def _centred(size: tuple[int, int], text: str) -> tuple[int, int, str]:
+    """Where in a square the text begins, and as much of it as fits."""
+    wide, high = size
+    return (wide - cell_len(text[:wide]) + 1) // 2, (high - 1) // 2, text[:wide]
 
 
 @lru_cache(maxsize=256)
@@ -177,6 +194,8 @@ def _draw_numbers(sheet: Sheet, board: Board, left: int, top: int) -> None:
     columns = len(board.panel.columns)
     every = 1 if len(str(columns - 1)) < board.size[0] else 5
     for square, box in board.squares.items():
+        if box.x and box.y:
+            continue
         row, column = divmod(square, columns)
         if box.x == 0:
             y = top + box.y + (box.height - 1) // 2

@@ -88,8 +88,16 @@ class Sheet:
         self.line(x, box.y + (box.height - 1) // 2, parts)
 
     def fill(self, box: Box, ink: str, character: str = " ") -> None:
-        for y in range(box.y, box.y + box.height):
-            self.put(box.x, y, character * box.width, ink)
+        """With a character that is one column wide."""
+        first, last = max(box.x, 0), min(box.x + box.width, self.width)
+        if first >= last:
+            return
+        ink, _, paper = f" {ink}".partition(" on ")
+        text, inks, papers = ([one] * (last - first) for one in (character, ink, paper))
+        for y in range(max(box.y, 0), min(box.y + box.height, self.height)):
+            self.text[y][first:last], self.inks[y][first:last] = text, inks
+            if paper:
+                self.papers[y][first:last] = papers
 
     def paste(self, other: "Sheet", x: int, y: int) -> None:
         """Lay a smaller sheet on this one, with its top left corner at (x, y)."""

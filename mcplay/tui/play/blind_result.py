@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from mcplay.match.blind import LONGER, BlindMatch, Rivals, total
 from mcplay.mdp.episode import Playthrough
-from mcplay.mdp.outcomes import Event
+from mcplay.mdp.outcomes import END, Event
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.board import board_on
@@ -35,6 +35,7 @@ class BlindResult(Page):
         "start before each of them."
     )
     AUTO_FOCUS: ClassVar[str | None] = "Table"
+    FOOTER = ("then", "turn")
     BINDINGS: ClassVar[Bindings] = [
         keys.NEW.does("then('new_map')", "Play again, on a new hidden map.", label="New map"),
         keys.RIGHT.does("turn(1)", "Show the next walk on the map.", label="Walk"),
@@ -52,8 +53,7 @@ class BlindResult(Page):
             (_VETERAN, rivals.veteran),
         ]
         self._walk = len(match.walks) - 1
-        self._totals = Table("sides", chosen_from=True)
-        self._totals.show_header = False
+        self._totals = Table("sides")
         self._maps = framed("", Canvas(self._paint_maps, "maps"), id="maps-frame")
 
     def body(self) -> ComposeResult:
@@ -66,12 +66,13 @@ class BlindResult(Page):
             yield self._maps
 
     def on_mount(self) -> None:
-        notes = ["", "untrained", f"after {LONGER * len(self._match.walks):,} episodes"]
+        count = len(self._match.walks)
+        notes = ["", "untrained", f"the same agent, after {LONGER * count:,} episodes"]
         rows = [
             [f"{look.sign} {look.name}", note, number(total(walks))]
             for (look, walks), note in zip(self._sides, notes, strict=True)
         ]
-        self._totals.show(Rows(["", "", ""], rows, names=2))
+        self._totals.show(Rows(["", "", f"total of {count} walks"], rows, names=2))
         self.action_turn(0)
 
     def heading(self) -> list[str]:
@@ -89,13 +90,14 @@ class BlindResult(Page):
         self.redraw("maps")
 
     def on_data_table_row_highlighted(self) -> None:
-        self.redraw("maps")
+        self.redraw()
 
     def _paint_curves(self, sheet: Sheet) -> None:
         lines = [
             Line(look.sign, look.ink, [walk.reward for walk in walks])
             for look, walks in self._sides
         ]
+        lines.append(lines.pop(self._totals.cursor_row))  # the chosen one goes on top
         labels = [str(n + 1) for n in range(len(self._match.walks))]
         best = self._match.best_score
         draw_points(sheet, sheet.box, lines, "walk", labels, lambda value: f"{value:zg}", best)
@@ -104,8 +106,8 @@ class BlindResult(Page):
         game, view = self._match.game, GridView(self._match.game)
         count = min(max(sheet.width // _ROOM_FOR_A_MAP, 1), len(self._sides))
         width = sheet.width // count
-        for place in range(count):
-            look, walks = self._sides[(self._totals.cursor_row + place) % len(self._sides)]
+        first = min(self._totals.cursor_row, len(self._sides) - count)
+        for place, (look, walks) in enumerate(self._sides[first : first + count]):
             walk, x = walks[self._walk], place * width
             box = Box(x, 0, width - (count > 1), sheet.height - 1)
             with board_on(sheet, box, game.panels[0]) as board:
@@ -114,5 +116,6 @@ class BlindResult(Page):
                 if Event.ARRIVED in walk.moves[-1].event:  # or the walker would hide the goal
                     label = "GOAL" if board.size[0] >= len("GOAL") else "G"
                     board.put(trail.square, label, f"bold background on {look.ink}")
-            caption = f"{look.sign} {look.name}: {walk.story()}, {number(walk.reward)}"
+            story = walk.story() if walk.state == END else "out of steps"
+            caption = f"{look.sign} {look.name}: {story}, {number(walk.reward)}"
             sheet.centre(Box(x, sheet.height - 1, width, 1), [(caption, look.ink)])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from rich.cells import set_cell_size
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
 from textual.message import Message
@@ -89,11 +89,6 @@ class OpponentForm(Dialog[Agreed]):
     def _moved(self) -> None:
         self._list.wanted = self.chosen
         self._show()
-
-    @on(events.Click, ".label")
-    def _label_clicked(self, event: events.Click) -> None:
-        assert event.widget is not None
-        event.widget.siblings[0].focus()
 
     def on_opponent_form_advanced(self) -> None:
         self._show()

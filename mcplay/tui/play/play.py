@@ -15,7 +15,6 @@ from mcplay.tui import keys
 from mcplay.tui.pictures.facts import fixed, percent
 from mcplay.tui.pictures.sheet import Part
 from mcplay.tui.play.playing import MOST_LATEST, Playing
-from mcplay.tui.play.record import RecordPage
 from mcplay.tui.play.rules import RulesDialog, RulesForm, can_be_changed
 from mcplay.tui.play.widgets import FactRows, Facts
 from mcplay.tui.shared import SharedApp
@@ -34,6 +33,8 @@ def _screen_for(app: SharedApp, game: Game, seed: int | None = None, drill: bool
 
 
 def show_record(app: SharedApp, game: Game) -> None:
+    from mcplay.tui.play.record import RecordPage  # Play's first frame does without its imports
+
     app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True)))
 
 
@@ -131,21 +132,18 @@ class Play(Playing):
 
     def show_scores(self) -> None:
         session, noun = self.session, self.game.episode_noun
-        shown = session.scored[: -1 if self.unshown and not session.drilling else None]
+        shown = session.scored[: -1 if self.unshown else None]
         walk, record = session.person, session.record
         now = [("steps", f"{len(walk.decisions):,}"), ("score", number(walk.reward))]
         self._round.show([] if self.view.COUNTS_WINS else now, f"This {noun}")
         if session.drilling:
             self._totals.show(self._drill_totals(), "This drill")
+            self.latest.show(self._latest_answers() or [["No answer yet."]])
         else:
             self._totals.show(self._session_totals(shown), "This session")
+            self.latest.show(_latest_rounds(shown) or [[f"No {noun} has ended yet."]])
         rows = [(f"{noun}s", f"{record.rounds:,}"), ("accuracy", percent(record.accuracy))]
         self._record.show([*rows, ("to drill", f"{len(record.owed):,}")], "Your record")
-        latest = [
-            (played.play.story(), amount(played.reward, signed=True))
-            for played in reversed(shown[-MOST_LATEST:])
-        ]
-        self.latest.show(latest or [[f"No {noun} has ended yet."]])
 
     def _session_totals(self, rounds: list[Round]) -> FactRows:
         decimals = decimals_shown(self.game)
@@ -169,8 +167,21 @@ class Play(Playing):
             ("answers to go", f"{sum(spot.owed for spot in owed.values()):,}"),
         ]
 
+    def _latest_answers(self) -> FactRows:
+        return [
+            (self.game.describe(answer.observation), "wrong" if answer.wrong else "right")
+            for answer in reversed(self.session.drilled[-MOST_LATEST:])
+        ]
+
     def _explain_drill(self, wanted: bool, if_empty: str = "") -> None:
         if self.session.drilling:
-            self.advice = "You have got this one wrong before. t ends the drill.", "muted"
+            self.advice = "You got this one wrong before. t ends the drill.", "muted"
         elif wanted:
             self.advice = if_empty or "Nothing to drill: no mistake is waiting.", "success"
+
+
+def _latest_rounds(rounds: list[Round]) -> FactRows:
+    return [
+        (played.play.story(), amount(played.reward, signed=True))
+        for played in reversed(rounds[-MOST_LATEST:])
+    ]

@@ -122,7 +122,7 @@ class Playing(Page):
 
     def action_move(self, action: int) -> None:
         if self.session.person.done:
-            self._advise(f"This {self.game.episode_noun} is over. Space goes on.")
+            self.app.refuse(f"This {self.game.episode_noun} is over. Space goes on.")
             return
         if not self.may_take(action):
             self._advise(self.view.refusal(action, self.scene))
@@ -140,7 +140,7 @@ class Playing(Page):
             self.dealt()
             self.redraw()
         else:
-            self._advise(f"Finish this {self.game.episode_noun} first.")
+            self.app.refuse(f"Finish this {self.game.episode_noun} first.")
 
     def action_hint(self) -> None:
         if not self.session.person.done:

@@ -77,8 +77,8 @@ class RecordPage(Page):
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
         self._game_menu, self._ladder = _Games(id="game-list"), Menu(id="rungs")
         self._totals = Facts(classes="frame")
-        self._matches = Table("match-list", chosen_from=True)
-        self._troubles = Table("spots", chosen_from=True)
+        self._matches = Table("match-list")
+        self._troubles = Table("spots")
 
     @property
     def record(self) -> Record:

@@ -70,8 +70,8 @@ class Result(Page):
         self.review = session.review()
         self._round = len(self.review.rounds) - 1  # the one that is pictured
         self._chosen: Difference | None = None
-        self._differences = Table("differences", chosen_from=True)
-        self._rounds = Table("each", chosen_from=True)
+        self._differences = Table("differences")
+        self._rounds = Table("each")
         self._coached = Static(id="coached")
         self._shown = framed("", Canvas(self._paint_round, "round"), self._coached, id="shown")
 

@@ -32,7 +32,6 @@ class Scrolled(VerticalScroll, can_focus=False, inherit_bindings=False):
 class Facts(Widget):
     """Labels on the left, and their figures on the right. With no rows it takes no room."""
 
-    ALLOW_SELECT = False
     _rows: FactRows = ()
 
     def show(self, rows: FactRows, title: str = "") -> None:

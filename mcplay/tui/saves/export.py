@@ -17,6 +17,11 @@ from mcplay.tui.saves.saving import PathForm, write_asking
 from mcplay.tui.widgets.form import Field
 
 _WHAT = {title: what for what, title in TITLES.items()}
+_ABOUT = {
+    "q": "What it has learned each action to be worth. It can be imported again.",
+    "policy": "Its choice in each situation, to read or change in a spreadsheet.",
+    "curve": "Its reward and its value as training went on, to chart elsewhere.",
+}
 
 
 async def export_asking(page: Page, table: QTable, name: str) -> None:
@@ -45,14 +50,20 @@ class ExportForm(PathForm[tuple[Path, str]]):
     def __init__(self, name: str, downloads: Path | None = None) -> None:
         self._save, self._downloads = name, downloads
         fields = [
-            Field("what", "What", "A Q-table can be imported again.", list(_WHAT)),
-            Field("file", "File", f"A Q-table can end in {' or '.join(SUFFIXES['q'])}."),
+            Field("what", "What", "", list(_WHAT)),
+            Field("file", "File", ""),
         ]
         verb = "Download" if downloads else "Export"
         super().__init__(f"Export {name}", verb, fields, {"what": TITLES["q"]})
 
     def defaults(self, chosen: dict[str, str]) -> Mapping[str, Any]:
         return {"what": "", "file": f"{self._save}-{_WHAT[chosen['what']]}.csv"}
+
+    def explain(self, field: Field, value: str) -> str:
+        what = _WHAT[self.chosen["what"]]
+        if field.name == "what":
+            return _ABOUT[what]
+        return f"A name or a path that ends in {' or '.join(SUFFIXES[what])}."
 
     def read(self, values: dict[str, str]) -> tuple[tuple[Path, str], str]:
         file, what = values["file"].strip(), _WHAT[values["what"]]

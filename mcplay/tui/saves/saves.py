@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import ClassVar
 
@@ -45,6 +45,8 @@ from mcplay.tui.widgets.text import framed, lines, styled
 from mcplay.words import compact, number, plural, printable
 
 _PADDING = 13  # columns around the cells of a row, with the scroll bar
+_ROOMY_NAME, _WIDEST_METHOD = 30, 20  # columns
+_DAMAGED = "✗ cannot open"
 _BATCH = 40
 _PREVIEW_DELAY = 0.04  # seconds; so that a held key does not open every save that it passes
 
@@ -79,6 +81,7 @@ class Saves(Page):
         self.listed: list[ListedSave] = []
         self.complete = False
         self._preview: QTable | None = None
+        self._widths: dict[str, int] = {}
         self._canvas, self._list = Canvas(self._paint_preview, "board"), StateList()
         self._policy = framed("Policy", self._canvas, self._list, id="save-preview")
         self._table = _Table(cursor_type="row", cell_padding=1)
@@ -134,7 +137,10 @@ class Saves(Page):
             self._fill(select if any(one.path == select for one in self.listed) else None)
             while batch := await asyncio.to_thread(next_batch):
                 self.listed += batch
-                self._table.add_rows(map(self._cells, batch))
+                if self._fitting_widths() == self._widths:
+                    self._table.add_rows(map(self._cells, batch))
+                else:
+                    self._fill(self.chosen.path if self.chosen else None)
                 self.redraw("title", "footer")
         except McplayError as error:
             self.app.complain(str(error))
@@ -209,15 +215,21 @@ class Saves(Page):
             )
             self._policy.border_title = styled(("Policy  ", ""), *style.legend(LIST_CELL))
 
-    @property
-    def _widths(self) -> dict[str, int]:
+    def _fitting_widths(self) -> dict[str, int]:
         """Of each column. The last is for a γ, and the name and the game share what is left."""
-        fixed = {"method": 14, "episodes": 8, "value": 8, "": 7}
+        opened = [one for one in self.listed if one.score]
+        name = _longest(one.path.stem for one in self.listed)
+        game = _longest(title_of(one.game) for one in opened)
+        method = min(_longest(one.method for one in opened), _WIDEST_METHOD)
+        discounts = _longest(_discount(one) for one in opened)
+        fixed = {"method": max(method, 6), "episodes": 8, "value": 8, "": discounts}
         frame = 2 if self.has_class("-wide") else 0
         left = max(self.app.size.width - frame - sum(fixed.values()) - _PADDING, 16)
-        return {"name": min(left - left // 2, 60), "game": min(left // 2, 36)} | fixed
+        game = min(max(game, len(_DAMAGED)), max(left // 2, left - name))
+        return {"name": min(max(name, _ROOMY_NAME), left - game), "game": game} | fixed
 
     def _fill(self, select: Path | None) -> None:
+        self._widths = self._fitting_widths()
         self._table.clear(columns=True)
         for label, width in self._widths.items():
             side = "right" if label in ("episodes", "value") else "left"
@@ -233,14 +245,13 @@ class Saves(Page):
             stem = clip(stem, room - cell_len(stem[-6:])) + stem[-6:]
         name = Text(stem)
         if score is None:
-            return [name, Text("✗ cannot open"), Text(), Text(), Text(), Text()]
-        discount = f"γ {score.gamma:g}" if score.gamma < 1 else ""
+            return [name, Text(_DAMAGED), Text(), Text(), Text(), Text()]
         figures = (
             Text(text, justify="right") for text in (compact(listed.episodes), brief_value(score))
         )
         game, method = printable(title_of(listed.game)), printable(listed.method)
         words = (Text(text, no_wrap=True, overflow="ellipsis") for text in (game, method))
-        return [name, *words, *figures, Text(discount)]
+        return [name, *words, *figures, Text(_discount(listed))]
 
     def _paint_preview(self, sheet: Sheet) -> None:
         if self._preview is None or not self._preview.game.panels:
@@ -268,3 +279,11 @@ class Saves(Page):
         when = time.strftime("%Y-%m-%d %H:%M  ", time.localtime(stamp[-1] / 1e9)) if stamp else ""
         figures = f"{plural(chosen.episodes, 'episode')}, {value}{regret}{discount}"
         return lines([(figures, ""), (f"{when}{chosen.path}", "muted")])
+
+
+def _longest(texts: Iterable[str]) -> int:
+    return max(map(cell_len, texts), default=0)
+
+
+def _discount(listed: ListedSave) -> str:
+    return f"γ {listed.score.gamma:g}" if listed.score and listed.score.gamma < 1 else ""

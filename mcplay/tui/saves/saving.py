@@ -150,16 +150,17 @@ async def save_as(page: Page, call: Call, work: Autosave) -> bool:
     return False
 
 
-async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun]) -> bool:
+async def settle(page: Page, call: Call, open_runs: Sequence[OpenRun], also: str = "") -> bool:
     """Have each unsaved run saved or given up. False if the person would rather stay.
 
-    Nobody is asked about runs that their settings repeat in a moment.
+    Nobody is asked about runs that their settings repeat in a moment. `also` is a sentence on what
+    else would go with them.
     """
     unsaved = [open_run for open_run in open_runs if open_run.unsaved]
     if not any(open_run.costly for open_run in unsaved):
         return True
     runs = f"These {len(unsaved)} runs of {plural(unsaved[0].run.episodes, 'episode')}"
-    text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost."
+    text = f"{unsaved[0].at_stake if len(unsaved) == 1 else runs} would be lost. {also}".strip()
     return await _save_or_discard(page, text, call, unsaved)
 
 

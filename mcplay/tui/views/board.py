@@ -31,7 +31,7 @@ from mcplay.tui.views.plain import (
     write_cell,
 )
 
-_ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
+ON_PATH = dict(zip("↑→↓←", "▲▶▼◀", strict=True))
 _STEPS = {"↑": (-1, 0), "→": (0, 1), "↓": (1, 0), "←": (0, -1)}  # rows and columns
 _MOST_STEPS_SHOWN = 30
 _TRAIL = 300  # steps
@@ -81,7 +81,7 @@ class BoardView(View):
     def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
         symbol = self.game.symbol(action)
         if on_path:
-            return f"{_ON_PATH.get(symbol, symbol)}{mark:1}", "bold on cool"
+            return f"{ON_PATH.get(symbol, symbol)}{mark:1}", "bold on cool"
         return f"{symbol}{mark:1}", MARK_INKS.get(mark, "")
 
     def policy_legend(self, has_paths: bool) -> list[Part]:

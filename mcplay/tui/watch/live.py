@@ -13,8 +13,10 @@ from textual.message import Message
 
 from mcplay.api.side_by_side import Lineup
 from mcplay.errors import LearnerError, McplayError
+from mcplay.mdp.game import Game
 from mcplay.own_code.process import LearnerProcess
 from mcplay.runs.run import Run
+from mcplay.runs.trace import Trace
 from mcplay.runs.trainer import Frame
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui import keys
@@ -24,6 +26,7 @@ from mcplay.tui.saves import saving
 from mcplay.tui.surface import Bindings
 from mcplay.tui.watch.printed import Printed, last_line
 from mcplay.tui.watch.session import P, Session, Setup, V
+from mcplay.tui.watch.step_through import StepThrough
 from mcplay.tui.widgets.text import Readout
 from mcplay.words import compact
 
@@ -175,6 +178,21 @@ class Live(Page, Generic[P, V]):
             return [("Compiling the core. This takes a few seconds, once.", "accent")]
         return []
 
+    def step_through(self, game: Game, step: Callable[[], Trace]) -> None:
+        """Show one episode after another. `step` plays each, on the trainer's thread."""
+
+        async def steps() -> None:
+            self.session.trainer.pause()
+            again: bool | None = True
+            while again:
+                await self.session.call(self.session.trainer.prepare)
+                again = await self.ask(StepThrough(game, await self.session.call(step)))
+
+        if self.frame and not self.frame.compiling:
+            self.converse(steps)
+        else:
+            self.app.say("The core is still loading. Try again in a moment.")
+
     # Beginning afresh, and leaving
 
     async def may_leave(self) -> bool:
@@ -267,12 +285,7 @@ class Live(Page, Generic[P, V]):
         return bool(self.guide and self.frame and self.frame.episodes >= self.guide.episodes)
 
     def action_explain(self) -> None:
-        async def leave() -> None:
-            if await self.may_leave() and self.is_active:
-                self.leaving()
-                self.dismiss(True)
-
-        self.converse(leave)
+        self.leave(True)
 
     def _show_guidance(self) -> None:
         if self.guide:

@@ -20,7 +20,7 @@ from mcplay.tui.views.cell_styles import CountCells
 from mcplay.tui.views.plain import CellStyle, Looking
 from mcplay.tui.watch.live import Offer, show_offer
 from mcplay.tui.widgets.canvas import Canvas, Perform
-from mcplay.tui.widgets.table import LIST_CELL, Rows, StateList, Table
+from mcplay.tui.widgets.table import LIST_CELL, Figures, Rows, StateList
 from mcplay.tui.widgets.text import Link, Links, Readout
 
 _AROUND_A_BOARD = 8  # columns, for its frame and its numbers
@@ -92,7 +92,7 @@ class Panes(Container, can_focus=True):
         self._more_legend.display = False
         views = Container(self._tabs, self._legend, id="views")
         self._grid = Vertical(views, self._board, self._list, id="grid")
-        self._title, self._table, self._words = Readout("close-up"), Table(), Readout("verdict")
+        self._title, self._table, self._words = Readout("close-up"), Figures(), Readout("verdict")
 
     def compose(self) -> ComposeResult:
         yield self._figures

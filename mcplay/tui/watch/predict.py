@@ -25,7 +25,6 @@ from mcplay.tui.watch.forms import PredictForm
 from mcplay.tui.watch.live import Guide, Live
 from mcplay.tui.watch.panes import CloseUp, Panes
 from mcplay.tui.watch.session import Setup
-from mcplay.tui.watch.step_through import StepThrough
 from mcplay.tui.widgets.table import Rows
 from mcplay.words import compact, number
 
@@ -135,7 +134,6 @@ class Predict(Live[Prediction, Prediction]):
     def action_step(self) -> None:
         def step_all() -> Trace:
             """Every estimator gets the episode, so that they stay on the same ones."""
-            self.session.trainer.prepare()
             predictions = self.session.trainer.simulations
             shown = predictions[self._chosen % len(predictions)]
             for prediction in predictions:
@@ -143,15 +141,7 @@ class Predict(Live[Prediction, Prediction]):
                     prediction.play(1)
             return shown.step()
 
-        async def step_through() -> None:
-            self.session.trainer.pause()
-            again: bool | None = True
-            while again:
-                trace = await self.session.call(step_all)
-                again = await self.ask(StepThrough(self.game, trace))
-
-        if self.frame and not self.frame.compiling:
-            self.converse(step_through)
+        self.step_through(self.game, step_all)
 
 
 class Estimated:

@@ -16,7 +16,7 @@ from mcplay.tui.pictures.sheet import Part, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.table import Figures, Rows
 from mcplay.tui.widgets.text import Readout
 from mcplay.words import number, plural
 
@@ -47,7 +47,7 @@ class StepThrough(Page):
         self.shown = 0  # lines: first the steps played, then the updates
         self.view = view_of(game)
         self.set_class(not self.view.HAS_STAGE, "-no-board")
-        self._lines, self._words = Table(), Readout("words")
+        self._lines, self._words = Figures(), Readout("words")
 
     def body(self) -> ComposeResult:
         yield from (Canvas(self._paint_stage, "stage"), self._lines, self._words)
@@ -123,7 +123,7 @@ class StepThrough(Page):
             state, action = self.game.describe(step.observation), self.game.action_name(step.action)
             played = [f"{'▶' if t == now else ' '} {t}", state, action, number(step.reward)]
             rows.append([*played, *(update.get(name, "") for name in figures)])
-            inks.append("bold" if t == now else "dim" if learned and t not in reached else "")
+            inks.append("bold" if t == now else "muted" if learned and t not in reached else "")
         widths = [len(str(len(self.trace.steps))) + 3, 17, 7, 5]
         widths += [_WIDTHS.get(name, 9) for name in figures]
         return Rows(["  t", "state", "action", "R", *figures], rows, (), 3, inks, widths)

@@ -37,11 +37,11 @@ from mcplay.tui.watch.live import Guide, Live, Offer
 from mcplay.tui.watch.panes import Panes
 from mcplay.tui.watch.run_panes import TABS, Learned
 from mcplay.tui.watch.session import Setup
-from mcplay.tui.watch.step_through import StepThrough
 from mcplay.tui.watch.walker import STEP_SECONDS, Walker
 from mcplay.words import compact, plural
 
 _EPSILONS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1)
+_MAP_AT_STAKE = "So would the map that you drew for it. A save keeps both."
 _NEEDS_TRAINING = ("pause", "speed", "flat_out", "again", "reseed", "step", "epsilon")
 
 
@@ -251,7 +251,8 @@ class Watch(Live[Run, Snapshot]):
 
     def action_chart(self) -> None:
         self._chart_turns += 1
-        self.redraw()
+        self.show_frame()
+        self.redraw("chart")
 
     def action_wrong(self) -> None:
         wrong, cursor = self.views[0].table.wrong_cells() if self.views else [], self.panes.cursor
@@ -377,12 +378,16 @@ class Watch(Live[Run, Snapshot]):
         self.converse(save)
 
     async def may_leave(self) -> bool:
+        """A save holds its map, so the question about the run does for that map too."""
         async with self.session.held():
-            if not await super().may_leave():
-                return False
             self._close_saved_map()
+            (open_run,) = open_runs = self.session.setup.open_runs
+            its_own = self._maps_of_the_run() if open_run.costly else []
+            also = _MAP_AT_STAKE if any(one.unsaved for one in its_own) else ""
+            if not await saving.settle(self, self.session.call, open_runs, also):
+                return False
             for open_map in self._drawn:
-                if not await saving.settle_map(self, open_map):
+                if open_map not in its_own and not await saving.settle_map(self, open_map):
                     return False
             return True
 
@@ -391,11 +396,14 @@ class Watch(Live[Run, Snapshot]):
         for open_map in self._drawn:
             self.app.let_go(open_map)
 
+    def _maps_of_the_run(self) -> list[OpenMap]:
+        return [one for one in self._drawn if one.world == map_of(self.game)]
+
     def _close_saved_map(self) -> None:
         """A save holds its map, so that needs no file of its own."""
         (open_run,) = self.session.setup.open_runs
         if open_run.origin and not open_run.unsaved:
-            for open_map in [one for one in self._drawn if one.world == map_of(self.game)]:
+            for open_map in self._maps_of_the_run():
                 self._drawn.remove(open_map)
                 self.app.let_go(open_map)
 
@@ -409,18 +417,7 @@ class Watch(Live[Run, Snapshot]):
         self.converse(challenge)
 
     def action_step(self) -> None:
-        async def step_through() -> None:
-            self.session.trainer.pause()
-            run = self.run
-            again: bool | None = True
-            while again:
-                await self.session.call(self.session.trainer.prepare)
-                again = await self.ask(StepThrough(run.game, await self.session.call(run.step)))
-
-        if self.frame and not self.frame.compiling:
-            self.converse(step_through)
-        else:
-            self.app.say("The core is still loading. Try again in a moment.")
+        self.step_through(self.game, self.run.step)
 
     def action_epsilon(self, way: int) -> None:
         run = self.run

@@ -10,7 +10,7 @@ from rich.style import Style
 from textual import events
 from textual.color import Color
 from textual.filter import ANSIToTruecolor, LineFilter
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -33,14 +33,12 @@ class Perform(Message):
 class Canvas(Widget):
     """For boards, cards and charts. Words and lists go in the widgets of `text`."""
 
-    ALLOW_SELECT = False
-
     def __init__(self, paint: Callable[[Sheet], None], id: str | None = None) -> None:
         super().__init__(id=id)
         self._paint = paint
         self._sheet = Sheet(0, 0)
         self._strips: dict[int, Strip] = {}
-        self._painted_for: object = None
+        self._painted_for: tuple[Size, str, Color] | None = None
 
     def redraw(self) -> None:
         if not self.is_mounted or not self.display or self._painted_for != self._conditions():
@@ -68,10 +66,10 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         sheet = self._sheet
-        if y >= sheet.height:
+        if y >= sheet.height or self._painted_for is None:
             return Strip.blank(sheet.width)
         if y not in self._strips:
-            segments, x, theme, base = [], 0, self.app.theme, self.background_colors[1]
+            segments, x, (_, theme, base) = [], 0, self._painted_for
             for (ink, paper), run in groupby(zip(sheet.inks[y], sheet.papers[y], strict=True)):
                 start, x = x, x + len(list(run))
                 text = "".join(sheet.text[y][start:x])
@@ -94,7 +92,7 @@ class Canvas(Widget):
         offset = event.get_content_offset(self)
         return None if offset is None else self._sheet.action_at(*offset)
 
-    def _conditions(self) -> object:
+    def _conditions(self) -> tuple[Size, str, Color]:
         return self.size, self.app.theme, self.background_colors[1]
 
     def _new_sheet(self) -> Sheet:

@@ -14,7 +14,6 @@ from mcplay.words import printable
 
 
 class Choice(Widget, can_focus=True):
-    ALLOW_SELECT = False
     BINDINGS: ClassVar[Bindings] = [
         keys.RIGHT.unlisted("turn(1)"),
         keys.GO_ON.unlisted("turn(1)"),

@@ -56,6 +56,8 @@ class Dialog(Surface[T | None], ModalScreen[T | None], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.perform("close")
+        elif event.widget and event.widget.has_class("label"):
+            event.widget.siblings[0].focus()  # the field beside it
 
 
 class Question(Dialog[str]):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Input, Static
@@ -48,7 +48,6 @@ class _Fields(VerticalScroll, can_focus=False, inherit_bindings=False):
 class _More(Static, can_focus=True):
     """The row that stands for the fields that are not shown."""
 
-    ALLOW_SELECT = False
     BINDINGS: ClassVar[Bindings] = [
         key.unlisted("screen.show_more") for key in (keys.NEXT, keys.GO_ON, keys.RIGHT)
     ]
@@ -172,11 +171,6 @@ class Form(Dialog[T]):
             self._help.update(", ".join(more) + ".")
         for other, row in self._rows.items():
             row.set_class(other == name, "-current")
-
-    @on(events.Click, ".label")
-    def _label_clicked(self, event: events.Click) -> None:
-        assert event.widget is not None
-        event.widget.siblings[0].focus()
 
     @on(Choice.Changed)
     def _turn(self, event: Choice.Changed) -> None:

@@ -1,4 +1,4 @@
-"""Columns of words and figures: a short table, and a list of any number of states."""
+"""Columns of words and figures: to choose among, to read, or for any number of states."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
@@ -30,12 +30,39 @@ class Rows(NamedTuple):
     rows: Sequence[Sequence[str]] = ()
     actions: Sequence[str] = ()  # that a click on each row runs
     names: int = 1
-    inks: Sequence[str] = ()  # of each row, as "bold" or "dim"
+    inks: Sequence[str] = ()  # of each row, as "bold" or "muted"
     widths: Sequence[int] = ()  # the least of each column, so that they need not keep changing
+
+    def lines(self, room: int) -> list[str]:
+        """The header and then each row, lined up to fit that many columns."""
+        widths = self._widths(room)
+
+        def line(row: Sequence[str]) -> str:
+            cells = []
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+                text = clip(printable(cell), width - 1)
+                gap = " " * (width - 1 - cell_len(text))
+                cells.append(text + gap if column < self.names else gap + text)
+            return " ".join(cells)
+
+        return [line(row) for row in (self.header, *self.rows)]
+
+    def _widths(self, room: int) -> list[int]:
+        """Spare room is shared out. If there is too little, the longest words give way."""
+        columns = zip(self.header, *self.rows, strict=True)
+        widths = [max(map(cell_len, column)) + 1 for column in columns]
+        if not widths:
+            return []
+        widths = list(map(max, widths, self.widths or widths))
+        spare = room - 1 - sum(widths)  # less a scrollbar
+        if spare < 0:
+            longest = widths.index(max(widths[: self.names]))
+            widths[longest] = max(widths[longest] + spare, 6)
+        return [width + min(max(spare, 0) // len(widths), 4) for width in widths]
 
 
 class Table(DataTable[Text], inherit_bindings=False):
-    """Unless its rows are there to be chosen among, it leaves the keys to the screen."""
+    """Rows to choose among."""
 
     BINDINGS: ClassVar[Bindings] = [
         keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
@@ -46,9 +73,8 @@ class Table(DataTable[Text], inherit_bindings=False):
         keys.LAST.unlisted("scroll_bottom"),
     ]
 
-    def __init__(self, id: str | None = None, chosen_from: bool = False) -> None:
-        super().__init__(id=id, cursor_type="row" if chosen_from else "none", cell_padding=0)
-        self.can_focus = chosen_from
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id, cursor_type="row", cell_padding=0)
         self._shown, self._filled_for = Rows(), 0
 
     def show(self, rows: Rows) -> None:
@@ -61,50 +87,70 @@ class Table(DataTable[Text], inherit_bindings=False):
             self._fill()
 
     def _fill(self) -> None:
-        shown, widths = self._shown, self._widths()
+        """Each row is one cell, since Textual takes about as long to draw a cell as a line."""
         self._filled_for, chosen = self.size.width, self.cursor_row
-
-        def line(row: Sequence[str], ink: str = "") -> Text:
-            """As one cell, since Textual takes about as long to draw a cell as a line."""
-            cells = []
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-                text = clip(printable(cell), width - 1)
-                gap = " " * (width - 1 - cell_len(text))
-                cells.append(text + gap if column < shown.names else gap + text)
-            return Text(" ".join(cells), ink)
-
+        header, *rows = self._shown.lines(self.size.width)
         with self.prevent(self.RowHighlighted):
             self.clear(columns=True)
-            self.add_column(line(shown.header), width=max(sum(widths), self.size.width - 1, 1))
-            for row, ink in zip(shown.rows, shown.inks or [""] * len(shown.rows), strict=True):
-                self.add_row(line(row, ink))
-            if self.can_focus:
-                self.move_cursor(row=chosen)
+            self.add_column(Text(header), width=max(cell_len(header) + 1, self.size.width - 1))
+            self.add_rows([Text(row)] for row in rows)
+            self.move_cursor(row=chosen)
 
-    def _widths(self) -> list[int]:
-        """Spare room is shared out. If there is too little, the longest words give way."""
-        shown = self._shown
-        columns = zip(shown.header, *shown.rows, strict=True)
-        widths = [max(map(cell_len, column)) + 1 for column in columns]
-        if not widths:
-            return []
-        widths = list(map(max, widths, shown.widths or widths))
-        spare = self.size.width - 1 - sum(widths)  # less a scrollbar
-        if spare < 0:
-            longest = widths.index(max(widths[: shown.names]))
-            widths[longest] = max(widths[longest] + spare, 6)
-        return [width + min(max(spare, 0) // len(widths), 4) for width in widths]
+
+class _Listing(ScrollView, can_focus=False, inherit_bindings=False):
+    """A header over rows that may all change at every frame, which a `DataTable` is too slow for.
+
+    It scrolls by the mouse, and leaves the keys to the screen. Line 0 is the header.
+    """
+
+    def parts_of(self, line: int) -> Sequence[Part]:
+        raise NotImplementedError
+
+    def click_on(self, line: int) -> str:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        line, paper = y and y + self.scroll_offset.y, self.background_colors[1]
+        parts = self.parts_of(line) if line < self.virtual_size.height else ()
+        segments = [
+            Segment(printable(text), style_of(self.app.theme, ink, paper)) for text, ink in parts
+        ]
+        return Strip(segments)
 
     def on_click(self, event: events.Click) -> None:
-        row = event.style.meta.get("row", -1)
-        if 0 <= row < len(self._shown.actions):
-            self.post_message(Perform(self._shown.actions[row]))
+        line = event.y + self.scroll_offset.y
+        if event.y and line < self.virtual_size.height and (action := self.click_on(line)):
+            self.post_message(Perform(action))
 
 
-class StateList(ScrollView, can_focus=False, inherit_bindings=False):
-    """A row for each state. Only those in view are made, as there may be a million that change."""
+class Figures(_Listing):
+    """Rows to read."""
 
-    ALLOW_SELECT = False
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown, self._lines = Rows(), list[str]()
+
+    def show(self, rows: Rows) -> None:
+        if rows != self._shown:
+            self._shown = rows
+            self.on_resize()
+
+    def on_resize(self) -> None:
+        self._lines = self._shown.lines(self.size.width)
+        self.virtual_size = Size(0, len(self._lines))
+        self.refresh()
+
+    def parts_of(self, line: int) -> Sequence[Part]:
+        inks = ["muted", *self._shown.inks]
+        return [(self._lines[line], inks[line] if line < len(inks) else "")]
+
+    def click_on(self, line: int) -> str:
+        actions = self._shown.actions
+        return actions[line - 1] if line <= len(actions) else ""
+
+
+class StateList(_Listing):
+    """A row for each state. Only those in view are made, as there may be a million."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -129,28 +175,15 @@ class StateList(ScrollView, can_focus=False, inherit_bindings=False):
         self._cursor = cursor
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        if y == 0:
-            parts = self._in_columns([(label, "muted") for label in self._header])
-        elif (state := self._state_at(y)) is None:
-            parts = []
-        else:
-            parts = self._in_columns(self._describe(state))
-            if state == self._cursor:
-                parts = [(text, "on cool") for text, _ in parts]
-        paper = self.background_colors[1]
-        segments = [
-            Segment(printable(text), style_of(self.app.theme, ink, paper)) for text, ink in parts
-        ]
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+    def parts_of(self, line: int) -> Sequence[Part]:
+        if line == 0:
+            return self._in_columns([(label, "muted") for label in self._header])
+        state = int(self._states[line - 1])
+        parts = self._in_columns(self._describe(state))
+        return [(text, "on cool") for text, _ in parts] if state == self._cursor else parts
 
-    def on_click(self, event: events.Click) -> None:
-        if event.y and (state := self._state_at(event.y)) is not None:
-            self.post_message(Perform(f"select({state})"))
-
-    def _state_at(self, y: int) -> int | None:
-        row = self.scroll_offset.y + y - 1
-        return int(self._states[row]) if row < len(self._states) else None
+    def click_on(self, line: int) -> str:
+        return f"select({self._states[line - 1]})"
 
     def _in_columns(self, cells: Sequence[Part]) -> list[Part]:
         """Figures that do not fit whole are left out."""

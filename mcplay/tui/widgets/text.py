@@ -65,8 +65,6 @@ class Labelled(Widget):
 class Readout(Static):
     """Words that may change many times a second. A click runs its action, if it has one."""
 
-    ALLOW_SELECT = False
-
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._paragraphs: Sequence[Sequence[Part]] = ()
@@ -79,7 +77,14 @@ class Readout(Static):
         if paragraphs != self._paragraphs:
             self._paragraphs = paragraphs
             text = Content("\n").join([styled(*parts) for parts in paragraphs])
-            self.update(text, layout=self.styles.is_auto_height)
+            self.update(text, layout=self._changes_size(text))
+
+    def _changes_size(self, text: Content) -> bool:
+        """If it does, the whole screen has to be laid out again."""
+        styles, (width, height) = self.styles, self.size
+        if styles.is_auto_width or not width:
+            return True
+        return styles.is_auto_height and text.get_height(styles.get_rules(), width) != height
 
     def on_click(self, event: events.Click) -> None:
         if self._action:
@@ -99,8 +104,6 @@ class Links(Widget):
     Textual's `Footer` and `Tabs` have a widget for each, and restyle and lay out the screen
     whenever one changes, which is too slow for a key's answer.
     """
-
-    ALLOW_SELECT = False
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -167,8 +170,6 @@ class KeyButton(Static):
 
     Textual's `Button` would take the keys from the screen, and its styles delay the first frame.
     """
-
-    ALLOW_SELECT = False
 
     def __init__(self, key: keys.Key | str, label: str, action: str, id: str | None = None) -> None:
         super().__init__(id=id)
