@@ -118,7 +118,8 @@ def _other_setting(search: Search) -> str:
     others += [(f"alpha={a:g}", {"alpha": np.array([a])}) for a in _ALPHAS]
     for argument, setting in others:
         fitter = search.fitter.with_settings(**setting)
-        for rule in (rule for rule in correct_rules(fitter.work) if rule.usual):
+        meant = (rule for rule in correct_rules(fitter.work) if work.method in (None, rule.name))
+        for rule in (rule for rule in meant if rule.usual):
             fit = fitter.fit(nearest._replace(rule=rule))
             if fit.moved and not fit.wrong:
                 return (

@@ -10,13 +10,14 @@ import numpy as np
 
 from mcplay.checking import excerpts, monte_carlo, temporal_difference
 from mcplay.checking.comparing import Allowance, Theirs, compare
-from mcplay.checking.episodes import Selection
+from mcplay.checking.episodes import Episodes, Selection
 from mcplay.checking.excerpts import Excerpt, Excerpts
 from mcplay.checking.replay import Log, Numbers, Played, Replayed
-from mcplay.checking.rules import UpdateRule
+from mcplay.checking.rules import UpdateRule, correct_rules
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Credit, End
 from mcplay.compiling import bound
+from mcplay.mdp.game import Game
 
 _MOST_IGNORED = 0.4  # of the states visited; Blackjack's totals below 12 are 0.29
 
@@ -269,3 +270,16 @@ class Fitter:
         visits_before = np.arange(len(steps)) - np.searchsorted(states, states)
         epsilon[steps] = work.n0 / (work.n0 + visits_before)
         return epsilon
+
+
+def table_by(
+    name: str, game: Game, played: Episodes, width: int, gamma: float, alpha: float | None = None
+) -> np.ndarray:
+    """(observations, width) what a correct rule makes of all the episodes, beginning at 0."""
+    blank = np.full((game.observations.size, width), np.nan)
+    step = None if alpha is None else np.array([alpha], np.float64)
+    work = StudentWork(game, played, blank, np.ones(game.shape, bool), gamma, alpha=step)
+    # With one action, every one-step method is TD(0), which comes after Monte Carlo's rules.
+    rules = (rule for rule in correct_rules(work) if rule.name in (name, "td0"))
+    fitter, everything = Fitter(work), Selection(np.arange(len(played)))
+    return fitter.run(Attempt(next(rules), everything, Start(0.0)), fitter.log).q.reshape(-1, width)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import Episodes
+from mcplay.checking.fitting import table_by
 from mcplay.mdp.game import Game
 
 _MOST_PARTS = 5
@@ -65,9 +66,9 @@ def likely_layouts(array: np.ndarray, game: Game, played: Episodes, gamma: float
     if len(layouts) <= 1:
         return layouts
 
-    sums = np.bincount(entries, returns_of(played, gamma))
+    averages = table_by("every-visit", game, played, width, gamma).ravel()
     sample = np.argsort(-visits[visits > 0], kind="stable")[:_SAMPLE]
-    parts, means = parts[:, sample], (sums[visits > 0] / visits[visits > 0])[sample]
+    parts, means = parts[:, sample], averages[np.flatnonzero(visits)[sample]]
     weights = np.sqrt(visits[visits > 0][sample])
 
     def likeness(layout: Layout) -> float:
@@ -120,13 +121,3 @@ def _parts(game: Game, axes: int) -> np.ndarray:
     shape = (*space.shape, game.actions.size)[:axes]
     starts = (*space.starts, first_action)[:axes]
     return np.indices(shape).reshape(axes, math.prod(shape)) + np.array(starts)[:, None]
-
-
-def returns_of(played: Episodes, gamma: float) -> np.ndarray:
-    """Each step's return. All episodes are walked backwards together."""
-    returns, ends = played.rewards.copy(), played.bounds[1:]
-    lengths = played.lengths
-    for back in range(2, int(lengths.max()) + 1):
-        ends, lengths = ends[lengths >= back], lengths[lengths >= back]
-        returns[ends - back] += gamma * returns[ends - back + 1]
-    return returns

@@ -137,9 +137,13 @@ def _mark(work: StudentWork, assignment: Assignment) -> tuple[CheckResult, dict[
         result = None
     reasons = {}
     if result is None or not result.ok:
-        own = check(replace(work, method=None) if assignment.method else work)
-        reasons = _other_settings(work, own, assignment)
-        result = own if reasons or result is None else result
+        reasons = _other_settings(work, assignment)
+        # With the same settings, a second search could find no rule where the first found none.
+        if result is None or reasons or (assignment.method and result.matches):
+            own = check(replace(work, method=None) if assignment.method else work)
+            if assignment.method and own.ok and not (reasons and assignment.method in own.matches):
+                reasons["method"] = f"Its rule is {own.matches[0]}, not {assignment.method}."
+            result = own if reasons or result is None else result
         if not result.ok:
             reasons["table"] = result.verdict
     for remark in result.play:
@@ -159,8 +163,8 @@ def _mark(work: StudentWork, assignment: Assignment) -> tuple[CheckResult, dict[
     return result, reasons
 
 
-def _other_settings(work: StudentWork, own: CheckResult, assignment: Assignment) -> dict[str, str]:
-    """Why a table does not follow from the assignment. `own` is for the student's settings."""
+def _other_settings(work: StudentWork, assignment: Assignment) -> dict[str, str]:
+    """Where the settings that the student stated are not the assignment's."""
     reasons = {}
     if assignment.gamma not in (None, work.gamma):
         reasons["gamma"] = f"Its γ is {work.gamma:g}, not {assignment.gamma:g}."
@@ -171,8 +175,6 @@ def _other_settings(work: StudentWork, own: CheckResult, assignment: Assignment)
     is_other = work.epsilon is not None and (work.epsilon != assignment.epsilon).any()
     if assignment.epsilon is not None and (is_other or work.n0):
         reasons["epsilon"] = f"Its ε is not {assignment.epsilon:g}."
-    if assignment.method and own.ok and not (reasons and assignment.method in own.matches):
-        reasons["method"] = f"Its rule is {own.matches[0]}, not {assignment.method}."
     return reasons
 
 

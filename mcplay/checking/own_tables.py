@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcplay.checking.episodes import UNKNOWN, Episodes
-from mcplay.checking.layouts import Layout, likely_layouts, plain_layouts, returns_of
+from mcplay.checking.fitting import table_by
+from mcplay.checking.layouts import Layout, likely_layouts, plain_layouts
 from mcplay.checking.own_words import Numbering, Parts, in_space, numbering, parts_of, text_of
 from mcplay.checking.tape import Tape
 from mcplay.errors import McplayError, shown
@@ -275,40 +276,26 @@ class _Undeclared:
 
         There is one each against average returns, Q-learning and Sarsa. Code may be like any.
         """
-        played, shape = self._reading(self._actions).played, (len(values), len(self._actions))
-        counted, sums = np.zeros(shape), np.zeros(shape)
+        reading = self._reading(self._actions)
+        game, played, counted = reading.game, reading.played, np.zeros(reading.game.shape)
         np.add.at(counted, (played.states, played.actions), 1)
-        np.add.at(sums, (played.states, played.actions), returns_of(played, self._gamma))
         live = counted.any(axis=1)
         visits, values = counted[live], np.nan_to_num(values[live], posinf=0, neginf=0)
         distinct, counts = np.unique(values, return_counts=True)
         moved_untried = (visits == 0).T.astype(float) @ (values != distinct[counts.argmax()])
 
-        likenesses = [sums / np.maximum(counted, 1)]
-        for greedy in (True, False):
-            likenesses.append(_one_step(played, shape, self._gamma, self._alpha, greedy))
         costs = []
-        for like in likenesses:
+        for name, alpha in (
+            ("every-visit", None),
+            ("q-learning", self._alpha),
+            ("sarsa", self._alpha),
+        ):
+            like = table_by(name, game, played, game.actions.size, self._gamma, alpha)
             gaps = np.abs(like[live][:, :, None] - values[:, None, :]) * (visits > 0)[:, :, None]
             # A table that is all too low, say, is no more like one column than another.
             gaps = (gaps - gaps.min(axis=2, keepdims=True)).sum(axis=0)
             costs.append(moved_untried + gaps / (gaps.sum() + 1e-12))
         return costs
-
-
-def _one_step(
-    played: Episodes, shape: tuple[int, int], gamma: float, alpha: float, greedy: bool
-) -> np.ndarray:
-    """A rough Q-learning or Sarsa, which settles nothing but the order of a table's columns."""
-    q, lasts = np.zeros(shape).tolist(), set((played.bounds[1:] - 1).tolist())
-    states, actions = played.states.tolist(), played.actions.tolist()
-    for t, reward in enumerate(played.rewards.tolist()):
-        later = 0.0
-        if t not in lasts:
-            later = max(q[states[t + 1]]) if greedy else q[states[t + 1]][actions[t + 1]]
-        row = q[states[t]]
-        row[actions[t]] += alpha * (reward + gamma * later - row[actions[t]])
-    return np.array(q)
 
 
 def _is_place(label: Parts) -> bool:
