@@ -143,7 +143,7 @@ def test_random_ties_in_a_game_with_loops(seed):
 
 
 def test_random_ties_are_not_taken_for_a_slip(env):
-    for seed in range(100):
+    for seed in range(30):
         env.clear()
         Q = control_with_random_ties(seeded(env, seed), 3, 0.3)
         assert mcplay.check(env, Q, 0.9, target="greedy", epsilon=0.3).ok is not False

@@ -289,7 +289,9 @@ def test_blackjack_cannot_tell_first_visits_from_last(blackjack):
 @pytest.mark.parametrize("kind", ["ordinary", "weighted", "per-decision", "discounting-aware"])
 def test_importance_sampling(env, kind, values, visits):
     found = sampling(env, kind, values, visits=visits)
-    report = mcplay.check(env, found, 0.9, target=TARGET.__getitem__, behavior=lambda s: BEHAVIOR)
+    report = mcplay.check(
+        env, found, 0.9, target=np.array(TARGET), behavior=np.array([BEHAVIOR] * 8)
+    )
     assert (report.ok, report.matches, report.play) == (True, [kind], [])
 
 
