@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcplay.checking.replay import Played
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Credit, Cut, End, Estimate, Factor, Ratio, Return, Variant
 
@@ -17,13 +18,19 @@ _MOST_SHARE = 0.5  # of the steps, for an excerpt to be worth replaying first
 
 class Excerpt(NamedTuple):
     judged: np.ndarray  # (entries,) those that come out just as in a whole replay
-    places: np.ndarray  # of the episodes to replay, among those that were chosen
+    played: Played  # a copy of its episodes, as reading them where they lie takes thrice as long
+    episodes: np.ndarray  # which those are in the recording
+    steps: np.ndarray
+
+    def first(self, count: int) -> "Excerpt":
+        return self._replace(played=self.played._replace(chosen=self.played.chosen[:count]))
 
 
 class Excerpts:
-    """Those of the `chosen` episodes: of rare states, and then of states that proved wrong."""
+    """Those of the chosen episodes: of rare states, and then of states that proved wrong."""
 
-    def __init__(self, work: StudentWork, chosen: np.ndarray, ignored: np.ndarray) -> None:
+    def __init__(self, work: StudentWork, played: Played, ignored: np.ndarray) -> None:
+        self._played, chosen = played, played.chosen
         self._work, self._lengths = work, work.episodes.lengths[chosen]
         self._states = work.episodes.states[work.episodes.steps_of(chosen)]
         self._places = np.repeat(np.arange(len(chosen)), self._lengths)
@@ -63,7 +70,22 @@ class Excerpts:
                 np.bincount(self._places[wanted[self._states] & before_the_end])
             )
             if self._lengths[places].sum() <= _MOST_SHARE * len(self._states):
-                found.append(Excerpt(np.repeat(judged, self._work.width), places))
+                found.append(self._excerpt(judged, places))
+
+    def _excerpt(self, states: np.ndarray, places: np.ndarray) -> Excerpt:
+        whole, episodes = self._played, self._played.chosen[places]
+        steps = self._work.episodes.steps_of(episodes)
+        by_step = ("states", "actions", "rewards", "target", "behavior", "epsilon")
+        known = {name: getattr(whole, name) for name in by_step if len(getattr(whole, name))}
+        played = whole._replace(
+            **{name: values[steps] for name, values in known.items()},
+            bounds=np.append(0, np.cumsum(self._lengths[places])),
+            last_states=whole.last_states[episodes],
+            cut=whole.cut[episodes],
+            chosen=np.arange(len(places)),
+            ordinals=places,
+        )
+        return Excerpt(np.repeat(states, self._work.width), played, episodes, steps)
 
     def _soonest_left(self, states: np.ndarray, count: int) -> np.ndarray:
         numbers = np.flatnonzero(states)

@@ -132,13 +132,7 @@ class Fitter:
         )
         alpha = np.zeros(1) if work.alpha is None else work.alpha
         numbers = Numbers(float(work.gamma), alpha, work.width, work.single, watch)
-        played = self.played(attempt.selection)
-        if attempt.excerpt is not None:
-            played = played._replace(places=attempt.excerpt.places)
-        if attempt.drawn is not None:
-            played = played._replace(drawn=attempt.drawn)
-        if attempt.rewards is not None:
-            played = played._replace(rewards=attempt.rewards)
+        played = self._played_in(attempt)
         replay = temporal_difference.replay if attempt.rule.bootstraps else monte_carlo.replay
         flips = np.array(attempt.flips, np.int64)
         log.flipped.flat[flips] = True
@@ -149,6 +143,17 @@ class Fitter:
                 column.reshape(work.table.shape)[1:] = column[: work.width]
         return table
 
+    def _played_in(self, attempt: Attempt) -> Played:
+        part = attempt.excerpt
+        played = self.played(attempt.selection) if part is None else part.played
+        if attempt.drawn is not None:
+            played = played._replace(drawn=attempt.drawn[part.episodes] if part else attempt.drawn)
+        if attempt.rewards is not None:
+            played = played._replace(
+                rewards=attempt.rewards[part.steps] if part else attempt.rewards
+            )
+        return played
+
     def _call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
         """The types are looked at only once, as that takes longer than a short replay does."""
         if kernel not in self._kernels:
@@ -157,11 +162,11 @@ class Fitter:
 
     def fit(self, attempt: Attempt, adjust: Callable[[Attempt], Attempt] = _as_it_is) -> Fit:
         """As `whole_fit`, unless an excerpt rules it out. `adjust` comes before each replay."""
-        if len(self.work.entries) < excerpts.LONG:
+        if len(self.work.entries) < excerpts.LONG or attempt.flips:
             return self.whole_fit(adjust(attempt))
         selection = attempt.selection
         if selection not in self._excerpts:
-            self._excerpts[selection] = Excerpts(self.work, selection.chosen, self.ignored)
+            self._excerpts[selection] = Excerpts(self.work, self.played(selection), self.ignored)
         found = self._excerpts[selection].for_rule(attempt.rule.how)
         for excerpt in found:
             part = self.replayed(adjust(attempt._replace(excerpt=excerpt))).fit
@@ -177,7 +182,7 @@ class Fitter:
         excerpt = part.attempt.excerpt
         if excerpt is None or not part.best_prefix:
             return False
-        shorter = excerpt._replace(places=excerpt.places[: part.best_prefix])
+        shorter = excerpt.first(part.best_prefix)
         return not self.replayed(part.attempt._replace(excerpt=shorter)).fit.wrong
 
     def whole_fit(self, attempt: Attempt) -> Fit:
@@ -207,7 +212,7 @@ class Fitter:
         )
         differs = np.zeros(size, bool)
         fit = Fit(attempt, *self._call(compare, table, self._theirs, allowed, differs))
-        episodes = attempt.selection.chosen if attempt.excerpt is None else attempt.excerpt.places
+        episodes = (attempt.excerpt.played if attempt.excerpt else attempt.selection).chosen
         likeness = self.log.likeness[: len(episodes)]
         best = int(likeness.argmax())
         promising = likeness[best] > max(likeness[-1], fit.pinned / 4)
@@ -239,10 +244,10 @@ class Fitter:
         if selection not in self._played:
             chosen = selection.chosen
             epsilon = self._epsilons(chosen) if self.work.states_epsilon else self._plain.epsilon
-            places = np.arange(len(chosen))
+            ordinals = np.arange(len(chosen))
             self._played.clear()
             self._played[selection] = self._plain._replace(
-                chosen=chosen, places=places, epsilon=epsilon
+                chosen=chosen, ordinals=ordinals, epsilon=epsilon
             )
         return self._played[selection]
 

@@ -35,8 +35,8 @@ from mcplay.compiling import compiled, inlined
 @compiled
 def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
     carried_return, carried_weight, likeness = 0.0, 1.0, 0
-    for place, number in enumerate(played.places):
-        episode = played.chosen[number]
+    for place, episode in enumerate(played.chosen):
+        number = played.ordinals[place]
         first, last = played.bounds[episode], played.bounds[episode + 1] - 1
         total = 0.0
         for t in range(first, last + 1):

@@ -27,8 +27,8 @@ class Played(NamedTuple):
     target: np.ndarray  # π(A | S)
     behavior: np.ndarray  # b(A | S)
     epsilon: np.ndarray
-    chosen: np.ndarray  # the episodes that were learned from
-    places: np.ndarray  # in `chosen`, of those to replay
+    chosen: np.ndarray  # the episodes to replay
+    ordinals: np.ndarray  # for each of those, how many had been learned from before it
     drawn: np.ndarray  # for each episode, a guess at the action that was drawn and not played
 
 

@@ -24,10 +24,10 @@ _FADED = 1e-10  # a trace below this moves nothing by as much as rounding may
 @compiled
 def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
     likeness, traced = 0, 0
-    for place, number in enumerate(played.places):
-        episode = played.chosen[number]
+    for place, episode in enumerate(played.chosen):
+        number = played.ordinals[place]
         first, end, cut = played.bounds[episode], played.bounds[episode + 1], played.cut[episode]
-        next_start = played.bounds[played.chosen[min(number + 1, len(played.chosen) - 1)]]
+        next_start = played.bounds[played.chosen[min(place + 1, len(played.chosen) - 1)]]
         while traced > 0 and not how.keeps_traces:
             traced -= 1
             table.trace[table.traced[traced]] = 0

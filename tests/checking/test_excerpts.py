@@ -23,13 +23,14 @@ def test_every_rule_gives_an_excerpts_entries_as_the_whole_replay_does(blackjack
     stated = {"n": 2, "lam": 0.5, "epsilon": np.array([0.3]), "alpha": 0.999 ** np.arange(1_500)}
     work = replace(mcplay.check(blackjack, Q, 0.9).work, **stated)
     fitter, chosen = Fitter(work), Selection(np.arange(100, 1_500))
-    found = excerpts.Excerpts(work, chosen.chosen, fitter.ignored)
+    found = excerpts.Excerpts(work, fitter.played(chosen), fitter.ignored)
     found.add(np.bincount(work.entries, minlength=work.table.size) > 8)
     correct = [rule for rule in correct_rules(work) if rule.usual or rule.name == "first-visit"]
-    compared = 0
+    rng, compared = np.random.default_rng(0), 0
+    unrecorded = {"drawn": rng.integers(2, size=1_500), "rewards": rng.random(len(work.entries))}
     mistakes = [wrong for right in correct for wrong in mistakes_in(right, work)]
     for rule in correct + mistakes:
-        attempt = Attempt(rule, chosen, Start(0.25))
+        attempt = Attempt(rule, chosen, Start(0.25), **unrecorded)
         whole = fitter.run(attempt, fitter.log).q
         for excerpt in found.for_rule(rule.how):
             part = fitter.run(attempt._replace(excerpt=excerpt), fitter.log).q
