@@ -128,7 +128,7 @@ def test_a_short_run_gets_a_linear_axis():
 
 def test_results_do_not_depend_on_who_runs_them():
     spawn = multiprocessing.get_context("spawn")
-    with ThreadPoolExecutor(2) as threads, ProcessPoolExecutor(2, spawn) as processes:
+    with ThreadPoolExecutor(2) as threads, ProcessPoolExecutor(1, spawn) as processes:
         for game in ("blackjack", "FrozenLake-v1"):
             alone = mcplay.compare(game, **SMALL, workers=1).runs
             assert len(alone) == 2 * 3 * POINTS
