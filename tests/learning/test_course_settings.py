@@ -168,8 +168,9 @@ def as_released(path):
 
 @pytest.mark.parametrize("gamma", [1, 0.9])
 def test_an_older_save_goes_on_averaging_and_has_no_made_up_returns(gamma):
-    as_released(mcplay.train("cliff", episodes=10, gamma=gamma).save("old"))
-    resumed, whole = mcplay.load("old").train(190), mcplay.train("cliff", episodes=200, gamma=gamma)
+    options = {"gamma": gamma, "max_steps": 20}
+    as_released(mcplay.train("cliff", episodes=10, **options).save("old"))
+    resumed, whole = mcplay.load("old").train(190), mcplay.train("cliff", episodes=200, **options)
     assert (resumed.q == whole.q).all()
     resumed.save("old")
     found = mcplay.load("old").curve.discounted

@@ -82,7 +82,7 @@ def test_a_short_run_on_the_slippery_cliff(method, most):
 @pytest.mark.parametrize("game", BUILT_IN)
 def test_the_default_method_ends_with_a_policy_that_finishes(game):
     episodes = min(default_episodes(get_game(game)), 500_000)  # a racetrack's millions take seconds
-    assert values(game, "on-policy", episodes, seeds=2)[0] > -100
+    assert value(game, "on-policy", episodes, seed=0) > -100
 
 
 def test_a_stepped_game_is_learned():

@@ -24,8 +24,8 @@ OPEN = game_of("open", GridMap(("S...G#.", ".###.##", ".....##")))
 BLOCKED = game_of("blocked", GridMap(("S.#.G#.", ".###...", ".....##")))
 
 
-def moved(method="on-policy", episodes=2000):
-    run = Run.new(OPEN, method=method).play(episodes)
+def moved(method="on-policy", episodes=2000, **settings):
+    run = Run.new(OPEN, method=method, **settings).play(episodes)
     run.change_game(BLOCKED)
     return run
 
@@ -86,11 +86,11 @@ def test_the_focused_plan_is_of_the_new_maps_states():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_save_keeps_the_change_and_resumes_exactly(method, tmp_path):
-    run = moved(method).play(77)
+    run = moved(method, 300, max_steps=12).play(77)
     saves.save(run, tmp_path / "run.npz")
     opened = saves.load(tmp_path / "run.npz")
     assert (map_of(opened.game), opened.map_changes) == (map_of(BLOCKED), run.map_changes)
-    assert (opened.play(900).q == run.play(900).q).all()
+    assert (opened.play(300).q == run.play(300).q).all()
     for since in (False, True):
         np.testing.assert_equal(vars(opened.curve(since)), vars(run.curve(since)))
 

@@ -263,6 +263,27 @@ async def test_a_click_in_the_list_of_costly_cells_inspects_that_cell(app):
         await seat.sees("A near tie")
 
 
+async def test_off_policy_stays_at_a_new_wall_and_the_offered_key_gets_round_it(
+    app, costly, monkeypatch
+):
+    monkeypatch.setattr(watch, "STEP_SECONDS", 0.02)
+    run = new("cliff", method="off-policy")
+    async with app("watch", run, 300_000, animated=True) as seat:
+        await seat.finish()
+        await seat.click("Drop a wall in its way")
+        await seat.on("Editor")
+        await seat.press("enter", "space")
+        await seat.until(lambda: run.episodes > 300_000)
+        await seat.finish()
+        await seat.sees("may never finish", "y Try q-learning")
+        screen = seat.screen
+        await seat.press("y")
+        await seat.click("y Discard")
+        await seat.until(lambda: screen.run.method == "q-learning")
+        await seat.finish()
+        await seat.sees("value -15")
+
+
 async def test_an_agent_bumps_into_a_new_wall_before_it_learns_a_way_round(app, monkeypatch):
     monkeypatch.setattr(watch, "STEP_SECONDS", 0.02)
     async with app("watch", new("cliff", method="q-learning"), 1000, animated=True) as seat:
