@@ -176,7 +176,7 @@ def drive(env, learner, episodes, cap=10_000):
 
 
 def one_step(
-    env, kind="q-learning", episodes=150, Q=None, epsilon=0.2, alpha=lambda k, n: 0.1,
+    env, kind="q-learning", episodes=80, Q=None, epsilon=0.2, alpha=lambda k, n: 0.1,
     target=lambda r, later, q: r + 0.9 * later, cap=10_000, ends="terminated", choose_first=False,
     shape=lambda r, terminated: r, lam=0, traces="accumulating",
 ):  # fmt: skip

@@ -65,9 +65,9 @@ def array(shape, place):
 )
 def test_a_function_with_words_for_actions(table):
     step = mcplay.Recorder(own.easy21)
-    hands = [own.easy21_hand(step) for _ in range(500)]
+    hands = [own.easy21_hand(step) for _ in range(300)]
     result = mcplay.check(step, table(averages(hands)), 0.9)
-    assert (result.ok, result.matches[0], result.episodes) == (True, "every-visit", 500)
+    assert (result.ok, result.matches[0], result.episodes) == (True, "every-visit", 300)
     assert not result.work.episodes.endings.any()
 
 

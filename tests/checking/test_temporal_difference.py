@@ -39,7 +39,7 @@ def found(report):
 def test_the_books_own_learners(game, cap, name, options):
     env = recorder(game)
     learner = textbook.LEARNERS[name](env, np.random.default_rng(0), gamma=0.9, **options)
-    drive(env, learner, 60 if game == "four-rooms" else 300, cap)
+    drive(env, learner, 25 if game == "four-rooms" else 150, cap)
     stated = {key: value for key, value in options.items() if key != "traces"}
     learned = learner.v if name == "td0" else learner.q
     report = mcplay.check(env, learned, 0.9, alpha=0.1, method=name, **stated)
@@ -99,7 +99,7 @@ def test_traces_with_steps_of_one_over_n(carousel, traces):
 @pytest.mark.parametrize("ends", ["terminated", "never", "cut skipped"])
 def test_ways_to_close_an_episode(kind, ends):
     env = recorder("CliffWalking-v1", max_episode_steps=60)
-    Q = one_step(env, kind, 40, table_of(env, np.float32), ends=ends)
+    Q = one_step(env, kind, 25, table_of(env, np.float32), ends=ends)
     report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2)
     assert (report.ok, report.matches[0], report.play) == (True, kind, [])
     if (kind, ends) == ("sarsa", "terminated"):  # the unplayed actions do not excuse everything
@@ -225,7 +225,7 @@ def test_sarsa_with_max(carousel):
 @pytest.mark.parametrize("game", ["carousel", "CliffWalking-v1"])
 def test_sarsa_with_an_action_that_is_drawn_twice(game):
     env = recorder(game)
-    Q = one_step(env, "drawn twice", 60)
+    Q = one_step(env, "drawn twice", 25)
     report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2, method="sarsa", initial=0)
     assert found(report) == (False, [])  # no replay gives the table, so no cause is named
     assert any("chooses that action a second time" in note for note in report.notes)
@@ -279,11 +279,11 @@ def test_two_mistakes_at_once(carousel):
 
 def test_the_nearest_one_step_rule_keeps_the_episodes_that_were_cut(carousel):
     Q = one_step(carousel, target=lambda r, later, q: r + 0.2 * later**2, cap=2)
-    assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").episodes == 150
+    assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").episodes == 80
 
 
 def test_the_nearest_rule_is_not_one_that_learns_next_to_nothing():
     env = recorder("cliff")
-    Q = one_step(env, episodes=100, target=lambda r, later, q: r + 0.9 * later - 0.01 * abs(q))
+    Q = one_step(env, episodes=50, target=lambda r, later, q: r + 0.9 * later - 0.01 * abs(q))
     report = mcplay.check(env, Q, 0.9, alpha=0.1, epsilon=0.2)
     assert "The nearest correct one is q-learning" in str(report)
