@@ -15,26 +15,35 @@ def draw(name, text):
     return maps_folder() / name
 
 
-@pytest.mark.parametrize(
-    ("name", "screen"),
-    [
-        ("Learn the ideas", "Lessons"),
-        ("Play it yourself", "Play"),
-        ("See an agent", "Watch"),
-        ("Take on an agent", "OpponentForm"),
-        ("Out-learn one", "BlindForm"),
-        ("Resume, play", "Saves"),
-        ("Let up to four", "Race"),
-        ("See a given", "Predict"),
-        ("Your results", "RecordPage"),
-        ("Draw a map", "Editor"),
-    ],
-)
-async def test_every_choice_opens_by_mouse(app, name, screen):
+CHOICES = {
+    "Learn the ideas": "Lessons",
+    "Play it yourself": "Play",
+    "See an agent": "Watch",
+    "Take on an agent": "OpponentForm",
+    "Out-learn one": "BlindForm",
+    "Resume, play": "Saves",
+    "Let up to four": "Race",
+    "See a given": "Predict",
+    "Your results": "RecordPage",
+    "Draw a map": "Editor",
+}
+
+
+async def test_every_choice_opens_by_mouse(app):
     async with app() as seat:
-        await seat.click(name)
-        await seat.on(screen)
-        assert "Let up to four" not in seat.text or screen.endswith("Form")
+        for name, screen in CHOICES.items():
+            await seat.click(name)
+            await seat.on(screen)
+            assert "Let up to four" not in seat.text or screen.endswith("Form")
+            await seat.press("escape")
+            await seat.on("Home")
+
+
+async def test_home_is_built_when_it_is_first_seen(app):
+    async with app("play", "cliff") as seat:
+        assert not seat.app.screen_stack[0].query("Menu")
+        await seat.press("escape", "down")
+        await seat.sees("─ Casino Blackjack ─", "Play Cliff walking")
 
 
 async def test_game_and_theme_are_remembered_and_home_offers_to_continue(app):

@@ -257,6 +257,16 @@ async def test_escape_puts_away_one_thing_at_a_time(app):
         await seat.on("Home")
 
 
+async def test_a_long_list_of_costly_cells_scrolls_under_its_header(app):
+    wrong = [(20, dealer, soft) for dealer in range(1, 11) for soft in (0, 1)]
+    async with app("watch", table_with(*wrong), size=(140, 40)) as seat:
+        x, y = await seat.find("cost/episode")
+        listed = seat.screen.query_one("Figures")
+        listed.scroll_to(y=3, animate=False, immediate=True)
+        await seat.click_at(x, y + 1)
+        assert seat.screen.panes.cursor == shown(seat).wrong_cells()[3]
+
+
 async def test_a_click_in_the_list_of_costly_cells_inspects_that_cell(app):
     async with app("watch", table_with((12, 4, 0), (20, 10, 0)), size=(140, 40)) as seat:
         await seat.click("hard 12 v 4")

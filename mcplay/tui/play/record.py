@@ -157,9 +157,14 @@ class RecordPage(Page):
     def _show(self) -> None:
         """A panel that could have nothing to show gives up its room."""
         record, loading = self.record, self.key not in self._games
-        self.set_class(bool(record.spots if loading else self.game and self.game.panels), "-mapped")
-        self.set_class(bool(record.matches and not record.spots), "-unrepeated")
-        self.set_class(not record.matches, "-unmatched")
+        mapped = record.spots if loading else self.game and self.game.panels
+        self.update_classes(
+            {
+                "-mapped": bool(mapped),
+                "-unrepeated": bool(record.matches and not record.spots),
+                "-unmatched": not record.matches,
+            }
+        )
         self._game_menu.show([self._game_row(key) for key in self._keys])
         self._ladder.show(ladder_rows(record.beaten, {}))
         self.query_one("#ladder").display = not _is_blind(record)

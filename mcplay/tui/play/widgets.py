@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from rich.cells import cell_len, set_cell_size
 from textual.containers import HorizontalGroup, Vertical, VerticalGroup, VerticalScroll
 from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -41,6 +42,9 @@ class Facts(Widget):
         if rows != self._rows:
             self.refresh(layout=len(rows) != len(self._rows))
             self._rows = rows
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows)
 
     def render(self) -> Content:
         widths = [max(map(cell_len, column)) + _GAP for column in zip(*self._rows, strict=True)]

@@ -66,7 +66,9 @@ class Panes(Container, can_focus=True):
         keys.LEFT.unlisted("move(0, -1)"),
         keys.UP.unlisted("move(-1, 0)"),
         keys.DOWN.unlisted("move(1, 0)"),
-        keys.NUMBERS[0].does("tab(0)", "Each number shows that view of the grid.", label="Views"),
+        keys.NUMBERS[0].does(
+            "tab(0)", "Each number shows that view of the grid.", label="Views", footer=False
+        ),
         *(keys.NUMBERS[n].unlisted(f"tab({n})") for n in range(1, 5)),
         keys.NEXT_SLICE.does("slice(1)", "Show another speed, or other part."),
         keys.PREVIOUS_SLICE.unlisted("slice(-1)"),
