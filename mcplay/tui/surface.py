@@ -49,7 +49,8 @@ class Surface(Screen[T], inherit_bindings=False):
         across, down = self.app.HORIZONTAL_BREAKPOINTS, self.app.VERTICAL_BREAKPOINTS
         for length, breakpoints in zip(self.app.size, (across, down), strict=True):
             reached = [name for least, name in breakpoints or () if length >= least]
-            self.add_class(*reached[-1:], update=False)
+            for _, name in breakpoints or ():
+                self.set_class(name == reached[-1], name, update=False)
         self.set_class(self._is_roomy, "-roomy", update=False)
         self._sized_for = self.app.size
 

@@ -39,11 +39,14 @@ async def test_every_choice_opens_by_mouse(app):
             await seat.on("Home")
 
 
-async def test_home_is_built_when_it_is_first_seen(app):
+async def test_home_is_built_when_it_is_first_seen_and_for_the_size_of_that_time(app):
     async with app("play", "cliff") as seat:
         assert not seat.app.screen_stack[0].query("Menu")
-        await seat.press("escape", "down")
-        await seat.sees("─ Casino Blackjack ─", "Play Cliff walking")
+        await seat.press("j")
+        await seat.resize(160, 45)
+        await seat.until(lambda: seat.screen.size == (160, 45))
+        await seat.press("escape", "escape", "down")
+        await seat.sees("─ Casino Blackjack ─", "Play Cliff walking", "█▀▄▀▄")  # the logo
 
 
 async def test_game_and_theme_are_remembered_and_home_offers_to_continue(app):
