@@ -45,7 +45,8 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
 
     # Early targets come from bad policies, so forget them. A cut is no end, so estimate the rest.
     recency = 20 if method.one_step else 6 if method.chooses_starts else 10
-    usual = {"recency": recency, "cuts": "estimate"}
+    # An estimate is stale once the play after it improves, so focused starts must not trust it far.
+    usual = {"recency": recency, "cuts": "estimate", "even_share": 0.8}
     if table is None:
         # This γ works whether steps cost or are free. If they cost, it lets a loop that is closed
         # with its own on-policy estimate look better than any way out of it.
