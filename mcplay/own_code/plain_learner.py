@@ -157,7 +157,8 @@ class PlainLearner(Learner):
             except (KeyError, TypeError):  # not met yet, or an array
                 S, choices = self._place(seen)
             episode: list[tuple[Value, Value, float]] = []
-            played, rewards = self._played, []
+            rewards: list[float] = []
+            played = self._played
             for _ in times:
                 try:
                     chosen = first[1] if first and not rewards else act(S)
