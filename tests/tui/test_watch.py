@@ -57,7 +57,7 @@ async def test_it_starts_slowly_and_pausing_stops_it(app):
 
 async def test_wrong_cells_near_ties_and_their_cost(app):
     async with app("watch", table_with((12, 4, 0), (20, 10, 0))) as seat:
-        await seat.sees("from [b]mine")
+        await seat.sees("from [b]mine", "Not optimal: 2 cells")
         grid = "".join(seat.lines[4:14])
         assert (grid.count("H*"), grid.count("H~"), grid.count("*")) == (1, 1, 1)
         await seat.press("i")
