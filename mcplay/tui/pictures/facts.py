@@ -14,7 +14,8 @@ def percent(share: float | None) -> str:
 
 
 def fixed(value: float, decimals: int, signed: bool = False) -> str:
-    return f"{value:{'+' if signed and round(value, decimals) else ''}z,.{decimals}f}"
+    text = f"{value:{'+' if signed and round(value, decimals) else ''}z,.{decimals}f}"
+    return text.replace("inf", "∞")  # the cost of a move that risks never finishing
 
 
 def brief_value(score: "Score") -> str:
