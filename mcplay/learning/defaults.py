@@ -56,10 +56,7 @@ def _usual(game: Game, method: Method) -> dict[str, Any]:
     cap = max(200, 2 * _width(table)) * (1 if method.chooses_starts else 5)
     usual["max_steps"] = cap
     if not step_cost(table):
-        # Only a discount makes progress better than dawdling. Where waiting is always on offer it
-        # must cost more than the noise in the other estimates, or somewhere it will look best.
-        horizon = min(2 * _width(table), 100) if _has_luck(table) and can_wait(table) else 100
-        usual["gamma"] = round(1 - _roughly(1 / horizon), 2)
+        usual["gamma"] = 0.99  # only a discount makes progress better than dawdling
         if not method.chooses_starts:  # until its first reward, play is a random walk
             usual["max_steps"] = max(cap, min(_width(table) ** 2, _LONGEST_WANDER))
         if method.one_step and not _has_luck(table):
@@ -174,14 +171,6 @@ def _roughly(number: float) -> float:
 def _has_luck(table: OutcomeTable) -> bool:
     """Whether the same policy can have different episodes."""
     return len(table.pair) > int(table.legal.sum()) or int(np.count_nonzero(table.start)) > 1
-
-
-@lru_cache(maxsize=16)
-def can_wait(table: OutcomeTable) -> bool:
-    """Whether every state has an action that is sure to change nothing."""
-    matters = (table.next != table.state) | (table.reward != 0)
-    waits = np.bincount(table.pair, matters, table.legal.size).reshape(table.legal.shape) == 0
-    return bool((waits & table.legal).any(axis=1).all())
 
 
 @lru_cache(maxsize=16)

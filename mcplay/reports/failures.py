@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from mcplay.learning import kernel_inputs as inputs
-from mcplay.learning.defaults import can_wait, settings_for, step_cost
+from mcplay.learning.defaults import settings_for, step_cost
 from mcplay.learning.methods import EXPLORING_STARTS, Q_LEARNING
 from mcplay.learning.settings import OPTIONS, Settings
 from mcplay.mdp.game import Game
-from mcplay.mdp.outcomes import END, Event
+from mcplay.mdp.outcomes import END, Event, OutcomeTable
 from mcplay.mdp.policy import uniform
 from mcplay.reports.report import Remedy
 from mcplay.runs.q_table import QTable
@@ -29,6 +29,7 @@ _FAR = 0.2  # of the optimum
 _FEW_TRIES = 10
 _RARE = 1e-3  # times in an episode
 _PATIENCE = 1000  # episodes, after a map is edited
+_HURRY = 0.9  # a γ
 
 
 def failure(table: QTable) -> tuple[str, Remedy | None]:
@@ -247,6 +248,8 @@ def _remedy(table: QTable, settings: Settings, inherent: bool) -> Remedy | None:
     better = EXPLORING_STARTS if hidden and game.table else Q_LEARNING
     if _short_sight(table):
         return _looking_further(table, kept | {"method": better.name})
+    if game.table and _can_wait(game.table) and not table.score.finishes and not hidden:
+        return _hurrying(table, kept)
     if hidden and not game.table:
         hopeful = {"method": Q_LEARNING.name, "initial_q": 1}
         return Remedy(f"{Q_LEARNING.name} with hope in untried moves", game, kept | hopeful)
@@ -278,7 +281,7 @@ def _as_usual(table: QTable, settings: Settings, kept: dict[str, Any]) -> Remedy
 
 def _looking_further(table: QTable, kept: dict[str, Any]) -> Remedy | None:
     """The strongest discount that is weak enough, as noise adds up the more under a weak one."""
-    if table.game.table and can_wait(table.game.table):
+    if table.game.table and _can_wait(table.game.table):
         gammas = [0.99]  # any nearer to 1, and waiting would look best
     else:
         gammas = [gamma for gamma in (0.99, 0.999, 0.9999) if not _loses_most(table, gamma)]
@@ -288,9 +291,24 @@ def _looking_further(table: QTable, kept: dict[str, Any]) -> Remedy | None:
     return Remedy(f"{kept['method']} at γ = {gammas[0]:g}", table.game, chosen)
 
 
+def _hurrying(table: QTable, kept: dict[str, Any]) -> Remedy | None:
+    """A discount under which waiting costs more than the noise in the other estimates."""
+    if table.score_gamma != 1 or table.gamma <= _HURRY:
+        return None
+    chosen = kept | {"method": EXPLORING_STARTS.name, "gamma": _HURRY, "score_gamma": 1}
+    return Remedy(f"{EXPLORING_STARTS.name} at γ = {_HURRY:g}", table.game, chosen)
+
+
 @lru_cache(maxsize=16)
 def _prize_is_rare(game: Game) -> bool:
     """Whether steps are free, and random play hardly ever earns anything."""
     if game.table is None or step_cost(game.table):
         return False
     return bool(expected_outcomes(game, uniform(game))[game.table.reward > 0].sum() < _RARE)
+
+
+def _can_wait(table: OutcomeTable) -> bool:
+    """Whether every state has an action that is sure to change nothing."""
+    matters = (table.next != table.state) | (table.reward != 0)
+    waits = np.bincount(table.pair, matters, table.legal.size).reshape(table.legal.shape) == 0
+    return bool((waits & table.legal).any(axis=1).all())

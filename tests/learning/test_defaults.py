@@ -114,11 +114,5 @@ def test_a_run_whose_length_nobody_gave_ends_at_the_checkpoint_after_its_steps(m
 
 
 @heavy
-@pytest.mark.parametrize("method", ["on-policy", "q-learning"])
-def test_a_gambler_who_may_stake_nothing_still_bets(method):
-    assert comes_within(0.2, "gambler, long odds", method)
-
-
-@heavy
 def test_q_learning_seeks_out_a_prize_behind_holes():
     assert comes_within(0, "still holes, goal reward", "q-learning")

@@ -151,6 +151,12 @@ def test_off_policy_is_said_to_be_stuck_in_a_loop_and_what_is_offered_finishes()
     assert value > 0.8 * 0.4**2  # bold play wins twice
 
 
+def test_a_gambler_who_learns_to_stake_nothing_is_offered_a_discount_that_makes_it_bet():
+    note, value = tried(gambler(0.25, 51, least=0), method="q-learning")
+    assert "takes action 0, which changes nothing" in note
+    assert value > 0.8 * 0.25  # bold play wins once
+
+
 def test_where_play_never_finds_the_prize_chosen_starts_are_offered():
     def walk(square, action):
         if action != square % 3:
