@@ -31,8 +31,8 @@ _ROLES = {role: role for role in GYMNASIUMS} | {
 }
 
 _PLACES = (
-    *("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state"),
-    *("state", "current_state", "s"),
+    *("_get_obs", "get_obs", "_get_observation", "_observation", "_obs", "get_state", "getState"),
+    *("state", "State", "current_state", "s"),
 )
 _TRIAL = 200  # observations that a place must agree with
 _MOST_PARTS = 1_000  # that are read of an attribute, which may hold a whole table
@@ -92,6 +92,12 @@ def order_of(values: Sequence[Any], before: Parts, stated: Order | None) -> Orde
         f"step returned {shown}, and a Recorder needs the reward, and a next state like the one "
         f'before. {fault}. Name the values, as in returns="reward, state, done", or {BY_HAND}.'
     )
+
+
+def outgrows(values: Sequence[Any], before: Parts) -> bool:
+    """Whether `step` returned a state of several parts, after what was taken for one of one."""
+    sequences = (value for value in values if isinstance(value, tuple | list | np.ndarray))
+    return len(before) == 1 and any(len(parts_of(value)) > 1 for value in sequences)
 
 
 def _usual_orders(count: int, state_parts: int) -> list[Order]:
@@ -200,15 +206,20 @@ class StateFinder:
 
     def _look(self, name: str) -> Any:
         found = getattr(self.core, name)
-        return found() if name in _PLACES and callable(found) else found
+        return found() if _is_getter(name, found) else found
 
     def _quickest(self, name: str) -> Place:
         """`_look` with nothing left to decide, as it is called for every episode."""
         found = getattr(self.core, name)
-        return found if name in _PLACES and callable(found) else partial(getattr, self.core, name)
+        return found if _is_getter(name, found) else partial(getattr, self.core, name)
 
     def _attributes(self) -> dict[str, Any]:
         return getattr(self.core, "__dict__", {})
+
+
+def _is_getter(name: str, found: Any) -> bool:
+    """`State` may also be the class of the states."""
+    return name in _PLACES and callable(found) and not isinstance(found, type)
 
 
 def _read(place: Place) -> Parts | None:

@@ -29,7 +29,8 @@ _TERMINATED, _TRUNCATED, _LEFT = (-1 - ending for ending in Ending)
 _SOURCE = _LEFT - 1
 _NO_START = (
     "The Recorder cannot see where this episode starts. Wrap the object or the module that has "
-    f"reset, call its reset first, and have that return the state. Or {BY_HAND}."
+    "reset, call its reset first, and have that return the state. Or give it a method get_state(), "
+    f"or {BY_HAND}."
 )
 
 
@@ -194,7 +195,10 @@ class Tape:
         values = conventions.values_of(result)
         if self._order is None:
             self._refuse_continuous(self.states.parts[self._state], self.actions.parts[move])
-            order = conventions.order_of(values, self.states.parts[self._state], self._stated_order)
+            before = self.states.parts[self._state]
+            if self._places is conventions.STATE_ALONE and conventions.outgrows(values, before):
+                raise McplayError(_NO_START)  # so that lone argument was an action
+            order = conventions.order_of(values, before, self._stated_order)
             self._order = GYMNASIUMS if order == GYMNASIUMS else order
         if len(values) != len(self._order):
             raise McplayError(

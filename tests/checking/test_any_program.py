@@ -260,6 +260,33 @@ class Hand:
         return self.state, reward
 
 
+class Climb:
+    """It has no reset, and keeps its state in two attributes."""
+
+    def __init__(self):
+        self.rung, self.side = 0, random.randrange(2)
+
+    def step(self, action):
+        self.rung += 1
+        return [self.rung, self.side], -1
+
+
+@pytest.mark.parametrize("name", ["get_state", "getState", "State"])
+def test_a_method_may_show_the_start(name):
+    Game = mcplay.Recorder(type("Game", (Climb,), {name: lambda me: [me.rung, me.side]}))
+    for _ in range(20):
+        game = Game()
+        game.step(0)
+        game.step(0)
+    assert mcplay.check(Game, {(rung, side): rung - 2 for rung, side in np.ndindex(2, 2)}).ok
+
+
+@pytest.mark.parametrize("extra", [{}, {"State": type("State", (list,), {})}])
+def test_a_start_that_is_hidden_is_not_blamed_on_what_step_returns(extra):
+    with pytest.raises(mcplay.McplayError, match=r"where this episode starts.*get_state\(\)"):
+        mcplay.Recorder(type("Game", (Climb,), extra))().step(0)
+
+
 def test_a_class_that_is_made_anew_for_each_episode():
     Game, V = mcplay.Recorder(Hand), defaultdict(float)
     with pytest.raises(mcplay.McplayError, match=r"Hand\(\)"):
