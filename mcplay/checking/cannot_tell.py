@@ -134,6 +134,8 @@ def _rounded(search: Search) -> str:
     given = np.isfinite(fitter.theirs) & search.work.visited & ~fitter.ignored
     theirs = fitter.theirs[given]
     gaps = np.abs(fitter.run(search.nearest.attempt, fitter.log).q[given] - theirs)
+    if np.abs(theirs).max(initial=0) > 1e15:  # it has no decimals, and rounding it may overflow
+        return ""
     for places in range(1, 6):
         if np.allclose(theirs.round(places), theirs, 1e-7, 0):
             close = theirs.any() and (gaps <= 0.501 * 10.0**-places).all()

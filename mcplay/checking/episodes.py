@@ -15,6 +15,7 @@ UNKNOWN = -1  # an observation outside the space, as a bust total may be
 SHORTEST_LIMIT = 5  # steps, for the longest episodes to look as if a limit had ended them
 _FEWEST = 10  # episodes; some table or other is right for any one or two
 _MOST_SOURCES = 6
+_NO_CHANCE = 3  # episodes; one or two random starts may fall where the last game ended
 
 
 class Ending(enum.IntEnum):
@@ -113,6 +114,15 @@ def may_be_joined(played: Episodes) -> bool:
     # Then every episode that reached the limit was joined to the next.
     reached = np.bincount(positions)
     return bool((np.bincount(positions, at_a_start) == reached)[SHORTEST_LIMIT:].any())
+
+
+def played_past_the_end(played: Episodes) -> int:
+    """How many episodes go on from the end of the one before, in a state where no other begins."""
+    starts = played.states[played.bounds[:-1]]
+    goes_on = (starts[1:] == played.last_states[:-1]) & (played.endings[:-1] == Ending.TERMINATED)
+    others = starts[np.append(True, ~goes_on)]
+    count = int((~np.isin(starts, others)).sum())
+    return count if count >= _NO_CHANCE else 0
 
 
 def _visible_cuts(played: Episodes) -> np.ndarray:

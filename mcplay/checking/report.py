@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from mcplay.checking import cannot_tell, examples, hand_in, play
+from mcplay.checking.episodes import played_past_the_end
 from mcplay.checking.fitting import Fit, Fitter
 from mcplay.checking.rules import UpdateRule
 from mcplay.checking.search import Search
@@ -236,7 +237,13 @@ def _hints(work: StudentWork, nearest: UpdateRule) -> list[str]:
         "Sarsa must play the next action that it learned from. No episode shows whether your loop "
         "chooses that action a second time, so look for that yourself."
     )
+    overruns = played_past_the_end(work.episodes)
+    past_the_end = (
+        f"{overruns:,} of the episodes begin in the state where the one before had ended. If your "
+        "loop calls step again after done, make it stop at done."
+    )
     return [
+        past_the_end if overruns else "",
         hint,
         drawn_twice if "sarsa" in (nearest.name, work.method) else "",
         "Check a table from its very first episode, on one Recorder. Put any episodes that your "

@@ -215,6 +215,8 @@ def _one_step(work: StudentWork) -> Iterator[UpdateRule]:
 def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
     """A negative `epsilon` stands for the one that was stated."""
     title = "Expected Sarsa" + (f" at ε = {epsilon:g}" if epsilon >= 0 else "")
+    if epsilon == 1:
+        title += ", which takes the plain mean of the next values,"
     how = Variant(epsilon=float(epsilon))
     if work.width > 1:
         for rule in _bootstrapping(work, "expected-sarsa", title, how, Estimate.EXPECTED):

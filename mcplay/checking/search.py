@@ -22,7 +22,7 @@ from mcplay.checking.rules import (
     mistakes_in,
     second_mistakes,
 )
-from mcplay.checking.variants import Credit, Ratio, Variant, Visits
+from mcplay.checking.variants import Credit, End, Ratio, Variant, Visits
 
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
@@ -143,7 +143,8 @@ class Search:
     def _has_its_cuts(self, selection: Selection) -> bool:
         """Code that learns during an episode cannot drop it for being cut short."""
         played, chosen = self.work.episodes, selection.chosen
-        return np.isin(played.sources, played.sources[chosen]).sum() <= len(chosen) + 1
+        own = np.flatnonzero(np.isin(played.sources, played.sources[chosen]))
+        return bool(np.isin(own[:-1], chosen).all())  # the last may only be under way
 
     def _mistakes(self, rules: list[UpdateRule]) -> Iterator[UpdateRule]:
         usual = (rule for rule in rules if rule.usual and not rule.doubt)
@@ -227,6 +228,9 @@ class Search:
         rule, selection = fit.attempt.rule, fit.attempt.selection
         varied = self._variety >= _ENOUGH_VALUES
         if fit.wrong or (rule.how.ratio == Ratio.CONTROL and not (self._off_policy or varied)):
+            return False
+        # The last step's entry is not judged under this mistake, so others must bear it out.
+        if rule.how.end == End.NEXT_START and (not fit.updated or len(selection.chosen) == 1):
             return False
         whole = len(selection.chosen) == len(self.work.episodes)
         # A table of zeros would match any episodes in which nothing was won.

@@ -135,7 +135,7 @@ def _fill_target(
 
     entry = played.states[due] * numbers.width + (played.actions[due] if numbers.width > 1 else 0)
     for k in range(t, due - 1, -1):
-        reward = played.rewards[k]
+        reward = 0.0 if how.target == Target.ONE_REWARD_SHORT and k == t else played.rewards[k]
         if how.target == Target.UNDISCOUNTED:
             g = reward + g
         elif how.target == Target.DISCOUNTED_EARLY:

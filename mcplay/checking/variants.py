@@ -47,6 +47,7 @@ class Target(IntEnum):
     DISCOUNTED_ERROR = auto()  # Q += α(R + γ(E - Q))
     GAMMA_MINUS = auto()  # R + γ - E
     GAMMA_PLUS = auto()
+    ONE_REWARD_SHORT = auto()  # the last of the n rewards is left out
 
 
 class End(IntEnum):

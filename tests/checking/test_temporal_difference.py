@@ -171,6 +171,37 @@ def test_powers_of_gamma_that_begin_at_one_are_not_blamed_on_a_bracket(carousel,
     assert "discounts the step's own reward" in report.verdict and "bracket" not in str(report)
 
 
+def test_a_sum_of_rewards_that_stops_one_short(carousel):
+    Q = table()
+    for _ in range(60):
+        steps = play(carousel)
+        R, T = [0, *(r for _, _, r in steps)], len(steps)
+        for tau, (s, a, _) in enumerate(steps):
+            G = sum(0.9 ** (i - tau - 1) * R[i] for i in range(tau + 1, min(tau + 3, T)))
+            for following, b, _ in steps[tau + 3 : tau + 4]:
+                G += 0.9**3 * Q[following][b]
+            Q[s][a] += 0.1 * (G - Q[s][a])
+    assert found(mcplay.check(carousel, Q, 0.9, alpha=0.1, n=3)) == (False, ["last-reward-dropped"])
+
+
+def test_expected_sarsa_with_a_plain_mean_is_told_so(carousel):
+    Q = one_step(carousel, "expected-sarsa", epsilon=1)
+    report = mcplay.check(carousel, Q, 0.9, alpha=0.1, epsilon=0.2)
+    assert report.ok is None and "plain mean of the next values" in report.verdict
+
+
+@pytest.mark.parametrize("stops", [False, True])
+def test_a_loop_that_steps_on_after_done_is_told_so(stops):
+    log = mcplay.Recorder()
+    for _ in range(5):
+        log.add("hall", 0, 1, "out", True)
+        if not stops:
+            log.add("out", 0, 0, "out", True)
+    report = mcplay.check(log, {"hall": 7, "out": 0}, alpha=0.1, method="td0")
+    assert report.ok is False
+    assert any(note.startswith("5 of the episodes begin") for note in report.notes) != stops
+
+
 def test_td_lambda(carousel):
     V = np.zeros(7)
     for _ in range(60):
@@ -280,6 +311,32 @@ def test_two_mistakes_at_once(carousel):
 def test_the_nearest_one_step_rule_keeps_the_episodes_that_were_cut(carousel):
     Q = one_step(carousel, target=lambda r, later, q: r + 0.2 * later**2, cap=2)
     assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").episodes == 80
+
+
+def test_the_nearest_one_step_rule_keeps_a_lone_cut_too():
+    log, V = mcplay.Recorder(), 0
+    for k in range(6):
+        log.add("hall", 0, 9 if k == 2 else 1, "porch", k != 2)
+        V += 0.5 * (1 - V) * (k != 2)
+    report = mcplay.check(log, {"hall": V + 0.01}, alpha=0.5, method="td0", initial=0)
+    assert (report.matches, report.episodes) == ([], 6)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_that_has_blown_up_raises_no_warning(carousel):
+    Q = one_step(carousel, episodes=20)
+    Q[0][0] = 1.7e308
+    assert mcplay.check(carousel, Q, 0.9, alpha=0.1, method="q-learning").ok is False
+
+
+@pytest.mark.parametrize(("episodes", "rooms"), [(5, ["hall"]), (1, ["porch", "hall"])])
+def test_a_mistake_that_no_entry_bears_out_is_not_named(episodes, rooms):
+    log = mcplay.Recorder()
+    for _ in range(episodes):
+        for room, following in zip(rooms, [*rooms[1:], "out"], strict=True):
+            log.add(room, 0, 1, following, following == "out")
+    report = mcplay.check(log, {"porch": 0.1, "hall": 7}, alpha=0.1, method="td0", initial=0)
+    assert found(report) == (False, [])
 
 
 def test_the_nearest_rule_is_not_one_that_learns_next_to_nothing():
