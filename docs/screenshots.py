@@ -147,7 +147,7 @@ async def main() -> None:
     async with picture("play", lambda app: play.show(app, casino, 8)) as pilot:
         await pilot.press("ctrl+t", "s", "space", "s", "space", "s")
 
-    rooms = editor.Start.of_game(get_game("four-rooms"))
+    rooms = editor.Draft.of_game(get_game("four-rooms"))
     async with picture("edit", lambda app: watch.show_editor(app, rooms)) as pilot:
         await pilot.press("up", "up", "up", "right", "right", "up", "up", "enter")
 

@@ -11,7 +11,7 @@ from mcplay.errors import McplayError
 from mcplay.experiments import folder
 from mcplay.experiments.comparison import Comparison, ComparisonError, run_plan
 from mcplay.experiments.plan import Plan, make_plan
-from mcplay.experiments.workers import Progress
+from mcplay.experiments.workers import OnProgress
 from mcplay.paths import PathLike, expanded
 
 
@@ -28,7 +28,7 @@ def compare(
     executor: Executor | None = None,
     out: PathLike | None = None,
     force: bool = False,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
     **settings: Any,
 ) -> Comparison:
     """Train each method with each value of the varied settings, over many seeds.

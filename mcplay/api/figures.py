@@ -15,7 +15,7 @@ from mcplay.errors import McplayError
 from mcplay.experiments.figures import COMPUTED, OF_A_SAVE, book_data, data, known_name
 from mcplay.experiments.figures.result import FigureResult, check_file, drawn
 from mcplay.experiments.plan import SEEDS
-from mcplay.experiments.workers import Progress
+from mcplay.experiments.workers import OnProgress
 from mcplay.learning.settings import EPISODES, checked
 from mcplay.mdp.game import Game
 from mcplay.paths import PathLike, expanded
@@ -45,7 +45,7 @@ def figure(
     seeds: int | None = None,
     force: bool = False,
     saves: PathLike | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> FigureResult:
     """A figure. Its `data` has the numbers, and its `figure` is matplotlib's.
 
@@ -67,7 +67,7 @@ def figure(
         if path:
             check_file(path, force)
         with progress_bar(f"figure {name}") as show:
-            sample = book_data.Sample(**size, progress=progress or show)
+            sample = book_data.Effort(**size, progress=progress or show)
             numbers = {"figure": name} | size | book_data.COMPUTE[name](sample)
         result = FigureResult(name, numbers, partial(_draw, name, [numbers]))
     elif subject is None:

@@ -13,7 +13,7 @@ from mcplay.learning.settings import EPISODES, ESTIMATOR, Settings, checked
 from mcplay.mdp.game import Game
 from mcplay.paths import PathLike
 from mcplay.runs.environment_player import Episode, play_policy
-from mcplay.runs.learn_from import Episodes, LearnedTables, control_from, prediction_from
+from mcplay.runs.learn_from import LearnedTables, WrittenEpisodes, control_from, prediction_from
 
 if TYPE_CHECKING:
     from mcplay.gym.game_as_env import GameEnv
@@ -76,7 +76,7 @@ def play(
 
 def learn_from(
     game: GameLike,
-    episodes: Episodes,
+    episodes: WrittenEpisodes,
     *,
     target: Any = None,
     estimator: str = "weighted",

@@ -19,7 +19,7 @@ from mcplay.grading.accuracy import (
     numbers_in,
     numbers_of,
 )
-from mcplay.grading.batch import Batch, Row
+from mcplay.grading.batch import Batch, ResultRow
 from mcplay.grading.grades import Grade, grade_play, locate, score_of_table
 from mcplay.gym.p_table import as_played
 from mcplay.learning.settings import checked
@@ -120,7 +120,7 @@ def _accuracy(
 class GradeRow(dict[str, Any]):
     """Its items are a line of the CSV report. Its attributes are the row's, or else its items."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: ResultRow) -> None:
         super().__init__(row.cells())
         self._row = row
 
@@ -179,7 +179,7 @@ def grader(
     values_of: Any,
     saves: PathLike | None,
     how: dict[str, Any],
-) -> tuple[Callable[[str], Row], type[Row]]:
+) -> tuple[Callable[[str], ResultRow], type[ResultRow]]:
     """What makes a name's row, and the kind of row that it makes."""
     _check_how(how, values_of)
     if values_of is None:

@@ -9,7 +9,7 @@ import numpy as np
 from mcplay.checking.episodes import Episodes
 from mcplay.checking.own_words import Words
 from mcplay.checking.translation import Rules, Translation, best_translation, tally
-from mcplay.gym.differences import Outcome, Sample, State, in_words, plainest
+from mcplay.gym.differences import Sample, SeenOutcome, SeenState, in_words, plainest
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.words import plural, printable
@@ -59,7 +59,7 @@ def check_game(game: Game, own: Game, words: Words, played: Episodes) -> GameChe
     rules = translation.rules
     start, differences, notes = _judge_starts(translation, played)
 
-    counts: dict[tuple[State, int, bool], Counter[Outcome]] = defaultdict(Counter)
+    counts: dict[tuple[SeenState, int, bool], Counter[SeenOutcome]] = defaultdict(Counter)
     for step, count in steps.items():
         state, action = translation.state(step.state), translation.actions[step.action]
         apart = step.is_first and state in rules.hides_something
@@ -85,7 +85,7 @@ def _judge_starts(
     """The chances of the table's states that the starts follow, if any; differences; and notes."""
     rules = translation.rules
     main = played.sources == np.bincount(played.sources).argmax()  # tests may start elsewhere
-    counts: Counter[Outcome] = Counter()
+    counts: Counter[SeenOutcome] = Counter()
     for state, count in Counter(played.states[played.bounds[:-1]][main].tolist()).items():
         counts[translation.state(state), 0] += count
 
@@ -97,7 +97,7 @@ def _judge_starts(
             _dealt_on(rules),
             [f"Your game deals on until {_FIRST_CHOICE}, as the book's does."],
         )
-    chances: dict[Outcome, float] = defaultdict(float)
+    chances: dict[SeenOutcome, float] = defaultdict(float)
     for number in np.flatnonzero(start):
         chances[rules.states[number], 0] += start[number]
     difference = plainest([Sample(None, None, counts, chances)])
@@ -114,7 +114,7 @@ def _judge_starts(
     return None, [in_words(difference, rules.parts, rules.name, rules.game.action_name)], notes
 
 
-def _covers(rules: Rules, starts: Counter[Outcome]) -> bool:
+def _covers(rules: Rules, starts: Counter[SeenOutcome]) -> bool:
     """Whether they are as many as exploring starts would be, and leave out no lasting part."""
     states = [state for state, _ in starts if state]
     everywhere = len(states) >= min(len(set(rules.states)), starts.total()) / 2
@@ -136,7 +136,7 @@ def _dealt_on(rules: Rules) -> np.ndarray:
 
 
 def _too_seldom(rules: Rules, samples: list[Sample]) -> str:
-    plays: Counter[tuple[State | None, int | None]] = Counter()
+    plays: Counter[tuple[SeenState | None, int | None]] = Counter()
     for sample in samples:
         weight = _OFTEN if len(sample.chances) == 1 else 1  # a certain move needs one play
         plays[sample.state, sample.action] += weight * sum(sample.counts.values())

@@ -14,7 +14,7 @@ from mcplay.checking.episodes import Episodes
 from mcplay.checking.report import CheckResult, check
 from mcplay.checking.student_work import StudentWork
 from mcplay.errors import McplayError
-from mcplay.grading.batch import Row
+from mcplay.grading.batch import ResultRow
 from mcplay.mdp.game import Game
 from mcplay.paths import expanded
 
@@ -36,7 +36,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Checked(Row):
+class Checked(ResultRow):
     """What was found in one hand-in. The episodes are not kept."""
 
     report: dict[str, Any] = dataclasses.field(default_factory=dict)

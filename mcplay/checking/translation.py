@@ -17,7 +17,7 @@ import numpy as np
 from mcplay.checking.episodes import UNKNOWN, Ending, Episodes
 from mcplay.checking.own_words import Words
 from mcplay.games.grid import GridGame
-from mcplay.gym.differences import Outcome, State
+from mcplay.gym.differences import SeenOutcome, SeenState
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END
 from mcplay.words import listed, plural
@@ -65,7 +65,7 @@ class Rules:
         space, observed = game.observations, self.table.observed
         shape = (space.size // columns, columns) if columns else space.shape
         values = np.transpose(np.unravel_index(observed, shape)) + space.starts
-        self.states: list[State] = list(map(tuple, values.tolist()))
+        self.states: list[SeenState] = list(map(tuple, values.tolist()))
         self.values = [set(part) for part in values.T.tolist()]  # that each part can have
         self.parts = ("row", "column") if columns else game.state_parts
         if len(self.parts) != len(shape):
@@ -73,27 +73,27 @@ class Rules:
         self.tops = [
             size - 1 + 2 * start for size, start in zip(shape, itertools.cycle(space.starts))
         ]
-        self.numbers: dict[State, list[int]] = defaultdict(list)
+        self.numbers: dict[SeenState, list[int]] = defaultdict(list)
         for number, state in enumerate(self.states):
             self.numbers[state].append(number)
         self.hides_something = {state for state, same in self.numbers.items() if len(same) > 1}
         self._entered = np.isin(np.arange(len(observed)), self.table.next)
         self.usual_chances = cache(self.chances)
 
-    def is_live(self, state: State | None) -> bool:
+    def is_live(self, state: SeenState | None) -> bool:
         return state in self.numbers
 
-    def name(self, state: State) -> str:
+    def name(self, state: SeenState) -> str:
         return ", ".join(
             f"{part} {value}" for part, value in zip(self.parts, state, strict=True)
         ).join("()")
 
-    def chances(self, state: State, action: int, start: Any = None) -> dict[Outcome, float]:
+    def chances(self, state: SeenState, action: int, start: Any = None) -> dict[SeenOutcome, float]:
         """Empty if the move cannot be made. With `start`, the chances for an episode's first."""
         table, same = self.table, self.numbers.get(state, [])
         weights = [(self._entered if start is None else start)[n] for n in same]
         weights = weights if any(weights) else [1] * len(same)
-        chances: dict[Outcome, float] = defaultdict(float)
+        chances: dict[SeenOutcome, float] = defaultdict(float)
         for number, weight in zip(same, weights, strict=True):
             for k in table.outcomes(number, action) if weight else ():
                 following = None if table.next[k] == END else self.states[table.next[k]]
@@ -110,7 +110,7 @@ class Part(NamedTuple):
     shift: int = 0
     eleven_is_ace: bool = False
 
-    def of(self, state: State) -> Any:
+    def of(self, state: SeenState) -> Any:
         value = state[self.source]
         if isinstance(value, str):
             return value
@@ -127,15 +127,15 @@ class Part(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Translation:
     rules: Rules
-    theirs: dict[int, State]  # their states, by number
+    theirs: dict[int, SeenState]  # their states, by number
     parts: tuple[Part, ...]
     actions: list[int]  # the game's, for each of theirs
     note: str = ""
 
-    def state(self, number: int) -> State:
+    def state(self, number: int) -> SeenState:
         return tuple(part.of(self.theirs[number]) for part in self.parts)
 
-    def outcome(self, step: Step) -> Outcome:
+    def outcome(self, step: Step) -> SeenOutcome:
         following = None if step.following == UNKNOWN else self.state(step.following)
         if step.is_last and not self.rules.is_live(following):  # their loop saw the end itself
             following = None
@@ -161,7 +161,7 @@ def best_translation(
     plain = tuple(map(Part, range(count)))
     if own.spaces == game.spaces and own.action_names == game.action_names and not words:
         return Translation(rules, theirs, plain, list(range(game.actions.size)))
-    sample, visits = steps.most_common(_STEPS), Counter[State]()
+    sample, visits = steps.most_common(_STEPS), Counter[SeenState]()
     for step, times in steps.items():
         visits[theirs[step.state]] += times
     readings = [Translation(rules, theirs, parts, []) for parts in _readings(rules, visits)]
@@ -184,7 +184,7 @@ class _TheirStates(dict):
     def __init__(self, own: Game, words: Words) -> None:
         self._space, self._words = own.observations, words
 
-    def __missing__(self, number: int) -> State:
+    def __missing__(self, number: int) -> SeenState:
         values = np.atleast_1d(self._space.value(number)).tolist()
         for part, labels in enumerate(self._words):
             if labels:
@@ -198,7 +198,7 @@ def _word(name: str) -> str:
     return _SYNONYMS.get(name.lower(), name.lower())
 
 
-def _readings(rules: Rules, visits: Counter[State]) -> list[tuple[Part, ...]]:
+def _readings(rules: Rules, visits: Counter[SeenState]) -> list[tuple[Part, ...]]:
     """Those under which most of their states are the game's, the plainest first."""
     count, common = len(rules.parts), visits.most_common(_STEPS)
 

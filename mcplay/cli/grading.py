@@ -16,7 +16,7 @@ from mcplay.reports.report import Report, at_gamma, score_facts
 if TYPE_CHECKING:
     from mcplay.checking.marking import Checked
     from mcplay.grading.accuracy import ValueGrade
-    from mcplay.grading.batch import Batch, Row
+    from mcplay.grading.batch import Batch, ResultRow
     from mcplay.grading.grades import Grade
     from mcplay.mdp.game import Game
 
@@ -159,7 +159,7 @@ def _print_checked(row: "Checked") -> None:
         output.say(f"Not met: {remark}")
 
 
-def _print_rows(rows: "Sequence[Row]", form: str, print_one: Callable[[Any], None]) -> None:
+def _print_rows(rows: "Sequence[ResultRow]", form: str, print_one: Callable[[Any], None]) -> None:
     """As text: a table, or all that is known of a lone row. A lone error is left for `_finish`."""
     from mcplay.grading.batch import csv_rows, rows_report
     from mcplay.storage.export import csv_text
@@ -174,7 +174,7 @@ def _print_rows(rows: "Sequence[Row]", form: str, print_one: Callable[[Any], Non
         print_one(rows[0])
 
 
-def _finish(batch: "Batch", rows: "Sequence[Row]", verb: str, done: str) -> None:
+def _finish(batch: "Batch", rows: "Sequence[ResultRow]", verb: str, done: str) -> None:
     """It is an error only if every input failed. `verb` and `done` are as score and scored."""
     batch.write(type(rows[0]), rows)
     count, failed = len(rows), [row for row in rows if row.error]

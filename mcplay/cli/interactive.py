@@ -166,12 +166,12 @@ def edit(source: str | None) -> int:
     from mcplay.tui.watch import watch as watch_screen
 
     if source is None:
-        start = editor.Start.blank()
+        start = editor.Draft.blank()
     elif file := map_file(source.strip()):
         path = file.absolute()
-        start = editor.Start.of_file(path) if os.path.lexists(path) else editor.Start.blank(path)
+        start = editor.Draft.of_file(path) if os.path.lexists(path) else editor.Draft.blank(path)
     else:
-        start = editor.Start.of_game(get_game(source))
+        start = editor.Draft.of_game(get_game(source))
     return launch(lambda app: watch_screen.show_editor(app, start))
 
 

@@ -12,7 +12,7 @@ from mcplay.experiments import folder
 from mcplay.experiments.figures.result import NoMatplotlibError, drawn
 from mcplay.experiments.plan import Plan
 from mcplay.experiments.results import MeasuredRun, Results, SentGame, measure_run
-from mcplay.experiments.workers import WORKERS, Progress, run_tasks, run_tasks_here
+from mcplay.experiments.workers import WORKERS, OnProgress, run_tasks, run_tasks_here
 from mcplay.paths import PathLike, expanded
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class ComparisonError(McplayError):
 
 def run_plan(
     plan: Plan,
-    progress: Progress,
+    progress: OnProgress,
     executor: Executor | None = None,
     workers: int | None = None,
 ) -> Comparison:

@@ -13,7 +13,7 @@ from mcplay.runs.simulation import Simulation
 
 T = TypeVar("T")
 
-Progress = Callable[[float], object]
+OnProgress = Callable[[float], object]
 """Is told what share of the work is done, several times a second. To stop the work, it raises."""
 
 WORKERS = Option("Workers", "How many threads. By default, one for each core.", int, 1, 1024)
@@ -68,7 +68,7 @@ def cores() -> int:
 
 
 def run_tasks_here(
-    tasks: Sequence[Task[T]], episodes: int, progress: Progress
+    tasks: Sequence[Task[T]], episodes: int, progress: OnProgress
 ) -> tuple[dict[int, T], BaseException | None]:
     """As `run_tasks`, but on this thread, where Ctrl+C can break off code that never returns."""
     finished: dict[int, T] = {}
@@ -87,7 +87,7 @@ def run_tasks_here(
 def run_tasks(
     tasks: Sequence[Task[T]],
     episodes: int,
-    progress: Progress,
+    progress: OnProgress,
     executor: Executor | None = None,
     workers: int | None = None,
 ) -> tuple[dict[int, T], BaseException | None]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcplay.catalog import get_game
 from mcplay.errors import McplayError
-from mcplay.grading.batch import Row
+from mcplay.grading.batch import ResultRow
 from mcplay.grading.grades import HandIn, locate
 from mcplay.learning.kernel_inputs import generator
 from mcplay.learning.settings import EPISODES
@@ -227,7 +227,7 @@ def _usual_errors(
 
 
 @dataclass(frozen=True)
-class ValueGrade(Row):
+class ValueGrade(ResultRow):
     """How near one input's numbers are to the truth."""
 
     game: Game | None = None

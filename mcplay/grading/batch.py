@@ -19,7 +19,7 @@ _CLUTTER = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
-class Row:
+class ResultRow:
     """One input's result, or else the `error` that prevented one.
 
     A subclass adds what was found, in fields that have defaults, and says how that is shown.
@@ -58,7 +58,7 @@ class Row:
         return {n: " | ".join(v) if isinstance(v, list) else v for n, v in values.items()}
 
 
-AnyRow = TypeVar("AnyRow", bound=Row)
+AnyRow = TypeVar("AnyRow", bound=ResultRow)
 
 
 class Batch:
@@ -94,7 +94,7 @@ class Batch:
             progress(len(rows) / len(self.names))
         return rows
 
-    def write(self, kind: type[Row], rows: Sequence[Row]) -> None:
+    def write(self, kind: type[ResultRow], rows: Sequence[ResultRow]) -> None:
         if self.out is None:
             return
         with writing(self.out, self._force) as file:
@@ -134,7 +134,7 @@ def _cause(name: str, error: Exception) -> str:
     return said if cause == said else cause[0].upper() + cause[1:]
 
 
-def rows_report(rows: Sequence[Row]) -> Report:
+def rows_report(rows: Sequence[ResultRow]) -> Report:
     """A class makes the same few omissions, so each is said once, with whom it is about."""
     lines = [[row.path, row.error] if row.error else row.summary() for row in rows]
     sound = [row for row in rows if not row.error]
@@ -149,7 +149,7 @@ def rows_report(rows: Sequence[Row]) -> Report:
     return Report(tables=[Table(rows[0].headings, lines, rows[0].alignment)], notes=notes)
 
 
-def csv_rows(kind: type[Row], rows: Iterable[Row]) -> list[Sequence[object]]:
+def csv_rows(kind: type[ResultRow], rows: Iterable[ResultRow]) -> list[Sequence[object]]:
     """A header, and then the rows with their text kept as text."""
     lines: list[Sequence[object]] = [kind.columns]
     for row in rows:

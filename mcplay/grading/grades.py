@@ -10,7 +10,7 @@ import numpy as np
 from mcplay.catalog import get_game
 from mcplay.errors import McplayError, reason
 from mcplay.grading import other_rules
-from mcplay.grading.batch import Row, files_in
+from mcplay.grading.batch import ResultRow, files_in
 from mcplay.mdp.game import Game
 from mcplay.mdp.policy import is_policy
 from mcplay.paths import PathLike, expanded
@@ -38,7 +38,7 @@ HandIn = Callable[[Path, Game | None], GivenNumbers | None]
 
 
 @dataclass(frozen=True)
-class Grade(Row):
+class Grade(ResultRow):
     """How well one input plays."""
 
     game: Game | None = None

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-State = tuple[Any, ...]
-Outcome = tuple[State | None, float]
+SeenState = tuple[Any, ...]
+SeenOutcome = tuple[SeenState | None, float]
 """The next state, or None at the end, and the reward."""
 
 FALSE_ALARMS = 1e-6
@@ -23,10 +23,10 @@ _KINDS = ("is", "falls", "rises", "changes", "ends", "reward", "outcome", "likel
 class Sample(NamedTuple):
     """What came of one action in one state. For the starts, there is no state and no action."""
 
-    state: State | None
+    state: SeenState | None
     action: int | None
-    counts: Mapping[Outcome, int]
-    chances: Mapping[Outcome, float]
+    counts: Mapping[SeenOutcome, int]
+    chances: Mapping[SeenOutcome, float]
 
 
 class Effect(NamedTuple):
@@ -99,7 +99,7 @@ def _counted(samples: list[Sample]) -> list[Difference]:
     return pooled + alone
 
 
-def _effects(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[Effect]:
+def _effects(sample: Sample, outcome: SeenOutcome, is_likeliest: bool) -> Iterator[Effect]:
     action, (following, reward) = sample.action, outcome
     if sample.state is None:
         yield from (Effect("is", None, part, value) for part, value in enumerate(following or ()))
@@ -121,7 +121,7 @@ def _effects(sample: Sample, outcome: Outcome, is_likeliest: bool) -> Iterator[E
 def in_words(
     difference: Difference,
     parts: tuple[str, ...],
-    state_name: Callable[[State], str],
+    state_name: Callable[[SeenState], str],
     action_name: Callable[[int], str],
 ) -> str:
     """`parts` are the names of a state's parts."""

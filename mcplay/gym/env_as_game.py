@@ -16,7 +16,7 @@ from mcplay.games.grid import on_board
 from mcplay.games.taxi import in_town
 from mcplay.gym import game_as_env, p_table, wrappers
 from mcplay.mdp.game import Game
-from mcplay.mdp.space import MOST_PARTS, Form, Space
+from mcplay.mdp.space import MOST_PARTS, Arrangement, Space
 
 Ranges = list[tuple[int, int]]
 """The least and the greatest value of each of a space's numbers."""
@@ -189,7 +189,7 @@ def counted_space(space: Any, name: str, what: str) -> Space:
     )
 
 
-def _numbers(space: gym.Space) -> tuple[Form, Ranges]:
+def _numbers(space: gym.Space) -> tuple[Arrangement, Ranges]:
     if isinstance(space, spaces.Discrete):
         return "", [(int(space.start), int(space.start + space.n - 1))]
     if isinstance(space, spaces.Tuple):

@@ -283,7 +283,7 @@ class GameEnv(_Choices, gym.Env):
             self._frames.append(self._frame())
 
     def _frame(self) -> Any:
-        scene = rendering.Scene(*self._whereabouts(), self._last_step(), self._situation())
+        scene = rendering.Rendered(*self._whereabouts(), self._last_step(), self._situation())
         is_picture = self.render_mode in ("rgb_array", "rgb_array_list")
         return rendering.as_picture(scene) if is_picture else rendering.as_text(scene)
 

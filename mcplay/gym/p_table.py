@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcplay.errors import McplayError, named, reason
-from mcplay.gym.differences import Outcome, Sample, plainest
+from mcplay.gym.differences import Sample, SeenOutcome, plainest
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, OutcomeTable
-from mcplay.mdp.space import Numbers, Space
+from mcplay.mdp.space import NumberCache, Space
 
 if TYPE_CHECKING:
     import gymnasium as gym
@@ -31,10 +31,10 @@ _TOURS = 4
 _PLANNING = 10_000_000  # outcomes looked at, to plan one way of playing
 _DISAGREES = "it does not play as its P table says"
 
-Row = Callable[[int, int], list[tuple[float, int | None, float]]]
+Listing = Callable[[int, int], list[tuple[float, int | None, float]]]
 """What P lists for an observation and an action: chance, next observation or None, and reward."""
 
-Choose = Callable[[int], int]
+Strategy = Callable[[int], int]
 """From one of the table's states to an action."""
 
 
@@ -81,8 +81,8 @@ def _trusted(game: Game, env: "gym.Env", keep: bool) -> Game:
     return TriedGame.made_from(solvable, trial=trial if keep else None)
 
 
-def _reader(listed: Any, observations: Space, actions: Space) -> Row:
-    states, moves, number = observations.values(), actions.values(), Numbers(observations).of
+def _reader(listed: Any, observations: Space, actions: Space) -> Listing:
+    states, moves, number = observations.values(), actions.values(), NumberCache(observations).of
 
     def row(observation: int, action: int) -> list[tuple[float, int | None, float]]:
         state, move = states[observation], moves[action]
@@ -129,11 +129,11 @@ def _starts(layers: list[Any], observations: Space) -> dict[int, float]:
 class Trial:
     """Plays `env`, and raises UntrustedError at whatever `P` makes impossible or far-fetched."""
 
-    def __init__(self, game: Game, env: Any, row: Row, make_env: Callable[[], Any]) -> None:
+    def __init__(self, game: Game, env: Any, row: Listing, make_env: Callable[[], Any]) -> None:
         self.make_env = make_env  # for stepping the game instead, if it comes to that
         self._game, self._table = game, game.require_table("A trial")
         self._env, self._row = env, row
-        self._numbers = Numbers(game.observations)
+        self._numbers = NumberCache(game.observations)
         self._moves = game.actions.moves(env.action_space)
         self._lock = threading.Lock()
         # Long enough to cross the table, where that is further than a whole trial's steps.
@@ -150,7 +150,7 @@ class Trial:
         starts = Counter(self._reset() for _ in range(_RESETS))
         tried = ~table.legal
 
-        def touring(plan: Choose, state: int) -> int:
+        def touring(plan: Strategy, state: int) -> int:
             action = plan(state) if tried[state].all() else int(tried[state].argmin())
             tried[state, action] = True
             return action
@@ -173,7 +173,7 @@ class Trial:
             self._play(choose, seen, self._longest)
         self._judge(seen)
 
-    def _plan(self, prize: np.ndarray) -> Choose:
+    def _plan(self, prize: np.ndarray) -> Strategy:
         """A rough way to collect the most of `prize`, which has a number for each outcome."""
         table = self._table
         at_once = np.bincount(table.pair, table.chance * prize, table.legal.size)
@@ -185,7 +185,7 @@ class Trial:
             values[:-1] = np.maximum.reduce(list(q.T))
         return q.argmax(axis=1).tolist().__getitem__
 
-    def _play(self, choose: Choose, seen: dict[tuple[int, int], Counter], longest: float) -> None:
+    def _play(self, choose: Strategy, seen: dict[tuple[int, int], Counter], longest: float) -> None:
         steps = 0
         for _ in range(_EPISODES):
             for here, action, outcome in self._episode(choose, min(longest, self._longest)):
@@ -194,7 +194,7 @@ class Trial:
             if steps >= _STEPS:
                 return
 
-    def _episode(self, choose: Choose, longest: float) -> Iterator[tuple[int, int, tuple]]:
+    def _episode(self, choose: Strategy, longest: float) -> Iterator[tuple[int, int, tuple]]:
         entries, here = self._table.entries, self._reset()
         if here not in entries:
             raise UntrustedError(_DISAGREES)
@@ -241,8 +241,8 @@ class Trial:
     def _judge(self, seen: dict[tuple[int, int], Counter], starts: Counter | None = None) -> None:
         values = self._game.observations.values()
 
-        def by_parts(outcomes: Any) -> dict[Outcome, Any]:
-            totals: dict[Outcome, Any] = defaultdict(int)
+        def by_parts(outcomes: Any) -> dict[SeenOutcome, Any]:
+            totals: dict[SeenOutcome, Any] = defaultdict(int)
             for (observation, reward), amount in outcomes:
                 following = None if observation is None else _parts(values[observation])
                 if amount:
@@ -293,7 +293,7 @@ def as_played(game: Game, policy: np.ndarray) -> Game:
     return game
 
 
-def _drawing(weights: np.ndarray, luck: np.random.Generator) -> Choose:
+def _drawing(weights: np.ndarray, luck: np.random.Generator) -> Strategy:
     bounds = weights.cumsum(axis=1)
     return lambda state: int(bounds[state].searchsorted(luck.random() * bounds[state, -1], "right"))
 

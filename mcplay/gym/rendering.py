@@ -30,14 +30,14 @@ _FONT = {
 }  # fmt: skip
 
 
-class Scene(NamedTuple):
+class Rendered(NamedTuple):
     board: Panel | None
     square: int  # the player's, or -1
     last_step: str
     situation: str
 
 
-def as_text(scene: Scene) -> str:
+def as_text(scene: Rendered) -> str:
     """The player is @."""
     rows = []
     if scene.board and scene.square >= 0:
@@ -47,7 +47,7 @@ def as_text(scene: Scene) -> str:
     return "".join(f"{line}\n" for line in (*rows, scene.last_step, scene.situation) if line)
 
 
-def as_picture(scene: Scene) -> np.ndarray:
+def as_picture(scene: Rendered) -> np.ndarray:
     """(height, width, 3) bytes. All of a game's pictures have one size, as a video needs."""
     parts = [_board(scene.board, scene.square)] if scene.board else []
     parts += [_writing(scene.last_step), _writing(scene.situation)]

@@ -16,7 +16,7 @@ import numpy as np
 from mcplay.api.side_by_side import new_predictions, racers
 from mcplay.errors import McplayError, unknown
 from mcplay.learning.settings import OPTIONS
-from mcplay.lessons.passages import Fact, Numbers
+from mcplay.lessons.passages import NumberName, RunNumbers
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import Event
 from mcplay.mdp.policy import soften
@@ -213,7 +213,7 @@ class Experiment:
         models = self._models
         return len(simulations) == len(models) and all(map(self._alike, simulations, models))
 
-    def check(self, fact: Fact) -> None:
+    def check(self, fact: NumberName) -> None:
         names = [self.name_of(model) for model in self._models]
         if fact.subject and fact.subject not in names:
             raise unknown("method or estimator", fact.subject, names)
@@ -230,16 +230,16 @@ class Experiment:
                 f"The run keeps no numbers for episode {fact.episode}. The nearest is @{nearest}."
             )
 
-    def label(self, fact: Fact) -> str:
+    def label(self, fact: NumberName) -> str:
         measure = self.measures[fact.measure]
         if fact.episode is None:
             return measure.label
         return f"{measure.label} {measure.at_label} episode {fact.episode:,}"
 
-    def numbers(self, facts: Iterable[Fact], simulations: Sequence[Any]) -> Numbers:
+    def numbers(self, facts: Iterable[NumberName], simulations: Sequence[Any]) -> RunNumbers:
         named = {"": simulations[0]} | {self.name_of(one): one for one in simulations}
 
-        def measured(fact: Fact) -> float | None:
+        def measured(fact: NumberName) -> float | None:
             measure, simulation = self.measures[fact.measure], named[fact.subject]
             if measure.at and fact.episode:
                 return measure.at(simulation, fact.episode)

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from mcplay.games.maps.map_files import map_of
-from mcplay.lessons.lesson import Lesson, Page, Question, paragraphs
+from mcplay.lessons.lesson import Lesson, LessonPage, LessonQuestion, paragraphs
 from mcplay.words import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#]")
@@ -22,7 +22,7 @@ def markdown(lesson: Lesson, level: int = 1, number: str = "", seed: int | None 
     return "\n\n".join(blocks) + "\n"
 
 
-def _page(page: Page) -> Iterator[str]:
+def _page(page: LessonPage) -> Iterator[str]:
     yield from _prose(page.text)
     if page.words:
         entries = (f"**{_plain(word)}**: {_plain(text)}" for word, text in page.words.items())
@@ -31,7 +31,7 @@ def _page(page: Page) -> Iterator[str]:
         yield "\n".join(["```text", *world.rows, "```"])
 
 
-def _question(question: Question, seed: int | None) -> Iterator[str]:
+def _question(question: LessonQuestion, seed: int | None) -> Iterator[str]:
     experiment = question.experiment if seed is None else question.experiment.with_seed(seed)
     outcome = question.outcome(experiment.play())
     yield _wrapped(f"**Predict.** {_plain(question.text)}")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mcplay.games.maps.map_files import map_of
 from mcplay.lessons.experiment import Experiment
-from mcplay.lessons.passages import Condition, Fact, Numbers, Passage
+from mcplay.lessons.passages import Condition, NumberName, Passage, RunNumbers
 from mcplay.mdp.game import Game
 from mcplay.words import number
 
@@ -30,7 +30,7 @@ def paragraphs(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Choice:
+class LessonChoice:
     text: str
     when: Condition
 
@@ -39,25 +39,25 @@ class Choice:
 class Findings:
     """What one run says of a question."""
 
-    numbers: Numbers
+    numbers: RunNumbers
     answer: int | None  # the first choice that came true
     table: list[list[str]]  # its first row names the columns, or is blank
     paragraphs: list[str]
 
 
 @dataclass(frozen=True)
-class Question:
+class LessonQuestion:
     text: str
-    choices: tuple[Choice, ...]
+    choices: tuple[LessonChoice, ...]
     experiment: Experiment
     look: str  # what to look for, read before the run
     hint: str  # the same in a line, shown during it
     chart: str  # how the screen opens: as usual, with its chart alone, or with one of reward
-    tabled: tuple[Fact, ...]
+    tabled: tuple[NumberName, ...]
     passages: tuple[Passage, ...]
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[NumberName]:
         """All the numbers that it cites."""
         facts = [fact for choice in self.choices for fact in choice.when.facts]
         facts += [fact for passage in self.passages for fact in passage.facts]
@@ -70,7 +70,7 @@ class Question:
         told = "\n\n".join(passage.told(numbers) for passage in self.passages)
         return Findings(numbers, next(true, None), self._table(numbers), paragraphs(told))
 
-    def _table(self, numbers: Numbers) -> list[list[str]]:
+    def _table(self, numbers: RunNumbers) -> list[list[str]]:
         """A column for each run or estimator. A number that names none is in the first."""
         subjects = list(dict.fromkeys(fact.subject for fact in self.tabled if fact.subject)) or [""]
         rows: dict[str, list[str]] = {}
@@ -82,22 +82,22 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Page:
+class LessonPage:
     heading: str
     text: str
     words: Mapping[str, str]  # that it introduces, with their meanings
     board: Game | None  # to draw below the text
-    question: Question | None
+    question: LessonQuestion | None
 
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     summary: str
-    pages: tuple[Page, ...]
+    pages: tuple[LessonPage, ...]
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[LessonQuestion]:
         return [page.question for page in self.pages if page.question]
 
 
@@ -109,8 +109,8 @@ class Kind(Enum):
 
 
 @dataclass
-class Attempt:
-    question: Question
+class Answering:
+    question: LessonQuestion
     experiment: Experiment  # the question's, with the seed that was last used
     chosen: int | None = None
     outcome: Findings | None = None
@@ -146,8 +146,8 @@ class Attempt:
 
 class Stage(NamedTuple):
     kind: Kind
-    page: Page
-    attempt: Attempt | None
+    page: LessonPage
+    attempt: Answering | None
 
     @property
     def heading(self) -> str:
@@ -167,7 +167,7 @@ class LessonSession:
             if page.question is None:
                 self.stages.append(Stage(Kind.READ, page, None))
             else:
-                attempt = Attempt(page.question, page.question.experiment)
+                attempt = Answering(page.question, page.question.experiment)
                 kinds = Kind.PREDICT, Kind.LOOK, Kind.EXPLAIN
                 self.stages += [Stage(kind, page, attempt) for kind in kinds]
 

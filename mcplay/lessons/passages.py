@@ -22,7 +22,7 @@ _SIGNS = {
 }
 
 
-class Fact(NamedTuple):
+class NumberName(NamedTuple):
     """The name of one of a run's numbers: `value`, or in full `sarsa.value@100`."""
 
     subject: str  # a method or an estimator; "" is the first
@@ -30,7 +30,7 @@ class Fact(NamedTuple):
     episode: int | None
 
     @classmethod
-    def named(cls, text: str) -> "Fact":
+    def named(cls, text: str) -> "NumberName":
         match = _FACT.fullmatch(text.strip().lower())
         if match is None:
             raise McplayError(
@@ -39,23 +39,23 @@ class Fact(NamedTuple):
         return cls(match[1] or "", match[2], int(match[3]) if match[3] else None)
 
 
-Numbers = Mapping[Fact, float | None]
+RunNumbers = Mapping[NumberName, float | None]
 """None for one that the run does not have, such as the value of a policy that never finishes."""
 
 
 class _Side(NamedTuple):
     factor: float
-    fact: Fact | None
+    fact: NumberName | None
 
     @classmethod
     def read(cls, text: str) -> "_Side":
         if re.fullmatch(_NUMBER, text):
             return cls(float(text), None)
         if scaled := re.fullmatch(rf"({_NUMBER}) ?\*(.*)", text):
-            return cls(float(scaled[1]), Fact.named(scaled[2]))
-        return cls(1, Fact.named(text))
+            return cls(float(scaled[1]), NumberName.named(scaled[2]))
+        return cls(1, NumberName.named(text))
 
-    def value(self, numbers: Numbers) -> float | None:
+    def value(self, numbers: RunNumbers) -> float | None:
         found = 1 if self.fact is None else numbers[self.fact]
         return None if found is None else float(f"{self.factor * found:.12g}")
 
@@ -80,11 +80,11 @@ class Condition:
         return cls(tuple(comparisons))
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[NumberName]:
         sides = [side for left, _, right in self.comparisons for side in (left, right)]
         return [side.fact for side in sides if side.fact]
 
-    def holds(self, numbers: Numbers) -> bool | None:
+    def holds(self, numbers: RunNumbers) -> bool | None:
         """None if that hangs on a number which the run does not have."""
         answer: bool | None = True
         for left, sign, right in self.comparisons:
@@ -100,25 +100,25 @@ class Condition:
 class Template:
     """Text in which {value} stands for that number, and {{ and }} for braces."""
 
-    pieces: tuple[str | Fact, ...] = ()
+    pieces: tuple[str | NumberName, ...] = ()
 
     @classmethod
     def read(cls, text: str) -> "Template":
-        pieces: list[str | Fact] = []
+        pieces: list[str | NumberName] = []
         end = 0
         for match in _BRACES.finditer(text):
             if len(match[0]) == 1:
                 raise McplayError(f"A {match[0]} has no partner. For the sign itself, double it.")
-            inside = match[0][0] if match[1] is None else Fact.named(match[1])
+            inside = match[0][0] if match[1] is None else NumberName.named(match[1])
             pieces += [text[end : match.start()], inside]
             end = match.end()
         return cls((*pieces, text[end:]))
 
     @property
-    def facts(self) -> list[Fact]:
-        return [piece for piece in self.pieces if isinstance(piece, Fact)]
+    def facts(self) -> list[NumberName]:
+        return [piece for piece in self.pieces if isinstance(piece, NumberName)]
 
-    def filled(self, numbers: Numbers) -> str:
+    def filled(self, numbers: RunNumbers) -> str:
         """Nothing, if it cites a number that the run does not have."""
         if any(numbers[fact] is None for fact in self.facts):
             return ""
@@ -132,10 +132,10 @@ class Passage:
     otherwise: Template
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[NumberName]:
         return [*self.when.facts, *self.text.facts, *self.otherwise.facts]
 
-    def told(self, numbers: Numbers) -> str:
+    def told(self, numbers: RunNumbers) -> str:
         holds = self.when.holds(numbers)
         if holds is None:
             return ""

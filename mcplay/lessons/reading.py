@@ -18,8 +18,15 @@ from mcplay.games.maps import map_files
 from mcplay.games.registry import BUILT_IN
 from mcplay.learning.settings import OPTIONS, Settings, checked
 from mcplay.lessons.experiment import Experiment, Learning, Predicting
-from mcplay.lessons.lesson import LARGEST_BOARD, Choice, Lesson, Page, Question, too_large_to_draw
-from mcplay.lessons.passages import Condition, Fact, Passage, Template
+from mcplay.lessons.lesson import (
+    LARGEST_BOARD,
+    Lesson,
+    LessonChoice,
+    LessonPage,
+    LessonQuestion,
+    too_large_to_draw,
+)
+from mcplay.lessons.passages import Condition, NumberName, Passage, Template
 from mcplay.mdp.game import Game
 from mcplay.mdp.recipe import Recipe
 from mcplay.options import Option
@@ -172,7 +179,7 @@ def _page_keys(given: dict[str, Any], place: str) -> _PageKeys:
     return convert(keys, _QuestionKeys if keys.keys() & _OF_A_QUESTION else _PageKeys, place)
 
 
-def _page(page: _PageKeys, place: str, questions: list[Question | None]) -> Page:
+def _page(page: _PageKeys, place: str, questions: list[LessonQuestion | None]) -> LessonPage:
     """`questions` are those of this page and of the pages after it."""
     if not (page.text or page.words or questions[0]):
         raise placed(place, "It has no text.")
@@ -187,13 +194,13 @@ def _page(page: _PageKeys, place: str, questions: list[Question | None]) -> Page
                     "A page draws at most {} rows and {} columns.".format(*LARGEST_BOARD)
                 )
     words = {word: _line(meaning) for word, meaning in page.words.items()}
-    return Page(_line(page.heading), page.text, words, board, questions[0])
+    return LessonPage(_line(page.heading), page.text, words, board, questions[0])
 
 
-def _question(page: _QuestionKeys, place: str, folder: Path) -> Question:
+def _question(page: _QuestionKeys, place: str, folder: Path) -> LessonQuestion:
     experiment = _experiment(page.run, f"{place}, run", folder)
 
-    def check(facts: list[Fact]) -> None:
+    def check(facts: list[NumberName]) -> None:
         for fact in facts:
             experiment.check(fact)
 
@@ -210,7 +217,7 @@ def _question(page: _QuestionKeys, place: str, folder: Path) -> Question:
         return found
 
     choices = tuple(
-        Choice(_line(choice.text), condition(choice.when, f"choice {n}"))
+        LessonChoice(_line(choice.text), condition(choice.when, f"choice {n}"))
         for n, choice in enumerate(page.choice, 1)
     )
     passages = tuple(
@@ -222,13 +229,15 @@ def _question(page: _QuestionKeys, place: str, folder: Path) -> Question:
         for n, passage in enumerate(page.explain, 1)
     )
     with _at(place, "numbers"):
-        tabled = [Fact.named(name) for name in page.numbers]
+        tabled = [NumberName.named(name) for name in page.numbers]
         check(tabled)
     with _at(place, "chart"):
         charts = ("usual", "reward" if experiment.screen == "race" else "alone")
         chart = Option("Chart", "", choices=charts).check("chart", page.chart)
     text, hint = _line(page.question), _line(page.hint)
-    return Question(text, choices, experiment, page.look, hint, chart, tuple(tabled), passages)
+    return LessonQuestion(
+        text, choices, experiment, page.look, hint, chart, tuple(tabled), passages
+    )
 
 
 def _experiment(given: dict[str, Any], place: str, folder: Path) -> Experiment:

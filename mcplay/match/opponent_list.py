@@ -26,7 +26,7 @@ _AGENTS = {
 
 
 @dataclass(eq=False)
-class Candidate:
+class ListedOpponent:
     """A row of the list."""
 
     terms: Terms
@@ -78,8 +78,8 @@ class OpponentList:
         self._folder, self._changed = folder, changed
         offered = [replace(self._plain, level=rung) for rung in levels.RUNGS]
         offered += [replace(self._plain, kind=kind) for kind in levels.METHOD]
-        self.rows = [Candidate(one) for one in offered]
-        self.wanted = Candidate(terms)  # it is made before the other agents
+        self.rows = [ListedOpponent(one) for one in offered]
+        self.wanted = ListedOpponent(terms)  # it is made before the other agents
         if terms.agent:
             self.rows.append(self.wanted)
         else:
@@ -109,10 +109,10 @@ class OpponentList:
                     return
                 if listed.spaces == self._plain.game.spaces and listed.path.stem not in given:
                     agent = listed.path.stem, saves.load(listed.path).table()
-                    self.rows.append(Candidate(replace(self._plain, agent=agent)))
+                    self.rows.append(ListedOpponent(replace(self._plain, agent=agent)))
                     self._make(self.rows[-1])
 
-    def _make(self, row: Candidate) -> None:
+    def _make(self, row: ListedOpponent) -> None:
         job, terms = self.job, row.terms
 
         def go_on(share: float) -> bool:
@@ -133,7 +133,7 @@ class OpponentList:
         self._changed()
 
 
-def _waits(row: Candidate) -> bool:
+def _waits(row: ListedOpponent) -> bool:
     return not row.opponents and not row.error
 
 

@@ -13,7 +13,7 @@ _ROUNDS_NAMED = 4
 
 
 @dataclass(frozen=True)
-class Difference:
+class Disagreement:
     """A situation in which the agent chose otherwise, or the person went wrong."""
 
     round: int  # from 0
@@ -94,20 +94,20 @@ class Review:
         return round(value, self.decimals)
 
 
-def _differences(index: int, person: Round, agent: Round) -> list[Difference]:
+def _differences(index: int, person: Round, agent: Round) -> list[Disagreement]:
     """In the order met. A side's nth visit to a situation is set beside the other's nth or last."""
     theirs: dict[int, list[Decision]] = {}
     for decision in agent.decisions:
         theirs.setdefault(decision.observation, []).append(decision)
     visits: Counter[int] = Counter()
-    found: dict[tuple[int, int], Difference] = {}
+    found: dict[tuple[int, int], Disagreement] = {}
     for mine in person.decisions:
         there = theirs.get(mine.observation)
         its = there[min(visits[mine.observation], len(there) - 1)] if there else None
         visits[mine.observation] += 1
         if mine.cost or (its and its.action != mine.action):
             key = mine.observation, mine.action
-            first = found.get(key, Difference(index, mine, its, 0))
+            first = found.get(key, Disagreement(index, mine, its, 0))
             found[key] = replace(first, times=first.times + 1)
     return list(found.values())
 

@@ -19,10 +19,10 @@ import numpy as np
 
 from mcplay.errors import McplayError
 
-Form: TypeAlias = "str | list[Form] | dict[str, Form]"
+Arrangement: TypeAlias = "str | list[Arrangement] | dict[str, Arrangement]"
 
 
-def flattened(value: Any, form: Form) -> list[Any]:
+def flattened(value: Any, form: Arrangement) -> list[Any]:
     """The numbers in `value`, in order. A ValueError or TypeError if it has another form."""
     if isinstance(form, dict):
         if set(value) != set(form):
@@ -37,7 +37,7 @@ def flattened(value: Any, form: Form) -> list[Any]:
     return array.ravel().tolist()
 
 
-def arranged(numbers: Iterator[int], form: Form) -> Any:
+def arranged(numbers: Iterator[int], form: Arrangement) -> Any:
     """The inverse of `flattened`."""
     if isinstance(form, dict):
         return {key: arranged(numbers, inner) for key, inner in form.items()}
@@ -69,7 +69,7 @@ class Space:
     shape: tuple[int, ...]
     starts: tuple[int, ...]
     is_tuple: bool
-    form: str = field(default="", compare=False)  # a `Form` as JSON, unless just a tuple
+    form: str = field(default="", compare=False)  # a `Arrangement` as JSON, unless just a tuple
 
     def __post_init__(self) -> None:
         # A form may come from a save, so see that it has a place for each number and no more.
@@ -83,7 +83,7 @@ class Space:
             raise McplayError("The form of the game's states or actions is too short.")
 
     @cached_property
-    def _form(self) -> Form:
+    def _form(self) -> Arrangement:
         return json.loads(self.form)
 
     @classmethod
@@ -153,7 +153,7 @@ class Space:
         return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
-class Numbers(dict):
+class NumberCache(dict):
     """Remembers `Space.index`, which is slow because it checks."""
 
     def __init__(self, space: Space) -> None:

@@ -26,7 +26,7 @@ from mcplay.learning.settings import Settings
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import MAX_REWARD
 from mcplay.mdp.policy import uniform
-from mcplay.mdp.space import Numbers, Value
+from mcplay.mdp.space import NumberCache, Value
 from mcplay.own_code.loading import THEIR_ERRORS, explained, guarded, make_learner, options_of
 from mcplay.runs.environment_player import EnvironmentPlayer
 from mcplay.runs.history import discounted_sum
@@ -276,7 +276,7 @@ def _valued_policy(own: Any, game: Game) -> np.ndarray | None:
 class QReader:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self.observations, self.actions = Numbers(game.observations), Numbers(game.actions)
+        self.observations, self.actions = NumberCache(game.observations), NumberCache(game.actions)
 
     def read(self, q: Any) -> np.ndarray:
         """(observations, actions) from `q[observation][action]` or `q[observation, action]`.

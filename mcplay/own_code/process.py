@@ -25,7 +25,7 @@ from mcplay.learning.kernel_inputs import ActionValues
 from mcplay.mdp.game import Game
 from mcplay.own_code import worker
 from mcplay.own_code.loading import LearnerFile
-from mcplay.own_code.worker import SLOW_SECONDS, Failed, Played, Ready, Whereabouts
+from mcplay.own_code.worker import SLOW_SECONDS, Failed, PlayedBatch, Ready, Whereabouts
 from mcplay.runs.learner import Learner, Progress
 from mcplay.runs.run import Run
 
@@ -46,7 +46,7 @@ class LearnerProcess(Learner):
         self.ended = False
         self._printed, self._place = b"", ""
         self._asked_at: float | None = time.monotonic()
-        self._answers: queue.SimpleQueue[Ready | Played | Failed] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[Ready | PlayedBatch | Failed] = queue.SimpleQueue()
         bare_game = dataclasses.replace(game)  # without what it has worked out and kept
         order = pickle.dumps(sys.path) + cloudpickle.dumps((bare_game, file, dict(settings)))
         self._process = start_python(worker.__name__, piped=True)
@@ -101,7 +101,7 @@ class LearnerProcess(Learner):
         if self._asked_at is None:
             self._asked_at = time.monotonic()
             self._order(pickle.dumps(episodes))
-        played: Played | None = self._answer(_PATIENCE)
+        played: PlayedBatch | None = self._answer(_PATIENCE)
         if played is None:
             return None
         self.values.pairs["q"], self.values.pairs["n"] = played.q, played.counts

@@ -34,7 +34,7 @@ class Ready(NamedTuple):
     v: np.ndarray | None
 
 
-class Played(NamedTuple):
+class PlayedBatch(NamedTuple):
     progress: Progress
     q: np.ndarray
     counts: np.ndarray
@@ -105,7 +105,7 @@ class _Worker:
             finally:  # after an error too, so that the work so far is kept
                 pairs, greedy = run.learner.values.pairs, run.learner.values.greedy
                 progress = Progress(run.totals, checkpoints.new, run.seconds)
-                self._send(Played(progress, pairs["q"], pairs["n"], greedy, run.learner.v))
+                self._send(PlayedBatch(progress, pairs["q"], pairs["n"], greedy, run.learner.v))
                 checkpoints.new = []
 
     def _listen(self) -> None:

@@ -14,7 +14,7 @@ from mcplay.gym.p_table import as_played
 from mcplay.learning.kernel_inputs import LUCK, EpisodeBuffer, Policy
 from mcplay.mdp.game import Game
 from mcplay.mdp.outcomes import END, MAX_REWARD
-from mcplay.mdp.space import Numbers
+from mcplay.mdp.space import NumberCache
 from mcplay.solver.scoring import Score, exact_score
 from mcplay.solver.statistics import t_margin
 
@@ -38,7 +38,7 @@ class EnvironmentPlayer:
         self._game, self._seed = game, seed
         self.env = game.make_env() if game.make_env else GameEnv(game)
         self._core = self.env.unwrapped
-        self._numbers = Numbers(game.observations)  # which checks them for compiled code
+        self._numbers = NumberCache(game.observations)  # which checks them for compiled code
         self.moves = game.actions.moves(self.env.action_space)
         self._luck: Iterator[int] = iter(())
         self._left_at: tuple[dict, int] | None = None

@@ -23,7 +23,7 @@ from mcplay.mdp.space import shaped
 from mcplay.runs.trace import empty_notes
 from mcplay.words import plural
 
-Episodes = Iterable[Iterable[Sequence[Any]]]
+WrittenEpisodes = Iterable[Iterable[Sequence[Any]]]
 """Each step is (observation, action, reward), then for off-policy the action's chance."""
 
 
@@ -42,7 +42,7 @@ class LearnedTables:
         )
 
 
-def control_from(game: Game, episodes: Episodes, settings: Settings) -> LearnedTables:
+def control_from(game: Game, episodes: WrittenEpisodes, settings: Settings) -> LearnedTables:
     """Control: what `settings.method` makes of these episodes, each taken to have ended."""
     from mcplay.learning import kernels
 
@@ -60,7 +60,7 @@ def control_from(game: Game, episodes: Episodes, settings: Settings) -> LearnedT
 
 
 def prediction_from(
-    game: Game, episodes: Episodes, settings: Settings, target: np.ndarray, estimator: str
+    game: Game, episodes: WrittenEpisodes, settings: Settings, target: np.ndarray, estimator: str
 ) -> LearnedTables:
     """Prediction: an importance-sampling estimate of `target`. NaN where there is no weight."""
     from mcplay.learning import kernels
@@ -107,7 +107,7 @@ def _mean_returns(
     return sums / np.where(counts, counts, np.nan)
 
 
-def _read(game: Game, episodes: Episodes, needs_chances: bool) -> list[EpisodeBuffer]:
+def _read(game: Game, episodes: WrittenEpisodes, needs_chances: bool) -> list[EpisodeBuffer]:
     form = f"(observation, action, reward{', chance of the action' if needs_chances else ''})"
     played = []
     for number, steps in enumerate(episodes, 1):

@@ -21,7 +21,7 @@ from mcplay.storage.tables.families import notation_of
 from mcplay.storage.writing import writing
 from mcplay.words import printable
 
-Rows = Iterator[Sequence[object]]
+CsvRows = Iterator[Sequence[object]]
 
 SUFFIXES = {"q": (".csv", ".json", ".npy"), "policy": (".csv",), "curve": (".csv",)}
 TITLES = {"q": "Q-table", "policy": "policy", "curve": "learning curve"}
@@ -62,7 +62,7 @@ def _action_labels(game: Game) -> list[str]:
     return [as_text(name) for name in game.action_names] or list(numbers)
 
 
-def _q_rows(table: QTable) -> Rows:
+def _q_rows(table: QTable) -> CsvRows:
     notation, q = notation_of(table.game), _values(table)
     yield [*notation.state_columns, *_action_labels(table.game)]
     yield from ([*notation.state_cells(state), *q[state]] for state in _listed(table))
@@ -87,11 +87,11 @@ def _q_npy(table: QTable) -> bytes:
     return data.getvalue()
 
 
-def _policy_rows(table: QTable) -> Rows:
+def _policy_rows(table: QTable) -> CsvRows:
     return notation_of(table.game).policy_rows(table.actions.tolist(), _action_labels(table.game))
 
 
-def _curve_rows(table: QTable) -> Rows:
+def _curve_rows(table: QTable) -> CsvRows:
     if table.episodes == 0:
         why = "a run with no episodes" if table.trained else "an imported table"
         raise McplayError(f"There is no learning curve in {why}.")

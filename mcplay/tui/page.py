@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widgets import Static
 
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part, width_of
+from mcplay.tui.pictures.sheet import Inked, width_of
 from mcplay.tui.surface import Bindings, Surface, name_of
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.tui.widgets.dialog import Help
@@ -83,7 +83,7 @@ class Page(Surface[bool | None]):
     def heading(self) -> list[str]:
         return []
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return []
 
     async def may_leave(self) -> bool:

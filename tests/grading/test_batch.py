@@ -7,7 +7,7 @@ from mcplay.grading import batch
 
 
 @dataclass(frozen=True)
-class Spelled(batch.Row):
+class Spelled(batch.ResultRow):
     letters: str = ""
 
     columns = ("path", "count", "letters", "error")

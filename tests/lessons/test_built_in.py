@@ -9,7 +9,7 @@ import pytest
 from mcplay.learning import defaults
 from mcplay.lessons import course, handout, reading
 from mcplay.lessons.lesson import LessonSession
-from mcplay.lessons.passages import Fact
+from mcplay.lessons.passages import NumberName
 from tests.lessons.sample import ROOT
 
 SEEDS = range(100, 108)
@@ -55,8 +55,8 @@ def test_the_taught_answer_comes_true_and_every_run_is_explained(name, index):
 def test_the_numbers_that_are_written_out_are_true():
     def numbers(name, *facts):
         experiment = LESSONS[name].questions[0].experiment
-        found = experiment.numbers(map(Fact.named, facts), experiment.play())
-        return [found[Fact.named(fact)] for fact in facts]
+        found = experiment.numbers(map(NumberName.named, facts), experiment.play())
+        return [found[NumberName.named(fact)] for fact in facts]
 
     assert numbers("averages", "standard_error") == [pytest.approx(0.003, abs=0.0002)]
     assert numbers("exploring", "states", "pairs") == [280, 560]

@@ -9,10 +9,10 @@ import pytest
 
 from mcplay.lessons import handout, reading
 from mcplay.lessons.experiment import OF_A_PREDICTION, OF_A_RUN
-from mcplay.lessons.passages import Condition, Fact, Passage, Template
+from mcplay.lessons.passages import Condition, NumberName, Passage, Template
 from tests.lessons.sample import GAME, LEDGE, ROOT, ledge
 
-A, B = Fact.named("a"), Fact.named("one-b.b@10")
+A, B = NumberName.named("a"), NumberName.named("one-b.b@10")
 LEARNING = 'method = "q-learning"\nepsilon = 0.1\nalpha = 0.05'
 PREDICTING = [('"watch"', '"predict"'), (LEARNING, 'policy = "random"')]
 
@@ -96,7 +96,7 @@ def test_a_file_that_is_no_lesson(cli, data, cause):
 def test_a_lesson_that_gives_gamma_reports_at_it():
     path = ledge(("slip = 0.1", "slip = 0"), ("alpha = 0.05", "alpha = 0.05\ngamma = 0.5"))
     (question,) = reading.read(path).questions
-    best = question.outcome(question.experiment.play()).numbers[Fact.named("best")]
+    best = question.outcome(question.experiment.play()).numbers[NumberName.named("best")]
     assert best == pytest.approx(-sum(0.5**step for step in range(6)), abs=1e-3)  # six steps
 
 
@@ -117,7 +117,7 @@ def test_a_policy_that_never_finishes_gets_the_passage_for_that():
 def test_the_falls_and_the_value_with_exploring_are_gymnasiums():
     (question,) = reading.read(ledge((GAME, 'game = "cliff"'))).questions
     (run,) = question.experiment.play()
-    facts = [Fact.named(name) for name in ("falls", "value_exploring", "length")]
+    facts = [NumberName.named(name) for name in ("falls", "value_exploring", "length")]
     falls, value, length = map(question.experiment.numbers(facts, [run]).get, facts)
 
     P, rng, rewards = gymnasium.make("CliffWalking-v1").unwrapped.P, np.random.default_rng(0), []
@@ -139,8 +139,8 @@ def test_every_number_can_be_had_and_is_in_the_manual():
         lesson = reading.read(ROOT / f"mcplay/lessons/built_in/{entry}.toml")
         experiment = lesson.questions[0].experiment
         timed = [name for name, measure in measures.items() if measure.at]
-        facts = [Fact("", name, None) for name in measures]
-        facts += [Fact("", name, experiment.episodes) for name in timed]
+        facts = [NumberName("", name, None) for name in measures]
+        facts += [NumberName("", name, experiment.episodes) for name in timed]
         numbers = experiment.numbers(facts, experiment.play())
         assert None not in numbers.values()
         assert all(f"`{name}`{' @' if name in timed else ''}" in manual for name in measures)

@@ -23,7 +23,7 @@ from mcplay.storage import places
 from mcplay.storage.autosave import OpenMap
 from mcplay.storage.recovery import recover
 from mcplay.tui.editor import drawing
-from mcplay.tui.editor.editor import Editor, Start
+from mcplay.tui.editor.editor import Draft, Editor
 from mcplay.tui.watch import watch
 from tests.tui.test_random_keys import rummage
 from tests.tui.test_snapshots import TextFile
@@ -38,7 +38,7 @@ def editing(app):
 
     @contextlib.asynccontextmanager
     async def opened(world=ROOM, path=None, **options):
-        start = Start(world, path or places.maps_folder() / "room.toml")
+        start = Draft(world, path or places.maps_folder() / "room.toml")
         async with app(lambda running: watch.show_editor(running, start), **options) as seat:
             await seat.on("Editor")
             yield seat

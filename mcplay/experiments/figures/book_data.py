@@ -15,7 +15,7 @@ from mcplay.catalog import get_game
 from mcplay.experiments.figures.data import Data, policy_of, values_of
 from mcplay.experiments.plan import tenfolds
 from mcplay.experiments.variants import differences, settings_of
-from mcplay.experiments.workers import Progress, TaskControl, run_tasks
+from mcplay.experiments.workers import OnProgress, TaskControl, run_tasks
 from mcplay.learning.methods import EXPLORING_STARTS, ON_POLICY, Q_LEARNING, SARSA
 from mcplay.learning.settings import OPTIONS
 from mcplay.match.levels import METHOD
@@ -39,13 +39,13 @@ _WALK_SHOWN_ALPHA, _WALK_INITIAL, _WALK_POINTS = 0.1, 0.5, 30
 
 
 @dataclass(frozen=True)
-class Sample:
+class Effort:
     """How much play a figure rests on: `seeds` runs of `episodes` for each of its lines."""
 
     seed: int
     episodes: int
     seeds: int
-    progress: Progress
+    progress: OnProgress
 
     def each(self, task: Callable[[Any, int, TaskControl], T], *kinds: Any) -> dict[Any, list[T]]:
         """For each kind, the results of `task(kind, seed, control)` over the seeds."""
@@ -60,7 +60,7 @@ class Sample:
         return {kind: results[place :: len(kinds)] for place, kind in enumerate(kinds)}
 
 
-def stick_20_values(sample: Sample) -> Data:
+def stick_20_values(sample: Effort) -> Data:
     """Figure 5.1: first-visit prediction, early and late in one run."""
     game = get_game("blackjack")
     stages = [max(sample.episodes // 50, 1), sample.episodes]
@@ -75,7 +75,7 @@ def stick_20_values(sample: Sample) -> Data:
     return sample.each(task, "stick-20")["stick-20"][0]
 
 
-def learned_blackjack(sample: Sample) -> Data:
+def learned_blackjack(sample: Effort) -> Data:
     """Figure 5.2: the policy and values that exploring starts arrive at."""
 
     def task(method: str, seed: int, control: TaskControl) -> Run:
@@ -87,7 +87,7 @@ def learned_blackjack(sample: Sample) -> Data:
     return policy_of(table) | {"values": values_of(table).data["values"]}
 
 
-def sampling_errors(sample: Sample) -> Data:
+def sampling_errors(sample: Effort) -> Data:
     """Figure 5.3: the mean squared error of each estimator, for one Blackjack state."""
     game = get_game("blackjack")
     start = game.observations.index((13, 2, 1))
@@ -98,14 +98,14 @@ def sampling_errors(sample: Sample) -> Data:
     return {"checkpoints": episodes, "exact": exact, "mean_squared_error": mean_errors}
 
 
-def infinite_variance(sample: Sample) -> Data:
+def infinite_variance(sample: Effort) -> Data:
     """Figure 5.4: each run's ordinary estimate of always going left."""
     game = get_game("one-state")
     episodes, estimates, exact = _estimates(sample, game, "always-left", None, "ordinary")
     return {"checkpoints": episodes, "exact": exact, "estimates": estimates["ordinary"]}
 
 
-def random_walk(sample: Sample) -> Data:
+def random_walk(sample: Effort) -> Data:
     """Example 6.2: one TD(0) run's estimates, and each method's RMS error for several α."""
     game = get_game("random-walk")
 
@@ -144,7 +144,7 @@ def random_walk(sample: Sample) -> Data:
     }
 
 
-def cliff_walkers(sample: Sample) -> Data:
+def cliff_walkers(sample: Effort) -> Data:
     """Each method's training reward, and every run's greedy path and its value."""
     game = get_game("cliff")
 
@@ -173,7 +173,7 @@ def cliff_walkers(sample: Sample) -> Data:
     }
 
 
-def three_agents(sample: Sample) -> Data:
+def three_agents(sample: Effort) -> Data:
     """The exact value of each agent's play, at every tenfold of training."""
     game = get_game("blackjack-plain")
     checkpoints = sorted(tenfolds(sample.episodes))
@@ -202,7 +202,7 @@ def three_agents(sample: Sample) -> Data:
 
 
 def _estimates(
-    sample: Sample, game: Game, target: str, start: int | None, *estimators: str
+    sample: Effort, game: Game, target: str, start: int | None, *estimators: str
 ) -> tuple[np.ndarray, dict[str, np.ndarray], Any]:
     """Checkpoints, each estimator's (runs, checkpoints) from random play, and the exact value."""
     new = partial(Prediction, game, find_policy(game, target), policy.uniform(game), start=start)

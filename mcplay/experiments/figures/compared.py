@@ -16,7 +16,7 @@ from mcplay.experiments.variants import settings_of
 from mcplay.solver.scoring import optimal_value
 from mcplay.words import number, plural, printable
 
-Series = tuple[str, list[DataRow]]  # a variant's legend, and its row for each checkpoint
+VariantRows = tuple[str, list[DataRow]]  # a variant's legend, and its row for each checkpoint
 
 _WIDEST_KEY = 116  # characters
 _SHARES = {"optimal": "Seeds that are optimal", "never_finish": "Seeds that never finish"}
@@ -38,7 +38,7 @@ def _predicts(comparison: Results) -> bool:
     return comparison.only_predicts and all(row["rms_error_of"] for row in comparison.final)
 
 
-def _errors(figure: Figure, comparison: Results, variants: list[Series]) -> Axes:
+def _errors(figure: Figure, comparison: Results, variants: list[VariantRows]) -> Axes:
     """The one panel of variants that only estimate values."""
     axes = figure.subplots()
     _means(axes, variants, "rms_error")
@@ -48,7 +48,7 @@ def _errors(figure: Figure, comparison: Results, variants: list[Series]) -> Axes
     return axes
 
 
-def _policies(figure: Figure, comparison: Results, variants: list[Series]) -> Axes:
+def _policies(figure: Figure, comparison: Results, variants: list[VariantRows]) -> Axes:
     """The panels of variants that seek a policy. The result is the main one."""
     solved, episodes = comparison.solved, comparison.plan.checkpoints
     rows = [row for _, rows in variants for row in rows]
@@ -109,7 +109,7 @@ def _mark_the_discounted_optimum(axes: Axes, comparison: Results) -> None:
         axes.margins(y=0.15)  # room for that label
 
 
-def _means(axes: Axes, variants: list[Series], name: str, hollow: bool = False) -> None:
+def _means(axes: Axes, variants: list[VariantRows], name: str, hollow: bool = False) -> None:
     for series, (legend, rows) in enumerate(variants):
         of_training = name in ("reward", "discounted")
         if not of_training:  # a stepped game is scored at few checkpoints
@@ -136,7 +136,7 @@ def _marked(series: int, points: Sized) -> list[int]:
     return list(range(series % every, len(points), every))
 
 
-def _best(variants: list[Series], by_error: bool) -> list[Series]:
+def _best(variants: list[VariantRows], by_error: bool) -> list[VariantRows]:
     """As many as can be told apart, in their own order."""
 
     def rank(place: int) -> tuple[float, float]:

@@ -20,8 +20,8 @@ from mcplay.games.blackjack.casino_rules import (
     SURRENDER,
     SURRENDER_LOSES,
     CasinoRules,
+    HandStage,
     Situation,
-    Stage,
     outcome_table,
 )
 from mcplay.games.blackjack.family import CHART_CARDS, CHART_COLUMNS, CHART_PAIRS, Blackjack
@@ -33,10 +33,10 @@ from mcplay.mdp.panels import Panel
 from mcplay.mdp.space import Space
 
 PAGES = {
-    Stage.DEALT: "first two cards",
-    Stage.DRAWN: "after a hit",
-    Stage.SPLIT: "after a split",
-    Stage.SPLIT_DRAWN: "split and hit",
+    HandStage.DEALT: "first two cards",
+    HandStage.DRAWN: "after a hit",
+    HandStage.SPLIT: "after a split",
+    HandStage.SPLIT_DRAWN: "split and hit",
 }
 """The panels come in threes, one three for each of these."""
 
@@ -48,7 +48,7 @@ _PILE = 42  # cards: enough for two hands of nothing but aces
 class PlayerHand:
     cards: list[Card]
     pile: list[Card]  # its own, so that two players who split get the same cards in each hand
-    stage: Stage
+    stage: HandStage
     stake: int = 1
     doubled: bool = False
     surrendered: bool = False
@@ -76,7 +76,7 @@ class CasinoPlay(Playthrough):
     def __init__(self, table: OutcomeTable, rules: CasinoRules, deal: Deal) -> None:
         super().__init__(table, 0, NATURAL.number)
         self.rules, self.deal, self.dealer = rules, deal, deal.dealer
-        stage = Stage.PAIR if deal.player[0].value == deal.player[1].value else Stage.DEALT
+        stage = HandStage.PAIR if deal.player[0].value == deal.player[1].value else HandStage.DEALT
         self.hands = [PlayerHand(list(deal.player), list(deal.hits), stage)]
         self.has_natural = hand_of(deal.player).natural or hand_of(deal.dealer).natural
         self._begin()
@@ -104,7 +104,7 @@ class CasinoPlay(Playthrough):
     def begin_at(self, situation: Situation) -> None:
         """Split and hit until a deal that was made for this situation has reached it."""
         while self.observation != situation.number:
-            splits = situation.stage.is_split and self.hands[0].stage == Stage.PAIR
+            splits = situation.stage.is_split and self.hands[0].stage == HandStage.PAIR
             self._advance(SPLIT if splits else HIT)
         self.first_observation = self.observation
 
@@ -131,7 +131,7 @@ class CasinoPlay(Playthrough):
 
     def _split(self, pair: PlayerHand) -> list[PlayerHand]:
         piles = pair.pile, pair.pile[::-1]
-        return [PlayerHand([c], p, Stage.SPLIT) for c, p in zip(pair.cards, piles, strict=True)]
+        return [PlayerHand([c], p, HandStage.SPLIT) for c, p in zip(pair.cards, piles, strict=True)]
 
     def _go_on(self) -> float:
         """Find the next decision. If none is left, settle, and return what the player wins."""
@@ -162,7 +162,7 @@ class TrainingPlay(CasinoPlay):
             super()._begin()
 
     def _split(self, pair: PlayerHand) -> list[PlayerHand]:
-        return [PlayerHand(pair.cards[:1], pair.pile, Stage.SPLIT, stake=2)]
+        return [PlayerHand(pair.cards[:1], pair.pile, HandStage.SPLIT, stake=2)]
 
 
 def shuffled(rules: CasinoRules, rng: random.Random) -> Deal:
@@ -184,15 +184,15 @@ def deal_for(rules: CasinoRules, situation: Situation, rng: random.Random) -> De
 
 
 @cache
-def _cards_for(hand: Hand, stage: Stage) -> list[tuple[int, ...]]:
+def _cards_for(hand: Hand, stage: HandStage) -> list[tuple[int, ...]]:
     """The values that one hand's cards may have, in order."""
-    count = 3 if stage in (Stage.DRAWN, Stage.SPLIT_DRAWN) else 2
+    count = 3 if stage in (HandStage.DRAWN, HandStage.SPLIT_DRAWN) else 2
     return [
         values
         for values in itertools.product(CARD_CHANCES, repeat=count)
         if Hand.of(*values) == hand and not Hand.of(*values[:2]).natural
         if not (stage.is_split and values[0] == 1)
-        if stage > Stage.PAIR or (values[0] == values[1]) == (stage == Stage.PAIR)
+        if stage > HandStage.PAIR or (values[0] == values[1]) == (stage == HandStage.PAIR)
     ]
 
 
@@ -254,10 +254,10 @@ class CasinoGame(Blackjack):
         if here == NATURAL:
             return "a natural"
         words = super().describe(observation)
-        if here.stage == Stage.PAIR and observation in self._in_play:
+        if here.stage == HandStage.PAIR and observation in self._in_play:
             card = CARD_NAMES[here.paired_card]
             return words.replace(here.hand.name, f"{card},{card}")
-        drawn = ", 3+ cards" if here.stage in (Stage.DRAWN, Stage.SPLIT_DRAWN) else ""
+        drawn = ", 3+ cards" if here.stage in (HandStage.DRAWN, HandStage.SPLIT_DRAWN) else ""
         return ("split " if here.stage.is_split else "") + words + drawn
 
     def action_name(self, action: int) -> str:
@@ -272,7 +272,7 @@ class CasinoGame(Blackjack):
 
     @cached_property
     def panels(self) -> list[Panel]:
-        def panel(title: str, hands: dict[str, Hand], stage: Stage) -> Panel:
+        def panel(title: str, hands: dict[str, Hand], stage: HandStage) -> Panel:
             cells = [_NUMBERS[h.total, CHART_CARDS, int(h.soft), stage] for h in hands.values()]
             return Panel(title, tuple(hands), CHART_COLUMNS, np.array(cells), "you", "dealer")
 
@@ -281,13 +281,15 @@ class CasinoGame(Blackjack):
 
         aces = {f"A,{card}": Hand.of(1, card) for card in range(9, 1, -1)}
         panels = [
-            panel("hard", totals(19, 5), Stage.DEALT),
-            panel("soft", aces, Stage.DEALT),
-            panel("pair", CHART_PAIRS, Stage.PAIR),
+            panel("hard", totals(19, 5), HandStage.DEALT),
+            panel("soft", aces, HandStage.DEALT),
+            panel("pair", CHART_PAIRS, HandStage.PAIR),
         ]
         for stage, name in list(PAGES.items())[1:]:
             panels += [
-                panel(f"hard, low, {name}", totals(11, 4 if stage == Stage.SPLIT else 6), stage),
+                panel(
+                    f"hard, low, {name}", totals(11, 4 if stage == HandStage.SPLIT else 6), stage
+                ),
                 panel(f"hard, {name}", totals(20, 12), stage),
                 panel(f"soft, {name}", totals(20, 13, soft=True), stage),
             ]
@@ -302,14 +304,18 @@ class CasinoGame(Blackjack):
     ) -> tuple[str, tuple[int, ...]]:
         by_stage = _NUMBERS[hand.total, :, int(hand.soft)]
         here = by_stage[showing].tolist()
-        stages = [Stage.PAIR] if pair else [stage for stage in Stage if stage != Stage.PAIR]
+        stages = (
+            [HandStage.PAIR] if pair else [stage for stage in HandStage if stage != HandStage.PAIR]
+        )
         cell = tuple(here[stage] for stage in stages if here[stage] in self._in_play)
         move = actions[cell[0]]
         if move not in (DOUBLE, SURRENDER):
             return LETTERS[move], cell
-        otherwise = actions[here[Stage.DRAWN]] if here[Stage.DRAWN] in self._in_play else HIT
+        otherwise = (
+            actions[here[HandStage.DRAWN]] if here[HandStage.DRAWN] in self._in_play else HIT
+        )
         # A policy has no second choice for a pair, so go by what it does against other cards.
-        splits = sum(actions[observation] == SPLIT for observation in by_stage[1:, Stage.PAIR])
+        splits = sum(actions[observation] == SPLIT for observation in by_stage[1:, HandStage.PAIR])
         if pair and move == SURRENDER and 2 * splits > len(CHART_CARDS):
             otherwise = SPLIT
         return LETTERS[move] + LETTERS[otherwise].lower(), cell

@@ -27,7 +27,7 @@ LETTERS = "SHDPR"  # as strategy charts have them
 SURRENDER_LOSES = 0.5
 
 
-class Stage(IntEnum):
+class HandStage(IntEnum):
     """How far a hand has got, which decides what the player may do."""
 
     DEALT = 0  # its first two cards
@@ -38,14 +38,14 @@ class Stage(IntEnum):
 
     @property
     def is_split(self) -> bool:
-        return self in (Stage.SPLIT, Stage.SPLIT_DRAWN)
+        return self in (HandStage.SPLIT, HandStage.SPLIT_DRAWN)
 
     @property
-    def after_a_hit(self) -> "Stage":
-        return Stage.SPLIT_DRAWN if self.is_split else Stage.DRAWN
+    def after_a_hit(self) -> "HandStage":
+        return HandStage.SPLIT_DRAWN if self.is_split else HandStage.DRAWN
 
 
-OBSERVATIONS = Space.of(22, 11, 2, len(Stage))
+OBSERVATIONS = Space.of(22, 11, 2, len(HandStage))
 
 
 class Situation(NamedTuple):
@@ -54,18 +54,20 @@ class Situation(NamedTuple):
     total: int
     showing: int  # the dealer's card, with ace = 1
     soft: bool
-    stage: Stage
+    stage: HandStage
 
     @classmethod
     def numbered(cls, observation: int) -> "Situation":
-        rest, stage = divmod(int(observation), len(Stage))
+        rest, stage = divmod(int(observation), len(HandStage))
         rest, soft = divmod(rest, 2)
-        return cls(*divmod(rest, OBSERVATIONS.shape[1]), bool(soft), Stage(stage))
+        return cls(*divmod(rest, OBSERVATIONS.shape[1]), bool(soft), HandStage(stage))
 
     @classmethod
     def dealt(cls, first: int, second: int, showing: int) -> "Situation":
         hand = Hand.of(first, second)
-        return cls(hand.total, showing, hand.soft, Stage.PAIR if first == second else Stage.DEALT)
+        return cls(
+            hand.total, showing, hand.soft, HandStage.PAIR if first == second else HandStage.DEALT
+        )
 
     @property
     def number(self) -> int:
@@ -80,7 +82,7 @@ class Situation(NamedTuple):
         return 1 if self.soft else self.total // 2
 
 
-NATURAL = Situation(21, 0, True, Stage.DEALT)
+NATURAL = Situation(21, 0, True, HandStage.DEALT)
 """One side or both have a natural. An episode needs a step, so the only action, stick, is paid."""
 
 
@@ -92,12 +94,12 @@ class CasinoRules:
     pays: float
 
     def moves(self, situation: Situation) -> list[int]:
-        stage, first_move = situation.stage, situation.stage in (Stage.DEALT, Stage.PAIR)
+        stage, first_move = situation.stage, situation.stage in (HandStage.DEALT, HandStage.PAIR)
         if situation == NATURAL:
             return [STICK]
         allowed = {
-            DOUBLE: first_move or (stage == Stage.SPLIT and self.double_after_split),
-            SPLIT: stage == Stage.PAIR,
+            DOUBLE: first_move or (stage == HandStage.SPLIT and self.double_after_split),
+            SPLIT: stage == HandStage.PAIR,
             SURRENDER: first_move and self.surrender,
         }
         return [STICK, HIT, *(move for move, may in allowed.items() if may)]
@@ -152,12 +154,12 @@ def outcome_table(rules: CasinoRules) -> OutcomeTable:
     return OutcomeTable.explore(deals, len(ACTION_NAMES), outcomes, OBSERVATIONS.index)
 
 
-def _hands_after(here: Situation, action: int) -> list[tuple[float, Hand, Stage | None]]:
+def _hands_after(here: Situation, action: int) -> list[tuple[float, Hand, HandStage | None]]:
     """The chance of each hand, and its stage: None if it may take no more cards."""
     if action == STICK:
         return [(1.0, here.hand, None)]
     if action == SPLIT:
-        hand, stage = Hand.of(here.paired_card), None if here.paired_card == 1 else Stage.SPLIT
+        hand, stage = Hand.of(here.paired_card), None if here.paired_card == 1 else HandStage.SPLIT
     else:
         hand, stage = here.hand, None if action == DOUBLE else here.stage.after_a_hit
     return [(chance, hand.plus(card), stage) for card, chance in CARD_CHANCES.items()]

@@ -87,11 +87,13 @@ RULES = {
     ),
 }
 
-State = tuple[Hand, int]  # the player's hand and the dealer's face-up card
+OnTheTable = tuple[Hand, int]  # the player's hand and the dealer's face-up card
 
 
 def outcome_table(rules: HouseRules) -> OutcomeTable:
-    def outcomes(state: State, action: int) -> Iterator[tuple[float, State | None, float]]:
+    def outcomes(
+        state: OnTheTable, action: int
+    ) -> Iterator[tuple[float, OnTheTable | None, float]]:
         player, showing = state
         endings: dict[float, float] = defaultdict(float)
         if action == STICK:
@@ -106,7 +108,7 @@ def outcome_table(rules: HouseRules) -> OutcomeTable:
                     yield chance, (hand, showing), 0.0
         yield from ((chance, None, reward) for reward, chance in endings.items())
 
-    deals: dict[State, float] = defaultdict(float)
+    deals: dict[OnTheTable, float] = defaultdict(float)
     for (first, p), (second, q) in product(CARD_CHANCES.items(), repeat=2):
         hand = Hand.of(first, second)
         for showing, r in CARD_CHANCES.items():

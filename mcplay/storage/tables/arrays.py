@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mcplay.errors import McplayError, reason
-from mcplay.storage.tables.entries import Entry, ReadingLog, Table
+from mcplay.storage.tables.entries import Entry, RawTable, ReadingLog
 from mcplay.storage.tables.notation import Notation
 
 PICKLE = (
@@ -21,7 +21,7 @@ PICKLE = (
 _NAMES = ("q", "q_table", "qtable", "q_values", "policy")
 
 
-def read(notation: Notation, log: ReadingLog, array: np.ndarray) -> Table:
+def read(notation: Notation, log: ReadingLog, array: np.ndarray) -> RawTable:
     game = notation.game
     states, actions = game.shape
     array = notation.padded(array)

@@ -17,15 +17,15 @@ from mcplay.storage.tables.cells import Row, is_data, whole, words
 from mcplay.storage.tables.chart_words import (
     ANSWERS,
     TOTALS,
+    ChartCell,
     Hands,
-    Spot,
     code_of,
     dealer_cards,
     hands_of,
     kind_of,
 )
 from mcplay.storage.tables.entries import Entry, ReadingLog
-from mcplay.storage.tables.notation import Key, Notation
+from mcplay.storage.tables.notation import Notation, TableKey
 
 _STATES = np.arange(OBSERVATIONS.size).reshape(OBSERVATIONS.shape).tolist()
 _CASINO_MOVES = {"double", "split", "surrender", "yes"}
@@ -33,7 +33,7 @@ _LOW_HANDS = {Hands.one(HARD, total) for total in range(4, 12)}
 
 
 class HandNotation(Notation):
-    """What is alike in every Blackjack. An entry is for a state, or a `Spot` in a chart."""
+    """What is alike in every Blackjack. An entry is for a state, or a `ChartCell` in a chart."""
 
     conflict_hint = ". Hard and soft tables need the headings Hard and Soft"
 
@@ -69,11 +69,11 @@ class HandNotation(Notation):
         if kind in TOTALS and hand.isdecimal() and (len(cards) == 1 or dealer == "0"):
             return [self.place_of(int(hand), cards[0] if cards else 0, kind)]
         if hands and cards:
-            return [Spot(hands, card, hand) for card in cards]
+            return [ChartCell(hands, card, hand) for card in cards]
         raise McplayError(f"cannot tell which hand {hand[:30]!r} against {dealer[:30]!r} is")
 
     def place_of(self, total: int, dealer: int, kind: str) -> Hashable:
-        return Spot(Hands.one(kind, total), dealer, str(total))
+        return ChartCell(Hands.one(kind, total), dealer, str(total))
 
     def read_layout(self, rows: list[Row], log: ReadingLog) -> list[Entry] | None:
         return charts.read(self, log, rows)
@@ -92,7 +92,7 @@ class CardNotation(HandNotation):
         return np.concatenate([array, np.broadcast_to(array[0, 0, 1], (32, *array.shape[1:]))])[:32]
 
     def states_at(self, place: Any, log: ReadingLog) -> list[int]:
-        if not isinstance(place, Spot):
+        if not isinstance(place, ChartCell):
             return [place]
         if place.surrender:
             log.note("skipped the surrender table")
@@ -103,7 +103,7 @@ class CardNotation(HandNotation):
             return [_STATES[total][place.dealer][soft] for total in place.hands.totals]
         return []
 
-    def _state_in(self, parts: list[str]) -> Key | None:
+    def _state_in(self, parts: list[str]) -> TableKey | None:
         """Also `soft 18 v A`."""
         at = next((i for i, part in enumerate(parts) if part in TOTALS), 2)
         kind, (total, dealer) = kind_of(parts[at]), parts[:at] + parts[at + 1 :]
@@ -111,7 +111,7 @@ class CardNotation(HandNotation):
         if kind not in TOTALS or card is None or whole(total) is None:
             return None
         note = "read the dealer's 11 as an ace" if whole(dealer) == 11 else ""
-        return Key(self.game.state((whole(total), card, int(kind == SOFT))), note=note)
+        return TableKey(self.game.state((whole(total), card, int(kind == SOFT))), note=note)
 
     def policy_rows(self, actions: list[int], labels: list[str]) -> Iterator[Sequence[object]]:
         yield ["hand", *CHART_COLUMNS]
@@ -207,11 +207,11 @@ def instead_of_doubling(soft: bool, total: int) -> str:
     return "stand" if soft and total >= 18 else "hit"
 
 
-def _spot(place: Any) -> Spot:
-    if isinstance(place, Spot):
+def _spot(place: Any) -> ChartCell:
+    if isinstance(place, ChartCell):
         return place
     total, dealer, soft = map(int, np.unravel_index(place, OBSERVATIONS.shape))
-    return Spot(Hands.one(SOFT if soft else HARD, total), dealer)
+    return ChartCell(Hands.one(SOFT if soft else HARD, total), dealer)
 
 
 def _without_blank_low_totals(chart: list[Entry]) -> list[Entry]:

@@ -13,14 +13,14 @@ from mcplay.games.blackjack.casino_rules import (
     LETTERS,
     NATURAL,
     CasinoRules,
+    HandStage,
     Situation,
-    Stage,
 )
 from mcplay.games.blackjack.family import HARD, PAIRS, SOFT
 from mcplay.games.blackjack.rules import CARD_NAMES, STICK
 from mcplay.storage.tables.blackjack import HandNotation, instead_of_doubling, unwritten_rows
 from mcplay.storage.tables.cells import Row
-from mcplay.storage.tables.chart_words import TOTALS, Code, Spot, code_of
+from mcplay.storage.tables.chart_words import TOTALS, ChartCell, Code, code_of
 from mcplay.storage.tables.entries import Entry, ReadingLog
 
 _EXCEPT = "except"
@@ -53,7 +53,7 @@ class CasinoNotation(HandNotation):
         return [] if "stage" in cells else super().places(cells, names)
 
     def states_at(self, place: Any, log: ReadingLog) -> list[int]:
-        if isinstance(place, Spot):
+        if isinstance(place, ChartCell):
             raise McplayError(
                 "a hand's values depend on its stage. Give the columns "
                 + ", ".join(self.state_columns)
@@ -75,7 +75,7 @@ class CasinoNotation(HandNotation):
         return None if entries is None else entries + exceptions
 
     def choices(self, entries: list[Entry], log: ReadingLog) -> Iterator[tuple[int, int]]:
-        chart = [entry for entry in entries if isinstance(entry.state, Spot)]
+        chart = [entry for entry in entries if isinstance(entry.state, ChartCell)]
         by_state = super().choices(entries, log)
         if not chart:
             return by_state
@@ -112,7 +112,7 @@ class WrittenStrategy:
         self._codes: dict[_Key, tuple[Code, str]] = {}  # each with where it is written
         self._surrenders: set[_Key] = set()
         for spot, _, text, where, _ in chart:
-            assert isinstance(spot, Spot)
+            assert isinstance(spot, ChartCell)
             log.where = where
             self._add(spot, text, where)
         log.where = ""
@@ -129,7 +129,7 @@ class WrittenStrategy:
         """None if the chart has nothing to say."""
         allowed = [ACTION_NAMES[move] for move in self._rules.moves(here)]
         by_total = (SOFT if here.soft else HARD, here.total, here.showing)
-        as_pair = (PAIRS, here.paired_card, here.showing) if here.stage == Stage.PAIR else None
+        as_pair = (PAIRS, here.paired_card, here.showing) if here.stage == HandStage.PAIR else None
         wishes = [*self._for_pair(as_pair)] if as_pair else []
         # A surrender table's 16 is not meant for the 8,8 that the table of pairs splits.
         if as_pair in self._surrenders or (by_total in self._surrenders and "split" not in wishes):
@@ -138,7 +138,7 @@ class WrittenStrategy:
             wishes += self._for_total(by_total)
         return next((ACTION_NAMES.index(move) for move in wishes if move in allowed), None)
 
-    def _add(self, spot: Spot, text: str, where: str) -> None:
+    def _add(self, spot: ChartCell, text: str, where: str) -> None:
         hands, code = spot.hands, code_of(text) or _NUMBERED.get(text)
         keys = [(hands.kind, number, spot.dealer) for number in hands.totals]
         if hands.kind == PAIRS and not keys:

@@ -67,7 +67,7 @@ class Hands(NamedTuple):
         return cls(kind, range(total, total + 1))
 
 
-class Spot(NamedTuple):
+class ChartCell(NamedTuple):
     """A cell's place in a chart."""
 
     hands: Hands

@@ -11,8 +11,8 @@ from mcplay.storage.tables.cells import Row, is_counter, transposed, whole, word
 from mcplay.storage.tables.chart_words import (
     SURRENDER,
     TOTALS,
+    ChartCell,
     Hands,
-    Spot,
     code_of,
     dealer_cards,
     hands_of,
@@ -72,7 +72,7 @@ def _blocks(row: Row) -> list[_Block]:
 
 
 def read(notation: Notation, log: ReadingLog, rows: list[Row]) -> list[Entry] | None:
-    """A chart's cells, each at its `Spot`. None if the rows are no chart."""
+    """A chart's cells, each at its `ChartCell`. None if the rows are no chart."""
     turned = transposed(rows) if len(rows) <= _MOST_DEALER_ROWS else []
     for chart in (rows, turned):
         if any(map(_blocks, chart[:100])):
@@ -209,7 +209,7 @@ def _in_row(
         log.where = f"{row.where} ({label})"
         for cards, text in cells:
             for card in cards:
-                yield Entry(Spot(hands, card, label, surrender), None, text, log.where)
+                yield Entry(ChartCell(hands, card, label, surrender), None, text, log.where)
         one_more = len(blocks) == 1 and longer and is_move(row.at(end + shift))
         if one_more and hands.kind in TOTALS and not surrender:
             raise McplayError("there are more moves than dealer's cards")

@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 # An array of action values is already what entries would add up to, and may have millions.
-Table = Iterable[Entry] | np.ndarray
+RawTable = Iterable[Entry] | np.ndarray
 
 
 def for_each_action(

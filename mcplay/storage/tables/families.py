@@ -15,7 +15,7 @@ from mcplay.storage.tables.blackjack import CardNotation
 from mcplay.storage.tables.casino import CasinoNotation
 from mcplay.storage.tables.cells import Row, is_counter, is_data, whole
 from mcplay.storage.tables.entries import Entry, ReadingLog
-from mcplay.storage.tables.notation import Key, Notation, index_in
+from mcplay.storage.tables.notation import Notation, TableKey, index_in
 
 
 @lru_cache(maxsize=8)  # a notation remembers the labels that it has read
@@ -64,11 +64,11 @@ class GridNotation(Notation):
         """`(3, 0)` is a row and a column, unless `with_action` makes it a state and an action."""
         return 2 if len(parts) >= 2 + with_action and whole(parts[1]) is not None else 1
 
-    def _state_in(self, parts: list[str]) -> Key | None:
+    def _state_in(self, parts: list[str]) -> TableKey | None:
         if len(parts) == 1:
             return super()._state_in(parts)
         state = index_in(Space.of(self.height, self.width), parts)
-        return None if state is None else Key(state)
+        return None if state is None else TableKey(state)
 
     def read_layout(self, rows: list[Row], log: ReadingLog) -> list[Entry] | None:
         rows = [row for row in rows if len(row.filled) > 1 or self.is_value(row.filled[0], log)]

@@ -9,7 +9,7 @@ import numpy as np
 from mcplay.errors import McplayError
 from mcplay.storage.tables import arrays, cells, columns, headers
 from mcplay.storage.tables.cells import Row, is_counter, is_data, words
-from mcplay.storage.tables.entries import Entry, ReadingLog, Table, for_each_action
+from mcplay.storage.tables.entries import Entry, RawTable, ReadingLog, for_each_action
 from mcplay.storage.tables.notation import Notation
 
 _TABLE_KEYS = ("q", "qtable", "qvalues", "actionvalues", "table", "values", "policy", "data")
@@ -60,7 +60,7 @@ def named_game(data: Any) -> str | None:
     return next((name for name in names if isinstance(name, str)), None)
 
 
-def read(notation: Notation, log: ReadingLog, data: Any) -> Table:
+def read(notation: Notation, log: ReadingLog, data: Any) -> RawTable:
     game = notation.game
     data, order = _unwrapped(notation, data)
     if not isinstance(data, dict | list) or not data:

@@ -13,7 +13,7 @@ from mcplay.mdp import policy
 from mcplay.mdp.game import Game
 from mcplay.solver.evaluation import reachable
 from mcplay.storage.tables.cells import number_reader
-from mcplay.storage.tables.entries import Entry, ReadingLog, Table
+from mcplay.storage.tables.entries import Entry, RawTable, ReadingLog
 from mcplay.storage.tables.notation import Notation
 from mcplay.words import some
 
@@ -48,20 +48,22 @@ class GivenNumbers:
         return ~np.isnan(self.values)
 
 
-def playable_table(notation: Notation, log: ReadingLog, table: Table) -> ImportedTable:
+def playable_table(notation: Notation, log: ReadingLog, table: RawTable) -> ImportedTable:
     game = notation.game
     q, moves = _gathered(notation, log, table)
     q, given = _policy(notation, log, moves) if moves else _action_values(notation, log, q)
     return ImportedTable(game, np.where(game.legal, q, -np.inf), given, log.notes)
 
 
-def given_numbers(notation: Notation, log: ReadingLog, table: Table) -> GivenNumbers:
+def given_numbers(notation: Notation, log: ReadingLog, table: RawTable) -> GivenNumbers:
     q, by_state = _gathered(notation, log, table)
     values = _numbers(notation, log, by_state, 1).ravel() if by_state else q
     return GivenNumbers(notation.game, values, log.notes)
 
 
-def _gathered(notation: Notation, log: ReadingLog, table: Table) -> tuple[np.ndarray, list[Entry]]:
+def _gathered(
+    notation: Notation, log: ReadingLog, table: RawTable
+) -> tuple[np.ndarray, list[Entry]]:
     """Action values, with NaN where none is given, or else the entries that have no action."""
     game = notation.game
     if isinstance(table, np.ndarray):

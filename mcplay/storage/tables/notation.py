@@ -22,7 +22,7 @@ _SYNONYMS |= _COMPASS | {arrow: name for name, arrow in ARROWS.items()}
 _BESIDE_AN_ACTION = {"q", "value", "values", "val", "action", "actions", "act", "a", "s", "state"}
 
 
-class Key(NamedTuple):
+class TableKey(NamedTuple):
     """A state, or a state and an action."""
 
     state: int
@@ -72,7 +72,7 @@ class Notation:
         return [place]
 
     @lru_cache(maxsize=16_384)  # noqa: B019 - a class's tables repeat the same few labels
-    def key(self, text: str, with_action: bool = False) -> Key | None:
+    def key(self, text: str, with_action: bool = False) -> TableKey | None:
         """The state in `(13, 2, False)` or `36`, and any action that follows it.
 
         None if the text is not a whole state. A state that the game lacks is an error.
@@ -83,10 +83,10 @@ class Notation:
         if len(parts) < count or (parts[count:] and action is None):
             return None
         key = self._known_state(*parts[:count])
-        return key and Key(key.state, action, key.note)
+        return key and TableKey(key.state, action, key.note)
 
     @lru_cache(maxsize=64)  # noqa: B019 - the keys of a state's actions come one after another
-    def _known_state(self, *parts: str) -> Key | None:
+    def _known_state(self, *parts: str) -> TableKey | None:
         return self._state_in(list(parts))
 
     def fits(self, text: str, with_action: bool) -> bool:
@@ -110,9 +110,9 @@ class Notation:
     def _parts_in_state(self, parts: list[str], with_action: bool) -> int:
         return len(self.game.observations.shape)
 
-    def _state_in(self, parts: list[str]) -> Key | None:
+    def _state_in(self, parts: list[str]) -> TableKey | None:
         state = index_in(self.game.observations, parts)
-        return None if state is None else Key(state)
+        return None if state is None else TableKey(state)
 
     # Actions
 

@@ -19,7 +19,7 @@ from mcplay.paths import decoded
 from mcplay.runs.q_table import QTable
 from mcplay.storage import saves
 from mcplay.storage.tables import arrays, cells, columns, mappings, meaning
-from mcplay.storage.tables.entries import ReadingLog, Table
+from mcplay.storage.tables.entries import RawTable, ReadingLog
 from mcplay.storage.tables.families import notation_of
 from mcplay.storage.tables.meaning import GivenNumbers, ImportedTable
 from mcplay.storage.tables.notation import Notation
@@ -34,7 +34,7 @@ _NOT_A_TABLE = (
     "Save a workbook as CSV, unpack an archive, and write a pickle again with json.dump"
 )
 
-Reader = Callable[[Notation, ReadingLog], Table]
+Reader = Callable[[Notation, ReadingLog], RawTable]
 
 
 class UnreadableError(McplayError):

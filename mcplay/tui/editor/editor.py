@@ -30,7 +30,7 @@ from mcplay.tui.editor.forms import MapRulesForm, NewMapForm
 from mcplay.tui.editor.map_canvas import MapCanvas
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.board import tile_sample
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.pictures.thumbnail import draw_thumbnail
 from mcplay.tui.play import play
 from mcplay.tui.saves import saving
@@ -44,18 +44,18 @@ _ARROWS = {keys.UP: (-1, 0), keys.DOWN: (1, 0), keys.LEFT: (0, -1), keys.RIGHT: 
 _REWARDS = {FLOOR: "step", "G": "goal", "C": "cliff", "H": "hole"}
 
 
-class Start(NamedTuple):
+class Draft(NamedTuple):
     """A map to begin from, and where to offer to save it."""
 
     world: Map
     path: Path
 
     @classmethod
-    def blank(cls, file: Path | None = None) -> "Start":
+    def blank(cls, file: Path | None = None) -> "Draft":
         return cls(editing.blank("grid", *_BLANK_SIZE), usual_map_path("my-map", file))
 
     @classmethod
-    def of_file(cls, file: Path) -> "Start":
+    def of_file(cls, file: Path) -> "Draft":
         """It may yet have no start, or no way to end."""
         try:
             return cls(map_files.read(file), usual_map_path(file.stem, file))
@@ -63,7 +63,7 @@ class Start(NamedTuple):
             raise McplayError(f"Cannot open the map {file}. {error}") from None
 
     @classmethod
-    def of_game(cls, game: Game) -> "Start":
+    def of_game(cls, game: Game) -> "Draft":
         world = map_files.map_of(game)
         if world is None:
             raise McplayError(why_not_editable(game))
@@ -140,7 +140,7 @@ class Editor(Page):
         self._watch, self._learning = watch, learning
         self._learned_map = map_files.map_of(learning) if learning else None
         self._way_shown = self.drawing.latest_way
-        self._rules_shown: list[list[Part]] = []
+        self._rules_shown: list[list[Inked]] = []
         self._seed = 0
         self._borrowed = False  # whether a screen beneath has this map open, and answers for it
         self._began_blank = open_map.world == editing.blank("grid", *_BLANK_SIZE)
@@ -175,7 +175,7 @@ class Editor(Page):
     def heading(self) -> list[str]:
         return ["Draw", self.open_map.path.name]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [("● not saved", "accent")] if self.open_map.unsaved else []
 
     def why_not(self, action: str) -> str:
@@ -292,13 +292,13 @@ class Editor(Page):
             rules.highlighted, self._rules_shown = None, rows
         self.redraw()
 
-    def _optimum(self) -> Part:
+    def _optimum(self) -> Inked:
         way = self.drawing.way
         if way is None:
             return "solving…", "muted"
         return ("none", "bold error") if way.value is None else (number(way.value), "bold success")
 
-    def _advice(self) -> Part:
+    def _advice(self) -> Inked:
         way = self.drawing.latest_way
         if way and way.trouble:
             return way.trouble, "error"
@@ -309,7 +309,7 @@ class Editor(Page):
             return "Blue is the agent's path. Press enter to drop a wall in its way.", "accent"
         return "Move and press enter to paint. Drag, or hold shift, to draw a line.", "muted"
 
-    def _brush_rows(self) -> list[list[Part]]:
+    def _brush_rows(self) -> list[list[Inked]]:
         rewards = editing.rules_of(self.world).get("rewards", {})
         rows = []
         for n, (letter, name) in enumerate(self.drawing.brushes.items(), 1):
@@ -325,7 +325,7 @@ class Editor(Page):
             )
         return rows
 
-    def _rule_rows(self) -> list[list[Part]]:
+    def _rule_rows(self) -> list[list[Inked]]:
         name, chance = editing.chance_of(self.world)
         facts = {"size": "{} × {}".format(*self.world.shape), name: f"{chance:.3g}"}
         if wind := editing.rules_of(self.world).get("wind"):
@@ -368,7 +368,7 @@ class Editor(Page):
     def _path_for_new_map(self) -> Path:
         """A free name, such as that of `mcplay edit new.toml` while no map has taken it."""
         path = self.open_map.path
-        return path if self._began_blank and not os.path.lexists(path) else Start.blank().path
+        return path if self._began_blank and not os.path.lexists(path) else Draft.blank().path
 
     def action_play(self) -> None:
         self._with_game(lambda game: play.show(self.app, check_playable(game)))
@@ -407,7 +407,7 @@ class Editor(Page):
         self.converse(steps)
 
 
-def _side_list(title: str, rows: list[list[Part]], id: str) -> Vertical:
+def _side_list(title: str, rows: list[list[Inked]], id: str) -> Vertical:
     menu = Menu(rows, id)
     menu.can_focus = False  # the arrows move the cursor
     return framed(title, menu)

@@ -14,7 +14,7 @@ from mcplay.mdp.recipe import Recipe, read_options
 from mcplay.storage.preferences import listed_games
 from mcplay.tui import keys
 from mcplay.tui.home.menu import Chosen, Need
-from mcplay.tui.pictures.sheet import Part, clip, width_of
+from mcplay.tui.pictures.sheet import Inked, clip, width_of
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.text import Menu
@@ -139,7 +139,7 @@ class GamePicker(Menu):
             notes[titles.get(due.chosen.source)] += due.situations
         previews = {one.title: self._previews.get(Chosen(one.source)) for one in self._games}
         own = {one.title for one in self._games if one.own}
-        rows: list[list[Part]] = []
+        rows: list[list[Inked]] = []
         for title in self.titles:
             preview = previews[title]
             note = (f" {notes[title]:,} due" if notes[title] else "", "accent")

@@ -72,11 +72,11 @@ def _record(app: SharedApp, chosen: Chosen) -> None:
 
 def _edit(app: SharedApp, chosen: Chosen) -> None:
     """A file is opened even if it is no game yet, so that it can be mended."""
-    from mcplay.tui.editor.editor import Start
+    from mcplay.tui.editor.editor import Draft
 
     file = map_file(chosen.source)
     _screen("watch.watch").show_editor(
-        app, Start.of_file(file) if file else Start.of_game(chosen.game)
+        app, Draft.of_file(file) if file else Draft.of_game(chosen.game)
     )
 
 
@@ -110,9 +110,9 @@ def first_visit(app: SharedApp) -> None:
 
 
 def new_map(app: SharedApp) -> None:
-    from mcplay.tui.editor.editor import Start
+    from mcplay.tui.editor.editor import Draft
 
-    _screen("watch.watch").show_editor(app, Start.blank())
+    _screen("watch.watch").show_editor(app, Draft.blank())
 
 
 def drill(app: SharedApp, chosen: Chosen) -> None:

@@ -23,7 +23,7 @@ from mcplay.tui.home.menu import MENU, Chosen, Item
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.cards import draw_hand
 from mcplay.tui.pictures.facts import percent
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.dialog import Question
@@ -103,7 +103,7 @@ class Home(Page):
     def heading(self) -> list[str]:
         return ["Home"]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [(_TAGLINE, "muted")] if self.has_class("-short") else []  # else the logo has it
 
     def on_mount(self) -> None:
@@ -273,7 +273,7 @@ class Home(Page):
         self._show_waiting()
         self.redraw()
 
-    def _menu_row(self, item: Item) -> list[Part]:
+    def _menu_row(self, item: Item) -> list[Inked]:
         letter, name = f"{item.key.cap if item.key else ' '} ", f"{item.name:<12}"
         if why := self.picker.why_no(item.needs):
             return [(letter + name, "muted"), (why, "italic muted")]

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
 from textual.widgets import Static
 
-from mcplay.lessons.lesson import Attempt, Kind, Lesson, LessonSession
+from mcplay.lessons.lesson import Answering, Kind, Lesson, LessonSession
 from mcplay.reports.run_report import Snapshot
 from mcplay.runs.run import Run
 from mcplay.runs.trainer import Trainer
@@ -19,7 +19,7 @@ from mcplay.tui import keys
 from mcplay.tui.lessons import pages
 from mcplay.tui.lessons.lesson_runs import watch_it
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Canvas
 from mcplay.tui.widgets.text import KeyButton, Labelled, Menu, styled
@@ -58,7 +58,7 @@ class LessonScreen(Page):
         self.session, self._on_finish = LessonSession(lesson, known or {}), on_finish
         self.words_shown = False
         self._page = VerticalScroll(id="page", can_focus=False)
-        self._finishing: tuple[Trainer[Any, Any], Attempt] | None = None
+        self._finishing: tuple[Trainer[Any, Any], Answering] | None = None
 
     def body(self) -> ComposeResult:
         with Horizontal(id="desk"):
@@ -86,7 +86,7 @@ class LessonScreen(Page):
     def heading(self) -> list[str]:
         return ["Lesson", self.session.lesson.title]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [(f"page {self.session.at + 1} of {len(self.session.stages)}", "muted")]
 
     def why_not(self, action: str) -> str:
@@ -181,7 +181,7 @@ class LessonScreen(Page):
             super().action_back()
 
     def action_again(self, seeds_on: int) -> None:
-        async def run(attempt: Attempt) -> None:
+        async def run(attempt: Answering) -> None:
             experiment = attempt.experiment.with_seed(attempt.experiment.seed + seeds_on)
             played = await watch_it(self, attempt.question, experiment)
             if played is not None:
@@ -196,7 +196,7 @@ class LessonScreen(Page):
             self._finishing[0].cancel()
         self._finishing = None
 
-    async def _finish(self, attempt: Attempt, simulations: list[Any]) -> None:
+    async def _finish(self, attempt: Answering, simulations: list[Any]) -> None:
         """Play whatever is left, and work out the numbers, away from the screen's thread."""
 
         def view(simulation: Any, at_goal: bool) -> Any:
@@ -253,7 +253,7 @@ class LessonScreen(Page):
             self.redraw()
         self._show_buttons_soon()
 
-    def _outline(self) -> list[list[Part]]:
+    def _outline(self) -> list[list[Inked]]:
         rows = []
         for index, stage in enumerate(self.session.stages):
             indent = "  " if stage.kind in (Kind.LOOK, Kind.EXPLAIN) else ""

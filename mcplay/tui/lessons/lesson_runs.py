@@ -4,7 +4,7 @@ from typing import Any
 
 from mcplay.api.side_by_side import Lineup
 from mcplay.lessons.experiment import Experiment
-from mcplay.lessons.lesson import Question
+from mcplay.lessons.lesson import LessonQuestion
 from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui.page import Page
@@ -31,7 +31,9 @@ class _Repeatable(OpenRun):
         return super().unsaved and not (quick and self._experiment.includes(run))
 
 
-async def watch_it(page: Page, question: Question, experiment: Experiment) -> list[Any] | None:
+async def watch_it(
+    page: Page, question: LessonQuestion, experiment: Experiment
+) -> list[Any] | None:
     """The simulations as they were left, or None if the person went back before the end."""
     screen = _screen_for(page.app, question, experiment)
     if not (await page.ask(screen) or screen.finished):
@@ -40,7 +42,7 @@ async def watch_it(page: Page, question: Question, experiment: Experiment) -> li
     return list(trainer.simulations) if trainer.wait(2) else []
 
 
-def _screen_for(app: SharedApp, question: Question, experiment: Experiment) -> Live[Any, Any]:
+def _screen_for(app: SharedApp, question: LessonQuestion, experiment: Experiment) -> Live[Any, Any]:
     game, settings, episodes = experiment.game, dict(experiment.settings), experiment.episodes
     guide = Guide(
         question.hint, episodes, question.chart, lambda run: _Repeatable(run, experiment, app)

@@ -14,7 +14,7 @@ from mcplay.tui import keys
 from mcplay.tui.lessons.lesson import LessonScreen
 from mcplay.tui.lessons.pages import glossary
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Inked
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.text import Menu, framed, lines, styled
@@ -62,7 +62,7 @@ class Lessons(Page):
     def heading(self) -> list[str]:
         return ["Lessons"]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         count = sum(entry.name in self.done for entry in self.entries)
         return [(f"{count} of {len(self.entries)} done", "muted")]
 

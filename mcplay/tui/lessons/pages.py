@@ -12,10 +12,10 @@ from textual.widgets import DataTable, Static
 
 from mcplay.games.maps.map_files import map_of
 from mcplay.lessons.lesson import (
-    Attempt,
+    Answering,
     Findings,
     Kind,
-    Question,
+    LessonQuestion,
     Stage,
     paragraphs,
     too_large_to_draw,
@@ -23,8 +23,8 @@ from mcplay.lessons.lesson import (
 from mcplay.mdp.game import Game
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.q_table import QTable
-from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.chart import LineChart, Series
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
@@ -38,7 +38,7 @@ _ROOM_FOR_BOARD = (76, 10)  # the columns and rows that a short text leaves in t
 _RUNNING = "The run takes half a minute. space pauses it, and f hurries it to the end."
 
 
-class Numbers(DataTable[Text], can_focus=False):
+class NumberTable(DataTable[Text], can_focus=False):
     """The first row names the columns, unless it is blank."""
 
     def __init__(self, cells: Sequence[Sequence[str]]) -> None:
@@ -90,7 +90,7 @@ def _prose(text: str, ink: str = "") -> Iterator[Static]:
         yield Static(Content("\n\n").join(styled((paragraph, ink)) for paragraph in found))
 
 
-def _choices(attempt: Attempt) -> Menu:
+def _choices(attempt: Answering) -> Menu:
     choices = enumerate(attempt.question.choices, 1)
     menu = Menu([[(f"{n}  ", "bold accent"), (one.text, "")] for n, one in choices], "choices")
     menu.can_focus = False  # the arrows scroll the page as well
@@ -98,7 +98,7 @@ def _choices(attempt: Attempt) -> Menu:
     return menu
 
 
-def _explanation(attempt: Attempt, outcome: Findings) -> Iterator[Widget]:
+def _explanation(attempt: Answering, outcome: Findings) -> Iterator[Widget]:
     said = attempt.said(attempt.chosen)
     if attempt.right:
         yield Labelled({"✓ As you said": said}, "bold success")
@@ -106,7 +106,7 @@ def _explanation(attempt: Attempt, outcome: Findings) -> Iterator[Widget]:
         yield Labelled({"You said": said, "It was": attempt.said(outcome.answer)}, "bold accent")
     yield from _prose(attempt.note, "italic muted")
     if len(outcome.table) > 1:
-        yield Numbers(outcome.table)
+        yield NumberTable(outcome.table)
     yield from _prose("\n\n".join(outcome.paragraphs))
 
 
@@ -133,7 +133,7 @@ class _StartsAlone(CellStyle):
         table = game.require_table("A board")
         self.starts = set(table.observed[table.start > 0].tolist())
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         word = "START" if width >= 5 else "S"
         return (word if observation in self.starts else ""), "bold accent"
 
@@ -143,7 +143,7 @@ def _draw_board(game: Game, sheet: Sheet) -> None:
     sheet.targets.clear()  # there is nothing to inspect here
 
 
-def _draw_result(sheet: Sheet, question: Question, views: Sequence[Any]) -> None:
+def _draw_result(sheet: Sheet, question: LessonQuestion, views: Sequence[Any]) -> None:
     """The policy that was watched, if there is room for it, or else a chart."""
     experiment = question.experiment
     game, rows = experiment.game, sheet.height - 1
@@ -161,7 +161,7 @@ def _draw_result(sheet: Sheet, question: Question, views: Sequence[Any]) -> None
     sheet.targets.clear()
 
 
-def _estimates(predictions: Sequence[Prediction]) -> Chart:
+def _estimates(predictions: Sequence[Prediction]) -> LineChart:
     series = []
     for prediction, ink in zip(predictions, SERIES, strict=False):
         episodes, values = np.array(prediction.curve).reshape(-1, 2).T
@@ -169,13 +169,13 @@ def _estimates(predictions: Sequence[Prediction]) -> Chart:
         series.append(Series(name, episodes, values, ink))
     first = predictions[0]
     # The first is the one that the lesson is about, so it is drawn last, over the others.
-    return Chart(series[::-1], first.episodes, (), ("exact", first.exact), skips_start=True)
+    return LineChart(series[::-1], first.episodes, (), ("exact", first.exact), skips_start=True)
 
 
-def _regrets(tables: Sequence[QTable]) -> Chart:
+def _regrets(tables: Sequence[QTable]) -> LineChart:
     series = [
         Series(table.label, table.curve().episodes, table.regrets(), ink, str(n))
         for n, (table, ink) in enumerate(zip(tables, SERIES, strict=False), 1)
     ]
     title = [("Regret", "bold primary")]
-    return Chart(series, tables[0].episodes, title, logarithmic=True)
+    return LineChart(series, tables[0].episodes, title, logarithmic=True)

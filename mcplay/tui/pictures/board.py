@@ -7,7 +7,7 @@ from functools import lru_cache
 from rich.cells import cell_len
 
 from mcplay.mdp.panels import PASSENGER, Panel
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, window
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, window
 
 _LARGEST = (15, 6)  # of one square
 _SEEN_FROM_AFAR = ("accent", "primary", "error")  # inks that show even where letters cannot
@@ -146,7 +146,7 @@ def _filled(size: tuple[int, int], text: str, ink: str) -> Sheet:
     return square
 
 
-def tile_sample(tile: str) -> Part:
+def tile_sample(tile: str) -> Inked:
     """A square as it looks on a board, two columns wide."""
     sign = {"C": "╱╱", "H": "○○", "S": " S", "G": " G"}.get(tile, "  ")
     return sign, f"{'error' if tile in 'CH' else 'bold'} on {_PAPERS.get(tile, 'ground-odd')}"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, width_of, wrapped
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, width_of, wrapped
 
 Face = tuple[str, str] | None
 """A rank and a suit, or None for face down."""
@@ -25,9 +25,9 @@ _PIPS = {  # on a large card: which of seven rows have a pip at each side, and i
 
 
 class Seat(NamedTuple):
-    name: list[Part]
+    name: list[Inked]
     total: str
-    outcome: list[Part]  # the bet or the result
+    outcome: list[Inked]  # the bet or the result
     cards: Sequence[Face]
 
 
@@ -36,7 +36,7 @@ def draw_table(
     box: Box,
     dealer: Seat,
     players: Sequence[Seat],
-    news: Part | None = None,
+    news: Inked | None = None,
     inscription: str = "",
 ) -> None:
     """The dealer above the players, with the news between them. In a low box, beside them."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcplay.tui.pictures.scales import Scale, is_wide
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, width_of
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, width_of
 from mcplay.words import compact, number
 
 _GUTTER = 8
@@ -27,10 +27,10 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Chart:
+class LineChart:
     series: Sequence[Series]
     goal: int
-    title: Sequence[Part] = ()
+    title: Sequence[Inked] = ()
     reference: tuple[str, float | None] = ("", None)
     marks: Sequence[tuple[int, str]] = ()  # episode and label
     logarithmic: bool = False
@@ -102,7 +102,7 @@ class Chart:
             entries.append(("× endless  ", "muted"))
         entries += [(f"{note}  ", "muted") for note in self.notes]
         room = sheet.width - (sheet.link(0, 0, self.title, "chart") + 2 if self.title else 0)
-        rows: list[list[Part]] = [[]]
+        rows: list[list[Inked]] = [[]]
         for entry in entries:
             if width_of([*rows[-1], entry]) > room:
                 rows.append([])

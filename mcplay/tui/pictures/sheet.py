@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from mcplay.words import printable
 
-Part = tuple[str, str]
+Inked = tuple[str, str]
 """Some text and its ink.
 
 An ink is "bold accent on felt", or any part of that. Colours are the theme's variables, and
@@ -27,7 +27,7 @@ class Box(NamedTuple):
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
 
-def width_of(parts: Sequence[Part]) -> int:
+def width_of(parts: Sequence[Inked]) -> int:
     return sum(cell_len(text) for text, _ in parts)
 
 
@@ -77,12 +77,12 @@ class Sheet:
                 self.papers[y][first:last] = [paper] * (last - first)
         return x + len(cells)
 
-    def line(self, x: int, y: int, parts: Sequence[Part]) -> int:
+    def line(self, x: int, y: int, parts: Sequence[Inked]) -> int:
         for text, ink in parts:
             x = self.put(x, y, text, ink)
         return x
 
-    def centre(self, box: Box, parts: Sequence[Part]) -> None:
+    def centre(self, box: Box, parts: Sequence[Inked]) -> None:
         """Write on the box's middle row, or the upper of the two."""
         x = box.x + (box.width - width_of(parts) + 1) // 2
         self.line(x, box.y + (box.height - 1) // 2, parts)
@@ -110,7 +110,7 @@ class Sheet:
         for box, action in other.targets:
             self.targets.append((Box(box.x + x, box.y + y, box.width, box.height), action))
 
-    def link(self, x: int, y: int, parts: Sequence[Part], action: str) -> int:
+    def link(self, x: int, y: int, parts: Sequence[Inked], action: str) -> int:
         end = self.line(x, y, parts)
         self.targets.append((Box(x, y, end - x, 1), action))
         return end

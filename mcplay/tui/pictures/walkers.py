@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mcplay.mdp.outcomes import Event
 from mcplay.tui.pictures.board import Board
-from mcplay.tui.pictures.sheet import Box, Part
+from mcplay.tui.pictures.sheet import Box, Inked
 
 
 class Stride(NamedTuple):
@@ -27,7 +27,7 @@ PERSON = Look("●", "you", "accent", "↑→↓←")
 AGENT = Look("◆", "agent", "primary", "△▷▽◁")
 
 
-class Walker(NamedTuple):
+class Piece(NamedTuple):
     look: Look
     square: int
     strides: Sequence[Stride] = ()
@@ -40,7 +40,7 @@ class Walker(NamedTuple):
         return last is not None and Event.FELL in last.event and last.end == self.square
 
 
-def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
+def draw_walkers(board: Board, walkers: Sequence[Piece]) -> None:
     """Each walker has its own lane within a square, so that two never hide each other."""
     sheet, columns = board.sheet, len(board.panel.columns)
 
@@ -77,5 +77,5 @@ def draw_walkers(board: Board, walkers: Sequence[Walker]) -> None:
         sheet.centre(place, [(label, "bold background")])
 
 
-def walker_legend(walkers: Sequence[Walker]) -> list[Part]:
+def walker_legend(walkers: Sequence[Piece]) -> list[Inked]:
     return [(f"{look.sign} {look.name}  ", look.ink) for look, *_ in walkers]

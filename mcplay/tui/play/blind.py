@@ -18,8 +18,8 @@ from mcplay.storage.record import Record
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.board import Board, board_on
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.pictures.walkers import PERSON, Walker, draw_walkers
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
+from mcplay.tui.pictures.walkers import PERSON, Piece, draw_walkers
 from mcplay.tui.play.blind_result import BlindResult
 from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk
 from mcplay.tui.shared import SharedApp
@@ -220,7 +220,7 @@ class Blind(Page):
                 board.put(square, *_NOTES[notes.get(square, "unknown")])
             board.put(match.start, "S", "muted on ground/accent/0.2")
             if match.square != END:
-                draw_walkers(board, [Walker(PERSON, here)])
+                draw_walkers(board, [Piece(PERSON, here)])
                 self._offer_moves(board, here)
         legend = [("● you  ", "accent"), ("? unknown  ", "muted"), ("× cost 100  ", "error")]
         legend += [("# blocked  ", "muted"), ("★ goal", "success")]
@@ -231,7 +231,7 @@ class Blind(Page):
             if (aim := self.match.aimed_at(Glimpse(here, move.action, 0, END))) is not None:
                 board.link(aim, f"move({move.action})")
 
-    def _news(self) -> tuple[Part, str]:
+    def _news(self) -> tuple[Inked, str]:
         """What just happened, and a line of help."""
         match, walk = self.match, self.match.seen[-1]
         if self._awaited:

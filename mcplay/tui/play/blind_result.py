@@ -19,7 +19,7 @@ from mcplay.tui.pictures.walkers import AGENT, PERSON, Look, draw_walkers
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views.grid import GridView
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.table import RowPicker, Rows
 from mcplay.tui.widgets.text import framed, styled
 from mcplay.words import number
 
@@ -34,7 +34,7 @@ class BlindResult(Page):
         "many episodes. A method that begins its episodes anywhere is shown by a walk from the "
         "start before each of them."
     )
-    AUTO_FOCUS: ClassVar[str | None] = "Table"
+    AUTO_FOCUS: ClassVar[str | None] = "RowPicker"
     FOOTER = ("then", "turn")
     BINDINGS: ClassVar[Bindings] = [
         keys.NEW.does("then('new_map')", "Play again, on a new hidden map.", label="New map"),
@@ -53,7 +53,7 @@ class BlindResult(Page):
             (_VETERAN, rivals.veteran),
         ]
         self._walk = len(match.walks) - 1
-        self._totals = Table("sides")
+        self._totals = RowPicker("sides")
         self._maps = framed("", Canvas(self._paint_maps, "maps"), id="maps-frame")
 
     def body(self) -> ComposeResult:

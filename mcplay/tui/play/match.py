@@ -18,7 +18,7 @@ from mcplay.tui import keys
 from mcplay.tui.pictures.facts import brief_value
 from mcplay.tui.play import play
 from mcplay.tui.play.opponents import Agreed, OpponentForm
-from mcplay.tui.play.playing import MOST_LATEST, Playing
+from mcplay.tui.play.playing import MOST_LATEST, PlayingPage
 from mcplay.tui.play.result import Result, score_of
 from mcplay.tui.play.widgets import Facts
 from mcplay.tui.shared import SharedApp
@@ -50,7 +50,7 @@ def _agree(app: SharedApp, terms: Terms, at_once: bool, begin: Callable[["Match"
         app.push_screen(OpponentForm(terms, records, at_once), agreed)
 
 
-class Match(Playing):
+class Match(PlayingPage):
     ABOUT = (
         "You and the agent get the same cards, or the same slips. It moves only after you, so it "
         "gives nothing away. The result judges you by score and by decisions. Choose at least as "

@@ -13,13 +13,13 @@ from textual.widgets import Input, Static
 from mcplay.errors import McplayError
 from mcplay.games.registry import title_of
 from mcplay.match import levels
-from mcplay.match.opponent_list import Candidate, OpponentList
+from mcplay.match.opponent_list import ListedOpponent, OpponentList
 from mcplay.match.opponents import Opponent
 from mcplay.match.terms import Terms
 from mcplay.storage import places
 from mcplay.storage.record import Records
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part, clip
+from mcplay.tui.pictures.sheet import Inked, clip
 from mcplay.tui.play.widgets import rung_mark
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
@@ -72,7 +72,7 @@ class OpponentForm(Dialog[Agreed]):
         self._list.job.cancel()
 
     @property
-    def chosen(self) -> Candidate:
+    def chosen(self) -> ListedOpponent:
         return self._list.rows[self._menu.highlighted or 0]
 
     def action_play(self) -> None:
@@ -142,7 +142,7 @@ class OpponentForm(Dialog[Agreed]):
             self._awaited = None
             self._about.update(styled((row.about, "muted")), layout=False)
 
-    def _parts(self, row: Candidate) -> list[Part]:
+    def _parts(self, row: ListedOpponent) -> list[Inked]:
         terms = row.terms
         kind = "ladder" if terms.rung else "yours" if terms.agent else "agent"
         beaten = self._records[terms.record_key].beaten

@@ -13,8 +13,8 @@ from mcplay.mdp.game import Game
 from mcplay.storage.record import Record
 from mcplay.tui import keys
 from mcplay.tui.pictures.facts import fixed, percent
-from mcplay.tui.pictures.sheet import Part
-from mcplay.tui.play.playing import MOST_LATEST, Playing
+from mcplay.tui.pictures.sheet import Inked
+from mcplay.tui.play.playing import MOST_LATEST, PlayingPage
 from mcplay.tui.play.rules import RulesDialog, RulesForm, can_be_changed
 from mcplay.tui.play.widgets import FactRows, Facts
 from mcplay.tui.shared import SharedApp
@@ -38,7 +38,7 @@ def show_record(app: SharedApp, game: Game) -> None:
     app.push_screen(RecordPage(game, lambda chosen: show(app, chosen, drill=True)))
 
 
-class Play(Playing):
+class Play(PlayingPage):
     ABOUT = (
         "Each of your moves is measured against optimal play. What you get wrong goes into your "
         "record, and the drill deals it again until you have it right."
@@ -60,7 +60,7 @@ class Play(Playing):
     def scores(self) -> ComposeResult:
         yield from (self._round, self._totals, self._record)
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         edge = self.game.house_edge(self.session.person.solution.value)
         return [(f"house edge {edge}   " if edge else "", "muted"), *super().status()]
 

@@ -13,7 +13,7 @@ from mcplay.match.sessions import MatchSession, PlaySession, record_of
 from mcplay.mdp.game import Game
 from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.play.rules import RulesDialog, rule_book
 from mcplay.tui.play.strategy_chart import StrategyChart
 from mcplay.tui.play.widgets import Facts, Scrolled, Side, Talk
@@ -27,7 +27,7 @@ from mcplay.tui.widgets.text import framed, lines
 MOST_LATEST = 100  # rounds that the side column lists
 
 
-class Playing(Page):
+class PlayingPage(Page):
     """A move key never deals, and the key that deals never moves, so a held key does no harm."""
 
     BINDINGS: ClassVar[Bindings] = [
@@ -46,7 +46,7 @@ class Playing(Page):
         self.game, self.view = game, view_of(game)
         self.record_key = record_key(game)
         self.set_class(self.view.HAS_CHART, "-reasons")
-        self.advice: Part = ("", "")
+        self.advice: Inked = ("", "")
         self.unshown = 0  # cards or steps that have been played, and have yet to appear
         self.latest = Facts()
         self._beat: Timer | None = None
@@ -164,7 +164,7 @@ class Playing(Page):
         if self._beat:
             self._beat.stop()
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [("coach on", "success") if self.coaching else ("coach off", "muted")]
 
     def redraw(self, *ids: str) -> None:

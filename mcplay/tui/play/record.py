@@ -28,7 +28,7 @@ from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import fixed, percent
 from mcplay.tui.pictures.points import Line, draw_points
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, clip
 from mcplay.tui.pictures.walkers import AGENT, PERSON
 from mcplay.tui.play.widgets import LADDER_ROWS, FactRows, Facts, ladder_rows
 from mcplay.tui.surface import Bindings
@@ -36,7 +36,7 @@ from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import UNSEEN, CellStyle, Looking
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.table import RowPicker, Rows
 from mcplay.tui.widgets.text import Menu, framed, styled
 from mcplay.words import amount, compact, number
 
@@ -77,8 +77,8 @@ class RecordPage(Page):
         self._games: dict[str, Game | None] = {self.key: game}  # None if it cannot be had
         self._game_menu, self._ladder = _Games(id="game-list"), Menu(id="rungs")
         self._totals = Facts(classes="frame")
-        self._matches = Table("match-list")
-        self._troubles = Table("spots")
+        self._matches = RowPicker("match-list")
+        self._troubles = RowPicker("spots")
 
     @property
     def record(self) -> Record:
@@ -145,7 +145,7 @@ class RecordPage(Page):
     def _rung_chosen(self, event: Menu.OptionSelected) -> None:
         self.perform(f"take_on({LADDER_ROWS[event.option_index]!r})")
 
-    @on(Table.RowHighlighted, "#spots")
+    @on(RowPicker.RowHighlighted, "#spots")
     def _spot_chosen(self) -> None:
         self.redraw()
 
@@ -182,7 +182,7 @@ class RecordPage(Page):
         note.update(empty)
         note.display, contents.display = bool(empty), not empty
 
-    def _game_row(self, key: str) -> list[Part]:
+    def _game_row(self, key: str) -> list[Inked]:
         width = max(self._game_menu.size.width - 8, 1)  # the rest is for the figure and the edges
         accuracy = percent(self._records[key].accuracy)
         return [(clip(title_of(key), width).ljust(width), ""), (accuracy.rjust(5), "muted")]
@@ -269,7 +269,7 @@ class _TroubleCells(CellStyle):
     def __init__(self, record: Record) -> None:
         self._spots = record.spots
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         spot = self._spots.get(observation)
         if spot is None:
             return UNSEEN
@@ -277,7 +277,7 @@ class _TroubleCells(CellStyle):
             return f"{min(spot.wrong, 9)}×", "bold background on error" if spot.owed else "on warm"
         return "✓", "on cool"
 
-    def legend(self, width: int) -> list[Part]:
+    def legend(self, width: int) -> list[Inked]:
         return [("✓ right  2× wrong twice  · not met", "muted")]
 
 

@@ -10,21 +10,21 @@ from textual.widgets import Static
 
 from mcplay.games.registry import title_of
 from mcplay.match.opponents import ladder
-from mcplay.match.review import Difference
+from mcplay.match.review import Disagreement
 from mcplay.match.round import Account, Round
 from mcplay.match.sessions import MatchSession
 from mcplay.mdp.game import Game
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import fixed
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.play.widgets import LADDER_ROWS, ladder_rows
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cells import draw_grid
 from mcplay.tui.views.plain import CellStyle, Looking, Scene
 from mcplay.tui.widgets.canvas import Canvas
-from mcplay.tui.widgets.table import Rows, Table
+from mcplay.tui.widgets.table import RowPicker, Rows
 from mcplay.tui.widgets.text import Menu, framed, lines, styled
 from mcplay.words import amount, number
 
@@ -32,11 +32,11 @@ from mcplay.words import amount, number
 class _DifferenceCells(CellStyle):
     """The person's move, wherever it is under review."""
 
-    def __init__(self, game: Game, differences: list[Difference]) -> None:
+    def __init__(self, game: Game, differences: list[Disagreement]) -> None:
         self._game = game
         self._moves = {found.person.observation: found.person for found in differences}
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         move = self._moves.get(observation)
         if move is None:
             return "", ""
@@ -69,9 +69,9 @@ class Result(Page):
         self._session, self._beaten, self._then = session, beaten, then
         self.review = session.review()
         self._round = len(self.review.rounds) - 1  # the one that is pictured
-        self._chosen: Difference | None = None
-        self._differences = Table("differences")
-        self._rounds = Table("each")
+        self._chosen: Disagreement | None = None
+        self._differences = RowPicker("differences")
+        self._rounds = RowPicker("each")
         self._coached = Static(id="coached")
         self._shown = framed("", Canvas(self._paint_round, "round"), self._coached, id="shown")
 
@@ -143,9 +143,9 @@ class Result(Page):
     def _rung_chosen(self, event: Menu.OptionSelected) -> None:
         self.perform(f"take_on({LADDER_ROWS[event.option_index]!r})")
 
-    @on(Table.RowHighlighted)
-    @on(Table.RowSelected)
-    def _row_chosen(self, event: Table.RowHighlighted | Table.RowSelected) -> None:
+    @on(RowPicker.RowHighlighted)
+    @on(RowPicker.RowSelected)
+    def _row_chosen(self, event: RowPicker.RowHighlighted | RowPicker.RowSelected) -> None:
         differences, row = self.review.differences, event.cursor_row
         if event.data_table is self._differences:
             self._chosen = differences[row]
@@ -177,7 +177,7 @@ class Result(Page):
             fixed(account.score, decimals, signed=True),
         ]
 
-    def _ladder_news(self) -> Part:
+    def _ladder_news(self) -> Inked:
         rung, following = self._session.opponent.rung, self._session.climbs_to
         if not rung:
             return "", ""
@@ -195,7 +195,7 @@ class Result(Page):
         title = "Ladder, with exact values" if values else "Ladder"
         return framed(title, Menu(ladder_rows(self._beaten, values)), id="standing")
 
-    def _cells(self, found: Difference) -> list[str]:
+    def _cells(self, found: Disagreement) -> list[str]:
         game, mine = self.review.rounds[found.round][0].game, found.person
         where = game.describe(mine.observation) + (f" ×{found.times}" if found.times > 1 else "")
         its = game.action_name(found.agent.action) if found.agent else "not there"

@@ -13,7 +13,7 @@ from mcplay.mdp.panels import ChartTable
 from mcplay.storage.record import Record
 from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views.plain import CURSOR, paper_of
 from mcplay.tui.widgets.canvas import Canvas
@@ -71,7 +71,7 @@ class StrategyChart(Page):
     def heading(self) -> list[str]:
         return ["Chart", title_of(self.game)]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [(f"house edge {self.game.house_edge(self._value)}", "muted")]
 
     def _paint(self, table: ChartTable, sheet: Sheet) -> None:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from mcplay.match import levels
-from mcplay.tui.pictures.sheet import Part, clip
+from mcplay.tui.pictures.sheet import Inked, clip
 from mcplay.tui.widgets.dialog import Button
 from mcplay.tui.widgets.text import KeyButton, lines, styled
 
@@ -60,13 +60,13 @@ class Talk(VerticalGroup):
     """Under a board or a card table: what has happened, and a button for each thing to do."""
 
     def __init__(self, buttons: Sequence[Button]) -> None:
-        self._words, self._said = Static(id="said"), list[Part]()
+        self._words, self._said = Static(id="said"), list[Inked]()
         self._buttons = {button.action: KeyButton(*button) for button in buttons}
         row = HorizontalGroup(*self._buttons.values())
         row.set_class(len(buttons) > _MANY_BUTTONS, "-crowded")
         super().__init__(self._words, row)
 
-    def show(self, said: Iterable[Part], offered: Mapping[str, str]) -> None:
+    def show(self, said: Iterable[Inked], offered: Mapping[str, str]) -> None:
         """`offered` has the label of each action whose button is to be seen."""
         if (parts := [part for part in said if part[0]]) != self._said:
             self._said = parts
@@ -77,7 +77,7 @@ class Talk(VerticalGroup):
                 button.show(offered[action])
 
 
-def rung_mark(rung: str, beaten: Collection[str]) -> Part:
+def rung_mark(rung: str, beaten: Collection[str]) -> Inked:
     """Where a person stands with that rung. Beating one passes all that are below it."""
     top = levels.highest(beaten)
     if rung in beaten:
@@ -87,7 +87,7 @@ def rung_mark(rung: str, beaten: Collection[str]) -> Part:
     return ("next", "accent") if rung == levels.next_rung(beaten) else ("", "")
 
 
-def ladder_rows(beaten: Collection[str], values: Mapping[str, str]) -> list[list[Part]]:
+def ladder_rows(beaten: Collection[str], values: Mapping[str, str]) -> list[list[Inked]]:
     """For a menu, with the top rung first."""
     rows = []
     for rung in LADDER_ROWS:

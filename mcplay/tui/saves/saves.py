@@ -27,7 +27,7 @@ from mcplay.storage.saves import ListedSave, Origin
 from mcplay.tui import keys
 from mcplay.tui.page import Page
 from mcplay.tui.pictures.facts import brief_value
-from mcplay.tui.pictures.sheet import Part, Sheet, clip
+from mcplay.tui.pictures.sheet import Inked, Sheet, clip
 from mcplay.tui.play import match
 from mcplay.tui.saves import saving
 from mcplay.tui.saves.export import export_asking
@@ -95,7 +95,7 @@ class Saves(Page):
     def heading(self) -> list[str]:
         return ["Saves"]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         return [(plural(len(self.listed), "save") + ("" if self.complete else "…"), "muted")]
 
     @property

@@ -9,13 +9,13 @@ from mcplay.mdp.outcomes import END
 from mcplay.mdp.panels import Panel, Slices
 from mcplay.reports.grid import Mark
 from mcplay.tui.pictures.board import Board, board_on
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.pictures.walkers import (
     AGENT,
     PERSON,
     Look,
+    Piece,
     Stride,
-    Walker,
     draw_walkers,
     walker_legend,
 )
@@ -74,17 +74,17 @@ class BoardView(View):
         """Where the cells themselves do not show them."""
 
     def write_square(
-        self, sheet: Sheet, box: Box, cell: Part, style: CellStyle, observation: int
+        self, sheet: Sheet, box: Box, cell: Inked, style: CellStyle, observation: int
     ) -> None:
         write_cell(sheet, box, *cell, style.figure(observation))
 
-    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Inked:
         symbol = self.game.symbol(action)
         if on_path:
             return f"{ON_PATH.get(symbol, symbol)}{mark:1}", "bold on cool"
         return f"{symbol}{mark:1}", MARK_INKS.get(mark, "")
 
-    def policy_legend(self, has_paths: bool) -> list[Part]:
+    def policy_legend(self, has_paths: bool) -> list[Inked]:
         return [("▶", "bold on cool"), (" path ", "muted")] if has_paths else []
 
     def left_to_show(self, scene: Scene) -> int:
@@ -113,7 +113,7 @@ class BoardView(View):
                 if 0 <= to_row < rows and 0 <= to_column < columns:
                     board.link(to_row * columns + to_column, f"move({action})")
 
-    def round_legend(self, scene: Scene) -> list[Part]:
+    def round_legend(self, scene: Scene) -> list[Inked]:
         return []
 
     def draw_episode(self, sheet: Sheet, played: Playthrough) -> None:
@@ -121,20 +121,20 @@ class BoardView(View):
         with board_on(sheet, sheet.box, self.panel_at(played.last_observation), walker.square) as b:
             draw_walkers(b, [walker])
 
-    def walkers(self, scene: Scene) -> list[Walker]:
+    def walkers(self, scene: Scene) -> list[Piece]:
         person = self.walker(PERSON, scene.person.play)
         if scene.agent is None:
             return [person]
         return [person, self.walker(AGENT, scene.agent.play, scene.unshown)]
 
-    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Walker:
+    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Piece:
         moves = played.moves[: len(played.moves) - unshown][-_TRAIL:]
         if not moves:
-            return Walker(look, self.square(played.first_observation))
+            return Piece(look, self.square(played.first_observation))
         last = moves[-1]
         square = last.place if last.following == END else self.square(last.following)
         strides = [Stride(self.square(move.observation), move.place, move.event) for move in moves]
-        return Walker(look, square, strides)
+        return Piece(look, square, strides)
 
     def _focus(self, cells: np.ndarray, looking: Looking) -> int | None:
         """With a cursor or a chosen slice, a person wants to read the cells."""

@@ -11,7 +11,7 @@ from mcplay.games.easy21 import is_bust
 from mcplay.mdp.episode import Playthrough, Step
 from mcplay.mdp.outcomes import END
 from mcplay.tui.pictures.cards import Face, Seat, draw_chances, draw_table
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.views.plain import MoveKey, Scene, View
 from mcplay.words import number
 
@@ -108,7 +108,7 @@ class CardTableView(View):
             sheet, sheet.box, *self._seats(cast(Dealt, played), None, 0, ("Agent", "primary"))
         )
 
-    def news(self, scene: Scene) -> Part:
+    def news(self, scene: Scene) -> Inked:
         person, agent = _sides(scene)
         if not scene.person.done:
             return self.question(person), ""
@@ -126,7 +126,7 @@ class CardTableView(View):
         draws = any(self.meets_dealer(side) for side in (person, agent) if side)
         return len(person.dealer) if draws else self.FIRST_CARDS
 
-    def _seat(self, player: Part, holding: Holding, settled: bool) -> Seat:
+    def _seat(self, player: Inked, holding: Holding, settled: bool) -> Seat:
         mark = "▶ " if holding.in_play else ""
         name = [(mark + player[0], f"bold {player[1]}")]
         if settled:
@@ -136,7 +136,7 @@ class CardTableView(View):
         return Seat(name, holding.total, outcome, self.faces(holding.cards))
 
     def _seats(
-        self, person: Dealt, agent: Dealt | None, unshown: int, player: Part
+        self, person: Dealt, agent: Dealt | None, unshown: int, player: Inked
     ) -> tuple[Seat, list[Seat]]:
         """The dealer's and the players'. The agent's cards appear first, then the dealer's."""
         done = person.state == END

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcplay.games.blackjack.casino import PAGES, CasinoGame, CasinoPlay
-from mcplay.games.blackjack.casino_rules import DOUBLE, SPLIT, SURRENDER, Stage
+from mcplay.games.blackjack.casino_rules import DOUBLE, SPLIT, SURRENDER, HandStage
 from mcplay.games.blackjack.game import hand_of
 from mcplay.mdp.panels import Panel
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.views.cards import CardsView, Holding, in_words
 from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene, draw_panels, paper_of
 
@@ -48,7 +48,7 @@ class CasinoView(CardsView):
             sheet.link(corner.x - 3, corner.y + corner.height, parts, f"select({following})")
         return width
 
-    def policy_legend(self, has_paths: bool) -> list[Part]:
+    def policy_legend(self, has_paths: bool) -> list[Inked]:
         legend = []
         for action in sorted(key.action for key in self.move_keys):
             letter = self.game.symbol(action)
@@ -100,7 +100,7 @@ class CasinoView(CardsView):
     def question(self, played: Any) -> str:
         held = played.in_play
         if len(played.hands) == 1:
-            pair = "a pair, " if held.stage == Stage.PAIR else ""
+            pair = "a pair, " if held.stage == HandStage.PAIR else ""
             return f"You have {pair}{held.hand.name}. Your move?"
         return (
             f"{'First' if held is played.hands[0] else 'Second'} hand: {held.hand.name}. Your move?"

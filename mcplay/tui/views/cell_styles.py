@@ -7,7 +7,7 @@ import numpy as np
 
 from mcplay.reports.grid import MEANINGS, Grid, Mark, fitted
 from mcplay.runs.q_table import QTable
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Inked
 from mcplay.tui.views import view_of
 from mcplay.tui.views.plain import MARK_INKS, UNSEEN, CellStyle
 from mcplay.words import compact, number
@@ -27,7 +27,7 @@ class PolicyCells(CellStyle):
         self._q = self.grid.q if show_q else None
         self.least_width = 2 if self._q is None else _Q_WIDTH + 4
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         mark, action = self.grid.mark(observation), int(self.grid.actions[observation])
         if mark == Mark.UNVISITED:
             return UNSEEN
@@ -40,7 +40,7 @@ class PolicyCells(CellStyle):
     def action_values(self, observation: int) -> Sequence[str]:
         return () if self._q is None else [fitted(q, 4) for q in self._q[observation].tolist()]
 
-    def legend(self, width: int) -> list[Part]:
+    def legend(self, width: int) -> list[Inked]:
         """Only of the marks that there are."""
         legend = self.view.policy_legend(bool(self.paths))
         for mark in self.grid.marks_used:
@@ -72,7 +72,7 @@ class ValueCells(CellStyle):
         self._decimals = sum(self.size < limit for limit in (20, 3, 0.3, 0.03))
         self.least_width = 1 + max(len(self._text(end)) for end in (self.low, self.high))
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         """The value if it fits with a gap beside it, and else a bar that is as high."""
         value = float(self.values[observation])
         if not math.isfinite(value):
@@ -81,7 +81,7 @@ class ValueCells(CellStyle):
             return self._bar(value, width)
         return self._text(value).rjust(self.least_width - 1), f"on {self._colour(value)}"
 
-    def legend(self, width: int) -> list[Part]:
+    def legend(self, width: int) -> list[Inked]:
         if not np.isfinite(self.values).any():
             return []
         levels = np.sinh(np.linspace(math.asinh(self.low), math.asinh(self.high), 6)).tolist()
@@ -104,7 +104,7 @@ class ValueCells(CellStyle):
         side = 2 * self._share(value) - 1
         return f"surface/{'cool' if side > 0 else 'warm'}/{abs(side):.1f}"
 
-    def _bar(self, value: float, width: int) -> Part:
+    def _bar(self, value: float, width: int) -> Inked:
         share = self._share(value)
         bar = _BARS[round(share * (len(_BARS) - 2))]  # never full, so that rows stay apart
         ink = f"faint/{'primary' if share > 0.5 else 'accent'}/{abs(2 * share - 1):.1f}"
@@ -118,7 +118,7 @@ class CountCells(CellStyle):
         self.counts, self.least_width = counts, 4
         self.low, self.high = (int(seen.min()), int(seen.max())) if len(seen) else (1, 1)
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         count = int(self.counts[observation])
         if not count:
             return UNSEEN
@@ -130,14 +130,14 @@ class CountCells(CellStyle):
         brief = brief if len(brief) < width else compact(float(f"{count:.1g}"))
         return brief, f"on surface/cool/{share:.1f}"
 
-    def legend(self, width: int) -> list[Part]:
+    def legend(self, width: int) -> list[Inked]:
         shares = np.linspace(0, 1, len(_BARS))
         ramp = [_bar(s) if width < 4 else (" ", f"on surface/cool/{s:.1f}") for s in shares]
         ends = f"{compact(self.low)} ", f" {compact(self.high)}, log scale"
         return [(ends[0], "muted"), *ramp, (ends[1], "muted")]
 
 
-def _bar(share: float) -> Part:
+def _bar(share: float) -> Inked:
     return _BARS[round(share * (len(_BARS) - 1))], f"cool/primary/{share:.1f} on surface"
 
 

@@ -2,7 +2,7 @@
 
 from mcplay.games.grid import GridGame
 from mcplay.mdp.outcomes import END, Event
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
 from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import CellStyle, MoveKey, Scene, quiet
 from mcplay.words import number, plural
@@ -15,7 +15,7 @@ class GridView(BoardView):
     game: GridGame
 
     def write_square(
-        self, sheet: Sheet, box: Box, cell: Part, style: CellStyle, observation: int
+        self, sheet: Sheet, box: Box, cell: Inked, style: CellStyle, observation: int
     ) -> None:
         """A large square has each move's Q on that side of its arrow, and its mark in a corner."""
         if box.width < _COMPASS.width or box.height < _COMPASS.height:
@@ -41,7 +41,7 @@ class GridView(BoardView):
     def again(self) -> str:
         return "Walk again"
 
-    def round_legend(self, scene: Scene) -> list[Part]:
+    def round_legend(self, scene: Scene) -> list[Inked]:
         panel = self.game.panels[0]
         dangers = [
             key
@@ -53,7 +53,7 @@ class GridView(BoardView):
             legend.append(("slippery  ", "accent"))
         return [*legend, ("↑ wind", "secondary")] if panel.wind else legend
 
-    def news(self, scene: Scene) -> Part:
+    def news(self, scene: Scene) -> Inked:
         person, agent = scene.person, scene.agent
         last = person.play.moves[-1] if person.play.moves else None
         lost = " The agent is lost." if agent and agent.lost and not scene.unshown else ""

@@ -13,10 +13,10 @@ from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Panel, Slices
 from mcplay.reports.grid import Mark
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, window
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, window
 from mcplay.words import number
 
-UNSEEN: Part = ("· ", "faint on surface")
+UNSEEN: Inked = ("· ", "faint on surface")
 CURSOR = "bold background on foreground"
 MARK_INKS = {Mark.WRONG: "error", Mark.EXPLORING: "success"}
 ROWS_ABOVE_A_CHART = 11  # in the smallest terminal
@@ -30,7 +30,7 @@ class CellStyle:
     paths: Sequence[Sequence[int]] = ()  # of squares, to be drawn on a board
     least_width = 2  # of a cell that shows all there is to show
 
-    def cell(self, observation: int, width: int) -> Part:
+    def cell(self, observation: int, width: int) -> Inked:
         raise NotImplementedError
 
     def action_values(self, observation: int) -> Sequence[str]:
@@ -41,7 +41,7 @@ class CellStyle:
         """A number to go under the cell's sign or beside it, if there is room."""
         return ""
 
-    def legend(self, width: int) -> list[Part]:
+    def legend(self, width: int) -> list[Inked]:
         """For cells of that width."""
         return []
 
@@ -71,7 +71,7 @@ class Scene(NamedTuple):
     person: Round
     agent: Round | None = None
     unshown: int = 0  # the last cards or steps, which are played already but have not appeared yet
-    heading: Part | None = None  # in place of the view's news, as a drill judges and does not pay
+    heading: Inked | None = None  # in place of the view's news, as a drill judges and does not pay
 
 
 class View:
@@ -145,13 +145,13 @@ class View:
                 sheet.targets.append((place, f"select({observation})"))
         return place.width
 
-    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Inked:
         if not self.game.panels:
             return f"{self.game.action_name(action)}{mark:1}", MARK_INKS.get(mark, "")
         paper = "bold error on chasm" if mark == Mark.WRONG else paper_of(action)
         return f"{self.game.symbol(action)}{mark:1}", paper
 
-    def policy_legend(self, has_paths: bool) -> list[Part]:
+    def policy_legend(self, has_paths: bool) -> list[Inked]:
         """Each action's letter in its colour, as part of its name."""
         game, legend = self.game, []
         for action, name in enumerate(game.action_names if game.panels else ()):
@@ -207,7 +207,7 @@ class View:
     def draw_episode(self, sheet: Sheet, played: Playthrough) -> None:
         """An agent's episode so far, with no person there."""
 
-    def news(self, scene: Scene) -> Part:
+    def news(self, scene: Scene) -> Inked:
         """One sentence on how things stand."""
         played = scene.person
         if played.out_of_time:

@@ -12,8 +12,8 @@ from mcplay.mdp.outcomes import Event
 from mcplay.mdp.panels import Slices
 from mcplay.reports.grid import Mark
 from mcplay.tui.pictures.board import Board, board_on
-from mcplay.tui.pictures.sheet import Box, Part, Sheet
-from mcplay.tui.pictures.walkers import Look, Walker, draw_walkers
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet
+from mcplay.tui.pictures.walkers import Look, Piece, draw_walkers
 from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import CellStyle, Looking, MoveKey, Scene
 from mcplay.words import number, plural
@@ -55,10 +55,10 @@ class RacetrackView(BoardView):
             crashed = tiles[square] == "#"
             board.put(square, "×" if crashed else "•", "bold error" if crashed else "primary")
 
-    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Part:
+    def policy_cell(self, action: int, mark: Mark, on_path: bool) -> Inked:
         return super().policy_cell(action, mark, on_path=False)
 
-    def policy_legend(self, has_paths: bool) -> list[Part]:
+    def policy_legend(self, has_paths: bool) -> list[Inked]:
         return [("•", "primary on cool"), (" laps ", "muted")]
 
     @property
@@ -83,7 +83,7 @@ class RacetrackView(BoardView):
         crashes = not scene.person.done and Event.CRASHED in played.aim(action).event
         return "×" if crashes else self.game.symbol(action)
 
-    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Walker:
+    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Piece:
         return super().walker(look._replace(trail="••••"), played, unshown)
 
     def draw_players(self, sheet: Sheet, box: Box, scene: Scene) -> None:
@@ -106,11 +106,11 @@ class RacetrackView(BoardView):
                 board.put(move.place, *_landing(move))
                 board.link(move.place, f"move({action})")
 
-    def round_legend(self, scene: Scene) -> list[Part]:
+    def round_legend(self, scene: Scene) -> list[Inked]:
         up, right = divmod(scene.person.play.last_observation % SPEEDS**2, SPEEDS)
         return [(f"speed ↑{up} →{right}  ", "bold"), ("× crash", "error")]
 
-    def news(self, scene: Scene) -> Part:
+    def news(self, scene: Scene) -> Inked:
         person = scene.person
         event = person.play.moves[-1].event if person.play.moves else Event.NOTHING
         if Event.ARRIVED in event:
@@ -128,7 +128,7 @@ def _all_speeds(looking: Looking) -> bool:
     return looking.slice is None and looking.cursor is None
 
 
-def _landing(move: Step) -> Part:
+def _landing(move: Step) -> Inked:
     digit = move.action + 1
     if Event.CRASHED in move.event:
         return f"{digit}×", "bold background on error"

@@ -4,8 +4,8 @@ from mcplay.games.taxi import ABOARD, STOPS, parts
 from mcplay.mdp.episode import Playthrough
 from mcplay.mdp.outcomes import END, Event
 from mcplay.mdp.panels import PASSENGER
-from mcplay.tui.pictures.sheet import Part
-from mcplay.tui.pictures.walkers import Look, Walker
+from mcplay.tui.pictures.sheet import Inked
+from mcplay.tui.pictures.walkers import Look, Piece
 from mcplay.tui.views.board import BoardView
 from mcplay.tui.views.plain import MoveKey, Scene
 from mcplay.words import number, plural
@@ -28,19 +28,19 @@ class TaxiView(BoardView):
     def move_label(self, action: int, scene: Scene) -> str:
         return super().move_label(action, scene) if action >= _PICK_UP else ""
 
-    def policy_legend(self, has_paths: bool) -> list[Part]:
+    def policy_legend(self, has_paths: bool) -> list[Inked]:
         return [("P", "bold"), ("ick up ", "muted"), ("D", "bold"), ("rop ", "muted")]
 
-    def round_legend(self, scene: Scene) -> list[Part]:
+    def round_legend(self, scene: Scene) -> list[Inked]:
         return [(f"{PASSENGER} passenger  ", "bold"), ("▐ wall  ", ""), ("R G Y B stops", "muted")]
 
-    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Walker:
+    def walker(self, look: Look, played: Playthrough, unshown: int = 0) -> Piece:
         shown = played.moves[: len(played.moves) - unshown]
         here = shown[-1].following if shown else played.first_observation
         aboard = here != END and parts(here)[1] == ABOARD
         return super().walker(look, played, unshown)._replace(load=PASSENGER if aboard else "")
 
-    def news(self, scene: Scene) -> Part:
+    def news(self, scene: Scene) -> Inked:
         person = scene.person
         last = person.play.moves[-1] if person.play.moves else None
         if last and Event.ARRIVED in last.event:

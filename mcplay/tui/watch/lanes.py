@@ -11,7 +11,7 @@ from mcplay.mdp.panels import Panel, Slices
 from mcplay.reports.report import Fact
 from mcplay.runs.q_table import QTable
 from mcplay.tui.pictures.facts import brief_value
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, clip, wrapped
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, clip, wrapped
 from mcplay.tui.themes import SERIES
 from mcplay.tui.views import view_of
 from mcplay.tui.views.cell_styles import PolicyCells
@@ -26,7 +26,7 @@ _COLUMN = 17  # columns for a label and its figure
 _LABEL = 3  # columns for the label of a row
 
 
-class Layout(NamedTuple):
+class LaneRows(NamedTuple):
     """The rows of each part of a lane, which are the same in all so that they line up."""
 
     name: int
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     @classmethod
     def fitting(
         cls, tables: Sequence[QTable], names: Sequence[str], width: int, height: int
-    ) -> "Layout":
+    ) -> "LaneRows":
         game = tables[0].game
         name = max(len(wrapped(f"1 {name} ★", width)) for name in names)
         figures = len(_figures(tables[0], drawn=True))
@@ -63,7 +63,7 @@ class Lane(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._racer, self._picture, self._figures)
 
-    def show(self, table: QTable, name: str, won: bool, layout: Layout) -> None:
+    def show(self, table: QTable, name: str, won: bool, layout: LaneRows) -> None:
         self._table, self._picture.display = table, layout.picture > 0
         self._racer.styles.height, self._figures.styles.height = layout.name, layout.figures
         ink = f"bold {'reverse ' if won else ''}{SERIES[self._number]}"
@@ -100,7 +100,7 @@ def _figures(table: QTable, drawn: bool) -> list[Fact]:
     return [*figures, ("earns", number(rewards[-1] if table.episodes and len(rewards) else None))]
 
 
-def _in_line(fact: Fact, width: int) -> list[Part]:
+def _in_line(fact: Fact, width: int) -> list[Inked]:
     """With its figure at the right of that `width`, so that a column of them lines up."""
     label, figure = fact
     return [(f"{label} ".ljust(width - len(figure)) if label else "", "muted"), (figure, "bold")]

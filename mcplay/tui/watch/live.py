@@ -21,7 +21,7 @@ from mcplay.runs.trainer import Frame
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Inked
 from mcplay.tui.saves import saving
 from mcplay.tui.surface import Bindings
 from mcplay.tui.watch.printed import Printed, last_line
@@ -156,7 +156,7 @@ class Live(Page, Generic[P, V]):
     def action_flat_out(self) -> None:
         self.session.trainer.flat_out()
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         frame = self.frame
         if frame is None:
             return [_STATES["loading"]]
@@ -166,7 +166,7 @@ class Live(Page, Generic[P, V]):
             return [(f"{compact(round(frame.rate))}/s  ", "muted"), (f"▶ {pace}", "bold success")]
         return [_STATES[frame.state], (f"  {pace}" if frame.speed != 1 else "", "muted")]
 
-    def troubles(self) -> list[Part]:
+    def troubles(self) -> list[Inked]:
         """What keeps the training from going on. It is said in place of any other remark."""
         if waiting := next(self.session.waiting_for(), ""):
             return [(waiting, "accent")]
@@ -257,7 +257,7 @@ class Live(Page, Generic[P, V]):
         error = [(failed.traceback, ""), (failed.error, "bold error")] if failed else []
         self._show_output(self.session.processes, error)
 
-    def _show_output(self, processes: Sequence[LearnerProcess], error: list[Part]) -> None:
+    def _show_output(self, processes: Sequence[LearnerProcess], error: list[Inked]) -> None:
         self.app.push_screen(Printed(processes, error), self.perform)
 
     def _look_in(self) -> None:

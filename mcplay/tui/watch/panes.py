@@ -13,7 +13,7 @@ from mcplay.mdp.game import Game
 from mcplay.mdp.panels import Slices
 from mcplay.reports.report import Fact
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Box, Part, Sheet, width_of, wrapped
+from mcplay.tui.pictures.sheet import Box, Inked, Sheet, width_of, wrapped
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import cells, view_of
 from mcplay.tui.views.cell_styles import CountCells
@@ -31,7 +31,7 @@ _LEAST_BESIDE = 61  # columns, for the chart and the inspector
 class CloseUp(NamedTuple):
     title: str
     rows: Rows
-    words: Sequence[Part] = ()
+    words: Sequence[Inked] = ()
 
 
 class Subject(Protocol):
@@ -127,11 +127,11 @@ class Panes(Container, can_focus=True):
         self._show_list()
         self._show_close_up()
 
-    def say(self, remarks: Sequence[Part], offer: Offer | None, steady: bool) -> None:
+    def say(self, remarks: Sequence[Inked], offer: Offer | None, steady: bool) -> None:
         """Two remarks, and each other that fits whole. While `steady`, no room is given up."""
         width = self._remarks.size.width or self.query_one("#progress").size.width or 78
         most = 7 if self.has_class("-beside") else 3 + self.app.size.height // 35
-        said, rows = list[list[Part]](), 0
+        said, rows = list[list[Inked]](), 0
         for remark in remarks:
             if (needed := rows + len(wrapped(remark[0], width))) <= most or len(said) < 2:
                 said.append([remark])
@@ -232,7 +232,7 @@ class Panes(Container, can_focus=True):
         self._tabs.show(links)
 
     def _show_figures(self, figures: Sequence[Fact]) -> None:
-        room, parts = self.app.size.width - 2, list[Part]()
+        room, parts = self.app.size.width - 2, list[Inked]()
         gap = "    " if room > 110 else "  "
         for label, figure in figures:
             if width_of(parts) + len(label) + len(figure) < room:
@@ -252,7 +252,7 @@ class Panes(Container, can_focus=True):
             return
         style = subject.cell_style(self.tab)
 
-        def row(state: int) -> list[Part]:
+        def row(state: int) -> list[Inked]:
             figures = [(figure, "") for figure in subject.list_row(state)]
             return [(subject.game.describe(state), ""), style.cell(state, LIST_CELL), *figures]
 
@@ -278,7 +278,7 @@ class Panes(Container, can_focus=True):
             width = cells.draw_grid(sheet, sheet.box, game, style, looking)
         self._show_legend(style.legend(width))
 
-    def _show_legend(self, legend: list[Part]) -> None:
+    def _show_legend(self, legend: list[Inked]) -> None:
         """What has no room beside the views goes under the grid. A sign stays with its meaning."""
         room, first = self._legend.size.width or self.app.size.width, legend
         while first and (width_of(first) > room or len(first[-1][0]) == 1):

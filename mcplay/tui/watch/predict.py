@@ -14,8 +14,8 @@ from mcplay.runs.estimates import Doubt, Estimates
 from mcplay.runs.prediction import Prediction
 from mcplay.runs.trace import Trace
 from mcplay.tui import keys
-from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.chart import LineChart, Series
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
 from mcplay.tui.themes import SERIES
@@ -92,7 +92,7 @@ class Predict(Live[Prediction, Prediction]):
             remarks = remarks or self._remarks()
         self.panes.say(remarks, None, steady=self.session.state == "running")
 
-    def _remarks(self) -> list[Part]:
+    def _remarks(self) -> list[Inked]:
         notes = self.shown.notes
         inks = ["muted" if note == Doubt.ALL_EQUAL.note else "accent" for note in notes]
         return [*zip(notes, inks, strict=True), (self._whose_episodes(), "")]
@@ -227,4 +227,4 @@ class Estimated:
             else:
                 series.append(Series(name, episodes, values, ink, sign))
         title, exact = [(self._title, "bold primary")], ("exact", self._shown.exact)
-        Chart(series[::-1], self._goal, title, exact, skips_start=True, notes=same).draw(sheet)
+        LineChart(series[::-1], self._goal, title, exact, skips_start=True, notes=same).draw(sheet)

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from mcplay.own_code.process import LearnerProcess
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.pictures.sheet import Inked
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.dialog import Button, Dialog
 from mcplay.tui.widgets.text import lines
@@ -27,7 +27,7 @@ class Printed(Dialog[str]):
     AUTO_FOCUS: ClassVar[str | None] = "VerticalScroll"
     BINDINGS: ClassVar[Bindings] = [keys.OUTPUT.unlisted("close")]
 
-    def __init__(self, processes: Sequence[LearnerProcess], error: list[Part]) -> None:
+    def __init__(self, processes: Sequence[LearnerProcess], error: list[Inked]) -> None:
         names = ", ".join(process.file.path.name for process in processes) or "your learner"
         title = f"Error in {names}" if error else f"Output of {names}"
         super().__init__(title, Button(keys.AGAIN, "Load it again", "close('again')"))
@@ -36,8 +36,8 @@ class Printed(Dialog[str]):
         self._text = Static(_content(self._texts))
         self._scroll = VerticalScroll(self._text)
 
-    def _read(self) -> list[Part]:
-        texts: list[Part] = []
+    def _read(self) -> list[Inked]:
+        texts: list[Inked] = []
         for process in self._processes:
             if len(self._processes) > 1 and process.printed:
                 texts.append((f"{process.name} printed:", "bold primary"))
@@ -58,7 +58,7 @@ class Printed(Dialog[str]):
             self._scroll.anchor()
 
 
-def _content(texts: list[Part]) -> Content:
+def _content(texts: list[Inked]) -> Content:
     parts = [(line, ink) for text, ink in texts for line in _lines_of(text)]
     return lines(parts or [(_NOTHING, "muted")])
 

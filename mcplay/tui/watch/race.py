@@ -21,8 +21,8 @@ from mcplay.runs.run import Run
 from mcplay.solver.scoring import optimal_value
 from mcplay.storage.autosave import OpenRun
 from mcplay.tui import keys
-from mcplay.tui.pictures.chart import Chart, Series
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.chart import LineChart, Series
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.saves import saving
 from mcplay.tui.shared import SharedApp
 from mcplay.tui.surface import Bindings
@@ -170,7 +170,7 @@ class Race(Live[Run, Snapshot]):
 
     def show_frame(self) -> None:
         over, width = self.outcome, self._lane_width
-        verdict: list[Part] = [(f"★ {over.sentence}", "bold success")] if over else []
+        verdict: list[Inked] = [(f"★ {over.sentence}", "bold success")] if over else []
         self._verdict.show(self.troubles() or verdict)
         show_offer(self._offer, self.last_printed())
         if not self.views:
@@ -188,7 +188,7 @@ class Race(Live[Run, Snapshot]):
         if not lanes.has_picture(self.game, width):
             self.remove_class("-zoomed")
         most = room if self.has_class("-zoomed") else min(room - _LEAST_CHART, room * 3 // 4)
-        layout = lanes.Layout.fitting(tables, names, width, most - self._lanes[0].gutter.height)
+        layout = lanes.LaneRows.fitting(tables, names, width, most - self._lanes[0].gutter.height)
         height = layout.rows + self._lanes[0].gutter.height
         self._track.styles.height = "1fr" if self.has_class("-zoomed") else height
         for number, lane in enumerate(self._lanes):
@@ -289,7 +289,7 @@ class Race(Live[Run, Snapshot]):
         ]
         optimum = "optimum", None if shown == _REGRET else best
         goal, regret = self.frame.goal, shown == _REGRET
-        Chart(series, goal, title, optimum, logarithmic=regret).draw(sheet)
+        LineChart(series, goal, title, optimum, logarithmic=regret).draw(sheet)
 
 
 def _charted(table: QTable, chart: str) -> np.ndarray:

@@ -10,7 +10,7 @@ from mcplay.reports.run_report import brief_facts
 from mcplay.reports.verdict import verdict
 from mcplay.runs.q_table import QTable
 from mcplay.solver.scoring import optimal_value
-from mcplay.tui.pictures.chart import Chart, Series
+from mcplay.tui.pictures.chart import LineChart, Series
 from mcplay.tui.pictures.sheet import Sheet
 from mcplay.tui.views.cell_styles import CellStyle, CountCells, PolicyCells, ValueCells
 from mcplay.tui.watch.panes import CloseUp
@@ -133,7 +133,7 @@ def _gamma_of(chart: str, table: QTable) -> float:
     return {_REWARD: 1, _REGRET: table.score_gamma, _DISCOUNTED: table.gamma}[chart]
 
 
-def _chart(table: QTable, goal: int, shown: str, since_edit: bool) -> Chart:
+def _chart(table: QTable, goal: int, shown: str, since_edit: bool) -> LineChart:
     changes, regret, gamma = table.map_changes, shown == _REGRET, _gamma_of(shown, table)
     curve, best = table.curve(since_edit), optimal_value(table.game, table.score_gamma)
     marks = [(episode, f"ε={after:g}") for episode, _, after in table.epsilon_changes]
@@ -161,4 +161,4 @@ def _chart(table: QTable, goal: int, shown: str, since_edit: bool) -> Chart:
                 series.append(Series("optimum", curve.episodes, table.optima(), "muted"))
             series.append(Series("its best play", curve.episodes, curve.value, "accent"))
     optimum = "optimum", None if regret or changes else best
-    return Chart(series, goal, title, optimum, sorted(marks), regret)
+    return LineChart(series, goal, title, optimum, sorted(marks), regret)

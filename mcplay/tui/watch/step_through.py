@@ -12,7 +12,7 @@ from mcplay.reports import commentary
 from mcplay.runs.trace import Trace, Update
 from mcplay.tui import keys
 from mcplay.tui.page import Page
-from mcplay.tui.pictures.sheet import Part, Sheet
+from mcplay.tui.pictures.sheet import Inked, Sheet
 from mcplay.tui.surface import Bindings
 from mcplay.tui.views import view_of
 from mcplay.tui.widgets.canvas import Canvas
@@ -69,7 +69,7 @@ class StepThrough(Page):
     def heading(self) -> list[str]:
         return ["Episode", title_of(self.game), self.trace.learner, f"no. {self.trace.number:,}"]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         steps = len(self.trace.steps)
         if self.shown <= steps:
             return [(f"playing {self.shown:,}/{steps:,}", "bold success")]

@@ -25,8 +25,8 @@ from mcplay.runs.run import Run
 from mcplay.storage.autosave import OpenMap, OpenRun
 from mcplay.storage.saves import Origin
 from mcplay.tui import keys
-from mcplay.tui.editor.editor import Editor, Start, why_not_editable
-from mcplay.tui.pictures.sheet import Part
+from mcplay.tui.editor.editor import Draft, Editor, why_not_editable
+from mcplay.tui.pictures.sheet import Inked
 from mcplay.tui.play import match
 from mcplay.tui.saves import saving
 from mcplay.tui.shared import SharedApp
@@ -60,7 +60,7 @@ def show(
         app.remember("watch", run.game)
 
 
-def show_editor(app: SharedApp, start: Start) -> None:
+def show_editor(app: SharedApp, start: Draft) -> None:
     """It is opened from here because the editor and Watch each lead to the other."""
     open_map = OpenMap(*start, app.warn_once)
     app.push_screen(Editor(open_map, lambda game: show(app, Run.new(game))))
@@ -175,7 +175,7 @@ class Watch(Live[Run, Snapshot]):
         source = f" from {self.run.imported_from}" if self.run.imported_from else textbook
         return ["Watch", title_of(self.game), self.run.label + source]
 
-    def status(self) -> list[Part]:
+    def status(self) -> list[Inked]:
         if self._trying_old_way:
             return [("▶ not learning yet", "bold accent")]
         return [] if self._untrainable else super().status()
@@ -192,7 +192,7 @@ class Watch(Live[Run, Snapshot]):
             remarks, offer = remarks or self._remarks(), self._offer() or offer
         self.panes.say(remarks, offer, steady=self.session.state == "running")
 
-    def _remarks(self) -> list[Part]:
+    def _remarks(self) -> list[Inked]:
         if self._trying_old_way:
             bump = "Bump! It knows nothing of the change yet, and has to learn it by trying."
             return [(bump if self.walker.bumps else "It sets out by its old way…", "bold accent")]
@@ -353,7 +353,7 @@ class Watch(Live[Run, Snapshot]):
 
     def _open_map(self) -> OpenMap:
         """The drawing that this game was made from, if it is still open, so that it goes on."""
-        start = Start.of_game(self.game)
+        start = Draft.of_game(self.game)
         for work in self.app.open_work:
             if isinstance(work, OpenMap) and start.world in work.played:
                 return work

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widgets import DataTable
 
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part, clip
+from mcplay.tui.pictures.sheet import Inked, clip
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform, style_of
 from mcplay.words import printable
@@ -61,7 +61,7 @@ class Rows(NamedTuple):
         return [width + min(max(spare, 0) // len(widths), 4) for width in widths]
 
 
-class Table(DataTable[Text], inherit_bindings=False):
+class RowPicker(DataTable[Text], inherit_bindings=False):
     """Rows to choose among."""
 
     BINDINGS: ClassVar[Bindings] = [
@@ -103,7 +103,7 @@ class _Listing(ScrollView, can_focus=False, inherit_bindings=False):
     It scrolls by the mouse, and leaves the keys to the screen. Line 0 is the header.
     """
 
-    def parts_of(self, line: int) -> Sequence[Part]:
+    def parts_of(self, line: int) -> Sequence[Inked]:
         raise NotImplementedError
 
     def click_on(self, line: int) -> str:
@@ -140,7 +140,7 @@ class Figures(_Listing):
         self.virtual_size = Size(0, len(self._lines))
         self.refresh()
 
-    def parts_of(self, line: int) -> Sequence[Part]:
+    def parts_of(self, line: int) -> Sequence[Inked]:
         inks = ["muted", *self._shown.inks]
         return [(self._lines[line], inks[line] if line < len(inks) else "")]
 
@@ -154,7 +154,7 @@ class StateList(_Listing):
 
     def __init__(self) -> None:
         super().__init__()
-        self._describe: Callable[[int], Sequence[Part]] = lambda _: ()
+        self._describe: Callable[[int], Sequence[Inked]] = lambda _: ()
         self._states = np.empty(0, np.int64)
         self._header: Sequence[str] = ()
         self._cursor: int | None = None
@@ -163,7 +163,7 @@ class StateList(_Listing):
         self,
         states: np.ndarray,
         header: Sequence[str],
-        describe: Callable[[int], Sequence[Part]],
+        describe: Callable[[int], Sequence[Inked]],
         cursor: int | None = None,
     ) -> None:
         """`describe` gives a state's name, and then its figures."""
@@ -175,7 +175,7 @@ class StateList(_Listing):
         self._cursor = cursor
         self.refresh()
 
-    def parts_of(self, line: int) -> Sequence[Part]:
+    def parts_of(self, line: int) -> Sequence[Inked]:
         if line == 0:
             return self._in_columns([(label, "muted") for label in self._header])
         state = int(self._states[line - 1])
@@ -185,7 +185,7 @@ class StateList(_Listing):
     def click_on(self, line: int) -> str:
         return f"select({self._states[line - 1]})"
 
-    def _in_columns(self, cells: Sequence[Part]) -> list[Part]:
+    def _in_columns(self, cells: Sequence[Inked]) -> list[Inked]:
         """Figures that do not fit whole are left out."""
         fitting = max(self.size.width - 1 - _STATE_WIDTH, 0) // (LIST_CELL + 1)
         name = [

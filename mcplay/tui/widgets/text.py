@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from mcplay.tui import keys
-from mcplay.tui.pictures.sheet import Part, width_of
+from mcplay.tui.pictures.sheet import Inked, width_of
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform
 from mcplay.words import printable
@@ -20,12 +20,12 @@ from mcplay.words import printable
 _NOT_COLOURS = ("bold", "italic", "underline", "reverse", "on")
 
 
-def styled(*parts: Part) -> Content:
+def styled(*parts: Inked) -> Content:
     """One paragraph, for any of Textual's widgets. Its colours follow the theme."""
     return Content.assemble(*((printable(text), _style(ink)) for text, ink in parts))
 
 
-def lines(parts: Iterable[Part]) -> Content:
+def lines(parts: Iterable[Inked]) -> Content:
     """Each part on a line of its own."""
     return Content("\n").join([styled(part) for part in parts])
 
@@ -67,10 +67,10 @@ class Readout(Static):
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self._paragraphs: Sequence[Sequence[Part]] = ()
+        self._paragraphs: Sequence[Sequence[Inked]] = ()
         self._action = ""
 
-    def show(self, *paragraphs: Sequence[Part], action: str = "") -> None:
+    def show(self, *paragraphs: Sequence[Inked], action: str = "") -> None:
         """With no words it takes no room."""
         paragraphs = tuple(parts for parts in paragraphs if parts)
         self._action, self.display = action, bool(paragraphs)
@@ -93,7 +93,7 @@ class Readout(Static):
 
 
 class Link(NamedTuple):
-    parts: Sequence[Part]
+    parts: Sequence[Inked]
     action: str
     tip: str = ""
 
@@ -149,11 +149,11 @@ class Menu(OptionList, inherit_bindings=False):
         keys.GO_ON.unlisted("select"),
     ]
 
-    def __init__(self, rows: Sequence[Sequence[Part]] = (), id: str | None = None) -> None:
+    def __init__(self, rows: Sequence[Sequence[Inked]] = (), id: str | None = None) -> None:
         super().__init__(*(styled(*row) for row in rows), id=id)
         self._rows = rows
 
-    def show(self, rows: Sequence[Sequence[Part]], chosen: int | None = None) -> None:
+    def show(self, rows: Sequence[Sequence[Inked]], chosen: int | None = None) -> None:
         """Replace the rows. The highlight stays where it is, unless another row is `chosen`."""
         chosen = (self.highlighted or 0) if chosen is None else chosen
         if len(rows) != len(self._rows):
