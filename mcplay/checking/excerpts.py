@@ -9,7 +9,7 @@ import numpy as np
 
 from mcplay.checking.replay import Played
 from mcplay.checking.student_work import StudentWork
-from mcplay.checking.variants import Credit, Cut, End, Estimate, Factor, Ratio, Return, Variant
+from mcplay.checking.variants import Algorithm, Credit, Cut, End, Estimate, Factor, Ratio, Return
 
 LONG = 20_000  # steps; a shorter recording is as quickly replayed whole
 _STATES = (6, 2, 2)  # in each excerpt; the later ones only need a state that proved wrong
@@ -44,7 +44,7 @@ class Excerpts:
         self._seeds: list[int] = []
         self.add(np.ones(work.table.size, bool))
 
-    def for_rule(self, how: Variant) -> list[Excerpt]:
+    def for_rule(self, how: Algorithm) -> list[Excerpt]:
         if _links_all_episodes(how):
             return []
         reads_table = how.estimate != Estimate.NONE or how.cut == Cut.ESTIMATED
@@ -99,7 +99,7 @@ class Excerpts:
         return reached
 
 
-def _links_all_episodes(how: Variant) -> bool:
+def _links_all_episodes(how: Algorithm) -> bool:
     """Whether an episode can change an entry by way of states that it does not visit."""
     carries = how.returns == Return.NOT_RESET or how.factor == Factor.NOT_RESET or how.keeps_traces
     return carries or how.credit != Credit.RIGHT or how.end == End.NEXT_START

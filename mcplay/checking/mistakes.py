@@ -8,6 +8,7 @@ import numpy as np
 
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
+    Algorithm,
     Credit,
     Cut,
     End,
@@ -18,9 +19,8 @@ from mcplay.checking.variants import (
     Ratio,
     Return,
     StepSize,
-    Target,
+    TargetForm,
     Traces,
-    Variant,
     Visits,
 )
 
@@ -30,7 +30,7 @@ HARMLESS_IF_HIDDEN = ("terminal-value-used", "step-found-by-value")
 """Where these change nothing, as when an end's value is kept at 0, the code is right."""
 
 
-class Mistake(NamedTuple):
+class KnownMistake(NamedTuple):
     name: str
     what: str
     cause: str
@@ -42,11 +42,11 @@ class Mistake(NamedTuple):
         return self in OF_COUNTS
 
 
-def _mistake(name: str, what: str, cause: str, **choices: Any) -> Mistake:
+def _mistake(name: str, what: str, cause: str, **choices: Any) -> KnownMistake:
     """A tuple gives several choices, and every combination of them is a way to make the mistake."""
     each = (values if isinstance(values, tuple) else (values,) for values in choices.values())
     ways = (dict(zip(choices, way, strict=True)) for way in itertools.product(*each))
-    return Mistake(name, what, cause, tuple(ways))
+    return KnownMistake(name, what, cause, tuple(ways))
 
 
 # fmt: off
@@ -180,20 +180,20 @@ OF_TARGETS = (
              visits=Visits.NOT_START),
     _mistake("no-discount", "does not discount the next value",
              "Write R + γ * Q(S', A'), and see that γ reaches that line.",
-             target=Target.UNDISCOUNTED),
+             target=TargetForm.UNDISCOUNTED),
     _mistake("discount-misplaced", "discounts the step's own reward",
              "γ * (R + Q(S', A')) does this, as does a sum of n rewards whose powers of γ begin "
              "at 1. The first reward counts in full.",
-             target=Target.DISCOUNTED_EARLY, end=_WITH_OR_WITHOUT_END),
+             target=TargetForm.DISCOUNTED_EARLY, end=_WITH_OR_WITHOUT_END),
     _mistake("discount-misplaced", "has a bracket misplaced, so that γ multiplies too much",
              "Write α * (R + γ * Q(S', A') - Q(S, A)).",
-             target=Target.DISCOUNTED_ERROR, end=_WITH_OR_WITHOUT_END),
+             target=TargetForm.DISCOUNTED_ERROR, end=_WITH_OR_WITHOUT_END),
     _mistake("discount-not-multiplied", "adds γ where it should multiply by it",
              "Write R + γ * Q(S', A'), with * and not - or +.",
-             target=(Target.GAMMA_MINUS, Target.GAMMA_PLUS), end=_WITH_OR_WITHOUT_END),
+             target=(TargetForm.GAMMA_MINUS, TargetForm.GAMMA_PLUS), end=_WITH_OR_WITHOUT_END),
     _mistake("last-reward-dropped", "leaves the last reward out of each n-step return",
              "The book's sum includes its upper limit: write range(τ + 1, min(τ + n, T) + 1).",
-             target=Target.ONE_REWARD_SHORT),
+             target=TargetForm.ONE_REWARD_SHORT),
     _mistake("last-steps-dropped", "never learns from the last n - 1 steps of an episode",
              "Go on updating after the end, until no step is left waiting.", flush=Flush.NEVER),
     _mistake("short-episodes-dropped", "learns nothing from an episode of fewer than n steps",
@@ -222,7 +222,7 @@ OF_PRODUCTS = (
     _mistake("ratio-not-reset", "carries each episode's ratio into the next",
              "Set W = 1 for each episode.", factor=Factor.NOT_RESET),
 )
-NO_RATIO = Mistake(
+NO_RATIO = KnownMistake(
     "no-ratio", "has the values of the behaviour, not of the target",
     "Weigh each return by its importance ratio.",
     ({"ratio": Ratio.NONE, "behavior_follows": False},))
@@ -253,7 +253,7 @@ STALE_CHANCE = _mistake("chance-after-update", "takes b from the table as it is 
 # fmt: on
 
 
-def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
+def possible_in(how: Algorithm, work: StudentWork) -> list[KnownMistake]:
     """The likelier first, as a report leads with the first of those that match."""
     played, bootstraps = work.episodes, how.estimate != Estimate.NONE
     mistakes = [*OF_TARGETS] if bootstraps else [*_of_monte_carlo(how, work)]
@@ -288,7 +288,7 @@ def possible_in(how: Variant, work: StudentWork) -> list[Mistake]:
     return [mistake for mistake in mistakes if possible.get(mistake.name, True)]
 
 
-def _of_monte_carlo(how: Variant, work: StudentWork) -> Iterator[Mistake]:
+def _of_monte_carlo(how: Algorithm, work: StudentWork) -> Iterator[KnownMistake]:
     yield from OF_VISITS
     if how.ratio != Ratio.NONE:
         yield from _of_ratios(how, work)
@@ -297,7 +297,7 @@ def _of_monte_carlo(how: Variant, work: StudentWork) -> Iterator[Mistake]:
     yield LAST_RETURN
 
 
-def _of_ratios(how: Variant, work: StudentWork) -> Iterator[Mistake]:
+def _of_ratios(how: Algorithm, work: StudentWork) -> Iterator[KnownMistake]:
     if work.target is not None or work.greedy_target:
         yield NO_RATIO
     yield from OF_RATIOS

@@ -17,6 +17,7 @@ from mcplay.checking.replay import (
     update,
 )
 from mcplay.checking.variants import (
+    Algorithm,
     Credit,
     Cut,
     Exit,
@@ -26,14 +27,13 @@ from mcplay.checking.variants import (
     StepSize,
     Ties,
     Unsure,
-    Variant,
     Visits,
 )
 from mcplay.compiling import compiled, inlined
 
 
 @compiled
-def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
+def replay(played: Played, how: Algorithm, numbers: Numbers, table: Replayed, log: Log) -> None:
     carried_return, carried_weight, likeness = 0.0, 1.0, 0
     for place, episode in enumerate(played.chosen):
         number = played.ordinals[place]
@@ -87,7 +87,7 @@ def _choose_entries(
     episode: int,
     end: int,
     number: int,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
     log: Log,
@@ -148,7 +148,7 @@ def _fill_returns(
     rewards: np.ndarray,
     first: int,
     end: int,
-    how: Variant,
+    how: Algorithm,
     gamma: float,
     tail: float,
     carried: float,
@@ -213,7 +213,7 @@ def _fill_weights(
     played: Played,
     first: int,
     end: int,
-    how: Variant,
+    how: Algorithm,
     gamma: float,
     carried: float,
     g: np.ndarray,
@@ -256,7 +256,7 @@ def _fill_weights(
 
 
 @inlined
-def _next_ratio(w: float, pi: float, b: float, how: Variant) -> float:
+def _next_ratio(w: float, pi: float, b: float, how: Algorithm) -> float:
     """The ratio `w`, with one more step in it."""
     if pi == 0 or how.factor == Factor.TARGET_ONLY:
         return w * pi
@@ -274,7 +274,7 @@ def _control(
     end: int,
     number: int,
     w: float,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
     log: Log,
@@ -310,7 +310,7 @@ def _soft_chance(
     t: int,
     epsilon: float,
     asker: int,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
     log: Log,

@@ -7,6 +7,7 @@ import numpy as np
 from mcplay.checking.fitting import Attempt, Fitter
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import Ratio
+from mcplay.gym.differences import surprise
 from mcplay.words import plural
 
 _ENOUGH = 100  # choices, before anything is said about what never happens
@@ -79,7 +80,7 @@ def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[
     if not work.states_epsilon:
         return [greedy] if always_greedy else []
     epsilon = fitter.played(attempt.selection).epsilon[steps]
-    if always_greedy and _surprise(0, (epsilon * others / choices).sum(), len(steps)) >= _SURPRISE:
+    if always_greedy and surprise(0, (epsilon * others / choices).sum(), len(steps)) >= _SURPRISE:
         return [greedy]
 
     # Until all of a state's actions are tried, its greedy one depends on the initial values.
@@ -89,7 +90,7 @@ def _against_table(fitter: Fitter, attempt: Attempt, steps: np.ndarray) -> list[
         # Some code spreads ε over all the actions, and some over those that are not greedy.
         for among in (choices[counted], choices[counted] - 1):
             expected = (epsilon[counted] * others[counted] / among).sum()
-            if _surprise(explored[counted].sum(), expected, counted.sum()) < _SURPRISE:
+            if surprise(explored[counted].sum(), expected, counted.sum()) < _SURPRISE:
                 return []
     share = others[clear] / choices[clear]
     seen, expected = explored[clear].sum(), (epsilon[clear] * share).sum()
@@ -105,7 +106,7 @@ def _against_behavior(work: StudentWork, behavior: np.ndarray, counts: np.ndarra
     visits = np.broadcast_to(counts.sum(axis=1, keepdims=True), counts.shape)
     pairs = np.argwhere(visits > 0)
     surprises = [
-        _surprise(counts[s, a], behavior[s, a] * visits[s, a], visits[s, a]) for s, a in pairs
+        surprise(counts[s, a], behavior[s, a] * visits[s, a], visits[s, a]) for s, a in pairs
     ]
     if max(surprises) < _SURPRISE + math.log(len(pairs)):
         return []
@@ -117,12 +118,3 @@ def _against_behavior(work: StudentWork, behavior: np.ndarray, counts: np.ndarra
         f"{plural(visits[state, action], 'time')}, and the behaviour gives that a chance of "
         f"{behavior[state, action]:.3g}. Ratios from the wrong chances give the wrong values."
     ]
-
-
-def _surprise(seen: float, expected: float, trials: float) -> float:
-    """Chernoff's bound: a count as far out as `seen` has a chance below exp(-this)."""
-    total = 0.0
-    for count, mean in ((seen, expected), (trials - seen, trials - expected)):
-        if count > 0:
-            total += count * math.log(count / mean) if mean > 0 else math.inf
-    return total

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcplay.checking.variants import StepSize, Variant
+from mcplay.checking.variants import Algorithm, StepSize
 from mcplay.compiling import inlined
 
 BEHAVIOR, TARGET = 0, 1  # the two policies that ask, at each step, which action is greedy
@@ -76,7 +76,7 @@ class Log(NamedTuple):
 
 @inlined
 def update(
-    t: int, left: float, number: int, how: Variant, numbers: Numbers, table: Replayed, log: Log
+    t: int, left: float, number: int, how: Algorithm, numbers: Numbers, table: Replayed, log: Log
 ) -> int:
     """Move one entry towards step t's target, which has the share `left` of the initial value.
 
@@ -105,7 +105,7 @@ def update(
 
 
 @inlined
-def store(entry: int, q: float, how: Variant, numbers: Numbers, table: Replayed) -> int:
+def store(entry: int, q: float, how: Algorithm, numbers: Numbers, table: Replayed) -> int:
     """Gives how much more like theirs the entry has become."""
     if how.whole_numbers:
         q = np.trunc(q)
@@ -126,7 +126,7 @@ def store(entry: int, q: float, how: Variant, numbers: Numbers, table: Replayed)
 
 @inlined
 def step_size(
-    entry: int, w: float, number: int, how: Variant, numbers: Numbers, table: Replayed
+    entry: int, w: float, number: int, how: Algorithm, numbers: Numbers, table: Replayed
 ) -> float:
     if how.step == StepSize.AVERAGE or how.step == StepSize.COUNTED_IN_PLAY:
         return w / table.weight[entry]

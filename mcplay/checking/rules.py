@@ -8,6 +8,7 @@ import numpy as np
 from mcplay.checking.mistakes import possible_in
 from mcplay.checking.student_work import StudentWork
 from mcplay.checking.variants import (
+    Algorithm,
     Cut,
     End,
     Estimate,
@@ -18,7 +19,6 @@ from mcplay.checking.variants import (
     Ties,
     Traces,
     Unsure,
-    Variant,
     Visits,
 )
 
@@ -33,7 +33,7 @@ class UpdateRule:
 
     name: str
     what: str  # follows "Your Q"
-    how: Variant
+    how: Algorithm
     cause: str = ""  # what in the code does this
     instead_of: "UpdateRule | None" = None  # the correct rule that a mistake spoils
     usual: bool = True  # mistakes are looked for in the usual ways of writing a method
@@ -140,13 +140,13 @@ def _step_sizes(work: StudentWork) -> list[tuple[StepSize, str]]:
     return [by_count, (StepSize.ALPHA, "α by the episode's number")]
 
 
-def _ways_to_average(work: StudentWork) -> Iterator[tuple[str, str, Variant]]:
+def _ways_to_average(work: StudentWork) -> Iterator[tuple[str, str, Algorithm]]:
     for step, words in _step_sizes(work):
         kind = "average" if step == StepSize.AVERAGE else f"update with {words}"
-        yield "first-visit", kind, Variant(step=step)
-        yield "every-visit", kind, Variant(step=step, visits=Visits.EVERY)
+        yield "first-visit", kind, Algorithm(step=step)
+        yield "every-visit", kind, Algorithm(step=step, visits=Visits.EVERY)
         if step != StepSize.AVERAGE:
-            yield "every-visit", kind, Variant(step=step, visits=Visits.EVERY, forwards=True)
+            yield "every-visit", kind, Algorithm(step=step, visits=Visits.EVERY, forwards=True)
 
 
 def _on_policy(work: StudentWork) -> Iterator[UpdateRule]:
@@ -182,7 +182,7 @@ def _prediction(work: StudentWork) -> Iterator[UpdateRule]:
 def _control(work: StudentWork) -> Iterator[UpdateRule]:
     what = "is off-policy control with weighted importance sampling"
     book = [
-        Variant(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
+        Algorithm(ratio=Ratio.CONTROL, visits=Visits.EVERY, step=step)
         for step, _ in _step_sizes(work)
     ]
     ways = [*book] if work.behavior is not None else []
@@ -206,10 +206,10 @@ def _control(work: StudentWork) -> Iterator[UpdateRule]:
 
 def _one_step(work: StudentWork) -> Iterator[UpdateRule]:
     if work.width == 1:
-        yield from _bootstrapping(work, "td0", "TD(0)", Variant())
+        yield from _bootstrapping(work, "td0", "TD(0)", Algorithm())
     else:
-        yield from _bootstrapping(work, "sarsa", "Sarsa", Variant())
-        yield from _bootstrapping(work, "q-learning", "Q-learning", Variant(), Estimate.BEST)
+        yield from _bootstrapping(work, "sarsa", "Sarsa", Algorithm())
+        yield from _bootstrapping(work, "q-learning", "Q-learning", Algorithm(), Estimate.BEST)
 
 
 def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
@@ -217,7 +217,7 @@ def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
     title = "Expected Sarsa" + (f" at ε = {epsilon:g}" if epsilon >= 0 else "")
     if epsilon == 1:
         title += ", which takes the plain mean of the next values,"
-    how = Variant(epsilon=float(epsilon))
+    how = Algorithm(epsilon=float(epsilon))
     if work.width > 1:
         for rule in _bootstrapping(work, "expected-sarsa", title, how, Estimate.EXPECTED):
             yield from (rule, rule.written(explores_others=True))
@@ -225,7 +225,7 @@ def _expected_sarsa(work: StudentWork, epsilon: float) -> Iterator[UpdateRule]:
 
 def _n_step(work: StudentWork, n: float) -> Iterator[UpdateRule]:
     name, title = ("n-step-sarsa", "Sarsa") if work.width > 1 else ("n-step-td", "TD")
-    how = Variant(n=min(int(n), work.episodes.longest + 1))
+    how = Algorithm(n=min(int(n), work.episodes.longest + 1))
     for rule in _bootstrapping(work, name, f"{n}-step {title}", how):
         yield from (rule, rule.written(forwards=False))
         if rule.usual and work.episodes.endings.any():
@@ -235,7 +235,7 @@ def _n_step(work: StudentWork, n: float) -> Iterator[UpdateRule]:
 def _with_traces(work: StudentWork, lam: float) -> Iterator[UpdateRule]:
     name, title = ("sarsa-lambda", "Sarsa") if work.width > 1 else ("td-lambda", "TD")
     for traces, kind in ((Traces.ACCUMULATING, "accumulating"), (Traces.REPLACING, "replacing")):
-        how = Variant(lam=float(lam), traces=traces)
+        how = Algorithm(lam=float(lam), traces=traces)
         for rule in _bootstrapping(
             work, name, f"{title}(λ) at λ = {lam:g}, by {kind} traces,", how
         ):
@@ -248,7 +248,7 @@ def _with_traces(work: StudentWork, lam: float) -> Iterator[UpdateRule]:
 
 
 def _bootstrapping(
-    work: StudentWork, name: str, title: str, how: Variant, estimate: Estimate = Estimate.TAKEN
+    work: StudentWork, name: str, title: str, how: Algorithm, estimate: Estimate = Estimate.TAKEN
 ) -> Iterator[UpdateRule]:
     """A temporal-difference method, with each step size and each right way to close a cut."""
     on_policy = work.target is None and not work.greedy_target

@@ -22,7 +22,7 @@ from mcplay.checking.rules import (
     mistakes_in,
     second_mistakes,
 )
-from mcplay.checking.variants import Credit, End, Ratio, Variant, Visits
+from mcplay.checking.variants import Algorithm, Credit, End, Ratio, Visits
 
 _EXACT = 1e-12
 _CLEARLY_BETTER = 20  # times as close; rounding alone does not favour one rule so much
@@ -42,7 +42,7 @@ class Search:
         self._controls = any(rule.how.ratio == Ratio.CONTROL for rule in self.correct)
         self._steers = self._controls and self._off_policy
         self._tried: list[Fit] = []
-        self._fits: dict[tuple[Variant, Selection, Start, tuple[int, ...]], Fit] = {}
+        self._fits: dict[tuple[Algorithm, Selection, Start, tuple[int, ...]], Fit] = {}
         self._keeps_cuts = functools.cache(self._has_its_cuts)
         self._mistakes_of = functools.cache(lambda rule: [*mistakes_in(rule, self.work)])
         self.needs_initial = False  # whether unknown initial values may be why nothing matches
@@ -190,7 +190,7 @@ class Search:
                 found.append(fit)
         return found
 
-    def _plainest(self, how: Variant) -> Variant:
+    def _plainest(self, how: Algorithm) -> Algorithm:
         """Where no state comes twice in an episode, one replay does for several rules."""
         alike = (
             *(Visits.FIRST, Visits.EVERY, Visits.FIRST_OF_STATE, Visits.FIRST_REPEATED),

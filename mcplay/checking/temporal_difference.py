@@ -15,14 +15,23 @@ from mcplay.checking.replay import (
     store,
     update,
 )
-from mcplay.checking.variants import Cut, End, Estimate, Flush, Target, Traces, Variant, Visits
+from mcplay.checking.variants import (
+    Algorithm,
+    Cut,
+    End,
+    Estimate,
+    Flush,
+    TargetForm,
+    Traces,
+    Visits,
+)
 from mcplay.compiling import compiled, inlined
 
 _FADED = 1e-10  # a trace below this moves nothing by as much as rounding may
 
 
 @compiled
-def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log: Log) -> None:
+def replay(played: Played, how: Algorithm, numbers: Numbers, table: Replayed, log: Log) -> None:
     likeness, traced = 0, 0
     for place, episode in enumerate(played.chosen):
         number = played.ordinals[place]
@@ -63,7 +72,7 @@ def replay(played: Played, how: Variant, numbers: Numbers, table: Replayed, log:
 
 
 @inlined
-def _counts(step: int, length: int, how: Variant) -> bool:
+def _counts(step: int, length: int, how: Algorithm) -> bool:
     """Whether that step of an episode is learned from."""
     if how.visits == Visits.EVERY_NTH:
         return step % how.n == 0
@@ -80,7 +89,7 @@ def _following(
     episode: int,
     t: int,
     next_start: int,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
 ) -> int:
@@ -117,7 +126,7 @@ def _fill_target(
     t: int,
     end: int,
     following: int,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
     log: Log,
@@ -135,19 +144,19 @@ def _fill_target(
 
     entry = played.states[due] * numbers.width + (played.actions[due] if numbers.width > 1 else 0)
     for k in range(t, due - 1, -1):
-        reward = 0.0 if how.target == Target.ONE_REWARD_SHORT and k == t else played.rewards[k]
-        if how.target == Target.UNDISCOUNTED:
+        reward = 0.0 if how.target == TargetForm.ONE_REWARD_SHORT and k == t else played.rewards[k]
+        if how.target == TargetForm.UNDISCOUNTED:
             g = reward + g
-        elif how.target == Target.DISCOUNTED_EARLY:
+        elif how.target == TargetForm.DISCOUNTED_EARLY:
             g = gamma * (reward + g)
-        elif how.target == Target.GAMMA_MINUS and (following >= 0 or how.end != End.NOTHING):
+        elif how.target == TargetForm.GAMMA_MINUS and (following >= 0 or how.end != End.NOTHING):
             g = reward + gamma - g
-        elif how.target == Target.GAMMA_PLUS and (following >= 0 or how.end != End.NOTHING):
+        elif how.target == TargetForm.GAMMA_PLUS and (following >= 0 or how.end != End.NOTHING):
             g = reward + gamma + g
         else:
             g = reward + gamma * g
         left *= gamma
-    if how.target == Target.DISCOUNTED_ERROR and (following >= 0 or how.end != End.NOTHING):
+    if how.target == TargetForm.DISCOUNTED_ERROR and (following >= 0 or how.end != End.NOTHING):
         g += (1 - gamma) * table.q[entry]
     log.entry[due], log.g[due], log.w[due] = entry, g, 1.0
     return left
@@ -155,7 +164,7 @@ def _fill_target(
 
 @inlined
 def _explored_mean(
-    values: np.ndarray, best: int, how: Variant, numbers: Numbers, table: Replayed
+    values: np.ndarray, best: int, how: Algorithm, numbers: Numbers, table: Replayed
 ) -> float:
     """The mean over the actions that an exploring move chooses among."""
     row, total, count = best - best % numbers.width, 0.0, 0
@@ -172,7 +181,7 @@ def _spread_error(
     left: float,
     traced: int,
     number: int,
-    how: Variant,
+    how: Algorithm,
     numbers: Numbers,
     table: Replayed,
     log: Log,

@@ -29,7 +29,7 @@ _STEPS, _READINGS = 400, 40  # the most that are compared
 _SHORTEST_LIMIT = 20  # steps
 
 
-class Step(NamedTuple):
+class SeenStep(NamedTuple):
     state: int
     action: int
     reward: float
@@ -38,7 +38,7 @@ class Step(NamedTuple):
     is_last: bool
 
 
-def tally(played: Episodes) -> Counter[Step]:
+def tally(played: Episodes) -> Counter[SeenStep]:
     firsts, lasts = played.bounds[:-1], played.bounds[1:] - 1
     following = played.following.copy()
     following[lasts[played.endings == Ending.TERMINATED]] = UNKNOWN
@@ -49,7 +49,7 @@ def tally(played: Episodes) -> Counter[Step]:
     judged[lasts[played.lengths == longest]] = longest < _SHORTEST_LIMIT
     columns = (played.states, played.actions, played.rewards, following, is_first, is_last)
     counts = Counter(zip(*(column[judged].tolist() for column in columns), strict=True))
-    return Counter({Step(*step): count for step, count in counts.items()})
+    return Counter({SeenStep(*step): count for step, count in counts.items()})
 
 
 def _rounded(reward: float) -> float:
@@ -135,7 +135,7 @@ class Translation:
     def state(self, number: int) -> SeenState:
         return tuple(part.of(self.theirs[number]) for part in self.parts)
 
-    def outcome(self, step: Step) -> SeenOutcome:
+    def outcome(self, step: SeenStep) -> SeenOutcome:
         following = None if step.following == UNKNOWN else self.state(step.following)
         if step.is_last and not self.rules.is_live(following):  # their loop saw the end itself
             following = None
@@ -143,7 +143,7 @@ class Translation:
 
 
 def best_translation(
-    game: Game, own: Game, words: Words, steps: Counter[Step]
+    game: Game, own: Game, words: Words, steps: Counter[SeenStep]
 ) -> Translation | str:
     """Or else a sentence on why `own` cannot be `game`."""
     theirs = _TheirStates(own, words)
@@ -252,7 +252,7 @@ class _Scored(NamedTuple):
 
 
 def _with_actions(
-    reading: Translation, own: Game, taken: list[int], sample: list[tuple[Step, int]]
+    reading: Translation, own: Game, taken: list[int], sample: list[tuple[SeenStep, int]]
 ) -> _Scored:
     """The likeliest meaning of each of their actions, and how likely the steps then are."""
     from scipy.optimize import linear_sum_assignment

@@ -38,7 +38,7 @@ class Estimate(IntEnum):
     ARGMAX = auto()
 
 
-class Target(IntEnum):
+class TargetForm(IntEnum):
     """How a reward and the estimate E of what follows are put together."""
 
     RIGHT = auto()  # R + γE
@@ -182,7 +182,7 @@ class Unsure(IntEnum):
     NEVER_UPDATED = auto()
 
 
-class Variant(NamedTuple):
+class Algorithm(NamedTuple):
     """At their defaults, these are first-visit Monte Carlo."""
 
     returns: Return = Return.RIGHT
@@ -211,7 +211,7 @@ class Variant(NamedTuple):
 
     # Temporal-difference methods
     estimate: Estimate = Estimate.NONE
-    target: Target = Target.RIGHT
+    target: TargetForm = TargetForm.RIGHT
     end: End = End.NOTHING
     epsilon: float = -1.0  # of Expected Sarsa's policy; negative for the one that was stated
     n: int = 1

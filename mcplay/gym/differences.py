@@ -46,13 +46,15 @@ class Difference(NamedTuple):
 
     @property
     def surprise(self) -> float:
-        """Chernoff's bound: a count as far out as this has a chance below exp(-surprise)."""
-        misses = (self.trials - self.seen, self.trials - self.expected)
-        return sum(
-            count * math.log(count / max(mean, 1e-300))
-            for count, mean in ((self.seen, self.expected), misses)
-            if count > 0
-        )
+        return surprise(self.seen, self.expected, self.trials)
+
+
+def surprise(seen: float, expected: float, trials: float) -> float:
+    """Chernoff's bound: a count as far out as `seen` has a chance below exp(-this)."""
+    hits, misses = (seen, expected), (trials - seen, trials - expected)
+    return sum(
+        count * math.log(count / max(mean, 1e-300)) for count, mean in (hits, misses) if count > 0
+    )
 
 
 def plainest(samples: list[Sample]) -> Difference | None:
