@@ -100,7 +100,8 @@ def table_kernel(settings: Settings) -> str:
     if settings.how.starts == Starts.FOCUSED:
         return "train_focused"
     by_state = KernelSettings.of(settings).epsilon_decay == inputs.PER_STATE
-    return "train_step_by_step" if settings.how.one_step or by_state else "train"
+    whole = not (settings.how.one_step or settings.stretch or by_state)
+    return "train" if whole else "train_step_by_step"
 
 
 def _stepping_kernels(given: tuple) -> tuple[Callable[..., Any], ...]:

@@ -22,8 +22,19 @@ def _scramble(z: np.uint64) -> np.uint64:
 
 
 @inlined
-def random_bits(rng: np.ndarray) -> np.uint64:
+def coming_bits(rng: np.ndarray) -> np.uint64:
+    """The bits whose turn is next. Looking at them does not use them up."""
+    return _scramble(rng[0] + _STRIDE)
+
+
+@inlined
+def move_on(rng: np.ndarray) -> None:
     rng[0] += _STRIDE
+
+
+@inlined
+def random_bits(rng: np.ndarray) -> np.uint64:
+    move_on(rng)
     return _scramble(rng[0])
 
 

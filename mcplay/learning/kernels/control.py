@@ -146,6 +146,7 @@ def learn(
     rule: KernelSettings,
     episode: EpisodeBuffer,
     steps: int,
+    stretch: int,
     trace: np.ndarray,
 ) -> None:
     """Monte Carlo control: a backward pass over the episode, or over each stretch of it."""
@@ -157,7 +158,7 @@ def learn(
     G = _best_value(learner, episode.observation[uint(steps)]) if rule.close_cuts else 0.0
     end = steps
     while end > 0:
-        begin = (end - 1) // rule.stretch * rule.stretch if rule.stretch else 0
+        begin = (end - 1) // stretch * stretch if stretch else 0
         _backward_pass(learner, rule, episode, begin, end, G, trace)
         if begin > 0:
             G = _best_value(learner, episode.observation[uint(begin)])
@@ -249,7 +250,7 @@ def learn_given(
     One-step methods call this after every step, the others after the `last` one alone.
     """
     if rule.timing == Timing.AFTER_EPISODE:
-        learn(learner, rule, episode, steps, trace)
+        learn(learner, rule, episode, steps, rule.stretch, trace)
     else:
         learn_step(learner, rule, episode, signed(totals[EPISODES]), steps - 1, last, trace)
     if last:

@@ -14,7 +14,16 @@ from mcplay.learning.kernel_inputs import (
     EpisodeBuffer,
     Policy,
 )
-from mcplay.learning.kernels.chance import HALF, LOW_HALF, below, draw, random_bits, signed, uint
+from mcplay.learning.kernels.chance import (
+    HALF,
+    LOW_HALF,
+    below,
+    coming_bits,
+    draw,
+    move_on,
+    signed,
+    uint,
+)
 from mcplay.mdp.outcomes import END
 
 _GOLDEN = 0x61C88647
@@ -89,22 +98,25 @@ def roll_out(
     choose: Callable[[AliasTable, Any, int, int], tuple[int, float]],
     policy: EpsilonGreedy | Policy,
     rng: np.ndarray,
+    coming: np.uint64,
     episode: EpisodeBuffer,
     state: int,
     first_action: int,
     t: int,
     until: int,
-) -> tuple[int, int, float]:
+) -> tuple[int, int, float, np.uint64]:
     """Play a step or more, from `state` at time `t` to the end or to time `until`.
 
     `choose` gives an action of `policy` and the chance that it had, from 32 random bits.
-    Return the state and the time at the end, and the rewards earned on the way.
+    `coming` is `coming_bits(rng)`: made a step ahead, they are there as soon as a step begins.
+    Return the state and the time at the end, the rewards earned on the way, and the bits to come.
     """
     earned = 0.0
     s = table.observed[uint(state)]
     episode.observation[uint(t)] = s
     while True:
-        bits = random_bits(rng)
+        move_on(rng)
+        bits, coming = coming, coming_bits(rng)
         if first_action != ANY_ACTION:
             a, chance = first_action, 1 / _n_legal(table, s)
             first_action = ANY_ACTION
@@ -119,7 +131,7 @@ def roll_out(
         t += 1
         episode.observation[uint(t)] = s
         if state == END or t >= until:
-            return state, t, earned
+            return state, t, earned, coming
 
 
 @inlined

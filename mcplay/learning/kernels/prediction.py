@@ -8,7 +8,7 @@ import numpy as np
 from mcplay.compiling import compiled, inlined
 from mcplay.learning import kernel_inputs as inputs
 from mcplay.learning.kernel_inputs import ANY_ACTION, AliasTable, EpisodeBuffer, Policy
-from mcplay.learning.kernels.chance import signed, start_bits, uint
+from mcplay.learning.kernels.chance import coming_bits, signed, start_bits, uint
 from mcplay.learning.kernels.playing import (
     choose_by_chances,
     count_episode,
@@ -196,7 +196,7 @@ def predict(
 
     If `exploring`, every second episode begins at a random pair instead.
     """
-    cap = len(episode.action)
+    cap, bits = len(episode.action), coming_bits(rng)
     while totals[inputs.EPISODES] < until_episode and totals[inputs.STEPS] < until_step:
         number = signed(totals[inputs.EPISODES])
         from_start = not (exploring and number % 2)
@@ -206,8 +206,8 @@ def predict(
             state, first_action = own_start(table, start_bits(rng, number))
         else:
             state, first_action = start, ANY_ACTION
-        _, steps, earned = roll_out(
-            table, choose_by_chances, behavior, rng, episode, state, first_action, 0, cap
+        _, steps, earned, bits = roll_out(
+            table, choose_by_chances, behavior, rng, bits, episode, state, first_action, 0, cap
         )
         evaluate(tallies, estimator, episode, steps, from_start, None)
         count_episode(totals, episode, steps, earned, 1.0)

@@ -18,7 +18,7 @@ from mcplay.learning.kernel_inputs import (
     Focus,
     KernelSettings,
 )
-from mcplay.learning.kernels.chance import signed, start_bits, uint
+from mcplay.learning.kernels.chance import coming_bits, signed, start_bits, uint
 from mcplay.learning.kernels.control import learn, learn_step, visits_to
 from mcplay.learning.kernels.focused_starts import OWN_START_EVERY, plan_starts, planned_start
 from mcplay.learning.kernels.playing import (
@@ -53,18 +53,18 @@ def train(
     trace: np.ndarray,
     log: np.ndarray,
 ) -> int:
-    """Monte Carlo control, from the game's own starts or from exploring starts."""
+    """Monte Carlo control with whole returns, from the game's own starts or exploring starts."""
     number, steps, cap = signed(totals[EPISODES]), 0, len(episode.action)
-    upcoming = _start(table, rule, start_bits(rng, number))
+    state, action = _start(table, rule, start_bits(rng, number))
+    bits = coming_bits(rng)
     while number < until_episode and totals[STEPS] < until_step:
-        # Dealing one episode ahead gives the processor work to do while it waits for this one.
-        state, action = upcoming
-        upcoming = _start(table, rule, start_bits(rng, number + 1))
         policy = EpsilonGreedy(learner.greedy, epsilon_at(rule, number))
-        _, steps, earned = roll_out(
-            table, choose_greedily, policy, rng, episode, state, action, 0, cap
+        _, steps, earned, bits = roll_out(
+            table, choose_greedily, policy, rng, bits, episode, state, action, 0, cap
         )
-        learn(learner, rule, episode, steps, trace)
+        # Dealt before learning, the next start is fetched while the processor has other work.
+        state, action = _start(table, rule, start_bits(rng, number + 1))
+        learn(learner, rule, episode, steps, 0, trace)
         log_episode(log, number, episode, steps, earned, rule.gamma)
         count_episode(totals, episode, steps, earned, rule.gamma)
         number += 1
@@ -96,10 +96,10 @@ def train_focused(
             state, action = own_start(table, start_bits(rng, number))
         else:
             state, action = planned_start(focus, number)
-        _, steps, earned = roll_out(
-            table, choose_greedily, policy, rng, episode, state, action, 0, cap
+        _, steps, earned, _ = roll_out(
+            table, choose_greedily, policy, rng, coming_bits(rng), episode, state, action, 0, cap
         )
-        learn(learner, rule, episode, steps, trace)
+        learn(learner, rule, episode, steps, rule.stretch, trace)
         if scouting:
             for t in range(steps):
                 focus.met[episode.observation[t]] += 1
@@ -122,25 +122,25 @@ def train_step_by_step(
     trace: np.ndarray,
     log: np.ndarray,
 ) -> int:
-    """For a policy that changes within an episode: by one-step updates, or by each state's ε."""
+    """For what goes by less than an episode: one-step updates, stretches, or each state's ε."""
     number, steps, cap = signed(totals[EPISODES]), 0, len(episode.action)
-    upcoming = own_start(table, start_bits(rng, number))
+    state, action = _start(table, rule, start_bits(rng, number))
+    bits = coming_bits(rng)
     while number < until_episode and totals[STEPS] < until_step:
-        state, _ = upcoming
-        upcoming = own_start(table, start_bits(rng, number + 1))
         epsilon, steps, earned, last = epsilon_at(rule, number), 0, 0.0, False
         while not last:
             if rule.epsilon_decay == PER_STATE:
                 epsilon = epsilon_at(rule, visits_to(learner, table.observed[uint(state)]))
             policy = EpsilonGreedy(learner.greedy, epsilon)
-            state, steps, reward = roll_out(
-                table, choose_greedily, policy, rng, episode, state, ANY_ACTION, steps, steps + 1
+            state, steps, reward, bits = roll_out(
+                table, choose_greedily, policy, rng, bits, episode, state, action, steps, steps + 1
             )
-            last = state == END or steps == cap
+            action, last = ANY_ACTION, state == END or steps == cap
             learn_step(learner, rule, episode, number, steps - 1, last, trace)
             earned += reward
+        state, action = _start(table, rule, start_bits(rng, number + 1))
         if rule.timing == Timing.AFTER_EPISODE:
-            learn(learner, rule, episode, steps, trace)
+            learn(learner, rule, episode, steps, rule.stretch, trace)
         log_episode(log, number, episode, steps, earned, rule.gamma)
         count_episode(totals, episode, steps, earned, rule.gamma)
         number += 1
