@@ -23,7 +23,7 @@ from mcplay.solver.scoring import (
     expected_visits,
     mistakes,
 )
-from mcplay.words import compact, number, plural
+from mcplay.words import as_typed, compact, number, plural
 
 _FAR = 0.2  # of the optimum
 _FEW_TRIES = 10
@@ -267,7 +267,7 @@ def _as_usual(table: QTable, settings: Settings, kept: dict[str, Any]) -> Remedy
         return Remedy("it with textbook off", game, kept)
     usual = settings_for(game, **kept)
     changed = [
-        f"{name.replace('_', '-')} {str(getattr(usual, name)).removesuffix('.0')}"
+        f"{name.replace('_', '-')} {as_typed(getattr(usual, name))}"
         for name in OPTIONS
         if settings.how.has(name) and getattr(settings, name) != getattr(usual, name)
     ]
@@ -282,21 +282,22 @@ def _as_usual(table: QTable, settings: Settings, kept: dict[str, Any]) -> Remedy
 def _looking_further(table: QTable, kept: dict[str, Any]) -> Remedy | None:
     """The strongest discount that is weak enough, as noise adds up the more under a weak one."""
     if table.game.table and _can_wait(table.game.table):
-        gammas = [0.99]  # any nearer to 1, and waiting would look best
-    else:
-        gammas = [gamma for gamma in (0.99, 0.999, 0.9999) if not _loses_most(table, gamma)]
-    if not gammas or gammas[0] <= table.gamma:
-        return None
-    chosen = kept | {"gamma": gammas[0], "score_gamma": 1}
-    return Remedy(f"{kept['method']} at γ = {gammas[0]:g}", table.game, chosen)
+        return None  # any nearer to 1 than the usual, and waiting would look best
+    gammas = [gamma for gamma in (0.99, 0.999, 0.9999) if not _loses_most(table, gamma)]
+    return _at_gamma(table, kept, gammas[0]) if gammas and gammas[0] > table.gamma else None
 
 
 def _hurrying(table: QTable, kept: dict[str, Any]) -> Remedy | None:
     """A discount under which waiting costs more than the noise in the other estimates."""
     if table.score_gamma != 1 or table.gamma <= _HURRY:
         return None
-    chosen = kept | {"method": EXPLORING_STARTS.name, "gamma": _HURRY, "score_gamma": 1}
-    return Remedy(f"{EXPLORING_STARTS.name} at γ = {_HURRY:g}", table.game, chosen)
+    return _at_gamma(table, kept | {"method": EXPLORING_STARTS.name}, _HURRY)
+
+
+def _at_gamma(table: QTable, kept: dict[str, Any], gamma: float) -> Remedy:
+    """With that discount as a means, so that the reports stay undiscounted."""
+    chosen = kept | {"gamma": gamma, "score_gamma": 1}
+    return Remedy(f"{kept['method']} at γ = {gamma:g}", table.game, chosen)
 
 
 @lru_cache(maxsize=16)
