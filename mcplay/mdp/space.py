@@ -69,7 +69,7 @@ class Space:
     shape: tuple[int, ...]
     starts: tuple[int, ...]
     is_tuple: bool
-    form: str = field(default="", compare=False)  # a `Arrangement` as JSON, unless just a tuple
+    form: str = field(default="", compare=False)  # an `Arrangement` as JSON, unless just a tuple
 
     def __post_init__(self) -> None:
         # A form may come from a save, so see that it has a place for each number and no more.

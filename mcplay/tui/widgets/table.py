@@ -17,6 +17,7 @@ from mcplay.tui import keys
 from mcplay.tui.pictures.sheet import Inked, clip
 from mcplay.tui.surface import Bindings
 from mcplay.tui.widgets.canvas import Perform, style_of
+from mcplay.tui.widgets.text import LIST_KEYS
 from mcplay.words import printable
 
 LIST_CELL = 9  # columns for a figure in a list of states
@@ -65,10 +66,7 @@ class RowPicker(DataTable[Text], inherit_bindings=False):
     """Rows to choose among."""
 
     BINDINGS: ClassVar[Bindings] = [
-        keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
-        keys.UP.unlisted("cursor_up"),
-        keys.PAGE_DOWN.unlisted("page_down"),
-        keys.PAGE_UP.unlisted("page_up"),
+        *LIST_KEYS,
         keys.FIRST.unlisted("scroll_top"),
         keys.LAST.unlisted("scroll_bottom"),
     ]

@@ -135,14 +135,19 @@ class Links(Widget):
         return None
 
 
+LIST_KEYS = [
+    keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
+    keys.UP.unlisted("cursor_up"),
+    keys.PAGE_DOWN.unlisted("page_down"),
+    keys.PAGE_UP.unlisted("page_up"),
+]
+
+
 class Menu(OptionList, inherit_bindings=False):
     """A list whose keys are in the footer and the help. It leaves ← and → to the screen."""
 
     BINDINGS: ClassVar[Bindings] = [
-        keys.DOWN.does("cursor_down", "Move in the list that is lit.", label="Choose"),
-        keys.UP.unlisted("cursor_up"),
-        keys.PAGE_DOWN.unlisted("page_down"),
-        keys.PAGE_UP.unlisted("page_up"),
+        *LIST_KEYS,
         keys.FIRST.unlisted("first"),
         keys.LAST.unlisted("last"),
         keys.NEXT.does("select", "Open what is chosen.", label="Open"),
